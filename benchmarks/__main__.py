@@ -1,0 +1,25 @@
+"""Run benchmarks. Each module here with a `run(quick)` function is one."""
+
+import argparse
+import pkgutil
+from importlib import import_module
+
+import benchmarks
+
+NOT_BENCHMARKS = {"__main__", "harness", "screenshots"}
+
+
+def main() -> None:
+    found = {module.name for module in pkgutil.iter_modules(benchmarks.__path__)}
+    names = sorted(found - NOT_BENCHMARKS)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(names)}; all by default")
+    parser.add_argument("--quick", action="store_true", help="fewer and smaller cases")
+    options = parser.parse_args()
+    for name in options.names or names:
+        print(f"\n## {name}")
+        import_module(f"benchmarks.{name}").run(options.quick)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Graphs, tables, answers and the deterministic method. No Qt and no torch."""

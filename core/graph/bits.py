@@ -1,0 +1,30 @@
+"""Sets of nodes as the bits of an integer."""
+
+from collections.abc import Iterator, Sequence
+
+
+def members(nodes: int) -> Iterator[int]:
+    """The indices in a set, in ascending order."""
+    while nodes:
+        lowest = nodes & -nodes
+        yield lowest.bit_length() - 1
+        nodes ^= lowest
+
+
+def reach(start: int, steps: Sequence[int], within: int = -1) -> int:
+    """`start`, and all that repeated `steps` lead to from it without leaving `within`."""
+    seen = frontier = start
+    while frontier:
+        lowest = frontier & -frontier
+        new = steps[lowest.bit_length() - 1] & within & ~seen
+        seen |= new
+        frontier ^= lowest | new
+    return seen
+
+
+def components(nodes: int, adjacent: Sequence[int]) -> Iterator[int]:
+    """The connected pieces of the subgraph on `nodes`."""
+    while nodes:
+        piece = reach(nodes & -nodes, adjacent, nodes)
+        yield piece
+        nodes ^= piece

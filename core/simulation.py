@@ -1,0 +1,104 @@
+"""Random graphs, and linear Gaussian tables whose truth is known."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from core.graph import Graph, Mark
+from core.graph.bits import members, reach
+from core.graph.equivalence import extend, require_consistent
+from core.tables import Table
+
+
+def random_dag(size: int, arcs: int, rng: np.random.Generator) -> Graph:
+    """`arcs` arrows placed uniformly among V1, V2..., in a random causal order."""
+    nodes = [f"V{number + 1}" for number in range(size)]
+    slots = list(combinations(rng.permutation(size), 2))
+    chosen = rng.choice(len(slots), min(arcs, len(slots)), replace=False)
+    return Graph.of(((nodes[slots[k][0]], "->", nodes[slots[k][1]]) for k in chosen), nodes)
+
+
+def with_hidden_causes(dag: Graph, count: int, rng: np.random.Generator) -> Graph:
+    """Add `<->`, an unmeasured common cause, to `count` pairs in which neither causes the other."""
+    below = [dag.descendants(name) for name in dag.nodes]
+    free = [
+        (dag.nodes[a], Mark.BIDIRECTED, dag.nodes[b])
+        for a, b in combinations(range(len(dag.nodes)), 2)
+        if not (below[a] >> b & 1 or below[b] >> a & 1)
+    ]
+    chosen = rng.choice(len(free), min(count, len(free)), replace=False)
+    return Graph.of([*dag.edges, *(free[k] for k in chosen)], dag.nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """Each variable is a weighted sum of its parents, its hidden causes and its own noise."""
+
+    graph: Graph
+    weights: np.ndarray
+    """[cause, effect]"""
+    loadings: np.ndarray
+    """[hidden cause, variable], with one hidden cause for each `<->`."""
+
+    @classmethod
+    def random(cls, graph: Graph, rng: np.random.Generator) -> "LinearModel":
+        """Weights of either sign and of size 0.5 to 1.5. Undirected edges get a consistent way."""
+        require_consistent(graph)
+        hidden = graph.marked(Mark.BIDIRECTED)
+        graph = Graph.of(extend(graph)[0].edges + hidden, graph.nodes)
+        size = len(graph.nodes)
+        weights, loadings = np.zeros((size, size)), np.zeros((len(hidden), size))
+
+        def draw() -> float:
+            return rng.choice((-1, 1)) * rng.uniform(0.5, 1.5)
+
+        for a, _, b in graph.marked(Mark.DIRECTED):
+            weights[graph.index[a], graph.index[b]] = draw()
+        for row, (a, _, b) in zip(loadings, hidden, strict=True):
+            row[[graph.index[a], graph.index[b]]] = draw(), draw()
+        return cls(graph, weights, loadings)
+
+    def total_effects(self) -> np.ndarray:
+        """[x, y]: the change in y for one unit of x."""
+        return np.linalg.inv(np.eye(len(self.weights)) - self.weights)
+
+    def sample(self, rows: int, rng: np.random.Generator) -> Table:
+        hidden, size = self.loadings.shape
+        noise = rng.normal(size=(rows, size)) + rng.normal(size=(rows, hidden)) @ self.loadings
+        return Table.of(dict(zip(self.graph.nodes, self.total_effects().T @ noise.T, strict=True)))
+
+
+def ancestral_graph(truth: Graph, measured: Iterable[str]) -> Graph:
+    """The maximal ancestral graph of a graph with `->` and `<->`, over the measured variables.
+
+    Two variables are adjacent when their other measured ancestors fail to separate them
+    (Richardson and Spirtes), and each end of the edge says whether it is an ancestor.
+    """
+    nodes = tuple(measured)
+    shown = truth.bits(nodes)
+    above = {name: truth.ancestors(name) for name in nodes}
+    edges = []
+    for a, b in combinations(nodes, 2):
+        i, j = truth.index[a], truth.index[b]
+        ancestors = above[a] | above[b]
+        passable = ancestors & ~shown | 1 << j
+        if reach(1 << i, _moralised(truth, ancestors), passable) >> j & 1:
+            if above[b] >> i & 1:
+                edges.append((a, Mark.DIRECTED, b))
+            else:
+                edges.append((b, Mark.DIRECTED if above[a] >> j & 1 else Mark.BIDIRECTED, a))
+    return Graph.of(edges, nodes)
+
+
+def _moralised(graph: Graph, within: int) -> list[int]:
+    """Adjacency in which each district of an ancestral set forms a clique with its parents."""
+    adjacent = [0] * len(graph.nodes)
+    for node in members(within):
+        family = district = reach(1 << node, graph.spouses, within)
+        for member in members(district):
+            family |= graph.parents[member]
+        for member in members(family):
+            adjacent[member] |= family
+    return adjacent

@@ -1,0 +1,102 @@
+"""An immutable table of typed columns, held as numpy arrays."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from core.errors import require_names
+
+
+class Kind(StrEnum):
+    CONTINUOUS = "continuous"
+    BINARY = "binary"
+    CATEGORICAL = "categorical"
+
+
+class Transform(StrEnum):
+    """How a continuous column is reshaped for learning structure. Effects never use it."""
+
+    AUTO = "auto"
+    NONE = "none"
+    LOG = "log"
+    NORMAL_SCORES = "normal scores"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: np.ndarray
+    """float64, with NaN for a missing cell. Never changed in place."""
+    kind: Kind = Kind.CONTINUOUS
+    levels: tuple[str, ...] = ()
+    """For a column of text, the strings that the values 0, 1, 2... stand for."""
+    left_out: str = ""
+    """Why the column is not used ("it is constant"), or empty if it is."""
+    label: str = ""
+    description: str = ""
+    transform: Transform = Transform.AUTO
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """The values that occur, ascending."""
+        return np.unique(self.values[~np.isnan(self.values)])
+
+    def codes(self) -> np.ndarray:
+        """Each value's position in `distinct`, so that a binary column is 0/1. NaN stays NaN."""
+        return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
+
+    def text(self, value: float) -> str:
+        """One value as people read it."""
+        if np.isnan(value):
+            return ""
+        return self.levels[int(value)] if self.levels else f"{value:.10g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def of(cls, numbers: Mapping[str, np.ndarray]) -> Self:
+        """A table of continuous columns."""
+        return cls(tuple(Column(name, np.asarray(v, np.float64)) for name, v in numbers.items()))
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def used(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if not column.left_out)
+
+    def __getitem__(self, name: str) -> Column:
+        require_names([name], self.names, "the table")
+        return self.columns[self.names.index(name)]
+
+    def edited(self, name: str, **changes: Any) -> "Table":
+        """The table with fields of one column replaced. The values are shared, not copied."""
+        old = self[name]
+        return Table(tuple(replace(c, **changes) if c is old else c for c in self.columns))
+
+    def complete(self, names: Iterable[str]) -> np.ndarray:
+        """A mask of the rows that have a value in each of these columns."""
+        mask = np.ones(self.rows, bool)
+        for name in names:
+            mask &= ~np.isnan(self[name].values)
+        return mask
