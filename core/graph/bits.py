@@ -28,3 +28,8 @@ def components(nodes: int, adjacent: Sequence[int]) -> Iterator[int]:
         piece = reach(nodes & -nodes, adjacent, nodes)
         yield piece
         nodes ^= piece
+
+
+def renumber(nodes: int, kept: Sequence[int]) -> int:
+    """A set in the numbering of a subgraph, whose node `k` is `kept[k]`."""
+    return sum(1 << position for position, node in enumerate(kept) if nodes >> node & 1)

@@ -53,11 +53,12 @@ def cpdag(dag: Graph) -> Graph:
     return Graph.of(result.to_graph(dag.nodes).edges + dag.marked(Mark.BIDIRECTED), dag.nodes)
 
 
-def extend(graph: Graph) -> tuple[Graph, tuple[Edge, ...]]:
+def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge, ...]]:
     """A DAG that keeps the arrows of an acyclic graph, and the new colliders that this took.
 
     Sinks are peeled off one by one (Dor and Tarsi). No new collider is made if a consistent DAG
-    exists. Otherwise the sink that makes fewest is taken, and the edges it turns are returned.
+    exists. Otherwise some must be: the sink is taken that reverses the fewest arrows of `likely`
+    and makes the fewest colliders, and the edges that it turns into one are returned.
     """
     state = Pdag.of(graph)
     remaining = (1 << len(graph.nodes)) - 1
@@ -71,6 +72,11 @@ def extend(graph: Graph) -> tuple[Graph, tuple[Edge, ...]]:
         turned = members(state.neighbours[node] & remaining)
         return [other for other in turned if around & ~state.adjacent[other] & ~(1 << other)]
 
+    def cost(node: int) -> tuple[int, int, str]:
+        turned = clashes(node)
+        reversed_ = sum((likely or graph).children[node] >> other & 1 for other in turned)
+        return reversed_, len(turned), by_name(node)
+
     # Going by name keeps the arbitrary choices independent of the order of the columns.
     by_name = graph.nodes.__getitem__
     pending = sorted(members(remaining), key=by_name)
@@ -80,8 +86,7 @@ def extend(graph: Graph) -> tuple[Graph, tuple[Edge, ...]]:
             if not (remaining >> sink & 1 and is_sink(sink)) or clashes(sink):
                 continue
         else:
-            sinks = filter(is_sink, members(remaining))
-            sink = min(sinks, key=lambda node: (len(clashes(node)), by_name(node)))
+            sink = min(filter(is_sink, members(remaining)), key=cost)
             repairs += [Edge(by_name(a), Mark.DIRECTED, by_name(sink)) for a in clashes(sink)]
         remaining ^= 1 << sink
         for other in members(state.neighbours[sink] & remaining):

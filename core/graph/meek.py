@@ -1,10 +1,10 @@
 """Meek's four rules, on a mutable bitset copy of a partially directed graph."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from core.graph.bits import members
+from core.graph.bits import members, renumber
 from core.graph.graph import Graph, Mark
 
 Arrow = tuple[int, int]
@@ -36,6 +36,11 @@ class Pdag:
     def copy(self) -> "Pdag":
         return Pdag(self.parents[:], self.children[:], self.neighbours[:], self.adjacent)
 
+    def induced(self, nodes: Sequence[int]) -> "Pdag":
+        """The subgraph on `nodes`, renumbered by their positions in it."""
+        sets = self.parents, self.children, self.neighbours, self.adjacent
+        return Pdag(*([renumber(each[node], nodes) for node in nodes] for each in sets))
+
     def to_graph(self, nodes: tuple[str, ...]) -> Graph:
         arrows = [(nodes[a], Mark.DIRECTED, nodes[b]) for a, b in self.arrows()]
         lines = [(nodes[a], Mark.UNDIRECTED, nodes[b]) for a, b in self.lines()]
@@ -44,14 +49,9 @@ class Pdag:
     def arrows(self) -> list[Arrow]:
         return [(a, b) for a, heads in enumerate(self.children) for b in members(heads)]
 
-    def lines(self, within: int = -1) -> list[Arrow]:
-        """The undirected edges with both ends in `within`, each once."""
-        return [
-            (a, b)
-            for a, others in enumerate(self.neighbours)
-            if others and within >> a & 1
-            for b in members(others & within & -(2 << a))
-        ]
+    def lines(self) -> list[Arrow]:
+        """The undirected edges, each once."""
+        return [(a, b) for a, ends in enumerate(self.neighbours) for b in members(ends >> a << a)]
 
     def direct(self, a: int, b: int) -> None:
         """Make `a -> b` of an undirected edge, and nothing more."""

@@ -1,0 +1,110 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.answers import Answer, Claim, parse_claim, standing
+from core.errors import InputError
+from core.graph import Edge, Mark
+from core.graph.equivalence import cpdag
+from core.knowledge import Knowledge, Tier
+from core.orientation import Conflict, Source, orient
+from tests import oracles
+from tests.notation import answers, graph
+
+NOTHING = Knowledge()
+
+
+@pytest.mark.parametrize(
+    ("start", "log", "result"),
+    [
+        ("A -- B, B -- C", "A -> B", "A -> B, B -> C"),
+        ("A -- B, B -- C", "A -> B, B -> A", "B -> A, B -- C"),
+        ("A -- B, B -- C", "A -> B, A ? B", "A -- B, B -- C"),
+        ("A -- B, B -- C", "A -> B, C -> B", "A -> B, C -> B"),
+        ("A -- B, B -- C", "A -/> B", "B -> A, B -- C"),
+        ("A -- B, B -- C", "A <-> B", "A <-> B, B -- C"),
+        ("A -- B, B -- C", "B ->+ A", "B -> A, A <-> B, B -- C"),
+        ("A -> C, B -> C, C -> D", "A none C", "B -- C, C -- D"),
+        ("A -> C, B -> C, C -> D", "C -> A", "C -> A, B -- C, C -- D"),
+        ("A -> C, B -> C, C -> D", "A -- B", "A -- B, A -- C, B -- C, C -- D"),
+        ("A -> B, B -> C", "A none B", "B -> C"),
+    ],
+)
+def test_the_graph_is_rebuilt_from_the_log(start, log, result):
+    nodes = graph(start).nodes
+    assert orient(graph(start), NOTHING, answers(log)).graph == graph(result, nodes)
+
+
+@given(oracles.dags(), st.randoms())
+def test_any_corrections_leave_a_valid_closed_graph_that_honours_them(dag, random):
+    claims = [Claim.CAUSES, Claim.CAUSES, Claim.NONE, Claim.LINKED]
+    pairs = [random.sample(dag.nodes, 2) for _ in range(4)]
+    log = [Answer(a, random.choice(claims), b) for a, b in pairs]
+    with suppress(Conflict):
+        state = orient(cpdag(dag), NOTHING, log)
+        linked = {edge.pair for edge in state.graph.edges}
+        assert state.graph == oracles.common_graph(dag.nodes, oracles.consistent_dags(state.graph))
+        assert set(state.reasons) == set(state.graph.marked(Mark.DIRECTED))
+        for answer in standing(log):
+            assert (answer.pair in linked) == (answer.claim is not Claim.NONE)
+            assert (
+                answer.claim is not Claim.CAUSES or (answer.a, "->", answer.b) in state.graph.edges
+            )
+
+
+def test_a_forced_arrow_names_its_rule_and_its_answer():
+    log = answers("A -> B")
+    reason = orient(graph("A -- B, B -- C, C -- D"), NOTHING, log).reasons["C", "->", "D"]
+    assert (reason.source, reason.rule, reason.answers) == (Source.PROPAGATED, 1, log)
+    assert reason.premises == (Edge("B", Mark.DIRECTED, "C"),)
+
+
+def test_a_collider_that_must_be_invented_keeps_the_learned_direction_and_is_marked():
+    state = orient(graph("A -> C, B -> C, C -> D, D -> E"), NOTHING, answers("E -> D"))
+    assert state.reasons["C", "->", "D"].source is Source.GUESS
+
+
+def test_a_cycle_of_answers_names_them_all():
+    log = answers("A -> B, C -> D, B -> C, C -> A")
+    with pytest.raises(Conflict) as caught:
+        orient(graph("A -- B, B -- C, A -- C, C -- D"), NOTHING, log)
+    assert {str(answer) for answer in caught.value.answers} == {"A -> B", "B -> C", "C -> A"}
+
+
+def test_two_experts_who_disagree_are_both_named():
+    log = answers("A -> B", expert="first") + answers("B -> A", expert="second")
+    with pytest.raises(Conflict, match=r"first.*second.*disagree"):
+        orient(graph("A -- B"), NOTHING, log)
+
+
+def test_knowledge_orients_adds_and_removes():
+    knowledge = Knowledge(
+        tiers=(Tier(("C", "D"), closed=True), Tier(("B",))), required=(("A", "E"),)
+    )
+    result = orient(graph("A -- B, B -- C, C -- D", "ABCDE"), knowledge).graph
+    assert result == graph("C -> B, B -> A, A -> E", "ABCDE")
+    with pytest.raises(Conflict, match="knowledge forbids"):
+        orient(graph("B -- C"), knowledge, answers("B -> C"))
+
+
+@pytest.mark.parametrize(
+    ("knowledge", "message"),
+    [
+        (Knowledge(required=(("a", "b"), ("b", "c"), ("c", "a"))), "a -> b, b -> c and c -> a"),
+        (Knowledge(tiers=(Tier(("A",)),)), 'Did you mean "a"'),
+        (Knowledge((Tier(("a",)), Tier(("b",))), required=(("b", "a"),)), "requires and rules out"),
+    ],
+)
+def test_impossible_knowledge_is_refused_by_name(knowledge, message):
+    with pytest.raises(InputError, match=message):
+        knowledge.check("abc")
+
+
+def test_answers_are_read_between_names_that_hold_spaces_and_marks():
+    names = ["blood pressure", "a -> b", "ill?"]
+    assert parse_claim("a -> b none blood pressure", names) == ("a -> b", "none", "blood pressure")
+    assert parse_claim("ill?<-blood pressure", names) == ("blood pressure", "->", "ill?")
+    with pytest.raises(InputError, match="not an answer"):
+        parse_claim("blood pressure causes it", names)
