@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
 from core.errors import InputError, require_names
-from core.graph import Pair, pair
+from core.graph import Graph, Pair, pair
 
 DEFAULT_CONFIDENCE = 0.9
 
@@ -23,6 +23,16 @@ class Relation(IntEnum):
     def reverse(self) -> "Relation":
         """The same relation, seen from (b, a)."""
         return Relation((0, 2, 1, 3)[self])
+
+
+def relation_in(graph: Graph, a: str, b: str) -> Relation:
+    i, j = graph.index[a], graph.index[b]
+    sets = {
+        Relation.FORWARD: graph.children,
+        Relation.BACKWARD: graph.parents,
+        Relation.HIDDEN: graph.spouses,
+    }
+    return next((relation for relation, ends in sets.items() if ends[i] >> j & 1), Relation.NONE)
 
 
 class Claim(StrEnum):

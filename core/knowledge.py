@@ -1,8 +1,11 @@
 """What is certain before the interview: tiers, and required and forbidden arrows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
+
+import numpy as np
 
 from core.answers import Relation
 from core.errors import InputError, listed, require_names
@@ -59,6 +62,15 @@ class Knowledge:
             return frozenset(required)
         allowed = {kind for kind, arrow in arrows.items() if self.allows(*arrow)}
         return frozenset(allowed | {Relation.NONE, Relation.HIDDEN})
+
+    def table(self, names: Sequence[str]) -> np.ndarray:
+        """[a, b, relation]: whether it remains possible."""
+        allowed = np.ones((len(names), len(names), len(Relation)), bool)
+        named = [(position, name) for position, name in enumerate(names) if name in self.names]
+        for (i, a), (j, b) in permutations(named, 2):
+            possible = self.relations(a, b)
+            allowed[i, j] = [relation in possible for relation in Relation]
+        return allowed
 
     def among(self, names: Collection[str]) -> "Knowledge":
         """The part that speaks only of these variables."""

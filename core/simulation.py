@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from core.answers import Answer, Claim, Relation, relation_in
 from core.graph import Graph, Mark
 from core.graph.bits import members, reach
 from core.graph.equivalence import extend, require_consistent
@@ -68,6 +69,25 @@ class LinearModel:
         hidden, size = self.loadings.shape
         noise = rng.normal(size=(rows, size)) + rng.normal(size=(rows, hidden)) @ self.loadings
         return Table.of(dict(zip(self.graph.nodes, self.total_effects().T @ noise.T, strict=True)))
+
+
+@dataclass(frozen=True)
+class SimulatedExpert:
+    """Right with chance `accuracy`, and otherwise giving any of the three wrong answers."""
+
+    truth: Graph
+    """Ancestral, over the measured variables."""
+    accuracy: float
+    rng: np.random.Generator
+
+    def answer(self, a: str, b: str) -> Answer:
+        said = relation_in(self.truth, a, b)
+        if self.rng.random() >= self.accuracy:
+            said = Relation((said + self.rng.integers(1, 4)) % 4)
+        if said is Relation.BACKWARD:
+            a, b = b, a
+        claim = {Relation.NONE: Claim.NONE, Relation.HIDDEN: Claim.HIDDEN}.get(said, Claim.CAUSES)
+        return Answer(a, claim, b, self.accuracy, "simulated expert")
 
 
 def ancestral_graph(truth: Graph, measured: Iterable[str]) -> Graph:

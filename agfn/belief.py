@@ -1,0 +1,121 @@
+"""The belief: the sampler's graphs, weighted by the answers that have come since it drew them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from agfn.sampler import Sampler
+from agfn.space import (
+    NONE,
+    is_ancestral_at,
+    set_relation,
+    sum_over_pairs,
+    totals_by_relation,
+    unpack,
+)
+from agfn.target import log_likelihoods
+from core.answers import Answer, Claim, standing
+from core.graph import Graph
+
+AGREEMENT = 0.05
+"""Independent runs agree when no pair's probability differs by more."""
+ENOUGH_SAMPLES = 400
+_BATCHES_A_RUN = 8
+
+
+class Belief:
+    def __init__(self, sampler: Sampler, log: Iterable[Answer]) -> None:
+        self.sampler = sampler
+        self.nodes = sampler.target.evidence.nodes
+        self.answers = tuple(x for x in standing(log) if {x.a, x.b} <= set(self.nodes))
+        self.answered = log_likelihoods(self.nodes, self.answers)
+        self.graphs = sampler.graphs.reshape(-1, *sampler.graphs.shape[2:])
+
+        news = self.answered - sampler.target.answered
+        log_weights = sum_over_pairs(self.graphs, news)
+        weights = np.exp(log_weights - log_weights.max())
+        self.weights = weights / weights.sum()
+        # Graphs that were never drawn weigh about as much as one that was, and the new answers may
+        # favour them as much as they can favour any graph.
+        utmost = np.triu(np.where(sampler.target.allowed, news, -np.inf).max(axis=-1), 1).sum()
+        lead = np.clip(utmost - log_weights.max() - np.log(weights.sum()), -50, 50)
+        self.unseen = float(1 / (1 + np.exp(-lead)))
+        """The share of the belief that may lie outside the sample."""
+
+    @cached_property
+    def _batches(self) -> np.ndarray:
+        """[batch, a, b, relation]: the weight in consecutive stretches of each run."""
+        edges = np.linspace(0, len(self.graphs), 2 * _BATCHES_A_RUN + 1).astype(int)
+        return np.array(
+            [totals_by_relation(self.graphs[i:j], self.weights[i:j]) for i, j in pairwise(edges)]
+        ).clip(min=0)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """[a, b, relation]. What the sample may have missed is spread by the answers alone."""
+        likely = np.where(self.sampler.target.allowed, self.answered, -np.inf)
+        vague = np.exp(likely - likely.max(axis=-1, keepdims=True))
+        vague /= vague.sum(axis=-1, keepdims=True)
+        return (1 - self.unseen) * self._batches.sum(axis=0) + self.unseen * vague
+
+    @cached_property
+    def disagreement(self) -> float:
+        """The largest difference between the independent runs in any pair's probability."""
+        runs = self._batches.reshape(2, _BATCHES_A_RUN, *self._batches.shape[1:]).sum(axis=1)
+        shares = runs / runs.sum(axis=-1, keepdims=True).clip(min=1e-300)
+        return max(float(np.abs(shares[0] - shares[1]).max()), self.sampler.disagreement)
+
+    @cached_property
+    def ess(self) -> float:
+        """How many independent draws the sample is worth, given its weights and its stickiness."""
+        shares = self._batches.sum(axis=0)
+        misses = self._batches - shares * self._batches.sum(axis=-1, keepdims=True)
+        by_batches = (shares * (1 - shares)).sum() / max((misses**2).sum(), 1e-300)
+        by_weights = 1 / (self.weights @ self.weights)
+        return float(max(1, min(by_weights, by_batches or by_weights, 1 / self.unseen)))
+
+    @property
+    def converged(self) -> bool:
+        return self.disagreement <= AGREEMENT and self.ess >= ENOUGH_SAMPLES
+
+    @property
+    def stale(self) -> bool:
+        """Whether the answers have moved so far from the sample that it should be drawn again."""
+        moved = not np.array_equal(self.answered, self.sampler.target.answered)
+        worse = self.disagreement > max(0.03, self.sampler.disagreement + 0.02)
+        return moved and (worse or self.unseen > 0.01 or self.ess < ENOUGH_SAMPLES / 4)
+
+    def summary(self) -> Graph:
+        """Each pair that is more likely linked than not, in its likeliest way that stays ancestral."""
+        chances = self.probabilities
+        graph = np.zeros_like(self.graphs[0])
+        linked = [ab for ab in combinations(range(len(self.nodes)), 2) if chances[ab][NONE] < 0.5]
+        for a, b in sorted(linked, key=lambda ab: -chances[ab][NONE + 1 :].max()):
+            ways = 1 + np.argsort(-chances[a, b, NONE + 1 :], kind="stable")
+            for way in [*ways[chances[a, b, ways] > 0], NONE]:
+                set_relation(graph, a, b, way)
+                if is_ancestral_at(graph, int(np.int64(1) << a | np.int64(1) << b)):
+                    break
+        return unpack(graph, self.nodes)
+
+    def likeliest(self, most: int) -> list[tuple[float, Graph]]:
+        """The distinct graphs of greatest probability."""
+        first, which = self.sampler.distinct
+        shares = np.bincount(which, self.weights) * (1 - self.unseen)
+        best = np.argsort(-shares, kind="stable")[:most]
+        return [
+            (float(shares[k]), unpack(self.graphs[first[k]], self.nodes)) for k in best if shares[k]
+        ]
+
+    def doubted(self) -> list[Answer]:
+        """The answers that, even once given, the data makes less likely than one in ten."""
+        index = self.nodes.index
+        return [
+            answer
+            for answer in self.answers
+            if answer.claim is not Claim.UNKNOWN
+            and self.probabilities[index(answer.a), index(answer.b), list(answer.relations)].sum()
+            < 0.1
+        ]

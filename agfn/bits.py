@@ -1,0 +1,31 @@
+"""Sets of nodes as the bits of an int64, for compiled code."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from core.compiled import kernel
+
+
+@kernel
+def lowest(nodes: int) -> int:
+    return trailing_zeros(nodes)
+
+
+@kernel
+def count(nodes: int) -> int:
+    total = 0
+    while nodes:
+        nodes &= nodes - 1
+        total += 1
+    return total
+
+
+@kernel
+def reach(start: int, steps: np.ndarray) -> int:
+    """`start`, and all that repeated `steps` lead to from it."""
+    seen = frontier = start
+    while frontier:
+        new = steps[lowest(frontier)] & ~seen
+        seen |= new
+        frontier = frontier & (frontier - 1) | new
+    return seen

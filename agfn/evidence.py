@@ -1,0 +1,67 @@
+"""All that the Bayesian method keeps of a table: two covariance matrices, from one pass each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.errors import InputError, listed
+from core.moments import correlation, design, require_independent
+from core.tables import Column, Kind, Table
+
+MOST_VARIABLES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    nodes: tuple[str, ...]
+    rows: int
+    covariance: np.ndarray
+    """Of the transformed columns, for the structure."""
+    raw_covariance: np.ndarray
+    """In the original units, for effects."""
+    notes: tuple[str, ...] = ()
+
+
+def usable(table: Table) -> list[Column]:
+    """The columns in use that are numbers, a binary one being 0/1."""
+    return [column for column in table.used if column.kind is not Kind.CATEGORICAL]
+
+
+def gather(table: Table, names: Sequence[str] = (), *, transformed: bool = True) -> Evidence:
+    """The evidence in the named columns, or else in all the usable ones."""
+    columns = [table[name] for name in names] or usable(table)
+    if nominal := [column.name for column in columns if column.kind is Kind.CATEGORICAL]:
+        raise InputError(
+            f"The Bayesian method needs numbers, and {listed(nominal)} holds categories."
+        )
+    if not 2 <= len(columns) <= MOST_VARIABLES:
+        raise InputError(
+            f"The Bayesian method takes 2 to {MOST_VARIABLES} numeric or binary variables, and "
+            f"there are {len(columns)}. For a wide table, choose a cause and an outcome, and the "
+            "variables around them are picked."
+        )
+    data = design(table, columns, transformed=transformed)
+    covariance = data.covariance()
+    require_independent(data, covariance)
+    notes = data.notes
+    if nominal := [column.name for column in table.used if column.kind is Kind.CATEGORICAL]:
+        notes += (f"Left out of the Bayesian method, as categories: {listed(nominal)}.",)
+    raw = design(table, columns, transformed=False).covariance()
+    return Evidence(data.names, data.rows, covariance, raw, notes)
+
+
+def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:
+    """The `count` usable variables that are most closely tied to `centre`, in table order.
+
+    Leaving variables out keeps an ancestral graph valid, since they become hidden causes. The next
+    to join is the one most correlated with any chosen so far, discounted by each step away.
+    """
+    data = design(table, usable(table))
+    ties = np.abs(correlation(data.covariance()))
+    closeness = np.array([float(name in centre) for name in data.names])
+    chosen: list[int] = []
+    while len(chosen) < min(count, len(ties)):
+        chosen.append(max(set(range(len(ties))) - set(chosen), key=closeness.__getitem__))
+        closeness = np.maximum(closeness, 0.99 * closeness[chosen[-1]] * ties[chosen[-1]])
+    return tuple(data.names[position] for position in sorted(chosen))

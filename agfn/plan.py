@@ -1,0 +1,24 @@
+"""How a sampler is to be trained."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Recipe(StrEnum):
+    GUIDED = "guided"
+    """The policy's graphs, corrected by importance weights and Metropolis moves."""
+    CHAINS = "chains"
+    """The moves alone, which need no torch."""
+    POLICY = "policy"
+    """The policy alone, trained with replay from the chains."""
+    ON_POLICY = "on-policy"
+    """The policy alone, trained on its own trajectories, as published."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    seconds: float = 600
+    device: str = "auto"
+    seed: int = 0
+    recipe: Recipe = Recipe.GUIDED
+    learn_backward: bool = False

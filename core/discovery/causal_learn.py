@@ -1,0 +1,73 @@
+"""PC, GES and BOSS, from causal-learn. Its graph type goes no further than this file."""
+
+import random
+import warnings
+from itertools import combinations
+
+import numpy as np
+from causallearn.graph.GraphNode import GraphNode
+from causallearn.search.ConstraintBased.PC import pc
+from causallearn.search.PermutationBased.BOSS import boss
+from causallearn.search.ScoreBased.GES import ges
+from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
+
+from core.graph import Graph, Mark
+from core.knowledge import Knowledge
+from core.moments import Design
+from core.tables import Kind, Table
+
+_BINS = 4
+_TAIL, _HEAD = -1, 1
+
+
+def run(method: str, table: Table, data: Design, knowledge: Knowledge, seed: int) -> Graph:
+    kinds = {column.kind for column in table.used}
+    discrete = Kind.CATEGORICAL in kinds or Kind.CONTINUOUS not in kinds
+    values = _levels(table, data) if discrete else np.array(data.features, float).T
+    score = "local_score_BDeu" if discrete else "local_score_BIC_from_cov"
+    random.seed(seed)  # BOSS shuffles with the global generator.
+    with warnings.catch_warnings(action="ignore"):
+        if method == "pc":
+            test = "gsq" if discrete else "fisherz"
+            known = _background(knowledge, data.names)
+            found = pc(values, indep_test=test, background_knowledge=known, show_progress=False).G
+        elif method == "ges":
+            found = ges(values, score)["G"]
+        else:
+            found = boss(values, score, verbose=False)
+    return from_matrix(found.graph, data.names)
+
+
+def from_matrix(ends: np.ndarray, names: tuple[str, ...]) -> Graph:
+    edges = []
+    for a, b in combinations(range(len(names)), 2):
+        if ends[a, b]:
+            tail, head = (b, a) if ends[b, a] == _TAIL else (a, b)
+            directed = (ends[tail, head], ends[head, tail]) == (_TAIL, _HEAD)
+            edges.append((names[tail], Mark.DIRECTED if directed else Mark.UNDIRECTED, names[head]))
+    return Graph.of(edges, names)
+
+
+def _levels(table: Table, data: Design) -> np.ndarray:
+    """causal-learn has no test for mixed tables, so beside categories, numbers go into quartiles."""
+    keep = table.complete(data.names)
+    columns = []
+    for name in data.names:
+        values = table[name].values[keep]
+        if table[name].kind is Kind.CONTINUOUS:
+            values = np.searchsorted(np.quantile(values, np.arange(1, _BINS) / _BINS), values)
+        columns.append(np.unique(values, return_inverse=True)[1])
+    return np.array(columns).T
+
+
+def _background(knowledge: Knowledge, names: tuple[str, ...]) -> BackgroundKnowledge | None:
+    """Only PC can search under forbidden arrows. The rest is imposed on the result by `orient`."""
+    if not knowledge:
+        return None
+    background = BackgroundKnowledge()
+    nodes = {name: GraphNode(f"X{position + 1}") for position, name in enumerate(names)}
+    for a, b in combinations(names, 2):
+        if not (knowledge.allows(a, b) or knowledge.allows(b, a)):
+            background.add_forbidden_by_node(nodes[a], nodes[b])
+            background.add_forbidden_by_node(nodes[b], nodes[a])
+    return background

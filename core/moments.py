@@ -1,0 +1,136 @@
+"""From a table to the covariance matrix that both methods learn their structure from."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.errors import InputError, listed
+from core.tables import Column, Kind, Table, Transform
+
+SKEW_LIMIT = 2.0
+"""Past this skewness, a column is replaced by its normal scores unless the user says otherwise."""
+SINGULAR = 1e-7
+"""A column is a copy of others if they leave less than this share of its variance unexplained."""
+_CHUNK = 1 << 16
+
+
+class Collinear(InputError):
+    """Some columns repeat others."""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The complete rows of some columns, as numbers. A category takes one indicator a level."""
+
+    names: tuple[str, ...]
+    features: tuple[np.ndarray, ...]
+    owner: np.ndarray
+    """For each feature, the position in `names` of its column."""
+    notes: tuple[str, ...]
+
+    @property
+    def rows(self) -> int:
+        return len(self.features[0])
+
+    def covariance(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """The maximum-likelihood covariance, taken in chunks to keep memory flat."""
+        means = np.array([np.average(feature, weights=weights) for feature in self.features])
+        total = np.zeros((len(means), len(means)))
+        for start in range(0, self.rows, _CHUNK):
+            part = slice(start, start + _CHUNK)
+            block = np.array([feature[part] for feature in self.features]) - means[:, None]
+            total += (block if weights is None else block * weights[part]) @ block.T
+        return total / (self.rows if weights is None else weights.sum())
+
+
+def design(table: Table, columns: Sequence[Column], *, transformed: bool = True) -> Design:
+    names = tuple(column.name for column in columns)
+    keep = table.complete(names)
+    rows = int(keep.sum())
+    gaps = sorted((column for column in columns if column.missing), key=lambda c: -c.missing)
+    worst = listed((f"{column.name} ({column.missing:,})" for column in gaps), 4)
+    too_few = (
+        f"Only {rows:,} of {table.rows:,} rows are complete" if gaps else f"There are {rows} rows"
+    )
+    if rows < len(names) + 3:
+        remedy = (
+            f"Leave out columns with many gaps: {worst}." if gaps else "Leave some columns out."
+        )
+        raise InputError(f"{too_few}, which is too few for {len(names)} variables. {remedy}")
+
+    notes = [f"Used {rows:,} of {table.rows:,} rows. The others have gaps in {worst}."] * bool(gaps)
+    features, owner, reshaped = [], [], []
+    for position, column in enumerate(columns):
+        values = column.values[keep] if gaps else column.values
+        if column.kind is not Kind.CONTINUOUS:
+            parts = [values == level for level in np.unique(values)[1:]] or [0 * values]
+        elif transformed and (transform := chosen_transform(column, values)) is not Transform.NONE:
+            parts = [np.log(values) if transform is Transform.LOG else normal_scores(values)]
+            reshaped.append(f"{column.name} ({transform})")
+        else:
+            parts = [values]
+        features += parts
+        owner += [position] * len(parts)
+    if reshaped:
+        notes.append(f"Reshaped for learning the structure only: {listed(reshaped)}.")
+    return Design(names, tuple(features), np.array(owner), tuple(notes))
+
+
+def chosen_transform(column: Column, values: np.ndarray) -> Transform:
+    if column.transform is Transform.LOG and values.min() <= 0:
+        raise InputError(f"{column.name} has values of 0 or less, so it has no logarithm.")
+    if column.transform is not Transform.AUTO:
+        return column.transform
+    centred = values - values.mean()
+    squares = centred * centred
+    skewed = abs(squares @ centred / len(values)) > SKEW_LIMIT * squares.mean() ** 1.5
+    return Transform.NORMAL_SCORES if skewed else Transform.NONE
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """The standard normal quantile of each value's mid-rank."""
+    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    grid = np.linspace(-6, 6, 4001)
+    cdf = [math.erfc(-z / math.sqrt(2)) / 2 for z in grid]
+    return np.interp((counts.cumsum() - counts / 2) / len(values), cdf, grid)[position]
+
+
+def correlation(covariance: np.ndarray) -> np.ndarray:
+    spread = np.sqrt(covariance.diagonal().clip(min=1e-300))
+    return covariance / spread / spread[:, None]
+
+
+def dependencies(data: Design, covariance: np.ndarray) -> dict[str, tuple[str, ...]]:
+    """Each column that earlier ones determine, with those that do."""
+    rest = correlation(covariance)
+    weights = np.eye(len(rest))
+    constant = np.array([feature.min() == feature.max() for feature in data.features])
+    rest[constant], rest[:, constant] = 0, 0
+    found: dict[str, tuple[str, ...]] = {}
+    for k, owner in enumerate(data.owner):
+        if rest[k, k] < SINGULAR:
+            sources = (data.names[other] for other in data.owner[np.abs(weights[k]) > 1e-3])
+            name = data.names[owner]
+            found[name] = tuple(dict.fromkeys(source for source in sources if source != name))
+        else:
+            slopes = rest[k + 1 :, k] / rest[k, k]
+            weights[k + 1 :] -= np.outer(slopes, weights[k])
+            rest[k + 1 :, k + 1 :] -= np.outer(slopes, rest[k, k + 1 :])
+    return found
+
+
+def redundancy(name: str, sources: tuple[str, ...]) -> str:
+    if sources:
+        return f"{name} is collinear with {listed(sources)}"
+    return f"{name} has the same value in every complete row"
+
+
+def require_independent(data: Design, covariance: np.ndarray) -> None:
+    if found := dependencies(data, covariance):
+        groups = "; ".join(redundancy(name, sources) for name, sources in found.items())
+        raise Collinear(
+            f"Some columns add nothing to others, so no graph can be learned: {groups}. "
+            f"Leave out one of each group, for example {listed(found, 30)}."
+        )
