@@ -23,6 +23,14 @@ def optimal_set(graph: Graph, query: Query) -> tuple[str, ...]:
     return dag.names(parents & ~causal & ~dag.bits([query.x]))
 
 
+def ancestor_set(graph: Graph, query: Query) -> tuple[str, ...]:
+    """The ancestors of X and Y that are safe to adjust for. If any set is valid, so is this one,
+    and that still holds among the measured variables (Perković, Textor, Kalisch and Maathuis)."""
+    dag = extend(graph)[0]
+    unsafe = reach(_causal_nodes(dag, query), dag.children) | dag.bits([query.x])
+    return dag.names(dag.ancestors(query.y) & ~unsafe)
+
+
 def flaw(graph: Graph, query: Query, adjust: Collection[str]) -> str:
     """Why adjusting for these variables would bias the effect, or "" if it would not."""
     require_names(adjust, graph.nodes, "the graph")

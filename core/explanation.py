@@ -7,8 +7,9 @@ from core.errors import listed
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import reach
 from core.graph.meek import Pdag
-from core.identification import Query, identify
+from core.identification import Query, Verdict, identify
 from core.orientation import Orientation, Source
+from core.ranking import Ranking
 
 Label = Callable[[str], str]
 
@@ -73,3 +74,26 @@ def consequences(graph: Graph, ends: Pair, query: Query | None) -> tuple[list[Ed
     after = Pdag.of(graph).after((graph.index[ends[0]], graph.index[ends[1]])).to_graph(graph.nodes)
     forced = [e for e in after.edges if e not in before and (e.a, e.b) != ends]
     return forced, identify(after, query).identified if query else not after.marked(Mark.UNDIRECTED)
+
+
+def standing_of(verdict: Verdict | None, ranking: Ranking) -> str:
+    """How far the interview has to go."""
+    goal = "settle the effect" if verdict else "orient every link"
+    if verdict and verdict.confounded:
+        return (
+            "A hidden common cause bears on this effect, so this method can't identify it. "
+            "The Bayesian workspace allows for hidden causes."
+        )
+    if ranking.worst_case == 0:
+        if verdict is None:
+            return "Every link has its direction."
+        return "The effect is identified" + (
+            ", and by the graph it is zero." if verdict.zero else "."
+        )
+    if ranking.worst_case:
+        return (
+            f"At most {ranking.worst_case} more question{'s' * (ranking.worst_case > 1)} to {goal}."
+        )
+    if ranking.questions:
+        return f"With what was set aside, no order of questions is sure to {goal}, but these might."
+    return f"With what was set aside, no question is left that could {goal}."

@@ -1,0 +1,61 @@
+"""Reading and writing whole files, with errors that name the file."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from core.errors import InputError
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        if path.stat().st_size > most:
+            raise InputError(f"{path.name} is larger than the limit of {most // 2**20:,} MB.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from error
+    if not data:
+        raise InputError(f"{path.name} is empty.")
+    return data
+
+
+def encoding_of(data: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None:
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows encoding.")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def read_text(path: Path, most: int) -> str:
+    data = read_bytes(path, most)
+    return data.decode(encoding_of(data, path.name))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write beside the file and then swap, so that a crash or a full disk leaves the old one."""
+    path = path.resolve()
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def write_bytes(path: Path, data: bytes | memoryview) -> None:
+    with replacing(path) as file:
+        file.write(data)

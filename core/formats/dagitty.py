@@ -1,0 +1,126 @@
+"""DAGitty's model syntax."""
+
+import re
+from collections import deque
+from itertools import product
+
+from core.errors import InputError, listed
+from core.formats.document import Document, edge_from_sign, parse_point, substitutes
+from core.graph import Graph, Mark
+
+MOST_NESTING = 50
+MOST_EDGES = 500_000
+
+_START = re.compile(r"\s*(dag|pdag|mag|pag)\s*\{", re.IGNORECASE)
+_TOKEN = re.compile(
+    r'(?P<quoted>"(?:[^"\\]|\\.)*")|(?P<sign><->|<-@|@->|@-@|@--|--@|->|<-|--)'
+    r"|(?P<word>-?[\w.]+)|(?P<symbol>[{}\[\]=])|(?P<gap>[\s;,]+)|(?P<stray>.)",
+    re.DOTALL,
+)
+_RESERVED = ("graph", "node")
+
+
+def recognises(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def read(text: str) -> Document:
+    parser = _Parser(text)
+    kind = parser.take("word").lower()
+    parser.operand(0)
+    if len(parser.tokens) > 1:
+        raise InputError(
+            f'The dagitty model goes on after its last brace: "{parser.tokens[0][1]}".'
+        )
+    nodes = parser.nodes
+
+    def having(*roles: str) -> str | None:
+        return next((name for name, facts in nodes.items() if facts.keys() & set(roles)), None)
+
+    points = {name: parse_point(facts.get("pos", "")) for name, facts in nodes.items()}
+    return Document(
+        Graph.of(parser.edges, nodes),
+        having("exposure", "e", "source"),
+        having("outcome", "o", "target"),
+        {name: point for name, point in points.items() if point},
+        kind == "mag",
+    ).renamed({name: facts["original"] for name, facts in nodes.items() if "original" in facts})
+
+
+def write(document: Document, notes: list[str]) -> str:
+    names = substitutes(document.graph.nodes, lambda name: name + "_" * (name.lower() in _RESERVED))
+    if names:
+        notes.append(f"dagitty reserves the name {listed(names)}, so an underscore was added.")
+    originals = {new: old for old, new in names.items()}
+    document = document.renamed(names)
+    marks = {edge.mark for edge in document.graph.edges}
+    kind = "mag" if document.ancestral else "pdag" if Mark.UNDIRECTED in marks else "dag"
+    lines = ["pag {" if any("o" in mark for mark in marks) else f"{kind} {{"]
+    for name in document.graph.nodes:
+        facts = [document.role(name)]
+        if name in document.positions:
+            facts.append('pos="{:.3f},{:.3f}"'.format(*document.positions[name]))
+        if name in originals:
+            facts.append(f"original={_quoted(originals[name])}")
+        attributes = ",".join(filter(None, facts))
+        lines.append(_quoted(name) + f" [{attributes}]" * bool(attributes))
+    lines += [
+        f"{_quoted(a)} {m.replace('o', '@')} {_quoted(b)}" for a, m, b in document.graph.edges
+    ]
+    return "\n".join([*lines, "}\n"])
+
+
+def _quoted(name: str) -> str:
+    plain = re.fullmatch(r"[0-9A-Za-z_.]+", name)
+    return name if plain else '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        found = ((match.lastgroup, match[0]) for match in _TOKEN.finditer(text))
+        self.tokens = deque([*(token for token in found if token[0] != "gap"), ("end", "the end")])
+        self.nodes: dict[str, dict[str, str]] = {}
+        self.edges: list[tuple[str, Mark, str]] = []
+
+    def take(self, *kinds: str) -> str:
+        kind, text = self.tokens[0]
+        if kind not in kinds:
+            raise InputError(f"The dagitty model has {text[:40]} where a name should be.")
+        self.tokens.popleft()
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1]) if kind == "quoted" else text
+
+    def skip(self, symbol: str) -> bool:
+        return self.tokens[0] == ("symbol", symbol) and bool(self.tokens.popleft())
+
+    def operand(self, depth: int) -> list[str]:
+        """A node, or the nodes of a group in braces, whose statements are read on the way."""
+        if depth > MOST_NESTING:
+            raise InputError(f"The dagitty model nests braces more than {MOST_NESTING} deep.")
+        if self.skip("{"):
+            members = []
+            while not self.skip("}"):
+                members += self.statement(depth + 1)
+            return list(dict.fromkeys(members))
+        name = self.take("word", "quoted")
+        if self.skip("="):  # A setting of the whole graph, such as its bounding box.
+            self.take("word", "quoted")
+            return []
+        self.nodes.setdefault(name, {})
+        return [name]
+
+    def statement(self, depth: int) -> list[str]:
+        members = left = self.operand(depth)
+        alone = True
+        while self.tokens[0][0] == "sign":
+            sign, right, alone = self.take("sign"), self.operand(depth), False
+            if len(self.edges) + len(left) * len(right) > MOST_EDGES:
+                raise InputError(f"The dagitty model has more than {MOST_EDGES:,} edges.")
+            self.edges += [edge_from_sign(a, sign, b) for a, b in product(left, right)]
+            members, left = members + right, right
+        if self.skip("["):
+            while not self.skip("]"):
+                key = self.take("word", "quoted")
+                value = self.take("word", "quoted") if self.skip("=") else ""
+                for name in members if alone else ():
+                    self.nodes[name][key] = value
+        return members

@@ -1,0 +1,94 @@
+"""Graphviz's DOT language, and the pictures that Graphviz draws from it."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import quote, unquote
+
+from core.errors import InputError
+from core.formats.document import ENDS, Document, edge_between, parse_point, substitutes
+from core.graph import Graph, Mark
+
+_START = re.compile(
+    r"(\s|//.*\n|#.*\n|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{,;]*\{", re.IGNORECASE
+)
+_SHAPES = {"-": "none", ">": "normal", "o": "odot"}
+_FILLS = {"exposure": "#cfe3ff", "outcome": "#ffe2bd", "": "#f4f5f7"}
+
+
+def recognises(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def read(text: str) -> Document:
+    import pygraphviz
+
+    try:
+        drawing = pygraphviz.AGraph(string=text, strict=False)
+    except ValueError as error:
+        raise InputError("The file is not valid DOT: Graphviz can't parse it.") from error
+    edges = []
+    for edge in drawing.edges():
+        direction = edge.attr.get("dir") or ("forward" if drawing.is_directed() else "none")
+        ends = []
+        for side, shown in ("arrowtail", "back"), ("arrowhead", "forward"):
+            shape = edge.attr.get(side) if direction in (shown, "both") else "none"
+            ends.append("-" if shape == "none" else "o" if shape == "odot" else ">")
+        edges.append(edge_between(str(edge[0]), ends[0], ends[1], str(edge[1])))
+
+    facts = {str(node): dict(node.attr) for node in drawing.nodes()}
+    roles = {attributes.get("role"): name for name, attributes in facts.items()}
+    points = {name: parse_point(attributes.get("pos", "")) for name, attributes in facts.items()}
+    names = {name: unquote(f["original"]) for name, f in facts.items() if f.get("original")}
+    if all(name.isdecimal() and f.get("label", r"\N") != r"\N" for name, f in facts.items()):
+        names = {name: f["label"] for name, f in facts.items()}  # As causal-learn writes it.
+    positions = {name: (point[0], -point[1]) for name, point in points.items() if point}
+    graph = Graph.of(edges, facts)
+    return Document(graph, roles.get("exposure"), roles.get("outcome"), positions).renamed(names)
+
+
+def write(document: Document, notes: list[str], colours: Mapping[object, str] | None = None) -> str:
+    # DOT can't end a string with a backslash, and Graphviz keeps names that start with % for itself.
+    ids = substitutes(document.graph.nodes, lambda name: re.sub(r"\\|^%", "_", name))
+
+    def quoted(text: str) -> str:
+        return '"' + text.replace('"', r"\"") + '"'
+
+    def line(subject: str, facts: Mapping[str, str]) -> str:
+        listing = ", ".join(f"{key}={quoted(value)}" for key, value in facts.items() if value)
+        return f"  {subject}{f' [{listing}]' * bool(listing)};"
+
+    lines = ["digraph {", '  node [shape=box, style="rounded,filled", fontname="Helvetica"];']
+    for name in document.graph.nodes:
+        role, point = document.role(name), document.positions.get(name)
+        label = name.replace("\\", "\\\\").replace("&", "&amp;")
+        facts = {
+            "label": label if label != name or name in ids else "",
+            "original": quote(name) if name in ids else "",
+            "role": role,
+            "fillcolor": _FILLS[role],
+            "pos": f"{point[0]:.3f},{-point[1]:.3f}" if point else "",
+        }
+        lines.append(line(quoted(ids.get(name, name)), facts))
+    for edge in document.graph.edges:
+        a, mark, b = edge
+        tail, head = (_SHAPES[end] for end in ENDS[mark])
+        facts = {
+            Mark.DIRECTED: {},
+            Mark.UNDIRECTED: {"dir": "none"},
+            Mark.BIDIRECTED: {"dir": "both", "style": "dashed"},
+        }.get(mark, {"dir": "both", "arrowtail": tail, "arrowhead": head})
+        if colours and edge in colours:
+            facts |= {"color": colours[edge], "penwidth": "2.5"}
+        lines.append(line(f"{quoted(ids.get(a, a))} -> {quoted(ids.get(b, b))}", facts))
+    return "\n".join([*lines, "}\n"])
+
+
+def draw(document: Document, kind: str, colours: Mapping[object, str] | None = None) -> bytes:
+    """An SVG, PNG or PDF picture, at the document's positions if it has them all."""
+    import pygraphviz
+
+    drawing = pygraphviz.AGraph(string=write(document, [], colours), strict=False)
+    drawing.graph_attr.update(splines="true", pad="0.2", dpi="144" if kind == "png" else "72")
+    if document.positions and document.positions.keys() >= set(document.graph.nodes):
+        return drawing.draw(format=kind, prog="neato", args="-n2")
+    return drawing.draw(format=kind, prog="dot")

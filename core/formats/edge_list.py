@@ -1,0 +1,56 @@
+"""A CSV with a row for each edge, and one with only `from` for each isolated node."""
+
+from core.errors import InputError
+from core.formats.document import Document, edge_from_sign
+from core.graph import Graph
+from core.spreadsheet import to_csv, unguarded
+from core.tables.layout import find_separator, split
+
+_HEADERS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
+
+
+def rows_of(text: str) -> list[list[str]]:
+    """The rows that hold anything, in whichever dialect of CSV."""
+    rows = (
+        [unguarded(cell.strip()) for cell in row]
+        for row in split(text, find_separator(text[:50_000]))
+    )
+    return [row for row in rows if any(row) and not row[0].lower().startswith("sep=")]
+
+
+def recognises(text: str) -> bool:
+    return _header(rows_of(text[:5000])) is not None
+
+
+def read(text: str) -> Document:
+    rows = rows_of(text)
+    if not (header := _header(rows)):
+        raise InputError("An edge list needs the columns from and to.")
+    start, columns = header
+    nodes, edges = [], []
+    for row in rows[start + 1 :]:
+        a, mark, b = (row[k] if 0 <= k < len(row) else "" for k in columns)
+        if not a or (mark and not b):
+            raise InputError(f"This row of the edge list lacks a node: {','.join(row)[:60]}")
+        nodes += [a, b] if b else [a]
+        edges += [edge_from_sign(a, mark or "->", b)] if b else []
+    return Document(Graph.of(edges, nodes))
+
+
+def write(document: Document, notes: list[str]) -> str:
+    graph = document.graph
+    alone = [
+        (name, "", "") for name, links in zip(graph.nodes, graph.adjacent, strict=True) if not links
+    ]
+    return to_csv([("from", "mark", "to"), *graph.edges, *alone])
+
+
+def _header(rows: list[list[str]]) -> tuple[int, tuple[int, int, int]] | None:
+    """Which row it is, below any title, and where it has from, mark (or else -1) and to."""
+    for number, row in enumerate(rows[:10]):
+        names = [cell.lower() for cell in row]
+        for tail, head in _HEADERS:
+            if tail in names and head in names and sum(map(bool, names)) <= 4:
+                mark = names.index("mark") if "mark" in names else -1
+                return number, (names.index(tail), mark, names.index(head))
+    return None

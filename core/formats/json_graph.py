@@ -1,0 +1,47 @@
+"""Whichway's own JSON, as the command line prints it. Lists of plain arcs are read too."""
+
+import msgspec
+
+from core.errors import InputError
+from core.formats.document import Document, Point, edge_from_sign
+from core.graph import Graph
+
+
+class _File(msgspec.Struct, omit_defaults=True):
+    nodes: list[str] | None = None
+    edges: list[tuple[str, str, str]] | None = None
+    arcs: list[tuple[str, str]] = []
+    x: str | None = None
+    y: str | None = None
+    positions: dict[str, Point] = {}
+    ancestral: bool = False
+    graph: "_File | None" = None
+
+
+def recognises(text: str) -> bool:
+    return text.lstrip().startswith("{")
+
+
+def read(text: str) -> Document:
+    try:
+        file = msgspec.json.decode(text, type=_File)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"The file is not a graph in JSON: {error}") from error
+    file = file.graph or file
+    edges = [edge_from_sign(*edge) for edge in file.edges or ()]
+    graph = Graph.of([*edges, *((a, "->", b) for a, b in file.arcs)], file.nodes or ())
+    return Document(graph, file.x, file.y, file.positions, file.ancestral)
+
+
+def write(document: Document, notes: list[str]) -> str:
+    graph = document.graph
+    file = _File(
+        list(graph.nodes),
+        list(graph.edges),
+        [],
+        document.x,
+        document.y,
+        document.positions,
+        document.ancestral,
+    )
+    return msgspec.json.format(msgspec.json.encode(file), indent=1).decode() + "\n"

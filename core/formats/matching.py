@@ -1,0 +1,51 @@
+"""Matching the names in a graph file to the columns of a table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+from core.errors import InputError, listed
+
+
+class NearMisses(InputError):
+    """Some nodes almost match columns. `guesses` has the column for each."""
+
+    def __init__(self, message: str, guesses: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.guesses = guesses or {}
+
+
+def same_names(names: Iterable[str], columns: Collection[str]) -> dict[str, str]:
+    """The one column that each name spells, but for letter case, spaces and punctuation."""
+    by_key = defaultdict(list)
+    for column in columns:
+        by_key[_key(column)].append(column)
+    found = {name: by_key[_key(name)] for name in names if name not in columns}
+    return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
+
+
+def match_nodes(nodes: Collection[str], columns: Collection[str]) -> dict[str, str]:
+    """How to rename nodes. One that is like no column stays, as an unmeasured variable."""
+    spare = [column for column in columns if column not in nodes]
+    renames = same_names((node for node in nodes if node not in columns), spare)
+    unclaimed = {_key(column): column for column in spare if column not in renames.values()}
+    strangers = [node for node in nodes if node not in columns and node not in renames]
+    guesses = {}
+    for node in strangers:
+        if near := get_close_matches(_key(node), unclaimed, n=1, cutoff=0.75):
+            guesses[node] = unclaimed.pop(near[0])
+    if guesses:
+        pairs = listed(
+            (f'"{node}" (did you mean "{column}"?)' for node, column in guesses.items()), 20
+        )
+        raise NearMisses(f"The graph has nodes that the table lacks: {pairs}.", guesses)
+    if strangers and len(strangers) == len(nodes):
+        raise InputError(
+            f"None of the graph's nodes ({listed(nodes, 4)}) is a column of the table."
+        )
+    return renames
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_.,;()\[\]-]", "", name.casefold())

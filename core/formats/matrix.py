@@ -1,0 +1,106 @@
+"""Adjacency matrices, in the codings of several tools."""
+
+from enum import StrEnum
+from itertools import combinations
+
+from core.errors import InputError, listed
+from core.formats.document import ENDS, Document, edge_between
+from core.formats.edge_list import rows_of
+from core.graph import Graph
+from core.spreadsheet import to_csv
+from core.tables.numbers import parse_number
+
+
+class Coding(StrEnum):
+    PLAIN = "plain"
+    PCALG = "pcalg"
+    PCALG_PAG = "pcalg-pag"
+    CAUSAL_LEARN = "causal-learn"
+
+
+class WhichCoding(InputError):
+    """A matrix of 0 and 1 can be read in two opposite ways."""
+
+
+def _by_end(codes: dict[str, int], own_end: bool) -> dict[tuple[str, str], tuple[int, int]]:
+    return {
+        (p, q): (codes[p], codes[q]) if own_end else (codes[q], codes[p])
+        for p in codes
+        for q in codes
+    }
+
+
+# For the ends of an edge at a and at b, the entries (M[a, b], M[b, a]).
+_ENTRIES = {
+    Coding.PLAIN: {("-", ">"): (1, 0), (">", "-"): (0, 1), ("-", "-"): (1, 1)},
+    Coding.PCALG: {("-", ">"): (0, 1), (">", "-"): (1, 0), ("-", "-"): (1, 1)},
+    Coding.PCALG_PAG: _by_end({"o": 1, ">": 2, "-": 3}, own_end=False),
+    Coding.CAUSAL_LEARN: _by_end({"-": -1, ">": 1, "o": 2}, own_end=True),
+}
+
+
+def recognises(text: str) -> bool:
+    return _parse(text) is not None
+
+
+def read(text: str, coding: Coding | None = None) -> Document:
+    if not (parsed := _parse(text)):
+        raise InputError("The file is not a square matrix of whole numbers from -1 to 3.")
+    names, matrix = parsed
+    coding = coding or _evident_coding({entry for row in matrix for entry in row})
+    meanings = {entries: ends for ends, entries in _ENTRIES[coding].items()}
+    edges = []
+    for a, b in combinations(range(len(names)), 2):
+        if any(entries := (matrix[a][b], matrix[b][a])):
+            if entries not in meanings:
+                raise InputError(
+                    f"{entries}, between {names[a]} and {names[b]}, is no edge in the {coding} coding."
+                )
+            edges.append(edge_between(names[a], *meanings[entries], names[b]))
+    return Document(Graph.of(edges, names))
+
+
+def write(document: Document, coding: Coding) -> str:
+    graph, entries = document.graph, _ENTRIES[coding]
+    matrix = [[0] * len(graph.nodes) for _ in graph.nodes]
+    for edge in graph.edges:
+        a, b = graph.index[edge.a], graph.index[edge.b]
+        if ENDS[edge.mark] not in entries or matrix[a][b] or matrix[b][a]:
+            raise InputError(
+                f"A matrix in the {coding} coding can't hold {edge}. Use another format."
+            )
+        matrix[a][b], matrix[b][a] = entries[ENDS[edge.mark]]
+    return to_csv(
+        [("", *graph.nodes), *((n, *row) for n, row in zip(graph.nodes, matrix, strict=True))]
+    )
+
+
+def _evident_coding(entries: set[int]) -> Coding:
+    if -1 in entries:
+        return Coding.CAUSAL_LEARN
+    if 3 in entries:
+        return Coding.PCALG_PAG
+    raise WhichCoding(
+        "This adjacency matrix can be read in more than one way: in a plain one the row causes the "
+        f"column, and pcalg's is its transpose. Say which coding it has: {listed(Coding)}."
+    )
+
+
+def _parse(text: str) -> tuple[list[str], list[list[int]]] | None:
+    """Names and entries. The row of names, and the column of them, are both optional."""
+    rows = rows_of(text)
+    for size in len(rows) - 1, len(rows):
+        body = rows[len(rows) - size :]
+        if size < 2 or any(len(row) not in (size, size + 1) for row in body):
+            continue
+        codes = {cell: parse_number(cell, ".") for row in body for cell in set(row[-size:])}
+        if not set(codes.values()) <= {-1, 0, 1, 2, 3}:
+            continue
+        matrix = [[int(codes[cell] or 0) for cell in row[-size:]] for row in body]
+        names = rows[0][-size:] if size < len(rows) else [f"X{k + 1}" for k in range(size)]
+        labels = [row[0] for row in body if len(row) > size]
+        if sorted(labels) == sorted(names):  # The rows may be in another order than the columns.
+            matrix = [matrix[labels.index(name)] for name in names]
+        if len(set(names)) == size and not any(matrix[k][k] for k in range(size)):
+            return names, matrix
+    return None

@@ -1,0 +1,78 @@
+"""Which format reads a file, by its content, and which writes one, by its extension."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from core.errors import InputError, listed
+from core.files import read_text, write_bytes
+from core.formats import bif, dagitty, dot, edge_list, graphml, json_graph, matrix, tetrad
+from core.formats.document import Document
+from core.formats.matrix import Coding
+
+MOST_BYTES = 2**25
+MOST_NODES = 5_000
+
+_READERS = (json_graph, graphml, tetrad, dagitty, dot, bif, edge_list, matrix)
+_WRITERS = {
+    ".txt": tetrad,
+    ".dagitty": dagitty,
+    ".dot": dot,
+    ".gv": dot,
+    ".graphml": graphml,
+    ".json": json_graph,
+    ".csv": edge_list,
+}
+_PICTURES = (".svg", ".png", ".pdf")
+SUFFIXES = (*_WRITERS, *_PICTURES)
+
+
+def is_graph_file(path: Path) -> bool:
+    with suppress(InputError):
+        text = read_text(path, MOST_BYTES)
+        return any(reader.recognises(text) for reader in _READERS)
+    return False
+
+
+def read_graph(path: Path, coding: Coding | None = None) -> Document:
+    text = read_text(path, MOST_BYTES)
+    try:
+        return parse_graph(text, coding)
+    except InputError as error:
+        raise type(error)(f"{path.name}: {error}") from error
+
+
+def parse_graph(text: str, coding: Coding | None = None) -> Document:
+    if text.lstrip().lower().startswith("/knowledge"):
+        raise InputError(
+            "This is Tetrad's background knowledge, not a graph. Load it as knowledge."
+        )
+    reader = next((reader for reader in _READERS if reader.recognises(text)), None)
+    if reader is None:
+        raise InputError(
+            "This is not a graph in a known format: Tetrad text, dagitty, DOT, GraphML, JSON, BIF, "
+            "an edge list with the columns from and to, or an adjacency matrix."
+        )
+    document = matrix.read(text, coding) if reader is matrix else reader.read(text)
+    nodes = document.graph.nodes
+    if not 0 < len(nodes) <= MOST_NODES:
+        raise InputError(f"The graph has {len(nodes):,} nodes. It must have 1 to {MOST_NODES:,}.")
+    if odd := [name for name in nodes if not name.strip() or any(c < " " for c in name)]:
+        raise InputError(f"The name {odd[0]!r} is blank, or has a control character.")
+    return document
+
+
+def write_graph(document: Document, path: Path, coding: Coding | None = None) -> list[str]:
+    """Returns what the user should know about the file, such as names that had to change."""
+    suffix, notes = path.suffix.lower(), list[str]()
+    if coding:
+        data = matrix.write(document, coding).encode()
+    elif suffix in _PICTURES:
+        data = dot.draw(document, suffix[1:])
+    elif suffix in _WRITERS:
+        data = _WRITERS[suffix].write(document, notes).encode()
+    else:
+        raise InputError(
+            f"Can't tell a format from the name {path.name}. End it with one of {listed(SUFFIXES, 20)}."
+        )
+    write_bytes(path, data)
+    return notes

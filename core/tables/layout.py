@@ -1,0 +1,91 @@
+"""Where the table is in a file: its separator, its header and its decimal mark."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.errors import InputError
+from core.tables.numbers import is_number
+
+SAMPLE_ROWS = 300
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file. What is None is worked out, and filled in once the file is read."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    """The row of names, counting from 1. It is 0 if there is none."""
+    sheet: str | None = None
+    missing: tuple[str, ...] = ()
+    """More spellings of a missing value, such as -999."""
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What was changed or dropped on the way in."""
+
+    def describe(self) -> str:
+        parts = [
+            self.sheet and f'sheet "{self.sheet}"',
+            self.separator and f"separated by {SEPARATORS.get(self.separator, self.separator)}",
+            self.decimal and f"decimal {'comma' if self.decimal == ',' else 'point'}",
+            self.header and f"names in row {self.header}",
+        ]
+        return ", ".join(part for part in parts if part) or "the file's own columns and types"
+
+
+def split(text: str, separator: str) -> list[list[str]]:
+    source = io.StringIO(text, newline=None)
+    lines = (" ".join(line.split()) for line in source) if separator == " " else source
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"The file can't be split into cells: {error}.") from error
+
+
+def find_separator(text: str) -> str:
+    """The one that cuts most rows into the same number of cells."""
+    if declared := re.match(r'"?sep=(.)', text, re.IGNORECASE):
+        return declared[1]
+
+    def regular_rows(separator: str) -> float:
+        widths = Counter(len(row) for row in split(text, separator) if len(row) > 1)
+        # Spaces are in every sentence and after many commas, so they count for less.
+        return max(widths.values(), default=0) * (0.4 if separator == " " else 1)
+
+    return max(SEPARATORS, key=regular_rows)
+
+
+def find_header(rows: Sequence[Row]) -> int:
+    """The number of the row of names, past any title, or 0 if the data starts without one."""
+    filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
+    widths = sorted(len(cells) for cells in filled if cells)
+    if not widths:
+        raise InputError("The file has no rows.")
+    usual = widths[len(widths) // 2]
+    best, most = 0, 0
+    for number, cells in enumerate(filled, 1):
+        # One name may be blank, over an index column.
+        if len(cells) < max(min(2, usual), usual - 1) or cells[0].lower().startswith("sep="):
+            continue
+        numbers = sum(map(is_number, cells))
+        if best and (numbers or number > best + 3):
+            break
+        if numbers == len(cells) and not _counts_up(cells):
+            return 0
+        if len(cells) > most and not (cells[0].startswith("#") and cells[0].strip("#")[:1] == " "):
+            best, most = number, len(cells)
+    return best
+
+
+def _counts_up(cells: Row) -> bool:
+    """Whether the cells are 0, 1, 2 or a run of years, as names can be."""
+    start = int(cells[0]) if cells[0].isdecimal() else 0
+    return list(cells) == [str(start + step) for step in range(len(cells))]

@@ -1,0 +1,67 @@
+"""Numbers as people write them: with either decimal mark, grouped digits, signs and units."""
+
+import re
+from collections.abc import Iterable
+
+from core.errors import InputError
+
+MISSING = (
+    "",
+    "NA",
+    "N/A",
+    "n/a",
+    "na",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "#N/A",
+    "<NA>",
+    "*",
+    "?",
+    ".",
+)
+"""In any column."""
+MISSING_NUMBER = {"-", "--", "–", "—", "none", "missing", "#div/0!", "#value!", "#num!", "#null!"}
+"""Only among numbers, since these can be categories."""
+
+_DECORATION = re.compile(r"^[$€£]\s?|(?<=^-)[$€£]|\s?[%$€£]$|(?<=\d)[\s'’](?=\d{3})")
+_SPELLINGS = {
+    point: re.compile(
+        rf"[+-]?(([1-9]\d{{0,2}}(\{group}\d{{3}})+|\d+)(\{point}\d*)?|\{point}\d+)([eE][+-]?\d+)?"
+    )
+    for point, group in (".,", ",.")
+}
+
+
+def parse_number(cell: str, decimal: str) -> float | None:
+    text = _DECORATION.sub("", cell.strip().replace("−", "-"))
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    if not _SPELLINGS[decimal].fullmatch(text):
+        return None
+    return float(text.replace(other_mark(decimal), "").replace(",", "."))
+
+
+def other_mark(decimal: str) -> str:
+    return "," if decimal == "." else "."
+
+
+def is_number(cell: str) -> bool:
+    return any(parse_number(cell, decimal) is not None for decimal in _SPELLINGS)
+
+
+def find_decimal(cells: Iterable[str]) -> str:
+    """The mark that more cells can only be read with. A lone "1,234" could be either, so is refused."""
+    votes, doubtful = 0, ""
+    for cell in cells:
+        point, comma = parse_number(cell, "."), parse_number(cell, ",")
+        votes += (comma is None) - (point is None)
+        if None not in (point, comma) and "," in cell:
+            doubtful = cell
+    if doubtful and not votes:
+        raise InputError(
+            f'"{doubtful.strip()}" could have a decimal comma or a thousands separator. '
+            "Say which decimal mark the file uses."
+        )
+    return "," if votes < 0 else "."

@@ -1,0 +1,50 @@
+"""What is wrong with a table as it stands, and the change that would mend each thing."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from core.errors import InputError, listed
+from core.moments import dependencies, design, redundancy
+from core.tables.table import Table
+
+_MOST_CHECKED = 500
+
+
+@dataclass(frozen=True)
+class Problem:
+    text: str
+    leave_out: tuple[str, ...] = ()
+    """Leaving these columns out mends it."""
+    restore: tuple[str, ...] = ()
+    """These columns were left out by default, and can be used anyway."""
+    blocking: bool = False
+    """Whether no graph can be learned until it is mended."""
+
+
+def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
+    """The mends spare the columns in `keep` where there is a choice."""
+    problems = _redundancies(table, keep) if 2 <= len(table.used) <= _MOST_CHECKED else []
+    if gaps := sorted((c for c in table.used if c.missing), key=lambda column: -column.missing):
+        complete = table.complete(column.name for column in gaps).sum()
+        counts = listed((f"{column.name} ({column.missing:,})" for column in gaps), 5)
+        text = f"{complete:,} of {table.rows:,} rows are complete. Values are missing in {counts}."
+        problems.append(Problem(text, (gaps[0].name,)))
+    for column in table.columns:
+        if column.left_out:
+            usable = len(column.levels) <= 200 and len(column.distinct) > 1
+            text = f"{column.name} is left out: {column.left_out}."
+            problems.append(Problem(text, restore=(column.name,) * usable))
+    return problems
+
+
+def _redundancies(table: Table, keep: Collection[str]) -> list[Problem]:
+    # Of each group, the last is the one to go. Gaps cost rows, so a column with gaps goes first.
+    columns = sorted(table.used, key=lambda column: (column.name not in keep, column.missing))
+    try:
+        data = design(table, columns, transformed=False)
+    except InputError as error:
+        return [Problem(str(error))]
+    return [
+        Problem(f"{redundancy(name, sources)}.", (name,), blocking=True)
+        for name, sources in dependencies(data, data.covariance()).items()
+    ]
