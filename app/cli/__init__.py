@@ -1,0 +1,42 @@
+"""The command line. Each command opens a study, calls what the window calls, and prints."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli import bayesian, deterministic, sharing, tables
+from core.errors import InputError
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@cli.callback(invoke_without_command=True)
+def root(context: typer.Context) -> None:
+    """Settle causal questions with an expert. With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        open_window(None)
+
+
+@cli.command("open")
+def open_window(file: Annotated[Path | None, typer.Argument()] = None) -> None:
+    """Open the window on a table, a graph or a study."""
+    from app.window.launch import launch
+
+    raise typer.Exit(launch(file))
+
+
+for command in (
+    tables.inspect, deterministic.discover, deterministic.rank, deterministic.effect, bayesian.score,
+    bayesian.sample, sharing.compare, tables.simulate, tables.example, sharing.export, sharing.report,
+):  # fmt: skip
+    cli.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        cli(arguments, prog_name="whichway")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,150 @@
+"""The commands of the Bayesian method."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from agfn.evidence import gather, usable
+from agfn.plan import Plan, Recipe
+from agfn.results import Strategy
+from app.cli.options import (
+    GraphOptions,
+    GraphOutput,
+    GraphPath,
+    Output,
+    Seconds,
+    StudyOptions,
+    TableOptions,
+    TablePath,
+    with_groups,
+)
+from app.cli.output import progress_bar
+from app.methods import bayesian
+from app.methods.bayesian import RELATION_SIGNS, Outlook
+from app.reporting import exports
+from app.study import Study, Workspace
+from core.answers import relation_in
+from core.errors import InputError
+from core.formats.matching import match_nodes
+
+DEFAULT_SECONDS = 120
+
+
+@with_groups
+def score(
+    table: TablePath, graph: GraphPath, reading: TableOptions, graphs: GraphOptions, out: Output
+) -> None:
+    """Score an ancestral graph on a table's columns as they are."""
+    from agfn.score import score_graph
+
+    study, document = reading.open(table), graphs.read(graph)
+    data = study.require_table()
+    found = document.renamed(match_nodes(document.graph.nodes, data.names)).graph
+    names = tuple(dict.fromkeys([*found.nodes, *(column.name for column in usable(data))]))
+    evidence = gather(data, names, transformed=False)
+    value, deviance = score_graph(found, evidence)
+    facts = {
+        "score": value,
+        "deviance": deviance,
+        "rows": evidence.rows,
+        "warnings": evidence.notes,
+    }
+    out.finish(study, facts, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
+
+
+@with_groups
+def sample(
+    table: TablePath,
+    options: StudyOptions,
+    reading: TableOptions,
+    out: Output,
+    seconds: Seconds = None,
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
+    strategy: Annotated[
+        Strategy | None, Option(help="[default: query-aimed, or else information-gain]")
+    ] = None,
+    temperature: Annotated[float | None, Option(help="[default: 2]")] = None,
+    raw: Annotated[
+        bool, Option("--raw", help="Report the policy's own samples, uncorrected.")
+    ] = False,
+    recipe: Annotated[Recipe, Option(help="on-policy is the published baseline.")] = Recipe.GUIDED,
+    around: Annotated[
+        int | None, Option(min=2, help="Take only so many variables around X and Y.")
+    ] = None,
+    path: GraphOutput = None,
+    probabilities: Annotated[
+        Path | None, Option(help="Write each pair's probabilities as CSV.")
+    ] = None,
+    samples: Annotated[Path | None, Option(help="Write the sampled graphs as CSV.")] = None,
+) -> None:
+    """Sample ancestral graphs, and suggest the next questions."""
+    study = options.apply(reading.open(table), Workspace.BAYESIAN)
+    chosen = {"strategy": strategy, "temperature": temperature, "around": around}
+    study = study.configured(**{name: value for name, value in chosen.items() if value is not None})
+    if (strategy is Strategy.QUERY_AIMED or around) and not study.query:
+        raise InputError(
+            "--around and query-aimed questions need a cause and an outcome: -x and -y."
+        )
+    recipe = Recipe.POLICY if raw and recipe is not Recipe.ON_POLICY else recipe
+    alone = recipe in (Recipe.POLICY, Recipe.ON_POLICY)
+    plan = Plan(seconds or (25 if alone else DEFAULT_SECONDS), device, recipe=recipe)
+    unfinished = bool(seconds and study.sampler and not study.sampler.finished)
+    with progress_bar() as progress:
+        study = bayesian.with_belief(study, plan, progress, resume=alone or unfinished)
+    outlook = bayesian.outlook(study, options.confidence)
+
+    facts = outlook_facts(study, outlook)
+    if path:
+        facts["warnings"] += exports.export_graph(study, Workspace.BAYESIAN, False, None, path)
+    if probabilities:
+        exports.export_probabilities(study, probabilities)
+    if samples:
+        exports.export_samples(study, samples)
+    summary = outlook.summary
+    worthwhile = [question for question in outlook.questions if question.worthwhile]
+    lines = [
+        f"{'Converged' if outlook.converged else 'Not converged'}: two runs differ by "
+        f"{outlook.disagreement:.3f}, and the sample is worth {outlook.ess:,.0f} draws.",
+        *(
+            f"  {e}  {outlook.chances(e.a, e.b)[relation_in(summary, e.a, e.b)]:.0%}"
+            for e in summary.edges
+        ),
+        outlook.sentence if study.query else "",
+        *(
+            f"Ask about {a} and {b} ({outlook.strategy}: {value:.3f})"
+            for (a, b), value, _ in worthwhile[:5]
+        ),
+        "" if worthwhile else "No further question is worth asking.",
+        *facts["warnings"],
+    ]
+    out.finish(study, facts, lines)
+
+
+def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
+    assert study.sampler
+    doubts = (f'The data strongly contradicts "{answer}".' for answer in outlook.doubted)
+    facts = {
+        "pairs": [
+            {"pair": ends, **dict(zip(RELATION_SIGNS, p, strict=True))}
+            for ends, p in outlook.pairs()
+        ],
+        "graph": outlook.summary,
+        "questions": [question._asdict() for question in outlook.questions],
+        "strategy": outlook.strategy,
+        "ess": outlook.ess,
+        "disagreement": outlook.disagreement,
+        "converged": outlook.converged,
+        "samples": study.sampler.graphs.shape[0] * study.sampler.graphs.shape[1],
+        "warnings": [*study.reading.notes, *study.sampler.target.evidence.notes, *doubts],
+    }
+    if study.query:
+        facts["effect"] = outlook.effect and {
+            "contrast": bayesian.contrast(study, study.query),
+            "estimate": outlook.effect.mean,
+            "interval": outlook.effect.interval,
+            "causes": outlook.effect.causes,
+            "identified": outlook.effect.identified,
+            "summary": outlook.sentence,
+        }
+    return facts

@@ -1,0 +1,158 @@
+"""The options that commands share, and how they shape the study that a command works on."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from app.cli.output import progress_bar, say
+from app.methods import deterministic
+from app.reporting.exports import resolved
+from app.study import Study, Workspace, file
+from app.study.opening import is_study, open_table, with_graph
+from core.answers import DEFAULT_CONFIDENCE, Answer, parse_claim
+from core.errors import InputError
+from core.formats import Coding, Document, read_graph
+from core.formats.knowledge_file import read_knowledge
+from core.identification import Query
+from core.tables import Kind
+from core.tables.layout import Reading
+
+TablePath = Annotated[Path, Argument(metavar="TABLE", help="A table or a study.")]
+GraphPath = Annotated[Path, Argument(metavar="GRAPH", help="A graph file or a study.")]
+GraphOutput = Annotated[
+    Path | None, Option("-o", "--output", metavar="GRAPH", help="Write the graph.")
+]
+Seconds = Annotated[
+    float | None, Option(min=0.1, help="The most time to train for. [default: 120]")
+]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    separator: Annotated[str | None, Option(help='Between cells. "tab" is a tab.')] = None
+    decimal: Annotated[str | None, Option(help='"." or ","')] = None
+    header: Annotated[int | None, Option(min=0, help="The row of names, or 0 for none.")] = None
+    sheet: Annotated[str | None, Option(help="Of a workbook.")] = None
+    missing: Annotated[list[str] | None, Option(help="Another spelling of a missing value.")] = None
+    leave_out: Annotated[list[str] | None, Option(metavar="COLUMN", help="Don't use it.")] = None
+    continuous: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Use it as a number.")
+    ] = None
+    categorical: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Use it as categories.")
+    ] = None
+
+    def open(self, path: Path) -> Study:
+        separator = {"tab": "\t", "\\t": "\t"}.get(self.separator or "", self.separator)
+        if len(separator or ",") > 1 or self.decimal not in (None, ".", ","):
+            raise InputError('A separator is one character, and a decimal mark is "." or ",".')
+        reading = Reading(
+            separator, self.decimal, self.header, self.sheet, tuple(self.missing or ())
+        )
+        with progress_bar() as progress:
+            study = open_table(path, reading, progress)
+        for kind, names in (Kind.CONTINUOUS, self.continuous), (Kind.CATEGORICAL, self.categorical):
+            for name in names or ():
+                study = study.with_column(name, kind=kind, left_out="")
+        return study.leaving_out(self.leave_out or ())
+
+
+@dataclass(frozen=True)
+class GraphOptions:
+    as_cpdag: Annotated[
+        bool, Option("--as-cpdag", help="Reduce a DAG to its equivalence class.")
+    ] = False
+    matrix: Annotated[Coding | None, Option(help="How an adjacency matrix is coded.")] = None
+    rename: Annotated[
+        list[str] | None, Option(metavar="NODE=COLUMN", help="Match a node to a column.")
+    ] = None
+
+    def read(self, path: Path) -> Document:
+        if is_study(path):
+            document = resolved(deterministic.with_graph(file.load(path)), Workspace.DETERMINISTIC)
+        else:
+            document = read_graph(path, self.matrix)
+        return document.renamed(dict(entry.partition("=")[::2] for entry in self.rename or ()))
+
+    def open(self, path: Path, study: Study | None = None) -> Study:
+        """A study of the graph alone, or else `study` starting from it."""
+        if study is None and is_study(path) and not self.as_cpdag:
+            return file.load(path)
+        return with_graph(study or Study(path.stem), self.read(path), as_cpdag=self.as_cpdag)
+
+
+@dataclass(frozen=True)
+class StudyOptions:
+    x: Annotated[str | None, Option("-x", help="The cause.")] = None
+    y: Annotated[str | None, Option("-y", help="The outcome.")] = None
+    answer: Annotated[
+        list[str] | None, Option(help='"A -> B", "A <-> B", "A none B" or "A ? B". Repeats.')
+    ] = None
+    confidence: Annotated[
+        float, Option(min=0.25, max=1, help="The chance that an answer is right.")
+    ] = DEFAULT_CONFIDENCE
+    expert: Annotated[str, Option(help="Who gave the answers.")] = ""
+    knowledge: Annotated[Path | None, Option(help="Tiers and arrows, in Tetrad's format.")] = None
+    seed: Annotated[int | None, Option(min=0, help="Fix what is random.")] = None
+
+    def apply(self, study: Study, workspace: Workspace = Workspace.DETERMINISTIC) -> Study:
+        if self.seed is not None:
+            study = study.configured(seed=self.seed)
+        if self.knowledge:
+            known = dict.fromkeys((*study.variables, *(study.table.names if study.table else ())))
+            study = study.knowing(read_knowledge(self.knowledge, known))
+        if self.x or self.y:
+            x, y = study.query or (None, None)
+            if not ((x := self.x or x) and (y := self.y or y)):
+                raise InputError("Give both the cause and the outcome: -x and -y.")
+            study = study.asking(Query(x, y))
+        claims = (parse_claim(text, study.variables) for text in self.answer or ())
+        return study.answered(
+            *(Answer(*c, self.confidence, self.expert, workspace=workspace) for c in claims)
+        )
+
+
+@dataclass(frozen=True)
+class Output:
+    json: Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")] = False
+    save: Annotated[Path | None, Option(metavar="STUDY", help="Save the study.")] = None
+
+    def __post_init__(self) -> None:
+        if self.save and not is_study(self.save):
+            raise InputError(
+                f"A study's name must end in {file.SUFFIX}, and {self.save.name} doesn't."
+            )
+
+    def finish(self, study: Study | None, facts: dict[str, Any], lines: list[str]) -> None:
+        if self.save and study:
+            file.save(study, self.save)
+        say(facts if self.json else lines)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Spread each parameter that is one of the groups above into options, which typer can't do."""
+    own = inspect.signature(command).parameters
+    groups = {name: p.annotation for name, p in own.items() if p.annotation in _GROUPS}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def spread(**values: Any) -> None:
+        built = {
+            name: group(**{f: values.pop(f) for f in fields[name]})
+            for name, group in groups.items()
+        }
+        command(**values, **built)
+
+    flat = [p for name, p in own.items() if name not in groups]
+    flat += [p for group in fields.values() for p in group.values()]
+    spread.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
+    spread.__annotations__ = {p.name: p.annotation for p in flat}
+    return spread
+
+
+_GROUPS = (StudyOptions, TableOptions, GraphOptions, Output)

@@ -1,0 +1,171 @@
+"""The Bayesian workspace, as functions of the study. Compiled code is loaded on first use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from agfn.evidence import MOST_VARIABLES, around, gather, usable
+from agfn.plan import Plan
+from agfn.results import EffectDistribution, Question, Strategy
+from agfn.sampler import Sampler
+from agfn.target import Target
+from app.study import Study
+from core.answers import DEFAULT_CONFIDENCE, Answer
+from core.effects import default_contrast
+from core.effects.analysis import change, figure, outcome
+from core.effects.options import Contrast
+from core.errors import InputError
+from core.graph import Graph, Pair
+from core.identification import Query
+from core.progress import Progress, silent
+from core.tables import Kind
+
+WIDE_TABLE_VARIABLES = 30
+RELATION_SIGNS = ("none", "->", "<-", "<->")
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """What is believed, given the data and the answers, and what to ask next."""
+
+    nodes: tuple[str, ...]
+    probabilities: np.ndarray
+    """[a, b, relation]"""
+    summary: Graph
+    likeliest: list[tuple[float, Graph]]
+    strategy: Strategy
+    questions: list[Question]
+    ess: float
+    disagreement: float
+    converged: bool
+    stale: bool
+    doubted: list[Answer]
+    effect: EffectDistribution | None
+    sentence: str
+    """The effect in words, or why there is none."""
+
+    def chances(self, a: str, b: str) -> np.ndarray:
+        return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
+
+    def pairs(self) -> Iterator[tuple[Pair, list[float]]]:
+        for a, b in combinations(range(len(self.nodes)), 2):
+            yield (self.nodes[a], self.nodes[b]), self.probabilities[a, b].tolist()
+
+
+def target(study: Study) -> Target:
+    table, count = study.require_table(), study.settings.around
+    if study.sampler and study.sampler_is_current:
+        evidence = study.sampler.target.evidence
+    elif study.query and (count or len(usable(table)) > MOST_VARIABLES):
+        evidence = gather(table, around(table, study.query, count or WIDE_TABLE_VARIABLES))
+        note = (
+            f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the query."
+        )
+        evidence = replace(evidence, notes=(*evidence.notes, note))
+    else:
+        evidence = gather(table)
+    return Target.of(evidence, study.knowledge, study.answers, study.settings.temperature)
+
+
+def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Sampler]:
+    """Ever better samplers for the study as it stands, resuming its own if that is current."""
+    progress("Preparing the sampler (the first run compiles it)", 0)
+    from agfn import training
+
+    earlier = study.sampler if study.sampler_is_current else None
+    before = earlier.seconds if earlier else 0
+    for sampler in training.train(target(study), replace(plan, seed=study.settings.seed), earlier):
+        stage = f"Sampling graphs: two runs differ by {sampler.disagreement:.2f}"
+        progress(stage, min(1, (sampler.seconds - before) / plan.seconds))
+        yield sampler
+
+
+def with_belief(
+    study: Study, plan: Plan, progress: Progress = silent, *, resume: bool = False
+) -> Study:
+    """The study with a sampler that serves its answers, trained only if need be or if asked."""
+    from agfn.belief import Belief
+
+    if (
+        resume
+        or not (study.sampler and study.sampler_is_current)
+        or Belief(study.sampler, study.answers).stale
+    ):
+        for sampler in train(study, plan, progress):
+            study = replace(study, sampler=sampler, trained_on=study.sampler_inputs)
+    return study
+
+
+def outlook(
+    study: Study, confidence: float = DEFAULT_CONFIDENCE, progress: Progress = silent
+) -> Outlook:
+    from agfn.belief import Belief
+    from agfn.effects import effect_distribution
+    from agfn.questions import rank_questions
+
+    belief = Belief(_sampler(study), study.answers)
+    query = study.query if study.query and set(study.query) <= set(belief.nodes) else None
+    effect, sentence = None, "Choose a cause and an outcome to see the effect."
+    if query:
+        effect = effect_distribution(belief, query, step(study, query))
+        sentence = _sentence(study, query, effect)
+    elif study.query:
+        sentence = "The Bayesian method has no effect here: it needs a numeric or binary cause and outcome."
+    strategy = study.settings.strategy or Strategy.QUERY_AIMED
+    if strategy is Strategy.QUERY_AIMED and not query:
+        strategy = Strategy.INFORMATION_GAIN
+    return Outlook(
+        belief.nodes,
+        belief.probabilities,
+        belief.summary(),
+        belief.likeliest(20),
+        strategy,
+        rank_questions(belief, strategy, query, confidence, study.settings.seed),
+        belief.ess,
+        belief.disagreement,
+        belief.converged,
+        belief.stale,
+        belief.doubted(),
+        effect,
+        sentence,
+    )
+
+
+def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
+    from agfn.belief import Belief
+
+    return Belief(_sampler(study), study.answers).likeliest(most)
+
+
+def contrast(study: Study, query: Query) -> Contrast:
+    """The same one as in the deterministic workspace."""
+    return study.settings.effect.contrast or default_contrast(study.require_table()[query.x])
+
+
+def step(study: Study, query: Query) -> float:
+    """The contrast in the units of the linear model, where a binary variable is 0/1."""
+    low, high = contrast(study, query)
+    return (
+        float(np.sign(high - low))
+        if study.require_table()[query.x].kind is Kind.BINARY
+        else high - low
+    )
+
+
+def _sampler(study: Study) -> Sampler:
+    if study.sampler is None:
+        raise InputError("The study has no Bayesian belief yet. Train one first.")
+    return study.sampler
+
+
+def _sentence(study: Study, query: Query, effect: EffectDistribution) -> str:
+    x, y = (study.require_table()[name] for name in query)
+    low, high = map(figure, effect.interval)
+    return (
+        f"The chance that {x.title} causes {y.title} is {effect.causes:.0%}. Changing "
+        f"{change(x, contrast(study, query))} changes {outcome(y)} by {figure(effect.mean)} on "
+        f"average (95% interval: {low} to {high}). This takes each arrow as unconfounded, and "
+        f"{effect.identified:.0%} of the belief identifies the effect without that assumption."
+    )

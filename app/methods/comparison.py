@@ -1,0 +1,63 @@
+"""Both methods side by side, on the one log of answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.methods import bayesian, deterministic
+from app.methods.bayesian import Outlook
+from app.methods.deterministic import Interview
+from app.study import Study
+from core.effects import Analysis
+from core.graph import Edge, Graph, Mark, Pair
+from core.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    interview: Interview
+    analysis: Analysis | None
+    outlook: Outlook
+    disagreements: dict[Pair, tuple[Edge | None, Edge | None]]
+    """What the deterministic graph has there, and what the Bayesian summary has."""
+    survives: bool | None
+    """Whether the deterministic estimate stands once hidden causes are allowed for."""
+    verdict: str
+
+
+def compare(study: Study, progress: Progress = silent) -> Comparison:
+    interview, outlook = deterministic.interview(study, 1), bayesian.outlook(study)
+    analysis = deterministic.effect(study, progress) if study.query else None
+    differing = disagreements(interview.state.graph, outlook.summary)
+    return Comparison(interview, analysis, outlook, differing, *_survival(analysis, outlook))
+
+
+def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None, Edge | None]]:
+    """An undirected edge agrees with an arrow either way, and a confounded arrow with an arrow."""
+    ours = {edge.pair: edge for edge in sorted(graph.edges, key=lambda e: e.mark is Mark.DIRECTED)}
+    theirs = {edge.pair: edge for edge in summary.edges}
+    shared = set(graph.nodes) & set(summary.nodes)
+    found = {}
+    for ends in sorted(ours.keys() | theirs.keys()):
+        a, b = ours.get(ends), theirs.get(ends)
+        compatible = a and b and (a.mark, b.mark) == (Mark.UNDIRECTED, Mark.DIRECTED)
+        if a != b and not compatible and shared.issuperset(ends):
+            found[ends] = a, b
+    return found
+
+
+def _survival(analysis: Analysis | None, outlook: Outlook) -> tuple[bool | None, str]:
+    if analysis is None or outlook.effect is None:
+        return None, outlook.sentence
+    if analysis.effect is None:
+        return None, "The deterministic method has no single estimate to put to the test yet."
+    estimate, (low, high) = analysis.effect.estimate, analysis.effect.interval
+    same_sign = float(np.mean(np.sign(outlook.effect.draws) == np.sign(estimate)))
+    overlap = low <= outlook.effect.interval[1] and outlook.effect.interval[0] <= high
+    survives = overlap and same_sign >= 0.9
+    return survives, (
+        f"The deterministic estimate {'survives' if survives else 'does not survive'} allowing for "
+        f"hidden causes: {same_sign:.0%} of the Bayesian belief agrees "
+        f"{'with its sign' if estimate else 'that it is zero'}, and the two intervals "
+        f"{'overlap' if overlap else 'do not overlap'}."
+    )

@@ -1,0 +1,73 @@
+"""The deterministic workspace, as functions of the study."""
+
+from dataclasses import dataclass, replace
+
+from app.study import Origin, Start, Study
+from core.discovery import discover
+from core.discovery.stability import Check, checks, stability
+from core.effects import Analysis, analyse
+from core.errors import InputError
+from core.identification import Verdict, identify
+from core.orientation import Orientation, orient
+from core.progress import Progress, silent
+from core.ranking import Ranking, rank, rank_whole_graph
+
+
+@dataclass(frozen=True)
+class Interview:
+    state: Orientation
+    verdict: Verdict | None
+    """None without a query."""
+    ranking: Ranking
+
+
+def learn(study: Study, progress: Progress = silent) -> Start:
+    settings = study.settings
+    found = discover(
+        study.require_table(), study.knowledge, settings.method, settings.seed, progress
+    )
+    return Start(found.graph, Origin.LEARNED, found.notes, study.graph_inputs)
+
+
+def with_graph(study: Study, progress: Progress = silent) -> Study:
+    """The study with a starting graph that is up to date, learning one if need be."""
+    return study if study.graph_is_current else replace(study, start=learn(study, progress))
+
+
+def resampled(study: Study, progress: Progress = silent) -> Start:
+    """The starting graph, with how often each edge survives resampling."""
+    shares = stability(study.require_table(), study.knowledge, study.settings.seed, progress)
+    return replace(_start(study), stability=tuple(sorted(shares.items())))
+
+
+def resolve(study: Study) -> Orientation:
+    return orient(_start(study).graph, study.knowledge, study.answers)
+
+
+def interview(study: Study, seconds: float = 5, progress: Progress = silent) -> Interview:
+    """The graph as it stands, and what to ask. Without a query, the aim is to orient it all."""
+    state = resolve(study)
+    if study.query is None:
+        return Interview(state, None, rank_whole_graph(state.graph, state.set_aside))
+    verdict = identify(state.graph, study.query)
+    ranking = rank(state.graph, study.query, state.set_aside, seconds)
+    if verdict.confounded:
+        ranking = replace(ranking, worst_case=None)
+    return Interview(state, verdict, ranking)
+
+
+def doubts(study: Study, progress: Progress = silent) -> list[Check]:
+    start = _start(study)
+    shares = dict(start.stability)
+    return checks(start.graph, study.knowledge, study.answers, study.require_query(), shares)
+
+
+def effect(study: Study, progress: Progress = silent) -> Analysis:
+    table, query = study.require_table(), study.require_query()
+    return analyse(table, resolve(study).graph, query, study.settings.effect, progress)
+
+
+def _start(study: Study) -> Start:
+    if study.start is None:
+        raise InputError("The study has no graph yet. Learn one from the table, or import one.")
+    return study.start

@@ -1,0 +1,35 @@
+"""The log of answers, with what each has caused in the deterministic graph."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from app.study import Study
+from core.answers import Answer, standing
+from core.explanation import spell
+from core.orientation import Conflict, Orientation, Source, orient
+
+
+@dataclass(frozen=True)
+class Entry:
+    answer: Answer
+    sentence: str
+    caused: str
+
+
+def history(study: Study, state: Orientation | None = None) -> list[Entry]:
+    if state is None and study.start:
+        with suppress(Conflict):
+            state = orient(study.start.graph, study.knowledge, study.answers)
+    forced: dict[Answer, list[str]] = {answer: [] for answer in standing(study.answers)}
+    for edge, reason in state.reasons.items() if state else ():
+        for answer in reason.answers if reason.source is Source.PROPAGATED else ():
+            forced.get(answer, []).append(spell(edge, study.label))
+
+    def caused(answer: Answer) -> str:
+        if answer not in forced:
+            return "Replaced by a later answer."
+        if not {answer.a, answer.b} <= set(study.variables):
+            return "Not in use: a variable is left out."
+        return f"Also settles {', '.join(forced[answer])}." if forced[answer] else ""
+
+    return [Entry(answer, answer.sentence(study.label), caused(answer)) for answer in study.answers]

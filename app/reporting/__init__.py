@@ -1,0 +1,1 @@
+"""What leaves the room: plots, exported graphs and tables, and the report."""

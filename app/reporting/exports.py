@@ -1,0 +1,102 @@
+"""Each file that a study can give. All return what the user should know about the file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from app.methods import bayesian, deterministic
+from app.methods.trial import Trial
+from app.reporting.plots import KINDS, Paper, Plot, render
+from app.study import Study, Workspace
+from core.effects import Analysis
+from core.errors import InputError, listed
+from core.files import write_bytes
+from core.formats import Coding, Document, write_graph
+from core.graph import Graph, Mark
+from core.graph.equivalence import extend, require_consistent
+from core.progress import Progress, silent
+from core.spreadsheet import to_csv
+
+
+def resolved(study: Study, workspace: Workspace) -> Document:
+    ancestral = workspace is Workspace.BAYESIAN
+    graph = bayesian.outlook(study).summary if ancestral else deterministic.resolve(study).graph
+    x, y = study.query or (None, None)
+    positions = {name: at for name, at in study.layout.positions.items() if name in graph.index}
+    return Document(graph, x, y, positions, ancestral)
+
+
+def as_dag(document: Document) -> tuple[Document, list[str]]:
+    """One consistent DAG, as DoWhy needs it, with an unmeasured node for each `<->`."""
+    graph, notes = document.graph, []
+    require_consistent(graph)
+    dag, given = extend(graph)[0], set(graph.edges)
+    if chosen := [edge for edge in dag.edges if edge not in given]:
+        notes.append(f"These directions were chosen arbitrarily: {listed(chosen, len(chosen))}.")
+    edges, hidden = list[tuple[str, str, str]](dag.edges), graph.marked(Mark.BIDIRECTED)
+    for number, (a, _, b) in enumerate(hidden, 1):
+        name = f"U{number}"
+        while name in graph.index:
+            name += "_"
+        edges += [(name, Mark.DIRECTED, a), (name, Mark.DIRECTED, b)]
+        notes.append(f"{name} stands for the hidden common cause of {a} and {b}.")
+    return replace(document, graph=Graph.of(edges, graph.nodes), ancestral=False), notes
+
+
+def export_graph(
+    study: Study,
+    workspace: Workspace,
+    dag: bool,
+    coding: Coding | None,
+    path: Path,
+    progress: Progress = silent,
+) -> list[str]:
+    document, notes = (
+        as_dag(resolved(study, workspace)) if dag else (resolved(study, workspace), [])
+    )
+    return notes + write_graph(document, path, coding)
+
+
+def export_plot(plot: Plot, path: Path, progress: Progress = silent) -> list[str]:
+    if (kind := path.suffix.lower()[1:]) not in KINDS:
+        raise InputError(f"A plot's name must end in .png, .svg or .pdf, and {path.name} doesn't.")
+    write_bytes(path, render(plot, Paper(kind)))
+    return []
+
+
+def export_curve(
+    study: Study, analysis: Analysis, path: Path, progress: Progress = silent
+) -> list[str]:
+    x = study.require_table()[analysis.query.x]
+    named = [("; ".join(effect.adjust or ()) or "nothing", effect) for effect in analysis.effects]
+    rows = (
+        (name, x.text(point) if x.levels else point, *values)
+        for name, effect in [*named, ("(unadjusted)", analysis.unadjusted)]
+        if effect and (curve := effect.curve)
+        for point, *values in zip(curve.points, curve.means, curve.low, curve.high, strict=True)
+    )
+    return _write(
+        [("adjusted for", x.name, f"mean {analysis.query.y}", "low", "high"), *rows], path
+    )
+
+
+def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    rows = ((*ends, *chances) for ends, chances in bayesian.outlook(study).pairs())
+    return _write([("a", "b", "no link", "a causes b", "b causes a", "hidden cause"), *rows], path)
+
+
+def export_samples(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    rows = (
+        (number, share, *edge)
+        for number, (share, graph) in enumerate(bayesian.samples(study), 1)
+        for edge in graph.edges or [("", "", "")]
+    )
+    return _write([("graph", "probability", "from", "mark", "to"), *rows], path)
+
+
+def export_trial(trial: Trial, path: Path, progress: Progress = silent) -> list[str]:
+    return _write(trial.rows(), path)
+
+
+def _write(rows: list, path: Path) -> list[str]:
+    write_bytes(path, to_csv(rows).encode())
+    return []

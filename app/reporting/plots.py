@@ -1,0 +1,234 @@
+"""Every figure. A plot is a function that draws on a blank figure, and `render` makes it a file."""
+
+import io
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from agfn.results import EffectDistribution
+from app.methods.bayesian import Outlook
+from app.methods.trial import MEASURES, Trial
+from app.palette import LIGHT, Palette
+from app.study import Study, Workspace
+from core.answers import Relation
+from core.effects import Analysis
+from core.effects.analysis import outcome
+from core.effects.estimate import Curve
+from core.errors import listed
+from core.progress import Progress, silent
+from core.tables import Kind
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Plot = Callable[["Figure", Palette], None]
+KINDS = ("png", "svg", "pdf")
+_MOST_NAMED_CURVES = 4
+
+
+@dataclass(frozen=True)
+class Paper:
+    kind: str = "png"
+    inches: tuple[float, float] = (7, 4.2)
+    dpi: float = 150
+    palette: Palette = LIGHT
+
+
+def render(plot: Plot, paper: Paper, progress: Progress = silent) -> bytes:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    colours = paper.palette
+    style: dict[Any, Any] = {
+        "text.parse_math": False,  # A name may hold dollar signs.
+        "font.size": 9,
+        "legend.fontsize": 8,
+        "legend.frameon": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": colours.border,
+        **dict.fromkeys(("figure.facecolor", "axes.facecolor"), colours.surface),
+        **dict.fromkeys(("text.color", "axes.labelcolor"), colours.text),
+        **dict.fromkeys(("xtick.color", "ytick.color"), colours.muted),
+    }
+    # It warns of missing glyphs and of cramped sizes, which the user can see for themselves.
+    with (
+        matplotlib.rc_context(style),
+        warnings.catch_warnings(action="ignore", category=UserWarning),
+    ):
+        figure, file = Figure(paper.inches, layout="constrained"), io.BytesIO()
+        plot(figure, colours)
+        figure.savefig(file, format=paper.kind, dpi=paper.dpi)
+    return file.getvalue()
+
+
+def effect_curves(study: Study, analysis: Analysis, figure: "Figure", colours: Palette) -> None:
+    """The back-door partial dependence plot, or one curve for each parent set that remains."""
+    axes, (x, y) = figure.subplots(), (study.require_table()[name] for name in analysis.query)
+    discrete = x.kind is not Kind.CONTINUOUS
+    shades = [colours.accent, colours.outcome, colours.expert, colours.hidden]
+    plain = analysis.unadjusted and analysis.unadjusted.curve
+
+    def draw(curve: Curve, shift: float, band: bool, **style: Any) -> None:
+        if discrete:
+            places = np.arange(len(curve.points))
+            margins = [curve.means - curve.low, curve.high - curve.means] if band else None
+            axes.errorbar(
+                places + shift,
+                curve.means,
+                margins,
+                **style | {"ls": "none", "marker": "o" if band else "x"},
+            )
+            axes.set_xticks(places, [_short(x.text(point)) for point in curve.points])
+            axes.set_xlim(-0.5, len(places) - 0.5)
+        else:
+            axes.plot(curve.points, curve.means, **style)
+            if band:
+                axes.fill_between(
+                    curve.points, curve.low, curve.high, color=style["color"], alpha=0.16, lw=0
+                )
+
+    for k, effect in enumerate(analysis.effects):
+        named, colour = k < _MOST_NAMED_CURVES, shades[k % len(shades)]
+        if effect.curve:
+            names = _short(listed(map(study.label, effect.adjust or ()), 3) or "nothing", 36)
+            style = ["-", "-.", (0, (5, 1))][k % 3]
+            draw(
+                effect.curve,
+                0.06 * (k % 5),
+                named,
+                color=colour,
+                lw=2,
+                ls=style,
+                label=f"Adjusted for {names}" * named,
+            )
+        else:
+            level = np.nanmean(y.codes() if y.kind is Kind.BINARY else y.values)
+            axes.axhline(level, color=colour, lw=2, ls=":", label="No causal path")
+    if plain:
+        draw(plain, -0.1, False, color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
+    for end in () if discrete else analysis.contrast:
+        axes.axvline(end, color=colours.border, lw=1, zorder=0)
+    axes.set(
+        xlabel=f"{_short(x.title, 40)}, if it were set", ylabel=_short(_capital(outcome(y)), 30)
+    )
+    if analysis.effects:
+        figure.legend(loc="outside lower center", ncols=1 + (figure.get_figwidth() > 5))
+
+
+def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: Palette) -> None:
+    axes, nonzero = figure.subplots(), effect.draws[effect.draws != 0]
+    if len(nonzero):
+        low, high = np.quantile(nonzero, [0.002, 0.998])
+        shares = np.full(len(nonzero), 100 / len(effect.draws))
+        axes.hist(nonzero, 45, (min(low, 0), max(high, 0)), weights=shares, color=colours.accent)
+    if effect.causes < 0.995:
+        none = 100 * (1 - effect.causes)
+        axes.plot(
+            [0, 0], [0, none], color=colours.outcome, lw=3, label=f"No effect at all: {none:.0f}%"
+        )
+    axes.axvline(effect.mean, color=colours.text, ls="--", lw=1, label="Mean")
+    axes.set(xlabel="Change in the outcome", ylabel="Belief, %")
+    axes.set_ylim(bottom=0)
+    figure.legend(loc="outside lower center", ncols=2)
+
+
+def both_effects(
+    analysis: Analysis, effect: EffectDistribution | None, figure: "Figure", colours: Palette
+) -> None:
+    axes = figure.subplots()
+    for k, each in enumerate(analysis.effects):
+        _interval(
+            axes,
+            1 + 0.5 * ((k + 0.5) / len(analysis.effects) - 0.5),
+            each.estimate,
+            each.interval,
+            colours.accent,
+            "o",
+        )
+    if effect:
+        _interval(axes, 0, effect.mean, effect.interval, colours.hidden, "D")
+    axes.axvline(0, color=colours.muted, lw=1, zorder=0)
+    axes.set_yticks([1, 0], ["Deterministic", "Bayesian"])
+    axes.set(ylim=(-0.6, 1.6), xlabel="Change in the outcome, with 95% intervals")
+
+
+def probability_matrix(study: Study, outlook: Outlook, figure: "Figure", colours: Palette) -> None:
+    from matplotlib.colors import LinearSegmentedColormap
+
+    size = len(outlook.nodes)
+    names = [_short(study.label(name), 14) for name in outlook.nodes]
+    panels = {
+        "Row causes column": (Relation.FORWARD, colours.accent),
+        "Hidden common cause": (Relation.HIDDEN, colours.hidden),
+    }
+    wide = figure.get_figwidth() > figure.get_figheight()
+    grid = figure.subplots(*((1, 2) if wide else (2, 1)), sharey=wide, sharex=not wide)
+    room = max(figure.get_size_inches()) * 24 / size
+    for axes, (title, (relation, colour)) in zip(grid, panels.items(), strict=True):
+        shades = LinearSegmentedColormap.from_list("", [colours.window, colour])
+        chances = outlook.probabilities[..., relation]
+        axes.imshow(chances, cmap=shades, vmin=0, vmax=1, aspect="auto")
+        axes.set_title(title, fontsize=9)
+        axes.set_xticks(range(size), names, rotation=90, fontsize=min(8, room))
+        axes.set_yticks(range(size), names, fontsize=min(8, room))
+        for a, b in np.argwhere(chances >= 0.05) if room > 9 else ():
+            ink = colours.on_accent if chances[a, b] > 0.6 else colours.text
+            axes.text(
+                b, a, f"{100 * chances[a, b]:.0f}", ha="center", va="center", fontsize=7, color=ink
+            )
+
+
+def training_curve(curve: np.ndarray, figure: "Figure", colours: Palette) -> None:
+    upper, lower = figure.subplots(2, sharex=True)
+    upper.plot(curve[:, 0], curve[:, 2], ".-", color=colours.accent)
+    upper.set(ylabel="Gap between\ntwo runs", ylim=0)
+    lower.plot(curve[:, 0], curve[:, 1], ".-", color=colours.hidden)
+    lower.set(ylabel="Policy's loss", xlabel="Seconds", ylim=0)
+    if np.isnan(curve[:, 1]).all():
+        lower.text(
+            0.5, 0.5, "The policy is still warming up", ha="center", transform=lower.transAxes
+        )
+
+
+def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
+    mean, low, high = trial.summary()
+    asked = np.arange(mean.shape[1])
+    for m, axes in enumerate(figure.subplots(1, len(MEASURES))):
+        for k, (workspace, colour) in enumerate(
+            zip(Workspace, (colours.accent, colours.hidden), strict=True)
+        ):
+            axes.plot(
+                asked,
+                mean[k, :, m],
+                marker="oD"[k],
+                ms=4,
+                color=colour,
+                label=_capital(workspace) * (m == 0),
+            )
+            axes.fill_between(asked, low[k, :, m], high[k, :, m], color=colour, alpha=0.16, lw=0)
+        axes.set(xlabel="Questions asked", ylabel=_capital(MEASURES[m]), ylim=0)
+    figure.legend(loc="outside lower center", ncols=2)
+    figure.suptitle(
+        f"Simulated expert, right {trial.terms.accuracy:.0%} of the time, {trial.terms.runs} runs",
+        fontsize=9,
+    )
+
+
+def _interval(
+    axes: "Axes", height: float, centre: float, ends: tuple[float, float], colour: str, marker: str
+) -> None:
+    axes.plot(ends, [height, height], color=colour, lw=2.5, solid_capstyle="round")
+    axes.plot(centre, height, marker, color=colour, ms=7)
+
+
+def _short(text: str, most: int = 16) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,95 @@
+"""The record of what was decided: one self-contained page, with no row of the data in it."""
+
+import base64
+from datetime import date
+from functools import partial
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from app.methods import bayesian, comparison, deterministic
+from app.methods.history import history
+from app.palette import LIGHT
+from app.reporting import plots
+from app.study import Study
+from core.errors import InputError
+from core.explanation import spell
+from core.files import write_bytes
+from core.formats import Document, dot
+from core.graph import Graph
+from core.orientation import Conflict
+from core.progress import Progress, silent
+
+_LIBRARIES = ("whichway", "numpy", "numba", "scikit-learn", "torch", "causal-learn")
+_PAGE_WIDTH = 620
+
+
+def write_report(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    suffix = path.suffix.lower()
+    if suffix not in (".html", ".htm", ".pdf"):
+        raise InputError(f"A report's name must end in .html or .pdf, and {path.name} doesn't.")
+    page = report_html(study, progress)
+    if suffix == ".pdf":
+        from app.window.pdf import to_pdf
+
+        write_bytes(path, to_pdf(page))
+    else:
+        write_bytes(path, page.encode())
+    return []
+
+
+def report_html(study: Study, progress: Progress = silent) -> str:
+    import jinja2
+
+    study = deterministic.with_graph(study, progress)
+    interview = analysis = compared = conflict = None
+    outlook = bayesian.outlook(study) if study.sampler_is_current else None
+    try:
+        interview = deterministic.interview(study, 1)
+        analysis = deterministic.effect(study, progress) if study.query and study.table else None
+        compared = comparison.compare(study, progress) if outlook else None
+    except Conflict as error:
+        conflict = str(error)
+    progress("Writing the report", 0.9)
+
+    def graph_picture(graph: Graph, side: int) -> dict[str, object]:
+        differing = [both[side] for both in compared.disagreements.values()] if compared else []
+        document = Document(graph, *(study.query or (None, None)))
+        return _picture(dot.draw(document, "png", dict.fromkeys(differing, LIGHT.warning)), 1.6)
+
+    def figure(plot: plots.Plot, height: float = 3.6) -> dict[str, object]:
+        return _picture(plots.render(plot, plots.Paper(inches=(7, height))), 1)
+
+    template = files("resources").joinpath("report.html").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(template).render(
+        study=study,
+        today=date.today().isoformat(),
+        versions={name: version(name) for name in _LIBRARIES},
+        history=history(study),
+        interview=interview,
+        conflict=conflict,
+        analysis=analysis,
+        outlook=outlook,
+        compared=compared,
+        spell=lambda edge: spell(edge, study.label) if edge else "no link",
+        graph=interview and graph_picture(interview.state.graph, 0),
+        summary=outlook and graph_picture(outlook.summary, 1),
+        curves=analysis
+        and analysis.unadjusted
+        and figure(partial(plots.effect_curves, study, analysis)),
+        distribution=outlook
+        and outlook.effect
+        and figure(partial(plots.effect_distribution, outlook.effect), 2.8),
+        both=outlook
+        and analysis
+        and figure(partial(plots.both_effects, analysis, outlook.effect), 1.8),
+    )
+
+
+def _picture(png: bytes, shrink: float) -> dict[str, object]:
+    """Qt's page layout knows no `max-width`, so the size is worked out from the PNG's header."""
+    width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
+    scale = min(1 / shrink, _PAGE_WIDTH / width, 0.75 * _PAGE_WIDTH / height)
+    source = "data:image/png;base64," + base64.b64encode(png).decode()
+    return {"source": source, "width": round(width * scale), "height": round(height * scale)}

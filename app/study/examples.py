@@ -1,0 +1,72 @@
+"""The studies that open with one click."""
+
+import tomllib
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from app.study.model import Study
+from app.study.opening import with_table
+from core.graph import Graph, Mark
+from core.identification import Query
+from core.progress import Progress, silent
+from core.tables import Column, Kind, Table
+
+
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(files("resources").joinpath("examples.toml").read_text("utf-8"))
+
+
+def open_example(key: str, progress: Progress = silent) -> Study:
+    example = catalogue()[key]
+    values = _simulate(example) if "rows" in example else _diabetes()
+    columns = tuple(
+        Column(
+            name,
+            values[name],
+            Kind.BINARY if len(np.unique(values[name])) == 2 else Kind.CONTINUOUS,
+            label=facts["label"],
+            description=facts.get("description", ""),
+        )
+        for name, facts in example["variables"].items()
+    )
+    study = Study(example["title"], source=f"the {key} example")
+    return with_table(study, Table(columns)).asking(Query(*example["query"]))
+
+
+def truth_of(study: Study) -> Graph | None:
+    """The graph that generated a simulated example, with its hidden causes as nodes."""
+    for key, example in catalogue().items():
+        if study.source == f"the {key} example" and "rows" in example:
+            variables = example["variables"].items()
+            return Graph.of(
+                (a, Mark.DIRECTED, b) for b, facts in variables for a in facts.get("causes", ())
+            )
+    return None
+
+
+def _simulate(example: dict[str, Any]) -> dict[str, np.ndarray]:
+    rng = np.random.default_rng(1)
+    latent: dict[str, np.ndarray] = defaultdict(lambda: rng.normal(size=example["rows"]))
+    shown = {}
+    for name, facts in example["variables"].items():
+        latent[name] += sum(
+            weight * latent[cause] for cause, weight in facts.get("causes", {}).items()
+        )
+        shown[name] = np.round(
+            facts["mean"] + facts["spread"] * latent[name] / latent[name].std(), 2
+        )
+    return shown
+
+
+def _diabetes() -> dict[str, np.ndarray]:
+    from sklearn.datasets import load_diabetes
+
+    data = load_diabetes(scaled=False)
+    return dict(zip(data.feature_names, data.data.T.copy(), strict=True)) | {
+        "progression": data.target
+    }

@@ -1,0 +1,202 @@
+"""A study is a table, a starting graph, a query and a log of answers. All else follows from it."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from agfn.results import Strategy
+from agfn.sampler import Sampler
+from agfn.target import DEFAULT_TEMPERATURE
+from core.answers import Answer
+from core.discovery import Method
+from core.effects import EffectOptions
+from core.errors import InputError, require_names
+from core.graph import Edge, Graph
+from core.identification import Query
+from core.knowledge import Knowledge, Tier
+from core.tables import Kind, Table
+from core.tables.layout import Reading
+
+MOST_CATEGORIES = 200
+
+Point = tuple[float, float]
+
+
+class Workspace(StrEnum):
+    DETERMINISTIC = "deterministic"
+    BAYESIAN = "bayesian"
+
+
+class Origin(StrEnum):
+    LEARNED = "learned"
+    IMPORTED = "imported"
+    DRAWN = "drawn"
+
+
+@dataclass(frozen=True)
+class Start:
+    """The graph before any answer."""
+
+    graph: Graph
+    origin: Origin
+    notes: tuple[str, ...] = ()
+    inputs: str = ""
+    """For a learned graph, the study's `graph_inputs` at the time."""
+    stability: tuple[tuple[Edge, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    positions: dict[str, Point] = field(default_factory=dict)
+    routes: tuple[tuple[str, str, tuple[Point, ...]], ...] = ()
+    """The Bézier control points of the way between two nodes."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = Method.AUTO
+    seed: int = 0
+    effect: EffectOptions = field(default_factory=EffectOptions)
+    temperature: float = DEFAULT_TEMPERATURE
+    strategy: Strategy | None = None
+    around: int = 0
+    """How many variables around the query the Bayesian method takes. 0 is all, if they fit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Immutable, so that undo is a list of studies and a worker can't see one half changed."""
+
+    title: str = "Untitled"
+    table: Table | None = None
+    source: str = ""
+    """The name of the table's file."""
+    fingerprint: str = ""
+    """The SHA-256 of the table's names and values."""
+    reading: Reading = field(default_factory=Reading)
+    start: Start | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    query: Query | None = None
+    answers: tuple[Answer, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+    layout: Layout = field(default_factory=Layout)
+    sampler: Sampler | None = None
+    trained_on: str = ""
+    """The study's `sampler_inputs` when the sampler was trained."""
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """Those that can be asked about."""
+        given = (
+            self.start.graph.nodes if self.start and self.start.origin is not Origin.LEARNED else ()
+        )
+        used = (column.name for column in self.table.used) if self.table else ()
+        return tuple(dict.fromkeys([*given, *used]))
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return {column.name: column.title for column in self.table.columns} if self.table else {}
+
+    def label(self, name: str) -> str:
+        return self._titles.get(name, name)
+
+    def require_table(self) -> Table:
+        if self.table is None:
+            raise InputError("This needs a table, and the study has only a graph.")
+        return self.table
+
+    def require_query(self) -> Query:
+        if self.query is None:
+            raise InputError("Choose the cause and the outcome first (-x and -y).")
+        return self.query
+
+    @cached_property
+    def graph_inputs(self) -> str:
+        return self._digest(self.settings.method, self.settings.seed)
+
+    @cached_property
+    def sampler_inputs(self) -> str:
+        # The query matters only where it decides which variables are taken.
+        chosen = self.settings.around or len(self.variables) > 64
+        centre = sorted(self.query) if chosen and self.query else []
+        return self._digest(float(self.settings.temperature), self.settings.around, centre)
+
+    @property
+    def graph_is_current(self) -> bool:
+        return bool(self.start and self.start.inputs in ("", self.graph_inputs))
+
+    @property
+    def sampler_is_current(self) -> bool:
+        return self.sampler is not None and self.trained_on == self.sampler_inputs
+
+    def answered(self, *answers: Answer) -> "Study":
+        for answer in answers:
+            require_names((answer.a, answer.b), self.variables, "the study")
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        return replace(self, answers=(*self.answers, *(replace(x, time=now) for x in answers)))
+
+    def retracted(self, answer: Answer) -> "Study":
+        return replace(self, answers=tuple(x for x in self.answers if x != answer))
+
+    def asking(self, query: Query | None) -> "Study":
+        if query == self.query:
+            return self
+        if query:
+            for name in query:
+                if self.table and name in self.table.names and name not in self.variables:
+                    raise InputError(f"{name} is left out: {self.table[name].left_out}.")
+            query.check(self.variables, "the study")
+        # A contrast or an adjustment set means nothing for another query.
+        effect = EffectOptions(estimator=self.settings.effect.estimator)
+        return replace(self, query=query).configured(effect=effect)
+
+    def configured(self, **changes: Any) -> "Study":
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def knowing(self, knowledge: Knowledge) -> "Study":
+        knowledge.check((*self.variables, *(self.table.names if self.table else ())))
+        return replace(self, knowledge=knowledge)
+
+    def with_column(self, name: str, **changes: Any) -> "Study":
+        column = self.require_table()[name]
+        if changes.get("kind") is Kind.CATEGORICAL and len(column.distinct) > MOST_CATEGORIES:
+            raise InputError(f"{name} has over {MOST_CATEGORIES} values, too many for categories.")
+        if changes.get("kind") and len(column.distinct) == 2:
+            changes["kind"] = Kind.BINARY
+        study = replace(self, table=self.require_table().edited(name, **changes))
+        return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
+
+    def leaving_out(self, names: Iterable[str]) -> "Study":
+        study = self
+        for name in names:
+            study = study.with_column(name, left_out="you chose to")
+        return study
+
+    def with_tier(self, name: str, rank: int | None) -> "Study":
+        """Put a variable in a tier, counting from 0, or in none."""
+        tiers = [
+            replace(t, names=tuple(n for n in t.names if n != name)) for t in self.knowledge.tiers
+        ]
+        if rank is not None:
+            tiers += [Tier(())] * (rank + 1 - len(tiers))
+            tiers[rank] = replace(tiers[rank], names=(*tiers[rank].names, name))
+        while tiers and not tiers[-1].names:
+            tiers.pop()
+        return self.knowing(replace(self.knowledge, tiers=tuple(tiers)))
+
+    def _digest(self, *settings: object) -> str:
+        """Of what a result was computed from. It is saved, so it rests on plain values alone."""
+        used = [(c.name, c.kind, c.transform) for c in self.table.used] if self.table else []
+        known = [
+            [(t.names, t.closed) for t in self.knowledge.tiers],
+            self.knowledge.required,
+            self.knowledge.forbidden,
+        ]
+        return hashlib.sha256(
+            json.dumps([self.fingerprint, used, known, settings]).encode()
+        ).hexdigest()

@@ -1,0 +1,115 @@
+"""From a file of any kind to a study."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from app.study import file
+from app.study.model import Layout, Origin, Start, Study
+from core.errors import InputError, listed
+from core.formats import Coding, Document, is_graph_file, read_graph
+from core.formats.matching import match_nodes
+from core.graph import Graph
+from core.graph.equivalence import cpdag, require_consistent
+from core.identification import Query
+from core.progress import Progress, silent
+from core.tables import Table
+from core.tables.layout import Reading
+
+
+def is_study(path: Path) -> bool:
+    return path.suffix.lower() == file.SUFFIX
+
+
+def open_any(
+    path: Path,
+    reading: Reading | None = None,
+    coding: Coding | None = None,
+    progress: Progress = silent,
+) -> Study:
+    if not is_study(path) and is_graph_file(path):
+        return with_graph(Study(path.stem), read_graph(path, coding))
+    return open_table(path, reading, progress)
+
+
+def open_table(path: Path, reading: Reading | None = None, progress: Progress = silent) -> Study:
+    """A new study of a table, or a saved study."""
+    if is_study(path):
+        return file.load(path)
+    from core.tables.reading import read_table
+
+    table, reading = read_table(path, reading, progress)
+    return replace(with_table(Study(path.stem), table), source=path.name, reading=reading)
+
+
+def with_table(study: Study, table: Table) -> Study:
+    digest = hashlib.sha256()
+    for column in table.columns:
+        digest.update("\0".join([column.name, *column.levels, ""]).encode())
+        digest.update(np.ascontiguousarray(column.values, "<f8").data)
+    return replace(study, table=table, fingerprint=digest.hexdigest())
+
+
+def with_new_data(study: Study, loaded: Study) -> Study:
+    """Keep the graph, the knowledge and the answers, and take the table of `loaded`."""
+    table = loaded.require_table()
+    if study.start and study.start.origin is not Origin.LEARNED:
+        # The answers speak of the nodes, so here it is the columns that take the graph's spelling.
+        for node, column in match_nodes(study.start.graph.nodes, table.names).items():
+            table = table.edited(column, name=node, label=table[column].title)
+    study = replace(with_table(study, table), source=loaded.source, reading=loaded.reading)
+    return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
+
+
+def with_graph(
+    study: Study,
+    document: Document,
+    renames: Mapping[str, str] | None = None,
+    *,
+    as_cpdag: bool = False,
+) -> Study:
+    """Start from an imported graph, with its nodes matched to the table's columns."""
+    document, notes = document.renamed(renames or {}), []
+    require_consistent(document.graph)
+    if study.table:
+        document = document.renamed(match_nodes(document.graph.nodes, study.table.names))
+        if unmeasured := [name for name in document.graph.nodes if name not in study.table.names]:
+            notes.append(f"Not in the table, so taken as unmeasured: {listed(unmeasured)}.")
+    graph = cpdag(document.graph) if as_cpdag else document.graph
+    study = replace(
+        study, start=Start(graph, Origin.IMPORTED, tuple(notes)), layout=_spread(document)
+    )
+    if document.x in graph.nodes and document.y in graph.nodes and document.x != document.y:
+        return study.asking(study.query or Query(str(document.x), str(document.y)))
+    return study
+
+
+def with_variable(study: Study, name: str) -> Study:
+    """Add a node by hand, to a graph that is being drawn or to any other."""
+    name = " ".join(name.split())
+    start = study.start or Start(Graph(), Origin.DRAWN)
+    if not name or name in start.graph.nodes:
+        raise InputError(
+            f'There is already a variable "{name}".' if name else "A variable needs a name."
+        )
+    origin = Origin.IMPORTED if start.origin is Origin.LEARNED else start.origin
+    graph = Graph.of(start.graph.edges, (*start.graph.nodes, name))
+    return replace(study, start=replace(start, graph=graph, origin=origin, inputs=""))
+
+
+def _spread(document: Document) -> Layout:
+    """The file's positions, scaled up if they are in units too small to hold a node."""
+    if len(document.positions) < 2 or document.positions.keys() != set(document.graph.nodes):
+        return Layout()
+    points = np.array(list(document.positions.values()))
+    nearest = [np.sort(np.hypot(*(points - point).T))[1] for point in points[:200]]
+    usual = np.median(nearest)
+    if not usual:
+        return Layout()
+    scaled = points * (150 / usual if usual < 40 else 1)
+    return Layout(
+        {name: (x, y) for name, (x, y) in zip(document.positions, scaled.tolist(), strict=True)}
+    )
