@@ -6,7 +6,7 @@ from importlib import import_module
 
 import benchmarks
 
-NOT_BENCHMARKS = {"__main__", "harness", "screenshots"}
+NOT_BENCHMARKS = {"__main__", "driver", "harness", "screenshots"}
 
 
 def main() -> None:

@@ -111,6 +111,7 @@ def sample(
             for e in summary.edges
         ),
         outlook.sentence if study.query else "",
+        outlook.caveat,
         *(
             f"Ask about {a} and {b} ({outlook.strategy}: {value:.3f})"
             for (a, b), value, _ in worthwhile[:5]

@@ -104,8 +104,7 @@ class StudyOptions:
         if self.seed is not None:
             study = study.configured(seed=self.seed)
         if self.knowledge:
-            known = dict.fromkeys((*study.variables, *(study.table.names if study.table else ())))
-            study = study.knowing(read_knowledge(self.knowledge, known))
+            study = study.knowing(read_knowledge(self.knowledge, study.names))
         if self.x or self.y:
             x, y = study.query or (None, None)
             if not ((x := self.x or x) and (y := self.y or y)):

@@ -63,18 +63,20 @@ def compare(
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
         study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
-        both = comparison.compare(study, progress)
-    if plot and both.analysis:
-        exports.export_plot(partial(plots.both_effects, both.analysis, both.outlook.effect), plot)
+        analysis = deterministic.effect(study, progress) if study.query else None
+    interview, outlook = deterministic.interview(study), bayesian.outlook(study, options.confidence)
+    both = comparison.compare(interview, analysis, outlook)
+    if plot and analysis:
+        exports.export_plot(partial(plots.both_effects, analysis, outlook.effect), plot)
 
     asked = {w: [str(x) for x in study.answers if x.workspace == w] for w in Workspace}
     facts = {
-        "deterministic": interview_facts(study, both.interview)
+        "deterministic": interview_facts(study, interview)
         | {
-            "effect": both.analysis and analysis_facts(study, both.analysis),
+            "effect": analysis and analysis_facts(study, analysis),
             "asked": asked[Workspace.DETERMINISTIC],
         },
-        "bayesian": outlook_facts(study, both.outlook) | {"asked": asked[Workspace.BAYESIAN]},
+        "bayesian": outlook_facts(study, outlook) | {"asked": asked[Workspace.BAYESIAN]},
         "disagreements": [
             {"pair": ends, "deterministic": a, "bayesian": b}
             for ends, (a, b) in both.disagreements.items()
@@ -83,11 +85,11 @@ def compare(
     }
     lines = (
         [
-            f"Deterministic: {both.analysis.summary}",
-            f"Bayesian: {both.outlook.sentence}",
+            f"Deterministic: {analysis.summary}",
+            f"Bayesian: {outlook.sentence}",
             both.verdict,
         ]
-        if both.analysis
+        if analysis
         else []
     )
     lines.append(f"The graphs disagree on {len(both.disagreements)} pairs.")
@@ -95,7 +97,7 @@ def compare(
         f"  {a or 'no link'}  against  {b or 'no link'}" for a, b in both.disagreements.values()
     ]
     for name, ranked in zip(
-        Workspace, (both.interview.ranking.questions, both.outlook.questions), strict=True
+        Workspace, (interview.ranking.questions, outlook.questions), strict=True
     ):
         lines.append(
             f"The {name} method would ask about {' and '.join(ranked[0].pair) if ranked else 'nothing more'}."

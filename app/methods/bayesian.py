@@ -30,6 +30,8 @@ RELATION_SIGNS = ("none", "->", "<-", "<->")
 class Outlook:
     """What is believed, given the data and the answers, and what to ask next."""
 
+    answers: tuple[Answer, ...]
+    """The log that it takes into account."""
     nodes: tuple[str, ...]
     probabilities: np.ndarray
     """[a, b, relation]"""
@@ -45,6 +47,15 @@ class Outlook:
     effect: EffectDistribution | None
     sentence: str
     """The effect in words, or why there is none."""
+
+    @property
+    def caveat(self) -> str:
+        if self.effect is None:
+            return ""
+        return (
+            f"This takes each arrow as unconfounded, and {self.effect.identified:.0%} of the "
+            "belief identifies the effect without that assumption."
+        )
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
@@ -117,6 +128,7 @@ def outlook(
     if strategy is Strategy.QUERY_AIMED and not query:
         strategy = Strategy.INFORMATION_GAIN
     return Outlook(
+        study.answers,
         belief.nodes,
         belief.probabilities,
         belief.summary(),
@@ -166,6 +178,5 @@ def _sentence(study: Study, query: Query, effect: EffectDistribution) -> str:
     return (
         f"The chance that {x.title} causes {y.title} is {effect.causes:.0%}. Changing "
         f"{change(x, contrast(study, query))} changes {outcome(y)} by {figure(effect.mean)} on "
-        f"average (95% interval: {low} to {high}). This takes each arrow as unconfounded, and "
-        f"{effect.identified:.0%} of the belief identifies the effect without that assumption."
+        f"average (95% interval: {low} to {high})."
     )

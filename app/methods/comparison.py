@@ -4,20 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.methods import bayesian, deterministic
 from app.methods.bayesian import Outlook
 from app.methods.deterministic import Interview
-from app.study import Study
 from core.effects import Analysis
 from core.graph import Edge, Graph, Mark, Pair
-from core.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    interview: Interview
-    analysis: Analysis | None
-    outlook: Outlook
     disagreements: dict[Pair, tuple[Edge | None, Edge | None]]
     """What the deterministic graph has there, and what the Bayesian summary has."""
     survives: bool | None
@@ -25,11 +19,9 @@ class Comparison:
     verdict: str
 
 
-def compare(study: Study, progress: Progress = silent) -> Comparison:
-    interview, outlook = deterministic.interview(study, 1), bayesian.outlook(study)
-    analysis = deterministic.effect(study, progress) if study.query else None
+def compare(interview: Interview, analysis: Analysis | None, outlook: Outlook) -> Comparison:
     differing = disagreements(interview.state.graph, outlook.summary)
-    return Comparison(interview, analysis, outlook, differing, *_survival(analysis, outlook))
+    return Comparison(differing, *_survival(analysis, outlook))
 
 
 def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None, Edge | None]]:

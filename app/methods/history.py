@@ -1,12 +1,11 @@
 """The log of answers, with what each has caused in the deterministic graph."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from app.study import Study
 from core.answers import Answer, standing
 from core.explanation import spell
-from core.orientation import Conflict, Orientation, Source, orient
+from core.orientation import Orientation, Source
 
 
 @dataclass(frozen=True)
@@ -16,10 +15,7 @@ class Entry:
     caused: str
 
 
-def history(study: Study, state: Orientation | None = None) -> list[Entry]:
-    if state is None and study.start:
-        with suppress(Conflict):
-            state = orient(study.start.graph, study.knowledge, study.answers)
+def history(study: Study, state: Orientation | None) -> list[Entry]:
     forced: dict[Answer, list[str]] = {answer: [] for answer in standing(study.answers)}
     for edge, reason in state.reasons.items() if state else ():
         for answer in reason.answers if reason.source is Source.PROPAGATED else ():

@@ -47,7 +47,7 @@ def report_html(study: Study, progress: Progress = silent) -> str:
     try:
         interview = deterministic.interview(study, 1)
         analysis = deterministic.effect(study, progress) if study.query and study.table else None
-        compared = comparison.compare(study, progress) if outlook else None
+        compared = comparison.compare(interview, analysis, outlook) if outlook else None
     except Conflict as error:
         conflict = str(error)
     progress("Writing the report", 0.9)
@@ -66,7 +66,7 @@ def report_html(study: Study, progress: Progress = silent) -> str:
         study=study,
         today=date.today().isoformat(),
         versions={name: version(name) for name in _LIBRARIES},
-        history=history(study),
+        history=history(study, interview and interview.state),
         interview=interview,
         conflict=conflict,
         analysis=analysis,

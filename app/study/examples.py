@@ -34,14 +34,14 @@ def open_example(key: str, progress: Progress = silent) -> Study:
         )
         for name, facts in example["variables"].items()
     )
-    study = Study(example["title"], source=f"the {key} example")
+    study = Study(example["title"], source=f"Example: {key}")
     return with_table(study, Table(columns)).asking(Query(*example["query"]))
 
 
 def truth_of(study: Study) -> Graph | None:
     """The graph that generated a simulated example, with its hidden causes as nodes."""
     for key, example in catalogue().items():
-        if study.source == f"the {key} example" and "rows" in example:
+        if study.source == f"Example: {key}" and "rows" in example:
             variables = example["variables"].items()
             return Graph.of(
                 (a, Mark.DIRECTED, b) for b, facts in variables for a in facts.get("causes", ())

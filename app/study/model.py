@@ -99,6 +99,11 @@ class Study:
         return tuple(dict.fromkeys([*given, *used]))
 
     @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The variables, and the columns that are left out too."""
+        return tuple(dict.fromkeys([*self.variables, *self._titles]))
+
+    @cached_property
     def _titles(self) -> dict[str, str]:
         return {column.name: column.title for column in self.table.columns} if self.table else {}
 
@@ -159,12 +164,13 @@ class Study:
         return replace(self, settings=replace(self.settings, **changes))
 
     def knowing(self, knowledge: Knowledge) -> "Study":
-        knowledge.check((*self.variables, *(self.table.names if self.table else ())))
+        knowledge.check(self.names)
         return replace(self, knowledge=knowledge)
 
     def with_column(self, name: str, **changes: Any) -> "Study":
         column = self.require_table()[name]
-        if changes.get("kind") is Kind.CATEGORICAL and len(column.distinct) > MOST_CATEGORIES:
+        kind, left_out = changes.get("kind", column.kind), changes.get("left_out", column.left_out)
+        if kind is Kind.CATEGORICAL and not left_out and len(column.distinct) > MOST_CATEGORIES:
             raise InputError(f"{name} has over {MOST_CATEGORIES} values, too many for categories.")
         if changes.get("kind") and len(column.distinct) == 2:
             changes["kind"] = Kind.BINARY

@@ -1,7 +1,6 @@
 """From a file of any kind to a study."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -64,15 +63,9 @@ def with_new_data(study: Study, loaded: Study) -> Study:
     return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
 
 
-def with_graph(
-    study: Study,
-    document: Document,
-    renames: Mapping[str, str] | None = None,
-    *,
-    as_cpdag: bool = False,
-) -> Study:
+def with_graph(study: Study, document: Document, *, as_cpdag: bool = False) -> Study:
     """Start from an imported graph, with its nodes matched to the table's columns."""
-    document, notes = document.renamed(renames or {}), []
+    notes = []
     require_consistent(document.graph)
     if study.table:
         document = document.renamed(match_nodes(document.graph.nodes, study.table.names))

@@ -43,6 +43,10 @@ class WorkingCopy:
             self._sampler, self._sampler_due = sampler, time.monotonic() + _SAMPLER_INTERVAL
             self._writer.submit(self._write_sampler, sampler, study.trained_on)
 
+    def is_complete(self) -> bool:
+        """Waits for the large parts first."""
+        return self._writer.submit((self._folder / file.MANIFEST).exists).result()
+
     def discard(self) -> None:
         self._writer.submit(shutil.rmtree, self._folder, ignore_errors=True).result()
         self._tables, self._sampler = set(), None

@@ -16,7 +16,7 @@ MOST_TRAINING_ROWS = 60_000
 LEAST_BOOSTING_ROWS = 200
 CHUNK = 50_000
 _BOOSTING = {
-    "learning_rate": 0.2, "max_leaf_nodes": 12, "max_bins": 63, "max_iter": 150, "random_state": 0,
+    "learning_rate": 0.3, "max_leaf_nodes": 6, "max_bins": 127, "max_iter": 150, "random_state": 0,
     "early_stopping": True, "n_iter_no_change": 5, "validation_fraction": 0.2,
 }  # fmt: skip
 

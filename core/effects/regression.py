@@ -1,6 +1,8 @@
 """Curves by least squares: the debiased one for a continuous X, and the linear fit."""
 
 from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,48 +61,74 @@ def _straight(x: np.ndarray) -> Features:
 
 
 def _least_squares(problem: Problem, shapes: list[Features], controls: Controls) -> Fit:
-    """Regress Y on the controls, X times the modifiers, and the shape of X that AIC prefers."""
-    x, size, slope = problem.x, len(problem.x), _straight(problem.x)
-    y = problem.y - problem.y.mean()
+    """Regress Y on the controls, X times the modifiers, and a shape of X.
 
-    def terms(rows: np.ndarray, of_x: list[Features]) -> np.ndarray:
+    The shapes are averaged by their Akaike weights, and their spread is added to the variance. To
+    pick one would hide that the choice was uncertain, and make the interval too narrow.
+    """
+    x, y, slope = problem.x, problem.y - problem.y.mean(), _straight(problem.x)
+
+    def terms(rows: np.ndarray) -> np.ndarray:
         fixed, modifiers = controls(rows)
-        curves = (shape(x[rows]) for shape in of_x)
+        curves = (shape(x[rows]) for shape in shapes)
         return np.hstack([np.ones((len(rows), 1)), fixed, modifiers * slope(x[rows]), *curves])
 
-    parts = chunks(np.arange(size))
-    gram = sum(block.T @ block for rows in parts for block in [np.c_[terms(rows, shapes), y[rows]]])
-    shared = terms(parts[0][:1], []).shape[1]
-    edges = shared + np.cumsum([0, *(shape(x[:1]).shape[1] for shape in shapes)])
-    options = []
-    for shape, start, end in zip(shapes, edges, edges[1:], strict=False):
-        used = np.r_[:shared, start:end]
-        inverse = np.linalg.pinv(gram[np.ix_(used, used)], 1e-11, hermitian=True)
-        beta = inverse @ gram[used, -1]
-        misfit = max(gram[-1, -1] - beta @ gram[used, -1], 1e-300)
-        options.append((size * np.log(misfit) + 2 * (end - start), shape, inverse, beta))
-    _, shape, inverse, beta = min(options, key=lambda option: option[0])
+    parts = chunks(np.arange(len(x)))
+    gram = sum(block.T @ block for rows in parts for block in [np.c_[terms(rows), y[rows]]])
+    at_points = [shape(problem.points) for shape in shapes]
+    models = _plausible_models(np.asarray(gram), [each.shape[1] for each in at_points], len(x))
 
-    # Each row's influence on the curve: through the coefficients, and as one of the population.
-    meat, sums, products = np.zeros_like(inverse), np.zeros(shared), np.zeros((2, 2))
-    first_modifier = shared - controls(parts[0][:1])[1].shape[1]
+    meats, moments = [np.zeros_like(model.inverse) for model in models], np.zeros(1)
     for rows in parts:
-        block = terms(rows, [shape])
-        leverage = ((block @ inverse) * block).sum(axis=1).clip(max=0.9)
-        scores = block * ((y[rows] - block @ beta) / np.sqrt(1 - leverage))[:, None]
-        meat += scores.T @ scores
-        own = np.c_[block[:, :first_modifier], controls(rows)[1]][problem.population[rows]]
-        lines = np.add.reduceat(
-            np.c_[own * beta[:shared], 0 * own[:, 0]], [0, first_modifier], axis=1
-        )
-        sums += own.sum(axis=0)
-        products += lines.T @ lines
+        block = terms(rows)
+        for model, meat in zip(models, meats, strict=True):
+            leverage = ((block @ model.inverse) * block).sum(axis=1).clip(max=0.9)
+            scores = block * ((y[rows] - block @ model.beta) / np.sqrt(1 - leverage))[:, None]
+            meat += scores.T @ scores
+        fixed, modifiers = controls(rows)
+        own = np.c_[np.ones(len(rows)), fixed, modifiers][problem.population[rows]]
+        moments = moments + own.T @ own / problem.population.sum()
 
-    count, at = problem.population.sum(), slope(problem.points)
-    average = np.tile(sums / count, (len(at), 1))
-    mean_line = np.add.reduceat(np.r_[average[0] * beta[:shared], 0], [0, first_modifier])
-    average[:, first_modifier:] *= at
-    gradient, along = np.c_[average, shape(problem.points)], np.c_[np.ones(len(at)), at]
-    covariance = gradient @ inverse @ meat @ inverse @ gradient.T
-    covariance += along @ (products / count - np.outer(mean_line, mean_line)) @ along.T / count
-    return Fit(gradient @ beta + problem.y.mean(), covariance)
+    # Setting X leaves each row's own terms as they are, but for scaling its modifiers.
+    centre = moments[0]
+    scaling = np.c_[
+        np.ones((len(problem.points), 1 + fixed.shape[1])),
+        slope(problem.points).repeat(modifiers.shape[1], 1),
+    ]
+    gradient = np.hstack([scaling * centre, *at_points])
+    means = sum(model.weight * gradient @ model.beta for model in models)
+    covariance = np.zeros((len(gradient), len(gradient)))
+    for model, meat in zip(models, meats, strict=True):
+        pull, per_row = gradient @ model.inverse, scaling * model.beta[: len(centre)]
+        sampled = (
+            per_row @ (moments - np.outer(centre, centre)) @ per_row.T / problem.population.sum()
+        )
+        apart = gradient @ model.beta - means
+        covariance += model.weight * (pull @ meat @ pull.T + sampled + np.outer(apart, apart))
+    return Fit(means + problem.y.mean(), covariance)
+
+
+class _Model(NamedTuple):
+    """A fit on some of the terms, with zeros for the rest."""
+
+    weight: float
+    beta: np.ndarray
+    inverse: np.ndarray
+
+
+def _plausible_models(gram: np.ndarray, widths: list[int], rows: int) -> list[_Model]:
+    """One for each shape, whose terms come last in `gram` before Y, unless its weight is tiny."""
+    terms = len(gram) - 1
+    shared = terms - sum(widths)
+    fits, criteria = [], []
+    for start, end in pairwise(shared + np.cumsum([0, *widths])):
+        used = np.ix_(*[np.r_[:shared, start:end]] * 2)
+        inverse = np.zeros((terms, terms))
+        inverse[used] = np.linalg.pinv(gram[used], 1e-11, hermitian=True)
+        beta = inverse @ gram[:-1, -1]
+        misfit = max(gram[-1, -1] - beta @ gram[:-1, -1], 1e-300)
+        fits.append((beta, inverse))
+        criteria.append(rows * np.log(misfit) + 2 * (end - start))
+    weights = np.exp((min(criteria) - np.array(criteria)) / 2)
+    weights[weights < 0.01] = 0
+    return [_Model(w / weights.sum(), *fit) for w, fit in zip(weights, fits, strict=True) if w]

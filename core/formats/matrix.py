@@ -82,7 +82,7 @@ def _evident_coding(entries: set[int]) -> Coding:
         return Coding.PCALG_PAG
     raise WhichCoding(
         "This adjacency matrix can be read in more than one way: in a plain one the row causes the "
-        f"column, and pcalg's is its transpose. Say which coding it has: {listed(Coding)}."
+        f"column, and pcalg's is its transpose. Say which coding it has (--matrix): {listed(Coding)}."
     )
 
 

@@ -34,6 +34,10 @@ _SPELLINGS = {
 }
 
 
+class WhichDecimal(InputError):
+    """The file doesn't show whether its commas are decimal marks."""
+
+
 def parse_number(cell: str, decimal: str) -> float | None:
     text = _DECORATION.sub("", cell.strip().replace("−", "-"))
     if text.startswith("(") and text.endswith(")"):
@@ -60,8 +64,8 @@ def find_decimal(cells: Iterable[str]) -> str:
         if None not in (point, comma) and "," in cell:
             doubtful = cell
     if doubtful and not votes:
-        raise InputError(
+        raise WhichDecimal(
             f'"{doubtful.strip()}" could have a decimal comma or a thousands separator. '
-            "Say which decimal mark the file uses."
+            "Say which decimal mark the file uses (--decimal)."
         )
     return "," if votes < 0 else "."

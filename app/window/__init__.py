@@ -1,0 +1,1 @@
+"""The window, and the PDF writer: the only code that knows Qt."""

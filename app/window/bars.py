@@ -1,0 +1,125 @@
+"""The strips around the workspace: the view and the query above, a message, and progress below."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
+
+from app.window.results import Results, View
+from app.window.tasks import Task
+from app.window.widgets import button, choice, label, panel, row, tip
+from core.identification import Query
+
+_VIEWS = {
+    View.DETERMINISTIC: "One graph, and the fewest questions that settle the effect.",
+    View.BAYESIAN: "Probabilities over graphs, with hidden causes and a fallible expert.",
+    View.COMPARE: "Both methods side by side.",
+}
+
+
+class QueryBar(QToolBar):
+    def __init__(self, results: Results) -> None:
+        super().__init__("Workspace and query", movable=False, objectName="query")
+        self._results = results
+        self.toggleViewAction().setVisible(False)
+        self.views = {
+            view: button(view.capitalize(), partial(results.show, view), hint=hint)
+            for view, hint in _VIEWS.items()
+        }
+        self.ends = [
+            choice(name, chosen=partial(self.choose, role))
+            for role, name in enumerate(("The cause", "The outcome"))
+        ]
+        self._chosen: list[str | None] = [None, None]
+        self._query: Query | None = None
+        for control in self.views.values():
+            control.setCheckable(True)
+        for end in self.ends:
+            end.setMinimumContentsLength(18)
+        self.undo, self.redo = (
+            button("Undo", results.session.history.undo),
+            button("Redo", results.session.history.redo),
+        )
+        question = (
+            label("What is the effect of", "heading", wrap=False),
+            self.ends[0],
+            label("on", "heading", wrap=False),
+            self.ends[1],
+        )
+        self.addWidget(
+            panel(row(*self.views.values(), None, *question, None, self.undo, self.redo))
+        )
+        results.session.replaced.connect(self._forget)
+
+    def refresh(self) -> None:
+        study, history = self._results.study, self._results.session.history
+        for view, control in self.views.items():
+            control.setChecked(view == self._results.view)
+        if study.query != self._query:
+            self._query, self._chosen = study.query, list(study.query or (None, None))
+        for end, name, prompt in zip(
+            self.ends, self._chosen, ("choose a cause", "choose an outcome"), strict=True
+        ):
+            end.offer([(prompt, None), *((study.label(each), each) for each in study.variables)])
+            if not end.view().isVisible():
+                end.select(name)
+        for control, possible, text in (
+            (self.undo, history.canUndo(), history.undoText()),
+            (self.redo, history.canRedo(), history.redoText()),
+        ):
+            control.setEnabled(possible)
+            control.setToolTip(tip(text))
+
+    def choose(self, role: int, name: str | None) -> None:
+        """Choosing the variable that has the other role swaps the two."""
+        if name and name == self._chosen[1 - role]:
+            self._chosen[1 - role] = self._chosen[role]
+        self._chosen[role] = name
+        x, y = self._chosen
+        self._query = Query(x, y) if x and y else None
+        self._results.session.edit("Change the query", self._results.study.asking(self._query))
+        self._results.notify()
+
+    def _forget(self) -> None:
+        self._query, self._chosen = None, [None, None]
+
+
+class Banner(QFrame):
+    def __init__(self, verb: str, action: Callable[[], object] | None = None) -> None:
+        super().__init__(visible=False)
+        self.setProperty("role", "banner")
+        self.text = label()
+        self.button = button(verb, action or self.hide)
+        self.setLayout(row((self.text, 1), self.button, margin=6))
+
+    def tell(self, text: str, details: str = "") -> None:
+        self.text.setText(text if len(text) < 600 else f"{text[:600]}…")
+        self.setToolTip(tip(details or text))
+        self.setVisible(bool(text))
+
+
+class WorkBar(QStatusBar):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, sizeGripEnabled=False)
+        self._task: Task[Any] | None = None
+        self.stage = label(role="muted", wrap=False)
+        self.bar = QProgressBar(textVisible=False, maximumWidth=160, accessibleName="Progress")
+        self.cancel = button("Cancel", self._cancel, "link")
+        line = row(self.stage, self.bar, self.cancel, None, spacing=10)
+        line.setContentsMargins(8, 0, 8, 0)
+        self.addWidget(holder := panel(line), 1)
+        holder.setMinimumHeight(22)
+
+    def refresh(self, tasks: Sequence[Task[Any]]) -> None:
+        self._task = next((task for task in tasks if task.busy and task.progress[0]), None)
+        stage, share = self._task.progress if self._task else ("", 0)
+        self.stage.setText(stage)
+        self.bar.setRange(0, 100 if share else 0)
+        self.bar.setValue(round(100 * share))
+        for part in self.bar, self.cancel:
+            part.setVisible(self._task is not None)
+
+    def _cancel(self) -> None:
+        if self._task:
+            self._task.cancel()

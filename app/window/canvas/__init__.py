@@ -1,0 +1,1 @@
+"""The one canvas. Workspaces describe a `Picture`, and the view draws it."""

@@ -1,0 +1,90 @@
+"""A variable on the canvas. Qt's own items do the painting, so Python is not in the draw loop."""
+
+import re
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleTextItem
+
+from app.study.model import Point
+from app.window import theme
+from app.window.canvas.picture import NodeLook
+
+FADED = 0.18
+_LINE_LETTERS = 18
+
+
+def font(pixels: int, *, bold: bool = False) -> QFont:
+    result = QFont()
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    # Hinted text doesn't scale with the zoom, and would spill out of its box.
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
+
+
+def node_size(title: str) -> Point:
+    lines, metrics = _lines(title), QFontMetricsF(font(14))
+    return max(54, *(metrics.horizontalAdvance(line) + 24 for line in lines)), 16 + 17 * len(lines)
+
+
+def caption(
+    text: str, parent: QGraphicsItem, face: QFont, colour: str, centre: Point
+) -> QGraphicsSimpleTextItem:
+    item = QGraphicsSimpleTextItem(text, parent)
+    item.setFont(face)
+    item.setBrush(QColor(colour))
+    box = item.boundingRect()
+    item.setPos(centre[0] - box.width() / 2, centre[1] - box.height() / 2)
+    return item
+
+
+def tag(text: str, parent: QGraphicsItem, face: QFont, ink: str, fill: str, centre: Point) -> None:
+    """A few letters on a pill."""
+    pill = QGraphicsPathItem(parent)
+    box = caption(text, pill, face, ink, centre).mapRectToParent(
+        QFontMetricsF(face).boundingRect(QRectF(), 0, text)
+    )
+    outline = QPainterPath()
+    outline.addRoundedRect(box.adjusted(-4, 0, 4, 0), box.height() / 2, box.height() / 2)
+    pill.setPath(outline)
+    pill.setBrush(QColor(fill))
+    pill.setPen(Qt.PenStyle.NoPen)
+
+
+class NodeItem(QGraphicsPathItem):
+    def __init__(self, name: str, look: NodeLook) -> None:
+        super().__init__()
+        self.name, self.look = name, look
+        c = theme.colours()
+        fill, line = {
+            "cause": (c.accent_soft, c.accent),
+            "outcome": (c.outcome_soft, c.outcome),
+            "adjust": (c.expert_soft, c.expert),
+        }.get(look.role, (c.window, c.edge))
+        width, height = node_size(look.title)
+        self._box = QRectF(-width / 2, -height / 2, width, height)
+        outline, corner = QPainterPath(), 3 if look.role == "adjust" else 12
+        outline.addRoundedRect(self._box, corner, corner)
+        self.setPath(outline)
+        self.setBrush(QColor(fill))
+        self.setPen(QPen(QColor(line), 2 if look.role else 1))
+        self.setZValue(2)
+        self.setOpacity(FADED if look.faded else 1)
+        lines = _lines(look.title)
+        for number, text in enumerate(lines):
+            caption(text, self, font(14), c.text, (0, 17 * (number - (len(lines) - 1) / 2)))
+        if look.role:
+            tag(look.role, self, font(9, bold=True), c.on_accent, line, (0, height / 2 + 1))
+
+    @property
+    def box(self) -> QRectF:
+        return self._box.translated(self.pos())
+
+
+def _lines(title: str) -> list[str]:
+    """At most three, broken at spaces or after underscores where there are any."""
+    lines = re.findall(
+        rf"\s*(.{{1,{_LINE_LETTERS}}}(?:$|(?=\s)|(?<=_))|.{{{_LINE_LETTERS}}})", title
+    )
+    return [*lines[:2], lines[2][:-1] + "…"] if len(lines) > 3 else lines or [title]

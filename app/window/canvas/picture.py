@@ -1,0 +1,160 @@
+"""What each workspace shows on the canvas, as plain data."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from app.methods.bayesian import Outlook
+from app.methods.deterministic import Interview
+from app.study import Study
+from core.answers import Relation, relation_in
+from core.graph import Edge, Graph, Mark, Pair
+from core.graph.bits import reach
+from core.orientation import Source
+
+FAINTEST = 0.15
+"""A link that is not in the summary graph is drawn if it has at least this probability."""
+
+
+class Stroke(StrEnum):
+    """How an edge is drawn. The value is its entry in the legend."""
+
+    DATA = "from the data"
+    GIVEN = "as given"
+    EXPERT = "answered"
+    PROPAGATED = "follows"
+    GUESS = "a guess"
+    INFORMATIVE = "worth asking"
+    OPEN = "open"
+    LIKELY = "thicker is likelier"
+    UNLIKELY = "possible"
+    HIDDEN = "hidden cause"
+    DISPUTED = "the methods differ"
+    ASKED = "this question"
+    PREVIEW = "would follow"
+
+
+_BY_SOURCE = {
+    Source.DATA: Stroke.DATA,
+    Source.GIVEN: Stroke.GIVEN,
+    Source.KNOWLEDGE: Stroke.GIVEN,
+    Source.EXPERT: Stroke.EXPERT,
+    Source.PROPAGATED: Stroke.PROPAGATED,
+    Source.GUESS: Stroke.GUESS,
+}
+
+
+@dataclass(frozen=True)
+class NodeLook:
+    title: str
+    role: str = ""
+    """One of cause, outcome and adjust, or empty."""
+    faded: bool = False
+
+
+@dataclass(frozen=True)
+class EdgeLook:
+    stroke: Stroke
+    weight: float = 1
+    text: str = ""
+    faded: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    nodes: dict[str, NodeLook] = field(default_factory=dict)
+    edges: dict[Edge, EdgeLook] = field(default_factory=dict)
+
+    def asking(self, ends: Pair, *, neutral: bool) -> "Picture":
+        """With the pair in question marked. If `neutral`, what is believed of it is not shown."""
+        own = [edge for edge in self.edges if edge.pair == ends]
+        others = {edge: look for edge, look in self.edges.items() if edge.pair != ends}
+        shown = own if own and not neutral else [Edge(ends[0], Mark.UNDIRECTED, ends[1])]
+        return replace(self, edges=others | dict.fromkeys(shown, EdgeLook(Stroke.ASKED, text="?")))
+
+    def previewing(self, arrows: Collection[Edge]) -> "Picture":
+        pairs = {arrow.pair for arrow in arrows}
+        others = {edge: look for edge, look in self.edges.items() if edge.pair not in pairs}
+        return replace(self, edges=others | dict.fromkeys(arrows, EdgeLook(Stroke.PREVIEW)))
+
+    def disputing(self, pairs: Collection[Pair]) -> "Picture":
+        edges = {
+            edge: EdgeLook(Stroke.DISPUTED, text="≠") if edge.pair in pairs else look
+            for edge, look in self.edges.items()
+        }
+        return replace(self, edges=edges)
+
+    def focused(self, x: str, y: str) -> "Picture":
+        """With all faded that can't be an ancestor of either, and so has no bearing on the effect."""
+        graph = Graph.of(self.edges, self.nodes)
+        upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
+        kept = set(graph.names(reach(graph.bits({x, y} & self.nodes.keys()), upward)))
+        return Picture(
+            {name: replace(look, faded=name not in kept) for name, look in self.nodes.items()},
+            {e: replace(look, faded=not kept.issuperset(e.pair)) for e, look in self.edges.items()},
+        )
+
+
+def deterministic(study: Study, interview: Interview, adjust: Collection[str]) -> Picture:
+    state = interview.state
+    informative = {question.pair for question in interview.ranking.questions}
+
+    def look(edge: Edge) -> EdgeLook:
+        if edge.mark is Mark.UNDIRECTED:
+            return EdgeLook(Stroke.INFORMATIVE if edge.pair in informative else Stroke.OPEN)
+        if edge.mark is Mark.BIDIRECTED:
+            return EdgeLook(Stroke.HIDDEN)
+        stroke = _BY_SOURCE[state.reasons[edge].source]
+        return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
+
+    return Picture(
+        _nodes(study, state.graph, adjust), {edge: look(edge) for edge in state.graph.edges}
+    )
+
+
+def plain(study: Study, graph: Graph) -> Picture:
+    """The starting graph, for while the answers conflict."""
+    strokes = {
+        Mark.UNDIRECTED: Stroke.OPEN,
+        Mark.BIDIRECTED: Stroke.HIDDEN,
+        Mark.DIRECTED: Stroke.GIVEN,
+    }
+    return Picture(
+        _nodes(study, graph, ()), {edge: EdgeLook(strokes[edge.mark]) for edge in graph.edges}
+    )
+
+
+def bayesian(study: Study, outlook: Outlook, graph: Graph | None = None) -> Picture:
+    """The summary graph with the links that it only just leaves out, or else one given graph."""
+    shown, edges = graph or outlook.summary, {}
+    answered = {answer.pair: answer for answer in study.answers if len(answer.relations) == 1}
+    for edge in shown.edges:
+        chance = round(
+            float(outlook.chances(edge.a, edge.b)[relation_in(shown, edge.a, edge.b)]), 2
+        )
+        said = answered.get(edge.pair)
+        agreed = said and relation_in(shown, said.a, said.b) in said.relations
+        stroke = (
+            Stroke.HIDDEN
+            if edge.mark is Mark.BIDIRECTED
+            else Stroke.EXPERT
+            if agreed
+            else Stroke.LIKELY
+        )
+        edges[edge] = EdgeLook(stroke, chance, f"{chance:.0%}" * (chance < 0.95))
+    linked = {edge.pair for edge in shown.edges}
+    if graph is None:
+        for a, b in zip(
+            *(outlook.probabilities[..., Relation.NONE] <= 1 - FAINTEST).nonzero(), strict=True
+        ):
+            edge = Edge(outlook.nodes[a], Mark.UNDIRECTED, outlook.nodes[b])
+            if edge.a < edge.b and edge.pair not in linked:
+                edges[edge] = EdgeLook(Stroke.UNLIKELY)
+    return Picture(_nodes(study, shown, ()), edges)
+
+
+def _nodes(study: Study, graph: Graph, adjust: Collection[str]) -> dict[str, NodeLook]:
+    roles = dict.fromkeys(adjust, "adjust") | dict(
+        zip(study.query or (), ("cause", "outcome"), strict=False)
+    )
+    return {name: NodeLook(study.label(name), roles.get(name, "")) for name in graph.nodes}

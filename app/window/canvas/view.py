@@ -1,0 +1,158 @@
+"""Looking at the scene and pointing at things in it. What a gesture means is left to the signals."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsView, QToolTip
+
+from app.window import theme
+from app.window.canvas.scene import Scene
+from app.window.widgets import tip
+from core.graph import Edge
+
+_ZOOMS = 0.02, 4.0
+_LARGEST_FIT = 1.35
+_SLACK = 7
+
+
+class GraphView(QGraphicsView):
+    edge_clicked = Signal(object)
+    node_clicked = Signal(str)
+    node_moved = Signal(str, float, float)
+    arrow_drawn = Signal(str, str)
+    menu_wanted = Signal(object, object)
+    """For a node's name, an edge or None, at a point of the screen."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.graph = Scene(self)
+        self.setScene(self.graph)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setDragMode(QGraphicsView.DragMode.ScrollHandDrag)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSceneRect(-1e5, -1e5, 2e5, 2e5)
+        self.setAcceptDrops(False)
+        self.setInteractive(False)
+        self.drawing = False
+        """Whether dragging from a node draws an arrow, as it does with Shift held."""
+        self.describe: Callable[[str | Edge], str] = str
+        self.fitted = True
+        """Whether the view keeps the whole graph in sight, as it does until the user moves it."""
+        self._pressed = QPointF()
+        self._held: tuple[str, QPointF] | None = None
+        self._sketch: QGraphicsLineItem | None = None
+        self.graph.settled.connect(self._refit)
+
+    def fit(self) -> None:
+        self.fitted, area = True, QRectF()
+        for item in [*self.graph.nodes.values(), *self.graph.edges.values()]:
+            if not item.look.faded:
+                area |= item.sceneBoundingRect()
+        if not area.isEmpty():
+            room = self.viewport().rect()
+            scale = min(room.width() / (area.width() + 40), room.height() / (area.height() + 40))
+            self._scale_to(min(scale, _LARGEST_FIT))
+            self.centerOn(area.center())
+
+    def zoom(self, factor: float) -> None:
+        self.fitted = False
+        self._scale_to(self.transform().m11() * factor)
+
+    def reveal(self, *names: str) -> None:
+        """Bring nodes to the middle, at a size that can be read."""
+        area = QRectF()
+        for name in self.graph.nodes.keys() & set(names):
+            area |= self.graph.nodes[name].box
+        if not area.isEmpty():
+            room = self.viewport().rect()
+            self.fitted = False
+            self._scale_to(
+                min(1, room.width() / (area.width() + 120), room.height() / (area.height() + 120))
+            )
+            self.centerOn(area.center())
+
+    def _refit(self) -> None:
+        if self.fitted and not self._held:
+            self.fit()
+
+    def _scale_to(self, scale: float) -> None:
+        factor = min(max(scale, _ZOOMS[0]), _ZOOMS[1]) / self.transform().m11()
+        self.scale(factor, factor)
+
+    def _under(self, place: QPointF) -> str | Edge | None:
+        point = self.mapToScene(place.toPoint())
+        return self.graph.node_at(point) or self.graph.edge_at(
+            point, _SLACK / self.transform().m11()
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._refit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        place = event.position().toPoint()
+        before = self.mapToScene(place)
+        self.zoom(1.0015 ** event.angleDelta().y())
+        self.centerOn(
+            self.mapToScene(self.viewport().rect().center()) + before - self.mapToScene(place)
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed, point = event.position(), self.mapToScene(event.position().toPoint())
+        name = self.graph.node_at(point)
+        if name and event.button() == Qt.MouseButton.LeftButton:
+            self._held = name, self.graph.nodes[name].pos() - point
+            if self.drawing or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+                pen = QPen(QColor(theme.colours().expert), 3, Qt.PenStyle.DashLine)
+                self._sketch = self.graph.addLine(QLineF(point, point), pen)
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        if self._sketch:
+            self._sketch.setLine(QLineF(self._sketch.line().p1(), point))
+        elif self._held and self._has_moved(event):
+            self.graph.move(self._held[0], point + self._held[1])
+        else:
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        (held, sketch), self._held, self._sketch = (self._held, self._sketch), None, None
+        under = self._under(event.position())
+        if held and sketch:
+            self.graph.removeItem(sketch)
+            if isinstance(under, str) and under != held[0]:
+                self.arrow_drawn.emit(held[0], under)
+        elif self._has_moved(event):
+            self.fitted = False
+            if held:
+                place = self.graph.nodes[held[0]].pos()
+                self.node_moved.emit(held[0], place.x(), place.y())
+        elif under and event.button() == Qt.MouseButton.LeftButton:
+            (self.node_clicked if isinstance(under, str) else self.edge_clicked).emit(under)
+
+    def _has_moved(self, event: QMouseEvent) -> bool:
+        return (event.position() - self._pressed).manhattanLength() > 4
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(self._under(QPointF(event.pos())), event.globalPos())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            under = self._under(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), tip(self.describe(under)) if under else "", self)
+            return True
+        return super().viewportEvent(event)

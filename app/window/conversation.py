@@ -1,0 +1,247 @@
+"""The interview as the window holds it: which pair is on the card, and what an answer does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from agfn.results import Strategy
+from app.methods.bayesian import Outlook
+from app.methods.deterministic import Interview
+from app.window.results import Results, View
+from app.window.tasks import Task
+from core.answers import Answer, Claim
+from core.errors import listed
+from core.explanation import consequences, spell, spell_path, standing_of, why_directed, why_open
+from core.graph import Edge, Graph, Mark, Pair, pair
+from core.moments import Collinear
+from core.orientation import Conflict
+
+Offer = tuple[str, Callable[[], object]]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What the card shows: a question about a pair, or else a message with things to do."""
+
+    progress: str
+    pair: Pair | None = None
+    title: str = ""
+    text: str = ""
+    offers: tuple[Offer, ...] = ()
+    waiting: bool = False
+    """Whether the last answer is still being worked through, so that another must wait."""
+
+
+class Conversation(QObject):
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self.results = results
+        self.revealed = False
+        """Whether the expert has asked to see what the data suggests."""
+        self.preview: list[Edge] = []
+        self.browsing: Graph | None = None
+        self.revising: Answer | None = None
+        self._pair: Pair | None = None
+        self._occasion: object = None
+
+    def ask(self, a: str, b: str) -> None:
+        self._turn_to(pair(a, b))
+        self.results.notify()
+
+    def answer(self, answer: Answer) -> None:
+        study = self.results.study
+        if self.revising and self.revising.pair == answer.pair:
+            study = study.retracted(self.revising)
+        answer = replace(answer, workspace=self.results.view.value)
+        self.results.session.edit(answer.sentence(study.label), study.answered(answer))
+
+    def revise(self, answer: Answer) -> None:
+        """Ask again. The new answer takes the place of this one, whoever gives it."""
+        self.ask(answer.a, answer.b)
+        self.revising = answer
+
+    def withdraw(self, answer: Answer) -> None:
+        self.results.session.edit("Remove an answer", self.results.study.retracted(answer))
+
+    def prompt(self) -> Prompt:
+        """The pair stays on the card until it is answered, however the ranking shifts meanwhile."""
+        results, study = self.results, self.results.study
+        occasion = (
+            study.answers,
+            study.query,
+            results.view,
+            study.fingerprint,
+            study.start and study.start.graph,
+            study.settings.strategy,
+        )
+        if occasion != self._occasion:
+            self._occasion = occasion
+            self._turn_to(None)
+        if self._pair and not set(self._pair) <= set(study.variables):
+            self._pair = None
+        if results.view == View.BAYESIAN:
+            outlook = results.outlook.value
+            return (
+                self._bayesian(outlook)
+                if outlook
+                else self._obstacle(results.training, results.outlook)
+            )
+        interview = results.interview.value
+        return (
+            self._deterministic(interview)
+            if interview
+            else self._obstacle(results.learning, results.interview)
+        )
+
+    def _turn_to(self, ends: Pair | None) -> None:
+        self._pair, self.revealed, self.preview = ends, False, []
+        self.browsing = self.revising = None
+
+    def _deterministic(self, interview: Interview) -> Prompt:
+        study, verdict, ranking = self.results.study, interview.verdict, interview.ranking
+        waiting, standing = not self.results.interview.fresh, standing_of(verdict, ranking)
+        if not waiting and not self._pair and ranking.questions:
+            self._pair = ranking.questions[0].pair
+        if self._pair or waiting:
+            return Prompt(standing, self._pair, text=self._why(interview), waiting=waiting)
+        offers: tuple[Offer, ...] = tuple(
+            (f"Check {listed(map(study.label, check.pair))}", partial(self.ask, *check.pair))
+            for check in (self.results.checks.current or [])[:2]
+        )
+        if verdict and verdict.confounded:
+            offers = (("Go to the Bayesian workspace", partial(self.results.show, View.BAYESIAN)),)
+        if len(study.variables) < 2:
+            return Prompt(
+                "",
+                title="Draw your graph",
+                text="Add variables, then drag an arrow from one to another with Shift held.",
+            )
+        if verdict is None:
+            return Prompt(
+                "",
+                title=standing,
+                text="Choose a cause and an outcome above to estimate an effect, or click any link to question it.",
+            )
+        if not verdict.identified:
+            return Prompt("", title="The effect stays open", text=standing, offers=offers)
+        text = (
+            "The data is unsure of a link that matters here."
+            if offers
+            else "Click any link to question it."
+        )
+        return Prompt("No more questions needed", title=standing, text=text, offers=offers)
+
+    def _why(self, interview: Interview) -> str:
+        study, graph = self.results.study, interview.state.graph
+        paths = interview.verdict.blocking_paths if interview.verdict else ()
+        if self._pair in {question.pair for question in interview.ranking.questions} and paths:
+            own = [path for path in paths if set(self._pair or ()) <= set(path)] or list(paths)
+            return f"It matters because this path is open: {spell_path(graph, own[0], study.label)}"
+        return ""
+
+    def _bayesian(self, outlook: Outlook) -> Prompt:
+        waiting = outlook.answers != self.results.study.answers
+        worthwhile = [question for question in outlook.questions if question.worthwhile]
+        if not waiting and not self._pair and worthwhile:
+            self._pair = pair(*worthwhile[0].pair)
+        provisional = (
+            "" if outlook.converged and not outlook.stale else " The belief is provisional."
+        )
+        doubted = listed(
+            f"“{answer.sentence(self.results.study.label)}”" for answer in outlook.doubted
+        )
+        text = doubted and f"The data strongly contradicts {doubted}."
+        if self._pair or waiting:
+            count = f"{len(worthwhile)} question{'s look' if len(worthwhile) != 1 else ' looks'} worth asking."
+            return Prompt(count + provisional, self._pair, text=text, waiting=waiting)
+        aim = "the effect" if outlook.strategy is Strategy.QUERY_AIMED else "the graph"
+        text = f"No answer is likely to change {aim} much. {text}"
+        return Prompt(provisional.strip(), title="No further question is worth asking", text=text)
+
+    def _obstacle(self, preparing: Task, reading: Task) -> Prompt:
+        """Why there is no question, and what to do about it."""
+        results, error = self.results, preparing.error or reading.error
+        study = results.study
+        if isinstance(error, Conflict):
+            offers = (
+                (f"Withdraw “{x.sentence(study.label)}”", partial(self.withdraw, x))
+                for x in error.answers
+            )
+            return Prompt("", title="These answers conflict", text=str(error), offers=tuple(offers))
+        if isinstance(error, Collinear):
+            blocking = [problem for problem in results.problems.current or [] if problem.blocking]
+            names = [name for problem in blocking for name in problem.leave_out]
+            mend = partial(results.session.edit, "Leave out columns", study.leaving_out(names))
+            text = f"No graph can be learned while some columns repeat others. Leaving out {listed(names, 12)} mends that."
+            return Prompt(
+                "",
+                title="Some columns are redundant",
+                text=text,
+                offers=(("Leave them out", mend),) if names else (),
+            )
+        if error:
+            return Prompt("", title="This can't go ahead", text=str(error.args[0]))
+        if study.table is None and results.view == View.BAYESIAN:
+            return Prompt(
+                "", title="This workspace needs a table", text="Attach one from the File menu."
+            )
+        if preparing.busy or reading.busy:
+            return Prompt("", title="Studying the table…", text=preparing.progress[0])
+        return Prompt("", title="Stopped", offers=(("Start again", results.update_all),))
+
+    def foresee(self, answer: Answer | None) -> str:
+        """Show on the canvas what an answer would orient, and say it in words."""
+        self.preview, text = [], ""
+        interview, study = self.results.interview.current, self.results.study
+        if answer and answer.claim is Claim.CAUSES:
+            self.preview = [Edge(answer.a, Mark.DIRECTED, answer.b)]
+            line = Edge(answer.pair[0], Mark.UNDIRECTED, answer.pair[1])
+            if (
+                self.results.view == View.DETERMINISTIC
+                and interview
+                and line in interview.state.graph.edges
+            ):
+                forced, ends = consequences(
+                    interview.state.graph, (answer.a, answer.b), study.query
+                )
+                self.preview += forced
+                settles = listed((spell(edge, study.label) for edge in forced), 3) or "nothing else"
+                text = f"This would settle {settles}{', and end the interview' * ends}."
+        elif answer and answer.claim is Claim.HIDDEN:
+            self.preview = [Edge(answer.pair[0], Mark.BIDIRECTED, answer.pair[1])]
+        self.results.notify()
+        return text
+
+    def leaning(self, ends: Pair) -> str:
+        """What the data, and the answers so far, say of a pair."""
+        results, label = self.results, self.results.study.label
+        a, b = ends
+        outlook, interview = results.outlook.value, results.interview.value
+        if results.view != View.DETERMINISTIC and outlook and set(ends) <= set(outlook.nodes):
+            ways = "no link", f"{label(a)} → {label(b)}", f"{label(b)} → {label(a)}", "hidden cause"
+            ranked = sorted(zip(outlook.chances(a, b), ways, strict=True), reverse=True)
+            return (
+                ", ".join(f"{way} {chance:.0%}" for chance, way in ranked if chance >= 0.005) + "."
+            )
+        if interview is None:
+            return ""
+        state, start = interview.state, results.study.start
+        reasons = [
+            why_open(state, edge, results.study.query, label)
+            if edge.mark is Mark.UNDIRECTED
+            else f"{spell(edge, label)}. {why_directed(state, edge, label)}"
+            for edge in state.graph.edges
+            if edge.pair == ends
+        ]
+        shares = sorted(
+            ((s, e) for e, s in (start.stability if start else ()) if e.pair == ends), reverse=True
+        )
+        resampled = ", ".join(f"{spell(edge, label)} {share:.0%}" for share, edge in shares)
+        return " ".join(
+            [
+                *(reasons or ["The graph has no link here."]),
+                resampled and f"On resampling: {resampled}.",
+            ]
+        )

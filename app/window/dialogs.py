@@ -1,0 +1,320 @@
+"""The few things that need a dialog. Each returns what was chosen, or None."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
+
+from app.study import Settings, Study
+from app.window.widgets import Lines, button, choice, column, label, panel, row, say
+from core.discovery import Method
+from core.effects import EffectOptions, Estimator, Population, default_contrast
+from core.effects.options import parse_value
+from core.errors import InputError
+from core.formats import Coding
+from core.graph import Pair
+from core.knowledge import Knowledge
+from core.tables import Kind
+from core.tables.layout import SEPARATORS, Reading
+
+T = TypeVar("T")
+
+TABLE_FILES = (
+    "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.parquet);;All files (*)"
+)
+GRAPH_FILES = "Graphs (*.txt *.dagitty *.dot *.gv *.graphml *.json *.csv *.bif);;All files (*)"
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    return Path(name) if name else None
+
+
+def file_to_write(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` names each extension. The first is the default."""
+    filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+    name, chosen = QFileDialog.getSaveFileName(
+        parent, title, stem + next(iter(kinds)), ";;".join(filters)
+    )
+    if not name or Path(name).suffix.lower() in kinds:
+        return Path(name) if name else None
+    # The dialog has only asked about overwriting the name as it was typed.
+    path = Path(name + filters.get(chosen, next(iter(kinds))))
+    return (
+        path if not path.exists() or decide(parent, f"Replace {path.name}?", ["Replace"]) else None
+    )
+
+
+def decide(parent: QWidget, text: str, options: Sequence[str]) -> str | None:
+    box = QMessageBox(
+        QMessageBox.Icon.Question, "Whichway", text, QMessageBox.StandardButton.Cancel, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = {
+        option: box.addButton(option, QMessageBox.ButtonRole.AcceptRole) for option in options
+    }
+    box.setDefaultButton(buttons[options[0]])
+    box.exec()
+    box.deleteLater()
+    return next((option for option, each in buttons.items() if each is box.clickedButton()), None)
+
+
+def form(
+    parent: QWidget,
+    title: str,
+    fields: Mapping[str, QWidget],
+    read: Callable[[], T],
+    intro: str = "",
+) -> T | None:
+    """It stays open, with the reason shown, for as long as `read` refuses what was entered."""
+    dialog, rows, result = (
+        QDialog(parent, windowTitle=title, minimumWidth=460),
+        QFormLayout(),
+        list[T](),
+    )
+    rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for text, field in fields.items():
+        field.setAccessibleName(text)
+        rows.addRow(text, field)
+    about, complaint = label(role="muted"), label(role="warning")
+    buttons = QDialogButtonBox(
+        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+    )
+    dialog.setLayout(column(about, rows, complaint, buttons, margin=14, spacing=10))
+    say(about, intro)
+    say(complaint, "")
+
+    def accept() -> None:
+        try:
+            result.append(read())
+            dialog.accept()
+        except InputError as error:
+            say(complaint, str(error))
+
+    buttons.accepted.connect(accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.exec()
+    dialog.deleteLater()
+    return result[0] if result else None
+
+
+def choose_pair(parent: QWidget, study: Study) -> Pair | None:
+    first, second = (choice("", [(study.label(n), n) for n in study.variables]) for _ in "ab")
+    second.setCurrentIndex(1)
+
+    def read() -> Pair:
+        if len(study.variables) < 2 or first.value == second.value:
+            raise InputError("Choose two different variables.")
+        return first.value, second.value
+
+    return form(parent, "Ask about a pair", {"One variable": first, "The other": second}, read)
+
+
+def choose_coding(parent: QWidget) -> Coding | None:
+    meanings = (
+        "The row causes the column",
+        "The column causes the row (pcalg's CPDAG)",
+        "pcalg's PAG",
+        "causal-learn's",
+    )
+    coding = choice("", zip(meanings, Coding, strict=True))
+    return form(
+        parent,
+        "Adjacency matrix",
+        {"Coding": coding},
+        lambda: coding.value,
+        "Tools code a matrix in opposite ways.",
+    )
+
+
+def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading | None:
+    automatic = ("Work it out", None)
+    separator = choice(
+        "", [automatic, *((name.capitalize(), mark) for mark, name in SEPARATORS.items())]
+    )
+    decimal = choice("", [automatic, ("Point, as in 1,234.5", "."), ("Comma, as in 1.234,5", ",")])
+    header = choice("", [automatic, ("There is none", 0), *((f"Row {k}", k) for k in range(1, 51))])
+    sheet = choice("", [(name, name) for name in reading.sheets])
+    missing = QLineEdit(
+        " ".join(reading.missing), placeholderText="Such as -999, with spaces between"
+    )
+    sheet.select(reading.sheet)
+    fields = {"Sheet": sheet} if reading.sheets else {"Separator": separator}
+    return form(
+        parent,
+        "How to read the file",
+        {**fields, "Decimal mark": decimal, "Row of names": header, "Also missing": missing},
+        lambda: Reading(
+            separator.value, decimal.value, header.value, sheet.value, tuple(missing.text().split())
+        ),
+        reason or f"It was read as {reading.describe()}.",
+    )
+
+
+def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
+    query, options = study.require_query(), study.settings.effect
+    x = study.require_table()[query.x]
+    ends = [QLineEdit(x.text(end)) for end in options.contrast or default_contrast(x)]
+    population = choice(
+        "",
+        [
+            ("Everyone", Population.ALL),
+            ("The treated: those with the second value", Population.TREATED),
+        ],
+    )
+    population.select(options.population)
+    population.setEnabled(x.kind is not Kind.CONTINUOUS)
+    models = (
+        "Debiased (recommended)",
+        "Linear",
+        "Plain plot, by boosting",
+        "Plain plot, by a forest",
+    )
+    estimator = choice("", zip(models, Estimator, strict=True))
+    estimator.select(options.estimator)
+    whose = choice("", [("Chosen from the graph", False), ("My own, ticked below", True)])
+    whose.select(options.adjust is not None)
+    names, ticks = (
+        [name for name in study.variables if name not in query],
+        QListWidget(maximumHeight=150),
+    )
+    ticks.addItems(list(map(study.label, names)))
+    for position, name in enumerate(names):
+        ticks.item(position).setCheckState(
+            Qt.CheckState.Checked if name in (options.adjust or ()) else Qt.CheckState.Unchecked
+        )
+    ticks.itemChanged.connect(lambda: whose.select(True))
+
+    def read() -> EffectOptions:
+        low, high = (parse_value(x, end.text().strip()) for end in ends)
+        own = tuple(
+            name
+            for k, name in enumerate(names)
+            if ticks.item(k).checkState() == Qt.CheckState.Checked
+        )
+        return EffectOptions(
+            (low, high), population.value, estimator.value, own if whose.value else None
+        )
+
+    fields = {
+        "From": ends[0],
+        "To": ends[1],
+        "Averaged over": population,
+        "Model": estimator,
+        "Adjustment set": whose,
+        "Variables": ticks,
+    }
+    return form(
+        parent,
+        "The effect",
+        fields,
+        read,
+        f"The effect of changing {x.title} from one value to another.",
+    )
+
+
+def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Settings, str] | None:
+    method = choice("", [("Automatic" if m is Method.AUTO else m.upper(), m) for m in Method])
+    method.select(settings.method)
+    seed = QSpinBox(maximum=2**31 - 1, value=min(settings.seed, 2**31 - 1))
+    temperature = QDoubleSpinBox(minimum=0.1, maximum=1000, value=settings.temperature)
+    around = QSpinBox(
+        maximum=64, value=min(settings.around, 64), specialValueText="All, if there are at most 64"
+    )
+    devices = choice(
+        "", [("The best there is", "auto"), ("CPU", "cpu"), ("CUDA", "cuda"), ("Apple GPU", "mps")]
+    )
+    devices.select(device)
+
+    def read() -> tuple[Settings, str]:
+        changed = replace(
+            settings,
+            method=method.value,
+            seed=seed.value(),
+            temperature=temperature.value(),
+            around=around.value(),
+        )
+        return changed, devices.value
+
+    fields = {
+        "Discovery method": method,
+        "Seed": seed,
+        "Bayesian temperature": temperature,
+        "Bayesian variables around the query": around,
+        "Device": devices,
+    }
+    return form(parent, "Settings", fields, read)
+
+
+def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
+    rules = [
+        (kind, *arrow)
+        for kind in ("required", "forbidden")
+        for arrow in getattr(study.knowledge, kind)
+    ]
+    first, second = (
+        choice(name, [(study.label(n), n) for n in study.variables])
+        for name in ("First variable", "Second variable")
+    )
+    second.setCurrentIndex(1)
+    kind = choice(
+        "Rule",
+        [
+            ("must cause", "required"),
+            ("cannot cause", "forbidden"),
+            ("has no direct link with", "both"),
+        ],
+    )
+    kind.setMinimumContentsLength(18)
+    lines = Lines("Rules")
+
+    def show() -> None:
+        verbs = {"required": "must cause", "forbidden": "cannot cause"}
+        lines.offer(
+            [(f"{study.label(a)} {verbs[k]} {study.label(b)}", (k, a, b)) for k, a, b in rules]
+        )
+
+    def add() -> None:
+        a, b = first.value, second.value
+        new = (
+            [("forbidden", a, b), ("forbidden", b, a)]
+            if kind.value == "both"
+            else [(kind.value, a, b)]
+        )
+        rules.extend(rule for rule in new if a != b and rule not in rules)
+        show()
+
+    def remove() -> None:
+        rules[:] = [rule for rule in rules if rule != lines.value]
+        show()
+
+    def read() -> Knowledge:
+        required, forbidden = (
+            tuple((a, b) for k, a, b in rules if k == each) for each in ("required", "forbidden")
+        )
+        return study.knowing(Knowledge(study.knowledge.tiers, required, forbidden)).knowledge
+
+    show()
+    editor = panel(
+        column(
+            row((first, 1), kind, (second, 1), button("Add", add)),
+            lines,
+            row(None, button("Remove", remove)),
+        )
+    )
+    intro = "These hold for certain in both workspaces. “Cannot cause” still allows the opposite arrow. Tiers are set in the dataset panel."
+    return form(parent, "Required and forbidden arrows", {"Rules": editor}, read, intro)

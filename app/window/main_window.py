@@ -1,0 +1,201 @@
+"""The window: it lays the panels out, and refreshes them when the results change."""
+
+import traceback
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
+
+from app.reporting.plots import Plot
+from app.window import theme
+from app.window.bars import Banner, QueryBar, WorkBar
+from app.window.canvas.board import Board
+from app.window.conversation import Conversation
+from app.window.dialogs import decide
+from app.window.files import Files
+from app.window.menus import add_variable, build_menus
+from app.window.panels.belief import GraphsPanel, MatrixPanel, TrainingPanel
+from app.window.panels.card import Card
+from app.window.panels.compare import ComparisonPanel, TrialPanel
+from app.window.panels.dataset import DatasetPanel
+from app.window.panels.effect import EffectPanel
+from app.window.panels.lists import HistoryPanel, QuestionsPanel
+from app.window.panels.start import StartPage
+from app.window.plot_view import PlotView
+from app.window.results import Results, View
+from app.window.session import Session
+from app.window.widgets import column, panel
+from app.worker import Fault
+from core.errors import InputError
+
+_USUAL_SIZE = QSize(1440, 860)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, home: Path) -> None:
+        """`home` is the folder for the window's own settings and for working copies."""
+        super().__init__(acceptDrops=True)
+        self._settings = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
+        self._dark = bool(self._settings.value("dark", theme.system_is_dark(), bool))
+        theme.apply(self._dark)
+        self.setWindowIcon(theme.icon())
+
+        self.session = Session(home / "recovery", self)
+        self.results = results = Results(self.session)
+        self.conversation = conversation = Conversation(results)
+        self.files = files = Files(self, results, self._settings)
+
+        self.start = StartPage(files.browse, files.draw, files.open_example, files.open)
+        self.query, self.work = QueryBar(results), WorkBar(self)
+        self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
+        self.dataset = DatasetPanel(results, files.reread, files.attach)
+        self.card = Card(conversation)
+        self.board = Board(conversation, self.card, partial(add_variable, self))
+        self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
+        self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
+        self.matrix, self.training = MatrixPanel(results), TrainingPanel(results)
+        self.comparison, self.trial = ComparisonPanel(results), TrialPanel(results)
+        asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
+        self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
+            ("Effect", self.effect, asking),
+            ("Questions", self.questions, asking),
+            ("This study", self.comparison, (View.COMPARE,)),
+            ("Known truth", self.trial, (View.COMPARE,)),
+            ("History", self.history, tuple(View)),
+            ("Matrix", self.matrix, bayesian),
+            ("Graphs", self.graphs, bayesian),
+            ("Training", self.training, bayesian),
+        ]
+        self._arrange()
+        self._study_actions = build_menus(self)
+
+        self._shown_view: View | None = None
+        self._dataset_wanted = True
+        self.board.role_chosen.connect(self.query.choose)
+        self.board.view.node_clicked.connect(self.dataset.select)
+        self.tabs.currentChanged.connect(lambda: results.notify())
+        self.session.replaced.connect(self.message.hide)
+        self.session.trouble.connect(self.message.tell)
+        files.told.connect(self.message.tell)
+        files.failed.connect(self.report)
+        results.changed.connect(self.refresh)
+        self.start.show_recent(files.recent)
+        self.refresh()
+
+    def _arrange(self) -> None:
+        self.tabs = QTabWidget(accessibleName="Results")
+        for title, page, _ in self._pages:
+            self.tabs.addTab(page, title)
+        side = panel(column(self.card, (self.tabs, 1), spacing=4))
+        side.setMinimumWidth(420)
+        self._splitter = QSplitter(childrenCollapsible=False)
+        for part, stretch in (self.dataset, 0), (self.board, 3), (side, 1):
+            self._splitter.addWidget(part)
+            self._splitter.setStretchFactor(self._splitter.count() - 1, stretch)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.start)
+        self._stack.addWidget(self._splitter)
+        content = column(self.message, self.outdated, (self._stack, 1))
+        content.setContentsMargins(8, 2, 8, 0)
+        self.setCentralWidget(panel(content))
+        self.addToolBar(self.query)
+        self.setStatusBar(self.work)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.resize(self.screen().availableSize().boundedTo(_USUAL_SIZE))
+        self._splitter.setSizes([260, 640, 440])
+        self.restoreGeometry(self._remembered("geometry"))
+        self._splitter.restoreState(self._remembered("panes"))
+
+    def refresh(self) -> None:
+        session, results = self.session, self.results
+        self._stack.setCurrentIndex(session.is_open)
+        self.query.setVisible(session.is_open)
+        for action in self._study_actions:
+            action.setEnabled(session.is_open)
+        self.setWindowTitle(
+            f"{session.study.title}[*] – Whichway" if session.is_open else "Whichway"
+        )
+        self.setWindowModified(session.is_open and session.unsaved)
+        self.work.refresh([*self.files.tasks, *results.tasks])
+        if not session.is_open:
+            return
+        if results.view != self._shown_view:
+            self._shown_view = results.view
+            for position, (_, _, views) in enumerate(self._pages):
+                self.tabs.setTabVisible(position, results.view in views)
+            self.tabs.setCurrentWidget(
+                self.comparison if results.view == View.COMPARE else self.effect
+            )
+            self.card.setVisible(results.view != View.COMPARE)
+        self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
+        self.outdated.tell(
+            "The data or the settings have changed, so these results are out of date. The answers are kept."
+            * results.out_of_date
+        )
+        for part in (
+            self.query,
+            self.dataset,
+            self.card,
+            self.board,
+            self._pages[self.tabs.currentIndex()][1],
+        ):
+            part.refresh()
+
+    def report(self, error: BaseException) -> None:
+        """Say what went wrong. The study is immutable, so a failed step has left it as it was."""
+        if isinstance(error, InputError):
+            self.message.tell(str(error))
+        else:
+            summary, details = (
+                error.args
+                if isinstance(error, Fault)
+                else (repr(error), "".join(traceback.format_exception(error)))
+            )
+            self.message.tell(
+                f"Something went wrong inside Whichway ({summary}). Your study is unharmed.",
+                details,
+            )
+        self.results.notify()
+
+    def visible_plot(self) -> Plot | None:
+        return next((view.plot for view in self.findChildren(PlotView) if view.isVisible()), None)
+
+    def toggle_theme(self) -> None:
+        self._dark = not self._dark
+        self._settings.setValue("dark", self._dark)
+        theme.apply(self._dark)
+        self.refresh()
+
+    def toggle_dataset(self) -> None:
+        self._dataset_wanted = not self._dataset_wanted
+        self.refresh()
+
+    def _remembered(self, key: str) -> QByteArray:
+        value = self._settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open(
+            Path(next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile())
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # Until the work is safe: a save that fails must leave the window open.
+        writing = any(task.busy for task in self.files.tasks) and self.session.is_open
+        if (
+            writing and not decide(self, "A file is still being read or written.", ["Quit anyway"])
+        ) or not self.files.may_leave():
+            return
+        self._settings.setValue("geometry", self.saveGeometry())
+        self._settings.setValue("panes", self._splitter.saveState())
+        self._settings.sync()
+        self.results.close()
+        self.session.close()
+        event.accept()

@@ -1,0 +1,99 @@
+"""The Bayesian belief in detail: every pair, the likeliest graphs, and how far to trust it."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from app.reporting import plots
+from app.window.conversation import Conversation
+from app.window.plot_view import PlotView
+from app.window.results import Results
+from app.window.widgets import Lines, button, column, label, row, say, scrolling
+from core.errors import listed
+from core.explanation import spell
+from core.graph import Graph
+
+
+class MatrixPanel(QWidget):
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self._results = results
+        self.plot = PlotView(results.drawing, "The probability of each relation, as a matrix")
+        self._empty = label(
+            "The probabilities appear once the sampler has a first belief.", "muted"
+        )
+        self.setLayout(column(self._empty, (self.plot, 1), margin=4))
+
+    def refresh(self) -> None:
+        outlook, study = self._results.outlook.value, replace(self._results.study, sampler=None)
+        self._empty.setVisible(outlook is None)
+        self.plot.show_plot(outlook, outlook and partial(plots.probability_matrix, study, outlook))
+
+
+class GraphsPanel(QWidget):
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__()
+        self._conversation = conversation
+        self.lines = Lines("The most probable graphs", self._browse)
+        self.setLayout(
+            column(
+                label("Pick a graph to see it on the canvas.", "muted"), (self.lines, 1), margin=6
+            )
+        )
+
+    def refresh(self) -> None:
+        results = self._conversation.results
+        outlook, lines = results.outlook.value, [("The summary graph", Graph())]
+        for share, graph in outlook.likeliest if outlook else ():
+            usual, linked = set(outlook.summary.edges), {edge.pair for edge in graph.edges}
+            changes = [
+                spell(edge, results.study.label) for edge in graph.edges if edge not in usual
+            ]
+            changes += [
+                f"no {spell(edge, results.study.label)}"
+                for edge in usual
+                if edge.pair not in linked
+            ]
+            lines.append((f"{share:.1%}: {listed(changes, 3) or 'the same as the summary'}", graph))
+        self.lines.offer(lines)
+
+    def _browse(self, graph: Graph) -> None:
+        self._conversation.browsing = graph if graph.nodes else None
+        self._conversation.results.notify()
+
+
+class TrainingPanel(QWidget):
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self._results = results
+        self.state, self._notes = label(role="heading"), label(role="muted")
+        self.toggle = button("Pause", self._toggle)
+        self.plot = PlotView(results.drawing, "The training curve")
+        content = column(
+            row((self.state, 1), self.toggle), (self.plot, 100), self._notes, None, margin=8
+        )
+        self.setLayout(column(scrolling(content)))
+
+    def refresh(self) -> None:
+        results = self._results
+        sampler, outlook = results.study.sampler, results.outlook.value
+        state = "There is no belief yet."
+        if outlook:
+            state = (
+                f"{'Converged' if outlook.converged else 'Provisional'}. Two independent runs differ by "
+                f"{outlook.disagreement:.3f} at most, and the sample is worth {outlook.ess:,.0f} draws."
+            )
+        self.state.setText(state)
+        self.toggle.setText("Pause" if results.training.busy else "Resume")
+        self.toggle.setEnabled(results.study.table is not None)
+        say(self._notes, " ".join(sampler.target.evidence.notes) if sampler else "")
+        self.plot.show_plot(
+            sampler and sampler.seconds, sampler and partial(plots.training_curve, sampler.curve)
+        )
+
+    def _toggle(self) -> None:
+        if self._results.training.busy:
+            self._results.training.cancel()
+        else:
+            self._results.train()

@@ -1,0 +1,187 @@
+"""The dataset panel: the variables, the rows, and what is wrong with them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    Qt,
+)
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QTableView,
+    QTabWidget,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from app.window.panels.variable import VariableEditor
+from app.window.results import Results
+from app.window.widgets import (
+    button,
+    column,
+    label,
+    panel,
+    refill,
+    row,
+    say,
+    scrolling,
+    shorten,
+    tip,
+)
+from core.tables import Column, Kind, Table
+from core.tables.problems import Problem
+
+_MOST_PROBLEMS = 40
+_KINDS = {Kind.CONTINUOUS: "number", Kind.BINARY: "binary", Kind.CATEGORICAL: "category"}
+Index = QModelIndex | QPersistentModelIndex
+
+
+class Rows(QAbstractTableModel):
+    """Only the cells on the screen are ever turned into text."""
+
+    def __init__(self, table: Table, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._table = table
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self._table.rows
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self._table.columns)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        data = self._table.columns[index.column()]
+        return data.text(data.values[index.row()])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        across = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self._table.names[section] if across else None
+
+
+class DatasetPanel(QWidget):
+    def __init__(
+        self, results: Results, reread: Callable[[], None], attach: Callable[[], None]
+    ) -> None:
+        super().__init__(minimumWidth=250)
+        self._results, self._session = results, results.session
+        self._table: Table | None = None
+        self._fingerprint = ""
+        self._listed: list[Problem] = []
+        self._title, self._shape = label(role="heading"), label(role="muted")
+        self.variables = QTreeWidget(
+            rootIsDecorated=False,
+            headerHidden=True,
+            columnCount=2,
+            accessibleName="Variables: ticked ones are used",
+        )
+        self.variables.header().setStretchLastSection(False)
+        self.variables.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.variables.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.variables.currentItemChanged.connect(lambda: results.notify())
+        self.variables.itemChanged.connect(self._tick)
+        self.editor = VariableEditor(self._session)
+        self.rows = QTableView(accessibleName="The rows of the table")
+        self.rows.verticalHeader().hide()
+        self.rows.verticalHeader().setDefaultSectionSize(22)
+        self.rows.horizontalHeader().setDefaultSectionSize(82)
+        self._reading = label(role="muted")
+        self.reread = button("Read the file differently…", reread, "link")
+        self._problems = column(spacing=4)
+        self.tabs = QTabWidget(accessibleName="Dataset")
+        self.tabs.addTab(panel(column((self.variables, 1), self.editor)), "Variables")
+        self.tabs.addTab(
+            panel(column(self._reading, row(self.reread, None), (self.rows, 1), margin=4)), "Rows"
+        )
+        self.tabs.addTab(scrolling(column(self._problems, None, margin=8)), "Problems")
+        self._attach = panel(column(button("Attach a table…", attach), None))
+        layout = column(self._title, self._shape, (self.tabs, 1), (self._attach, 1), spacing=2)
+        layout.setContentsMargins(8, 0, 0, 0)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        study, table = self._session.study, self._session.study.table
+        self.tabs.setVisible(table is not None)
+        self._attach.setVisible(table is None)
+        self._title.setText(
+            shorten(self._title, study.source, self.width() - 12) if table else "No table"
+        )
+        if table is None:
+            self._shape.setText("A graph is enough to rank questions. An effect needs data.")
+            return
+        self._shape.setText(
+            f"{table.rows:,} rows, {len(table.used)} of {len(table.columns)} variables in use"
+        )
+        if table is not self._table:
+            self._list(table)
+        if study.fingerprint != self._fingerprint:
+            self._fingerprint, old = study.fingerprint, self.rows.model()
+            self.rows.setModel(Rows(table, self))
+            if old:
+                old.deleteLater()
+        self.editor.show_column(table.columns[max(0, self.variables.currentIndex().row())])
+        say(
+            self._reading,
+            f"Read as {study.reading.describe()}." if study.reading.header is not None else "",
+        )
+        self.reread.setVisible(study.reading.header is not None)
+        remarks = [*study.reading.notes, *(study.start.notes if study.start else ())]
+        self._show_problems([*(self._results.problems.value or ()), *map(Problem, remarks)])
+
+    def select(self, name: str) -> None:
+        if self._table and name in self._table.names:
+            self.variables.setCurrentIndex(
+                self.variables.model().index(self._table.names.index(name), 0)
+            )
+
+    def _list(self, table: Table) -> None:
+        before, self._table = self._table, table
+        with QSignalBlocker(self.variables):
+            if before is None or before.names != table.names:
+                self.variables.clear()
+                self.variables.addTopLevelItems([QTreeWidgetItem() for _ in table.columns])
+                self.select(table.names[0])
+            for position, data in enumerate(table.columns):
+                if item := self.variables.topLevelItem(position):
+                    _describe(item, data)
+
+    def _tick(self, item: QTreeWidgetItem) -> None:
+        study, used = self._session.study, item.checkState(0) == Qt.CheckState.Checked
+        name = study.require_table().names[self.variables.indexOfTopLevelItem(item)]
+        self._table = self._table and Table(self._table.columns)  # A refused tick is then redrawn.
+        self._use((name,), used)
+
+    def _use(self, names: tuple[str, ...], used: bool) -> None:
+        study = self._session.study
+        changed = study.with_column(names[0], left_out="") if used else study.leaving_out(names)
+        self._session.edit(f"{'Use' if used else 'Leave out'} {names[0]}", changed)
+
+    def _show_problems(self, problems: list[Problem]) -> None:
+        self.tabs.setTabText(2, f"Problems ({len(problems)})" if problems else "Problems")
+        if problems == self._listed and self._problems.count():
+            return
+        self._listed, parts = problems, list[QWidget]()
+        for problem in problems[:_MOST_PROBLEMS]:
+            parts.append(label(problem.text, "warning" if problem.blocking else ""))
+            if names := problem.leave_out or problem.restore:
+                text = (
+                    f"Leave out {shorten(self, names[0], 130)}"
+                    if problem.leave_out
+                    else "Use it anyway"
+                )
+                parts.append(button(text, partial(self._use, names, bool(problem.restore)), "link"))
+        refill(self._problems, parts or [label("None found.", "muted")])
+
+
+def _describe(item: QTreeWidgetItem, data: Column) -> None:
+    item.setText(0, data.title)
+    item.setText(1, _KINDS[data.kind])
+    item.setToolTip(0, tip("\n".join(filter(None, [data.name, data.description]))))
+    item.setCheckState(0, Qt.CheckState.Unchecked if data.left_out else Qt.CheckState.Checked)

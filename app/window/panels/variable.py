@@ -1,0 +1,133 @@
+"""One variable: its histogram, and all that can be said about it."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+
+from app.window import theme
+from app.window.session import Session
+from app.window.widgets import choice, column, label, shorten
+from core.tables import Column, Kind, Transform
+
+_MOST_COUNTED = 50_000
+
+
+class Histogram(QWidget):
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Histogram")
+        self.setFixedHeight(58)
+        self.counts = np.zeros(0)
+        self._ends = "", ""
+
+    def show_column(self, data: Column) -> None:
+        values = data.values[:: 1 + len(data.values) // _MOST_COUNTED]
+        values = values[~np.isnan(values)]
+        levels, self.counts = np.unique(values, return_counts=True)
+        if len(levels) > 24:
+            self.counts = np.histogram(values, 24)[0]
+        self._ends = (data.text(levels[0]), data.text(levels[-1])) if len(levels) else ("", "")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tall = self.height() - self.fontMetrics().height()
+        with QPainter(self) as painter:
+            for k, count in enumerate(self.counts):
+                width, height = self.width() / len(self.counts), tall * count / self.counts.max()
+                painter.fillRect(
+                    QRectF(k * width, tall - height, width - 1, height),
+                    QColor(theme.colours().accent),
+                )
+            painter.setPen(theme.colours().muted)
+            for text, side in zip(
+                self._ends, (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight), strict=True
+            ):
+                painter.drawText(
+                    self.rect(),
+                    side | Qt.AlignmentFlag.AlignBottom,
+                    shorten(self, text, self.width() // 2),
+                )
+
+
+class VariableEditor(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._column: Column | None = None
+        self.histogram, self._facts = Histogram(), label(role="muted")
+        self.label = QLineEdit(accessibleName="Label")
+        self.description = QLineEdit(
+            accessibleName="Description", placeholderText="What it measures, and its unit"
+        )
+        self.label.editingFinished.connect(lambda: self._set("label", self.label.text().strip()))
+        self.description.editingFinished.connect(
+            lambda: self._set("description", self.description.text().strip())
+        )
+        self.kind = choice("Type", chosen=lambda kind: self._set("kind", kind))
+        self.transform = choice(
+            "Transform for learning the graph",
+            [(t.capitalize(), t) for t in Transform],
+            lambda t: self._set("transform", t),
+        )
+        self.tier = choice(
+            "Tier: nothing causes a variable of an earlier tier", chosen=self._set_tier
+        )
+        form = QFormLayout(verticalSpacing=3)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        fields = {
+            "Label": self.label,
+            "About": self.description,
+            "Type": self.kind,
+            "Transform": self.transform,
+            "Tier": self.tier,
+        }
+        for text, field in fields.items():
+            form.addRow(text, field)
+        self.setLayout(column(self.histogram, self._facts, form, margin=6, spacing=3))
+
+    def show_column(self, data: Column) -> None:
+        knowledge = self._session.study.knowledge
+        self.tier.offer(
+            [
+                ("None", None),
+                *(
+                    (f"{k + 1}{' (earliest)' * (k == 0)}", k)
+                    for k in range(max(3, len(knowledge.tiers) + 1))
+                ),
+            ]
+        )
+        self.tier.select(knowledge.tier_of.get(data.name))
+        if data is self._column:
+            return
+        self._column = data
+        self.histogram.show_column(data)
+        self._facts.setText(
+            f"{data.missing:,} missing." + (data.left_out and f" Left out: {data.left_out}.")
+        )
+        self.label.setPlaceholderText(data.name)
+        for field, text in (self.label, data.label), (self.description, data.description):
+            field.setText(text)
+            field.setCursorPosition(0)
+        kinds = [data.kind] if data.kind is Kind.BINARY else [Kind.CONTINUOUS, Kind.CATEGORICAL]
+        self.kind.offer((kind.capitalize(), kind) for kind in kinds)
+        self.kind.select(data.kind)
+        self.transform.select(data.transform)
+        self.transform.setEnabled(data.kind is Kind.CONTINUOUS)
+
+    def _set(self, field: str, value: Any) -> None:
+        data, self._column = self._column, None
+        if data and getattr(data, field) != value:
+            self._session.edit(
+                f"Change the {field} of {data.name}",
+                self._session.study.with_column(data.name, **{field: value}),
+            )
+        else:
+            self._column = data
+
+    def _set_tier(self, rank: int | None) -> None:
+        if self._column:
+            self._session.edit(
+                "Change a tier", self._session.study.with_tier(self._column.name, rank)
+            )

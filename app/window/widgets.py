@@ -1,0 +1,161 @@
+"""Small builders. They are the only way that text gets into a widget, so that it stays text."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""What a box holds: a widget or a layout, perhaps with its stretch, or None for empty space."""
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setProperty("role", role)
+    return result
+
+
+def say(target: QLabel, text: str) -> None:
+    """Show a label only while it has something to say."""
+    target.setText(text)
+    target.setVisible(bool(text))
+
+
+def tip(text: str) -> str:
+    """Tooltips guess whether they hold HTML, so they are always given it, escaped."""
+    return text and "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>"
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where `&` would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def shorten(widget: QWidget, text: str, pixels: int) -> str:
+    return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, pixels)
+
+
+def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
+    result = QPushButton(literal(text), toolTip=tip(hint), accessibleName=text)
+    result.setProperty("role", role)
+    result.clicked.connect(lambda: action())
+    return result
+
+
+def choice(
+    name: str,
+    options: Iterable[tuple[str, Any]] = (),
+    chosen: Callable[[Any], object] | None = None,
+) -> "Choice":
+    result = Choice(accessibleName=name, toolTip=name, minimumContentsLength=7)
+    result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    result.offer(options)
+    if chosen:
+        result.activated.connect(lambda: chosen(result.value))
+    return result
+
+
+class Choice(QComboBox):
+    """A combo box of Python values, which Qt's own item data would convert."""
+
+    _options: tuple[tuple[str, Any], ...] = ()
+
+    def offer(self, options: Iterable[tuple[str, Any]]) -> None:
+        if (options := tuple(options)) != self._options:
+            self._options = options
+            with QSignalBlocker(self):
+                self.clear()
+                self.addItems([text for text, _ in options])
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][1] if self._options else None
+
+    def select(self, value: Any) -> None:
+        values = [each for _, each in self._options]
+        self.setCurrentIndex(values.index(value) if value in values else 0)
+
+
+class Lines(QListWidget):
+    """A list of wrapped lines, each standing for a Python value."""
+
+    def __init__(self, name: str, chosen: Callable[[Any], object] | None = None) -> None:
+        super().__init__(
+            accessibleName=name, wordWrap=True, textElideMode=Qt.TextElideMode.ElideNone
+        )
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self._lines: list[tuple[str, Any]] = []
+        if chosen:
+            for signal in self.itemClicked, self.itemActivated:
+                signal.connect(lambda: chosen(self.value))
+
+    def offer(self, lines: list[tuple[str, Any]]) -> None:
+        if [text for text, _ in lines] != [text for text, _ in self._lines]:
+            self.clear()
+            self.addItems([text for text, _ in lines])
+        self._lines = lines
+
+    @property
+    def value(self) -> Any:
+        return self._lines[self.currentRow()][1] if self.currentRow() >= 0 else None
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, margin, spacing)
+
+
+def panel(layout: QLayout, role: str = "") -> QFrame:
+    result = QFrame()
+    result.setProperty("role", role)
+    result.setLayout(layout)
+    return result
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(panel(layout, "page"))
+    return area
+
+
+def refill(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+
+
+def _fill(box: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> QBoxLayout:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box

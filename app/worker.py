@@ -1,0 +1,114 @@
+"""The far side of the window's long work: a process that runs one job at a time.
+
+A job is a function that takes `progress`. If it returns an iterator, each item is a result that is
+better than the last.
+"""
+
+import io
+import os
+import pickle
+import signal
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum, auto
+from multiprocessing.connection import Connection
+from typing import Any
+
+from agfn.sampler import Sampler
+from core.errors import InputError
+from core.tables import Column
+
+_REPORT_INTERVAL = 0.1
+
+
+class News(Enum):
+    PROGRESS = auto()
+    RESULT = auto()
+    DONE = auto()
+    FAILED = auto()
+
+
+class Fault(Exception):
+    """An error that is Whichway's own. Its arguments are a summary and the traceback."""
+
+
+class _Stopped(BaseException):
+    """Unwinds a job that is no longer wanted, past any `except Exception`."""
+
+
+class Channel:
+    """A pipe that sends each column and sampler once, and by itself.
+
+    So no single message holds the GIL for long, and the other side sees the same object again,
+    which keeps its caches valid.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self._sent: dict[int, object] = {}
+        self._received: dict[int, object] = {}
+
+    def send(self, message: object) -> None:
+        large: dict[int, object] = {}
+
+        class Pickler(pickle.Pickler):
+            def persistent_id(self, value: object) -> int | None:
+                if isinstance(value, Column | Sampler):
+                    large[id(value)] = value
+                    return id(value)
+                return None
+
+        Pickler(payload := io.BytesIO()).dump(message)
+        new = [key for key in large if key not in self._sent]
+        self._sent = large or self._sent
+        self.connection.send((list(self._sent), new, payload.getvalue()))
+        for key in new:
+            self.connection.send(large[key])
+
+    def receive(self) -> Any:
+        keys, new, payload = self.connection.recv()
+        self._received |= {key: self.connection.recv() for key in new}
+        self._received = large = {key: self._received[key] for key in keys}
+
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, key: int) -> object:
+                return large[key]
+
+        return Unpickler(io.BytesIO(payload)).load()
+
+
+def serve(connection: Connection, stop: Any, patient: bool) -> None:
+    """Run jobs until the window is gone. `stop.value` is set when the present one is not wanted."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if patient and hasattr(os, "nice"):
+        os.nice(10)
+    channel = Channel(connection)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            _run(channel, stop, *channel.receive())
+
+
+def _run(channel: Channel, stop: Any, function: Any, arguments: tuple[object, ...]) -> None:
+    due = 0.0
+
+    def progress(stage: str, share: float) -> None:
+        nonlocal due
+        if stop.value:
+            raise _Stopped
+        if time.monotonic() >= due:
+            due = time.monotonic() + _REPORT_INTERVAL
+            channel.send((News.PROGRESS, (stage, share)))
+
+    try:
+        outcome = function(*arguments, progress=progress)
+        for result in outcome if isinstance(outcome, Iterator) else [outcome]:
+            channel.send((News.RESULT, result))
+    except _Stopped:
+        pass
+    except InputError as error:
+        return channel.send((News.FAILED, error))
+    except Exception as error:
+        return channel.send((News.FAILED, Fault(repr(error), traceback.format_exc())))
+    return channel.send((News.DONE, None))

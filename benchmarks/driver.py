@@ -1,0 +1,51 @@
+"""Driving the window from a script, for screenshots and timings."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from app.window.main_window import MainWindow
+from app.window.plot_view import PlotView
+
+
+def wait_until(condition: Callable[[], object], seconds: float = 120) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still waiting after {seconds} s.")
+        pause(0.002)
+
+
+def pause(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def settle(window: MainWindow, *, training: bool = True, seconds: float = 120) -> None:
+    """Wait until nothing is being computed or drawn."""
+
+    def idle() -> bool:
+        results, board = window.results, window.board
+        tasks = [
+            *window.files.tasks,
+            *results.tasks,
+            *(view.task for view in window.findChildren(PlotView)),
+        ]
+        busy = any(task.busy for task in tasks if training or task is not results.training)
+        return not (busy or board.view.graph.busy or board.second.graph.busy)
+
+    def lastingly_idle() -> bool:
+        return idle() and not pause(0.1) and idle()
+
+    wait_until(lastingly_idle, seconds)
+
+
+def close(window: MainWindow) -> None:
+    """Without the question about unsaved work."""
+    window.files.may_leave = lambda: True
+    for task in list(window.files.tasks):
+        task.cancel()
+    window.close()
+    window.deleteLater()
