@@ -22,6 +22,8 @@ from core.graph import Graph
 AGREEMENT = 0.05
 """Independent runs agree when no pair's probability differs by more."""
 ENOUGH_SAMPLES = 400
+AMPLE_SAMPLES = 4000
+"""With so many, a probability is within 0.02 nearly always."""
 _BATCHES_A_RUN = 8
 
 
@@ -84,8 +86,7 @@ class Belief:
     def stale(self) -> bool:
         """Whether the answers have moved so far from the sample that it should be drawn again."""
         moved = not np.array_equal(self.answered, self.sampler.target.answered)
-        worse = self.disagreement > max(0.03, self.sampler.disagreement + 0.02)
-        return moved and (worse or self.unseen > 0.01 or self.ess < ENOUGH_SAMPLES / 4)
+        return moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES)
 
     def summary(self) -> Graph:
         """Each pair that is more likely linked than not, in its likeliest way that stays ancestral."""
@@ -119,3 +120,9 @@ class Belief:
             and self.probabilities[index(answer.a), index(answer.b), list(answer.relations)].sum()
             < 0.1
         ]
+
+
+def replaces(new: Sampler, old: Sampler, log: Iterable[Answer]) -> bool:
+    """A fresh run starts small. Until it has caught up, the old sample reweighted is the better."""
+    log = tuple(log)
+    return new.finished or Belief(new, log).ess >= Belief(old, log).ess

@@ -14,6 +14,11 @@ class Recipe(StrEnum):
     ON_POLICY = "on-policy"
     """The policy alone, trained on its own trajectories, as published."""
 
+    @property
+    def alone(self) -> bool:
+        """Whether the policy's graphs are reported uncorrected."""
+        return self in (Recipe.POLICY, Recipe.ON_POLICY)
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from agfn.belief import Belief
+from agfn.belief import ENOUGH_SAMPLES, Belief, replaces
 from agfn.plan import Plan, Recipe
 from agfn.questions import rank_questions
 from agfn.results import Strategy
@@ -20,14 +20,18 @@ REFRESH = Plan(seconds=1, recipe=Recipe.CHAINS)
 def rehearse(
     belief: Belief, expert: SimulatedExpert, strategy: Strategy | None, query: Query | None
 ) -> Iterator[Belief]:
-    """The belief before any question, and after each, for as long as there are pairs to ask."""
+    """The belief before any question, and after each, for as long as there are pairs to ask.
+
+    Nobody watches one run closely, so the sample is drawn again only once it has worn thin.
+    """
     seed = int(expert.rng.integers(2**31))
     yield belief
     while questions := rank_questions(belief, strategy, query, expert.accuracy, seed):
         belief = Belief(belief.sampler, (*belief.answers, expert.answer(*questions[0].pair)))
-        if belief.stale:
+        if belief.stale and belief.ess < ENOUGH_SAMPLES:
             target = replace(belief.sampler.target, answered=belief.answered)
-            belief = Belief(trained(target, REFRESH, belief.sampler), belief.answers)
+            if replaces(fresh := trained(target, REFRESH, belief.sampler), belief.sampler, belief.answers):
+                belief = Belief(fresh, belief.answers)
         yield belief
 
 

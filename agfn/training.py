@@ -34,10 +34,10 @@ def train(target: Target, plan: Plan, earlier: Sampler | None = None) -> Iterato
         from agfn.learner import choose_device
 
         choose_device(plan.device)  # To refuse an absent one at once.
-    if plan.recipe in (Recipe.GUIDED, Recipe.CHAINS):
-        yield from _run_ladders(target, plan, earlier)
-    else:
+    if plan.recipe.alone:
         yield _train_policy_alone(target, plan)
+    else:
+        yield from _run_ladders(target, plan, earlier)
 
 
 def trained(target: Target, plan: Plan, earlier: Sampler | None = None) -> Sampler:

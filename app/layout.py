@@ -19,7 +19,7 @@ def arrange(
         return _add_below(graph, sizes, earlier)
     import pygraphviz
 
-    drawing = pygraphviz.AGraph(directed=True, strict=False, nodesep=0.4, ranksep=0.5)
+    drawing = pygraphviz.AGraph(directed=True, strict=False, nodesep=0.4, ranksep=0.6)
     if len(graph.nodes) > _LARGE:
         drawing.graph_attr.update(nslimit=2, mclimit=0.3)
     # Numbers stand in for the names, which Graphviz would read meanings into.

@@ -13,6 +13,7 @@ from core.effects import EffectOptions, Population
 from core.effects.estimate import Effect, estimate, prepare
 from core.effects.plain import partial_dependence
 from core.tables import Column, Kind
+from core.tables.reading import read_table
 
 Design = tuple[Column, Column, tuple[Column, ...], EffectOptions, float]
 
@@ -108,31 +109,26 @@ def against_the_peer(seeds: int) -> Iterator[list[object]]:
         yield [name, *np.sqrt(errors), our_time, their_time, their_time / our_time]
 
 
-def real_studies() -> Iterator[list[object]]:
-    from core.tables.reading import read_table
+def columns_of(file: str, names: str) -> list[Column]:
+    table = read_table(PUBLIC_DATA / "tables" / file)[0]
+    return [table[name] for name in names.split()]
 
-    nsw, cps, nhefs = (
-        read_table(PUBLIC_DATA / "tables" / f"{name}.csv")[0]
-        for name in ("nsw_mixtape", "cps_mixtape", "nhefs")
-    )
-    treated = nsw["treat"].values == 1
-    joined = {
-        c.name: replace(c, values=np.r_[c.values[treated], cps[c.name].values]) for c in nsw.used
-    }
-    studies = [
-        (
-            "NSW treated and CPS, on the treated",
-            joined,
-            "treat re78 age educ black hisp marr nodegree re74 re75",
-        ),
-        (
-            "NHEFS, on everyone",
-            nhefs,
-            "qsmk wt82_71 sex race age education smokeintensity smokeyrs exercise active wt71",
-        ),
+
+def nsw_with_cps_controls() -> list[Column]:
+    names = "treat re78 age educ black hisp marr nodegree re74 re75"
+    nsw, cps = columns_of("nsw_mixtape.csv", names), columns_of("cps_mixtape.csv", names)
+    treated = nsw[0].values == 1
+    return [
+        replace(a, values=np.r_[a.values[treated], b.values]) for a, b in zip(nsw, cps, strict=True)
     ]
-    for (name, columns, variables), population in zip(studies, reversed(Population), strict=True):
-        x, y, *z = (columns[variable] for variable in variables.split())
+
+
+def real_studies() -> Iterator[list[object]]:
+    nhefs = "qsmk wt82_71 sex race age education smokeintensity smokeyrs exercise active wt71"
+    for name, (x, y, *z), population in (
+        ("NSW treated and CPS, on the treated", nsw_with_cps_controls(), Population.TREATED),
+        ("NHEFS, on everyone", columns_of("nhefs.csv", nhefs), Population.ALL),
+    ):
         runs = (
             timed(estimate, x, y, tuple(z), EffectOptions(population=population)),
             timed(double_ml, x, y, tuple(z), population is Population.TREATED),

@@ -9,8 +9,7 @@ import numpy as np
 from core.errors import InputError, listed
 from core.tables import Column, Kind, Table, Transform
 
-SKEW_LIMIT = 2.0
-"""Past this skewness, a column is replaced by its normal scores unless the user says otherwise."""
+SKEWED, VERY_SKEWED = 1.0, 3.0
 SINGULAR = 1e-7
 """A column is a copy of others if they leave less than this share of its variance unexplained."""
 _CHUNK = 1 << 16
@@ -61,32 +60,60 @@ def design(table: Table, columns: Sequence[Column], *, transformed: bool = True)
         raise InputError(f"{too_few}, which is too few for {len(names)} variables. {remedy}")
 
     notes = [f"Used {rows:,} of {table.rows:,} rows. The others have gaps in {worst}."] * bool(gaps)
-    features, owner, reshaped = [], [], []
+    transforms = _transforms(columns, keep) if transformed else {}
+    features, owner = [], []
     for position, column in enumerate(columns):
         values = column.values[keep] if gaps else column.values
         if column.kind is not Kind.CONTINUOUS:
             parts = [values == level for level in np.unique(values)[1:]] or [0 * values]
-        elif transformed and (transform := chosen_transform(column, values)) is not Transform.NONE:
+        elif transform := transforms.get(column.name):
             parts = [np.log(values) if transform is Transform.LOG else normal_scores(values)]
-            reshaped.append(f"{column.name} ({transform})")
         else:
             parts = [values]
         features += parts
         owner += [position] * len(parts)
-    if reshaped:
-        notes.append(f"Reshaped for learning the structure only: {listed(reshaped)}.")
+    for transform in dict.fromkeys(transforms.values()):
+        reshaped = [name for name in transforms if transforms[name] is transform]
+        notes.append(
+            f"For learning the structure only, took the {transform} of {listed(reshaped)}."
+        )
     return Design(names, tuple(features), np.array(owner), tuple(notes))
 
 
-def chosen_transform(column: Column, values: np.ndarray) -> Transform:
-    if column.transform is Transform.LOG and values.min() <= 0:
-        raise InputError(f"{column.name} has values of 0 or less, so it has no logarithm.")
-    if column.transform is not Transform.AUTO:
-        return column.transform
+def _transforms(columns: Sequence[Column], keep: np.ndarray) -> dict[str, Transform]:
+    """The user's choices, and for the other continuous columns, normal scores where they help.
+
+    Skew that comes from the scale of measurement bends the relations, and reshaping straightens
+    them. Skew that comes from the noise leaves them straight, and reshaping would bend them. So
+    moderate skew is reshaped only if that ties the columns closer together.
+    """
+    rows = np.flatnonzero(keep)[:: 1 + keep.sum() // _CHUNK]
+    numbers = [column for column in columns if column.kind is Kind.CONTINUOUS]
+    samples = {column.name: column.values[rows] for column in numbers}
+    skews = {c.name: _skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
+    skewed = {name: normal_scores(samples[name]) for name, skew in skews.items() if skew > SKEWED}
+
+    def looseness(values: dict[str, np.ndarray]) -> float:
+        matrix = correlation(np.atleast_2d(np.cov(list(values.values()))))
+        return float(np.linalg.slogdet(matrix + 1e-6 * np.eye(len(matrix)))[1])
+
+    helps = bool(skewed) and looseness(samples | skewed) < looseness(samples)
+    chosen = {
+        c.name: c.transform for c in numbers if c.transform not in (Transform.AUTO, Transform.NONE)
+    }
+    for column in numbers:
+        if column.transform is Transform.LOG and np.nanmin(column.values) <= 0:
+            raise InputError(f"{column.name} has values of 0 or less, so it has no logarithm.")
+    # The choice is for the whole table: to reshape one of two related columns bends their relation.
+    if helps or np.median([skews[name] for name in skewed] or 0) > VERY_SKEWED:
+        chosen |= dict.fromkeys(skewed, Transform.NORMAL_SCORES)
+    return chosen
+
+
+def _skewness(values: np.ndarray) -> float:
     centred = values - values.mean()
     squares = centred * centred
-    skewed = abs(squares @ centred / len(values)) > SKEW_LIMIT * squares.mean() ** 1.5
-    return Transform.NORMAL_SCORES if skewed else Transform.NONE
+    return abs(squares @ centred / len(values)) / max(squares.mean() ** 1.5, 1e-300)
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:

@@ -87,11 +87,10 @@ def sample(
             "--around and query-aimed questions need a cause and an outcome: -x and -y."
         )
     recipe = Recipe.POLICY if raw and recipe is not Recipe.ON_POLICY else recipe
-    alone = recipe in (Recipe.POLICY, Recipe.ON_POLICY)
-    plan = Plan(seconds or (25 if alone else DEFAULT_SECONDS), device, recipe=recipe)
+    plan = Plan(seconds or (25 if recipe.alone else DEFAULT_SECONDS), device, recipe=recipe)
     unfinished = bool(seconds and study.sampler and not study.sampler.finished)
     with progress_bar() as progress:
-        study = bayesian.with_belief(study, plan, progress, resume=alone or unfinished)
+        study = bayesian.with_belief(study, plan, progress, resume=recipe.alone or unfinished)
     outlook = bayesian.outlook(study, options.confidence)
 
     facts = outlook_facts(study, outlook)

@@ -84,13 +84,17 @@ def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Sam
     """Ever better samplers for the study as it stands, resuming its own if that is current."""
     progress("Preparing the sampler (the first run compiles it)", 0)
     from agfn import training
+    from agfn.belief import replaces
 
     earlier = study.sampler if study.sampler_is_current else None
     before = earlier.seconds if earlier else 0
-    for sampler in training.train(target(study), replace(plan, seed=study.settings.seed), earlier):
+    samplers = training.train(target(study), replace(plan, seed=study.settings.seed), earlier)
+    for sampler in samplers:
         stage = f"Sampling graphs: two runs differ by {sampler.disagreement:.2f}"
         progress(stage, min(1, (sampler.seconds - before) / plan.seconds))
-        yield sampler
+        if earlier is None or plan.recipe.alone or replaces(sampler, earlier, study.answers):
+            earlier = None
+            yield sampler
 
 
 def with_belief(

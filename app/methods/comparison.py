@@ -47,9 +47,9 @@ def _survival(analysis: Analysis | None, outlook: Outlook) -> tuple[bool | None,
     same_sign = float(np.mean(np.sign(outlook.effect.draws) == np.sign(estimate)))
     overlap = low <= outlook.effect.interval[1] and outlook.effect.interval[0] <= high
     survives = overlap and same_sign >= 0.9
+    fate = "survives" if survives else "is in doubt" if overlap and same_sign >= 0.5 else "fails"
     return survives, (
-        f"The deterministic estimate {'survives' if survives else 'does not survive'} allowing for "
-        f"hidden causes: {same_sign:.0%} of the Bayesian belief agrees "
-        f"{'with its sign' if estimate else 'that it is zero'}, and the two intervals "
-        f"{'overlap' if overlap else 'do not overlap'}."
+        f"Once hidden causes are allowed for, the deterministic estimate {fate}: {same_sign:.0%} "
+        f"of the Bayesian belief agrees {'with its sign' if estimate else 'that it is zero'}, and "
+        f"the two intervals {'overlap' if overlap else 'do not overlap'}."
     )

@@ -1,6 +1,7 @@
 """Every figure. A plot is a function that draws on a blank figure, and `render` makes it a file."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -113,11 +114,16 @@ def effect_curves(study: Study, analysis: Analysis, figure: "Figure", colours: P
         draw(plain, -0.1, False, color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
     for end in () if discrete else analysis.contrast:
         axes.axvline(end, color=colours.border, lw=1, zorder=0)
+    letters = int(7 * figure.get_figheight())
     axes.set(
-        xlabel=f"{_short(x.title, 40)}, if it were set", ylabel=_short(_capital(outcome(y)), 30)
+        xlabel=f"{_short(x.title, 34)}, if it were set",
+        ylabel=textwrap.fill(_short(outcome(y), 2 * letters), letters),
     )
     if analysis.effects:
-        figure.legend(loc="outside lower center", ncols=1 + (figure.get_figwidth() > 5))
+        short = all(len(text) < 28 for text in axes.get_legend_handles_labels()[1])
+        figure.legend(
+            loc="outside lower center", ncols=2 if short or figure.get_figwidth() > 6 else 1
+        )
 
 
 def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: Palette) -> None:

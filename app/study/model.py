@@ -21,6 +21,7 @@ from core.identification import Query
 from core.knowledge import Knowledge, Tier
 from core.tables import Kind, Table
 from core.tables.layout import Reading
+from core.tables.table import BY_CHOICE
 
 MOST_CATEGORIES = 200
 
@@ -180,7 +181,7 @@ class Study:
     def leaving_out(self, names: Iterable[str]) -> "Study":
         study = self
         for name in names:
-            study = study.with_column(name, left_out="you chose to")
+            study = study.with_column(name, left_out=BY_CHOICE)
         return study
 
     def with_tier(self, name: str, rank: int | None) -> "Study":

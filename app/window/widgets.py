@@ -1,6 +1,7 @@
 """Small builders. They are the only way that text gets into a widget, so that it stays text."""
 
 import html
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -23,8 +24,15 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """What a box holds: a widget or a layout, perhaps with its stretch, or None for empty space."""
 
 
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        """A very long name gets places to break, or it would push its panel wider."""
+        super().setText(re.sub(r"(\S{20})(?=\S{8})", "\\1\u200b", text))
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
-    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result = _Label(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setText(text)
     result.setProperty("role", role)
     return result
 

@@ -27,7 +27,8 @@ def run(method: str, table: Table, data: Design, knowledge: Knowledge, seed: int
     score = "local_score_BDeu" if discrete else "local_score_BIC_from_cov"
     random.seed(seed)  # BOSS shuffles with the global generator.
     with warnings.catch_warnings(action="ignore"):
-        if method == "pc":
+        # Its BDeu score is NaN for two variables, on which BOSS never ends. One test decides them.
+        if method == "pc" or (discrete and len(data.names) == 2):
             test = "gsq" if discrete else "fisherz"
             known = _background(knowledge, data.names)
             found = pc(values, indep_test=test, background_knowledge=known, show_progress=False).G

@@ -45,7 +45,7 @@ def discover(
     covariance = data.covariance()
     require_independent(data, covariance)
     if method in (Method.AUTO, Method.FLOP):
-        patience = 60 if len(data.names) <= 30 else 25
+        patience = min(100, max(8, 3000 // len(data.names)))
         rng = np.random.default_rng(seed)
         found = search(table, data, covariance, knowledge, rng, patience, progress)
     else:

@@ -17,6 +17,10 @@ from core.tables import Column, Kind, Table
 MOST_ADJUSTMENTS = 64
 
 
+class _Unmeasured(Unsupported):
+    """The graph has a confounder that the table does not."""
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis:
     query: Query
@@ -92,6 +96,8 @@ def analyse(
                     "Too many graphs remain to bound the effect. Answer some questions."
                 )
         effects = tuple(fitted(adjust, position) for position, adjust in enumerate(sets))
+    except _Unmeasured as lack:
+        return replace(result, identified=False, summary=str(lack))
     except Unsupported as refusal:
         return replace(result, summary=str(refusal), offer=refusal.offer)
     plain = replace(options, estimator=Estimator.DEBIASED)
@@ -120,7 +126,7 @@ def figure(value: float, digits: int = 3) -> str:
 
 def _columns(table: Table, names: tuple[str, ...]) -> tuple[Column, ...]:
     if absent := [name for name in names if name not in table.names]:
-        raise Unsupported(
+        raise _Unmeasured(
             f"The effect needs adjusting for {listed(absent)}, which the table lacks."
         )
     return tuple(table[name] for name in sorted(names))

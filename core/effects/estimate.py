@@ -15,7 +15,7 @@ from core.tables import Column, Kind, Table
 LEAST_ROWS = 20
 LEAST_PER_LEVEL = 8
 MOST_UNMATCHED = 0.15
-_POINTS = 41
+_POINTS = 25
 
 _known: "WeakKeyDictionary[Column, dict[object, Effect]]" = WeakKeyDictionary()
 """Answers narrow the possible sets but seldom bring new ones, so fits are kept with their X."""
@@ -91,7 +91,8 @@ def prepare(x: Column, y: Column, adjust: tuple[Column, ...], options: EffectOpt
         absent = [end for end in contrast if end not in points]
         problem = f"fewer than {LEAST_PER_LEVEL} usable rows have that value"
     else:
-        points = np.union1d(np.linspace(*np.quantile(values, [0.02, 0.98]), _POINTS), contrast)
+        crowded = np.quantile(values, np.linspace(0.02, 0.98, _POINTS))
+        points = np.unique([*crowded, *np.linspace(crowded[0], crowded[-1], _POINTS), *contrast])
         absent = [end for end in contrast if not levels[0] <= end <= levels[-1] or len(levels) < 2]
         problem = f"it was only seen from {x.text(levels[0])} to {x.text(levels[-1])}"
     if absent:

@@ -10,6 +10,9 @@ from core.effects.nuisance import FOLDS, Features, Predictor, chunks, folds, spl
 from core.effects.problem import Fit, Problem
 from core.progress import Progress
 
+TERM_PENALTY = 3
+"""Between AIC's 2, which is too wary of a straight line, and BIC's, which misses mild curves."""
+
 Controls = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """For some rows: what is adjusted for, and what may change the slope of X."""
 
@@ -63,7 +66,7 @@ def _straight(x: np.ndarray) -> Features:
 def _least_squares(problem: Problem, shapes: list[Features], controls: Controls) -> Fit:
     """Regress Y on the controls, X times the modifiers, and a shape of X.
 
-    The shapes are averaged by their Akaike weights, and their spread is added to the variance. To
+    The shapes are averaged by how well they fit, and their spread is added to the variance. To
     pick one would hide that the choice was uncertain, and make the interval too narrow.
     """
     x, y, slope = problem.x, problem.y - problem.y.mean(), _straight(problem.x)
@@ -128,7 +131,7 @@ def _plausible_models(gram: np.ndarray, widths: list[int], rows: int) -> list[_M
         beta = inverse @ gram[:-1, -1]
         misfit = max(gram[-1, -1] - beta @ gram[:-1, -1], 1e-300)
         fits.append((beta, inverse))
-        criteria.append(rows * np.log(misfit) + 2 * (end - start))
+        criteria.append(rows * np.log(misfit) + TERM_PENALTY * (end - start))
     weights = np.exp((min(criteria) - np.array(criteria)) / 2)
     weights[weights < 0.01] = 0
     return [_Model(w / weights.sum(), *fit) for w, fit in zip(weights, fits, strict=True) if w]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.errors import InputError, listed
 from core.moments import dependencies, design, redundancy
-from core.tables.table import Table
+from core.tables.table import BY_CHOICE, Table
 
 _MOST_CHECKED = 500
 
@@ -30,7 +30,7 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
         text = f"{complete:,} of {table.rows:,} rows are complete. Values are missing in {counts}."
         problems.append(Problem(text, (gaps[0].name,)))
     for column in table.columns:
-        if column.left_out:
+        if column.left_out not in ("", BY_CHOICE):
             usable = len(column.levels) <= 200 and len(column.distinct) > 1
             text = f"{column.name} is left out: {column.left_out}."
             problems.append(Problem(text, restore=(column.name,) * usable))

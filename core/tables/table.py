@@ -11,6 +11,10 @@ import numpy as np
 from core.errors import require_names
 
 
+BY_CHOICE = "you chose to"
+"""Why a column is left out, when nothing is wrong with it."""
+
+
 class Kind(StrEnum):
     CONTINUOUS = "continuous"
     BINARY = "binary"
@@ -57,11 +61,13 @@ class Column:
         """Each value's position in `distinct`, so that a binary column is 0/1. NaN stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
 
-    def text(self, value: float) -> str:
+    def text(self, value: float, digits: int = 10) -> str:
         """One value as people read it."""
         if np.isnan(value):
             return ""
-        return self.levels[int(value)] if self.levels else f"{value:.10g}"
+        if self.levels:
+            return self.levels[int(value)]
+        return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 @dataclass(frozen=True, eq=False)

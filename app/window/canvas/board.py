@@ -86,7 +86,7 @@ class Board(QFrame):
         )
         views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
         self.setLayout(column(tools, (views, 1), self.legend, margin=8))
-        self._results.session.replaced.connect(self.fit)
+        self._results.session.replaced.connect(self._start_afresh)
 
     def refresh(self) -> None:
         results, study = self._results, self._results.study
@@ -119,6 +119,10 @@ class Board(QFrame):
     def zoom(self, factor: float) -> None:
         for view in self.view, self.second:
             view.zoom(factor)
+
+    def _start_afresh(self) -> None:
+        self._followed = None
+        self.fit()
 
     def _pictures(self) -> list[Picture]:
         results, study, conversation = self._results, self._results.study, self._conversation
@@ -159,8 +163,9 @@ class Board(QFrame):
         return [shown]
 
     def _follow_question(self) -> None:
-        """Where the whole graph is too small to read, or the user has moved, go to the question."""
-        ends, view = self._card.prompt.pair, self.view
+        """Where the whole graph is too small to read, or the user has moved, go to the question,
+        or else to the query."""
+        ends, view = self._card.prompt.pair or self._results.study.query, self.view
         if (
             ends
             and ends != self._followed

@@ -25,7 +25,7 @@ def font(pixels: int, *, bold: bool = False) -> QFont:
 
 def node_size(title: str) -> Point:
     lines, metrics = _lines(title), QFontMetricsF(font(14))
-    return max(54, *(metrics.horizontalAdvance(line) + 24 for line in lines)), 16 + 17 * len(lines)
+    return max(64, *(metrics.horizontalAdvance(line) + 24 for line in lines)), 20 + 17 * len(lines)
 
 
 def caption(
@@ -71,11 +71,12 @@ class NodeItem(QGraphicsPathItem):
         self.setPen(QPen(QColor(line), 2 if look.role else 1))
         self.setZValue(2)
         self.setOpacity(FADED if look.faded else 1)
-        lines = _lines(look.title)
+        # The role goes inside the box, where it can't hide an arrowhead.
+        lines, lift = _lines(look.title), 5 * bool(look.role)
         for number, text in enumerate(lines):
-            caption(text, self, font(14), c.text, (0, 17 * (number - (len(lines) - 1) / 2)))
+            caption(text, self, font(14), c.text, (0, 17 * (number - (len(lines) - 1) / 2) - lift))
         if look.role:
-            tag(look.role, self, font(9, bold=True), c.on_accent, line, (0, height / 2 + 1))
+            caption(look.role.upper(), self, font(8, bold=True), line, (0, height / 2 - 8))
 
     @property
     def box(self) -> QRectF:
@@ -83,8 +84,9 @@ class NodeItem(QGraphicsPathItem):
 
 
 def _lines(title: str) -> list[str]:
-    """At most three, broken at spaces or after underscores where there are any."""
+    """At most three, broken between words, however these are joined."""
     lines = re.findall(
-        rf"\s*(.{{1,{_LINE_LETTERS}}}(?:$|(?=\s)|(?<=_))|.{{{_LINE_LETTERS}}})", title
+        rf"\s*(.{{1,{_LINE_LETTERS}}}(?:$|(?=\s)|(?<=_)|(?<=[a-z])(?=[A-Z]))|.{{{_LINE_LETTERS}}})",
+        title,
     )
     return [*lines[:2], lines[2][:-1] + "…"] if len(lines) > 3 else lines or [title]

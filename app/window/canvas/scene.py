@@ -76,6 +76,7 @@ class Scene(QGraphicsScene):
             if time.monotonic() > deadline:
                 return
         self._timer.stop()
+        self.update()
         self.settled.emit()
 
     def _update(self, picture: Picture, layout: Layout) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -23,6 +23,7 @@ from core.graph import Edge
 _ZOOMS = 0.02, 4.0
 _LARGEST_FIT = 1.35
 _SLACK = 7
+_PLACEHOLDER = "The graph appears here.\nThe panel on the right says what comes next."
 
 
 class GraphView(QGraphicsView):
@@ -95,6 +96,12 @@ class GraphView(QGraphicsView):
         return self.graph.node_at(point) or self.graph.edge_at(
             point, _SLACK / self.transform().m11()
         )
+
+    def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        if not self.graph.nodes:
+            painter.resetTransform()
+            painter.setPen(theme.colours().muted)
+            painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _PLACEHOLDER)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -176,12 +176,12 @@ class Card(QFrame):
                     control.setText(literal(f"{key}   {self._fitted(answer, control)}"))
 
     def _fitted(self, answer: Answer, control: QPushButton) -> str:
-        """The answer's sentence on one line. A short name leaves its spare room to the other."""
-        name, room = self._results.study.label, self.width() - 150
-        shortest = min(control.fontMetrics().horizontalAdvance(name(end)) for end in answer.pair)
-        return answer.sentence(
-            lambda end: shorten(control, name(end), max(room // 2, room - shortest))
-        )
+        """The answer's sentence, on two lines if the names are long."""
+        name, room = self._results.study.label, self.width() - 90
+        if control.fontMetrics().horizontalAdvance(whole := answer.sentence(name)) <= room:
+            return whole
+        second = shorten(control, f"causes {name(answer.b)}", room)
+        return f"{shorten(control, name(answer.a), room)}\n     {second}"
 
     def _reveal(self) -> None:
         self._conversation.revealed = True

@@ -59,7 +59,7 @@ class Rows(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         data = self._table.columns[index.column()]
-        return data.text(data.values[index.row()])
+        return data.text(data.values[index.row()], digits=6)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         across = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole

@@ -64,10 +64,13 @@ class EffectPanel(QWidget):
             )
             warnings = " ".join(analysis.warnings) if analysis.effects else ""
             plot = partial(plots.effect_curves, study, analysis) if analysis.unadjusted else None
+        waiting = (
+            "Working out the effect…" if task.busy else "The effect appears once there is a graph."
+        )
         outdated = task.busy and results.view != View.BAYESIAN and summary
         say(
             self.summary,
-            "Updating the effect…" if outdated else summary or "Working out the effect…",
+            "Updating the effect…" if outdated else summary or waiting,
         )
         say(self.details, details)
         say(self.warnings, warnings)

@@ -28,7 +28,9 @@ class Histogram(QWidget):
         levels, self.counts = np.unique(values, return_counts=True)
         if len(levels) > 24:
             self.counts = np.histogram(values, 24)[0]
-        self._ends = (data.text(levels[0]), data.text(levels[-1])) if len(levels) else ("", "")
+        self._ends = (
+            (data.text(levels[0], 4), data.text(levels[-1], 4)) if len(levels) else ("", "")
+        )
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -1,0 +1,221 @@
+from dataclasses import replace
+from itertools import combinations, islice
+
+import numpy as np
+import pytest
+
+from agfn.belief import Belief
+from agfn.effects import effect_distribution, fit_slopes, is_visible
+from agfn.evidence import gather
+from agfn.learner import Learner
+from agfn.plan import Plan, Recipe
+from agfn.questions import rank_questions
+from agfn.rehearsal import rehearse, wrong_pairs
+from agfn.results import Strategy
+from agfn.score import scores
+from agfn.space import pack, relations, totals_by_relation
+from agfn.target import Target, log_likelihoods
+from agfn.training import train, trained
+from benchmarks.sampler import case_target, pair_error, reachable
+from core.answers import Answer, Claim
+from core.graph import Graph
+from core.identification import Query
+from core.knowledge import Knowledge, Tier
+from core.simulation import LinearModel, SimulatedExpert
+from tests import oracles
+from tests.notation import answers, cases, graph
+
+CHAINS = Plan(recipe=Recipe.CHAINS)
+FIVE = cases("posterior")[1]
+PAIRS = tuple(np.triu_indices(5, 1))
+
+
+@pytest.fixture(scope="module")
+def sampler():
+    return trained(case_target(FIVE), CHAINS)
+
+
+@pytest.fixture(scope="module")
+def enumerated(sampler):
+    """Each pair's probabilities given some answers, by Bayes' rule over all 336,064 graphs."""
+    graphs = reachable(5)
+    log_posterior = scores(graphs, sampler.target.evidence) / 2
+
+    def given(log):
+        weights = np.exp(log_posterior - log_posterior.max())
+        for answer in log:
+            found = relations(graphs, FIVE["nodes"].index(answer.a), FIVE["nodes"].index(answer.b))
+            (said,) = answer.relations
+            weights *= np.where(found == said, answer.confidence, (1 - answer.confidence) / 3)
+        return totals_by_relation(graphs, weights / weights.sum())[PAIRS]
+
+    return given
+
+
+@pytest.mark.parametrize("case", cases("posterior"), ids=lambda case: len(case["nodes"]))
+def test_the_belief_is_the_posterior(case):
+    result = trained(case_target(case), Plan())
+    assert pair_error(case, result) < 0.03
+    assert result.finished and result.policy_steps and Belief(result, ()).converged
+
+
+def test_trajectory_balance_teaches_the_policy_the_posterior():
+    case = cases("posterior")[0]
+    reference = trained(case_target(case), CHAINS)
+    replay, learner = reference.graphs[0], Learner(reference.target, "cpu", 0)
+    for _ in range(60):
+        learner.imitate(replay)
+    losses = [learner.balance(replay, pace=1 - step / 700) for step in range(700)]
+    drawn = learner.draw(20_000)
+    assert np.mean(losses[-50:]) < np.mean(losses[:50]) / 5
+    assert pair_error(case, replace(reference, graphs=drawn.reshape(2, -1, 3, 4))) < 0.04
+
+
+def test_a_jump_by_a_poor_policy_leaves_the_posterior_as_it_is(sampler):
+    learner, before = Learner(sampler.target, "cpu", 0, batch=16), sampler.graphs[0, ::20]
+    for _ in range(15):
+        learner.imitate(before)
+    after = np.array([learner.jump(packed) for packed in before])
+    assert (after != before).any(axis=(1, 2)).mean() > 0.05
+    assert pair_error(FIVE, replace(sampler, graphs=np.array([after, after]))) < 0.07
+
+
+@pytest.mark.parametrize("recipe", [Recipe.POLICY, Recipe.ON_POLICY])
+def test_a_policy_cut_short_is_not_called_converged(sampler, recipe):
+    raw = trained(sampler.target, Plan(0.05, recipe=recipe, learn_backward=True))
+    assert raw.graphs.shape[1] >= 10_000 and not Belief(raw, ()).converged
+
+
+def test_a_seed_fixes_the_result_and_training_resumes(sampler):
+    np.testing.assert_equal(trained(sampler.target, CHAINS).graphs, sampler.graphs)
+    early = next(train(sampler.target, CHAINS))
+    later = next(train(sampler.target, CHAINS, early))
+    assert (
+        not early.finished
+        and later.graphs.shape[1] > early.graphs.shape[1]
+        and later.seconds > early.seconds
+    )
+
+
+def test_runs_that_disagree_are_not_called_converged(sampler):
+    stuck = np.array(
+        [sampler.graphs[0], np.broadcast_to(sampler.graphs[1, 0], sampler.graphs[1].shape)]
+    )
+    assert not Belief(replace(sampler, graphs=stuck), ()).converged
+
+
+def test_answers_follow_bayes_rule_in_any_order(sampler, enumerated):
+    log = answers("V1 -> V3, V3 none V4") + answers("V3 -> V1", expert="second", confidence=0.7)
+    belief = Belief(sampler, log)
+    assert not belief.stale and Belief(sampler, answers("V1 -> V2, V3 <-> V4")).stale
+    np.testing.assert_allclose(belief.probabilities[PAIRS], enumerated(log), atol=0.02)
+    np.testing.assert_allclose(belief.probabilities, Belief(sampler, log[::-1]).probabilities)
+
+
+@pytest.mark.parametrize("confidence", [0.9, 0.999])
+def test_ten_answers_against_the_data_are_followed_after_a_refresh(sampler, enumerated, confidence):
+    spellings = "{0} none {1}", "{0} -> {1}", "{1} -> {0}", "{0} <-> {1}"
+    least_likely = zip(combinations(FIVE["nodes"], 2), enumerated(()).argmin(axis=1), strict=True)
+    log = answers(",".join(spellings[r].format(*ends) for ends, r in least_likely), confidence=confidence)
+    hasty = Belief(sampler, log)
+    assert hasty.stale and not hasty.converged and hasty.probabilities[PAIRS].max() < 1
+    refreshed = Belief(
+        trained(replace(sampler.target, answered=hasty.answered), CHAINS, sampler), log
+    )
+    np.testing.assert_allclose(refreshed.probabilities[PAIRS], enumerated(log), atol=0.02)
+    assert refreshed.doubted() and not refreshed.stale
+
+
+def test_partial_replaced_and_empty_answers():
+    def chances(log):
+        return np.exp(log_likelihoods(("A", "B"), answers(log, confidence=0.7))[0, 1])
+
+    assert chances("B -/> A") == pytest.approx([1, 1, 0.3 / 0.9, 1])
+    assert chances("A -- B") == pytest.approx([0.3 / 0.9, 1, 1, 1])
+    assert chances("A -> B, B -> A") == pytest.approx([1 / 7, 1 / 7, 1, 1 / 7])
+    assert chances("A -> B, A ? B") == pytest.approx([1, 1, 1, 1])
+
+
+def test_certain_answers_and_knowledge_always_hold_and_tiers_leave_hidden_causes_open(sampler):
+    knowledge = Knowledge((Tier(("V5",)), Tier(("V1", "V2", "V3", "V4"))), required=(("V1", "V4"),))
+    a, _, b = FIVE["truth"][0]
+    log = [Answer(a, Claim.NONE, b, 1.0)]
+    belief = Belief(trained(Target.of(sampler.target.evidence, knowledge, log), CHAINS), log)
+    chances, index = belief.probabilities, belief.nodes.index
+    assert chances[0, 3, 1] == pytest.approx(1) and chances[index(a), index(b), 0] == pytest.approx(
+        1
+    )
+    assert chances[:4, 4, 1].max() == 0 < chances[:4, 4, 3].max()
+
+
+def test_the_summary_is_ancestral_even_when_the_likeliest_relations_are_not(sampler):
+    rotations = [
+        "V1 -> V2, V2 -> V3, V1 -> V3",
+        "V2 -> V3, V3 -> V1, V2 -> V1",
+        "V3 -> V1, V1 -> V2, V3 -> V2",
+    ]
+    graphs = np.array([[pack(graph(text, FIVE["nodes"])) for text in rotations * 50]] * 2)
+    belief = Belief(replace(sampler, graphs=graphs), ())
+    assert oracles.is_ancestral(belief.summary()) and len(belief.summary().edges) == 3
+    assert [share for share, _ in belief.likeliest(5)] == pytest.approx([1 / 3] * 3, abs=0.01)
+
+
+def test_each_questions_value_is_what_its_answers_would_bring(sampler):
+    belief, query = Belief(sampler, ()), Query(*FIVE["truth"][0][::2])
+    _, which = sampler.distinct
+    slopes = fit_slopes(belief.graphs, sampler.target.evidence, query)[0]
+
+    def entropy(weights):
+        shares = np.bincount(which, weights)
+        return -shares @ np.log2(shares)
+
+    def after_each_answer(a, b):
+        found = relations(belief.graphs, belief.nodes.index(a), belief.nodes.index(b))
+        joint = [belief.weights * np.where(found == said, 0.9, 0.1 / 3) for said in range(4)]
+        return [(weights.sum(), weights / weights.sum()) for weights in joint]
+
+    for ends, value, _ in rank_questions(belief):
+        left = sum(chance * entropy(weights) for chance, weights in after_each_answer(*ends))
+        assert value == pytest.approx(entropy(belief.weights) - left, abs=0.002)
+    aimed = rank_questions(belief, query=query)
+    gains = [
+        sum(c * (w @ slopes - slopes.mean()) ** 2 for c, w in after_each_answer(*q.pair))
+        for q in aimed
+    ]
+    np.testing.assert_allclose(
+        [q.value / aimed[0].value for q in aimed], np.divide(gains, gains[0]), atol=0.01
+    )
+
+
+@pytest.mark.parametrize("strategy", Strategy)
+def test_a_flawless_expert_leads_any_strategy_to_the_truth(sampler, strategy):
+    truth = Graph.of(FIVE["truth"], FIVE["nodes"])
+    expert = SimulatedExpert(truth, 1.0, np.random.default_rng(0))
+    *_, last = islice(rehearse(Belief(sampler, ()), expert, strategy, Query("V1", "V2")), 20)
+    assert len(last.answers) == 10 and wrong_pairs(last, truth) < 0.01
+
+
+def test_the_effect_is_the_true_one_in_its_own_units_despite_a_hidden_cause():
+    rng = np.random.default_rng(0)
+    truth = graph("I -> X, X -> M, M -> Y, X -> Y, X <-> Z, Z -> Y, J -> Z")
+    model = LinearModel.random(truth, rng)
+    table = model.sample(5000, rng)
+    table = table.edited("Y", values=100 * table["Y"].values)
+    belief = Belief(
+        trained(Target.of(gather(table), Knowledge()), CHAINS),
+        answers("X -> M, M -> Y", confidence=1.0),
+    )
+    effect = effect_distribution(belief, Query("X", "Y"), step=2)
+    low, high = effect.interval
+    true = 200 * model.total_effects()[truth.index["X"], truth.index["Y"]]
+    assert low < true < high < low + 25 and effect.causes > 0.99 and effect.identified > 0.9
+    assert effect_distribution(belief, Query("Y", "X")).causes < 0.01
+
+
+@pytest.mark.parametrize(
+    ("edges", "visible"),
+    [("A -> B", False), ("A -> B, C -> A", True), ("A -> B, C <-> A", True), ("A -> B, C -> A, C -> B", False),
+     ("A -> B, D <-> A, D -> B, C -> D", True)],
+)  # fmt: skip
+def test_visible_arrows(edges, visible):
+    assert is_visible(pack(graph(edges)), 0, 1) == visible

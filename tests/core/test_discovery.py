@@ -1,0 +1,142 @@
+"""Each fault that users have reported of other tools' discovery, with its right result."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.discovery import Method, discover
+from core.discovery.stability import checks, stability
+from core.errors import InputError
+from core.graph import Edge, Mark
+from core.graph.equivalence import cpdag, require_consistent
+from core.identification import Query
+from core.knowledge import Knowledge, Tier
+from core.moments import Collinear
+from core.orientation import orient
+from core.simulation import LinearModel, random_dag
+from core.tables import Column, Kind, Table
+from core.tables.problems import find_problems
+from tests.notation import answers, graph
+
+METHODS = [Method.AUTO, Method.PC, Method.GES, Method.BOSS]
+NOTHING = Knowledge()
+
+
+def simulated(truth, rows=1000, seed=0):
+    rng = np.random.default_rng(seed)
+    return LinearModel.random(truth, rng).sample(rows, rng)
+
+
+def learned(table, knowledge=NOTHING, method=Method.AUTO):
+    return set(orient(discover(table, knowledge, method).graph, knowledge).graph.edges)
+
+
+def edges(text):
+    return set(graph(text).edges)
+
+
+@pytest.fixture
+def chain():
+    return simulated(graph("a -> b, b -> c"))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_finds_a_collider_and_what_follows_from_it(method):
+    truth = graph("a -> c, b -> c, c -> d")
+    assert learned(simulated(truth), method=method) == set(truth.edges)
+
+
+def test_the_default_recovers_a_larger_class_from_enough_rows():
+    truth = random_dag(25, 40, np.random.default_rng(1))
+    assert learned(simulated(truth, 20_000)) == set(cpdag(truth).edges)
+
+
+def test_pc_always_gives_a_valid_graph_and_names_its_repairs():
+    notes = []
+    for seed in range(8):
+        table = simulated(random_dag(20, 40, np.random.default_rng(seed)), 500, seed)
+        found = discover(table, NOTHING, Method.PC)
+        require_consistent(found.graph)
+        assert found.graph == cpdag(found.graph)
+        notes += found.notes
+    assert any("Repaired: V" in note for note in notes)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_order_of_the_columns_does_not_matter(method):
+    table = simulated(random_dag(8, 14, np.random.default_rng(2)), 200)
+    assert learned(table, method=method) == learned(Table(table.columns[::-1]), method=method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_knowledge_holds_whatever_the_method(chain, method):
+    assert ("a", "->", "c") in learned(chain, Knowledge(required=(("a", "c"),)), method)
+    assert ("b", "->", "a") in learned(chain, Knowledge(forbidden=(("a", "b"),)), method)
+    apart = learned(chain, Knowledge(forbidden=(("a", "b"), ("b", "a"))), method)
+    assert ("a", "b") not in {edge.pair for edge in apart}
+    tiers = Knowledge((Tier(("c",)), Tier(("b",)), Tier(("a",))))
+    assert learned(chain, tiers, method) == edges("c -> b, b -> a")
+
+
+@pytest.mark.parametrize(
+    ("extra", "named"),
+    [(lambda t: 0.5 * t["a"].values, "d is collinear with a[.]"),
+     (lambda t: t["a"].values + t["c"].values, "d is collinear with a and c")],
+)  # fmt: skip
+def test_collinear_columns_are_named_and_one_is_offered_to_leave_out(chain, extra, named):
+    table = Table((*chain.columns, Column("d", extra(chain))))
+    with pytest.raises(Collinear, match=named):
+        discover(table, NOTHING)
+    assert [problem.leave_out for problem in find_problems(table)] == [("d",)]
+    assert find_problems(table, keep=["d"])[0].leave_out != ("d",)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_empty_cell_costs_one_row_and_says_so(chain, method):
+    table = chain.edited("b", values=np.r_[np.nan, chain["b"].values[1:]])
+    found = discover(table, NOTHING, method)
+    assert set(found.graph.edges) == edges("a -- b, b -- c")
+    assert "Used 999 of 1,000 rows" in found.notes[0]
+
+
+def test_too_few_complete_rows_names_the_gaps(chain):
+    table = chain.edited("b", values=np.r_[chain["b"].values[:4], np.full(996, np.nan)])
+    with pytest.raises(InputError, match=r"Only 4 of 1,000 rows.*b \(996\)"):
+        discover(table, NOTHING)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_category_with_no_linear_trend_still_gets_its_edge(method):
+    rng = np.random.default_rng(0)
+    group = rng.integers(3, size=1000).astype(float)
+    table = Table(
+        (
+            Column("g", group, Kind.CATEGORICAL),
+            Column("y", 2 * (group == 1) + rng.normal(size=1000)),
+        )
+    )
+    assert learned(table, method=method) == edges("g -- y")
+
+
+def test_skewed_measurements_are_reshaped_and_gaussian_ones_are_not(chain):
+    skewed = Table(tuple(replace(c, values=np.exp(c.values)) for c in chain.columns))
+    assert learned(skewed) == edges("a -- b, b -- c")
+    assert discover(chain, NOTHING).notes == ()
+
+
+def test_resampling_tells_firm_edges_from_fragile_ones():
+    a, b, noise = np.random.default_rng(3).normal(size=(3, 1000))
+    shares = stability(Table.of({"a": a, "b": a + b, "c": 0.12 * a + noise}), NOTHING)
+    assert sum(share for edge, share in shares.items() if edge.pair == ("a", "b")) == pytest.approx(
+        1
+    )
+    assert 0.05 < sum(share for edge, share in shares.items() if edge.pair == ("a", "c")) < 0.95
+
+
+def test_only_doubts_that_change_the_adjustment_are_offered():
+    start = graph("Z -> Y, X -> Y, Y -> W, V -> W")
+    rivals = {Edge("Z", Mark.DIRECTED, "X"): 0.4, Edge("V", Mark.DIRECTED, "Z"): 0.4}
+    shares = dict.fromkeys(start.edges, 1.0) | rivals
+    assert [c.pair for c in checks(start, NOTHING, (), Query("X", "Y"), shares)] == [("X", "Z")]
+    assert checks(start, NOTHING, answers("X none Z"), Query("X", "Y"), shares) == []
