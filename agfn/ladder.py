@@ -1,22 +1,23 @@
 """One run of tempered Metropolis chains. The coldest rung samples the target.
 
-Only the likelihood is tempered. With the edge penalty whole, hot graphs stay sparse and cheap.
+Hotter rungs weigh the likelihood less, so that edges can leave, and the edge penalty less, so that
+the extra edges that bridge two modes can come. The sparser the graph, the more of the penalty is
+kept, since stray edges have more room to crowd it and make it slow to fit.
 """
 
 import math
 
 import numpy as np
 
+from agfn.bits import count
 from agfn.moves import pick, price, propose, settle
 from agfn.score import Fitter, edge_penalty
-from agfn.space import FORWARD, NONE, pack, tally
+from agfn.space import FORWARD, NONE, adjacent, edge_counts, pack, tally
 from agfn.target import Target
 from core.answers import Relation
 from core.compiled import kernel
 from core.discovery.order_search import best_dag
 
-HOTTEST_SCALE = 25.0
-"""The hottest rung sees the data as if there were twice so many rows."""
 MOST_KEPT = 24_000
 
 
@@ -28,20 +29,22 @@ class Ladder:
         self._fitter = Fitter.of(evidence.covariance, evidence.rows)
         penalty = edge_penalty(evidence.rows, size)
         self._prior = np.where(target.allowed, target.answered, -np.inf)
-        self._prior[..., NONE + 1 :] -= penalty / target.temperature
+        self._penalty = penalty / target.temperature
 
         coldest = evidence.rows / target.temperature
-        span = max(1.5, math.log(coldest / HOTTEST_SCALE))
+        # The hottest rung sees the data as if it had about 50 rows, or a twentieth of them.
+        span = min(3, max(1.5, math.log(coldest / 25)))
         if rungs is None:
             arrows = target.allowed[..., FORWARD]
             dag = best_dag(
                 evidence.nodes, evidence.covariance, np.arange(size), evidence.rows,
                 arrows, arrows & ~target.allowed[..., NONE], rng, patience=8, penalty=penalty,
             )  # fmt: skip
-            height = min(32, max(4, round(0.8 * span * math.sqrt(size))))
+            height = max(4, round(0.8 * span * math.sqrt(size)))
             rungs = np.repeat(pack(dag)[None], height, axis=0)
         self._log_scales = math.log(coldest) - np.linspace(0, span, len(rungs))
         self._pairs = self._all_pairs = np.argwhere(np.tri(size, k=-1))
+        self._floor = self._penalty * (1 - edge_counts(rungs[:1])[0] / len(self._pairs))
         self.rungs = rungs.copy()
         self.kept = rungs[:0].copy()
         """The coldest rung's graph after every `spacing` sweeps."""
@@ -62,9 +65,11 @@ class Ladder:
         draws = max(1, moves // (self.moves_per_sweep * self.spacing))
         drawn = np.zeros((draws, 3, size), np.int64)
         refusals, seen = np.zeros(height - 1), np.zeros((size, size, len(Relation)))
+        heat = np.exp(0.7 * (self._log_scales - self._log_scales[0]))
+        penalties = np.maximum(self._penalty * heat, self._floor)
         _sweep(
             self.rungs, self.rungs.copy(), np.zeros((height + 1, size)), np.exp(self._log_scales),
-            self._prior, self._pairs, self._fitter, self._rng, self.spacing, drawn, refusals,
+            penalties,            self._prior, self._pairs, self._fitter, self._rng, self.spacing, drawn, refusals,
             seen, np.full(height, 1 / (height * draws)),
         )  # fmt: skip
         self.kept = np.concatenate([self.kept, drawn])
@@ -85,6 +90,7 @@ def _sweep(
     trials: np.ndarray,
     costs: np.ndarray,
     scales: np.ndarray,
+    penalties: np.ndarray,
     prior: np.ndarray,
     pairs: np.ndarray,
     fitter: Fitter,
@@ -103,11 +109,24 @@ def _sweep(
             for _ in range(2 * size):
                 a, b = pairs[pick(len(pairs), rng)]
                 propose(trials[k], a, b, rng)
-                settle(rungs[k], trials[k], costs[k], costs[height], scales[k], prior, fitter, rng)
+                settle(
+                    rungs[k],
+                    trials[k],
+                    costs[k],
+                    costs[height],
+                    scales[k],
+                    penalties[k],
+                    prior,
+                    fitter,
+                    rng,
+                )
         # Alternating even and odd swaps carries a graph along the ladder without doubling back.
         for k in range(sweep & 1, height - 1, 2):
-            gap = costs[k].sum() - costs[k + 1].sum()
-            chance = math.exp(min(0.0, (scales[k] - scales[k + 1]) * gap))
+            gap = (scales[k] - scales[k + 1]) * (costs[k].sum() - costs[k + 1].sum())
+            for node in range(size):
+                more = count(adjacent(rungs[k], node)) - count(adjacent(rungs[k + 1], node))
+                gap += (penalties[k] - penalties[k + 1]) * more / 2
+            chance = math.exp(min(0.0, gap))
             refusals[k] += 1 - chance
             if rng.random() < chance:
                 for node in range(size):

@@ -60,14 +60,15 @@ def settle(
     costs: np.ndarray,
     new_costs: np.ndarray,
     scale: float,
+    penalty: float,
     prior: np.ndarray,
     fitter: Fitter,
     rng: np.random.Generator,
 ) -> None:
     """Accept the trial or reject it, so that `graph` and `trial` end up equal.
 
-    The log density is the sum of `prior` over pairs, less `scale` times the sum of `costs`, which
-    holds each district's cost at its lowest node.
+    The log density is the sum of `prior` over pairs, less `penalty` for each edge, less `scale` times
+    the sum of `costs`, which holds each district's cost at its lowest node.
     """
     touched = refit = grown = 0
     gain = 0.0
@@ -82,7 +83,10 @@ def settle(
             while others:
                 b = lowest(others)
                 others &= others - 1
-                gain += prior[a, b, relation(trial, a, b)] - prior[a, b, relation(graph, a, b)]
+                old, new = relation(graph, a, b), relation(trial, a, b)
+                gain += (
+                    prior[a, b, new] - prior[a, b, old] - penalty * ((old == NONE) - (new == NONE))
+                )
     if not touched:
         return
 

@@ -30,7 +30,9 @@ def rehearse(
         belief = Belief(belief.sampler, (*belief.answers, expert.answer(*questions[0].pair)))
         if belief.stale and belief.ess < ENOUGH_SAMPLES:
             target = replace(belief.sampler.target, answered=belief.answered)
-            if replaces(fresh := trained(target, REFRESH, belief.sampler), belief.sampler, belief.answers):
+            if replaces(
+                fresh := trained(target, REFRESH, belief.sampler), belief.sampler, belief.answers
+            ):
                 belief = Belief(fresh, belief.answers)
         yield belief
 

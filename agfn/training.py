@@ -61,12 +61,13 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
         for ladder, graphs in zip(ladders, earlier.graphs, strict=True):
             ladder.kept, ladder.spacing = graphs, earlier.spacing
     guided, free = ladders
+    for ladder in ladders:
+        ladder.advance(1)  # Compiling, like loading torch below, is not time spent on training.
     learner: Learner | None = None
 
-    def study(replay: np.ndarray, moves: int) -> float:
+    def study(learner: "Learner", replay: np.ndarray, moves: int) -> float:
         """The policy's share of a round. It is counted in steps, so that a seed fixes the result."""
-        nonlocal learner, steps
-        learner = learner or _learner(target, plan, weights)
+        nonlocal steps
         losses = []
         for _ in range(max(1, moves // (800 * size**2))):
             steps += 1
@@ -79,21 +80,23 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
     # The largest of many noisy differences grows with their number.
     tolerance = 0.015 + 0.0005 * size
     moves, agreed, before = FIRST_ROUND, 0, earlier.seconds if earlier else 0.0
-    start = time.monotonic()
+    spent = 0.0
     with ThreadPoolExecutor(2) as pool:
         while True:
+            # The first short rounds fill the replay buffer, and give a belief before torch loads.
+            if plan.recipe is Recipe.GUIDED and moves > 2 * FIRST_ROUND:
+                learner = learner or _learner(target, plan, weights)
             began, replay = time.monotonic(), guided.sample
             advancing = [pool.submit(ladder.advance, moves) for ladder in ladders]
-            # The first short rounds fill the replay buffer, and give a belief before torch loads.
-            learning = plan.recipe is Recipe.GUIDED and moves > 2 * FIRST_ROUND
-            loss = study(replay, moves) if learning else math.nan
+            loss = study(learner, replay, moves) if learner else math.nan
             for job in advancing:
                 job.result()
             if learner:
                 guided.rungs[0], weights = learner.jump(guided.rungs[0]), learner.weights()
 
-            gap, now = disagreement(guided.sample, free.sample), time.monotonic()
-            curve.append([before + now - start, loss, gap])
+            gap, took = disagreement(guided.sample, free.sample), time.monotonic() - began
+            spent += took
+            curve.append([before + spent, loss, gap])
             agreed = agreed + 1 if gap <= tolerance and len(free.kept) >= MOST_KEPT // 2 else 0
             graphs = np.stack([ladder.sample for ladder in ladders])
             rungs = np.stack([ladder.rungs for ladder in ladders])
@@ -101,20 +104,19 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
             yield Sampler(
                 target, graphs, free.spacing, rungs, np.array(curve), finished, steps, weights
             )
-            if finished or now - start + min(now - began, 2) > plan.seconds:
+            if finished or spent + took > plan.seconds:
                 return
-            moves = min(2 * moves, LONGEST_ROUND)
+            # Dense graphs are slow to fit. Their rounds stay short, so that a pause is soon heard.
+            moves = min(2 * moves, LONGEST_ROUND) if took < 1.5 else moves
 
 
 def _train_policy_alone(target: Target, plan: Plan) -> Sampler:
     """Train for the whole time. The chains then serve as the check on the policy's own graphs."""
     learner = _learner(target, plan, {})
-    start = time.monotonic()
     chains = replace(plan, seconds=plan.seconds / 8, recipe=Recipe.CHAINS)
     reference = trained(target, chains)
     replay = np.concatenate(list(reference.graphs))
-    if plan.recipe is Recipe.ON_POLICY:
-        start = time.monotonic()
+    start = time.monotonic() - (reference.seconds if plan.recipe is Recipe.POLICY else 0)
 
     curve, steps = [], 0
     while (used := (time.monotonic() - start) / plan.seconds) < 1:

@@ -13,7 +13,7 @@ from agfn.sampler import Sampler
 from agfn.score import scores
 from agfn.space import from_matrices
 from agfn.target import Target
-from agfn.training import trained
+from agfn.training import train, trained
 from benchmarks.harness import print_table, timed
 from core.knowledge import Knowledge
 from core.simulation import LinearModel, random_dag, with_hidden_causes
@@ -70,12 +70,18 @@ def total_variation(sampler: Sampler) -> float:
 def accuracy(seconds: float) -> Iterator[list[object]]:
     plans = {recipe.value: Plan(seconds, recipe=recipe) for recipe in Recipe}
     plans["policy, learned backward"] = Plan(seconds, recipe=Recipe.POLICY, learn_backward=True)
-    for number, case in enumerate(cases("posterior")[1:], 2):
+    for number, case in enumerate(cases("posterior")[1:4], 2):
         size = len(case["nodes"])
         for name, plan in plans.items():
             sampler = trained(case_target(case), plan)
             distance = total_variation(sampler) if size <= 5 else ""
             yield [number, size, name, sampler.seconds, pair_error(case, sampler), distance]
+
+
+def time_to_accuracy() -> Iterator[list[object]]:
+    for number, case in enumerate(cases("posterior")[1:4], 2):
+        good = (s for s in train(case_target(case), Plan(25)) if pair_error(case, s) <= 0.05)
+        yield [number, len(case["nodes"]), next(good).seconds]
 
 
 def agreement(size: int, seconds: float, tables: int, recipe: Recipe) -> list[object]:
@@ -93,7 +99,10 @@ def agreement(size: int, seconds: float, tables: int, recipe: Recipe) -> list[ob
 def run(quick: bool) -> None:
     header = ["case", "variables", "recipe", "seconds", "largest pair error", "total variation"]
     print_table("Against the exact posterior", header, accuracy(2 if quick else 25))
-    settings = [(20, 20, Recipe.GUIDED), (20, 20, Recipe.CHAINS), (30, 30, Recipe.GUIDED)]
+    print_table(
+        "The default's time to within 0.05", ["case", "variables", "seconds"], time_to_accuracy()
+    )
+    settings = [(20, 12, Recipe.GUIDED), (20, 12, Recipe.CHAINS), (30, 25, Recipe.GUIDED)]
     rows = (
         agreement(size, 3 if quick else seconds, 1 if quick else 10, recipe)
         for size, seconds, recipe in settings

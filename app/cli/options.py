@@ -141,6 +141,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def spread(**values: Any) -> None:
+        _protect_inputs(values)
         built = {
             name: group(**{f: values.pop(f) for f in fields[name]})
             for name, group in groups.items()
@@ -152,6 +153,15 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     spread.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
     spread.__annotations__ = {p.name: p.annotation for p in flat}
     return spread
+
+
+def _protect_inputs(values: dict[str, Any]) -> None:
+    """A slip of the hand must not replace the table with a graph of it."""
+    inputs = [values.get(name) for name in ("table", "graph", "source", "knowledge", "truth")]
+    for name in "path", "plot", "probabilities", "samples", "errors":
+        output = values.get(name)
+        if output and any(given and given.resolve() == output.resolve() for given in inputs):
+            raise InputError(f"Writing {output} would overwrite a file that the command reads.")
 
 
 _GROUPS = (StudyOptions, TableOptions, GraphOptions, Output)

@@ -131,7 +131,9 @@ def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: P
     if len(nonzero):
         low, high = np.quantile(nonzero, [0.002, 0.998])
         shares = np.full(len(nonzero), 100 / len(effect.draws))
-        axes.hist(nonzero, 45, (min(low, 0), max(high, 0)), weights=shares, color=colours.accent)
+        axes.hist(
+            nonzero, 45, range=(min(low, 0), max(high, 0)), weights=shares, color=colours.accent
+        )
     if effect.causes < 0.995:
         none = 100 * (1 - effect.causes)
         axes.plot(

@@ -17,6 +17,7 @@ from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Table
 from core.tables.layout import Reading
+from core.tables.table import BY_CHOICE
 
 
 def is_study(path: Path) -> bool:
@@ -53,8 +54,13 @@ def with_table(study: Study, table: Table) -> Study:
 
 
 def with_new_data(study: Study, loaded: Study) -> Study:
-    """Keep the graph, the knowledge and the answers, and take the table of `loaded`."""
+    """Take the table of `loaded`, and keep all else, even what was said of its columns."""
     table = loaded.require_table()
+    for old in study.table.columns if study.table else ():
+        if old.name in table.names:
+            kept = {name: getattr(old, name) for name in ("label", "description", "transform")}
+            kept |= {"left_out": BY_CHOICE} if old.left_out == BY_CHOICE else {}
+            table = table.edited(old.name, **{name: value for name, value in kept.items() if value})
     if study.start and study.start.origin is not Origin.LEARNED:
         # The answers speak of the nodes, so here it is the columns that take the graph's spelling.
         for node, column in match_nodes(study.start.graph.nodes, table.names).items():

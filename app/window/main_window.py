@@ -74,6 +74,7 @@ class MainWindow(QMainWindow):
 
         self._shown_view: View | None = None
         self._dataset_wanted = True
+        self._reported: set[Fault] = set()
         self.board.role_chosen.connect(self.query.choose)
         self.board.view.node_clicked.connect(self.dataset.select)
         self.tabs.currentChanged.connect(lambda: results.notify())
@@ -120,6 +121,10 @@ class MainWindow(QMainWindow):
         )
         self.setWindowModified(session.is_open and session.unsaved)
         self.work.refresh([*self.files.tasks, *results.tasks])
+        for task in results.tasks:
+            if isinstance(task.error, Fault) and task.error not in self._reported:
+                self._reported.add(task.error)
+                self.report(task.error)
         if not session.is_open:
             return
         if results.view != self._shown_view:

@@ -26,8 +26,12 @@ def read(text: str) -> Document:
         drawing = pygraphviz.AGraph(string=text, strict=False)
     except ValueError as error:
         raise InputError("The file is not valid DOT: Graphviz can't parse it.") from error
+    try:
+        links = drawing.edges()
+    except TypeError as error:  # pygraphviz can't name a node that Graphviz keeps nameless.
+        raise InputError("The DOT file has a node with no usable name.") from error
     edges = []
-    for edge in drawing.edges():
+    for edge in links:
         direction = edge.attr.get("dir") or ("forward" if drawing.is_directed() else "none")
         ends = []
         for side, shown in ("arrowtail", "back"), ("arrowhead", "forward"):

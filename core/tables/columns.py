@@ -1,6 +1,7 @@
 """From the cells of one column to its values, its type, and whether it is worth using."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -117,8 +118,14 @@ def _from_text(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> C
             )
         return Column(name, np.r_[numbers, np.nan][codes])
 
-    # Levels that differ only in letter case are one, under their commonest spelling.
-    shown = {spellings[k].casefold(): spellings[k] for k in np.argsort(counts, kind="stable")}
-    position = {key: float(k) for k, key in enumerate(sorted(shown.keys() - absent))}
-    values = np.array([*(position.get(text.casefold(), np.nan) for text in spellings), np.nan])
+    # Spellings of one level are merged, under the commonest.
+    keys = [None if text.casefold() in absent else _level_key(text) for text in spellings]
+    shown = {keys[k]: spellings[k] for k in np.argsort(counts, kind="stable")}
+    position = {key: float(k) for k, key in enumerate(sorted(filter(None, shown)))}
+    values = np.array([*(position.get(key or "", np.nan) for key in keys), np.nan])
     return Column(name, values[codes], levels=tuple(shown[key] for key in position))
+
+
+def _level_key(text: str) -> str:
+    """The same whatever the letter case, the way that accents are coded, or a final full stop."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")

@@ -1,6 +1,7 @@
 """Numbers as people write them: with either decimal mark, grouped digits, signs and units."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from core.errors import InputError
@@ -26,6 +27,7 @@ MISSING_NUMBER = {"-", "--", "–", "—", "none", "missing", "#div/0!", "#value
 """Only among numbers, since these can be categories."""
 
 _DECORATION = re.compile(r"^[$€£]\s?|(?<=^-)[$€£]|\s?[%$€£]$|(?<=\d)[\s'’](?=\d{3})")
+_DEBIT = re.compile(r"\((.+)\)|(.+)-")
 _SPELLINGS = {
     point: re.compile(
         rf"[+-]?(([1-9]\d{{0,2}}(\{group}\d{{3}})+|\d+)(\{point}\d*)?|\{point}\d+)([eE][+-]?\d+)?"
@@ -39,9 +41,9 @@ class WhichDecimal(InputError):
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
-    text = _DECORATION.sub("", cell.strip().replace("−", "-"))
-    if text.startswith("(") and text.endswith(")"):
-        text = "-" + text[1:-1]
+    text = _DECORATION.sub("", unicodedata.normalize("NFKC", cell).strip().replace("−", "-"))
+    if debit := _DEBIT.fullmatch(text):
+        text = f"-{debit[1] or debit[2]}"
     if not _SPELLINGS[decimal].fullmatch(text):
         return None
     return float(text.replace(other_mark(decimal), "").replace(",", "."))

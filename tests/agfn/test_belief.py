@@ -105,7 +105,7 @@ def test_runs_that_disagree_are_not_called_converged(sampler):
 
 
 def test_answers_follow_bayes_rule_in_any_order(sampler, enumerated):
-    log = answers("V1 -> V3, V3 none V4") + answers("V3 -> V1", expert="second", confidence=0.7)
+    log = answers("V1 <-> V3") + answers("V1 -> V3", expert="second", confidence=0.7)
     belief = Belief(sampler, log)
     assert not belief.stale and Belief(sampler, answers("V1 -> V2, V3 <-> V4")).stale
     np.testing.assert_allclose(belief.probabilities[PAIRS], enumerated(log), atol=0.02)
@@ -116,7 +116,9 @@ def test_answers_follow_bayes_rule_in_any_order(sampler, enumerated):
 def test_ten_answers_against_the_data_are_followed_after_a_refresh(sampler, enumerated, confidence):
     spellings = "{0} none {1}", "{0} -> {1}", "{1} -> {0}", "{0} <-> {1}"
     least_likely = zip(combinations(FIVE["nodes"], 2), enumerated(()).argmin(axis=1), strict=True)
-    log = answers(",".join(spellings[r].format(*ends) for ends, r in least_likely), confidence=confidence)
+    log = answers(
+        ",".join(spellings[r].format(*ends) for ends, r in least_likely), confidence=confidence
+    )
     hasty = Belief(sampler, log)
     assert hasty.stale and not hasty.converged and hasty.probabilities[PAIRS].max() < 1
     refreshed = Belief(

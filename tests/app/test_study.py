@@ -1,0 +1,132 @@
+import json
+import os
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agfn.plan import Plan
+from app.methods import bayesian, deterministic
+from app.study import Layout, file
+from app.study.examples import catalogue, open_example
+from app.study.opening import with_new_data, with_table
+from core.effects import EffectOptions
+from core.errors import InputError
+from core.tables import Table
+from tests.notation import answers
+
+SAVED = Path(__file__).parents[1] / "studies"
+
+
+@pytest.fixture(scope="module")
+def full(coffee):
+    study = (
+        coffee.with_tier("daylight", 0)
+        .with_tier("mistakes", 1)
+        .configured(effect=EffectOptions((2.0, 3.0)))
+    )
+    study = study.answered(*answers("sleep -> coffee", expert="Ö", note="last night's"))
+    study = bayesian.with_belief(deterministic.with_graph(study), Plan(30))
+    return replace(
+        study, start=deterministic.resampled(study), layout=Layout({"sleep": (1.0, 2.0)})
+    )
+
+
+@pytest.fixture(scope="module")
+def saved(full, tmp_path_factory):
+    file.save(full, path := tmp_path_factory.mktemp("saved") / "study.whichway")
+    return path
+
+
+def test_a_study_reopens_whole_with_the_same_results(full, saved):
+    again = file.load(saved)
+    for name in (
+        "title",
+        "fingerprint",
+        "start",
+        "knowledge",
+        "query",
+        "answers",
+        "settings",
+        "layout",
+    ):
+        assert getattr(again, name) == getattr(full, name)
+    assert again.graph_is_current and again.sampler_is_current and again.sampler.weights
+    np.testing.assert_equal(again.sampler.weights, full.sampler.weights)
+    np.testing.assert_equal(
+        bayesian.outlook(again).probabilities, bayesian.outlook(full).probabilities
+    )
+    assert deterministic.effect(again).bounds == deterministic.effect(full).bounds
+    assert (
+        bayesian.with_belief(again, Plan(30), resume=True).sampler.policy_steps
+        > full.sampler.policy_steps
+    )
+
+
+def test_a_study_of_format_1_still_opens():
+    study = file.load(SAVED / "format-1.whichway")
+    assert [str(answer) for answer in study.answers] == ["sleep -> coffee"]
+    assert study.graph_is_current and study.sampler_is_current and study.table.rows == 1500
+    assert deterministic.interview(study).verdict.parents == ("sleep",)
+    assert bayesian.outlook(study).chances("sleep", "coffee")[1] > 0.8
+
+
+def test_a_failed_save_leaves_the_last_good_copy(coffee, full, tmp_path, monkeypatch):
+    def disk_full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    file.save(coffee, path := tmp_path / "study.whichway")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(InputError, match="No space left"):
+        file.save(full, path)
+    assert file.load(path).answers == () and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_newer_or_an_oversized_study_is_refused(saved, tmp_path, monkeypatch):
+    with zipfile.ZipFile(path := tmp_path / "newer.whichway", "w") as archive:
+        archive.writestr(file.MANIFEST, json.dumps({"version": file.VERSION + 1}))
+    with pytest.raises(InputError, match="newer Whichway"):
+        file.load(path)
+    monkeypatch.setattr(file, "MOST_UNPACKED", 1000)
+    with pytest.raises(InputError, match="limit"):
+        file.load(saved)
+
+
+@given(st.floats(0, 1, exclude_max=True), st.booleans())
+def test_a_damaged_study_is_refused_or_else_unharmed(full, saved, where, cut):
+    data = bytearray(saved.read_bytes())
+    at = int(where * len(data))
+    data[at:] = b"" if cut else bytes([data[at] ^ 0xFF]) + data[at + 1 :]
+    (path := saved.with_name("damaged.whichway")).write_bytes(data)
+    try:
+        study = file.load(path)
+    except InputError as error:
+        assert "damaged" in str(error)
+    else:
+        assert study.answers == full.answers and study.sampler
+
+
+def test_a_change_to_the_data_dates_the_results_and_keeps_the_answers(full):
+    relabelled = full.with_column("sleep", label="Rest")
+    assert relabelled.graph_is_current and relabelled.sampler_is_current
+    changed = full.leaving_out(["mistakes"])
+    assert (
+        not changed.graph_is_current
+        and not changed.sampler_is_current
+        and changed.answers == full.answers
+    )
+    assert "mistakes" not in deterministic.with_graph(changed).start.graph.nodes
+    fewer_rows = Table(
+        tuple(replace(c, values=c.values[:900], label="") for c in full.table.columns)
+    )
+    reread = with_new_data(full, with_table(full, fewer_rows))
+    assert not reread.graph_is_current and reread.label("sleep") == "Sleep"
+
+
+@pytest.mark.parametrize("key", catalogue())
+def test_each_example_has_an_effect_to_show(key):
+    assert deterministic.effect(deterministic.with_graph(open_example(key))).bounds
