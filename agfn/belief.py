@@ -89,7 +89,8 @@ class Belief:
         return moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES)
 
     def summary(self) -> Graph:
-        """Each pair that is more likely linked than not, in its likeliest way that stays ancestral."""
+        """Each pair that is more likely linked than not, in its likeliest way that stays
+        ancestral."""
         chances = self.probabilities
         graph = np.zeros_like(self.graphs[0])
         linked = [ab for ab in combinations(range(len(self.nodes)), 2) if chances[ab][NONE] < 0.5]

@@ -8,7 +8,7 @@ from core.compiled import kernel
 
 @kernel
 def lowest(nodes: int) -> int:
-    return trailing_zeros(nodes)
+    return trailing_zeros(nodes)  # type: ignore[call-arg]
 
 
 @kernel

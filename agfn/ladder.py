@@ -68,10 +68,21 @@ class Ladder:
         heat = np.exp(0.7 * (self._log_scales - self._log_scales[0]))
         penalties = np.maximum(self._penalty * heat, self._floor)
         _sweep(
-            self.rungs, self.rungs.copy(), np.zeros((height + 1, size)), np.exp(self._log_scales),
-            penalties,            self._prior, self._pairs, self._fitter, self._rng, self.spacing, drawn, refusals,
-            seen, np.full(height, 1 / (height * draws)),
-        )  # fmt: skip
+            self.rungs,
+            self.rungs.copy(),
+            np.zeros((height + 1, size)),
+            np.exp(self._log_scales),
+            penalties,
+            self._prior,
+            self._pairs,
+            self._fitter,
+            self._rng,
+            self.spacing,
+            drawn,
+            refusals,
+            seen,
+            np.full(height, 1 / (height * draws)),
+        )
         self.kept = np.concatenate([self.kept, drawn])
         if len(self.kept) > MOST_KEPT:
             self.kept, self.spacing = self.kept[::2].copy(), 2 * self.spacing

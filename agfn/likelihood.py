@@ -191,7 +191,10 @@ def _load_parents(
     work: np.ndarray,
     index: np.ndarray,
 ) -> int:
-    """Put the node's parents, and then the node, into SYSTEM from `start`. Returns the node's row."""
+    """Put the node's parents, and then the node, into SYSTEM from `start`.
+
+    Returns the node's row.
+    """
     parents = _list(graph[PARENTS, node], index[INPUTS])
     index[INPUTS, parents] = node
     for r in range(parents + 1):
@@ -202,7 +205,10 @@ def _load_parents(
 
 @kernel
 def _factorise(system: np.ndarray, last: int) -> float:
-    """Cholesky in place, with reciprocals on the diagonal. Returns the last row's residual variance."""
+    """Cholesky in place, with reciprocals on the diagonal.
+
+    Returns the last row's residual variance.
+    """
     rest = 0.0
     for r in range(last + 1):
         for c in range(r):

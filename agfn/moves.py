@@ -67,8 +67,8 @@ def settle(
 ) -> None:
     """Accept the trial or reject it, so that `graph` and `trial` end up equal.
 
-    The log density is the sum of `prior` over pairs, less `penalty` for each edge, less `scale` times
-    the sum of `costs`, which holds each district's cost at its lowest node.
+    The log density is the sum of `prior` over pairs, less `penalty` for each edge, less `scale`
+    times the sum of `costs`, which holds each district's cost at its lowest node.
     """
     touched = refit = grown = 0
     gain = 0.0

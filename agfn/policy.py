@@ -67,7 +67,8 @@ def roll_out(
     *,
     keep_steps: bool = True,
 ) -> Trajectories:
-    """Trajectories to the `replayed` graphs, in a random order of edges, then `fresh` on-policy ones."""
+    """Trajectories to the `replayed` graphs, in a random order of edges, then `fresh` on-policy
+    ones."""
     device, size, stop = environment.device, environment.size, environment.stop
     given = np.zeros((0, 3, size), np.int64) if replayed is None else replayed
     goals = environment.taken(*(torch.tensor(m, device=device) for m in to_matrices(given)))
@@ -78,7 +79,7 @@ def roll_out(
     batch = len(given) + fresh
     states, ends = environment.start(batch), environment.start(batch)
     owner = torch.arange(batch, device=device)
-    steps = []
+    steps: list[tuple[Tensor, ...]] = []
     for depth in range(stop + 1):
         taken, legal = environment.taken(states.arrows, states.hidden), environment.legal(states)
         scripted = int((owner < len(given)).sum())

@@ -83,7 +83,7 @@ def deviances(graphs: np.ndarray, covariance: np.ndarray, rows: int) -> np.ndarr
 
     def fit(part: slice) -> None:
         fitter = Fitter.of(covariance, rows, slots=1 << len(costs[part]).bit_length())
-        _fit_all(np.ascontiguousarray(graphs[part]), fitter, costs[part])
+        fit_all(np.ascontiguousarray(graphs[part]), fitter, costs[part])
 
     step = max(1000, -(-len(graphs) // (os.cpu_count() or 1)))
     with ThreadPoolExecutor() as pool:
@@ -94,7 +94,7 @@ def deviances(graphs: np.ndarray, covariance: np.ndarray, rows: int) -> np.ndarr
 
 
 @kernel
-def _fit_all(graphs: np.ndarray, fitter: Fitter, costs: np.ndarray) -> None:
+def fit_all(graphs: np.ndarray, fitter: Fitter, costs: np.ndarray) -> None:
     size = graphs.shape[2]
     for k in range(len(graphs)):
         nodes = (2 << size - 1) - 1

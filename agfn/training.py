@@ -66,7 +66,10 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
     learner: Learner | None = None
 
     def study(learner: "Learner", replay: np.ndarray, moves: int) -> float:
-        """The policy's share of a round. It is counted in steps, so that a seed fixes the result."""
+        """The policy's share of a round.
+
+        It is counted in steps, so that a seed fixes the result.
+        """
         nonlocal steps
         losses = []
         for _ in range(max(1, moves // (800 * size**2))):

@@ -1,4 +1,7 @@
-"""Where the nodes go, by Graphviz's layered layout. Its curves avoid the nodes, so they are kept."""
+"""Where the nodes go, by Graphviz's layered layout.
+
+Its curves avoid the nodes, so they are kept.
+"""
 
 from app.study import Layout
 from app.study.model import Point

@@ -1,6 +1,8 @@
 """What the benchmarks share: where things are, a stopwatch and Markdown tables."""
 
 import os
+import shutil
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -18,6 +20,19 @@ def timed(work: Callable[..., T], *args: object, **options: object) -> tuple[T, 
     start = time.perf_counter()
     result = work(*args, **options)
     return result, time.perf_counter() - start
+
+
+def run_r(script: str) -> str:
+    command = ["Rscript", "-"]
+    return subprocess.run(
+        command, input=script, capture_output=True, encoding="utf-8", check=True
+    ).stdout
+
+
+def has_r_package(name: str) -> bool:
+    return bool(shutil.which("Rscript")) and "TRUE" in run_r(
+        f'cat(requireNamespace("{name}", quietly=TRUE))'
+    )
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,4 +1,5 @@
-"""The Bayesian interview: what each strategy gains from ten answers, and how fast an answer lands."""
+"""The Bayesian interview: what each strategy gains from ten answers, and how fast an answer
+lands."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from numba import njit
 
 F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: F) -> F:
@@ -14,4 +15,4 @@ def kernel(function: F) -> F:
     A kernel can't allocate, and is handed its scratch space. That lets numba drop its reference
     counting, which otherwise costs more than the work in these short functions.
     """
-    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    return njit(**_OPTIONS)(function)

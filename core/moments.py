@@ -98,7 +98,7 @@ def _transforms(columns: Sequence[Column], keep: np.ndarray) -> dict[str, Transf
         return float(np.linalg.slogdet(matrix + 1e-6 * np.eye(len(matrix)))[1])
 
     helps = bool(skewed) and looseness(samples | skewed) < looseness(samples)
-    chosen = {
+    chosen: dict[str, Transform] = {
         c.name: c.transform for c in numbers if c.transform not in (Transform.AUTO, Transform.NONE)
     }
     for column in numbers:

@@ -83,7 +83,7 @@ class SimulatedExpert:
     def answer(self, a: str, b: str) -> Answer:
         said = relation_in(self.truth, a, b)
         if self.rng.random() >= self.accuracy:
-            said = Relation((said + self.rng.integers(1, 4)) % 4)
+            said = Relation((said + int(self.rng.integers(1, 4))) % 4)
         if said is Relation.BACKWARD:
             a, b = b, a
         claim = {Relation.NONE: Claim.NONE, Relation.HIDDEN: Claim.HIDDEN}.get(said, Claim.CAUSES)

@@ -28,9 +28,18 @@ def open_window(file: Annotated[Path | None, typer.Argument()] = None) -> None:
 
 
 for command in (
-    tables.inspect, deterministic.discover, deterministic.rank, deterministic.effect, bayesian.score,
-    bayesian.sample, sharing.compare, tables.simulate, tables.example, sharing.export, sharing.report,
-):  # fmt: skip
+    tables.inspect,
+    deterministic.discover,
+    deterministic.rank,
+    deterministic.effect,
+    bayesian.score,
+    bayesian.sample,
+    sharing.compare,
+    tables.simulate,
+    tables.example,
+    sharing.export,
+    sharing.report,
+):
     cli.command()(command)
 
 

@@ -73,7 +73,10 @@ def rank(
     out: Output,
     seconds: Annotated[float, Option(min=0, help="After this long, give bounds.")] = 10,
 ) -> None:
-    """Rank the open edges by how many questions they may take. Without -x and -y, orient them all."""
+    """Rank the open edges by how many questions they may take.
+
+    Without -x and -y, orient them all.
+    """
     study = options.apply(graphs.open(graph))
     if not study.graph_is_current:
         with progress_bar() as progress:
@@ -144,7 +147,7 @@ def effect(
     if plot and plot.suffix.lower() == ".csv":
         exports.export_curve(study, analysis, plot)
     elif plot:
-        exports.export_plot(partial(plots.effect_curves, study, analysis), plot)
+        exports.export_plot(partial(plots.effect_curves, analysis, study), plot)
 
     facts = analysis_facts(study, analysis)
     lines = [analysis.summary, analysis.basis, analysis.sensitivity]

@@ -67,9 +67,9 @@ def compare(
     interview, outlook = deterministic.interview(study), bayesian.outlook(study, options.confidence)
     both = comparison.compare(interview, analysis, outlook)
     if plot and analysis:
-        exports.export_plot(partial(plots.both_effects, analysis, outlook.effect), plot)
+        exports.export_plot(partial(plots.both_effects, both), plot)
 
-    asked = {w: [str(x) for x in study.answers if x.workspace == w] for w in Workspace}
+    asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
     facts = {
         "deterministic": interview_facts(study, interview)
         | {
@@ -96,12 +96,7 @@ def compare(
     lines += [
         f"  {a or 'no link'}  against  {b or 'no link'}" for a, b in both.disagreements.values()
     ]
-    for name, ranked in zip(
-        Workspace, (interview.ranking.questions, outlook.questions), strict=True
-    ):
-        lines.append(
-            f"The {name} method would ask about {' and '.join(ranked[0].pair) if ranked else 'nothing more'}."
-        )
+    lines += [both.account(workspace, study.label) for workspace in Workspace]
     return out.finish(study, facts, lines)
 
 

@@ -58,7 +58,9 @@ def simulate(
         Path | None,
         Option(
             metavar="GRAPH",
-            help="The graph to draw from. If there is no such file, a random graph is written to it.",
+            help=(
+                "The graph to draw from. If there is no such file, a random graph is written to it."
+            ),
         ),
     ] = None,
     variables: Annotated[int, Option(min=2, max=1000, help="Of a random graph.")] = 10,
@@ -83,7 +85,7 @@ def simulate(
             *write_graph(Document(graph), truth),
             f"Wrote the random graph behind them to {truth}.",
         ]
-    _write_table(table, path)
+    write_table(table, path)
     out.finish(with_table(Study(path.stem), table), {"rows": rows, "graph": model.graph}, lines)
 
 
@@ -96,7 +98,7 @@ def example(
         raise InputError(f'There is no example "{name}". There are {listed(catalogue())}.')
     study = open_example(name)
     table = study.require_table()
-    _write_table(table, path)
+    write_table(table, path)
     out.finish(study, {"rows": table.rows}, [f"Wrote {study.title} to {path}."])
 
 
@@ -108,7 +110,7 @@ def _mean(column: Column) -> float | None:
     )
 
 
-def _write_table(table: Table, path: Path) -> None:
+def write_table(table: Table, path: Path) -> None:
     with replacing(path) as file:
         file.write(to_csv([table.names]).encode())
         np.savetxt(file, np.transpose([column.values for column in table.columns]), "%.8g", ",")

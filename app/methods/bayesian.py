@@ -127,7 +127,10 @@ def outlook(
         effect = effect_distribution(belief, query, step(study, query))
         sentence = _sentence(study, query, effect)
     elif study.query:
-        sentence = "The Bayesian method has no effect here: it needs a numeric or binary cause and outcome."
+        sentence = (
+            "The Bayesian method has no effect here: it needs a numeric or binary cause and "
+            "outcome."
+        )
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
     if strategy is Strategy.QUERY_AIMED and not query:
         strategy = Strategy.INFORMATION_GAIN

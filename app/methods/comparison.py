@@ -1,12 +1,19 @@
 """Both methods side by side, on the one log of answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from agfn.results import EffectDistribution
 from app.methods.bayesian import Outlook
 from app.methods.deterministic import Interview
+from app.study import Workspace
+from core.answers import Answer
 from core.effects import Analysis
+from core.effects.estimate import Effect
+from core.errors import listed
 from core.graph import Edge, Graph, Mark, Pair
 
 
@@ -14,14 +21,39 @@ from core.graph import Edge, Graph, Mark, Pair
 class Comparison:
     disagreements: dict[Pair, tuple[Edge | None, Edge | None]]
     """What the deterministic graph has there, and what the Bayesian summary has."""
+    asked: dict[Workspace, tuple[Answer, ...]]
+    following: dict[Workspace, Pair | None]
+    """What each would ask next."""
+    estimates: tuple[Effect, ...]
+    distribution: EffectDistribution | None
     survives: bool | None
     """Whether the deterministic estimate stands once hidden causes are allowed for."""
     verdict: str
 
+    def account(self, workspace: Workspace, label: Callable[[str], str]) -> str:
+        asked = listed("–".join(map(label, answer.pair)) for answer in self.asked[workspace])
+        following = listed(map(label, self.following[workspace] or ()))
+        return (
+            f"The {workspace.replace('bayes', 'Bayes')} method has asked "
+            f"{f'about {asked}' if asked else 'nothing'}, "
+            "and "
+            f"{f'would next ask about {following}' if following else 'has nothing more to ask'}."
+        )
 
+
+@lru_cache(maxsize=1)
 def compare(interview: Interview, analysis: Analysis | None, outlook: Outlook) -> Comparison:
     differing = disagreements(interview.state.graph, outlook.summary)
-    return Comparison(differing, *_survival(analysis, outlook))
+    worthwhile = (question for question in outlook.questions if question.worthwhile)
+    following = {
+        Workspace.DETERMINISTIC: next((q.pair for q in interview.ranking.questions), None),
+        Workspace.BAYESIAN: next((q.pair for q in worthwhile), None),
+    }
+    asked = {w: tuple(x for x in outlook.answers if x.workspace == w) for w in Workspace}
+    estimates = analysis.effects if analysis else ()
+    return Comparison(
+        differing, asked, following, estimates, outlook.effect, *_survival(analysis, outlook)
+    )
 
 
 def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None, Edge | None]]:

@@ -13,7 +13,7 @@ from core.progress import Progress, silent
 from core.ranking import Ranking, rank, rank_whole_graph
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Interview:
     state: Orientation
     verdict: Verdict | None

@@ -45,7 +45,8 @@ class Trial:
     """[run, workspace, questions asked, measure]"""
 
     def summary(self) -> np.ndarray:
-        """[mean, low or high; workspace; questions asked; measure], with 95% intervals for the mean."""
+        """[mean, low or high; workspace; questions asked; measure], with 95% intervals for the
+        mean."""
         mean = self.errors.mean(axis=0)
         margin = 1.96 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
         return np.array([mean, (mean - margin).clip(min=0), mean + margin])

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agfn.results import EffectDistribution
+from agfn.sampler import Sampler
 from app.methods.bayesian import Outlook
+from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.palette import LIGHT, Palette
 from app.study import Study, Workspace
@@ -67,7 +69,7 @@ def render(plot: Plot, paper: Paper, progress: Progress = silent) -> bytes:
     return file.getvalue()
 
 
-def effect_curves(study: Study, analysis: Analysis, figure: "Figure", colours: Palette) -> None:
+def effect_curves(analysis: Analysis, study: Study, figure: "Figure", colours: Palette) -> None:
     """The back-door partial dependence plot, or one curve for each parent set that remains."""
     axes, (x, y) = figure.subplots(), (study.require_table()[name] for name in analysis.query)
     discrete = x.kind is not Kind.CONTINUOUS
@@ -78,12 +80,8 @@ def effect_curves(study: Study, analysis: Analysis, figure: "Figure", colours: P
         if discrete:
             places = np.arange(len(curve.points))
             margins = [curve.means - curve.low, curve.high - curve.means] if band else None
-            axes.errorbar(
-                places + shift,
-                curve.means,
-                margins,
-                **style | {"ls": "none", "marker": "o" if band else "x"},
-            )
+            style.update(ls="none", marker="o" if band else "x")
+            axes.errorbar(places + shift, curve.means, margins, **style)
             axes.set_xticks(places, [_short(x.text(point)) for point in curve.points])
             axes.set_xlim(-0.5, len(places) - 0.5)
         else:
@@ -145,14 +143,12 @@ def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: P
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def both_effects(
-    analysis: Analysis, effect: EffectDistribution | None, figure: "Figure", colours: Palette
-) -> None:
-    axes = figure.subplots()
-    for k, each in enumerate(analysis.effects):
+def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
+    axes, estimates, effect = figure.subplots(), both.estimates, both.distribution
+    for k, each in enumerate(estimates):
         _interval(
             axes,
-            1 + 0.5 * ((k + 0.5) / len(analysis.effects) - 0.5),
+            1 + 0.5 * ((k + 0.5) / len(estimates) - 0.5),
             each.estimate,
             each.interval,
             colours.accent,
@@ -165,7 +161,7 @@ def both_effects(
     axes.set(ylim=(-0.6, 1.6), xlabel="Change in the outcome, with 95% intervals")
 
 
-def probability_matrix(study: Study, outlook: Outlook, figure: "Figure", colours: Palette) -> None:
+def probability_matrix(outlook: Outlook, study: Study, figure: "Figure", colours: Palette) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
     size = len(outlook.nodes)
@@ -191,7 +187,8 @@ def probability_matrix(study: Study, outlook: Outlook, figure: "Figure", colours
             )
 
 
-def training_curve(curve: np.ndarray, figure: "Figure", colours: Palette) -> None:
+def training_curve(sampler: Sampler, figure: "Figure", colours: Palette) -> None:
+    curve = sampler.curve
     upper, lower = figure.subplots(2, sharex=True)
     upper.plot(curve[:, 0], curve[:, 2], ".-", color=colours.accent)
     upper.set(ylabel="Gap between\ntwo runs", ylim=0)

@@ -66,7 +66,7 @@ def report_html(study: Study, progress: Progress = silent) -> str:
         study=study,
         today=date.today().isoformat(),
         versions={name: version(name) for name in _LIBRARIES},
-        history=history(study, interview and interview.state),
+        history=history(study, interview.state if interview else None),
         interview=interview,
         conflict=conflict,
         analysis=analysis,
@@ -77,13 +77,11 @@ def report_html(study: Study, progress: Progress = silent) -> str:
         summary=outlook and graph_picture(outlook.summary, 1),
         curves=analysis
         and analysis.unadjusted
-        and figure(partial(plots.effect_curves, study, analysis)),
+        and figure(partial(plots.effect_curves, analysis, study)),
         distribution=outlook
         and outlook.effect
         and figure(partial(plots.effect_distribution, outlook.effect), 2.8),
-        both=outlook
-        and analysis
-        and figure(partial(plots.both_effects, analysis, outlook.effect), 1.8),
+        both=compared and analysis and figure(partial(plots.both_effects, compared), 1.8),
     )
 
 

@@ -17,6 +17,7 @@ from core.files import replacing
 from core.graph import Graph
 from core.identification import Query
 from core.knowledge import Knowledge
+from core.progress import Progress, silent
 from core.tables import Column, Kind, Table, Transform
 from core.tables.layout import Reading
 
@@ -59,7 +60,8 @@ class _Manifest(_Header):
 _SHARED = [name for name in _Manifest.__struct_fields__ if name not in ("version", "columns")]
 
 
-def save(study: Study, path: Path) -> None:
+def save(study: Study, path: Path, progress: Progress = silent) -> None:
+    progress(f"Saving {path.name}", 0)
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,

@@ -122,7 +122,10 @@ class Conversation(QObject):
             return Prompt(
                 "",
                 title=standing,
-                text="Choose a cause and an outcome above to estimate an effect, or click any link to question it.",
+                text=(
+                    "Choose a cause and an outcome above to estimate an effect, or click any "
+                    "link to question it."
+                ),
             )
         if not verdict.identified:
             return Prompt("", title="The effect stays open", text=standing, offers=offers)
@@ -154,7 +157,10 @@ class Conversation(QObject):
         )
         text = doubted and f"The data strongly contradicts {doubted}."
         if self._pair or waiting:
-            count = f"{len(worthwhile)} question{'s look' if len(worthwhile) != 1 else ' looks'} worth asking."
+            count = (
+                f"{len(worthwhile)} question{'s look' if len(worthwhile) != 1 else ' looks'} "
+                "worth asking."
+            )
             return Prompt(count + provisional, self._pair, text=text, waiting=waiting)
         aim = "the effect" if outlook.strategy is Strategy.QUERY_AIMED else "the graph"
         text = f"No answer is likely to change {aim} much. {text}"
@@ -174,7 +180,10 @@ class Conversation(QObject):
             blocking = [problem for problem in results.problems.current or [] if problem.blocking]
             names = [name for problem in blocking for name in problem.leave_out]
             mend = partial(results.session.edit, "Leave out columns", study.leaving_out(names))
-            text = f"No graph can be learned while some columns repeat others. Leaving out {listed(names, 12)} mends that."
+            text = (
+                "No graph can be learned while some columns repeat others. Leaving out "
+                f"{listed(names, 12)} mends that."
+            )
             return Prompt(
                 "",
                 title="Some columns are redundant",

@@ -316,5 +316,8 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
             row(None, button("Remove", remove)),
         )
     )
-    intro = "These hold for certain in both workspaces. “Cannot cause” still allows the opposite arrow. Tiers are set in the dataset panel."
+    intro = (
+        "These hold for certain in both workspaces. “Cannot cause” still allows the opposite "
+        "arrow. Tiers are set in the dataset panel."
+    )
     return form(parent, "Required and forbidden arrows", {"Rules": editor}, read, intro)

@@ -111,16 +111,26 @@ class Files(QObject):
         if path := dialogs.file_to_open(self._window, "Import knowledge in Tetrad's format"):
             self._session.edit("Import knowledge", study.knowing(read_knowledge(path, study.names)))
 
-    def save(self, choose: bool = False) -> bool:
-        path = self._session.path
-        if choose or path is None:
-            path = dialogs.file_to_write(
-                self._window, "Save the study", self._stem, {file.SUFFIX: "Whichway study"}
-            )
-        if path:
-            self._session.save(path)
+    def save(self, choose: bool = False) -> None:
+        if path := self._where_to_save(choose):
+            self.save_to(path)
+
+    def save_to(self, path: Path) -> None:
+        """In the background. What is edited meanwhile stays unsaved."""
+        study, mark = self._session.study, self._session.mark()
+
+        def saved(_: None) -> None:
+            self._session.saved(path, mark)
             self._remember(path)
-        return path is not None
+
+        self._start(saved, self.failed.emit, file.save, study, path)
+
+    def _where_to_save(self, choose: bool) -> Path | None:
+        if self._session.path and not choose:
+            return self._session.path
+        return dialogs.file_to_write(
+            self._window, "Save the study", self._stem, {file.SUFFIX: "Whichway study"}
+        )
 
     def may_leave(self) -> bool:
         if not self._session.unsaved:
@@ -128,7 +138,12 @@ class Files(QObject):
         decision = dialogs.decide(
             self._window, f"Save your work on “{self._session.study.title}”?", ["Save", "Discard"]
         )
-        return self.save() if decision == "Save" else decision == "Discard"
+        if decision == "Save" and (path := self._where_to_save(choose=False)):
+            file.save(self._session.study, path)  # Here and now, since the study is about to go.
+            self._session.saved(path, self._session.mark())
+            self._remember(path)
+            return True
+        return decision == "Discard"
 
     def begin(self, path: Path | None) -> None:
         """Reopen any work that a crash interrupted, and then the file that was asked for."""
@@ -137,7 +152,8 @@ class Files(QObject):
             if self._session.is_backed_up():
                 shutil.rmtree(folder, ignore_errors=True)
             self.told.emit(
-                "Whichway did not close properly. Your work has been recovered, and is not yet saved."
+                "Whichway did not close properly. Your work has been recovered, and is "
+                "not yet saved."
             )
         if path:
             self.open(path)

@@ -137,8 +137,8 @@ class MainWindow(QMainWindow):
             self.card.setVisible(results.view != View.COMPARE)
         self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
         self.outdated.tell(
-            "The data or the settings have changed, so these results are out of date. The answers are kept."
-            * results.out_of_date
+            "The data or the settings have changed, so these results are out of date. "
+            "The answers are kept." * results.out_of_date
         )
         for part in (
             self.query,

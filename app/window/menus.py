@@ -145,6 +145,8 @@ def _about(window: "MainWindow") -> None:
     QMessageBox.about(
         window,
         "About Whichway",
-        f"Whichway {version('whichway')}\n\nAnswer with the keys 1 to 5. Click a link to question it, or "
-        "right-click to correct it. Drag from one variable to another with Shift held to draw an arrow.",
+        f"Whichway {version('whichway')}\n\nAnswer with the keys 1 to 5. Click a link to "
+        "question it, or "
+        "right-click to correct it. Drag from one variable to another with Shift held to "
+        "draw an arrow.",
     )

@@ -1,5 +1,8 @@
 """A plot in the window. It is drawn in a worker, so matplotlib never stalls the event loop."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -15,16 +18,20 @@ class PlotView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.task = Task[bytes](lane, self._redraw, self._take)
         self.plot: Plot | None = None
-        self._key: object = None
+        self._subject: object = None
         self._picture = QPixmap()
         self._resized = QTimer(self, singleShot=True, interval=80)
         self._resized.timeout.connect(self._redraw)
 
-    def show_plot(self, key: object, plot: Plot | None) -> None:
-        """`key` changes whenever the plot would."""
-        self._key, self.plot = key, plot
-        self.setVisible(plot is not None)
-        if plot is None:
+    def show_plot(self, draw: Callable[..., None], subject: object, *context: object) -> None:
+        """Show `draw(subject, *context)`, or nothing if there is no subject.
+
+        It is drawn again whenever the subject is another object.
+        """
+        self._subject = subject
+        self.plot = None if subject is None else partial(draw, subject, *context)
+        self.setVisible(subject is not None)
+        if subject is None:
             self._picture = QPixmap()
             self.task.reset()
         self._redraw()
@@ -33,7 +40,7 @@ class PlotView(QWidget):
         if self.plot and self.isVisible() and not self.task.busy:
             inches = self.width() / 96, self.height() / 96
             paper = Paper("png", inches, 96 * self.devicePixelRatioF(), theme.colours())
-            self.task.want((self._key, paper), render, self.plot, paper)
+            self.task.want((self._subject, paper), render, self.plot, paper)
 
     def _take(self, png: bytes) -> None:
         self._picture.loadFromData(png)

@@ -67,9 +67,18 @@ class Results(QObject):
         self.trial = Task[Trial](idle, notify)
         self._warming = Task[None](sampling, lambda: None)
         self.tasks: list[Task[Any]] = [
-            self.learning, self.training, self.trial, self.analysis, self.refinement, self.stability,
-            self.interview, self.outlook, self.checks, self.layout, self.problems,
-        ]  # fmt: skip
+            self.learning,
+            self.training,
+            self.trial,
+            self.analysis,
+            self.refinement,
+            self.stability,
+            self.interview,
+            self.outlook,
+            self.checks,
+            self.layout,
+            self.problems,
+        ]
         self._outlook_inputs: object = None
         self._refreshed_for: object = None
         self._training_inputs = ""
@@ -139,7 +148,10 @@ class Results(QObject):
         self.changed.emit()
 
     def _follow(self) -> None:
-        """Ask for whatever the study now calls for. A task whose inputs are the same does nothing."""
+        """Ask for whatever the study now calls for.
+
+        A task whose inputs are the same does nothing.
+        """
         if self.session.is_open:
             light = replace(self.study, sampler=None)
             if light.table:

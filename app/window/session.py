@@ -27,6 +27,7 @@ class Session(QObject):
         self.path: Path | None = None
         self.history = QUndoStack(self)
         self._unsaved_results = False
+        self._opened = self._edits = 0
         self._folder, name = folder, uuid.uuid4().hex
         folder.mkdir(parents=True, exist_ok=True)
         self._lock = _lock(folder / name)
@@ -40,6 +41,7 @@ class Session(QObject):
     def open(self, study: Study, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.history.clear()
         self._copy.discard()
+        self._opened += 1
         self.study, self.path, self.is_open, self._unsaved_results = study, path, True, False
         if unsaved:
             self.history.resetClean()
@@ -56,12 +58,21 @@ class Session(QObject):
         self._unsaved_results |= "sampler" in results and results["sampler"].seconds > 20
         self._become(replace(self.study, **results))
 
-    def save(self, path: Path) -> None:
-        file.save(self.study, path)
-        self.path, self._unsaved_results = path, False
-        self.history.setClean()
-        self._copy.discard()
-        self.changed.emit()
+    def mark(self) -> tuple[int, int]:
+        """Which study is open, and how many times it has been edited."""
+        return self._opened, self._edits
+
+    def saved(self, path: Path, mark: tuple[int, int]) -> None:
+        """The study, as it was at `mark`, is now in a file."""
+        if mark[0] == self._opened:
+            self.path = path
+            if mark == self.mark():
+                self._unsaved_results = False
+                self.history.setClean()
+                self._copy.discard()
+            else:
+                self.history.resetClean()
+            self.changed.emit()
 
     def is_backed_up(self) -> bool:
         return self._copy.is_complete()
@@ -82,6 +93,7 @@ class Session(QObject):
     def restore(self, study: Study) -> None:
         """Go to another step of the history, keeping whatever has been computed that fits it."""
         now = self.study
+        self._edits += 1
         if now.start and now.start.inputs == study.graph_inputs and not study.graph_is_current:
             study = replace(study, start=now.start)
         if now.trained_on == study.sampler_inputs:

@@ -70,7 +70,8 @@ def sorted_design(table: Table) -> Design:
     """By name, so that the order of the columns can't matter."""
     if not 2 <= len(table.used) <= MOST_COLUMNS:
         raise InputError(
-            f"Learning a graph takes 2 to {MOST_COLUMNS} variables, and {len(table.used)} are in use."
+            f"Learning a graph takes 2 to {MOST_COLUMNS} variables, and {len(table.used)} "
+            "are in use."
         )
     return design(table, sorted(table.used, key=lambda column: column.name))
 

@@ -113,7 +113,7 @@ def _causes_first(order: list[int], required: np.ndarray) -> np.ndarray:
 
     def place(node: int) -> None:
         if node not in placed:
-            for cause in np.flatnonzero(required[node]):
+            for cause in np.flatnonzero(required[node]).tolist():
                 place(cause)
             placed[node] = None
 

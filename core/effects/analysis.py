@@ -28,7 +28,10 @@ class Analysis:
     identified: bool
     summary: str
     effects: tuple[Effect, ...] = ()
-    """One if identified, and otherwise one for each possible parent set. None if it can't be said."""
+    """One if identified, and otherwise one for each possible parent set.
+
+    None if it can't be said.
+    """
     unadjusted: Effect | None = None
     basis: str = ""
     """Which adjustment set is in use, and why."""
@@ -165,7 +168,9 @@ def _choose(
         return chosen, "No adjustment is needed: no back-door path is open."
     return (
         chosen,
-        f"Adjusted for {listed((table[n].title for n in chosen if n in table.names), 12)}: {candidates[chosen]}.",
+        "Adjusted for "
+        f"{listed((table[n].title for n in chosen if n in table.names), 12)}: "
+        f"{candidates[chosen]}.",
     )
 
 
@@ -180,7 +185,8 @@ def _summary(result: Analysis, x: Column, y: Column, population: Population) -> 
             effect.interval[0] < 0 < effect.interval[1]
         )
         return (
-            f"{subject} {verb} {outcome(y)} by {figure(abs(effect.estimate))} on average over {who} "
+            f"{subject} {verb} {outcome(y)} by {figure(abs(effect.estimate))} on average "
+            f"over {who} "
             f"(95% interval for the change: {low} to {high}).{doubt}"
         )
     estimates = [effect.estimate for effect in result.effects]

@@ -54,7 +54,8 @@ def read(text: str, coding: Coding | None = None) -> Document:
         if any(entries := (matrix[a][b], matrix[b][a])):
             if entries not in meanings:
                 raise InputError(
-                    f"{entries}, between {names[a]} and {names[b]}, is no edge in the {coding} coding."
+                    f"{entries}, between {names[a]} and {names[b]}, is no edge in the "
+                    f"{coding} coding."
                 )
             edges.append(edge_between(names[a], *meanings[entries], names[b]))
     return Document(Graph.of(edges, names))
@@ -82,7 +83,8 @@ def _evident_coding(entries: set[int]) -> Coding:
         return Coding.PCALG_PAG
     raise WhichCoding(
         "This adjacency matrix can be read in more than one way: in a plain one the row causes the "
-        f"column, and pcalg's is its transpose. Say which coding it has (--matrix): {listed(Coding)}."
+        "column, and pcalg's is its transpose. Say which coding it has (--matrix): "
+        f"{listed(Coding)}."
     )
 
 

@@ -72,7 +72,8 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
         data = _WRITERS[suffix].write(document, notes).encode()
     else:
         raise InputError(
-            f"Can't tell a format from the name {path.name}. End it with one of {listed(SUFFIXES, 20)}."
+            f"Can't tell a format from the name {path.name}. End it with one of "
+            f"{listed(SUFFIXES, 20)}."
         )
     write_bytes(path, data)
     return notes

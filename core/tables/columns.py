@@ -114,7 +114,8 @@ def _from_text(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> C
         if strays.any():
             examples = listed((f'"{spellings[k]}"' for k in np.flatnonzero(strays)[:4]), 3)
             notes.append(
-                f"{name} has {counts[strays].sum():,} cells that are not numbers ({examples}), read as missing."
+                f"{name} has {counts[strays].sum():,} cells that are not numbers "
+                f"({examples}), read as missing."
             )
         return Column(name, np.r_[numbers, np.nan][codes])
 

@@ -58,7 +58,10 @@ def is_number(cell: str) -> bool:
 
 
 def find_decimal(cells: Iterable[str]) -> str:
-    """The mark that more cells can only be read with. A lone "1,234" could be either, so is refused."""
+    """The mark that more cells can only be read with.
+
+    A lone "1,234" could be either, so is refused.
+    """
     votes, doubtful = 0, ""
     for cell in cells:
         point, comma = parse_number(cell, "."), parse_number(cell, ",")

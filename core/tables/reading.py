@@ -65,7 +65,8 @@ def read_table(
 
 
 def _data_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
-    """Without empty rows, repeats of the header, a row of units, and totals or remarks at the foot."""
+    """Without empty rows, repeats of the header, a row of units, and totals or remarks at the
+    foot."""
     blank, repeated = np.ones(len(frame), bool), np.ones(len(frame), bool)
     for name, (_, cells) in zip(names, frame.items(), strict=False):
         if blank.any():
@@ -77,11 +78,11 @@ def _data_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.Da
         frame = frame[~dropped]
 
     if len(frame) > 3:
-        first, *below = (
+        top, *below = (
             [is_number(str(cell)) for cell in row] for row in frame[:4].itertuples(index=False)
         )
         words = frame.iloc[0].notna() & (np.sum(below, axis=0) >= 2)
-        if not any(first) and words.sum() >= 2:
+        if not any(top) and words.sum() >= 2:
             notes.append(
                 "The row under the names holds words above numbers, such as units, and was dropped."
             )

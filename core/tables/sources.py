@@ -87,7 +87,7 @@ def workbook(data: bytes, path: Path, reading: Reading, progress: Progress) -> C
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
                 raise InputError(f"{path.name} unpacks to more than the limit of 1 GB.")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)  # type: ignore[call-arg]
     if reading.sheet not in (None, *book.sheet_names):
         raise InputError(
             f'{path.name} has no sheet "{reading.sheet}". It has {listed(book.sheet_names)}.'

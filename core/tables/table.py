@@ -10,7 +10,6 @@ import numpy as np
 
 from core.errors import require_names
 
-
 BY_CHOICE = "you chose to"
 """Why a column is left out, when nothing is wrong with it."""
 
@@ -95,7 +94,7 @@ class Table:
         require_names([name], self.names, "the table")
         return self.columns[self.names.index(name)]
 
-    def edited(self, name: str, **changes: Any) -> "Table":
+    def edited(self, name: str, /, **changes: Any) -> "Table":
         """The table with fields of one column replaced. The values are shared, not copied."""
         old = self[name]
         return Table(tuple(replace(c, **changes) if c is old else c for c in self.columns))

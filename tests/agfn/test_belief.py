@@ -216,8 +216,13 @@ def test_the_effect_is_the_true_one_in_its_own_units_despite_a_hidden_cause():
 
 @pytest.mark.parametrize(
     ("edges", "visible"),
-    [("A -> B", False), ("A -> B, C -> A", True), ("A -> B, C <-> A", True), ("A -> B, C -> A, C -> B", False),
-     ("A -> B, D <-> A, D -> B, C -> D", True)],
-)  # fmt: skip
+    [
+        ("A -> B", False),
+        ("A -> B, C -> A", True),
+        ("A -> B, C <-> A", True),
+        ("A -> B, C -> A, C -> B", False),
+        ("A -> B, D <-> A, D -> B, C -> D", True),
+    ],
+)
 def test_visible_arrows(edges, visible):
     assert is_visible(pack(graph(edges)), 0, 1) == visible

@@ -13,7 +13,8 @@ def coffee():
 
 @pytest.fixture
 def whichway(capfd, tmp_path, monkeypatch):
-    """Runs a command in an empty folder, and gives its JSON, its text, or the error that it ends in."""
+    """Runs a command in an empty folder, and gives its JSON, its text, or the error that it ends
+    in."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0):

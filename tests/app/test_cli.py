@@ -21,8 +21,11 @@ def test_inspect(whichway):
     result = whichway("inspect", "t.csv", "--json")
     assert result["rows"] == 4
     assert [(c["name"], c["type"], c["missing"], c["mean"]) for c in result["columns"]] == [
-        ("id", "ignored", 0, 2.5), ("dose", "continuous", 1, 3), ("arm", "binary", 0, None), ("site", "ignored", 0, None),
-    ]  # fmt: skip
+        ("id", "ignored", 0, 2.5),
+        ("dose", "continuous", 1, 3),
+        ("arm", "binary", 0, None),
+        ("site", "ignored", 0, None),
+    ]
     assert "site is left out: it is constant." in result["problems"]
 
 
@@ -193,7 +196,8 @@ def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, cof
         ("discover coffee.csv -o no/such/folder.txt", "Can't write"),
         ("discover coffee.csv --save coffee.csv", "must end in .whichway"),
         ("discover coffee.csv -o coffee.csv", "would overwrite"),
-        ("discover coffee.csv --answer 'sleep->coffee' --answer 'coffee->workload' --answer 'workload->sleep'", "cycle"),
+        (("discover coffee.csv --answer 'sleep->coffee' --answer 'coffee->workload' "
+        "--answer 'workload->sleep'"), "cycle"),
         ("rank coffee.csv", "not a graph"),
         ("sample coffee.csv --temperature 0", "positive"),
         ("sample coffee.csv --confidence 2", "confidence"),

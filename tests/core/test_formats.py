@@ -7,6 +7,7 @@ from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.harness import has_r_package, run_r
 from core.discovery.causal_learn import from_matrix
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph, write_graph
@@ -19,9 +20,36 @@ from tests.notation import graph
 
 SUFFIXES = [".txt", ".dagitty", ".dot", ".graphml", ".json", ".csv"]
 AWKWARD = [
-    "blood pressure", "Größe (cm)", "a;b", "a,b", 'say "hi"', "=1+1", "-x", "'q", "graph", "node", "edge", "a\\", "a\\N",
-    "<b>", "a&amp;b", "$x$", "1", "2", "A --> B", "(L)", "%s", "{x}", "a_b", "a b", "from", "年齢", "x dd", "#c", "NA",
-]  # fmt: skip
+    "blood pressure",
+    "Größe (cm)",
+    "a;b",
+    "a,b",
+    'say "hi"',
+    "=1+1",
+    "-x",
+    "'q",
+    "graph",
+    "node",
+    "edge",
+    "a\\",
+    "a\\N",
+    "<b>",
+    "a&amp;b",
+    "$x$",
+    "1",
+    "2",
+    "A --> B",
+    "(L)",
+    "%s",
+    "{x}",
+    "a_b",
+    "a b",
+    "from",
+    "年齢",
+    "x dd",
+    "#c",
+    "NA",
+]
 SAMPLE = Document(
     graph("c -> x, c -> y, x -> y, c -- d, d <-> y", ["c", "x", "y", "d", "lone"]), "x", "y"
 )
@@ -108,14 +136,17 @@ def test_a_mangled_file_is_read_or_refused_clearly(folder, suffix, data):
 @pytest.mark.parametrize(
     ("text", "edges"),
     [
-        ("Graph Nodes:\nblood pressure;b\n\nGraph Edges:\n\n1. b <-- blood pressure\n", [("blood pressure", "->", "b")]),
-        ("Graph Nodes:\r\na,(L),b\r\n\r\nGraph Edges:\r\n1. L --> a dd nl\r\n2. a o-> b", [("L", "->", "a"), ("a", "o->", "b")]),
+        (("Graph Nodes:\nblood pressure;b\n\nGraph Edges:\n\n1. b <-- blood "
+        "pressure\n"), [("blood pressure", "->", "b")]),
+        (("Graph Nodes:\r\na,(L),b\r\n\r\nGraph Edges:\r\n1. L --> a dd "
+        "nl\r\n2. a o-> b"), [("L", "->", "a"), ("a", "o->", "b")]),
         ("dag{a->{b c}; d<-c}", [("a", "->", "b"), ("a", "->", "c"), ("c", "->", "d")]),
         ("/* mine */ graph { a -- b }", [("a", "--", "b")]),
         ("digraph { 0 [label=a]; 1 [label=b]; 0 -> 1 [arrowhead=none] }", [("a", "--", "b")]),
         ("My edges\nSource;Target\n\na;b\n", [("a", "->", "b")]),
         ('{"graph": {"nodes": ["a", "b"], "edges": [["a", "<->", "b"]]}}', [("a", "<->", "b")]),
-        ('network "n" {}\nvariable "a" {}\nvariable b {}\nprobability ( b | "a" ) {}', [("a", "->", "b")]),
+        (('network "n" {}\nvariable "a" {}\nvariable b {}\nprobability ( b | '
+        '"a" ) {}'), [("a", "->", "b")]),
     ],
 )  # fmt: skip
 def test_other_tools_spellings(text, edges):
@@ -155,6 +186,18 @@ def test_other_libraries_read_the_exports_as_the_same_graph(tmp_path):
     assert from_matrix(theirs.graph, tuple(theirs.get_node_names())) == plain.graph
 
 
+@pytest.mark.skipif(not has_r_package("dagitty"), reason="R's dagitty is not installed")
+def test_rs_dagitty_reads_the_export_as_the_same_graph(tmp_path):
+    names = [name for name in AWKWARD if name not in ("graph", "node") and "\\" not in name]
+    marks = ["->", "--", "<->"] * len(names)
+    exported = Graph.of(zip(names[::2], marks, names[1::2], strict=False), names)
+    write_graph(Document(exported), path := tmp_path / "graph.dagitty")
+    script = f"""lines <- readLines("{path.as_posix()}", encoding="UTF-8")
+    g <- dagitty::dagitty(paste(lines, collapse="\\n"))
+    e <- dagitty::edges(g); writeLines(paste(e$v, e$e, e$w, sep="\\t"))"""
+    assert Graph.of(line.split("\t") for line in run_r(script).splitlines()).edges == exported.edges
+
+
 def test_a_name_that_had_to_change_is_reported_and_a_formula_is_defused(tmp_path):
     document = Document(Graph.of([("blood pressure", "->", "=cmd")]))
     assert '"blood pressure" to blood_pressure' in write_graph(document, tmp_path / "graph.txt")[0]
@@ -171,7 +214,10 @@ def test_pictures(tmp_path, suffix, signature):
 
 
 def test_knowledge_in_tetrads_format():
-    text = "/knowledge\naddtemporal\n\n2 x* Blood_Pressure\n1* a b\nforbiddirect\nx1 x2\nrequiredirect\na x1\n"
+    text = (
+        "/knowledge\naddtemporal\n\n2 x* Blood_Pressure\n1* a b\nforbiddirect\nx1 "
+        "x2\nrequiredirect\na x1\n"
+    )
     assert parse_knowledge(text, ["a", "b", "x1", "x2", "blood pressure"]) == Knowledge(
         (Tier(("a", "b"), True), Tier(("x1", "x2", "blood pressure"))),
         (("a", "x1"),),
@@ -206,9 +252,13 @@ def test_every_public_graph_file(public_data):
             )
             found[path.name] = read_graph(path, coding).graph.edges
     for first, second in [
-        ("asia.bif", "asia.csv"), ("child.bif", "child.csv"), ("gen_networkx_asia.graphml", "asia.csv"),
-        ("ecoli70.json", "ecoli70.csv"), ("sachs.dagitty.txt", "sachs.2005.ground.truth.graph.txt"),
-        ("gen_causallearn_fci.dot", "gen_causallearn_fci.txt"), ("gen_causallearn_pc.dot", "gen_causallearn_pc.txt"),
-    ]:  # fmt: skip
+        ("asia.bif", "asia.csv"),
+        ("child.bif", "child.csv"),
+        ("gen_networkx_asia.graphml", "asia.csv"),
+        ("ecoli70.json", "ecoli70.csv"),
+        ("sachs.dagitty.txt", "sachs.2005.ground.truth.graph.txt"),
+        ("gen_causallearn_fci.dot", "gen_causallearn_fci.txt"),
+        ("gen_causallearn_pc.dot", "gen_causallearn_pc.txt"),
+    ]:
         assert found[first] == found[second]
     assert ("Raf", "->", "Mek") in found["benchpress_sachs_row_to_col.csv"]

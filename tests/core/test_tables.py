@@ -147,8 +147,11 @@ def test_columns_that_are_no_variables_are_left_out_and_named(read):
         spelt([["patient", "Case ID", "seen", "notes", "site", "ward", "stage", "x", "x"], *rows])
     )
     assert [(c.name, c.kind) for c in table.used] == [
-        ("ward", Kind.CATEGORICAL), ("stage", Kind.CATEGORICAL), ("x", Kind.CONTINUOUS), ("x (2)", Kind.CONTINUOUS),
-    ]  # fmt: skip
+        ("ward", Kind.CATEGORICAL),
+        ("stage", Kind.CATEGORICAL),
+        ("x", Kind.CONTINUOUS),
+        ("x (2)", Kind.CONTINUOUS),
+    ]
     assert [problem.text for problem in find_problems(table)] == [
         "patient is left out: it is an identifier.",
         "Case ID is left out: it is an identifier.",

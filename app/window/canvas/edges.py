@@ -54,14 +54,17 @@ def along(points: tuple[Point, ...]) -> QPainterPath:
 def detour(
     start: QRectF, end: QRectF, obstacles: Callable[[QRectF], list[QRectF]], apart: bool
 ) -> QPainterPath:
-    """The gentlest arc between two boxes that misses the others. `apart` avoids the straight line."""
+    """The gentlest arc between two boxes that misses the others.
+
+    `apart` avoids the straight line.
+    """
     line = QLineF(start.center(), end.center())
     sideways = QPointF(-line.dy(), line.dx()) / (line.length() or 1)
     near = obstacles(start.united(end).adjusted(-160, -160, 160, 160))
     others = [box.adjusted(-5, -5, 5, 5) for box in near if box not in (start, end)]
     best, fewest = QPainterPath(), math.inf
     for bend in _BENDS[apart:]:
-        control = line.center() + 2 * bend * sideways
+        control = line.center() + sideways * (2 * bend)
         path = QPainterPath(_border(start, control))
         path.quadTo(control, _border(end, control))
         # A path is tested as a filled shape, so it is traced back along itself to enclose nothing.

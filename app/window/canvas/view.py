@@ -1,4 +1,7 @@
-"""Looking at the scene and pointing at things in it. What a gesture means is left to the signals."""
+"""Looking at the scene and pointing at things in it.
+
+What a gesture means is left to the signals.
+"""
 
 from collections.abc import Callable
 
@@ -57,9 +60,10 @@ class GraphView(QGraphicsView):
 
     def fit(self) -> None:
         self.fitted, area = True, QRectF()
-        for item in [*self.graph.nodes.values(), *self.graph.edges.values()]:
-            if not item.look.faded:
-                area |= item.sceneBoundingRect()
+        for items in self.graph.nodes, self.graph.edges:
+            for item in items.values():
+                if not item.look.faded:
+                    area |= item.sceneBoundingRect()
         if not area.isEmpty():
             room = self.viewport().rect()
             scale = min(room.width() / (area.width() + 40), room.height() / (area.height() + 40))

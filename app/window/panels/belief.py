@@ -1,7 +1,6 @@
 """The Bayesian belief in detail: every pair, the likeliest graphs, and how far to trust it."""
 
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -28,7 +27,7 @@ class MatrixPanel(QWidget):
     def refresh(self) -> None:
         outlook, study = self._results.outlook.value, replace(self._results.study, sampler=None)
         self._empty.setVisible(outlook is None)
-        self.plot.show_plot(outlook, outlook and partial(plots.probability_matrix, study, outlook))
+        self.plot.show_plot(plots.probability_matrix, outlook, study)
 
 
 class GraphsPanel(QWidget):
@@ -45,8 +44,9 @@ class GraphsPanel(QWidget):
     def refresh(self) -> None:
         results = self._conversation.results
         outlook, lines = results.outlook.value, [("The summary graph", Graph())]
+        usual = outlook.summary.edges if outlook else ()
         for share, graph in outlook.likeliest if outlook else ():
-            usual, linked = set(outlook.summary.edges), {edge.pair for edge in graph.edges}
+            linked = {edge.pair for edge in graph.edges}
             changes = [
                 spell(edge, results.study.label) for edge in graph.edges if edge not in usual
             ]
@@ -81,16 +81,16 @@ class TrainingPanel(QWidget):
         state = "There is no belief yet."
         if outlook:
             state = (
-                f"{'Converged' if outlook.converged else 'Provisional'}. Two independent runs differ by "
-                f"{outlook.disagreement:.3f} at most, and the sample is worth {outlook.ess:,.0f} draws."
+                f"{'Converged' if outlook.converged else 'Provisional'}. Two independent "
+                "runs differ by "
+                f"{outlook.disagreement:.3f} at most, and the sample is worth "
+                f"{outlook.ess:,.0f} draws."
             )
         self.state.setText(state)
         self.toggle.setText("Pause" if results.training.busy else "Resume")
         self.toggle.setEnabled(results.study.table is not None)
         say(self._notes, " ".join(sampler.target.evidence.notes) if sampler else "")
-        self.plot.show_plot(
-            sampler and sampler.seconds, sampler and partial(plots.training_curve, sampler.curve)
-        )
+        self.plot.show_plot(plots.training_curve, sampler)
 
     def _toggle(self) -> None:
         if self._results.training.busy:

@@ -21,6 +21,7 @@ from app.window.widgets import (
     tip,
 )
 from core.answers import DEFAULT_CONFIDENCE, Answer, Claim
+from core.graph import Pair
 
 CONFIDENCES = (
     ("Certain", 1.0),
@@ -65,7 +66,7 @@ class Card(QFrame):
         self.more = QPushButton("More…", accessibleName="Other answers")
         self.more.setProperty("role", "other")
         self.more.setMenu(menu := QMenu(self))
-        menu.aboutToShow.connect(lambda: self.fill_menu(menu, self.prompt.pair, _MORE))
+        menu.aboutToShow.connect(lambda: self.fill_menu(menu, self.prompt.pair, rare_only=True))
         self.confidence = choice("How sure the expert is", CONFIDENCES, self._set_confidence)
         self.confidence.select(DEFAULT_CONFIDENCE)
         self.confidence.setMinimumContentsLength(8)
@@ -135,11 +136,11 @@ class Card(QFrame):
             )
             refill(self._offers, offers)
 
-    def fill_menu(
-        self, menu: QMenu, ends: tuple[str, str] | None, claims: tuple[tuple[Claim, bool], ...] = ()
-    ) -> None:
+    def fill_menu(self, menu: QMenu, ends: Pair | None, rare_only: bool = False) -> None:
         menu.clear()
-        for claim, backwards, *_ in (claims or (*_MAIN, *_MORE)) if ends else ():
+        if ends is None:
+            return
+        for claim, backwards, *_ in _MORE if rare_only else (*_MAIN, *_MORE):
             a, b = ends[::-1] if backwards else ends
             sentence = Answer(a, claim, b).sentence(self._results.study.label)
             menu.addAction(literal(sentence), partial(self.record, a, claim, b))

@@ -1,7 +1,5 @@
 """The two methods side by side: on this study, and against a known truth."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from app.methods.trial import Terms, run_trial
@@ -12,7 +10,6 @@ from app.window.dialogs import GRAPH_FILES, file_to_open
 from app.window.plot_view import PlotView
 from app.window.results import Results
 from app.window.widgets import button, column, label, row, say, scrolling
-from core.errors import listed
 from core.explanation import spell
 from core.formats import read_graph
 from core.graph import Edge, Graph
@@ -44,15 +41,10 @@ class ComparisonPanel(QWidget):
 
     def refresh(self) -> None:
         results, both = self._results, self._results.comparison
-        study, interview, outlook, analysis = (
-            results.study,
-            results.interview.value,
-            results.outlook.value,
-            results.analysis.value,
-        )
+        study, outlook = results.study, results.outlook.value
         for part in *self._headings, self.differences, self.questions:
             part.setVisible(both is not None)
-        if not (both and interview and outlook):
+        if not (both and outlook):
             errors = (
                 task.error
                 for task in (results.learning, results.interview, results.training, results.outlook)
@@ -63,7 +55,7 @@ class ComparisonPanel(QWidget):
                 else "Attach a table from the File menu to compare the methods."
             )
             self.verdict.setText(next((str(error.args[0]) for error in errors if error), waiting))
-            self.plot.show_plot(None, None)
+            self.plot.show_plot(plots.both_effects, None)
             return
 
         def said(edge: Edge | None) -> str:
@@ -72,9 +64,7 @@ class ComparisonPanel(QWidget):
         self.verdict.setText(
             both.verdict + (" The belief is still provisional." * (not outlook.converged))
         )
-        self.plot.show_plot(
-            (analysis, outlook), analysis and partial(plots.both_effects, analysis, outlook.effect)
-        )
+        self.plot.show_plot(plots.both_effects, both if study.query else None)
         lines = [
             f"{said(ours)},  against  {said(theirs)}"
             for ours, theirs in both.disagreements.values()
@@ -82,21 +72,7 @@ class ComparisonPanel(QWidget):
         self.differences.setText(
             "\n".join(["Deterministic, against Bayesian:", *lines]) if lines else "Nowhere."
         )
-        worthwhile = [question for question in outlook.questions if question.worthwhile]
-        accounts = []
-        for workspace, ranked in zip(
-            Workspace, (interview.ranking.questions, worthwhile), strict=True
-        ):
-            asked = [
-                "–".join(map(study.label, x.pair))
-                for x in study.answers
-                if x.workspace == workspace
-            ]
-            following = f"about {listed(map(study.label, ranked[0].pair))}" if ranked else "nothing"
-            accounts.append(
-                f"{workspace.capitalize()}: has asked {f'about {listed(asked)}' if asked else 'nothing'}, and would next ask {following}."
-            )
-        self.questions.setText("\n\n".join(accounts))
+        self.questions.setText("\n\n".join(both.account(each, study.label) for each in Workspace))
 
 
 class TrialPanel(QWidget):
@@ -148,11 +124,12 @@ class TrialPanel(QWidget):
             else "Choose a cause and an outcome."
         )
         self._about.setText(
-            f"Where the true graph is known, a simulated expert can answer both methods many times over. {need}"
+            "Where the true graph is known, a simulated expert can answer both methods "
+            f"many times over. {need}"
         )
         self.start.setEnabled(bool(not need and study.table and not task.busy))
         say(self.outcome, str(task.error.args[0]) if task.error else "")
-        self.plot.show_plot(task.value, task.value and partial(plots.trial_errors, task.value))
+        self.plot.show_plot(plots.trial_errors, task.value)
 
     def _forget(self) -> None:
         self._truth = truth_of(self._results.study)

@@ -1,7 +1,6 @@
 """The effect: a curve in the deterministic workspace, and a distribution in the Bayesian one."""
 
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -39,44 +38,45 @@ class EffectPanel(QWidget):
         self.setLayout(column(scrolling(content)))
 
     def refresh(self) -> None:
-        results = self._results
-        study, analysis, outlook = (
-            replace(results.study, sampler=None),
-            results.analysis.value,
-            results.outlook.value,
-        )
-        task = results.outlook if results.view == View.BAYESIAN else results.analysis
-        summary, details, warnings, plot, shown = "", "", "", None, None
+        results, study = self._results, self._results.study
+        bayesian = results.view == View.BAYESIAN
+        task = results.outlook if bayesian else results.analysis
+        summary, details, warnings = self._show_belief() if bayesian else self._show_curves()
         if study.query is None:
             summary = "Choose a cause and an outcome at the top to see the effect."
         elif study.table is None:
             summary = "Attach a table from the File menu to estimate the effect."
         elif task.error:
             summary = str(task.error.args[0])
-        elif results.view == View.BAYESIAN and outlook:
-            summary, details, shown = outlook.sentence, outlook.caveat, outlook.effect
-            plot = shown and partial(plots.effect_distribution, shown)
-        elif results.view != View.BAYESIAN and analysis and analysis.query == study.query:
-            summary, details, shown = (
-                analysis.summary,
-                f"{analysis.basis} {analysis.sensitivity}".strip(),
-                analysis,
-            )
-            warnings = " ".join(analysis.warnings) if analysis.effects else ""
-            plot = partial(plots.effect_curves, study, analysis) if analysis.unadjusted else None
-        waiting = (
-            "Working out the effect…" if task.busy else "The effect appears once there is a graph."
-        )
-        outdated = task.busy and results.view != View.BAYESIAN and summary
-        say(
-            self.summary,
-            "Updating the effect…" if outdated else summary or waiting,
-        )
+        elif task.busy and not (bayesian and summary):
+            summary = "Working out the effect…"
+        say(self.summary, summary or "The effect appears once there is a graph.")
         say(self.details, details)
         say(self.warnings, warnings)
-        self.plot.show_plot(shown, plot)
-        self.offer.setVisible(bool(shown is analysis and analysis and analysis.offer))
+        analysis = results.analysis.current
+        self.offer.setVisible(bool(not bayesian and analysis and analysis.offer))
         self.options.setVisible(bool(study.query and study.table))
+
+    def _show_curves(self) -> tuple[str, str, str]:
+        study, analysis = replace(self._results.study, sampler=None), self._results.analysis.value
+        if analysis is None or analysis.query != study.query:
+            self.plot.show_plot(plots.effect_curves, None)
+            return "", "", ""
+        self.plot.show_plot(plots.effect_curves, analysis if analysis.unadjusted else None, study)
+        warnings = " ".join(analysis.warnings) if analysis.effects else ""
+        return analysis.summary, f"{analysis.basis} {analysis.sensitivity}".strip(), warnings
+
+    def _show_belief(self) -> tuple[str, str, str]:
+        outlook = self._results.outlook.value
+        self.plot.show_plot(plots.effect_distribution, outlook.effect if outlook else None)
+        if outlook is None:
+            return "", "", ""
+        doubt = "This is provisional: two independent runs of the sampler don't agree yet."
+        return (
+            outlook.sentence,
+            outlook.caveat,
+            doubt * bool(outlook.effect and not outlook.converged),
+        )
 
     def _take_offer(self) -> None:
         if analysis := self._results.analysis.value:

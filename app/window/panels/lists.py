@@ -108,7 +108,7 @@ class HistoryPanel(QWidget):
 
     def refresh(self) -> None:
         interview = self._results.interview.current
-        entries = history(self._results.study, interview and interview.state)[::-1]
+        entries = history(self._results.study, interview.state if interview else None)[::-1]
         self.lines.offer(
             [
                 (

@@ -44,7 +44,8 @@ class StartPage(QWidget):
                         column(
                             label("Whichway", "brand"),
                             label(
-                                "Settle causal questions with an expert, in as few questions as possible.",
+                                "Settle causal questions with an expert, in as few "
+                                "questions as possible.",
                                 "muted",
                             ),
                             spacing=0,

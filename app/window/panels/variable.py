@@ -19,7 +19,7 @@ class Histogram(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="Histogram")
         self.setFixedHeight(58)
-        self.counts = np.zeros(0)
+        self.counts: np.ndarray = np.zeros(0)
         self._ends = "", ""
 
     def show_column(self, data: Column) -> None:

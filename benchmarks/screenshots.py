@@ -1,0 +1,42 @@
+"""The pictures in the docs: `python -m benchmarks.screenshots`."""
+
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from app.window import theme
+from app.window.main_window import MainWindow
+from app.window.results import View
+from benchmarks.driver import close, settle
+from benchmarks.harness import IMAGES
+
+
+def main() -> None:
+    _application = QApplication([])
+    with tempfile.TemporaryDirectory() as home:
+        window = MainWindow(Path(home))
+        window.files.may_leave = lambda: True
+        theme.apply(dark=False)
+        window.resize(1366, 740)
+        window.show()
+
+        def shoot(name: str) -> None:
+            settle(window)
+            window.grab().save(str(IMAGES / f"{name}.png"))
+
+        window.files.open_example("coffee")
+        shoot("question")
+        window.card.answers[1].click()
+        shoot("identified")
+        window.files.open_example("greenhouse")
+        settle(window)
+        window.results.show(View.BAYESIAN)
+        shoot("bayesian")
+        window.results.show(View.COMPARE)
+        shoot("compare")
+        close(window)
+
+
+if __name__ == "__main__":
+    main()
