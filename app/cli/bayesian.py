@@ -27,6 +27,7 @@ from app.study import Study, Workspace
 from core.answers import relation_in
 from core.errors import InputError
 from core.formats.matching import match_nodes
+from core.formats.registry import require_format
 
 DEFAULT_SECONDS = 120
 
@@ -40,7 +41,7 @@ def score(
 
     study, document = reading.open(table), graphs.read(graph)
     data = study.require_table()
-    found = document.renamed(match_nodes(document.graph.nodes, data.names)).graph
+    found = document.renamed(match_nodes(document.graph.nodes, data.names, graphs.near)).graph
     names = tuple(dict.fromkeys([*found.nodes, *(column.name for column in usable(data))]))
     evidence = gather(data, names, transformed=False)
     value, deviance = score_graph(found, evidence)
@@ -89,6 +90,9 @@ def sample(
     recipe = Recipe.POLICY if raw and recipe is not Recipe.ON_POLICY else recipe
     plan = Plan(seconds or (25 if recipe.alone else DEFAULT_SECONDS), device, recipe=recipe)
     unfinished = bool(seconds and study.sampler and not study.sampler.finished)
+    if path:
+        require_format(path)
+    before = study
     with progress_bar() as progress:
         study = bayesian.with_belief(study, plan, progress, resume=recipe.alone or unfinished)
     outlook = bayesian.outlook(study, options.confidence)
@@ -118,7 +122,8 @@ def sample(
         "" if worthwhile else "No further question is worth asking.",
         *facts["warnings"],
     ]
-    out.finish(study, facts, lines)
+    # A policy's uncorrected graphs are a diagnostic, and must not pass for the study's belief.
+    out.finish(before if recipe.alone else study, facts, lines)
 
 
 def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from app.cli.output import edge_lines, progress_bar
 from app.methods import deterministic
 from app.methods.deterministic import Interview
 from app.reporting import exports, plots
-from app.study import Study, Workspace
+from app.study import Origin, Study, Workspace
 from core.discovery import Method
 from core.effects import Analysis, Estimator, Population
 from core.effects.analysis import figure
@@ -46,6 +46,8 @@ def discover(
     """Learn a CPDAG from a table."""
     study = options.apply(reading.open(table))
     study = study.configured(method=method or study.settings.method)
+    if study.start and study.start.origin is not Origin.LEARNED:
+        study = replace(study, start=None)
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
         if stability:

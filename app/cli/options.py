@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +18,7 @@ from core.answers import DEFAULT_CONFIDENCE, Answer, parse_claim
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
+from core.graph.equivalence import cpdag
 from core.identification import Query
 from core.tables import Kind
 from core.tables.layout import Reading
@@ -72,6 +73,14 @@ class GraphOptions:
         list[str] | None, Option(metavar="NODE=COLUMN", help="Match a node to a column.")
     ] = None
 
+    near: Annotated[
+        bool | None,
+        Option(
+            "--match-near/--keep-near",
+            help="Whether a node that is almost a column is that column.",
+        ),
+    ] = None
+
     def read(self, path: Path) -> Document:
         if is_study(path):
             document = resolved(deterministic.with_graph(file.load(path)), Workspace.DETERMINISTIC)
@@ -81,9 +90,14 @@ class GraphOptions:
 
     def open(self, path: Path, study: Study | None = None) -> Study:
         """A study of the graph alone, or else `study` starting from it."""
-        if study is None and is_study(path) and not self.as_cpdag:
-            return file.load(path)
-        return with_graph(study or Study(path.stem), self.read(path), as_cpdag=self.as_cpdag)
+        if study is None and is_study(path):
+            study = file.load(path)
+            if self.as_cpdag and study.start:
+                return replace(study, start=replace(study.start, graph=cpdag(study.start.graph)))
+            return study
+        return with_graph(
+            study or Study(path.stem), self.read(path), self.near, as_cpdag=self.as_cpdag
+        )
 
 
 @dataclass(frozen=True)
@@ -141,7 +155,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def spread(**values: Any) -> None:
-        _protect_inputs(values)
+        _check_outputs(values)
         built = {
             name: group(**{f: values.pop(f) for f in fields[name]})
             for name, group in groups.items()
@@ -155,13 +169,17 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     return spread
 
 
-def _protect_inputs(values: dict[str, Any]) -> None:
-    """A slip of the hand must not replace the table with a graph of it."""
+def _check_outputs(values: dict[str, Any]) -> None:
+    """Before any long work, and so that a slip of the hand can't replace the table."""
     inputs = [values.get(name) for name in ("table", "graph", "source", "knowledge", "truth")]
-    for name in "path", "plot", "probabilities", "samples", "errors":
-        output = values.get(name)
-        if output and any(given and given.resolve() == output.resolve() for given in inputs):
-            raise InputError(f"Writing {output} would overwrite a file that the command reads.")
+    for name in "path", "plot", "probabilities", "samples", "errors", "save":
+        if output := values.get(name):
+            if not output.resolve().parent.is_dir():
+                raise InputError(f"Can't write {output}: there is no such folder.")
+            if name != "save" and any(
+                path and path.resolve() == output.resolve() for path in inputs
+            ):
+                raise InputError(f"Writing {output} would overwrite a file that the command reads.")
 
 
 _GROUPS = (StudyOptions, TableOptions, GraphOptions, Output)

@@ -170,6 +170,7 @@ def report(
     """Write the record of a study, as HTML or PDF."""
     with progress_bar() as progress:
         study = options.apply(open_any(source, progress=progress))
+        study = deterministic.with_graph(study, progress)
         if study.sampler_is_current:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
         write_report(study, path, progress)

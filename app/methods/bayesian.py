@@ -11,7 +11,7 @@ from agfn.plan import Plan
 from agfn.results import EffectDistribution, Question, Strategy
 from agfn.sampler import Sampler
 from agfn.target import Target
-from app.study import Study
+from app.study import Settings, Study
 from core.answers import DEFAULT_CONFIDENCE, Answer
 from core.effects import default_contrast
 from core.effects.analysis import change, figure, outcome
@@ -31,7 +31,8 @@ class Outlook:
     """What is believed, given the data and the answers, and what to ask next."""
 
     answers: tuple[Answer, ...]
-    """The log that it takes into account."""
+    query: Query | None
+    settings: Settings
     nodes: tuple[str, ...]
     probabilities: np.ndarray
     """[a, b, relation]"""
@@ -55,6 +56,13 @@ class Outlook:
         return (
             f"This takes each arrow as unconfounded, and {self.effect.identified:.0%} of the "
             "belief identifies the effect without that assumption."
+        )
+
+    def is_for(self, study: Study) -> bool:
+        return (self.answers, self.query, self.settings) == (
+            study.answers,
+            study.query,
+            study.settings,
         )
 
     def chances(self, a: str, b: str) -> np.ndarray:
@@ -136,6 +144,8 @@ def outlook(
         strategy = Strategy.INFORMATION_GAIN
     return Outlook(
         study.answers,
+        study.query,
+        study.settings,
         belief.nodes,
         belief.probabilities,
         belief.summary(),

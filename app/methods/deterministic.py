@@ -7,6 +7,7 @@ from core.discovery import discover
 from core.discovery.stability import Check, checks, stability
 from core.effects import Analysis, analyse
 from core.errors import InputError
+from core.graph import Graph
 from core.identification import Verdict, identify
 from core.orientation import Orientation, orient
 from core.progress import Progress, silent
@@ -41,7 +42,7 @@ def resampled(study: Study, progress: Progress = silent) -> Start:
 
 
 def resolve(study: Study) -> Orientation:
-    return orient(_start(study).graph, study.knowledge, study.answers)
+    return orient(_graph(study), study.knowledge, study.answers)
 
 
 def interview(study: Study, seconds: float = 5, progress: Progress = silent) -> Interview:
@@ -57,14 +58,22 @@ def interview(study: Study, seconds: float = 5, progress: Progress = silent) -> 
 
 
 def doubts(study: Study, progress: Progress = silent) -> list[Check]:
-    start = _start(study)
-    shares = dict(start.stability)
-    return checks(start.graph, study.knowledge, study.answers, study.require_query(), shares)
+    shares = dict(_start(study).stability)
+    return checks(_graph(study), study.knowledge, study.answers, study.require_query(), shares)
 
 
 def effect(study: Study, progress: Progress = silent) -> Analysis:
     table, query = study.require_table(), study.require_query()
     return analyse(table, resolve(study).graph, query, study.settings.effect, progress)
+
+
+def _graph(study: Study) -> Graph:
+    """A graph that was imported or drawn takes in any other column that an answer links to it."""
+    start = _start(study)
+    if start.origin is Origin.LEARNED:
+        return start.graph
+    named = (name for answer in study.answers for name in answer.pair)
+    return Graph.of(start.graph.edges, (*start.graph.nodes, *named))
 
 
 def _start(study: Study) -> Start:

@@ -85,7 +85,8 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     )
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
-    assert study.sampler
+    assert study.sampler and study.start
+    require_names(study.sampler.target.evidence.nodes, study.start.graph.nodes, "the study's graph")
     evidence, step = study.sampler.target.evidence, bayesian.step(study, query)
     shown = ancestral_graph(truth, evidence.nodes)
     true_effect = step * float(fit_slopes(pack(shown)[None], evidence, query)[0][0])

@@ -18,6 +18,7 @@ from core.spreadsheet import to_csv
 
 
 def resolved(study: Study, workspace: Workspace) -> Document:
+    study.require_current(workspace)
     ancestral = workspace is Workspace.BAYESIAN
     graph = bayesian.outlook(study).summary if ancestral else deterministic.resolve(study).graph
     x, y = study.query or (None, None)
@@ -80,11 +81,13 @@ def export_curve(
 
 
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    study.require_current(Workspace.BAYESIAN)
     rows = ((*ends, *chances) for ends, chances in bayesian.outlook(study).pairs())
     return _write([("a", "b", "no link", "a causes b", "b causes a", "hidden cause"), *rows], path)
 
 
 def export_samples(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    study.require_current(Workspace.BAYESIAN)
     rows = (
         (number, share, *edge)
         for number, (share, graph) in enumerate(bayesian.samples(study), 1)

@@ -11,13 +11,12 @@ from app.methods import bayesian, comparison, deterministic
 from app.methods.history import history
 from app.palette import LIGHT
 from app.reporting import plots
-from app.study import Study
+from app.study import Study, Workspace
 from core.errors import InputError
 from core.explanation import spell
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Graph
-from core.orientation import Conflict
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "numba", "scikit-learn", "torch", "causal-learn")
@@ -41,15 +40,15 @@ def write_report(study: Study, path: Path, progress: Progress = silent) -> list[
 def report_html(study: Study, progress: Progress = silent) -> str:
     import jinja2
 
-    study = deterministic.with_graph(study, progress)
-    interview = analysis = compared = conflict = None
+    study.require_current(Workspace.DETERMINISTIC)
+    interview = analysis = obstacle = None
     outlook = bayesian.outlook(study) if study.sampler_is_current else None
     try:
         interview = deterministic.interview(study, 1)
         analysis = deterministic.effect(study, progress) if study.query and study.table else None
-        compared = comparison.compare(interview, analysis, outlook) if outlook else None
-    except Conflict as error:
-        conflict = str(error)
+    except InputError as error:  # The answers are worth recording even so.
+        obstacle = str(error)
+    compared = comparison.compare(interview, analysis, outlook) if interview and outlook else None
     progress("Writing the report", 0.9)
 
     def graph_picture(graph: Graph, side: int) -> dict[str, object]:
@@ -68,7 +67,7 @@ def report_html(study: Study, progress: Progress = silent) -> str:
         versions={name: version(name) for name in _LIBRARIES},
         history=history(study, interview.state if interview else None),
         interview=interview,
-        conflict=conflict,
+        obstacle=obstacle,
         analysis=analysis,
         outlook=outlook,
         compared=compared,

@@ -128,9 +128,10 @@ class Study:
     @cached_property
     def sampler_inputs(self) -> str:
         # The query matters only where it decides which variables are taken.
-        chosen = self.settings.around or len(self.variables) > 64
+        settings = self.settings
+        chosen = settings.around or len(self.variables) > 64
         centre = sorted(self.query) if chosen and self.query else []
-        return self._digest(float(self.settings.temperature), self.settings.around, centre)
+        return self._digest(float(settings.temperature), settings.around, settings.seed, centre)
 
     @property
     def graph_is_current(self) -> bool:
@@ -139,6 +140,13 @@ class Study:
     @property
     def sampler_is_current(self) -> bool:
         return self.sampler is not None and self.trained_on == self.sampler_inputs
+
+    def require_current(self, workspace: Workspace) -> None:
+        bayesian = workspace is Workspace.BAYESIAN
+        if not (self.sampler if bayesian else self.start):
+            raise InputError(f"There is no result from the {workspace.title()} workspace yet.")
+        if not (self.sampler_is_current if bayesian else self.graph_is_current):
+            raise InputError(f"The {workspace.title()} workspace is out of date. Update it first.")
 
     def answered(self, *answers: Answer) -> "Study":
         for answer in answers:
@@ -173,6 +181,10 @@ class Study:
         kind, left_out = changes.get("kind", column.kind), changes.get("left_out", column.left_out)
         if kind is Kind.CATEGORICAL and not left_out and len(column.distinct) > MOST_CATEGORIES:
             raise InputError(f"{name} has over {MOST_CATEGORIES} values, too many for categories.")
+        if kind is Kind.CONTINUOUS and len(column.levels) > 2:
+            raise InputError(
+                f'{name} holds text, such as "{column.levels[-1]}", so it is no number.'
+            )
         if changes.get("kind") and len(column.distinct) == 2:
             changes["kind"] = Kind.BINARY
         study = replace(self, table=self.require_table().edited(name, **changes))

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from core.graph import Graph
 from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
 from core.progress import Progress, silent
-from core.tables import Table
+from core.tables import Column, Table
 from core.tables.layout import Reading
 from core.tables.table import BY_CHOICE
 
@@ -53,37 +54,55 @@ def with_table(study: Study, table: Table) -> Study:
     return replace(study, table=table, fingerprint=digest.hexdigest())
 
 
-def with_new_data(study: Study, loaded: Study) -> Study:
-    """Take the table of `loaded`, and keep all else, even what was said of its columns."""
-    table = loaded.require_table()
+def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Study:
+    """Take the table of `loaded`, and keep all else that still applies."""
+    table, start = (
+        loaded.require_table(),
+        study.start if study.start and study.start.graph.nodes else None,
+    )
+    if start and start.origin is not Origin.LEARNED:
+        # The answers speak of the nodes, so here it is the columns that take the graph's spelling.
+        for node, column in match_nodes(start.graph.nodes, table.names, near).items():
+            table = table.edited(column, name=node, label=table[column].title)
     for old in study.table.columns if study.table else ():
         if old.name in table.names:
-            kept = {name: getattr(old, name) for name in ("label", "description", "transform")}
-            kept |= {"left_out": BY_CHOICE} if old.left_out == BY_CHOICE else {}
-            table = table.edited(old.name, **{name: value for name, value in kept.items() if value})
-    if study.start and study.start.origin is not Origin.LEARNED:
-        # The answers speak of the nodes, so here it is the columns that take the graph's spelling.
-        for node, column in match_nodes(study.start.graph.nodes, table.names).items():
-            table = table.edited(column, name=node, label=table[column].title)
-    study = replace(with_table(study, table), source=loaded.source, reading=loaded.reading)
+            table = table.edited(old.name, **_choices(old, table[old.name]))
+    study = replace(
+        with_table(study, table), source=loaded.source, reading=loaded.reading, start=start
+    )
+    study = replace(study, knowledge=study.knowledge.among(study.names))
+    # A contrast of text values is held as codes, which may now stand for others.
+    study = study.configured(effect=replace(study.settings.effect, contrast=None))
     return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
 
 
-def with_graph(study: Study, document: Document, *, as_cpdag: bool = False) -> Study:
+def _choices(old: Column, new: Column) -> dict[str, Any]:
+    """What the user had said of a column. Its type and use hold only if it reads the same."""
+    fields = ["label", "description", "transform"]
+    if old.levels == new.levels and np.array_equal(old.values, new.values, equal_nan=True):
+        return {name: getattr(old, name) for name in [*fields, "kind", "left_out"]}
+    fields += ["left_out"] * (old.left_out == BY_CHOICE)
+    return {name: getattr(old, name) or getattr(new, name) for name in fields}
+
+
+def with_graph(
+    study: Study, document: Document, near: bool | None = None, *, as_cpdag: bool = False
+) -> Study:
     """Start from an imported graph, with its nodes matched to the table's columns."""
     notes = []
     require_consistent(document.graph)
     if study.table:
-        document = document.renamed(match_nodes(document.graph.nodes, study.table.names))
+        document = document.renamed(match_nodes(document.graph.nodes, study.table.names, near))
         if unmeasured := [name for name in document.graph.nodes if name not in study.table.names]:
             notes.append(f"Not in the table, so taken as unmeasured: {listed(unmeasured)}.")
     graph = cpdag(document.graph) if as_cpdag else document.graph
     study = replace(
         study, start=Start(graph, Origin.IMPORTED, tuple(notes)), layout=_spread(document)
     )
-    if document.x in graph.nodes and document.y in graph.nodes and document.x != document.y:
-        return study.asking(study.query or Query(str(document.x), str(document.y)))
-    return study
+    queries = study.query, Query(document.x or "", document.y or "")
+    return study.asking(
+        next((q for q in queries if q and len(set(q) & set(graph.nodes)) == 2), None)
+    )
 
 
 def with_variable(study: Study, name: str) -> Study:

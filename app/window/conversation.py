@@ -83,6 +83,8 @@ class Conversation(QObject):
             self._pair = None
         if results.view == View.BAYESIAN:
             outlook = results.outlook.value
+            if self.browsing and not (outlook and outlook.nodes == self.browsing.nodes):
+                self.browsing = None
             return (
                 self._bayesian(outlook)
                 if outlook
@@ -145,7 +147,7 @@ class Conversation(QObject):
         return ""
 
     def _bayesian(self, outlook: Outlook) -> Prompt:
-        waiting = outlook.answers != self.results.study.answers
+        waiting = not outlook.is_for(self.results.study)
         worthwhile = [question for question in outlook.questions if question.worthwhile]
         if not waiting and not self._pair and worthwhile:
             self._pair = pair(*worthwhile[0].pair)
@@ -176,9 +178,9 @@ class Conversation(QObject):
                 for x in error.answers
             )
             return Prompt("", title="These answers conflict", text=str(error), offers=tuple(offers))
-        if isinstance(error, Collinear):
-            blocking = [problem for problem in results.problems.current or [] if problem.blocking]
-            names = [name for problem in blocking for name in problem.leave_out]
+        problems = results.problems.current or []
+        names = [name for problem in problems if problem.blocking for name in problem.leave_out]
+        if isinstance(error, Collinear) and names:
             mend = partial(results.session.edit, "Leave out columns", study.leaving_out(names))
             text = (
                 "No graph can be learned while some columns repeat others. Leaving out "
@@ -188,10 +190,11 @@ class Conversation(QObject):
                 "",
                 title="Some columns are redundant",
                 text=text,
-                offers=(("Leave them out", mend),) if names else (),
+                offers=(("Leave them out", mend),),
             )
         if error:
-            return Prompt("", title="This can't go ahead", text=str(error.args[0]))
+            retry = ("Try again", results.update_all)
+            return Prompt("", title="This can't go ahead", text=str(error.args[0]), offers=(retry,))
         if study.table is None and results.view == View.BAYESIAN:
             return Prompt(
                 "", title="This workspace needs a table", text="Attach one from the File menu."

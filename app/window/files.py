@@ -1,7 +1,7 @@
 """What the File menu does."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,13 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.reporting import exports
-from app.reporting.plots import Plot
-from app.reporting.report import write_report
-from app.study import Origin, Start, Study, Workspace, file
+from app.study import Origin, Start, Study, file
 from app.study.examples import open_example
 from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
 from app.study.recovery import recover
 from app.window import dialogs
-from app.window.results import Results, View
+from app.window.results import Results
 from app.window.tasks import Task
-from core.errors import InputError
 from core.formats import Coding, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.formats.matching import NearMisses
@@ -27,17 +23,6 @@ from core.formats.matrix import WhichCoding
 from core.graph import Graph
 from core.tables.layout import Reading
 from core.tables.numbers import WhichDecimal
-
-_PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
-_GRAPHS = {
-    ".dagitty": "DAGitty",
-    ".txt": "Tetrad",
-    ".dot": "DOT",
-    ".graphml": "GraphML",
-    ".json": "JSON",
-    ".csv": "Edge list",
-}
-_CSV = {".csv": "CSV"}
 
 
 class Files(QObject):
@@ -48,7 +33,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._results, self._session = window, results, results.session
         self._settings = settings
-        self._table_path: Path | None = None
+        self._table_paths: dict[str, Path] = {}
         self.tasks: list[Task[Any]] = []
         """One for each file on its way in or out."""
         self._opening: Task[Any] | None = None
@@ -66,11 +51,12 @@ class Files(QObject):
 
     def open(self, path: Path) -> None:
         if self.may_leave():
-            self._read(path, Reading(), None, partial(self._opened, path))
+            self._read(path, Reading(), None, partial(self._opened, self._session.mark(), path))
 
     def open_example(self, key: str) -> None:
         if self.may_leave():
-            self._load(self._session.open, self.failed.emit, open_example, key)
+            opened = partial(self._opened, self._session.mark(), None)
+            self._load(opened, self.failed.emit, open_example, key)
 
     def draw(self) -> None:
         if self.may_leave():
@@ -81,7 +67,7 @@ class Files(QObject):
             self._read(path, Reading(), None, partial(self._attached, path), open_table)
 
     def reread(self) -> None:
-        path = self._table_path or dialogs.file_to_open(
+        path = self._table_paths.get(self._session.study.fingerprint) or dialogs.file_to_open(
             self._window, f"Where is {self._session.study.source}?", dialogs.TABLE_FILES
         )
         if path and (reading := dialogs.edit_reading(self._window, self._session.study.reading)):
@@ -96,15 +82,9 @@ class Files(QObject):
             if not (coding := dialogs.choose_coding(self._window)):
                 return
             document = read_graph(path, coding)
-        try:
-            study = with_graph(self._session.study, document, as_cpdag=as_cpdag)
-        except NearMisses as near:
-            if not dialogs.decide(self._window, str(near), ["Match them"]):
-                return
-            study = with_graph(
-                self._session.study, document.renamed(near.guesses), as_cpdag=as_cpdag
-            )
-        self._session.edit("Import a graph", study)
+        self._match(
+            "Import a graph", partial(with_graph, self._session.study, document, as_cpdag=as_cpdag)
+        )
 
     def import_knowledge(self) -> None:
         study = self._session.study
@@ -123,13 +103,13 @@ class Files(QObject):
             self._session.saved(path, mark)
             self._remember(path)
 
-        self._start(saved, self.failed.emit, file.save, study, path)
+        self.start(saved, self.failed.emit, file.save, study, path)
 
     def _where_to_save(self, choose: bool) -> Path | None:
         if self._session.path and not choose:
             return self._session.path
         return dialogs.file_to_write(
-            self._window, "Save the study", self._stem, {file.SUFFIX: "Whichway study"}
+            self._window, "Save the study", self.stem, {file.SUFFIX: "Whichway study"}
         )
 
     def may_leave(self) -> bool:
@@ -148,7 +128,14 @@ class Files(QObject):
     def begin(self, path: Path | None) -> None:
         """Reopen any work that a crash interrupted, and then the file that was asked for."""
         for folder in self._session.orphans()[:1]:
-            self._session.open(recover(folder), unsaved=True)
+            try:
+                self._session.open(recover(folder), unsaved=True)
+            except (OSError, LookupError, ValueError) as error:
+                aside = folder.rename(folder.parent.with_name(f"unreadable-{folder.name}"))
+                self.told.emit(
+                    f"Work from a crash could not be read ({error}). It is kept in {aside}."
+                )
+                continue
             if self._session.is_backed_up():
                 shutil.rmtree(folder, ignore_errors=True)
             self.told.emit(
@@ -158,69 +145,8 @@ class Files(QObject):
         if path:
             self.open(path)
 
-    def export_graph(self, dag: bool = False) -> None:
-        self._write(
-            "Export the graph",
-            _GRAPHS | _PICTURES,
-            exports.export_graph,
-            self._session.study,
-            self._workspace,
-            dag,
-            None,
-        )
-
-    def export_matrix(self) -> None:
-        if coding := dialogs.choose_coding(self._window):
-            self._write(
-                "Export the matrix",
-                _CSV,
-                exports.export_graph,
-                self._session.study,
-                self._workspace,
-                False,
-                coding,
-            )
-
-    def export_plot(self, plot: Plot | None) -> None:
-        self._write(
-            "Export the plot",
-            _PICTURES,
-            exports.export_plot,
-            _needed(plot, "Show the plot that you want first."),
-        )
-
-    def export_curve(self) -> None:
-        analysis = _needed(self._results.analysis.current, "There is no effect curve yet.")
-        self._write("Export the curve", _CSV, exports.export_curve, self._session.study, analysis)
-
-    def export_probabilities(self) -> None:
-        self._write(
-            "Export the probabilities", _CSV, exports.export_probabilities, self._session.study
-        )
-
-    def export_samples(self) -> None:
-        self._write("Export the sampled graphs", _CSV, exports.export_samples, self._session.study)
-
-    def export_trial(self) -> None:
-        trial = _needed(self._results.trial.value, "Run the comparison with a known truth first.")
-        self._write("Export the errors", _CSV, exports.export_trial, trial)
-
-    def export_report(self) -> None:
-        self._write(
-            "Write the report",
-            {".html": "Web page", ".pdf": "PDF"},
-            write_report,
-            self._session.study,
-        )
-
     @property
-    def _workspace(self) -> Workspace:
-        return (
-            Workspace.BAYESIAN if self._results.view == View.BAYESIAN else Workspace.DETERMINISTIC
-        )
-
-    @property
-    def _stem(self) -> str:
+    def stem(self) -> str:
         # Never the table's own name, which an exported CSV or text file would then overwrite.
         return f"{self._session.study.title} study"
 
@@ -249,27 +175,32 @@ class Files(QObject):
     ) -> None:
         if self._opening:
             self._opening.cancel()
-        self._opening = self._start(then, otherwise, *job)
+        self._opening = self.start(then, otherwise, *job)
 
-    def _opened(self, path: Path, study: Study) -> None:
-        self._table_path = None if is_study(path) or study.table is None else path
-        self._session.open(study, path if is_study(path) else None)
-        self._remember(path)
+    def _opened(self, mark: tuple[int, int], path: Path | None, study: Study) -> None:
+        # A large file takes a while, and the old study may have gained answers meanwhile.
+        if mark == self._session.mark() or self.may_leave():
+            self._session.open(study, path if path and is_study(path) else None)
+            if path:
+                self._remember(path)
+                self._table_paths |= {} if is_study(path) else {study.fingerprint: path}
 
     def _attached(self, path: Path, loaded: Study) -> None:
-        self._table_path = path
-        self._session.edit("Change the table", with_new_data(self._session.study, loaded))
+        self._match("Change the table", partial(with_new_data, self._session.study, loaded))
+        if self._session.study.source == loaded.source:
+            self._table_paths[self._session.study.fingerprint] = path
 
-    def _write(self, title: str, kinds: Mapping[str, str], *job: Any) -> None:
-        if path := dialogs.file_to_write(self._window, title, self._stem, kinds):
-            self._start(
-                lambda notes: self.told.emit(" ".join([f"Wrote {path.name}.", *notes])),
-                self.failed.emit,
-                *job,
-                path,
-            )
+    def _match(self, text: str, combine: Callable[[bool | None], Study]) -> None:
+        """Bring a graph and a table together, asking about names that nearly match."""
+        try:
+            self._session.edit(text, combine(None))
+        except NearMisses as near:
+            if decision := dialogs.decide(
+                self._window, str(near), ["Match them", "Keep as unmeasured"]
+            ):
+                self._session.edit(text, combine(decision == "Match them"))
 
-    def _start(
+    def start(
         self, then: Callable[[Any], None], otherwise: Callable[[Exception], None], *job: Any
     ) -> Task[Any]:
         def notify() -> None:
@@ -287,9 +218,3 @@ class Files(QObject):
     def _remember(self, path: Path) -> None:
         paths = dict.fromkeys([path.resolve(), *self.recent])
         self._settings.setValue("recent", list(map(str, paths))[:8])
-
-
-def _needed(value: Any, otherwise: str) -> Any:
-    if value is None:
-        raise InputError(otherwise)
-    return value

@@ -15,6 +15,7 @@ from app.window.bars import Banner, QueryBar, WorkBar
 from app.window.canvas.board import Board
 from app.window.conversation import Conversation
 from app.window.dialogs import decide
+from app.window.exports import Exports
 from app.window.files import Files
 from app.window.menus import add_variable, build_menus
 from app.window.panels.belief import GraphsPanel, MatrixPanel, TrainingPanel
@@ -47,6 +48,7 @@ class MainWindow(QMainWindow):
         self.results = results = Results(self.session)
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
+        self.exports = Exports(self, results, files)
 
         self.start = StartPage(files.browse, files.draw, files.open_example, files.open)
         self.query, self.work = QueryBar(results), WorkBar(self)
@@ -136,9 +138,13 @@ class MainWindow(QMainWindow):
             )
             self.card.setVisible(results.view != View.COMPARE)
         self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
+        notice = (
+            "The data or the settings have changed, so these results are out of date. The "
+            "answers are kept."
+        )
+        failure = results.learning.error or results.training.error
         self.outdated.tell(
-            "The data or the settings have changed, so these results are out of date. "
-            "The answers are kept." * results.out_of_date
+            f"{notice} {failure.args[0] if failure else ''}".strip() * results.out_of_date
         )
         for part in (
             self.query,
@@ -163,7 +169,10 @@ class MainWindow(QMainWindow):
                 f"Something went wrong inside Whichway ({summary}). Your study is unharmed.",
                 details,
             )
-        self.results.notify()
+        # A refused edit leaves its control to be put back. After a fault, refreshing might repeat
+        # it.
+        if isinstance(error, InputError):
+            self.results.notify()
 
     def visible_plot(self) -> Plot | None:
         return next((view.plot for view in self.findChildren(PlotView) if view.isVisible()), None)

@@ -35,6 +35,7 @@ def build_menus(window: "MainWindow") -> list[QAction]:
         window.board,
         window.session.history,
     )
+    exports = window.exports
     table: dict[str, list[Command | None]] = {
         "&File": [
             Command("&Open…", files.browse, Key.Open, False),
@@ -79,17 +80,17 @@ def build_menus(window: "MainWindow") -> list[QAction]:
             Command("Light or dar&k", window.toggle_theme, "Ctrl+T", False),
         ],
         "E&xport": [
-            Command("&Report…", files.export_report, "Ctrl+R"),
+            Command("&Report…", exports.report, "Ctrl+R"),
             None,
-            Command("&Graph…", files.export_graph, "Ctrl+E"),
-            Command("Graph as one &DAG, for DoWhy…", partial(files.export_graph, True)),
-            Command("Graph as a &matrix…", files.export_matrix),
+            Command("&Graph…", exports.graph, "Ctrl+E"),
+            Command("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
+            Command("Graph as a &matrix…", exports.matrix),
             None,
-            Command("The &plot on show…", lambda: files.export_plot(window.visible_plot())),
-            Command("Effect &curve…", files.export_curve),
-            Command("Pair pro&babilities…", files.export_probabilities),
-            Command("&Sampled graphs…", files.export_samples),
-            Command("&Errors against a known truth…", files.export_trial),
+            Command("The &plot on show…", lambda: exports.plot(window.visible_plot())),
+            Command("Effect &curve…", exports.curve),
+            Command("Pair pro&babilities…", exports.probabilities),
+            Command("&Sampled graphs…", exports.samples),
+            Command("&Errors against a known truth…", exports.trial),
         ],
         "&Help": [Command("&About Whichway", partial(_about, window), "", False)],
     }

@@ -117,8 +117,13 @@ class Results(QObject):
         self._follow()
 
     def update_all(self) -> None:
+        """Bring up to date all that is out of date, was cancelled or has failed."""
+        for task in self.tasks:
+            if task.stopped or task.error:
+                task.reset()
         if self.study.table and not self.study.graph_is_current:
             self._learn()
+        self.notify()
         if self.view != View.DETERMINISTIC and not self.study.sampler_is_current:
             self.train()
 

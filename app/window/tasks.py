@@ -120,6 +120,11 @@ class Task(Generic[T]):
         return self._job is not None
 
     @property
+    def stopped(self) -> bool:
+        """Whether it was cancelled before it gave a result."""
+        return self._key is not None and not (self.busy or self.fresh or self.error)
+
+    @property
     def current(self) -> T | None:
         return self.value if self.fresh else None
 

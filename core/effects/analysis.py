@@ -127,10 +127,15 @@ def figure(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def _measured(table: Table) -> set[str]:
+    """The columns in use, and the constant ones, for which adjusting is free."""
+    return {c.name for c in table.columns if not c.left_out or len(c.distinct) == 1}
+
+
 def _columns(table: Table, names: tuple[str, ...]) -> tuple[Column, ...]:
-    if absent := [name for name in names if name not in table.names]:
+    if absent := [name for name in names if name not in _measured(table)]:
         raise _Unmeasured(
-            f"The effect needs adjusting for {listed(absent)}, which the table lacks."
+            f"The effect needs adjusting for {listed(absent)}, which the table lacks or leaves out."
         )
     return tuple(table[name] for name in sorted(names))
 
@@ -149,10 +154,10 @@ def _choose(
         candidates = {
             names: reason
             for names, reason in named.items()
-            if set(names) <= set(table.names) and not flaw(graph, query, names)
+            if set(names) <= _measured(table) and not flaw(graph, query, names)
         }
     if not candidates:
-        measured = tuple(name for name in ancestor_set(graph, query) if name in table.names)
+        measured = tuple(name for name in ancestor_set(graph, query) if name in _measured(table))
         candidates = {parents if flaw(graph, query, measured) else measured: "the measured causes"}
 
     def width(names: tuple[str, ...]) -> float:

@@ -2,6 +2,6 @@
 
 from core.formats.document import Document
 from core.formats.matrix import Coding
-from core.formats.registry import SUFFIXES, is_graph_file, read_graph, write_graph
+from core.formats.registry import is_graph_file, read_graph, write_graph
 
-__all__ = ["SUFFIXES", "Coding", "Document", "is_graph_file", "read_graph", "write_graph"]
+__all__ = ["Coding", "Document", "is_graph_file", "read_graph", "write_graph"]

@@ -66,14 +66,18 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
     suffix, notes = path.suffix.lower(), list[str]()
     if coding:
         data = matrix.write(document, coding).encode()
-    elif suffix in _PICTURES:
+    elif require_format(path) in _PICTURES:
         data = dot.draw(document, suffix[1:])
-    elif suffix in _WRITERS:
-        data = _WRITERS[suffix].write(document, notes).encode()
     else:
-        raise InputError(
-            f"Can't tell a format from the name {path.name}. End it with one of "
-            f"{listed(SUFFIXES, 20)}."
-        )
+        data = _WRITERS[suffix].write(document, notes).encode()
     write_bytes(path, data)
     return notes
+
+
+def require_format(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"Can't tell a format from the name {path.name}. The endings are "
+            f"{listed(SUFFIXES, 20)}."
+        )
+    return path.suffix.lower()

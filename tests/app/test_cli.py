@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from app.study import file
 from app.window import system
 from benchmarks.harness import ROOT
 from core.formats import read_graph
@@ -84,6 +85,38 @@ def test_a_dag_is_taken_as_it_is_unless_reduced_to_its_class(whichway):
     assert (
         whichway("rank", "g.dot", "-x", "x", "-y", "y", "--as-cpdag", "--json")["worst_case"] == 2
     )
+
+
+def test_an_imported_graph_honours_left_out_columns_and_answers_about_other_ones(
+    whichway, coffee_file
+):
+    Path("g.txt").write_text("dag { coffee -> alertness }")
+    command = ["effect", coffee_file, "--graph", "g.txt", *QUERY, "--json"]
+    confounder = ["--answer", "sleep -> coffee", "--answer", "sleep -> alertness"]
+    assert whichway(*command, *confounder, "--save", "s.whichway")["adjust"] == ["sleep"]
+    assert not whichway("effect", "s.whichway", "--leave-out", "sleep", "--json")["identified"]
+    whichway("rank", "s.whichway", "--as-cpdag", "--save", "s.whichway")
+    assert whichway("effect", "s.whichway", "--json")["bounds"][1] > 0
+    assert len(whichway("discover", "s.whichway", "--json")["graph"]["nodes"]) == 6
+
+
+def test_raw_samples_are_never_saved_as_the_belief(whichway, coffee_file):
+    assert (
+        whichway(
+            "sample", coffee_file, "--raw", "--seconds", 0.3, "--save", "s.whichway", "--json"
+        )["samples"]
+        >= 20_000
+    )
+    assert file.load(Path("s.whichway")).sampler is None
+
+
+def test_text_is_never_read_as_a_number_and_a_report_survives_having_no_effect(whichway):
+    Path("t.csv").write_text(
+        "x,y\n" + "".join(f"{k % 3 + k / 100},{'abc'[k % 3]}\n" for k in range(60))
+    )
+    assert "holds text" in whichway("inspect", "t.csv", "--continuous", "y", status=2)
+    whichway("report", "t.csv", "-x", "x", "-y", "y", "--answer", "x -> y", "-o", "r.html")
+    assert "y holds categories" in Path("r.html").read_text()
 
 
 def test_score_matches_ggm(whichway):

@@ -464,6 +464,38 @@ def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
     assert "raises Alertness" in user.window.effect.summary.text()
 
 
+def test_cancelled_work_is_not_shown_as_current_and_can_start_again(user, coffee):
+    window = user.window
+    user.tab(window.tabs, "Effect")
+    window.card.answers[1].click()
+    window.results.analysis.cancel()
+    user.wait()
+    assert "cancelled" in window.effect.summary.text() and not window.effect.plot.isVisible()
+    user.click(window.effect.resume)
+    assert "raises Alertness" in window.effect.summary.text()
+
+    window.session.open(coffee)
+    window.results.learning.cancel()
+    user.wait()
+    user.click(user.button("Start again", window.card))
+    assert window.card.prompt.pair
+
+
+def test_an_empty_drawing_takes_a_table_and_stale_results_are_not_exported(
+    user, coffee_file, tmp_path
+):
+    user.menu("New drawn")
+    user.will_choose(coffee_file)
+    user.menu("Attach")
+    assert len(user.study.start.graph.nodes) == 6
+    user.window.session.edit("Leave out", user.study.leaving_out(["mistakes"]))
+    user.will_choose(tmp_path / "stale.dot")
+    user.menu("Graph…")
+    assert (
+        "out of date" in user.window.message.text.text() and not (tmp_path / "stale.dot").exists()
+    )
+
+
 def test_errors_are_readable_and_leave_the_study_as_it_was(user, tmp_path):
     before = user.study
     (tmp_path / "bad.whichway").write_text("not a zip")

@@ -231,9 +231,10 @@ def test_nodes_are_matched_to_columns_and_near_misses_are_offered():
     assert match_nodes(["Fixed_Acidity", "pH", "U"], ["fixed acidity", "pH"]) == {
         "Fixed_Acidity": "fixed acidity"
     }
-    with pytest.raises(NearMisses) as caught:
+    with pytest.raises(NearMisses, match='did you mean "plc"'):
         match_nodes(["Plcg", "raf"], ["plc", "raf"])
-    assert caught.value.guesses == {"Plcg": "plc"}
+    assert match_nodes(["Plcg", "raf"], ["plc", "raf"], near=True) == {"Plcg": "plc"}
+    assert match_nodes(["Plcg", "raf"], ["plc", "raf"], near=False) == {}
 
 
 def test_every_public_graph_file(public_data):

@@ -80,6 +80,7 @@ class TrialPanel(QWidget):
         super().__init__()
         self._results = results
         self._truth: Graph | None = None
+        self._inputs: object = None
         self._about, self.outcome = label(role="muted"), label(role="warning")
         self.accuracy = QSpinBox(
             minimum=25,
@@ -116,6 +117,10 @@ class TrialPanel(QWidget):
 
     def refresh(self) -> None:
         task, study = self._results.trial, self._results.study
+        inputs = study.query, study.graph_inputs, study.sampler_inputs, study.settings, self._truth
+        if inputs != self._inputs:
+            self._inputs = inputs
+            task.reset()
         need = (
             "Choose a file with the true graph."
             if not self._truth

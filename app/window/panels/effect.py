@@ -24,10 +24,12 @@ class EffectPanel(QWidget):
         self.plot = PlotView(results.drawing, "Plot of the effect", 200)
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
+        self.resume = button("Start again", results.update_all)
         self.options = button("Contrast, population and model…", self._edit_options, "link")
         content = column(
             self.summary,
             self.offer,
+            self.resume,
             self.warnings,
             (self.plot, 100),
             self.details,
@@ -48,6 +50,8 @@ class EffectPanel(QWidget):
             summary = "Attach a table from the File menu to estimate the effect."
         elif task.error:
             summary = str(task.error.args[0])
+        elif task.stopped:
+            summary, details, warnings = "The fit was cancelled.", "", ""
         elif task.busy and not (bayesian and summary):
             summary = "Working out the effect…"
         say(self.summary, summary or "The effect appears once there is a graph.")
@@ -55,11 +59,12 @@ class EffectPanel(QWidget):
         say(self.warnings, warnings)
         analysis = results.analysis.current
         self.offer.setVisible(bool(not bayesian and analysis and analysis.offer))
+        self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
 
     def _show_curves(self) -> tuple[str, str, str]:
         study, analysis = replace(self._results.study, sampler=None), self._results.analysis.value
-        if analysis is None or analysis.query != study.query:
+        if analysis is None or analysis.query != study.query or self._results.analysis.stopped:
             self.plot.show_plot(plots.effect_curves, None)
             return "", "", ""
         self.plot.show_plot(plots.effect_curves, analysis if analysis.unadjusted else None, study)

@@ -1,115 +1,26 @@
-"""The few things that need a dialog. Each returns what was chosen, or None."""
+"""The parts of a study that are edited in a dialog."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
-    QFileDialog,
-    QFormLayout,
     QLineEdit,
     QListWidget,
-    QMessageBox,
     QSpinBox,
     QWidget,
 )
 
 from app.study import Settings, Study
-from app.window.widgets import Lines, button, choice, column, label, panel, row, say
+from app.window.dialogs.general import form
+from app.window.widgets import Lines, button, choice, column, panel, row
 from core.discovery import Method
 from core.effects import EffectOptions, Estimator, Population, default_contrast
 from core.effects.options import parse_value
 from core.errors import InputError
-from core.formats import Coding
 from core.graph import Pair
 from core.knowledge import Knowledge
 from core.tables import Kind
-from core.tables.layout import SEPARATORS, Reading
-
-T = TypeVar("T")
-
-TABLE_FILES = (
-    "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.parquet);;All files (*)"
-)
-GRAPH_FILES = "Graphs (*.txt *.dagitty *.dot *.gv *.graphml *.json *.csv *.bif);;All files (*)"
-
-
-def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
-    return Path(name) if name else None
-
-
-def file_to_write(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` names each extension. The first is the default."""
-    filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-    name, chosen = QFileDialog.getSaveFileName(
-        parent, title, stem + next(iter(kinds)), ";;".join(filters)
-    )
-    if not name or Path(name).suffix.lower() in kinds:
-        return Path(name) if name else None
-    # The dialog has only asked about overwriting the name as it was typed.
-    path = Path(name + filters.get(chosen, next(iter(kinds))))
-    return (
-        path if not path.exists() or decide(parent, f"Replace {path.name}?", ["Replace"]) else None
-    )
-
-
-def decide(parent: QWidget, text: str, options: Sequence[str]) -> str | None:
-    box = QMessageBox(
-        QMessageBox.Icon.Question, "Whichway", text, QMessageBox.StandardButton.Cancel, parent
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    buttons = {
-        option: box.addButton(option, QMessageBox.ButtonRole.AcceptRole) for option in options
-    }
-    box.setDefaultButton(buttons[options[0]])
-    box.exec()
-    box.deleteLater()
-    return next((option for option, each in buttons.items() if each is box.clickedButton()), None)
-
-
-def form(
-    parent: QWidget,
-    title: str,
-    fields: Mapping[str, QWidget],
-    read: Callable[[], T],
-    intro: str = "",
-) -> T | None:
-    """It stays open, with the reason shown, for as long as `read` refuses what was entered."""
-    dialog, rows, result = (
-        QDialog(parent, windowTitle=title, minimumWidth=460),
-        QFormLayout(),
-        list[T](),
-    )
-    rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for text, field in fields.items():
-        field.setAccessibleName(text)
-        rows.addRow(text, field)
-    about, complaint = label(role="muted"), label(role="warning")
-    buttons = QDialogButtonBox(
-        QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-    )
-    dialog.setLayout(column(about, rows, complaint, buttons, margin=14, spacing=10))
-    say(about, intro)
-    say(complaint, "")
-
-    def accept() -> None:
-        try:
-            result.append(read())
-            dialog.accept()
-        except InputError as error:
-            say(complaint, str(error))
-
-    buttons.accepted.connect(accept)
-    buttons.rejected.connect(dialog.reject)
-    dialog.exec()
-    dialog.deleteLater()
-    return result[0] if result else None
 
 
 def choose_pair(parent: QWidget, study: Study) -> Pair | None:
@@ -124,47 +35,6 @@ def choose_pair(parent: QWidget, study: Study) -> Pair | None:
     return form(parent, "Ask about a pair", {"One variable": first, "The other": second}, read)
 
 
-def choose_coding(parent: QWidget) -> Coding | None:
-    meanings = (
-        "The row causes the column",
-        "The column causes the row (pcalg's CPDAG)",
-        "pcalg's PAG",
-        "causal-learn's",
-    )
-    coding = choice("", zip(meanings, Coding, strict=True))
-    return form(
-        parent,
-        "Adjacency matrix",
-        {"Coding": coding},
-        lambda: coding.value,
-        "Tools code a matrix in opposite ways.",
-    )
-
-
-def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading | None:
-    automatic = ("Work it out", None)
-    separator = choice(
-        "", [automatic, *((name.capitalize(), mark) for mark, name in SEPARATORS.items())]
-    )
-    decimal = choice("", [automatic, ("Point, as in 1,234.5", "."), ("Comma, as in 1.234,5", ",")])
-    header = choice("", [automatic, ("There is none", 0), *((f"Row {k}", k) for k in range(1, 51))])
-    sheet = choice("", [(name, name) for name in reading.sheets])
-    missing = QLineEdit(
-        " ".join(reading.missing), placeholderText="Such as -999, with spaces between"
-    )
-    sheet.select(reading.sheet)
-    fields = {"Sheet": sheet} if reading.sheets else {"Separator": separator}
-    return form(
-        parent,
-        "How to read the file",
-        {**fields, "Decimal mark": decimal, "Row of names": header, "Also missing": missing},
-        lambda: Reading(
-            separator.value, decimal.value, header.value, sheet.value, tuple(missing.text().split())
-        ),
-        reason or f"It was read as {reading.describe()}.",
-    )
-
-
 def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
     query, options = study.require_query(), study.settings.effect
     x = study.require_table()[query.x]
@@ -176,7 +46,7 @@ def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
             ("The treated: those with the second value", Population.TREATED),
         ],
     )
-    population.select(options.population)
+    population.select(Population.ALL if x.kind is Kind.CONTINUOUS else options.population)
     population.setEnabled(x.kind is not Kind.CONTINUOUS)
     models = (
         "Debiased (recommended)",

@@ -1,0 +1,27 @@
+"""The few things that need a dialog. Each returns what was chosen, or None."""
+
+from app.window.dialogs.general import (
+    GRAPH_FILES,
+    TABLE_FILES,
+    decide,
+    file_to_open,
+    file_to_write,
+    form,
+)
+from app.window.dialogs.reading import choose_coding, edit_reading
+from app.window.dialogs.study import choose_pair, edit_effect_options, edit_knowledge, edit_settings
+
+__all__ = [
+    "GRAPH_FILES",
+    "TABLE_FILES",
+    "choose_coding",
+    "choose_pair",
+    "decide",
+    "edit_effect_options",
+    "edit_knowledge",
+    "edit_reading",
+    "edit_settings",
+    "file_to_open",
+    "file_to_write",
+    "form",
+]

@@ -1,0 +1,112 @@
+"""What the Export menu does."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from app.reporting import exports
+from app.reporting.plots import Plot
+from app.reporting.report import write_report
+from app.study import Workspace
+from app.window import dialogs
+from app.window.files import Files
+from app.window.results import Results, View
+from core.errors import InputError
+
+_PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
+_GRAPHS = {
+    ".dagitty": "DAGitty",
+    ".txt": "Tetrad",
+    ".dot": "DOT",
+    ".graphml": "GraphML",
+    ".json": "JSON",
+    ".csv": "Edge list",
+}
+_CSV = {".csv": "CSV"}
+
+
+class Exports:
+    def __init__(self, window: QWidget, results: Results, files: Files) -> None:
+        self._window, self._results, self._session, self._files = (
+            window,
+            results,
+            results.session,
+            files,
+        )
+
+    def graph(self, dag: bool = False) -> None:
+        self._write(
+            "Export the graph",
+            _GRAPHS | _PICTURES,
+            exports.export_graph,
+            self._session.study,
+            self._workspace,
+            dag,
+            None,
+        )
+
+    def matrix(self) -> None:
+        if coding := dialogs.choose_coding(self._window):
+            self._write(
+                "Export the matrix",
+                _CSV,
+                exports.export_graph,
+                self._session.study,
+                self._workspace,
+                False,
+                coding,
+            )
+
+    def plot(self, plot: Plot | None) -> None:
+        self._write(
+            "Export the plot",
+            _PICTURES,
+            exports.export_plot,
+            _needed(plot, "Show the plot that you want first."),
+        )
+
+    def curve(self) -> None:
+        analysis = _needed(self._results.analysis.current, "There is no effect curve yet.")
+        self._write("Export the curve", _CSV, exports.export_curve, self._session.study, analysis)
+
+    def probabilities(self) -> None:
+        self._write(
+            "Export the probabilities", _CSV, exports.export_probabilities, self._session.study
+        )
+
+    def samples(self) -> None:
+        self._write("Export the sampled graphs", _CSV, exports.export_samples, self._session.study)
+
+    def trial(self) -> None:
+        trial = _needed(self._results.trial.value, "Run the comparison with a known truth first.")
+        self._write("Export the errors", _CSV, exports.export_trial, trial)
+
+    def report(self) -> None:
+        self._write(
+            "Write the report",
+            {".html": "Web page", ".pdf": "PDF"},
+            write_report,
+            self._session.study,
+        )
+
+    @property
+    def _workspace(self) -> Workspace:
+        return (
+            Workspace.BAYESIAN if self._results.view == View.BAYESIAN else Workspace.DETERMINISTIC
+        )
+
+    def _write(self, title: str, kinds: Mapping[str, str], *job: Any) -> None:
+        if path := dialogs.file_to_write(self._window, title, self._files.stem, kinds):
+            self._files.start(
+                lambda notes: self._files.told.emit(" ".join([f"Wrote {path.name}.", *notes])),
+                self._files.failed.emit,
+                *job,
+                path,
+            )
+
+
+def _needed(value: Any, otherwise: str) -> Any:
+    if value is None:
+        raise InputError(otherwise)
+    return value
