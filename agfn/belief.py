@@ -60,7 +60,11 @@ class Belief:
         likely = np.where(self.sampler.target.allowed, self.answered, -np.inf)
         vague = np.exp(likely - likely.max(axis=-1, keepdims=True))
         vague /= vague.sum(axis=-1, keepdims=True)
-        return (1 - self.unseen) * self._batches.sum(axis=0) + self.unseen * vague
+        # Where nothing was said, even a worn sample is a better guide than no sample.
+        unseen = np.where(
+            self.answered.any(axis=-1, keepdims=True), self.unseen, min(self.unseen, 0.2)
+        )
+        return (1 - unseen) * self._batches.sum(axis=0) + unseen * vague
 
     @cached_property
     def disagreement(self) -> float:

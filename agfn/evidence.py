@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError, listed
-from core.moments import correlation, design, require_independent
+from core.moments import correlation, design, moments
 from core.tables import Column, Kind, Table
 
 MOST_VARIABLES = 64
@@ -41,13 +41,11 @@ def gather(table: Table, names: Sequence[str] = (), *, transformed: bool = True)
             f"there are {len(columns)}. For a wide table, choose a cause and an outcome, and the "
             "variables around them are picked."
         )
-    data = design(table, columns, transformed=transformed)
-    covariance = data.covariance()
-    require_independent(data, covariance)
+    data, covariance = moments(table, columns, transformed=transformed)
     notes = data.notes
     if nominal := [column.name for column in table.used if column.kind is Kind.CATEGORICAL]:
         notes += (f"Left out of the Bayesian method, as categories: {listed(nominal)}.",)
-    raw = design(table, columns, transformed=False).covariance()
+    raw = design(table, columns, transformed=False).covariance() if data.reshaped else covariance
     return Evidence(data.names, data.rows, covariance, raw, notes)
 
 
@@ -57,11 +55,14 @@ def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:
     Leaving variables out keeps an ancestral graph valid, since they become hidden causes. The next
     to join is the one most correlated with any chosen so far, discounted by each step away.
     """
-    data = design(table, usable(table))
-    ties = np.abs(correlation(data.covariance()))
-    closeness = np.array([float(name in centre) for name in data.names])
+    # So many columns may leave no row complete, or outnumber the rows. Gaps count as the mean.
+    names = [column.name for column in usable(table)]
+    values = np.array([column.values[:: 1 + table.rows // 5000] for column in usable(table)])
+    values = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
+    ties = np.abs(correlation(values @ values.T))
+    closeness = np.array([float(name in centre) for name in names])
     chosen: list[int] = []
     while len(chosen) < min(count, len(ties)):
         chosen.append(max(set(range(len(ties))) - set(chosen), key=closeness.__getitem__))
         closeness = np.maximum(closeness, 0.99 * closeness[chosen[-1]] * ties[chosen[-1]])
-    return tuple(data.names[position] for position in sorted(chosen))
+    return tuple(names[position] for position in sorted(chosen))

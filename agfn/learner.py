@@ -47,7 +47,9 @@ class Learner:
         self._target = target
         self._environment = Environment(target.allowed, choose_device(device))
         self.device = self._environment.device
-        self.batch = batch or (64 if self.device.type == "cpu" else 1024)
+        # The memory of a batch grows with the number of actions and of steps.
+        roomy = min(1024, 2**24 // max(1, self._environment.stop * self._environment.size))
+        self.batch = batch or (64 if self.device.type == "cpu" else roomy)
         torch.manual_seed(seed)
         self._policy = Policy(self._environment, learn_backward).to(self.device)
         if weights:

@@ -10,6 +10,9 @@ from agfn.environment import Environment, States
 from agfn.space import from_matrices, to_matrices
 
 WIDTH = 256
+MOST_EDGES_A_NODE = 6
+"""An untrained policy would go on until the graph is complete, which for a wide one takes
+gigabytes."""
 
 
 class Policy(nn.Module):
@@ -85,6 +88,7 @@ def roll_out(
         scripted = int((owner < len(given)).sum())
         actions = scripts[owner[:scripted], depth]
         if scripted < len(owner):
+            legal[scripted:, :-1] &= depth < MOST_EDGES_A_NODE * size
             chances = policy(taken[scripted:], legal[scripted:]).exp()
             actions = torch.cat([actions, _draw(chances, generator)])
         if keep_steps or not steps:

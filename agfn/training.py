@@ -95,7 +95,9 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
             for job in advancing:
                 job.result()
             if learner:
-                guided.rungs[0], weights = learner.jump(guided.rungs[0]), learner.weights()
+                weights = learner.weights()
+                if steps > WARM_UP_STEPS:
+                    guided.rungs[0] = learner.jump(guided.rungs[0])
 
             gap, took = disagreement(guided.sample, free.sample), time.monotonic() - began
             spent += took

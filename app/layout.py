@@ -5,7 +5,7 @@ Its curves avoid the nodes, so they are kept.
 
 from app.study import Layout
 from app.study.model import Point
-from core.graph import Graph, Mark
+from core.graph import Graph
 from core.graph.equivalence import extend
 from core.progress import Progress, silent
 
@@ -32,7 +32,7 @@ def arrange(
         drawing.add_node(
             position, shape="box", fixedsize=True, width=width, height=height, label=""
         )
-    for a, _, b in extend(graph)[0].edges + graph.marked(Mark.BIDIRECTED):
+    for a, _, b in extend(graph)[0].edges:
         drawing.add_edge(graph.index[a], graph.index[b], dir="none")
     drawing.layout("dot")
 

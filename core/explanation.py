@@ -71,7 +71,7 @@ def why_open(state: Orientation, edge: Edge, query: Query | None, label: Label =
 def consequences(graph: Graph, ends: Pair, query: Query | None) -> tuple[list[Edge], bool]:
     """The other arrows that orienting an undirected edge forces, and whether that ends the work."""
     before = set(graph.edges)
-    after = Pdag.of(graph).after((graph.index[ends[0]], graph.index[ends[1]])).to_graph(graph.nodes)
+    after = Pdag.of(graph).after((graph.index[ends[0]], graph.index[ends[1]])).to_graph(graph)
     forced = [e for e in after.edges if e not in before and (e.a, e.b) != ends]
     return forced, identify(after, query).identified if query else not after.marked(Mark.UNDIRECTED)
 

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Design:
     owner: np.ndarray
     """For each feature, the position in `names` of its column."""
     notes: tuple[str, ...]
+    reshaped: bool
 
     @property
     def rows(self) -> int:
@@ -77,7 +79,7 @@ def design(table: Table, columns: Sequence[Column], *, transformed: bool = True)
         notes.append(
             f"For learning the structure only, took the {transform} of {listed(reshaped)}."
         )
-    return Design(names, tuple(features), np.array(owner), tuple(notes))
+    return Design(names, tuple(features), np.array(owner), tuple(notes), bool(transforms))
 
 
 def _transforms(columns: Sequence[Column], keep: np.ndarray) -> dict[str, Transform]:
@@ -129,23 +131,26 @@ def correlation(covariance: np.ndarray) -> np.ndarray:
     return covariance / spread / spread[:, None]
 
 
-def dependencies(data: Design, covariance: np.ndarray) -> dict[str, tuple[str, ...]]:
-    """Each column that earlier ones determine, with those that do."""
+def dependencies(
+    data: Design, covariance: np.ndarray
+) -> tuple[dict[str, tuple[str, ...]], np.ndarray]:
+    """Each column that earlier ones determine, with those that do. And which features are new."""
     rest = correlation(covariance)
-    weights = np.eye(len(rest))
+    weights, new = np.eye(len(rest)), np.zeros(len(rest), bool)
     constant = np.array([feature.min() == feature.max() for feature in data.features])
     rest[constant], rest[:, constant] = 0, 0
-    found: dict[str, tuple[str, ...]] = {}
-    for k, owner in enumerate(data.owner):
-        if rest[k, k] < SINGULAR:
-            sources = (data.names[other] for other in data.owner[np.abs(weights[k]) > 1e-3])
-            name = data.names[owner]
-            found[name] = tuple(dict.fromkeys(source for source in sources if source != name))
-        else:
-            slopes = rest[k + 1 :, k] / rest[k, k]
+    for k in range(len(rest)):
+        if rest[k, k] >= SINGULAR:
+            new[k], slopes = True, rest[k + 1 :, k] / rest[k, k]
             weights[k + 1 :] -= np.outer(slopes, weights[k])
             rest[k + 1 :, k + 1 :] -= np.outer(slopes, rest[k, k + 1 :])
-    return found
+    found = {}
+    for position in sorted(set(data.owner) - set(data.owner[new])):
+        sources = data.owner[(np.abs(weights[data.owner == position]) > 1e-3).any(axis=0)]
+        found[data.names[position]] = tuple(
+            data.names[k] for k in np.unique(sources) if k != position
+        )
+    return found, new
 
 
 def redundancy(name: str, sources: tuple[str, ...]) -> str:
@@ -154,10 +159,23 @@ def redundancy(name: str, sources: tuple[str, ...]) -> str:
     return f"{name} has the same value in every complete row"
 
 
-def require_independent(data: Design, covariance: np.ndarray) -> None:
-    if found := dependencies(data, covariance):
+def moments(
+    table: Table, columns: Sequence[Column], *, transformed: bool = True
+) -> tuple[Design, np.ndarray]:
+    """A design and its covariance, which is of full rank.
+
+    A level that two categories share, such as "not asked", counts for the first of them only.
+    """
+    data = design(table, columns, transformed=transformed)
+    if data.reshaped:
+        moments(table, columns, transformed=False)  # Reshaping would hide that one is a sum.
+    covariance = data.covariance()
+    found, new = dependencies(data, covariance)
+    if found:
         groups = "; ".join(redundancy(name, sources) for name, sources in found.items())
         raise Collinear(
             f"Some columns add nothing to others, so no graph can be learned: {groups}. "
             f"Leave out one of each group, for example {listed(found, 30)}."
         )
+    data = replace(data, features=tuple(compress(data.features, new)), owner=data.owner[new])
+    return data, covariance[np.ix_(new, new)]

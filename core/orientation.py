@@ -61,8 +61,7 @@ def orient(start: Graph, knowledge: Knowledge, log: Iterable[Answer] = ()) -> Or
             said[answer.pair] += (answer,)
     knowledge = knowledge.among(start.nodes)
     lines, certain = _settle_pairs(start, knowledge, said)
-    arrows = [edge for edge in certain if edge.mark is Mark.DIRECTED]
-    skeleton = Graph.of(lines + arrows, start.nodes)
+    skeleton = Graph.of([*lines, *certain], start.nodes)
     if cycle := find_cycle(skeleton):
         involved = tuple(answer for edge in cycle for answer in certain[edge].answers)
         raise _conflict(involved, f"the arrows would form a cycle ({listed(cycle, 30)})")
@@ -72,9 +71,7 @@ def orient(start: Graph, knowledge: Knowledge, log: Iterable[Answer] = ()) -> Or
     kept = set(dag.edges)
     reasons = {edge: reason for edge, reason in inherited.items() if edge in kept}
     reasons |= dict.fromkeys(guesses, Reason(Source.GUESS)) | certain
-    closed = _propagate(dag, reasons)
-    hidden = [edge for edge in certain if edge.mark is Mark.BIDIRECTED]
-    graph = Graph.of([*closed.edges, *hidden], start.nodes)
+    graph = _propagate(dag, reasons)
     return Orientation(graph, reasons, frozenset(said) & {edge.pair for edge in lines})
 
 
@@ -162,4 +159,4 @@ def _propagate(dag: Graph, reasons: dict[Edge, Reason]) -> Graph:
         if state.neighbours[a] >> b & 1:
             state.direct(a, b)
             follow([(a, b)])
-    return state.to_graph(dag.nodes)
+    return state.to_graph(dag)

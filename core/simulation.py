@@ -47,8 +47,7 @@ class LinearModel:
     def random(cls, graph: Graph, rng: np.random.Generator) -> "LinearModel":
         """Weights of either sign and of size 0.5 to 1.5. Undirected edges get a consistent way."""
         require_consistent(graph)
-        hidden = graph.marked(Mark.BIDIRECTED)
-        graph = Graph.of(extend(graph)[0].edges + hidden, graph.nodes)
+        graph, hidden = extend(graph)[0], graph.marked(Mark.BIDIRECTED)
         size = len(graph.nodes)
         weights, loadings = np.zeros((size, size)), np.zeros((len(hidden), size))
 

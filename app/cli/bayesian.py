@@ -141,7 +141,7 @@ def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
         "disagreement": outlook.disagreement,
         "converged": outlook.converged,
         "samples": study.sampler.graphs.shape[0] * study.sampler.graphs.shape[1],
-        "warnings": [*study.reading.notes, *study.sampler.target.evidence.notes, *doubts],
+        "warnings": [*study.table_notes, *study.sampler.target.evidence.notes, *doubts],
     }
     if study.query:
         facts["effect"] = outlook.effect and {

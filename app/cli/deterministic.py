@@ -54,7 +54,7 @@ def discover(
             study = replace(study, start=deterministic.resampled(study, progress))
     assert study.start
     graph, shares = deterministic.resolve(study).graph, dict(study.start.stability)
-    notes = [*_table_notes(study), *study.start.notes]
+    notes = [*study.table_notes, *study.start.notes]
     notes += exports.export_graph(study, Workspace.DETERMINISTIC, False, None, path) if path else []
     facts: dict[str, Any] = {"graph": graph, "warnings": notes}
     lines = edge_lines(graph)
@@ -213,12 +213,7 @@ def analysis_facts(study: Study, analysis: Analysis) -> dict[str, Any]:
         "summary": analysis.summary,
         "warnings": [
             *analysis.warnings,
-            *study.reading.notes,
+            *study.table_notes,
             *(study.start.notes if study.start else ()),
         ],
     }
-
-
-def _table_notes(study: Study) -> list[str]:
-    unused = (column for column in study.require_table().columns if column.left_out)
-    return [*study.reading.notes, *(f"{c.name} is left out: {c.left_out}." for c in unused)]

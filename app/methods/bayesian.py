@@ -12,13 +12,14 @@ from agfn.results import EffectDistribution, Question, Strategy
 from agfn.sampler import Sampler
 from agfn.target import Target
 from app.study import Settings, Study
-from core.answers import DEFAULT_CONFIDENCE, Answer
+from core.answers import DEFAULT_CONFIDENCE, Answer, standing
 from core.effects import default_contrast
 from core.effects.analysis import change, figure, outcome
 from core.effects.options import Contrast
 from core.errors import InputError
 from core.graph import Graph, Pair
 from core.identification import Query
+from core.orientation import orient
 from core.progress import Progress, silent
 from core.tables import Kind
 
@@ -74,6 +75,7 @@ class Outlook:
 
 
 def target(study: Study) -> Target:
+    _require_compatible(study)
     table, count = study.require_table(), study.settings.around
     if study.sampler and study.sampler_is_current:
         evidence = study.sampler.target.evidence
@@ -128,6 +130,7 @@ def outlook(
     from agfn.effects import effect_distribution
     from agfn.questions import rank_questions
 
+    _require_compatible(study)
     belief = Belief(_sampler(study), study.answers)
     query = study.query if study.query and set(study.query) <= set(belief.nodes) else None
     effect, sentence = None, "Choose a cause and an outcome to see the effect."
@@ -181,6 +184,12 @@ def step(study: Study, query: Query) -> float:
         if study.require_table()[query.x].kind is Kind.BINARY
         else high - low
     )
+
+
+def _require_compatible(study: Study) -> None:
+    """Fallible answers may disagree. Those given as certain may not."""
+    if certain := [answer for answer in standing(study.answers) if answer.confidence == 1]:
+        orient(Graph(study.variables), study.knowledge, certain)
 
 
 def _sampler(study: Study) -> Sampler:

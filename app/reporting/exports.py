@@ -33,7 +33,10 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
     dag, given = extend(graph)[0], set(graph.edges)
     if chosen := [edge for edge in dag.edges if edge not in given]:
         notes.append(f"These directions were chosen arbitrarily: {listed(chosen, len(chosen))}.")
-    edges, hidden = list[tuple[str, str, str]](dag.edges), graph.marked(Mark.BIDIRECTED)
+    edges, hidden = (
+        list[tuple[str, str, str]](dag.marked(Mark.DIRECTED)),
+        graph.marked(Mark.BIDIRECTED),
+    )
     for number, (a, _, b) in enumerate(hidden, 1):
         name = f"U{number}"
         while name in graph.index:

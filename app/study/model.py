@@ -108,6 +108,12 @@ class Study:
     def _titles(self) -> dict[str, str]:
         return {column.name: column.title for column in self.table.columns} if self.table else {}
 
+    @property
+    def table_notes(self) -> list[str]:
+        """What was dropped on reading the table, and the columns that are not in use."""
+        unused = (column for column in self.require_table().columns if column.left_out)
+        return [*self.reading.notes, *(f"{c.name} is left out: {c.left_out}." for c in unused)]
+
     def label(self, name: str) -> str:
         return self._titles.get(name, name)
 

@@ -14,6 +14,7 @@ from core.formats import Coding, Document, is_graph_file, read_graph
 from core.formats.matching import match_nodes
 from core.graph import Graph
 from core.graph.equivalence import cpdag, require_consistent
+from core.graph.projection import project
 from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Column, Table
@@ -91,6 +92,11 @@ def with_graph(
     """Start from an imported graph, with its nodes matched to the table's columns."""
     notes = []
     require_consistent(document.graph)
+    if document.latent:
+        notes.append(
+            f"Marked as unmeasured, so shown only by what they link: {listed(document.latent)}."
+        )
+        document = replace(document, graph=project(document.graph, document.latent))
     if study.table:
         document = document.renamed(match_nodes(document.graph.nodes, study.table.names, near))
         if unmeasured := [name for name in document.graph.nodes if name not in study.table.names]:

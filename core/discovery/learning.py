@@ -11,7 +11,7 @@ from core.errors import InputError, listed
 from core.graph import Graph, Mark
 from core.graph.equivalence import cpdag, extend, without_cycles
 from core.knowledge import Knowledge
-from core.moments import Design, design, require_independent
+from core.moments import Design, moments
 from core.progress import Progress, silent
 from core.tables import Kind, Table
 
@@ -41,9 +41,7 @@ def discover(
     progress: Progress = silent,
 ) -> Discovery:
     progress("Preparing the table", 0)
-    data = sorted_design(table)
-    covariance = data.covariance()
-    require_independent(data, covariance)
+    data, covariance = sorted_moments(table)
     if method in (Method.AUTO, Method.FLOP):
         patience = min(100, max(8, 3000 // len(data.names)))
         rng = np.random.default_rng(seed)
@@ -66,14 +64,14 @@ def discover(
     return Discovery(graph, notes)
 
 
-def sorted_design(table: Table) -> Design:
+def sorted_moments(table: Table) -> tuple[Design, np.ndarray]:
     """By name, so that the order of the columns can't matter."""
     if not 2 <= len(table.used) <= MOST_COLUMNS:
         raise InputError(
             f"Learning a graph takes 2 to {MOST_COLUMNS} variables, and {len(table.used)} "
             "are in use."
         )
-    return design(table, sorted(table.used, key=lambda column: column.name))
+    return moments(table, sorted(table.used, key=lambda column: column.name))
 
 
 def search(

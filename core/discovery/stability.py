@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from core.answers import Answer, Claim
-from core.discovery.learning import search, sorted_design
+from core.discovery.learning import search, sorted_moments
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import cpdag
 from core.identification import Query, possible_adjustments
@@ -27,7 +27,7 @@ def stability(
     table: Table, knowledge: Knowledge, seed: int = 0, progress: Progress = silent
 ) -> dict[Edge, float]:
     """For each edge ever found by the default search, the share of resamples that have it."""
-    data = sorted_design(table)
+    data, _ = sorted_moments(table)
     resamples = 100 if len(data.names) <= 30 and data.rows <= 100_000 else 30
 
     def once(rng: np.random.Generator) -> Graph:

@@ -27,6 +27,11 @@ def chunks(rows: np.ndarray) -> list[np.ndarray]:
     return np.array_split(rows, 1 + len(rows) // CHUNK)
 
 
+def thinned(values: np.ndarray) -> np.ndarray:
+    """Evenly spread rows, since a table may be sorted."""
+    return values[:: 1 + len(values) // MOST_TRAINING_ROWS]
+
+
 def folds(strata: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Rows to train on, shuffled, and rows to predict, with each stratum dealt out evenly."""
     shuffled = np.random.default_rng(0).permutation(len(strata))
@@ -38,7 +43,7 @@ def folds(strata: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 def spline(values: np.ndarray, knots: int, degree: int = 3) -> Features:
     """A basis for smooth functions of one variable, with knots at its quantiles."""
-    places = np.unique(np.quantile(values[:MOST_TRAINING_ROWS], np.linspace(0, 1, knots)))
+    places = np.unique(np.quantile(thinned(values), np.linspace(0, 1, knots)))
     if len(places) < 2:
         return lambda new: new[:, None]
     basis = SplineTransformer(knots=places[:, None], degree=degree, extrapolation="linear")
@@ -48,8 +53,8 @@ def spline(values: np.ndarray, knots: int, degree: int = 3) -> Features:
 
 def smooth_features(covariates: np.ndarray) -> Features:
     """The covariates, scaled up so that a penalty spares them; splines; and, if few, products."""
-    sample = covariates[:: 1 + len(covariates) // MOST_TRAINING_ROWS]
-    curves = {k: spline(v, 5) for k, v in enumerate(sample.T) if len(np.unique(v[:2000])) > 6}
+    sample = thinned(covariates)
+    curves = {k: spline(v, 5) for k, v in enumerate(sample.T) if len(np.unique(v)) > 6}
 
     def features(rows: np.ndarray) -> np.ndarray:
         bends = (basis(rows[:, k]) for k, basis in curves.items())

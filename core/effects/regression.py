@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.nuisance import FOLDS, Features, Predictor, chunks, folds, spline
-from core.effects.problem import Fit, Problem
+from core.effects.nuisance import FOLDS, Features, Predictor, chunks, folds, spline, thinned
+from core.effects.problem import Fit, Problem, Unsupported
 from core.progress import Progress
 
+ROWS_A_TERM = 5
 TERM_PENALTY = 3
 """Between AIC's 2, which is too wary of a straight line, and BIC's, which misses mild curves."""
 
@@ -33,7 +34,9 @@ def debiased(problem: Problem, progress: Progress) -> Fit:
     product of the errors of the two, and not the error of either.
     """
     x, covariates = problem.x, problem.covariates
-    knots = [k for k in (2, 4, 7, 11) if k + 2 < len(np.unique(x[:5000])) and 25 * k < len(x)]
+    if len(x) < ROWS_A_TERM * (covariates.shape[1] + 16):
+        return linear(problem, progress)  # Too few rows for anything that bends.
+    knots = [k for k in (2, 4, 7, 11) if k + 2 < len(np.unique(thinned(x))) and 25 * k < len(x)]
     shapes = [_straight(x), *(spline(x, k) for k in knots)]
     if not covariates.size:
         return _least_squares(problem, shapes, lambda rows: (covariates[rows], covariates[rows]))
@@ -81,12 +84,16 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
     at_points = [shape(problem.points) for shape in shapes]
     models = _plausible_models(np.asarray(gram), [each.shape[1] for each in at_points], len(x))
 
+    spare = len(x) - max(np.vdot(model.inverse, np.asarray(gram)[:-1, :-1]) for model in models)
+    if spare < 8:
+        raise Unsupported(f"{len(x)} rows are too few to adjust for so many variables.")
+
     meats, moments = [np.zeros_like(model.inverse) for model in models], np.zeros(1)
     for rows in parts:
         block = terms(rows)
         for model, meat in zip(models, meats, strict=True):
             leverage = ((block @ model.inverse) * block).sum(axis=1).clip(max=0.9)
-            scores = block * ((y[rows] - block @ model.beta) / np.sqrt(1 - leverage))[:, None]
+            scores = block * ((y[rows] - block @ model.beta) / (1 - leverage))[:, None]
             meat += scores.T @ scores
         fixed, modifiers = controls(rows)
         own = np.c_[np.ones(len(rows)), fixed, modifiers][problem.population[rows]]
@@ -108,7 +115,8 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
         )
         apart = gradient @ model.beta - means
         covariance += model.weight * (pull @ meat @ pull.T + sampled + np.outer(apart, apart))
-    return Fit(means + problem.y.mean(), covariance)
+    # With few rows to spare, this makes the normal interval as wide as Student's.
+    return Fit(means + problem.y.mean(), covariance * spare / (spare - 2.3))
 
 
 class _Model(NamedTuple):

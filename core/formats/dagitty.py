@@ -44,6 +44,11 @@ def read(text: str) -> Document:
         having("outcome", "o", "target"),
         {name: point for name, point in points.items() if point},
         kind == "mag",
+        tuple(
+            name
+            for name, facts in nodes.items()
+            if facts.keys() & {"latent", "l", "unobserved", "u"}
+        ),
     ).renamed({name: facts["original"] for name, facts in nodes.items() if "original" in facts})
 
 
@@ -57,7 +62,7 @@ def write(document: Document, notes: list[str]) -> str:
     kind = "mag" if document.ancestral else "pdag" if Mark.UNDIRECTED in marks else "dag"
     lines = ["pag {" if any("o" in mark for mark in marks) else f"{kind} {{"]
     for name in document.graph.nodes:
-        facts = [document.role(name)]
+        facts = [document.role(name), "latent" * (name in document.latent)]
         if name in document.positions:
             facts.append('pos="{:.3f},{:.3f}"'.format(*document.positions[name]))
         if name in originals:

@@ -30,6 +30,8 @@ class Document:
     """With y growing downwards."""
     ancestral: bool = False
     """Whether it is an ancestral graph, in which an arrow may also hide confounding."""
+    latent: tuple[str, ...] = ()
+    """The nodes that are marked as unmeasured."""
 
     def renamed(self, names: Mapping[str, str]) -> "Document":
         def new(name: str) -> str:
@@ -44,6 +46,7 @@ class Document:
             graph=Graph.of(((new(a), mark, new(b)) for a, mark, b in self.graph.edges), nodes),
             x=self.x and new(self.x),
             y=self.y and new(self.y),
+            latent=tuple(map(new, self.latent)),
             positions={new(name): point for name, point in self.positions.items()},
         )
 

@@ -31,7 +31,7 @@ def read(text: str) -> Document:
     except TypeError as error:  # pygraphviz can't name a node that Graphviz keeps nameless.
         raise InputError("The DOT file has a node with no usable name.") from error
     edges = []
-    for edge in links:
+    for edge in (link for link in links if "invis" not in (link.attr.get("style") or "")):
         direction = edge.attr.get("dir") or ("forward" if drawing.is_directed() else "none")
         ends = []
         for side, shown in ("arrowtail", "back"), ("arrowhead", "forward"):

@@ -5,8 +5,11 @@ from core.formats.document import Document, edge_from_sign
 from core.graph import Graph
 from core.spreadsheet import to_csv, unguarded
 from core.tables.layout import find_separator, split
+from core.tables.numbers import parse_number
 
 _HEADERS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
+_MARK_COLUMNS = ("mark", "type", "edge", "arrow", "direction")
+_WORDS = {"": "->", "directed": "->", "undirected": "--", "bidirected": "<->"}
 
 
 def rows_of(text: str) -> list[list[str]]:
@@ -19,7 +22,12 @@ def rows_of(text: str) -> list[list[str]]:
 
 
 def recognises(text: str) -> bool:
-    return _header(rows_of(text[:5000])) is not None
+    rows = rows_of(text[:5000])
+    if not (header := _header(rows)):
+        return False
+    # Heights under "parent" and "child" are a table.
+    ends = (cell for row in rows for k, cell in enumerate(row) if k in header[1])
+    return not any((parse_number(cell, ".") or 0) % 1 for cell in ends)
 
 
 def read(text: str) -> Document:
@@ -33,7 +41,7 @@ def read(text: str) -> Document:
         if not a or (mark and not b):
             raise InputError(f"This row of the edge list lacks a node: {','.join(row)[:60]}")
         nodes += [a, b] if b else [a]
-        edges += [edge_from_sign(a, mark or "->", b)] if b else []
+        edges += [edge_from_sign(a, _WORDS.get(mark.lower(), mark), b)] if b else []
     return Document(Graph.of(edges, nodes))
 
 
@@ -51,6 +59,6 @@ def _header(rows: list[list[str]]) -> tuple[int, tuple[int, int, int]] | None:
         names = [cell.lower() for cell in row]
         for tail, head in _HEADERS:
             if tail in names and head in names and sum(map(bool, names)) <= 4:
-                mark = names.index("mark") if "mark" in names else -1
+                mark = next((k for k, name in enumerate(names) if name in _MARK_COLUMNS), -1)
                 return number, (names.index(tail), mark, names.index(head))
     return None

@@ -91,7 +91,7 @@ def _evident_coding(entries: set[int]) -> Coding:
 def _parse(text: str) -> tuple[list[str], list[list[int]]] | None:
     """Names and entries. The row of names, and the column of them, are both optional."""
     rows = rows_of(text)
-    for size in len(rows) - 1, len(rows):
+    for size in len(rows), len(rows) - 1:
         body = rows[len(rows) - size :]
         if size < 2 or any(len(row) not in (size, size + 1) for row in body):
             continue

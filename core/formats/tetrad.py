@@ -17,14 +17,14 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str) -> Document:
-    nodes: dict[str, None] = {}
+    nodes: dict[str, bool] = {}
     edges, names, section = [], {}, ""
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if heading := re.fullmatch(r"Graph ([\w ]+):|(\w+ triples).*:", line, re.IGNORECASE):
             section = (heading[1] or heading[2]).lower()
         elif line and section == "nodes":
             written = (name.strip() for name in line.split(";" if ";" in line else ","))
-            nodes |= {_observed(name): None for name in written if name}
+            nodes |= {_observed(name): name != _observed(name) for name in written if name}
         elif line and section == "edges":
             if not (edge := _EDGE.fullmatch(line)):
                 raise InputError(f'Line {number} is not an edge such as "1. A --> B": {line[:60]}')
@@ -40,13 +40,19 @@ def read(text: str) -> Document:
         elif line.startswith(_NAMES):
             pairs = (entry.partition("=") for entry in line.split()[1:])
             names = {unquote(new): unquote(old) for new, _, old in pairs}
-    return Document(Graph.of(edges, nodes)).renamed(names)
+    return Document(Graph.of(edges, nodes), latent=tuple(filter(nodes.get, nodes))).renamed(names)
 
 
 def write(document: Document, notes: list[str]) -> str:
     names = substitutes(document.graph.nodes, lambda name: re.sub(r"[\s,;()\[]", "_", name))
-    graph = document.renamed(names).graph
-    lines = ["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:"]
+    document = document.renamed(names)
+    graph = document.graph
+    lines = [
+        "Graph Nodes:",
+        ";".join(f"({n})" if n in document.latent else n for n in graph.nodes),
+        "",
+        "Graph Edges:",
+    ]
     for number, (a, mark, b) in enumerate(graph.edges, 1):
         at_a, at_b = ENDS[mark]
         lines.append(f"{number}. {a} {at_a.replace('>', '<')}-{at_b} {b}")
@@ -59,5 +65,5 @@ def write(document: Document, notes: list[str]) -> str:
 
 
 def _observed(name: str) -> str:
-    """A latent node is written in brackets. Here it is simply a node that the table lacks."""
+    """A latent node is written in brackets."""
     return name[1:-1] if name.startswith("(") and name.endswith(")") else name

@@ -28,18 +28,19 @@ def find_cycle(graph: Graph) -> tuple[Edge, ...]:
 
 
 def colliders(graph: Graph) -> Iterator[tuple[int, int, int]]:
-    """Each `a -> middle <- b` whose ends have no `->` or `--` between them."""
-    adjacent = Pdag.of(graph).adjacent
+    """Each `a -> middle <- b` whose ends have no edge between them."""
     for middle, parents in enumerate(graph.parents):
         for a, b in combinations(members(parents), 2):
-            if not adjacent[a] >> b & 1:
+            if not graph.adjacent[a] >> b & 1:
                 yield a, middle, b
 
 
 def pattern(dag: Graph) -> Pdag:
     """The skeleton with only the colliders directed."""
     skeleton = Pdag.of(dag).adjacent
-    result = Pdag([0] * len(skeleton), [0] * len(skeleton), skeleton[:], skeleton)
+    result = Pdag(
+        [0] * len(skeleton), [0] * len(skeleton), skeleton[:], skeleton, list(dag.adjacent)
+    )
     for a, middle, b in colliders(dag):
         result.direct(a, middle)
         result.direct(b, middle)
@@ -50,7 +51,7 @@ def cpdag(dag: Graph) -> Graph:
     """The equivalence class of a DAG, or of any graph that has a consistent DAG."""
     result = pattern(dag)
     result.propagate(result.arrows())
-    return Graph.of(result.to_graph(dag.nodes).edges + dag.marked(Mark.BIDIRECTED), dag.nodes)
+    return result.to_graph(dag)
 
 
 def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge, ...]]:
@@ -70,7 +71,7 @@ def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge
     def clashes(node: int) -> list[int]:
         around = state.adjacent[node] & remaining
         turned = members(state.neighbours[node] & remaining)
-        return [other for other in turned if around & ~state.adjacent[other] & ~(1 << other)]
+        return [other for other in turned if around & ~state.shielded[other] & ~(1 << other)]
 
     def cost(node: int) -> tuple[int, int, str]:
         turned = clashes(node)
@@ -92,7 +93,7 @@ def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge
         for other in members(state.neighbours[sink] & remaining):
             state.direct(other, sink)
         pending += sorted(members(state.adjacent[sink] & remaining), key=by_name)
-    return state.to_graph(graph.nodes), tuple(repairs)
+    return state.to_graph(graph), tuple(repairs)
 
 
 def without_cycles(graph: Graph, doubtful: Sequence[Edge]) -> Graph:
@@ -102,7 +103,7 @@ def without_cycles(graph: Graph, doubtful: Sequence[Edge]) -> Graph:
         a, b = graph.index[tail], graph.index[head]
         if state.neighbours[a] >> b & 1 and not reach(1 << b, state.children) >> a & 1:
             state.direct(a, b)
-    return state.to_graph(graph.nodes)
+    return state.to_graph(graph)
 
 
 def require_consistent(graph: Graph) -> None:

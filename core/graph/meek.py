@@ -26,25 +26,37 @@ class Pdag:
     children: list[int]
     neighbours: list[int]
     adjacent: list[int]
+    shielded: list[int]
+    """Adjacent, or joined by `<->`. The data can't show a collider between two such nodes."""
 
     @classmethod
     def of(cls, graph: Graph) -> Self:
         sets = graph.parents, graph.children, graph.neighbours
         adjacent = [up | down | level for up, down, level in zip(*sets, strict=True)]
-        return cls(list(graph.parents), list(graph.children), list(graph.neighbours), adjacent)
+        return cls(
+            list(graph.parents),
+            list(graph.children),
+            list(graph.neighbours),
+            adjacent,
+            list(graph.adjacent),
+        )
 
     def copy(self) -> "Pdag":
-        return Pdag(self.parents[:], self.children[:], self.neighbours[:], self.adjacent)
+        return Pdag(
+            self.parents[:], self.children[:], self.neighbours[:], self.adjacent, self.shielded
+        )
 
     def induced(self, nodes: Sequence[int]) -> "Pdag":
         """The subgraph on `nodes`, renumbered by their positions in it."""
-        sets = self.parents, self.children, self.neighbours, self.adjacent
+        sets = self.parents, self.children, self.neighbours, self.adjacent, self.shielded
         return Pdag(*([renumber(each[node], nodes) for node in nodes] for each in sets))
 
-    def to_graph(self, nodes: tuple[str, ...]) -> Graph:
+    def to_graph(self, original: Graph) -> Graph:
+        """With the nodes and the `<->` edges of the graph that it came from."""
+        nodes = original.nodes
         arrows = [(nodes[a], Mark.DIRECTED, nodes[b]) for a, b in self.arrows()]
         lines = [(nodes[a], Mark.UNDIRECTED, nodes[b]) for a, b in self.lines()]
-        return Graph.of(arrows + lines, nodes)
+        return Graph.of([*arrows, *lines, *original.marked(Mark.BIDIRECTED)], nodes)
 
     def arrows(self) -> list[Arrow]:
         return [(a, b) for a, heads in enumerate(self.children) for b in members(heads)]
@@ -84,7 +96,7 @@ class Pdag:
     def _implied_by(self, a: int, b: int) -> Iterator[Forced]:
         """Each way that `a -> b` can complete a rule. No other event can: edges only gain heads."""
         parents, children, neighbours = self.parents, self.children, self.neighbours
-        apart_a, apart_b = ~(self.adjacent[a] | 1 << a), ~(self.adjacent[b] | 1 << b)
+        apart_a, apart_b = ~(self.shielded[a] | 1 << a), ~(self.shielded[b] | 1 << b)
         new = (a, b)
         for c in members(neighbours[b] & apart_a):
             yield Forced((b, c), 1, (new,))

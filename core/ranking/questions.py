@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from core.graph import Graph, Pair, pair
+from core.graph.bits import members
 from core.graph.meek import Arrow, Pdag
 from core.identification import Query
 from core.ranking.expectation import expected_counts
-from core.ranking.game import Game
+from core.ranking.game import Game, X
 from core.ranking.search import Node, OutOfTime, Search
 
 
@@ -42,6 +43,8 @@ def rank(
     blockers = game.blockers(game.graph).bit_count()
     if not blockers:
         return Ranking((), 0, True)
+    if game.graph.shielded != game.graph.adjacent:
+        return _one_by_one(game, set_aside)
     root, bounds = _solve(game.around_x(), set_aside, seconds)
 
     edges = [edge for edge in game.graph.lines() if game.pair(edge) not in set_aside]
@@ -59,6 +62,14 @@ def rank(
     questions = tuple(question for _, question in sorted(ranked))
     exact = root.low == root.high and all(question.exact for question in questions)
     return Ranking(questions, _finite(root.high), exact)
+
+
+def _one_by_one(game: Game, set_aside: Collection[Pair]) -> Ranking:
+    """The search assumes no hidden causes. Among them, asking about each blocker still works."""
+    pairs = [game.pair((X, node)) for node in members(game.blockers(game.graph))]
+    count = None if any(ends in set_aside for ends in pairs) else len(pairs)
+    questions = tuple(Question(ends, count, 1) for ends in pairs if ends not in set_aside)
+    return Ranking(questions, count, count == 1)
 
 
 def _solve(

@@ -13,7 +13,7 @@ from core.tables.table import Column, Kind
 
 MOST_CODES = 5
 """Whole numbers without gaps are taken for categories if there are at most so many."""
-MOST_LEVELS = 50
+MOST_LEVELS = 60
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _DATE = re.compile(
@@ -21,9 +21,7 @@ _DATE = re.compile(
     rf"\d\d?\w*[ .-]+{_MONTH}[ ,-]+\d+|{_MONTH}[ -]\d+",
     re.IGNORECASE,
 )
-_IDENTIFIER = re.compile(
-    r"(?i:(^|[\W_])(id|index|seqn|key|no|nr|number|row|rownames)\W*$)|[a-z]I[Dd]$"
-)
+_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|seqn|rownames)\W*$)|[a-z]I[Dd]$")
 
 
 def to_column(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> Column:
@@ -121,7 +119,15 @@ def _from_text(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> C
 
     # Spellings of one level are merged, under the commonest.
     keys = [None if text.casefold() in absent else _level_key(text) for text in spellings]
+    if len(set(filter(None, keys))) == 1:  # Then case is all that tells them apart: AA, Aa and aa.
+        keys = [key and text for key, text in zip(keys, spellings, strict=True)]
     shown = {keys[k]: spellings[k] for k in np.argsort(counts, kind="stable")}
+    if merged := {
+        text for key, text in zip(keys, spellings, strict=True) if key and text != shown[key]
+    }:
+        notes.append(
+            f"In {name}, other spellings of a category were merged: {listed(sorted(merged), 4)}."
+        )
     position = {key: float(k) for k, key in enumerate(sorted(filter(None, shown)))}
     values = np.array([*(position.get(key or "", np.nan) for key in keys), np.nan])
     return Column(name, values[codes], levels=tuple(shown[key] for key in position))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.errors import InputError
-from core.tables.numbers import is_number
+from core.tables.numbers import MISSING, is_number
 
 SAMPLE_ROWS = 300
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -78,11 +78,23 @@ def find_header(rows: Sequence[Row]) -> int:
         numbers = sum(map(is_number, cells))
         if best and (numbers or number > best + 3):
             break
-        if numbers == len(cells) and not _counts_up(cells):
+        if _is_data(rows[number - 1], rows[number:]):
             return 0
-        if len(cells) > most and not (cells[0].startswith("#") and cells[0].strip("#")[:1] == " "):
-            best, most = number, len(cells)
+        if len(cells) > most and not cells[0].startswith("# "):
+            best, most = number, len(cells) + (not rows[number - 1][0].strip())
     return best
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether it has numbers, and beside them only gaps and words that recur in their columns."""
+    numbers = [cell.strip() for cell in row if is_number(cell)]
+    words = [
+        (k, cell)
+        for k, cell in enumerate(row)
+        if not is_number(cell) and cell.strip() not in MISSING
+    ]
+    recurring = all(any(other[k : k + 1] == [cell] for other in below) for k, cell in words)
+    return bool(numbers) and recurring and not (_counts_up(numbers) and not words)
 
 
 def _counts_up(cells: Row) -> bool:

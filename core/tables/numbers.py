@@ -23,7 +23,7 @@ MISSING = (
     ".",
 )
 """In any column."""
-MISSING_NUMBER = {"-", "--", "–", "—", "none", "missing", "#div/0!", "#value!", "#num!", "#null!"}
+MISSING_NUMBER = {"-", "--", "–", "—", "missing", "#div/0!", "#value!", "#num!", "#null!"}
 """Only among numbers, since these can be categories."""
 
 _DECORATION = re.compile(r"^[$€£]\s?|(?<=^-)[$€£]|\s?[%$€£]$|(?<=\d)[\s'’](?=\d{3})")
@@ -57,20 +57,21 @@ def is_number(cell: str) -> bool:
     return any(parse_number(cell, decimal) is not None for decimal in _SPELLINGS)
 
 
-def find_decimal(cells: Iterable[str]) -> str:
+def find_decimal(cells: Iterable[str], suspect: str) -> str:
     """The mark that more cells can only be read with.
 
-    A lone "1,234" could be either, so is refused.
+    A cell such as "1,234" reads either way. With nothing else to go by, one that has a `suspect`
+    mark is refused.
     """
     votes, doubtful = 0, ""
     for cell in cells:
         point, comma = parse_number(cell, "."), parse_number(cell, ",")
         votes += (comma is None) - (point is None)
-        if None not in (point, comma) and "," in cell:
+        if None not in (point, comma) and any(mark in cell for mark in suspect):
             doubtful = cell
     if doubtful and not votes:
         raise WhichDecimal(
-            f'"{doubtful.strip()}" could have a decimal comma or a thousands separator. '
+            f'"{doubtful.strip()}" could have a decimal mark or a thousands separator. '
             "Say which decimal mark the file uses (--decimal)."
         )
     return "," if votes < 0 else "."

@@ -46,5 +46,5 @@ def _redundancies(table: Table, keep: Collection[str]) -> list[Problem]:
         return [Problem(str(error))]
     return [
         Problem(f"{redundancy(name, sources)}.", (name,), blocking=True)
-        for name, sources in dependencies(data, data.covariance()).items()
+        for name, sources in dependencies(data, data.covariance())[0].items()
     ]

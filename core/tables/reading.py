@@ -23,7 +23,10 @@ _SOURCES = {
     **dict.fromkeys((".dta", ".sav", ".zsav"), sources.statistical),
     ".parquet": sources.parquet,
 }
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(grand )?(totals?|sum|mean|average|median|min|max|count|n|s[de]|st\w*\.? ?dev\w*|std):?",
+    re.IGNORECASE,
+)
 _LONGEST_LABEL = 40
 
 
@@ -41,6 +44,8 @@ def read_table(
 
     notes = list(cells.reading.notes)
     frame = _data_rows(cells.frame, cells.names, notes)
+    if frame.empty:
+        raise InputError(f"{path.name} has no rows of data.")
     columns: dict[str, Column] = {}
     for position, written in enumerate(cells.names):
         progress("Checking the columns", position / len(cells.names))
@@ -59,8 +64,6 @@ def read_table(
         if position == 0 and cleaned in ("", "Unnamed: 0") and len(column.distinct) == len(frame):
             column = replace(column, left_out="it is the index of the rows")
         columns[name] = column
-    if not len(frame) or not columns:
-        raise InputError(f"{path.name} has no rows of data.")
     return Table(tuple(columns.values())), replace(cells.reading, notes=tuple(notes))
 
 

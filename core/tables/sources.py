@@ -62,7 +62,7 @@ def delimited(data: bytes, path: Path, reading: Reading, progress: Progress) -> 
     width = max(map(len, [names, *body]))
     require_size(data.count(b"\n"), width)
     _require_regular(body, names, reading.header or 0)
-    if len(names) == width - 1 and all(row[-1].strip() for row in body if len(row) == width):
+    if len(names) == width - 1 and any(row[-1].strip() for row in body if len(row) == width):
         names = ["", *names]  # R writes no name over the row names.
 
     stream.seek(0)
@@ -87,12 +87,13 @@ def workbook(data: bytes, path: Path, reading: Reading, progress: Progress) -> C
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
                 raise InputError(f"{path.name} unpacks to more than the limit of 1 GB.")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)  # type: ignore[call-arg]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if reading.sheet not in (None, *book.sheet_names):
         raise InputError(
             f'{path.name} has no sheet "{reading.sheet}". It has {listed(book.sheet_names)}.'
         )
-    sheets = map(book.get_sheet_by_name, [reading.sheet] if reading.sheet else book.sheet_names)
+    wanted = [reading.sheet] if reading.sheet else book.sheet_names
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     require_size(sheet.total_height, sheet.total_width)
     rows = sheet.to_python(skip_empty_area=False)
@@ -132,7 +133,8 @@ def _names(rows: list[list[str]], reading: Reading) -> tuple[list[str], Reading]
     header = find_header(rows) if reading.header is None else reading.header
     if not 0 <= header <= len(rows):
         raise InputError(f"There is no row {header} to take the names from.")
-    decimal = reading.decimal or find_decimal(cell for row in rows[header:] for cell in row[:100])
+    cells = (cell for row in rows[header:] for cell in row[:100])
+    decimal = reading.decimal or find_decimal(cells, ".," if reading.separator == ";" else ",")
     names = rows[header - 1] if header else [f"V{k + 1}" for k in range(max(map(len, rows)))]
     notes = () if header else ("The file has no row of names, so the columns are called V1, V2...",)
     return names, replace(reading, header=header, decimal=decimal, notes=notes)

@@ -100,6 +100,14 @@ def test_an_imported_graph_honours_left_out_columns_and_answers_about_other_ones
     assert len(whichway("discover", "s.whichway", "--json")["graph"]["nodes"]) == 6
 
 
+def test_a_latent_node_is_never_adjusted_for_and_survives_conversion(whichway):
+    Path("g.dagitty").write_text("dag { U [latent] M [latent] U -> X U -> M M -> Y X -> Y Z -> M }")
+    whichway("export", "g.dagitty", "-o", "g.txt")
+    result = whichway("rank", "g.txt", "-x", "X", "-y", "Y", "--json")
+    assert not result["identified"]
+    assert result["graph"]["edges"] == [["X", "->", "Y"], ["X", "<->", "Y"], ["Z", "->", "Y"]]
+
+
 def test_raw_samples_are_never_saved_as_the_belief(whichway, coffee_file):
     assert (
         whichway(
@@ -232,6 +240,8 @@ def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, cof
         (("discover coffee.csv --answer 'sleep->coffee' --answer 'coffee->workload' "
         "--answer 'workload->sleep'"), "cycle"),
         ("rank coffee.csv", "not a graph"),
+        (("sample coffee.csv --confidence 1 --answer sleep->coffee --answer "
+        "coffee->workload --answer workload->sleep"), "cycle"),
         ("sample coffee.csv --temperature 0", "positive"),
         ("sample coffee.csv --confidence 2", "confidence"),
     ],

@@ -100,6 +100,18 @@ def test_an_empty_cell_costs_one_row_and_says_so(chain, method):
     assert "Used 999 of 1,000 rows" in found.notes[0]
 
 
+def test_a_sum_of_skewed_columns_is_found_and_a_shared_level_is_no_obstacle(chain):
+    a, b = np.exp(2 * np.random.default_rng(0).normal(size=(2, 1000)))
+    with pytest.raises(Collinear, match="total is collinear with a and b"):
+        discover(Table.of({"a": a, "b": b, "total": a + b}), NOTHING)
+    codes = np.random.default_rng(0).integers(2, size=(2, 1000)).astype(float)
+    codes[:, 0] = 2
+    categories = (
+        Column(name, values, Kind.CATEGORICAL) for name, values in zip("pq", codes, strict=True)
+    )
+    assert learned(Table((*chain.columns, *categories))) == edges("a -- b, b -- c")
+
+
 def test_too_few_complete_rows_names_the_gaps(chain):
     table = chain.edited("b", values=np.r_[chain["b"].values[:4], np.full(996, np.nan)])
     with pytest.raises(InputError, match=r"Only 4 of 1,000 rows.*b \(996\)"):

@@ -37,6 +37,30 @@ def test_the_curve_follows_a_bend_within_its_band():
     assert np.mean((curve.low < truth) & (truth < curve.high)) > 0.8
 
 
+def test_a_table_sorted_by_the_cause_keeps_its_curve():
+    dose = np.repeat(np.arange(10.0), 7000)
+    y = (dose - 3) ** 2 + np.random.default_rng(0).normal(size=len(dose))
+    assert estimate(
+        Column("x", dose), Column("y", y), (), EffectOptions((0, 3))
+    ).estimate == pytest.approx(-9, abs=0.1)
+
+
+def test_a_tiny_table_gets_an_honest_interval_or_none():
+    covered = []
+    for seed in range(200):
+        x, y, z, options, truth = design("linear", seed, 25)
+        low, high = estimate(
+            x, y, z, replace(options, contrast=tuple(np.sort(x.values)[[5, 20]]))
+        ).interval
+        covered.append(low < truth / 2 * np.diff(np.sort(x.values)[[5, 20]])[0] < high)
+    assert 0.9 < np.mean(covered) < 0.99
+    crowd = tuple(
+        Column(str(k), v) for k, v in enumerate(np.random.default_rng(0).normal(size=(20, 25)))
+    )
+    with pytest.raises(Unsupported, match="too few"):
+        estimate(x, y, crowd, DEFAULTS)
+
+
 def test_the_plain_plot_is_biased_where_the_default_is_not():
     x, y, z, options, truth = design("strongly confounded", 0, 600)
     plain = estimate(x, y, z, replace(options, estimator=Estimator.FOREST))

@@ -170,6 +170,14 @@ def test_a_file_that_cannot_be_used_is_refused_with_its_cause(text, cause):
         parse_graph(text)
 
 
+def test_marks_under_another_name_invisible_edges_and_a_bare_matrix():
+    assert parse_graph("from,type,to\na,--,b\nb,Directed,c\n").graph == graph("a -- b, b -> c")
+    assert parse_graph("digraph { a -> b; b -> c [style=invis] }").graph == graph("a -> b", "abc")
+    assert parse_graph("0,1,0\n0,0,1\n0,0,0\n", Coding.PLAIN).graph == graph("X1 -> X2, X2 -> X3")
+    with pytest.raises(InputError, match="not a graph"):
+        parse_graph("parent,child\n70.5,61.7\n68,64\n")
+
+
 def test_other_libraries_read_the_exports_as_the_same_graph(tmp_path):
     plain = Document(graph("c -> x, c -> y, x -> y, c -- d", SAMPLE.graph.nodes))
     for suffix in SUFFIXES:

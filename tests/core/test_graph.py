@@ -37,7 +37,7 @@ def test_propagation_finds_all_that_an_answer_implies(problem):
     dags = oracles.consistent_dags(state)
     for a, b in Pdag.of(state).lines():
         left = [dag for dag in dags if (state.nodes[a], state.nodes[b]) in dag]
-        after = Pdag.of(state).after((a, b)).to_graph(state.nodes)
+        after = Pdag.of(state).after((a, b)).to_graph(state)
         assert after == oracles.common_graph(state.nodes, left)
 
 

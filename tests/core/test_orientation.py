@@ -25,6 +25,7 @@ NOTHING = Knowledge()
         ("A -- B, B -- C", "A -> B, C -> B", "A -> B, C -> B"),
         ("A -- B, B -- C", "A -/> B", "B -> A, B -- C"),
         ("A -- B, B -- C", "A <-> B", "A <-> B, B -- C"),
+        ("A -- B, B -- C, A -- C", "A <-> B, A -> C", "A <-> B, A -> C, B -- C"),
         ("A -- B, B -- C", "B ->+ A", "B -> A, A <-> B, B -- C"),
         ("A -> C, B -> C, C -> D", "A none C", "B -- C, C -- D"),
         ("A -> C, B -> C, C -> D", "C -> A", "C -> A, B -- C, C -- D"),

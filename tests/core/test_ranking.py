@@ -72,6 +72,16 @@ def test_a_neighbour_that_cannot_cause_y_can_still_be_worth_a_question():
     assert_matches_brute_force(state, "X", "Y", ())
 
 
+@given(oracles.open_graphs(), st.randoms())
+def test_hidden_causes_never_leave_an_open_effect_without_a_question(problem, random):
+    start, x, y = problem
+    log = [Answer(a, Claim.HIDDEN, b) for a, _, b in start.edges if random.random() < 0.3]
+    state = orient(start, Knowledge(), log).graph
+    assert bool(rank(state, Query(x, y)).questions) == bool(
+        identify(state, Query(x, y)).blocking_paths
+    )
+
+
 def test_a_clique_needs_a_question_for_each_neighbour():
     clique = Graph.of((a, "--", b) for a, b in combinations("ABCDEFGHIJKL", 2))
     ranking = rank(clique, Query("A", "B"))

@@ -72,6 +72,7 @@ RESPELLINGS = {
     "full-width": spelt().replace("7,yes", "\uff17,\uff59es."),
     "units": spelt([ROWS[0], ["cm", "mg", ""], *ROWS[1:]]),
     "total": spelt() + "Total,1215.75,\n",
+    "statistics": spelt() + "Mean,405.25,\nSD,688.5,\n",
     "footnote": spelt() + "\nSource: the clinic\n",
     "repeated header": spelt([*ROWS[:3], ROWS[0], *ROWS[3:]]),
     **{
@@ -175,10 +176,31 @@ def test_plus_and_minus_and_none_can_be_categories(read):
 
 def test_overrides_settle_what_the_file_does_not(read):
     text = "a;b\n1,234;-999\n2,500;3\n4,100;5\n"
-    with pytest.raises(InputError, match="decimal comma or a thousands separator"):
+    with pytest.raises(InputError, match="decimal mark or a thousands separator"):
         read(text)
     table = read(text, Reading(decimal=",", missing=("-999",)))[0]
     assert (table["a"].values[0], table["b"].missing) == (1.234, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("5.1,?,setosa\n4.9,3,setosa\n7,3.2,other\n", ("V1", "V2", "V3"), 3),
+        ("country,2019,2020\nA,1.5,2\nB,3,4\n", ("country", "2019", "2020"), 2),
+        (",smoker,ill\nAnn,yes,no\nBob,no,no\nCy,no,yes\n", ("column 1", "smoker", "ill"), 3),
+        ("a\tb\nr1\t1.5\t\nr2\t2\t3\nr3\t4\t5\n", ("column 1", "a", "b"), 3),
+    ],
+)
+def test_the_header_is_told_from_the_data(read, text, names, rows):
+    table = read(text)[0]
+    assert (table.names, table.rows) == (names, rows)
+
+
+def test_genotypes_keep_their_case_and_none_is_a_level_among_small_counts(read):
+    table = read("gene,kids\n" + "AA,none\nAa,1\naa,2\n" * 4)[0]
+    assert [column.levels for column in table.used] == [("AA", "Aa", "aa"), ("1", "2", "none")]
+    with pytest.raises(InputError, match="decimal mark"):
+        read("income;age\n1.250;30\n980;41\n")
 
 
 def test_a_file_without_names_keeps_its_first_row(read):

@@ -1,0 +1,35 @@
+"""Taking unmeasured nodes out of a graph, and leaving what they imply between the others."""
+
+from collections.abc import Collection
+from functools import reduce
+from itertools import combinations
+from operator import or_
+
+from core.errors import InputError, listed
+from core.graph.bits import members, reach
+from core.graph.graph import Graph, Mark
+
+
+def project(graph: Graph, latent: Collection[str]) -> Graph:
+    """A path of arrows through latent nodes becomes `->`, and a latent common cause `<->`."""
+    if unclear := [e for e in graph.marked(Mark.UNDIRECTED) if set(e.pair) & set(latent)]:
+        raise InputError(f"An edge of an unmeasured variable needs a direction: {listed(unclear)}.")
+    hidden, shown = graph.bits(latent), [name for name in graph.nodes if name not in latent]
+    # Each node with the latent ones that reach it directly, or through other latent ones.
+    sources = {name: reach(graph.bits([name]), graph.parents, hidden) for name in shown}
+
+    def around(name: str, steps: tuple[int, ...]) -> int:
+        return reduce(or_, (steps[node] for node in members(sources[name])))
+
+    edges: list[tuple[str, str, str]] = list(graph.marked(Mark.UNDIRECTED))
+    edges += [
+        (a, Mark.DIRECTED, b)
+        for b in shown
+        for a in graph.names(around(b, graph.parents) & ~hidden)
+    ]
+    edges += [
+        (a, Mark.BIDIRECTED, b)
+        for a, b in combinations(shown, 2)
+        if sources[b] & (sources[a] | around(a, graph.spouses))
+    ]
+    return Graph.of(edges, shown)
