@@ -99,7 +99,9 @@ class Belief:
         graph = np.zeros_like(self.graphs[0])
         linked = [ab for ab in combinations(range(len(self.nodes)), 2) if chances[ab][NONE] < 0.5]
         for a, b in sorted(linked, key=lambda ab: -chances[ab][NONE + 1 :].max()):
-            ways = 1 + np.argsort(-chances[a, b, NONE + 1 :], kind="stable")
+            # Where the data can't tell an arrow from a hidden cause, noise shouldn't pick the
+            # latter.
+            ways = 1 + np.argsort([0, 0, AGREEMENT] - chances[a, b, NONE + 1 :], kind="stable")
             for way in [*ways[chances[a, b, ways] > 0], NONE]:
                 set_relation(graph, a, b, way)
                 if is_ancestral_at(graph, int(np.int64(1) << a | np.int64(1) << b)):

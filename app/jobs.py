@@ -13,7 +13,7 @@ from core.tables import Table
 from core.tables.problems import Problem, find_problems
 
 
-def preload(modules: tuple[str, ...], progress: Progress) -> None:
+def preload(*modules: str, progress: Progress) -> None:
     """Import now what the first job would otherwise wait for."""
     for module in modules:
         import_module(module)

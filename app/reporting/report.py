@@ -52,9 +52,14 @@ def report_html(study: Study, progress: Progress = silent) -> str:
     progress("Writing the report", 0.9)
 
     def graph_picture(graph: Graph, side: int) -> dict[str, object]:
-        differing = [both[side] for both in compared.disagreements.values()] if compared else []
-        document = Document(graph, *(study.query or (None, None)))
-        return _picture(dot.draw(document, "png", dict.fromkeys(differing, LIGHT.warning)), 1.6)
+        # Labels stand in for the names, unless two are alike.
+        labels = {name: study.label(name) for name in graph.nodes}
+        labels = labels if len(set(labels.values())) == len(labels) else {}
+        pairs = compared.disagreements.values() if compared else ()
+        differing = Document(Graph.of(filter(None, (both[side] for both in pairs)))).renamed(labels)
+        document = Document(graph, *(study.query or (None, None))).renamed(labels)
+        colours = dict.fromkeys(differing.graph.edges, LIGHT.warning)
+        return _picture(dot.draw(document, "png", colours), 2)
 
     def figure(plot: plots.Plot, height: float = 3.6) -> dict[str, object]:
         return _picture(plots.render(plot, plots.Paper(inches=(7, height))), 1)

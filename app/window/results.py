@@ -65,7 +65,6 @@ class Results(QObject):
         self.training = Task[Sampler](sampling, notify, self._take_sampler)
         self.outlook = Task[Outlook](quick, notify)
         self.trial = Task[Trial](idle, notify)
-        self._warming = Task[None](sampling, lambda: None)
         self.tasks: list[Task[Any]] = [
             self.learning,
             self.training,
@@ -85,13 +84,16 @@ class Results(QObject):
         session.replaced.connect(self._start_afresh)
         session.changed.connect(self._follow)
 
-        for lane, modules in (
-            (self.filing, ("core.tables.reading",)),
-            (heavy, ("core.discovery.order_search",)),
-            (quick, ()),
-            (self.drawing, ("pygraphviz",)),
-        ):
-            Task[None](lane, lambda: None).run(jobs.preload, modules)
+        self._prepare(self.filing, jobs.preload, "core.tables.reading")
+        self._prepare(heavy, jobs.preload, "core.discovery.order_search")
+        self._prepare(quick, jobs.preload)
+        self._prepare(self.drawing, jobs.preload, "pygraphviz")
+        self._later: list[tuple[Any, ...]] = [
+            (heavy, jobs.preload, "core.effects.regression"),
+            (self.drawing, jobs.preload, "matplotlib.figure"),
+            (sampling, jobs.compile_sampler),
+        ]
+        """What to load once a graph is on show, while the expert reads the first question."""
 
     @property
     def study(self) -> Study:
@@ -142,6 +144,9 @@ class Results(QObject):
         for lane in self._lanes:
             lane.close()
 
+    def _prepare(self, lane: Lane, *job: Any) -> None:
+        Task[None](lane, lambda: None).run(*job)
+
     def _start_afresh(self) -> None:
         for task in self.tasks:
             task.reset()
@@ -164,6 +169,8 @@ class Results(QObject):
             self._follow_graph(light)
             self._follow_belief(self.study)
             self._follow_layout(light)
+            while self._later and light.table and light.layout.positions and self.interview.value:
+                self._prepare(*self._later.pop())
         self.notify()
 
     def _follow_graph(self, study: Study) -> None:
@@ -176,10 +183,8 @@ class Results(QObject):
             self.interview.reset()
             self.analysis.reset()
             return
-        inputs, bare = (
-            (start.graph, study.knowledge, study.answers, study.query),
-            replace(study, table=None),
-        )
+        inputs = start.graph, study.knowledge, study.answers, study.query
+        bare = replace(study, table=None)
         self.interview.want(inputs, deterministic.interview, bare, 0.08)
         now = self.interview.current
         if study.query and now and not now.ranking.exact:
@@ -215,8 +220,6 @@ class Results(QObject):
             self._training_inputs = ""
             if study.table and not study.sampler and self.view != View.DETERMINISTIC:
                 self.train()
-        if study.table and self.interview.value:
-            self._warming.want(True, jobs.compile_sampler)
         if study.sampler is None or self.view == View.DETERMINISTIC:
             return
         inputs = study.answers, study.query, study.settings, study.table, self.confidence

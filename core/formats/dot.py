@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from core.errors import InputError
 from core.formats.document import ENDS, Document, edge_between, parse_point, substitutes
-from core.graph import Graph, Mark
+from core.graph import Edge, Graph, Mark
 
 _START = re.compile(
     r"(\s|//.*\n|#.*\n|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{,;]*\{", re.IGNORECASE
@@ -50,7 +50,7 @@ def read(text: str) -> Document:
     return Document(graph, roles.get("exposure"), roles.get("outcome"), positions).renamed(names)
 
 
-def write(document: Document, notes: list[str], colours: Mapping[object, str] | None = None) -> str:
+def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | None = None) -> str:
     # DOT can't end a string with a backslash, and Graphviz keeps names that start with % for
     # itself.
     ids = substitutes(document.graph.nodes, lambda name: re.sub(r"\\|^%", "_", name))
@@ -88,7 +88,7 @@ def write(document: Document, notes: list[str], colours: Mapping[object, str] | 
     return "\n".join([*lines, "}\n"])
 
 
-def draw(document: Document, kind: str, colours: Mapping[object, str] | None = None) -> bytes:
+def draw(document: Document, kind: str, colours: Mapping[Edge, str] | None = None) -> bytes:
     """An SVG, PNG or PDF picture, at the document's positions if it has them all."""
     import pygraphviz
 

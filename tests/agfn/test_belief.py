@@ -67,7 +67,7 @@ def test_trajectory_balance_teaches_the_policy_the_posterior():
         learner.imitate(replay)
     losses = [learner.balance(replay, pace=1 - step / 700) for step in range(700)]
     drawn = learner.draw(20_000)
-    assert np.mean(losses[-50:]) < np.mean(losses[:50]) / 5
+    assert np.median(losses[-100:]) < np.median(losses[:100]) / 5
     assert pair_error(case, replace(reference, graphs=drawn.reshape(2, -1, 3, 4))) < 0.04
 
 
