@@ -79,11 +79,11 @@ class Channel:
         return Unpickler(io.BytesIO(payload)).load()
 
 
-def serve(connection: Connection, stop: Any, patient: bool) -> None:
+def serve(connection: Connection, stop: Any, niceness: int) -> None:
     """Run jobs until the window is gone. `stop.value` is set when the present one is not wanted."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if patient and hasattr(os, "nice"):
-        os.nice(10)
+    if hasattr(os, "nice"):
+        os.nice(niceness)
     channel = Channel(connection)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -29,10 +29,11 @@ SIZES = {
     "30 × 1,000,000": (30, 1_000_000),
 }
 SHOW = """
-import os, sys, app.cli, app.window.main_window as module
-module.MainWindow.paintEvent = lambda window, event: print("shown", flush=True) or os._exit(0)
+import os, sys, app.__main__
+from PySide6.QtWidgets import QMainWindow
+QMainWindow.paintEvent = lambda window, event: print("shown", flush=True) or os._exit(0)
 os.environ["WHICHWAY_HOME"] = sys.argv[1]
-app.cli.main([])
+app.__main__.main([])
 """
 
 
@@ -122,12 +123,10 @@ def first_paint(home: str) -> list[object]:
             [sys.executable, "-c", *arguments], cwd=ROOT, stdout=subprocess.PIPE
         ) as process:
             process.stdout.readline()
-            took = time.perf_counter() - start
-        time.sleep(1.5)  # For its workers to notice that it has gone.
-        return took
+            return time.perf_counter() - start
 
     shown, torch = np.median(
-        [[seconds(SHOW, home), seconds("import torch; print(flush=True)")] for _ in range(3)],
+        [[seconds(SHOW, home), seconds("import torch; print(flush=True)")] for _ in range(7)],
         axis=0,
     )
     return [shown, torch, shown / torch]
@@ -143,6 +142,7 @@ def run(quick: bool) -> None:
         window.files.may_leave = lambda: True
         window.resize(1366, 768)
         window.show()
+        window.files.begin(None)
         sizes = (
             {"5 × 300, just started": SIZES["5 × 300"]}
             if quick

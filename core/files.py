@@ -7,33 +7,37 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from core.errors import InputError
 
 
-def read_bytes(path: Path, most: int) -> bytes:
+def require_readable(path: Path, most: int) -> None:
     try:
-        if path.stat().st_size > most:
-            raise InputError(f"{path.name} is larger than the limit of {most // 2**20:,} MB.")
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from error
-    if not data:
+    if size > most:
+        raise InputError(f"{path.name} is larger than the limit of {most // 2**20:,} MB.")
+    if not size:
         raise InputError(f"{path.name} is empty.")
-    return data
 
 
-def encoding_of(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+def encoding_of(path: Path) -> str:
+    if np.memmap(path, mode="r").max() < 128:
+        return "utf_8"  # Most large tables are plain ASCII, which is seen without copying them.
+    from charset_normalizer import from_path
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows encoding.")
+        raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows encoding.")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
 def read_text(path: Path, most: int) -> str:
-    data = read_bytes(path, most)
-    return data.decode(encoding_of(data, path.name))
+    require_readable(path, most)
+    return path.read_text(encoding_of(path))
 
 
 @contextmanager

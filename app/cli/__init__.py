@@ -1,22 +1,18 @@
 """The command line. Each command opens a study, calls what the window calls, and prints."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from app.cli import bayesian, deterministic, sharing, tables
-from core.errors import InputError
 
-cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-
-@cli.callback(invoke_without_command=True)
-def root(context: typer.Context) -> None:
-    """Settle causal questions with an expert. With no command, opens the window."""
-    if context.invoked_subcommand is None:
-        open_window(None)
+cli = typer.Typer(
+    help="Settle causal questions with an expert. With no command, opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 
 @cli.command("open")
@@ -41,11 +37,3 @@ for command in (
     sharing.report,
 ):
     cli.command()(command)
-
-
-def main(arguments: list[str] | None = None) -> None:
-    try:
-        cli(arguments, prog_name="whichway")
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)

@@ -3,7 +3,6 @@
 import base64
 from datetime import date
 from functools import partial
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
@@ -38,6 +37,8 @@ def write_report(study: Study, path: Path, progress: Progress = silent) -> list[
 
 
 def report_html(study: Study, progress: Progress = silent) -> str:
+    from importlib.metadata import version
+
     import jinja2
 
     study.require_current(Workspace.DETERMINISTIC)

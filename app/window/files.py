@@ -127,6 +127,7 @@ class Files(QObject):
 
     def begin(self, path: Path | None) -> None:
         """Reopen any work that a crash interrupted, and then the file that was asked for."""
+        self._results.warm_up()
         for folder in self._session.orphans()[:1]:
             try:
                 self._session.open(recover(folder), unsaved=True)

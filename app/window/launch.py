@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ def launch(path: Path | None) -> int:
     if path and not path.is_file():
         raise InputError(f"There is no file {path}.")
     require_qt(on_screen=True)
+    gc.disable()  # Starting makes many objects and no garbage.
     from PySide6.QtCore import QStandardPaths, QTimer
     from PySide6.QtWidgets import QApplication
 
@@ -23,5 +25,7 @@ def launch(path: Path | None) -> int:
     # Qt hands any error in a click's handler to this hook, so each is reported in one way.
     sys.excepthook = lambda kind, error, trace: window.report(error)
     window.show()
-    QTimer.singleShot(0, lambda: window.files.begin(path))
+    gc.freeze()
+    gc.enable()
+    QTimer.singleShot(50, lambda: window.files.begin(path))
     return application.exec()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -143,6 +142,8 @@ def _edit_settings(window: "MainWindow") -> None:
 
 
 def _about(window: "MainWindow") -> None:
+    from importlib.metadata import version
+
     QMessageBox.about(
         window,
         "About Whichway",

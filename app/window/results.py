@@ -49,7 +49,7 @@ class Results(QObject):
         # What follows an answer never waits behind a fit, a resampling or the sampler.
         quick, self.drawing = Lane(self, grace=30), Lane(self, grace=5)
         heavy, self.filing = Lane(self, grace=1.5), Lane(self, grace=1.5)
-        idle, sampling = Lane(self, grace=1.5, patient=True), Lane(self, grace=30, patient=True)
+        idle, sampling = Lane(self, grace=1.5, niceness=19), Lane(self, grace=30, niceness=5)
         self._lanes = quick, self.drawing, heavy, self.filing, idle, sampling
 
         self.problems = Task[list[Problem]](self.drawing, notify)
@@ -84,10 +84,12 @@ class Results(QObject):
         session.replaced.connect(self._start_afresh)
         session.changed.connect(self._follow)
 
-        self._prepare(self.filing, jobs.preload, "core.tables.reading")
-        self._prepare(heavy, jobs.preload, "core.discovery.order_search")
-        self._prepare(quick, jobs.preload)
-        self._prepare(self.drawing, jobs.preload, "pygraphviz")
+        self._first: list[tuple[Any, ...]] = [
+            (self.filing, jobs.preload, "core.tables.reading"),
+            (heavy, jobs.preload, "core.discovery.order_search"),
+            (quick, jobs.preload),
+            (self.drawing, jobs.preload, "pygraphviz"),
+        ]
         self._later: list[tuple[Any, ...]] = [
             (heavy, jobs.preload, "core.effects.regression"),
             (self.drawing, jobs.preload, "matplotlib.figure"),
@@ -113,6 +115,10 @@ class Results(QObject):
     def comparison(self) -> Comparison | None:
         interview, outlook = self.interview.value, self.outlook.value
         return compare(interview, self.analysis.current, outlook) if interview and outlook else None
+
+    def warm_up(self) -> None:
+        """Start the workers, while the user chooses a file."""
+        self._prepare(self._first)
 
     def show(self, view: View) -> None:
         self.view = view
@@ -144,8 +150,10 @@ class Results(QObject):
         for lane in self._lanes:
             lane.close()
 
-    def _prepare(self, lane: Lane, *job: Any) -> None:
-        Task[None](lane, lambda: None).run(*job)
+    def _prepare(self, errands: list[tuple[Any, ...]]) -> None:
+        while errands:
+            lane, *job = errands.pop(0)
+            Task[None](lane, lambda: None).run(*job)
 
     def _start_afresh(self) -> None:
         for task in self.tasks:
@@ -169,8 +177,8 @@ class Results(QObject):
             self._follow_graph(light)
             self._follow_belief(self.study)
             self._follow_layout(light)
-            while self._later and light.table and light.layout.positions and self.interview.value:
-                self._prepare(*self._later.pop())
+            if light.table and light.layout.positions and self.interview.value:
+                self._prepare(self._later)
         self.notify()
 
     def _follow_graph(self, study: Study) -> None:

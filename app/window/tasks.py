@@ -29,10 +29,10 @@ class Lane(QObject):
 
     _arrived = Signal(object, object, object)
 
-    def __init__(self, parent: QObject, grace: float, patient: bool = False) -> None:
+    def __init__(self, parent: QObject, grace: float, niceness: int = 0) -> None:
         """A cancelled job has `grace` seconds to stop before its process is killed."""
         super().__init__(parent)
-        self._grace, self._patient = grace, patient
+        self._grace, self._niceness = grace, niceness
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._stop = _SPAWN.RawValue("b")
         self._worker: tuple[Any, Channel] | None = None
@@ -85,7 +85,7 @@ class Lane(QObject):
         if self._worker is None:
             near, far = _SPAWN.Pipe()
             process = _SPAWN.Process(
-                target=serve, args=(far, self._stop, self._patient), daemon=True
+                target=serve, args=(far, self._stop, self._niceness), daemon=True
             )
             process.start()
             far.close()

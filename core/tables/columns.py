@@ -26,7 +26,7 @@ _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|seqn|rownames)\W*$)|[a-z]I[Dd]$")
 
 def to_column(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> Column:
     if cells.dtype.kind in "iuf":
-        column = Column(name, cells.to_numpy(np.float64, na_value=np.nan))
+        column = Column(name, cells.astype(np.float64).to_numpy())
     else:
         column = _from_text(name, cells, decimal, notes)
     if infinite := np.isinf(column.values).sum():

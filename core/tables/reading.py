@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.files import read_bytes
+from core.files import require_readable
 from core.progress import Progress, silent
 from core.spreadsheet import unguarded
 from core.tables import sources
@@ -35,8 +35,10 @@ def read_table(
 ) -> tuple[Table, Reading]:
     """The table, and how it was read."""
     source = _SOURCES.get(path.suffix.lower(), sources.delimited)
+    require_readable(path, MOST_BYTES)
+    progress(f"Reading {path.name}", 0)
     try:
-        cells = source(read_bytes(path, MOST_BYTES), path, reading or Reading(), progress)
+        cells = source(path, reading or Reading())
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
@@ -75,7 +77,7 @@ def _data_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.Da
         if blank.any():
             blank &= cells.isna().to_numpy()
         if repeated.any() and name:
-            repeated &= cells.isin([name]).to_numpy()
+            repeated &= cells.dtype.kind not in "iuf" and cells.isin([name]).to_numpy()
     dropped = blank | (repeated & any(names))
     if dropped.any():
         frame = frame[~dropped]

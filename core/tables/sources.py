@@ -10,7 +10,6 @@ import pandas as pd
 
 from core.errors import InputError, listed
 from core.files import encoding_of
-from core.progress import Progress
 from core.tables.layout import SAMPLE_ROWS, Reading, find_header, find_separator, split
 from core.tables.numbers import MISSING, find_decimal
 
@@ -37,20 +36,13 @@ def require_size(rows: int, columns: int) -> None:
     }
     for what, (found, most) in limits.items():
         if found > most:
-            raise InputError(f"The table has {found:,} {what}, and the limit is {most:,}.")
+            raise InputError(f"The table has at least {found:,} {what}, and the limit is {most:,}.")
 
 
-def delimited(data: bytes, path: Path, reading: Reading, progress: Progress) -> Cells:
-    class Watched(io.BytesIO):
-        def read1(self, size: int | None = -1) -> bytes:
-            progress(f"Reading {path.name}", self.tell() / len(data))
-            return super().read1(size)
-
-        def read(self, size: int | None = -1) -> bytes:
-            return self.read1(size)
-
-    stream = io.TextIOWrapper(Watched(data), encoding_of(data, path.name))
-    head = "".join(stream.readline(2**20) for _ in range(SAMPLE_ROWS))
+def delimited(path: Path, reading: Reading) -> Cells:
+    encoding = encoding_of(path)
+    with path.open(encoding=encoding) as file:
+        head = "".join(file.readline(2**20) for _ in range(SAMPLE_ROWS))
     if "\0" in head:
         raise InputError(
             f"{path.name} is not a text file, nor a kind of table that Whichway reads."
@@ -60,15 +52,17 @@ def delimited(data: bytes, path: Path, reading: Reading, progress: Progress) -> 
     names, reading = _names(rows, replace(reading, separator=separator))
     body = rows[reading.header :]
     width = max(map(len, [names, *body]))
-    require_size(data.count(b"\n"), width)
+    # Judged by the first rows, with room for error, so that a hopeless file is refused at once.
+    require_size(path.stat().st_size * len(rows) // len(head.encode(encoding)) // 2, width)
     _require_regular(body, names, reading.header or 0)
     if len(names) == width - 1 and any(row[-1].strip() for row in body if len(row) == width):
         names = ["", *names]  # R writes no name over the row names.
 
-    stream.seek(0)
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
-            stream,
+            path.resolve(),
+            encoding=encoding,
+            compression=None,
             sep=r"\s+" if separator == " " else separator,
             decimal=reading.decimal or ".",
             skiprows=reading.header,
@@ -77,17 +71,18 @@ def delimited(data: bytes, path: Path, reading: Reading, progress: Progress) -> 
             keep_default_na=False,
             skipinitialspace=True,
         )
+    require_size(*frame.shape)
     return Cells([*names, *[""] * (width - len(names))], frame, reading)
 
 
-def workbook(data: bytes, path: Path, reading: Reading, progress: Progress) -> Cells:
+def workbook(path: Path, reading: Reading) -> Cells:
     from python_calamine import CalamineWorkbook
 
-    if zipfile.is_zipfile(io.BytesIO(data)):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
                 raise InputError(f"{path.name} unpacks to more than the limit of 1 GB.")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
     if reading.sheet not in (None, *book.sheet_names):
         raise InputError(
             f'{path.name} has no sheet "{reading.sheet}". It has {listed(book.sheet_names)}.'
@@ -107,7 +102,7 @@ def workbook(data: bytes, path: Path, reading: Reading, progress: Progress) -> C
     return Cells(names, frame.mask(frame == "").infer_objects(), reading)
 
 
-def statistical(data: bytes, path: Path, reading: Reading, progress: Progress) -> Cells:
+def statistical(path: Path, reading: Reading) -> Cells:
     import pyreadstat
 
     read = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
@@ -118,14 +113,14 @@ def statistical(data: bytes, path: Path, reading: Reading, progress: Progress) -
     return Cells(list(frame.columns), frame, reading, labels, about.variable_value_labels)
 
 
-def parquet(data: bytes, path: Path, reading: Reading, progress: Progress) -> Cells:
+def parquet(path: Path, reading: Reading) -> Cells:
     try:
         from pyarrow.parquet import read_metadata
     except ImportError:
         raise InputError("Reading Parquet needs one more package: pip install pyarrow") from None
-    about = read_metadata(io.BytesIO(data))
+    about = read_metadata(path)
     require_size(about.num_rows, about.num_columns)
-    frame = pd.read_parquet(io.BytesIO(data))
+    frame = pd.read_parquet(path)
     return Cells(list(map(str, frame.columns)), frame, reading)
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.cli import main
+from app.__main__ import main
 from app.study.examples import open_example
 
 

@@ -90,7 +90,7 @@ def test_a_respelling_reads_as_the_clean_file(read, name):
 @pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
 def test_a_workbook_gives_its_fullest_sheet_or_the_one_asked_for(tmp_path, suffix):
     path = tmp_path / f"book{suffix}"
-    with pd.ExcelWriter(path) as book:
+    with pd.ExcelWriter(path, engine="odf" if suffix == ".ods" else "openpyxl") as book:
         pd.DataFrame({"note": ["a", "b"]}).to_excel(book, sheet_name="About", index=False)
         pd.read_csv(io.StringIO(spelt())).to_excel(
             book, sheet_name="Data", index=False, startrow=2, startcol=1
