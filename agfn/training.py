@@ -65,7 +65,7 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
         ladder.advance(1)  # Compiling, like loading torch below, is not time spent on training.
     learner: Learner | None = None
 
-    def study(learner: "Learner", replay: np.ndarray, moves: int) -> float:
+    def practise(learner: "Learner", replay: np.ndarray, moves: int) -> float:
         """The policy's share of a round.
 
         It is counted in steps, so that a seed fixes the result.
@@ -91,7 +91,7 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
                 learner = learner or _learner(target, plan, weights)
             began, replay = time.monotonic(), guided.sample
             advancing = [pool.submit(ladder.advance, moves) for ladder in ladders]
-            loss = study(learner, replay, moves) if learner else math.nan
+            loss = practise(learner, replay, moves) if learner else math.nan
             for job in advancing:
                 job.result()
             if learner:

@@ -72,7 +72,7 @@ def one_seed(name: str, seed: int) -> list[float]:
 
 def coverage(seeds: int) -> Iterator[list[object]]:
     for name in DESIGNS:
-        runs = np.array(Parallel(-1)(delayed(one_seed)(name, 1000 + seed) for seed in range(seeds)))
+        runs = np.array(Parallel(-1)(delayed(one_seed)(name, 5000 + seed) for seed in range(seeds)))
         truth, covered, bias, plain_bias = runs.mean(axis=0)
         yield [name, truth, f"{covered:.1%}", bias, runs[:, 2].std(), plain_bias]
 

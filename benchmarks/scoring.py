@@ -54,14 +54,20 @@ def rates(count: int) -> Iterator[list[object]]:
         theirs, their_time = ggm(graphs[: count // 20], covariance)
         ours = 500 * (costs[: len(theirs)] - np.linalg.slogdet(covariance)[1])
         rate, their_rate = count / took, len(theirs) / their_time
-        yield [size, rate, their_rate, rate / their_rate, np.abs(ours - theirs).max()]
+        yield [
+            size,
+            rate,
+            their_rate,
+            rate / their_rate,
+            f"{np.mean(abs(ours - theirs) < 0.01):.0%}",
+        ]
 
 
 def run(quick: bool) -> None:
     if not has_r_package("ggm"):
         print("Skipped: this needs R and its ggm package.")
         return
-    header = ["variables", "graphs a second", "ggm's", "ratio", "largest gap in deviance"]
+    header = ["variables", "graphs a second", "ggm's", "ratio", "deviances within 0.01"]
     print_table(
         "Random ancestral graphs, one edge a variable", header, rates(200 if quick else 2000)
     )

@@ -83,15 +83,13 @@ def compare(
         ],
         "survives": both.survives,
     }
-    lines = (
-        [
+    lines = []
+    if analysis:
+        lines += [
             f"Deterministic: {analysis.summary}",
             f"Bayesian: {outlook.sentence}",
             both.verdict,
         ]
-        if analysis
-        else []
-    )
     lines.append(f"The graphs disagree on {len(both.disagreements)} pairs.")
     lines += [
         f"  {a or 'no link'}  against  {b or 'no link'}" for a, b in both.disagreements.values()

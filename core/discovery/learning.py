@@ -43,7 +43,7 @@ def discover(
     progress("Preparing the table", 0)
     data, covariance = sorted_moments(table)
     if method in (Method.AUTO, Method.FLOP):
-        patience = min(100, max(8, 3000 // len(data.names)))
+        patience = min(80, max(8, 3000 // len(data.names)))
         rng = np.random.default_rng(seed)
         found = search(table, data, covariance, knowledge, rng, patience, progress)
     else:

@@ -69,11 +69,11 @@ def best_dag(
         np.zeros_like(covariance),
     )
 
-    def descend(order: list[int], parents: np.ndarray) -> _Fit:
+    def descend(order: list[int], parents: np.ndarray, known: float = math.inf) -> _Fit:
         fit, spare = (
             _Fit(_causes_first(order, required), parents.copy(), np.zeros(size)) for _ in "12"
         )
-        _descend(problem, fit, spare)
+        _descend(problem, fit, spare, known)
         return fit
 
     # A variable of an earlier tier may have fewer causes, so it starts out earlier.
@@ -83,7 +83,7 @@ def best_dag(
         order = list(best.order)
         for a, b in rng.integers(size, size=(max(2, round(math.log(size))), 2)):
             order[a], order[b] = order[b], order[a]
-        fit = descend(order, best.parents)
+        fit = descend(order, best.parents, best.costs.sum())
         gain = best.costs.sum() - fit.costs.sum()
         idle = 0 if gain > _GAIN else idle + 1
         best = fit if gain > -_GAIN else best
@@ -123,8 +123,11 @@ def _causes_first(order: list[int], required: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _descend(problem: _Problem, fit: _Fit, spare: _Fit) -> None:
-    """Move each variable to its best place in the order, until none gains."""
+def _descend(problem: _Problem, fit: _Fit, spare: _Fit, known: float) -> None:
+    """Move each variable to its best place in the order, until none gains.
+
+    Most restarts come back to the `known` optimum, and need not prove again that it is one.
+    """
     size = len(fit.order)
     for position in range(size):
         for later in range(position, size):
@@ -134,6 +137,8 @@ def _descend(problem: _Problem, fit: _Fit, spare: _Fit) -> None:
     while moved:
         moved = False
         for node in range(size):
+            if abs(fit.costs.sum() - known) < _GAIN:
+                return
             start = 0
             while fit.order[start] != node:
                 start += 1

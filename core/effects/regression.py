@@ -37,7 +37,10 @@ def debiased(problem: Problem, progress: Progress) -> Fit:
     if len(x) < ROWS_A_TERM * (covariates.shape[1] + 16):
         return linear(problem, progress)  # Too few rows for anything that bends.
     knots = [k for k in (2, 4, 7, 11) if k + 2 < len(np.unique(thinned(x))) and 25 * k < len(x)]
-    shapes = [_straight(x), *(spline(x, k) for k in knots)]
+    shapes = [spline(x, k) for k in knots]
+    # A probability can't go straight for long, and a slight bend is easily mistaken for none.
+    if not shapes or len(np.unique(thinned(problem.y))) > 2:
+        shapes.insert(0, _straight(x))
     if not covariates.size:
         return _least_squares(problem, shapes, lambda rows: (covariates[rows], covariates[rows]))
 

@@ -113,21 +113,17 @@ class Card(QFrame):
             self._foreseen = ""
         self._form.setVisible(ends is not None)
         self.reveal.setVisible(not self._conversation.revealed)
-        say(self.progress, prompt.progress)
-        say(
-            self.title,
-            "How are {} and {} related?".format(*map(study.label, ends)) if ends else prompt.title,
+        title = (
+            "How are {} and {} related?".format(*map(study.label, ends)) if ends else prompt.title
         )
-        say(self.text, "" if self._foreseen else prompt.text)
-        say(
-            self.hint,
-            self._foreseen
-            or (self._conversation.leaning(ends) if ends and self._conversation.revealed else ""),
-        )
+        leaning = self._conversation.leaning(ends) if ends and self._conversation.revealed else ""
         columns = [c for c in study.table.columns if c.name in (ends or ())] if study.table else []
-        say(
-            self.context, "\n".join(f"{c.title}: {c.description}" for c in columns if c.description)
-        )
+        meanings = (f"{c.title}: {c.description}" for c in columns if c.description)
+        say(self.progress, prompt.progress)
+        say(self.title, title)
+        say(self.context, "\n".join(meanings))
+        say(self.hint, self._foreseen or leaning)
+        say(self.text, "" if self._foreseen else prompt.text)
         self._name_answers()
         if [text for text, _ in prompt.offers] != [text for text, _ in before.offers]:
             offers = (
