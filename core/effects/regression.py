@@ -36,7 +36,9 @@ def debiased(problem: Problem, progress: Progress) -> Fit:
     x, covariates = problem.x, problem.covariates
     if len(x) < ROWS_A_TERM * (covariates.shape[1] + 16):
         return linear(problem, progress)  # Too few rows for anything that bends.
-    knots = [k for k in (2, 4, 7, 11) if k + 2 < len(np.unique(thinned(x))) and 25 * k < len(x)]
+    # More rows narrow the band, so the splines must get finer to keep their own error inside it.
+    values = len(np.unique(thinned(x)))
+    knots = [k for k in (2, 4, 7, 11, 20, 36) if k + 2 < values and k**3 < len(x)]
     shapes = [spline(x, k) for k in knots]
     # A probability can't go straight for long, and a slight bend is easily mistaken for none.
     if not shapes or len(np.unique(thinned(problem.y))) > 2:
@@ -50,7 +52,7 @@ def debiased(problem: Problem, progress: Progress) -> Fit:
         expected[test] = np.transpose([predictor.mean(v, train, test) for v in (x, problem.y)])
     free = np.mean((x - expected[:, 0]) ** 2) / x.var()
     expected = (expected - expected.mean(axis=0)) / expected.std(axis=0).clip(min=1e-300)
-    bends = [spline(column, 4) for column in expected.T]
+    bends = [spline(column, 4 if len(x) < 8000 else 12) for column in expected.T]
     few = covariates.shape[1] <= min(8, len(x) // 50)
 
     def controls(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

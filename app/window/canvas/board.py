@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, QStringListModel, Qt, Signal
-from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QMenu
+from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QMenu
 
 from app.study import Layout
 from app.window.canvas import picture
@@ -35,7 +36,9 @@ class Board(QFrame):
         self._add_variable = add_variable
         self._followed: object = None
         self.view, self.second = GraphView("The graph"), GraphView("The Bayesian graph")
-        for view in self.view, self.second:
+        for view, twin in (self.view, self.second), (self.second, self.view):
+            view.twin = twin
+            twin.graph.settled.connect(view.refit)
             view.describe = self._describe
             view.edge_clicked.connect(lambda edge: conversation.ask(*edge.pair))
             view.arrow_drawn.connect(lambda a, b: card.record(a, Claim.CAUSES, b))
@@ -84,8 +87,8 @@ class Board(QFrame):
             button("Fit", self.fit),
             spacing=4,
         )
-        views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
-        self.setLayout(column(tools, (views, 1), self.legend, margin=8))
+        self._views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
+        self.setLayout(column(tools, (self._views, 1), self.legend, margin=8))
         self._results.session.replaced.connect(self._start_afresh)
 
     def refresh(self) -> None:
@@ -93,6 +96,11 @@ class Board(QFrame):
         comparing = results.view == View.COMPARE
         for part in self._caption, self._right:
             part.setVisible(comparing)
+        places = np.array(list(study.layout.positions.values()) or [(0, 0)])
+        wide = np.ptp(places[:, 0]) * self.height() > np.ptp(places[:, 1]) * self.width()
+        self._views.setDirection(
+            QBoxLayout.Direction.TopToBottom if wide else QBoxLayout.Direction.LeftToRight
+        )
         self.add.setVisible(study.table is None)
         self.focus.setEnabled(study.query is not None)
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():

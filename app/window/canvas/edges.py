@@ -63,7 +63,9 @@ def detour(
     near = obstacles(start.united(end).adjusted(-160, -160, 160, 160))
     others = [box.adjusted(-5, -5, 5, 5) for box in near if box not in (start, end)]
     best, fewest = QPainterPath(), math.inf
-    for bend in _BENDS[apart:]:
+    # Between close neighbours, a straight line has no room for its head and its label.
+    close = QLineF(_border(start, end.center()), _border(end, start.center())).length() < 45
+    for bend in _BENDS[3 if close else int(apart) :]:
         control = line.center() + sideways * (2 * bend)
         path = QPainterPath(_border(start, control))
         path.quadTo(control, _border(end, control))

@@ -48,6 +48,8 @@ class GraphView(QGraphicsView):
         self.setSceneRect(-1e5, -1e5, 2e5, 2e5)
         self.setAcceptDrops(False)
         self.setInteractive(False)
+        self.twin: GraphView | None = None
+        """Another view of the same layout. While it shows, the two fit to one scale."""
         self.drawing = False
         """Whether dragging from a node draws an arrow, as it does with Shift held."""
         self.describe: Callable[[str | Edge], str] = str
@@ -56,11 +58,12 @@ class GraphView(QGraphicsView):
         self._pressed = QPointF()
         self._held: tuple[str, QPointF] | None = None
         self._sketch: QGraphicsLineItem | None = None
-        self.graph.settled.connect(self._refit)
+        self.graph.settled.connect(self.refit)
 
     def fit(self) -> None:
         self.fitted, area = True, QRectF()
-        for items in self.graph.nodes, self.graph.edges:
+        scenes = [view.graph for view in (self, self.twin) if view and view.isVisible()]
+        for items in (each for scene in scenes for each in (scene.nodes, scene.edges)):
             for item in items.values():
                 if not item.look.faded:
                     area |= item.sceneBoundingRect()
@@ -87,7 +90,7 @@ class GraphView(QGraphicsView):
             )
             self.centerOn(area.center())
 
-    def _refit(self) -> None:
+    def refit(self) -> None:
         if self.fitted and not self._held:
             self.fit()
 
@@ -109,7 +112,7 @@ class GraphView(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._refit()
+        self.refit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         place = event.position().toPoint()
