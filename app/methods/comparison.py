@@ -73,15 +73,17 @@ def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None,
 def _survival(analysis: Analysis | None, outlook: Outlook) -> tuple[bool | None, str]:
     if analysis is None or outlook.effect is None:
         return None, outlook.sentence
-    if analysis.effect is None:
-        return None, "The deterministic method has no single estimate to put to the test yet."
-    estimate, (low, high) = analysis.effect.estimate, analysis.effect.interval
-    same_sign = float(np.mean(np.sign(outlook.effect.draws) == np.sign(estimate)))
+    signs = {np.sign(effect.estimate) for effect in analysis.effects}
+    if len(signs) != 1:
+        return None, "The deterministic method has not settled the sign of the effect."
+    (sign,), ends = signs, [end for effect in analysis.effects for end in effect.interval]
+    low, high = min(ends), max(ends)
+    same_sign = float(np.mean(np.sign(outlook.effect.draws) == sign))
     overlap = low <= outlook.effect.interval[1] and outlook.effect.interval[0] <= high
     survives = overlap and same_sign >= 0.9
     fate = "survives" if survives else "is in doubt" if overlap and same_sign >= 0.5 else "fails"
     return survives, (
         f"Once hidden causes are allowed for, the deterministic estimate {fate}: {same_sign:.0%} "
-        f"of the Bayesian belief agrees {'with its sign' if estimate else 'that it is zero'}, and "
+        f"of the Bayesian belief agrees {'with its sign' if sign else 'that it is zero'}, and "
         f"the two intervals {'overlap' if overlap else 'do not overlap'}."
     )

@@ -158,6 +158,7 @@ def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     monkeypatch.setattr("agfn.training.train", None)
     assert whichway("sample", "g.whichway", "--json") == first
     both = whichway("compare", "g.whichway", "--json")
+    assert both["survives"] is False
     assert ["harvest", "leaves"] in [each["pair"] for each in both["disagreements"]]
 
 
