@@ -159,7 +159,7 @@ def outlook(
         belief.disagreement,
         belief.converged,
         belief.stale,
-        belief.doubted(),
+        belief.doubted() if belief.converged else [],
         effect,
         sentence,
     )

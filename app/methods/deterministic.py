@@ -64,7 +64,19 @@ def doubts(study: Study, progress: Progress = silent) -> list[Check]:
 
 def effect(study: Study, progress: Progress = silent) -> Analysis:
     table, query = study.require_table(), study.require_query()
-    return analyse(table, resolve(study).graph, query, study.settings.effect, progress)
+    analysis = analyse(table, resolve(study).graph, query, study.settings.effect, progress)
+    if (
+        analysis.effect
+        and analysis.effect.adjust is None
+        and _start(study).origin is Origin.LEARNED
+    ):
+        caution = (
+            "A learned graph can miss a weak link, or turn one round. If the expert holds that "
+            f"{study.label(query.x)} causes {study.label(query.y)}, give that answer to "
+            "estimate it."
+        )
+        return replace(analysis, effects=(replace(analysis.effect, warnings=(caution,)),))
+    return analysis
 
 
 def _graph(study: Study) -> Graph:

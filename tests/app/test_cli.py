@@ -71,6 +71,11 @@ def test_the_experts_answer_changes_the_sign_of_the_effect(whichway, coffee_file
     assert Path("curve.csv").read_text().startswith("adjusted for,coffee,mean alertness,low,high\n")
 
 
+def test_a_zero_that_rests_on_a_learned_graph_says_so(whichway, coffee_file):
+    result = whichway("effect", coffee_file, "-x", "mistakes", "-y", "alertness", "--json")
+    assert result["estimate"] == 0 and "can miss a weak link" in result["warnings"][0]
+
+
 def test_a_hidden_cause_is_outside_the_deterministic_method(whichway, coffee_file):
     result = whichway(
         "effect", coffee_file, *QUERY, *SETTLED, "--answer", "coffee ->+ alertness", "--json"
