@@ -25,15 +25,16 @@ def rehearse(
     Nobody watches one run closely, so the sample is drawn again only once it has worn thin.
     """
     seed = int(expert.rng.integers(2**31))
+    drawn = belief.ess
     yield belief
     while questions := rank_questions(belief, strategy, query, expert.accuracy, seed):
         belief = Belief(belief.sampler, (*belief.answers, expert.answer(*questions[0].pair)))
-        if belief.stale and belief.ess < ENOUGH_SAMPLES:
+        if belief.stale and belief.ess < min(ENOUGH_SAMPLES, drawn / 5):
             target = replace(belief.sampler.target, answered=belief.answered)
-            if replaces(
-                fresh := trained(target, REFRESH, belief.sampler), belief.sampler, belief.answers
-            ):
+            fresh = trained(target, REFRESH, belief.sampler)
+            if replaces(fresh, belief.sampler, belief.answers):
                 belief = Belief(fresh, belief.answers)
+            drawn = belief.ess
         yield belief
 
 

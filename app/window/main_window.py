@@ -41,7 +41,6 @@ class MainWindow(QMainWindow):
         super().__init__(acceptDrops=True)
         self._settings = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
         self._dark = bool(self._settings.value("dark", theme.system_is_dark(), bool))
-        theme.apply(self._dark)
         self.setWindowIcon(theme.icon())
 
         self.session = Session(home / "recovery", self)
@@ -73,6 +72,7 @@ class MainWindow(QMainWindow):
         ]
         self._arrange()
         self._study_actions = build_menus(self)
+        theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
         self._dataset_wanted = True
