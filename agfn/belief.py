@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from agfn.sampler import Sampler
+from agfn.sampler import Sampler, disagreement
 from agfn.space import (
     NONE,
     is_ancestral_at,
@@ -33,9 +33,9 @@ class Belief:
         self.nodes = sampler.target.evidence.nodes
         self.answers = tuple(x for x in standing(log) if {x.a, x.b} <= set(self.nodes))
         self.answered = log_likelihoods(self.nodes, self.answers)
-        self.graphs = sampler.graphs.reshape(-1, *sampler.graphs.shape[2:])
+        self.graphs = sampler.pooled
 
-        news = self.answered - sampler.target.answered
+        self._news = news = self.answered - sampler.target.answered
         log_weights = sum_over_pairs(self.graphs, news)
         weights = np.exp(log_weights - log_weights.max())
         self.weights = weights / weights.sum()
@@ -56,22 +56,23 @@ class Belief:
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        """[a, b, relation]. What the sample may have missed is spread by the answers alone."""
+        """[a, b, relation], with a guess at the share that the sample may have missed."""
         likely = np.where(self.sampler.target.allowed, self.answered, -np.inf)
         vague = np.exp(likely - likely.max(axis=-1, keepdims=True))
         vague /= vague.sum(axis=-1, keepdims=True)
-        # Where nothing was said, even a worn sample is a better guide than no sample.
-        unseen = np.where(
-            self.answered.any(axis=-1, keepdims=True), self.unseen, min(self.unseen, 0.2)
-        )
-        return (1 - unseen) * self._batches.sum(axis=0) + unseen * vague
+        # An answer can upset its own pair in full, and the other links of its two variables in
+        # part. Elsewhere, the sample as it was drawn is a far better guide than none.
+        touched = self._news.any(axis=(1, 2))
+        near = (touched[:, None] | touched) & (self.sampler.shares[..., NONE] < 0.95)
+        upset = np.maximum(self._news.any(axis=-1), 0.5 * near)[..., None]
+        beyond = upset * vague + (1 - upset) * self.sampler.shares
+        return (1 - self.unseen) * self._batches.sum(axis=0) + self.unseen * beyond
 
     @cached_property
     def disagreement(self) -> float:
         """The largest difference between the independent runs in any pair's probability."""
         runs = self._batches.reshape(2, _BATCHES_A_RUN, *self._batches.shape[1:]).sum(axis=1)
-        shares = runs / runs.sum(axis=-1, keepdims=True).clip(min=1e-300)
-        return max(float(np.abs(shares[0] - shares[1]).max()), self.sampler.disagreement)
+        return max(disagreement(*runs), self.sampler.disagreement)
 
     @cached_property
     def ess(self) -> float:

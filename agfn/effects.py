@@ -39,7 +39,7 @@ def slopes(sampler: Sampler, query: Query) -> tuple[np.ndarray, np.ndarray, np.n
     Answers only reweight the graphs, so this is kept for as long as the sampler is.
     """
     evidence, (first, which) = sampler.target.evidence, sampler.distinct
-    graphs = sampler.graphs.reshape(-1, *sampler.graphs.shape[2:])
+    graphs = sampler.pooled
     fitted, identified = fit_slopes(graphs[first], evidence, query)
     return fitted[which], fit_slopes(graphs, evidence, query, resample=True)[0], identified[which]
 

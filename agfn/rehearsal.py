@@ -1,34 +1,47 @@
 """The Bayesian interview with a simulated expert."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import combinations
+
+import numpy as np
 
 from agfn.belief import ENOUGH_SAMPLES, Belief, replaces
 from agfn.plan import Plan, Recipe
 from agfn.questions import rank_questions
 from agfn.results import Strategy
+from agfn.space import pack, shares_by_relation
 from agfn.training import trained
-from core.answers import relation_in
-from core.graph import Graph
+from core.graph import Graph, Pair
 from core.identification import Query
 from core.simulation import SimulatedExpert
 
 REFRESH = Plan(seconds=1, recipe=Recipe.CHAINS)
 
+Interviewer = Callable[[Belief], Pair | None]
+"""Picks the next pair to ask about, for as long as there is one."""
 
-def rehearse(
-    belief: Belief, expert: SimulatedExpert, strategy: Strategy | None, query: Query | None
-) -> Iterator[Belief]:
-    """The belief before any question, and after each, for as long as there are pairs to ask.
+
+def following(
+    strategy: Strategy | None, query: Query | None, expert: SimulatedExpert
+) -> Interviewer:
+    seed = int(expert.rng.integers(2**31))
+
+    def ask(belief: Belief) -> Pair | None:
+        questions = rank_questions(belief, strategy, query, expert.accuracy, seed)
+        return questions[0].pair if questions else None
+
+    return ask
+
+
+def rehearse(belief: Belief, expert: SimulatedExpert, ask: Interviewer) -> Iterator[Belief]:
+    """The belief before any question, and after each.
 
     Nobody watches one run closely, so the sample is drawn again only once it has worn thin.
     """
-    seed = int(expert.rng.integers(2**31))
     drawn = belief.ess
     yield belief
-    while questions := rank_questions(belief, strategy, query, expert.accuracy, seed):
-        belief = Belief(belief.sampler, (*belief.answers, expert.answer(*questions[0].pair)))
+    while ends := ask(belief):
+        belief = Belief(belief.sampler, (*belief.answers, expert.answer(*ends)))
         if belief.stale and belief.ess < min(ENOUGH_SAMPLES, drawn / 5):
             target = replace(belief.sampler.target, answered=belief.answered)
             fresh = trained(target, REFRESH, belief.sampler)
@@ -38,8 +51,12 @@ def rehearse(
         yield belief
 
 
+def certain_of(graph: Graph, nodes: tuple[str, ...]) -> np.ndarray:
+    """[a, b, relation]: the probabilities of a belief that holds this graph alone."""
+    return shares_by_relation(pack(Graph.of(graph.edges, nodes))[None])
+
+
 def wrong_pairs(belief: Belief, truth: Graph) -> float:
     """How many pairs a graph drawn from the belief is expected to get wrong."""
-    pairs = combinations(enumerate(belief.nodes), 2)
-    chances = belief.probabilities
-    return float(sum(1 - chances[i, j, relation_in(truth, a, b)] for (i, a), (j, b) in pairs))
+    right = (belief.probabilities * certain_of(truth, belief.nodes)).sum(axis=-1)
+    return float(np.triu(1 - right, 1).sum())

@@ -104,6 +104,10 @@ def totals_by_relation(graphs: np.ndarray, values: np.ndarray) -> np.ndarray:
     return totals
 
 
+def shares_by_relation(graphs: np.ndarray) -> np.ndarray:
+    return totals_by_relation(graphs, np.full(len(graphs), 1 / len(graphs))).clip(min=0)
+
+
 def relations(graphs: np.ndarray, a: int, b: int) -> np.ndarray:
     """The relation of one pair in each graph."""
     return (graphs[:, :, a] >> b & 1) @ np.array([BACKWARD, HIDDEN, FORWARD])

@@ -12,8 +12,8 @@ import numpy as np
 
 from agfn.ladder import MOST_KEPT, Ladder
 from agfn.plan import Plan, Recipe
-from agfn.sampler import Sampler
-from agfn.space import totals_by_relation
+from agfn.sampler import Sampler, disagreement
+from agfn.space import shares_by_relation
 from agfn.target import Target
 
 if TYPE_CHECKING:
@@ -44,9 +44,8 @@ def trained(target: Target, plan: Plan, earlier: Sampler | None = None) -> Sampl
     return deque(train(target, plan, earlier), maxlen=1)[0]
 
 
-def disagreement(first: np.ndarray, second: np.ndarray) -> float:
-    shares = [totals_by_relation(run, np.full(len(run), 1 / len(run))) for run in (first, second)]
-    return float(np.abs(shares[0] - shares[1]).max())
+def _gap(*runs: np.ndarray) -> float:
+    return disagreement(*map(shares_by_relation, runs))
 
 
 def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterator[Sampler]:
@@ -99,7 +98,7 @@ def _run_ladders(target: Target, plan: Plan, earlier: Sampler | None) -> Iterato
                 if steps > WARM_UP_STEPS:
                     guided.rungs[0] = learner.jump(guided.rungs[0])
 
-            gap, took = disagreement(guided.sample, free.sample), time.monotonic() - began
+            gap, took = _gap(guided.sample, free.sample), time.monotonic() - began
             spent += took
             curve.append([before + spent, loss, gap])
             agreed = agreed + 1 if gap <= tolerance and len(free.kept) >= MOST_KEPT // 2 else 0
@@ -120,7 +119,7 @@ def _train_policy_alone(target: Target, plan: Plan) -> Sampler:
     learner = _learner(target, plan, {})
     chains = replace(plan, seconds=plan.seconds / 8, recipe=Recipe.CHAINS)
     reference = trained(target, chains)
-    replay = np.concatenate(list(reference.graphs))
+    replay = reference.pooled
     start = time.monotonic() - (reference.seconds if plan.recipe is Recipe.POLICY else 0)
 
     curve, steps = [], 0
@@ -135,7 +134,7 @@ def _train_policy_alone(target: Target, plan: Plan) -> Sampler:
     graphs = learner.draw(RAW_DRAWS)
     curve = [
         *curve[:: 1 + len(curve) // 200],
-        [plan.seconds, math.nan, disagreement(graphs, replay)],
+        [plan.seconds, math.nan, _gap(graphs, replay)],
     ]
     return replace(
         reference,

@@ -1,5 +1,4 @@
-"""The Bayesian interview: what each strategy gains from ten answers, and how fast an answer
-lands."""
+"""The Bayesian interview: what ten answers gain under each strategy, and how fast one lands."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -10,8 +9,10 @@ from agfn.belief import Belief
 from agfn.effects import slopes
 from agfn.evidence import gather
 from agfn.plan import Plan, Recipe
-from agfn.rehearsal import rehearse, wrong_pairs
+from agfn.questions import rank_questions
+from agfn.rehearsal import Interviewer, certain_of, following, rehearse, wrong_pairs
 from agfn.results import Strategy
+from agfn.space import NONE, sum_over_pairs, totals_by_relation
 from agfn.target import Target
 from agfn.training import trained
 from app.methods import bayesian
@@ -19,11 +20,13 @@ from app.study import Study
 from app.study.opening import with_table
 from benchmarks.harness import print_table, timed
 from benchmarks.sampler import simulated
+from core.graph import Graph, Pair
 from core.identification import Query
 from core.knowledge import Knowledge
 from core.simulation import LinearModel, SimulatedExpert, ancestral_graph
 
 ANSWERS = 10
+MEASURES = ("expected", "expected, among unlinked pairs", "of the summary graph")
 
 
 def setting(size: int, seed: int) -> tuple[LinearModel, Belief]:
@@ -32,37 +35,68 @@ def setting(size: int, seed: int) -> tuple[LinearModel, Belief]:
     return model, Belief(trained(Target.of(gather(table), Knowledge()), plan), ())
 
 
+def clairvoyant(expert: SimulatedExpert) -> Interviewer:
+    """Knows the truth, and asks whatever will leave the fewest wrong pairs.
+
+    No real strategy can do this. It shows how much is to be gained by choosing the questions.
+    """
+    errs = np.where(np.eye(4, dtype=bool), expert.accuracy, (1 - expert.accuracy) / 3)
+
+    def ask(belief: Belief) -> Pair:
+        truth = certain_of(expert.truth, belief.nodes)
+        wrong = sum_over_pairs(belief.graphs, 1 - truth)
+        totals = (totals_by_relation(belief.graphs, belief.weights * w) @ errs for w in (wrong, 1))
+        left = (np.divide(*totals) * (truth @ errs)).sum(axis=-1)
+        unasked = (question.pair for question in rank_questions(belief))
+        return min(unasked, key=lambda ends: left[tuple(map(belief.nodes.index, ends))])
+
+    return ask
+
+
 def course(
     model: LinearModel,
     belief: Belief,
     accuracy: float,
     seed: int,
-    strategy: Strategy,
+    strategy: Strategy | None,
     query: Query | None = None,
 ) -> list[Belief]:
+    """Without a strategy, the interviewer is clairvoyant."""
     truth = ancestral_graph(model.graph, belief.nodes)
     expert = SimulatedExpert(truth, accuracy, np.random.default_rng(seed))
-    return list(islice(rehearse(belief, expert, strategy, query), ANSWERS + 1))
+    ask = following(strategy, query, expert)
+    return list(
+        islice(rehearse(belief, expert, ask if strategy else clairvoyant(expert)), ANSWERS + 1)
+    )
+
+
+def errors(belief: Belief, truth: Graph) -> tuple[float, float, float]:
+    """As in `MEASURES`."""
+    true = certain_of(truth, belief.nodes)
+    stray = np.triu(true[..., NONE] * (1 - belief.probabilities[..., NONE]), 1).sum()
+    summary = np.triu((certain_of(belief.summary(), belief.nodes) != true).any(axis=-1)).sum()
+    return wrong_pairs(belief, truth), stray, summary
 
 
 def structure(tables: int) -> Iterator[list[object]]:
-    strategies = Strategy.INFORMATION_GAIN, Strategy.CROSS_ENTROPY, Strategy.RANDOM
+    strategies = Strategy.INFORMATION_GAIN, Strategy.CROSS_ENTROPY, Strategy.RANDOM, None
     for size in 10, 20:
-        wrong: dict[float, list[list[float]]] = {0.9: [], 0.7: []}
+        wrong: dict[float, list[object]] = {0.9: [], 0.7: []}
         for seed in range(tables):
             model, first = setting(size, seed)
             truth = ancestral_graph(model.graph, first.nodes)
             for accuracy, rows in wrong.items():
                 ends = (course(model, first, accuracy, seed, s)[-1] for s in strategies)
-                rows.append([wrong_pairs(belief, truth) for belief in (first, *ends)])
+                rows.append([errors(belief, truth) for belief in (first, *ends)])
         for accuracy, rows in wrong.items():
-            yield [size, accuracy, *np.mean(rows, axis=0)]
+            for measure, means in zip(MEASURES, np.mean(rows, axis=0).T, strict=True):
+                yield [size, accuracy, measure, *means]
 
 
 def effect(tables: int, size: int = 15) -> Iterator[list[object]]:
     """The query is a random pair that is linked in truth, in a random direction."""
     strategies = Strategy.QUERY_AIMED, Strategy.INFORMATION_GAIN
-    errors = []
+    misses = []
     for seed in range(tables):
         model, first = setting(size, seed)
         rng = np.random.default_rng(seed)
@@ -70,10 +104,10 @@ def effect(tables: int, size: int = 15) -> Iterator[list[object]]:
             query = Query(*map(str, rng.permutation(edge[::2])))
             truth = model.total_effects()[tuple(map(model.graph.index.get, query))]
             courses = (course(model, first, 0.9, 3 * seed + repeat, s, query) for s in strategies)
-            errors.append(
+            misses.append(
                 [[b.weights @ abs(slopes(b.sampler, query)[0] - truth) for b in c] for c in courses]
             )
-    for strategy, means in zip(strategies, np.mean(errors, axis=0), strict=True):
+    for strategy, means in zip(strategies, np.mean(misses, axis=0), strict=True):
         yield [strategy, *means[[0, 1, 2, 3, 5, 10]]]
 
 
@@ -95,10 +129,9 @@ def latency(seconds: float) -> Iterator[list[object]]:
 
 def run(quick: bool) -> None:
     tables = 1 if quick else 30
-    header = ["variables", "π", "before", "information gain", "cross-entropy", "random"]
-    print_table(
-        f"Expected wrong pairs after ten answers, {tables} tables", header, structure(tables)
-    )
+    askers = ["information gain", "cross-entropy", "random", "clairvoyant"]
+    header = ["variables", "π", "wrong pairs", "before", *askers]
+    print_table(f"After ten answers, {tables} tables", header, structure(tables))
     header = ["strategy", *(f"{count} answers" for count in (0, 1, 2, 3, 5, 10))]
     print_table(f"Expected effect error, 15 variables, {tables} tables", header, effect(tables))
     header = ["variables", "first view, ms", "median answer, ms", "slowest answer, ms"]

@@ -61,7 +61,7 @@ def reachable(size: int) -> np.ndarray:
 
 def total_variation(sampler: Sampler) -> float:
     first, which = sampler.distinct
-    evidence, graphs = sampler.target.evidence, np.concatenate(list(sampler.graphs))
+    evidence, graphs = sampler.target.evidence, sampler.pooled
     normaliser = np.logaddexp.reduce(scores(reachable(len(evidence.nodes)), evidence) / 2)
     exact = np.exp(scores(graphs[first], evidence) / 2 - normaliser)
     return 1 - np.minimum(exact, np.bincount(which) / len(which)).sum()

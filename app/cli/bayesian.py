@@ -140,7 +140,7 @@ def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
         "ess": outlook.ess,
         "disagreement": outlook.disagreement,
         "converged": outlook.converged,
-        "samples": study.sampler.graphs.shape[0] * study.sampler.graphs.shape[1],
+        "samples": len(study.sampler.pooled),
         "warnings": [*study.table_notes, *study.sampler.target.evidence.notes, *doubts],
     }
     if study.query:

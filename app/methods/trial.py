@@ -69,7 +69,7 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
 
     from agfn.belief import Belief
     from agfn.effects import fit_slopes, slopes
-    from agfn.rehearsal import rehearse, wrong_pairs
+    from agfn.rehearsal import following, rehearse, wrong_pairs
     from agfn.space import pack
 
     table, query = study.require_table(), study.require_query()
@@ -95,9 +95,8 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
 
     def one_run(rng: np.random.Generator) -> np.ndarray:
         graphs = _interview(study, SimulatedExpert(seen_by_all, terms.accuracy, rng))
-        beliefs = rehearse(
-            first, SimulatedExpert(shown, terms.accuracy, rng), study.settings.strategy, query
-        )
+        expert = SimulatedExpert(shown, terms.accuracy, rng)
+        beliefs = rehearse(first, expert, following(study.settings.strategy, query, expert))
         results = (
             ((_wrong_pairs(graph, shown), _mean_effect(study, graph)) for graph in graphs),
             (

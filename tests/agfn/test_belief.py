@@ -10,7 +10,7 @@ from agfn.evidence import gather
 from agfn.learner import Learner
 from agfn.plan import Plan, Recipe
 from agfn.questions import rank_questions
-from agfn.rehearsal import rehearse, wrong_pairs
+from agfn.rehearsal import following, rehearse, wrong_pairs
 from agfn.results import Strategy
 from agfn.score import scores
 from agfn.space import pack, relations, totals_by_relation
@@ -128,6 +128,15 @@ def test_ten_answers_against_the_data_are_followed_after_a_refresh(sampler, enum
     assert refreshed.doubted() and not refreshed.stale
 
 
+def test_a_worn_sample_invents_no_links_far_from_the_answer():
+    rng = np.random.default_rng(0)
+    table = LinearModel.random(graph("A -> B, C -> D, E -> F"), rng).sample(2000, rng)
+    sampler = trained(Target.of(gather(table), Knowledge()), CHAINS)
+    belief = Belief(sampler, answers("A none B", confidence=1.0))
+    assert belief.stale and belief.probabilities[0, 1, 0] > 0.99
+    assert belief.probabilities[2:4, 4:, 0].min() > 0.95
+
+
 def test_partial_replaced_and_empty_answers():
     def chances(log):
         return np.exp(log_likelihoods(("A", "B"), answers(log, confidence=0.7))[0, 1])
@@ -193,7 +202,8 @@ def test_each_questions_value_is_what_its_answers_would_bring(sampler):
 def test_a_flawless_expert_leads_any_strategy_to_the_truth(sampler, strategy):
     truth = Graph.of(FIVE["truth"], FIVE["nodes"])
     expert = SimulatedExpert(truth, 1.0, np.random.default_rng(0))
-    *_, last = islice(rehearse(Belief(sampler, ()), expert, strategy, Query("V1", "V2")), 20)
+    ask = following(strategy, Query("V1", "V2"), expert)
+    *_, last = islice(rehearse(Belief(sampler, ()), expert, ask), 20)
     assert len(last.answers) == 10 and wrong_pairs(last, truth) < 0.01
 
 
