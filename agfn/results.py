@@ -1,6 +1,6 @@
 """The plain types that callers see. The window holds them without loading any compiled code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -38,3 +38,9 @@ class EffectDistribution:
     def interval(self) -> tuple[float, float]:
         low, high = np.quantile(self.draws, [0.025, 0.975])
         return float(low), float(high)
+
+    def given_any(self) -> "EffectDistribution":
+        """The distribution in the graphs in which X causes Y. There must be some."""
+        return replace(
+            self, mean=self.mean / self.causes, draws=self.draws[self.draws != 0], causes=1
+        )

@@ -3,15 +3,17 @@
 Its curves avoid the nodes, so they are kept.
 """
 
+from dataclasses import replace
+
 from app.study import Layout
-from app.study.model import Point
-from core.graph import Graph
+from core.graph import Graph, Point
 from core.graph.equivalence import extend
 from core.progress import Progress, silent
 
 _POINTS_AN_INCH = 72
 _GAP = 26
 _LARGE = 150
+_DEEP = 7
 
 
 def arrange(
@@ -35,6 +37,11 @@ def arrange(
     for a, _, b in extend(graph)[0].edges:
         drawing.add_edge(graph.index[a], graph.index[b], dir="none")
     drawing.layout("dot")
+    layers = {node.attr["pos"].split(",")[1] for node in drawing.nodes()}
+    if len(layers) > _DEEP and len(graph.nodes) <= 3 * len(layers):
+        # A tall graph would have to be shown too small to read.
+        drawing.graph_attr.update(ranksep=0.3)
+        drawing.layout("dot")
 
     def point(text: str) -> Point:
         x, y = text.split(",")
@@ -53,6 +60,18 @@ def arrange(
     return _add_below(graph, sizes, Layout(positions, routes))
 
 
+def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout:
+    """The layout once a node's label has changed, or none if it must be made afresh."""
+    if not (place := layout.positions.get(name)):
+        return layout
+    crowded = any(
+        all(abs(at[k] - place[k]) < (sizes[name][k] + sizes[other][k] + _GAP) / 2 for k in (0, 1))
+        for other, at in layout.positions.items()
+        if other != name and other in sizes
+    )
+    return Layout() if crowded and not layout.by_hand else layout.placing(name, place)
+
+
 def _add_below(graph: Graph, sizes: dict[str, Point], layout: Layout) -> Layout:
     """Put the nodes that have no place in rows under the others."""
     positions = dict(layout.positions)
@@ -65,4 +84,4 @@ def _add_below(graph: Graph, sizes: dict[str, Point], layout: Layout) -> Layout:
                 x, y = left, y + 3 * _GAP
             positions[name] = x + sizes[name][0] / 2, y
             x += sizes[name][0] + _GAP
-    return Layout(positions, layout.routes)
+    return replace(layout, positions=positions)

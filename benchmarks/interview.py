@@ -21,9 +21,10 @@ from app.study.opening import with_table
 from benchmarks.harness import print_table, timed
 from benchmarks.sampler import simulated
 from core.graph import Graph, Pair
+from core.graph.projection import ancestral_graph
 from core.identification import Query
 from core.knowledge import Knowledge
-from core.simulation import LinearModel, SimulatedExpert, ancestral_graph
+from core.simulation import LinearModel, SimulatedExpert
 
 ANSWERS = 10
 MEASURES = ("expected", "expected, among unlinked pairs", "of the summary graph")

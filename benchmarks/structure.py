@@ -15,8 +15,9 @@ from benchmarks.harness import IMAGES, print_table
 from benchmarks.scoring import random_ancestral
 from core.discovery.causal_learn import from_matrix
 from core.graph import Graph
+from core.graph.projection import ancestral_graph
 from core.knowledge import Knowledge
-from core.simulation import LinearModel, ancestral_graph
+from core.simulation import LinearModel
 from core.tables import Table
 
 SIZE = 10

@@ -27,8 +27,7 @@ def ancestor_set(graph: Graph, query: Query) -> tuple[str, ...]:
     """The ancestors of X and Y that are safe to adjust for. If any set is valid, so is this one,
     and that still holds among the measured variables (Perković, Textor, Kalisch and Maathuis)."""
     dag = extend(graph)[0]
-    unsafe = reach(_causal_nodes(dag, query), dag.children) | dag.bits([query.x])
-    return dag.names(dag.ancestors(query.y) & ~unsafe)
+    return dag.names(dag.ancestors(query.y) & ~_forbidden(dag, query))
 
 
 def flaw(graph: Graph, query: Query, adjust: Collection[str]) -> str:
@@ -36,7 +35,7 @@ def flaw(graph: Graph, query: Query, adjust: Collection[str]) -> str:
     require_names(adjust, graph.nodes, "the graph")
     dag = extend(graph)[0]
     causal, given = _causal_nodes(dag, query), dag.bits(adjust)
-    if after := given & (reach(causal, dag.children) | dag.bits([query.x])):
+    if after := given & _forbidden(dag, query):
         return f"{listed(dag.names(after))} lies on the way to {query.y}, or follows from it"
     if connected(back_doors(dag, query.x, causal), *query, given):
         return f"it leaves a back-door path from {query.x} to {query.y} open"
@@ -50,6 +49,11 @@ def flaw(graph: Graph, query: Query, adjust: Collection[str]) -> str:
 def require_valid(graph: Graph, query: Query, adjust: Collection[str]) -> None:
     if problem := flaw(graph, query, adjust):
         raise InputError(f"Adjusting for {listed(adjust) or 'nothing'} is not valid: {problem}.")
+
+
+def _forbidden(dag: Graph, query: Query) -> int:
+    """X, the nodes on its causal paths to Y, and all that follows from those."""
+    return reach(_causal_nodes(dag, query), dag.children) | dag.bits([query.x])
 
 
 def _causal_nodes(dag: Graph, query: Query) -> int:

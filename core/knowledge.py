@@ -1,6 +1,6 @@
 """What is certain before the interview: tiers, and required and forbidden arrows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -79,6 +79,13 @@ class Knowledge:
             tuple(Tier(tuple(n for n in t.names if n in kept), t.closed) for t in self.tiers),
             tuple(arrow for arrow in self.required if kept.issuperset(arrow)),
             tuple(arrow for arrow in self.forbidden if kept.issuperset(arrow)),
+        )
+
+    def renamed(self, new: Callable[[str], str]) -> "Knowledge":
+        return Knowledge(
+            tuple(Tier(tuple(map(new, tier.names)), tier.closed) for tier in self.tiers),
+            tuple((new(a), new(b)) for a, b in self.required),
+            tuple((new(a), new(b)) for a, b in self.forbidden),
         )
 
     def check(self, variables: Collection[str]) -> None:

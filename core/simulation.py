@@ -1,6 +1,5 @@
 """Random graphs, and linear Gaussian tables whose truth is known."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from core.answers import Answer, Claim, Relation, relation_in
 from core.graph import Graph, Mark
-from core.graph.bits import members, reach
 from core.graph.equivalence import extend, require_consistent
 from core.tables import Table
 
@@ -87,37 +85,3 @@ class SimulatedExpert:
             a, b = b, a
         claim = {Relation.NONE: Claim.NONE, Relation.HIDDEN: Claim.HIDDEN}.get(said, Claim.CAUSES)
         return Answer(a, claim, b, self.accuracy, "simulated expert")
-
-
-def ancestral_graph(truth: Graph, measured: Iterable[str]) -> Graph:
-    """The maximal ancestral graph of a graph with `->` and `<->`, over the measured variables.
-
-    Two variables are adjacent when their other measured ancestors fail to separate them
-    (Richardson and Spirtes), and each end of the edge says whether it is an ancestor.
-    """
-    nodes = tuple(measured)
-    shown = truth.bits(nodes)
-    above = {name: truth.ancestors(name) for name in nodes}
-    edges = []
-    for a, b in combinations(nodes, 2):
-        i, j = truth.index[a], truth.index[b]
-        ancestors = above[a] | above[b]
-        passable = ancestors & ~shown | 1 << j
-        if reach(1 << i, _moralised(truth, ancestors), passable) >> j & 1:
-            if above[b] >> i & 1:
-                edges.append((a, Mark.DIRECTED, b))
-            else:
-                edges.append((b, Mark.DIRECTED if above[a] >> j & 1 else Mark.BIDIRECTED, a))
-    return Graph.of(edges, nodes)
-
-
-def _moralised(graph: Graph, within: int) -> list[int]:
-    """Adjacency in which each district of an ancestral set forms a clique with its parents."""
-    adjacent = [0] * len(graph.nodes)
-    for node in members(within):
-        family = district = reach(1 << node, graph.spouses, within)
-        for member in members(district):
-            family |= graph.parents[member]
-        for member in members(family):
-            adjacent[member] |= family
-    return adjacent

@@ -16,7 +16,6 @@ from core.answers import DEFAULT_CONFIDENCE, Answer, standing
 from core.effects import default_contrast
 from core.effects.analysis import change, figure, outcome
 from core.effects.options import Contrast
-from core.errors import InputError
 from core.graph import Graph, Pair
 from core.identification import Query
 from core.orientation import orient
@@ -131,7 +130,7 @@ def outlook(
     from agfn.questions import rank_questions
 
     _require_compatible(study)
-    belief = Belief(_sampler(study), study.answers)
+    belief = Belief(study.require_sampler(), study.answers)
     query = study.query if study.query and set(study.query) <= set(belief.nodes) else None
     effect, sentence = None, "Choose a cause and an outcome to see the effect."
     if query:
@@ -168,7 +167,7 @@ def outlook(
 def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
     from agfn.belief import Belief
 
-    return Belief(_sampler(study), study.answers).likeliest(most)
+    return Belief(study.require_sampler(), study.answers).likeliest(most)
 
 
 def contrast(study: Study, query: Query) -> Contrast:
@@ -192,17 +191,21 @@ def _require_compatible(study: Study) -> None:
         orient(Graph(study.variables), study.knowledge, certain)
 
 
-def _sampler(study: Study) -> Sampler:
-    if study.sampler is None:
-        raise InputError("The study has no Bayesian belief yet. Train one first.")
-    return study.sampler
+def percent(chance: float) -> str:
+    """A sample can't show certainty, so rounding must not."""
+    return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
 
 
 def _sentence(study: Study, query: Query, effect: EffectDistribution) -> str:
     x, y = (study.require_table()[name] for name in query)
-    low, high = map(figure, effect.interval)
+    chance = f"The chance that {x.title} causes {y.title} is {percent(effect.causes)}."
+    if effect.causes < 0.005:
+        return chance
+    given = effect.given_any()
+    low, high = map(figure, given.interval)
+    overall = f" With the chance of no effect, the mean is {figure(effect.mean)}."
     return (
-        f"The chance that {x.title} causes {y.title} is {effect.causes:.0%}. Changing "
-        f"{change(x, contrast(study, query))} changes {outcome(y)} by {figure(effect.mean)} on "
-        f"average (95% interval: {low} to {high})."
+        f"{chance} If it does, changing {change(x, contrast(study, query))} changes "
+        f"{outcome(y)} by "
+        f"{figure(given.mean)} (95% interval: {low} to {high}).{overall * (effect.causes < 0.995)}"
     )

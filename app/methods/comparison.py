@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from agfn.results import EffectDistribution
-from app.methods.bayesian import Outlook
+from app.methods.bayesian import Outlook, percent
 from app.methods.deterministic import Interview
 from app.study import Workspace
 from core.answers import Answer
@@ -15,6 +15,8 @@ from core.effects import Analysis
 from core.effects.estimate import Effect
 from core.errors import listed
 from core.graph import Edge, Graph, Mark, Pair
+from core.graph.equivalence import extend
+from core.graph.projection import inseparable
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +59,20 @@ def compare(interview: Interview, analysis: Analysis | None, outlook: Outlook) -
 
 
 def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None, Edge | None]]:
-    """An undirected edge agrees with an arrow either way, and a confounded arrow with an arrow."""
+    """An undirected edge agrees with an arrow either way, and a confounded arrow with an arrow.
+
+    A link that only stands in for variables that the summary lacks is no disagreement either.
+    """
     ours = {edge.pair: edge for edge in sorted(graph.edges, key=lambda e: e.mark is Mark.DIRECTED)}
     theirs = {edge.pair: edge for edge in summary.edges}
     shared = set(graph.nodes) & set(summary.nodes)
-    found = {}
+    dag, found = extend(graph)[0], {}
     for ends in sorted(ours.keys() | theirs.keys()):
         a, b = ours.get(ends), theirs.get(ends)
         compatible = a and b and (a.mark, b.mark) == (Mark.UNDIRECTED, Mark.DIRECTED)
-        if a != b and not compatible and shared.issuperset(ends):
+        if a == b or compatible or not shared.issuperset(ends):
+            continue
+        if a or not inseparable(dag, *ends, dag.bits(shared)):
             found[ends] = a, b
     return found
 
@@ -83,7 +90,8 @@ def _survival(analysis: Analysis | None, outlook: Outlook) -> tuple[bool | None,
     survives = overlap and same_sign >= 0.9
     fate = "survives" if survives else "is in doubt" if overlap and same_sign >= 0.5 else "fails"
     return survives, (
-        f"Once hidden causes are allowed for, the deterministic estimate {fate}: {same_sign:.0%} "
+        f"Once hidden causes are allowed for, the deterministic estimate {fate}: "
+        f"{percent(same_sign)} "
         f"of the Bayesian belief agrees {'with its sign' if sign else 'that it is zero'}, and "
         f"the two intervals {'overlap' if overlap else 'do not overlap'}."
     )

@@ -6,7 +6,6 @@ from app.study import Origin, Start, Study
 from core.discovery import discover
 from core.discovery.stability import Check, checks, stability
 from core.effects import Analysis, analyse
-from core.errors import InputError
 from core.graph import Graph
 from core.identification import Verdict, identify
 from core.orientation import Orientation, orient
@@ -38,7 +37,7 @@ def with_graph(study: Study, progress: Progress = silent) -> Study:
 def resampled(study: Study, progress: Progress = silent) -> Start:
     """The starting graph, with how often each edge survives resampling."""
     shares = stability(study.require_table(), study.knowledge, study.settings.seed, progress)
-    return replace(_start(study), stability=tuple(sorted(shares.items())))
+    return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 
 
 def resolve(study: Study) -> Orientation:
@@ -58,7 +57,7 @@ def interview(study: Study, seconds: float = 5, progress: Progress = silent) -> 
 
 
 def doubts(study: Study, progress: Progress = silent) -> list[Check]:
-    shares = dict(_start(study).stability)
+    shares = dict(study.require_start().stability)
     return checks(_graph(study), study.knowledge, study.answers, study.require_query(), shares)
 
 
@@ -68,7 +67,7 @@ def effect(study: Study, progress: Progress = silent) -> Analysis:
     if (
         analysis.effect
         and analysis.effect.adjust is None
-        and _start(study).origin is Origin.LEARNED
+        and study.require_start().origin is Origin.LEARNED
     ):
         caution = (
             "A learned graph can miss a weak link, or turn one round. If the expert holds that "
@@ -81,14 +80,8 @@ def effect(study: Study, progress: Progress = silent) -> Analysis:
 
 def _graph(study: Study) -> Graph:
     """A graph that was imported or drawn takes in any other column that an answer links to it."""
-    start = _start(study)
+    start = study.require_start()
     if start.origin is Origin.LEARNED:
         return start.graph
     named = (name for answer in study.answers for name in answer.pair)
     return Graph.of(start.graph.edges, (*start.graph.nodes, *named))
-
-
-def _start(study: Study) -> Start:
-    if study.start is None:
-        raise InputError("The study has no graph yet. Learn one from the table, or import one.")
-    return study.start

@@ -18,11 +18,12 @@ from core.formats import Document
 from core.formats.matching import match_nodes
 from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
+from core.graph.projection import ancestral_graph
 from core.identification import possible_adjustments
 from core.orientation import Conflict
 from core.progress import Progress, silent
 from core.ranking import rank_whole_graph
-from core.simulation import SimulatedExpert, ancestral_graph
+from core.simulation import SimulatedExpert
 
 MEASURES = ("wrong pairs", "effect error")
 

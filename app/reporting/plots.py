@@ -188,16 +188,15 @@ def probability_matrix(outlook: Outlook, study: Study, figure: "Figure", colours
 
 
 def training_curve(sampler: Sampler, figure: "Figure", colours: Palette) -> None:
-    curve = sampler.curve
-    upper, lower = figure.subplots(2, sharex=True)
-    upper.plot(curve[:, 0], curve[:, 2], ".-", color=colours.accent)
-    upper.set(ylabel="Gap between\ntwo runs", ylim=0)
-    lower.plot(curve[:, 0], curve[:, 1], ".-", color=colours.hidden)
-    lower.set(ylabel="Policy's loss", xlabel="Seconds", ylim=0)
-    if np.isnan(curve[:, 1]).all():
-        lower.text(
-            0.5, 0.5, "The policy is still warming up", ha="center", transform=lower.transAxes
-        )
+    seconds, loss, gap = sampler.curve.T
+    panels = [("Gap between the two runs", gap, colours.accent)]
+    if not np.isnan(loss).all():
+        panels.append(("The policy's loss", loss, colours.hidden))
+    grid = figure.subplots(1, len(panels), squeeze=False)[0]
+    for axes, (title, values, colour) in zip(grid, panels, strict=True):
+        axes.plot(seconds, values, ".-", color=colour)
+        axes.set_title(title, fontsize=9)
+        axes.set(xlabel="Seconds", xlim=0, ylim=0)
 
 
 def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
@@ -213,10 +212,11 @@ def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
                 marker="oD"[k],
                 ms=4,
                 color=colour,
-                label=_capital(workspace) * (m == 0),
+                label=workspace.capitalize() * (m == 0),
             )
             axes.fill_between(asked, low[k, :, m], high[k, :, m], color=colour, alpha=0.16, lw=0)
-        axes.set(xlabel="Questions asked", ylabel=_capital(MEASURES[m]), ylim=0)
+        axes.set(xlabel="Questions asked", ylabel=MEASURES[m].capitalize(), ylim=0)
+        axes.locator_params("x", integer=True)
     figure.legend(loc="outside lower center", ncols=2)
     figure.suptitle(
         f"Simulated expert, right {trial.terms.accuracy:.0%} of the time, {trial.terms.runs} runs",
@@ -233,7 +233,3 @@ def _interval(
 
 def _short(text: str, most: int = 16) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
+from agfn.evidence import MOST_VARIABLES
 from agfn.results import Strategy
 from agfn.sampler import Sampler
 from agfn.target import DEFAULT_TEMPERATURE
@@ -16,16 +17,15 @@ from core.answers import Answer
 from core.discovery import Method
 from core.effects import EffectOptions
 from core.errors import InputError, require_names
-from core.graph import Edge, Graph
+from core.graph import Edge, Graph, Point
 from core.identification import Query
 from core.knowledge import Knowledge, Tier
 from core.tables import Kind, Table
 from core.tables.layout import Reading
-from core.tables.table import BY_CHOICE
+from core.tables.table import BY_CHOICE, MOST_CATEGORIES
 
-MOST_CATEGORIES = 200
-
-Point = tuple[float, float]
+Route = tuple[str, str, tuple[Point, ...]]
+"""Two nodes, and the Bézier control points of the way between them."""
 
 
 class Workspace(StrEnum):
@@ -54,8 +54,18 @@ class Start:
 @dataclass(frozen=True)
 class Layout:
     positions: dict[str, Point] = field(default_factory=dict)
-    routes: tuple[tuple[str, str, tuple[Point, ...]], ...] = ()
-    """The Bézier control points of the way between two nodes."""
+    routes: tuple[Route, ...] = ()
+    by_hand: bool = False
+    """Whether someone chose the positions, so that only they should change them."""
+
+    def placing(self, name: str, place: Point | None) -> "Layout":
+        """With a node put somewhere, or nowhere, and without the routes that led to it."""
+        others = {each: at for each, at in self.positions.items() if each != name}
+        return replace(
+            self,
+            positions=others | {name: place} if place else others,
+            routes=tuple(route for route in self.routes if name not in route[:2]),
+        )
 
 
 @dataclass(frozen=True)
@@ -122,6 +132,16 @@ class Study:
             raise InputError("This needs a table, and the study has only a graph.")
         return self.table
 
+    def require_start(self) -> Start:
+        if self.start is None:
+            raise InputError("The study has no graph yet. Learn one from the table, or import one.")
+        return self.start
+
+    def require_sampler(self) -> Sampler:
+        if self.sampler is None:
+            raise InputError("The study has no Bayesian belief yet. Train one first.")
+        return self.sampler
+
     def require_query(self) -> Query:
         if self.query is None:
             raise InputError("Choose the cause and the outcome first (-x and -y).")
@@ -135,7 +155,7 @@ class Study:
     def sampler_inputs(self) -> str:
         # The query matters only where it decides which variables are taken.
         settings = self.settings
-        chosen = settings.around or len(self.variables) > 64
+        chosen = settings.around or len(self.variables) > MOST_VARIABLES
         centre = sorted(self.query) if chosen and self.query else []
         return self._digest(float(settings.temperature), settings.around, settings.seed, centre)
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from app.study import file
 from app.study.model import Layout, Origin, Start, Study
-from core.errors import InputError, listed
+from core.errors import listed
 from core.formats import Coding, Document, is_graph_file, read_graph
 from core.formats.matching import match_nodes
-from core.graph import Graph
 from core.graph.equivalence import cpdag, require_consistent
 from core.graph.projection import project
 from core.identification import Query
@@ -111,19 +110,6 @@ def with_graph(
     )
 
 
-def with_variable(study: Study, name: str) -> Study:
-    """Add a node by hand, to a graph that is being drawn or to any other."""
-    name = " ".join(name.split())
-    start = study.start or Start(Graph(), Origin.DRAWN)
-    if not name or name in start.graph.nodes:
-        raise InputError(
-            f'There is already a variable "{name}".' if name else "A variable needs a name."
-        )
-    origin = Origin.IMPORTED if start.origin is Origin.LEARNED else start.origin
-    graph = Graph.of(start.graph.edges, (*start.graph.nodes, name))
-    return replace(study, start=replace(start, graph=graph, origin=origin, inputs=""))
-
-
 def _spread(document: Document) -> Layout:
     """The file's positions, scaled up if they are in units too small to hold a node."""
     if len(document.positions) < 2 or document.positions.keys() != set(document.graph.nodes):
@@ -135,5 +121,6 @@ def _spread(document: Document) -> Layout:
         return Layout()
     scaled = points * (150 / usual if usual < 40 else 1)
     return Layout(
-        {name: (x, y) for name, (x, y) in zip(document.positions, scaled.tolist(), strict=True)}
+        {name: (x, y) for name, (x, y) in zip(document.positions, scaled.tolist(), strict=True)},
+        by_hand=True,
     )

@@ -36,7 +36,7 @@ class QueryBar(QToolBar):
         for control in self.views.values():
             control.setCheckable(True)
         for end in self.ends:
-            end.setMinimumContentsLength(18)
+            end.setMinimumContentsLength(24)
         self.undo, self.redo = (
             button("Undo", results.session.history.undo),
             button("Redo", results.session.history.redo),

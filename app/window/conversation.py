@@ -130,6 +130,12 @@ class Conversation(QObject):
                 ),
             )
         if not verdict.identified:
+            blocking = {pair(*path[:2]) for path in verdict.blocking_paths}
+            again = tuple(
+                (f"Ask again about {listed(map(study.label, ends))}", partial(self.ask, *ends))
+                for ends in sorted(blocking & interview.state.set_aside)[:2]
+            )
+            offers = again + offers
             return Prompt("", title="The effect stays open", text=standing, offers=offers)
         text = (
             "The data is unsure of a link that matters here."

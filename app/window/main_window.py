@@ -1,13 +1,12 @@
 """The window: it lays the panels out, and refreshes them when the results change."""
 
 import traceback
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
 from app.reporting.plots import Plot
 from app.window import theme
@@ -17,18 +16,19 @@ from app.window.conversation import Conversation
 from app.window.dialogs import decide
 from app.window.exports import Exports
 from app.window.files import Files
-from app.window.menus import add_variable, build_menus
-from app.window.panels.belief import GraphsPanel, MatrixPanel, TrainingPanel
+from app.window.menus import build_menus
+from app.window.panels.belief import GraphsPanel, TrainingPanel
 from app.window.panels.card import Card
 from app.window.panels.compare import ComparisonPanel, TrialPanel
 from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
+from app.window.panels.matrix import MatrixPanel
 from app.window.panels.start import StartPage
 from app.window.plot_view import PlotView
 from app.window.results import Results, View
 from app.window.session import Session
-from app.window.widgets import column, panel
+from app.window.widgets import YieldingTabs, column, panel
 from app.worker import Fault
 from core.errors import InputError
 
@@ -54,10 +54,10 @@ class MainWindow(QMainWindow):
         self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
         self.dataset = DatasetPanel(results, files.reread, files.attach)
         self.card = Card(conversation)
-        self.board = Board(conversation, self.card, partial(add_variable, self))
+        self.board = Board(conversation, self.card)
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
-        self.matrix, self.training = MatrixPanel(results), TrainingPanel(results)
+        self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
         self.comparison, self.trial = ComparisonPanel(results), TrialPanel(results)
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
@@ -75,9 +75,10 @@ class MainWindow(QMainWindow):
         theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
-        self._dataset_wanted = True
+        self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
         self.board.role_chosen.connect(self.query.choose)
+        self.comparison.pair_chosen.connect(self.board.reveal)
         self.board.view.node_clicked.connect(self.dataset.select)
         self.tabs.currentChanged.connect(lambda: results.notify())
         self.session.replaced.connect(self.message.hide)
@@ -89,13 +90,13 @@ class MainWindow(QMainWindow):
         self.refresh()
 
     def _arrange(self) -> None:
-        self.tabs = QTabWidget(accessibleName="Results")
+        self.tabs = YieldingTabs("Results")
         for title, page, _ in self._pages:
             self.tabs.addTab(page, title)
         side = panel(column(self.card, (self.tabs, 1), spacing=4))
         side.setMinimumWidth(420)
         self._splitter = QSplitter(childrenCollapsible=False)
-        for part, stretch in (self.dataset, 0), (self.board, 3), (side, 1):
+        for part, stretch in (self.dataset, 0), (self.board, 1), (side, 0):
             self._splitter.addWidget(part)
             self._splitter.setStretchFactor(self._splitter.count() - 1, stretch)
         self._stack = QStackedWidget()
@@ -108,8 +109,8 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.work)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.resize(self.screen().availableSize().boundedTo(_USUAL_SIZE))
-        self._splitter.setSizes([260, 640, 440])
         self.restoreGeometry(self._remembered("geometry"))
+        self._splitter.setSizes([260, 640, max(440, self.screen().size().width() // 4)])
         self._splitter.restoreState(self._remembered("panes"))
 
     def refresh(self) -> None:
@@ -175,6 +176,8 @@ class MainWindow(QMainWindow):
             self.results.notify()
 
     def visible_plot(self) -> Plot | None:
+        if self.matrix.isVisible():
+            return self.matrix.plot
         return next((view.plot for view in self.findChildren(PlotView) if view.isVisible()), None)
 
     def toggle_theme(self) -> None:
@@ -185,6 +188,7 @@ class MainWindow(QMainWindow):
 
     def toggle_dataset(self) -> None:
         self._dataset_wanted = not self._dataset_wanted
+        self._settings.setValue("dataset", self._dataset_wanted)
         self.refresh()
 
     def _remembered(self, key: str) -> QByteArray:

@@ -6,12 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from app.study.examples import catalogue
-from app.study.opening import with_variable
 from app.window import dialogs
+from app.window.files import Files
 from app.window.results import View
+from app.window.widgets import literal
 
 if TYPE_CHECKING:
     from app.window.main_window import MainWindow
@@ -35,9 +36,12 @@ def build_menus(window: "MainWindow") -> list[QAction]:
         window.session.history,
     )
     exports = window.exports
-    table: dict[str, list[Command | None]] = {
+    recent = QMenu("Open &recent", window)
+    recent.aboutToShow.connect(partial(_list_recent, recent, files))
+    table: dict[str, list[Command | QMenu | None]] = {
         "&File": [
             Command("&Open…", files.browse, Key.Open, False),
+            recent,
             Command("&New drawn graph", files.draw, Key.New, False),
             *(
                 Command(f"Example: {e['title']}", partial(files.open_example, k), "", False)
@@ -58,7 +62,7 @@ def build_menus(window: "MainWindow") -> list[QAction]:
             Command("&Undo", history.undo, Key.Undo),
             Command("&Redo", history.redo, Key.Redo),
             None,
-            Command("Add a &variable…", partial(add_variable, window)),
+            Command("Add a &variable…", board.name_variable),
             Command("Required and forbidden &arrows…", partial(_edit_knowledge, window)),
             Command("&Learn the graph from the table", partial(_relearn, window)),
             Command("&Settings…", partial(_edit_settings, window), Key.Preferences),
@@ -100,6 +104,9 @@ def build_menus(window: "MainWindow") -> list[QAction]:
             if command is None:
                 menu.addSeparator()
                 continue
+            if isinstance(command, QMenu):
+                menu.addMenu(command)
+                continue
             action = menu.addAction(command.text)
             action.triggered.connect(partial(_run, command))
             keys = command.shortcut
@@ -110,12 +117,12 @@ def build_menus(window: "MainWindow") -> list[QAction]:
     return dependent
 
 
-def add_variable(window: "MainWindow") -> None:
-    name, session = QLineEdit(), window.session
-    if study := dialogs.form(
-        window, "Add a variable", {"Name": name}, lambda: with_variable(session.study, name.text())
-    ):
-        session.edit("Add a variable", study)
+def _list_recent(menu: QMenu, files: Files) -> None:
+    menu.clear()
+    for path in files.recent:
+        menu.addAction(literal(f"{path.name}   ({path.parent})"), partial(files.open, path))
+    if menu.isEmpty():
+        menu.addAction("Nothing yet").setEnabled(False)
 
 
 def _run(command: Command, checked: bool = False) -> None:

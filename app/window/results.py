@@ -16,7 +16,7 @@ from app.methods.comparison import Comparison, compare
 from app.methods.deterministic import Interview
 from app.methods.trial import Trial
 from app.study import Layout, Origin, Start, Study
-from app.window.canvas.nodes import node_size
+from app.window.canvas.nodes import node_sizes
 from app.window.session import Session
 from app.window.tasks import Lane, Task
 from core.answers import DEFAULT_CONFIDENCE
@@ -248,7 +248,7 @@ class Results(QObject):
             self.layout.reset()
             return
         shown = self.interview.current.state.graph if self.interview.current else graph
-        sizes = {name: node_size(study.label(name)) for name in names}
+        sizes = node_sizes(study, names)
         self.layout.want(
             (names, study.layout), arrange, Graph.of(shown.edges, names), sizes, study.layout
         )

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -13,9 +14,13 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
-    QListWidget,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -24,10 +29,22 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """What a box holds: a widget or a layout, perhaps with its stretch, or None for empty space."""
 
 
+Index = QModelIndex | QPersistentModelIndex
+
+
+def breakable(text: str) -> str:
+    """Give a very long word places to break, between its parts where it has any."""
+
+    def loosen(word: re.Match[str]) -> str:
+        parts = re.findall(r".{1,20}?(?:(?<=[_./])|(?<=[a-z])(?=[A-Z])|$)|.{20}", word[0])
+        return "\u200b".join(parts)
+
+    return re.sub(r"\S{24,}", loosen, text)
+
+
 class _Label(QLabel):
     def setText(self, text: str) -> None:
-        """A very long name gets places to break, or it would push its panel wider."""
-        super().setText(re.sub(r"(\S{20})(?=\S{8})", "\\1\u200b", text))
+        super().setText(breakable(text))
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
@@ -54,7 +71,8 @@ def literal(text: str) -> str:
 
 
 def shorten(widget: QWidget, text: str, pixels: int) -> str:
-    return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, pixels)
+    """From the middle, since long names are often alike but for their ends."""
+    return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, pixels)
 
 
 def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
@@ -97,31 +115,29 @@ class Choice(QComboBox):
         values = [each for _, each in self._options]
         self.setCurrentIndex(values.index(value) if value in values else 0)
 
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(600, self.view().sizeHintForColumn(0) + 30))
+        super().showPopup()
 
-class Lines(QListWidget):
-    """A list of wrapped lines, each standing for a Python value."""
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As Qt paints it, but for shortening a long text where Qt would cut a letter."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = shorten(self, self.currentText(), self.width() - 28)
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
-    def __init__(self, name: str, chosen: Callable[[Any], object] | None = None) -> None:
-        super().__init__(
-            accessibleName=name, wordWrap=True, textElideMode=Qt.TextElideMode.ElideNone
-        )
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self._lines: list[tuple[str, Any]] = []
-        if chosen:
-            for signal in self.itemClicked, self.itemActivated:
-                signal.connect(lambda: chosen(self.value))
 
-    def offer(self, lines: list[tuple[str, Any]]) -> None:
-        if [text for text, _ in lines] != [text for text, _ in self._lines]:
-            self.clear()
-            self.addItems([text for text, _ in lines])
-        self._lines = lines
+class YieldingTabs(QTabWidget):
+    """Tabs that take what height is left, since their pages can scroll."""
 
-    @property
-    def value(self) -> Any:
-        return self._lines[self.currentRow()][1] if self.currentRow() >= 0 else None
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:

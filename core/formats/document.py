@@ -5,9 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from core.errors import InputError
-from core.graph import Graph, Mark
-
-Point = tuple[float, float]
+from core.graph import Graph, Mark, Point
 
 _ENDS = {
     ("-", ">"): Mark.DIRECTED,
@@ -27,7 +25,6 @@ class Document:
     x: str | None = None
     y: str | None = None
     positions: dict[str, Point] = field(default_factory=dict)
-    """With y growing downwards."""
     ancestral: bool = False
     """Whether it is an ancestral graph, in which an arrow may also hide confounding."""
     latent: tuple[str, ...] = ()

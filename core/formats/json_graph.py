@@ -3,8 +3,8 @@
 import msgspec
 
 from core.errors import InputError
-from core.formats.document import Document, Point, edge_from_sign
-from core.graph import Graph
+from core.formats.document import Document, edge_from_sign
+from core.graph import Graph, Point
 
 
 class _File(msgspec.Struct, omit_defaults=True):

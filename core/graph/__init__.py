@@ -1,5 +1,5 @@
 """The one graph type, and the algorithms on it."""
 
-from core.graph.graph import Edge, Graph, Mark, Pair, pair
+from core.graph.graph import Edge, Graph, Mark, Pair, Point, pair
 
-__all__ = ["Edge", "Graph", "Mark", "Pair", "pair"]
+__all__ = ["Edge", "Graph", "Mark", "Pair", "Point", "pair"]

@@ -10,6 +10,8 @@ from core.errors import InputError
 from core.graph.bits import members, reach
 
 Pair = tuple[str, str]
+Point = tuple[float, float]
+"""Where a node is drawn, with y growing downwards."""
 
 
 def pair(a: str, b: str) -> Pair:

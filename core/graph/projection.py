@@ -1,6 +1,6 @@
 """Taking unmeasured nodes out of a graph, and leaving what they imply between the others."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import reduce
 from itertools import combinations
 from operator import or_
@@ -33,3 +33,36 @@ def project(graph: Graph, latent: Collection[str]) -> Graph:
         if sources[b] & (sources[a] | around(a, graph.spouses))
     ]
     return Graph.of(edges, shown)
+
+
+def ancestral_graph(graph: Graph, measured: Iterable[str]) -> Graph:
+    """The maximal ancestral graph of a graph with `->` and `<->`, over the measured variables."""
+    nodes, edges = tuple(measured), []
+    for a, b in combinations(nodes, 2):
+        if inseparable(graph, a, b, graph.bits(nodes)):
+            a, b = (b, a) if graph.ancestors(a) & graph.bits([b]) else (a, b)
+            causes = graph.ancestors(b) & graph.bits([a])
+            edges.append((a, Mark.DIRECTED if causes else Mark.BIDIRECTED, b))
+    return Graph.of(edges, nodes)
+
+
+def inseparable(graph: Graph, a: str, b: str, measured: int) -> bool:
+    """Whether no measured variables separate the two.
+
+    If any do, then their other measured ancestors do (Richardson and Spirtes).
+    """
+    ancestors, goal = graph.ancestors(a) | graph.ancestors(b), graph.bits([b])
+    passable = ancestors & ~measured | goal
+    return bool(reach(graph.bits([a]), _moralised(graph, ancestors), passable) & goal)
+
+
+def _moralised(graph: Graph, within: int) -> list[int]:
+    """Adjacency in which each district of an ancestral set forms a clique with its parents."""
+    adjacent = [0] * len(graph.nodes)
+    for node in members(within):
+        family = district = reach(1 << node, graph.spouses, within)
+        for member in members(district):
+            family |= graph.parents[member]
+        for member in members(family):
+            adjacent[member] |= family
+    return adjacent

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.errors import InputError, listed
 from core.moments import dependencies, design, redundancy
-from core.tables.table import BY_CHOICE, Table
+from core.tables.table import BY_CHOICE, MOST_CATEGORIES, Table
 
 _MOST_CHECKED = 500
 
@@ -31,7 +31,7 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
         problems.append(Problem(text, (gaps[0].name,)))
     for column in table.columns:
         if column.left_out not in ("", BY_CHOICE):
-            usable = len(column.levels) <= 200 and len(column.distinct) > 1
+            usable = len(column.levels) <= MOST_CATEGORIES and len(column.distinct) > 1
             text = f"{column.name} is left out: {column.left_out}."
             problems.append(Problem(text, restore=(column.name,) * usable))
     return problems

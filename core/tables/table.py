@@ -10,6 +10,7 @@ import numpy as np
 
 from core.errors import require_names
 
+MOST_CATEGORIES = 200
 BY_CHOICE = "you chose to"
 """Why a column is left out, when nothing is wrong with it."""
 

@@ -11,13 +11,17 @@ from hypothesis import strategies as st
 
 from agfn.plan import Plan
 from app.methods import bayesian, deterministic
-from app.study import Layout, file
+from app.methods.comparison import disagreements
+from app.study import Layout, Study, file
+from app.study.drawing import renamed, without_variable
 from app.study.examples import catalogue, open_example
-from app.study.opening import with_new_data, with_table
+from app.study.opening import with_graph, with_new_data, with_table
 from core.effects import EffectOptions
 from core.errors import InputError
+from core.formats import Document
+from core.identification import Query
 from core.tables import Table
-from tests.notation import answers
+from tests.notation import answers, graph
 
 SAVED = Path(__file__).parents[1] / "studies"
 
@@ -125,6 +129,24 @@ def test_a_change_to_the_data_dates_the_results_and_keeps_the_answers(full):
     )
     reread = with_new_data(full, with_table(full, fewer_rows))
     assert not reread.graph_is_current and reread.label("sleep") == "Sleep"
+
+
+def test_a_drawn_variable_is_renamed_and_removed_wherever_it_is_named():
+    study = with_graph(Study(), Document(graph("A -> B, B -- C"))).asking(Query("B", "C"))
+    study = study.with_tier("B", 0).answered(*answers("B -> C, A -> C"))
+    again = renamed(study, "B", " Z ")
+    assert deterministic.resolve(again).graph == graph("A -> Z, Z -> C, A -> C", ["A", "Z", "C"])
+    assert (again.query, again.knowledge.tier_of) == (("Z", "C"), {"Z": 0})
+    with pytest.raises(InputError, match="already"):
+        renamed(study, "B", "C")
+    gone = without_variable(study, "B")
+    assert deterministic.resolve(gone).graph == graph("A -> C")
+    assert not (gone.query or gone.knowledge)
+
+
+def test_a_link_that_stands_in_for_a_missing_variable_is_no_disagreement():
+    whole = graph("H -> A, H -> B, A -> M, M -> C, B -> K, D -> K")
+    assert list(disagreements(whole, graph("A <-> B, A -> C, B -> D"))) == [("B", "D")]
 
 
 @pytest.mark.parametrize("key", catalogue())

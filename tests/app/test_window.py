@@ -3,17 +3,22 @@
 import os
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QWheelEvent
+from PySide6.QtGui import QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QApplication,
     QComboBox,
+    QLabel,
     QLineEdit,
+    QMenu,
+    QPushButton,
+    QSplitter,
 )
 
 from app.palette import DARK, LIGHT
@@ -22,7 +27,7 @@ from app.window import theme
 from app.window.canvas.picture import Stroke
 from app.window.main_window import MainWindow
 from app.window.results import View
-from benchmarks.driver import close, pause, settle, wait_until
+from benchmarks.driver import close, settle, wait_until
 from benchmarks.harness import ROOT
 from core.formats import read_graph
 from core.tables import Kind
@@ -127,6 +132,11 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     user.line(window.graphs.lines, 2)
     assert set(user.strokes) == set(map(str, window.results.outlook.value.likeliest[1][1].edges))
     user.tab(window.tabs, "Matrix")
+    outlook, grid = window.results.outlook.value, window.matrix.grid
+    cell = grid.model().index(*map(outlook.nodes.index, ends))
+    assert int(cell.data()) == pytest.approx(100 * outlook.chances(*ends)[1], abs=1)
+    user.click(grid.viewport(), grid.visualRect(cell).center())
+    assert card.prompt.pair == ends
     for command, name in (
         ("Graph…", "summary.json"),
         ("The plot", "matrix.svg"),
@@ -154,8 +164,12 @@ def test_the_comparison_marks_the_hidden_cause_and_runs_a_trial(user):
     right = {str(edge): item.look.stroke for edge, item in window.board.second.graph.edges.items()}
     assert (
         right["harvest <-> leaves"] is Stroke.DISPUTED
-        and "Harvest ↔ Leaf area" in window.comparison.differences.text()
+        and "Harvest ↔ Leaf area" in window.comparison.differences.item(0).text()
     )
+    user.line(window.comparison.differences, 0)
+    user.drag(QPoint(5, 5), QPoint(45, 25))
+    ours, theirs = (view.mapToScene(0, 0) for view in (window.board.view, window.board.second))
+    assert not window.board.second.fitted and (ours - theirs).manhattanLength() < 3
     user.tab(window.tabs, "Known truth")
     window.trial.runs.setValue(2)
     window.trial.questions.setValue(2)
@@ -230,6 +244,14 @@ def test_a_graph_is_drawn_and_a_conflict_offers_to_withdraw_an_answer(user):
     assert user.window.card.title.text() == "These answers conflict"
     user.click(user.button("d causes a"))
     assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> d"}
+
+    user.will_fill(lambda dialog: user.bot.keyClicks(named(dialog, "Name"), "e"))
+    user.right_click(user.node("d"), "Rename")
+    assert user.log == ["a -> b & <c>", "b & <c> -> e"]
+    user.right_click(user.node("a"), "Remove")
+    assert user.log == list(user.strokes) == ["b & <c> -> e"]
+    user.press("z", CONTROL)
+    assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> e"}
 
 
 def test_the_canvas_zooms_pans_drags_finds_focuses_and_asks(user):
@@ -426,6 +448,7 @@ def test_a_result_for_a_study_that_has_since_changed_is_dropped(user):
 
 CRASH = """
 import os, sys
+from itertools import combinations
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from app.window.main_window import MainWindow
@@ -463,8 +486,61 @@ def test_every_answer_is_recovered_after_a_kill_and_closing_asks_first(fresh, tm
     assert not window.close()
     user.will_choose(tmp_path / "kept.whichway")
     user.will_fill(lambda dialog: user.button("Save", dialog).click())
-    window.resize(1300, 690)
-    pause(0.05)
     assert window.close() and len(file.load(tmp_path / "kept.whichway").answers) == 2
     assert not list(Path(tmp_path / "home" / "recovery").iterdir())
-    assert "geometry" in (tmp_path / "home" / "window.ini").read_text()
+
+
+def test_the_layout_and_the_recent_files_are_remembered(fresh, coffee_file, tmp_path):
+    user, window = fresh, fresh.window
+    user.open(coffee_file)
+    handle = window.findChild(QSplitter).handle(2)
+    user.drag(QPoint(3, 50), QPoint(-77, 50), on=handle)
+    user.press("d", CONTROL)
+    width = window.card.width()
+    window.resize(1366, 650)
+    user.wait()
+    assert window.close()
+
+    user.window = again = MainWindow(tmp_path / "home")
+    again.show()
+    height = again.height()
+    again.resize(1366, height)
+    (recent,) = (menu for menu in again.findChildren(QMenu) if "recent" in menu.title())
+    recent.popup(QPoint())
+    user.choose(recent, "coffee.csv")
+    assert width > 500 and (height, again.card.width()) == (650, pytest.approx(width, abs=10))
+    assert again.card.prompt.pair and not again.dataset.isVisible()
+    close(again)
+
+
+def test_plots_are_drawn_at_the_density_of_the_screen(user, monkeypatch):
+    plot = user.window.effect.plot
+    user.tab(user.window.tabs, "Effect")
+    monkeypatch.setattr(plot, "devicePixelRatioF", lambda: 2.0)
+    user.window.refresh()
+    user.wait()
+    assert QImage.fromData(plot.task.value).width() == pytest.approx(2 * plot.width(), abs=2)
+
+
+def test_nothing_is_clipped_by_long_names_on_a_small_screen(user):
+    window, study = user.window, user.study
+    user.tab(window.dataset.tabs, "Variables")
+    for name in study.variables:
+        window.dataset.select(name)
+        user.wait()
+        user.bot.keyClicks(window.dataset.editor.label, f"_as_measured_{'OnTheFirstDay' * 3}\r")
+    user.wait()
+    boxes = [node.box for node in window.board.view.graph.nodes.values()]
+    assert len(boxes) == 6 and not any(a.intersects(b) for a, b in combinations(boxes, 2))
+    for view in View:
+        user.click(window.query.views[view])
+        for position in filter(window.tabs.isTabVisible, range(window.tabs.count())):
+            user.tab(window.tabs, window.tabs.tabText(position))
+            for text in filter(QLabel.isVisible, window.findChildren(QLabel)):
+                assert text.heightForWidth(text.width()) <= text.height(), text.text()
+                assert text.minimumSizeHint().width() <= text.width(), text.text()
+            for control in filter(QPushButton.isVisible, window.findChildren(QPushButton)):
+                assert control.size().expandedTo(control.sizeHint()) == control.size(), (
+                    control.text()
+                )
+    assert window.size().toTuple() == (1366, 700)

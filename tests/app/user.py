@@ -1,7 +1,7 @@
 """Someone at the window, who has only a mouse and a keyboard."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialogButtonBox,
@@ -98,16 +98,25 @@ class User:
         ).trigger()
         self.wait()
 
+    def choose(self, menu, text):
+        action = next(action for action in menu.actions() if action.text().startswith(text))
+        self.click(menu, menu.actionGeometry(action).center())
+
+    def right_click(self, place, text):
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, place)
+        QApplication.sendEvent(self.window.board.view.viewport(), event)
+        self.choose(QApplication.activePopupWidget(), text)
+
     def open(self, path):
         self.will_choose(path)
-        self.menu("Open")
+        self.menu("Open…")
 
     def node(self, name):
         view = self.window.board.view
         return view.mapFromScene(view.graph.nodes[name].pos())
 
-    def drag(self, start, end, modifier=Qt.KeyboardModifier.NoModifier):
-        canvas = self.window.board.view.viewport()
+    def drag(self, start, end, modifier=Qt.KeyboardModifier.NoModifier, on=None):
+        canvas = on or self.window.board.view.viewport()
         self.bot.mousePress(canvas, LEFT, modifier, start)
         self.bot.mouseMove(canvas, end)
         self.bot.mouseRelease(canvas, LEFT, modifier, end)

@@ -11,7 +11,8 @@ from core.graph import Graph
 from core.graph.equivalence import cpdag, extend, require_consistent
 from core.graph.meek import Pdag
 from core.graph.paths import connected
-from core.simulation import LinearModel, ancestral_graph
+from core.graph.projection import ancestral_graph
+from core.simulation import LinearModel
 from tests import oracles
 from tests.notation import graph
 

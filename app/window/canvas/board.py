@@ -1,39 +1,38 @@
 """The canvas with its tools and its legend, and what gestures on it do to the study."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, QStringListModel, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QMenu
 
-from app.study import Layout
+from app.study import Origin
+from app.study.drawing import is_drawn, without_variable
 from app.window.canvas import picture
 from app.window.canvas.legend import Legend
 from app.window.canvas.picture import Picture
 from app.window.canvas.view import GraphView
 from app.window.conversation import Conversation
+from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.results import View
 from app.window.widgets import button, column, label, panel, row
 from core.answers import Claim
 from core.graph import Edge
 
-_READABLE = 0.5
+_READABLE = 0.4
 
 
 class Board(QFrame):
     role_chosen = Signal(int, str)
     """A variable was made the cause (0) or the outcome (1)."""
 
-    def __init__(
-        self, conversation: Conversation, card: Card, add_variable: Callable[[], None]
-    ) -> None:
+    def __init__(self, conversation: Conversation, card: Card) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._conversation, self._results, self._card = conversation, conversation.results, card
-        self._add_variable = add_variable
         self._followed: object = None
         self.view, self.second = GraphView("The graph"), GraphView("The Bayesian graph")
         for view, twin in (self.view, self.second), (self.second, self.view):
@@ -58,7 +57,7 @@ class Board(QFrame):
         self.finder.setCompleter(completer)
         self.finder.returnPressed.connect(self._find)
         completer.activated.connect(self._find)
-        self.add = button("Add a variable", add_variable)
+        self.add = button("Add a variable", self.name_variable)
         self.draw = button(
             "Draw",
             self._toggle_drawing,
@@ -94,13 +93,11 @@ class Board(QFrame):
     def refresh(self) -> None:
         results, study = self._results, self._results.study
         comparing = results.view == View.COMPARE
-        for part in self._caption, self._right:
-            part.setVisible(comparing)
-        places = np.array(list(study.layout.positions.values()) or [(0, 0)])
-        wide = np.ptp(places[:, 0]) * self.height() > np.ptp(places[:, 1]) * self.width()
-        self._views.setDirection(
-            QBoxLayout.Direction.TopToBottom if wide else QBoxLayout.Direction.LeftToRight
-        )
+        if comparing != self._right.isVisibleTo(self):
+            for part in self._caption, self._right:
+                part.setVisible(comparing)
+            self._start_afresh()
+        self._split()
         self.add.setVisible(study.table is None)
         self.focus.setEnabled(study.query is not None)
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
@@ -125,12 +122,31 @@ class Board(QFrame):
             view.fit()
 
     def zoom(self, factor: float) -> None:
-        for view in self.view, self.second:
-            view.zoom(factor)
+        self.view.zoom(factor)
+
+    def reveal(self, names: tuple[str, ...]) -> None:
+        self.view.reveal(*names)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._split()
+
+    def name_variable(self, old: str = "") -> None:
+        """Add a variable, or rename `old`."""
+        if study := name_variable(self, self._results.study, old):
+            self._results.session.edit(f"Rename {old}" if old else "Add a variable", study)
 
     def _start_afresh(self) -> None:
         self._followed = None
         self.fit()
+
+    def _split(self) -> None:
+        """Put the two compared graphs side by side or one above the other, whichever is larger."""
+        places = np.array(list(self._results.study.layout.positions.values()) or [(0, 0)])
+        scales = (self.width(), self.height() - 100) / np.add(np.ptp(places, axis=0), (180, 80))
+        stacked = min(scales * (1, 0.45)) > min(scales * (0.5, 1))
+        self._views.setDirection(
+            QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight
+        )
 
     def _pictures(self) -> list[Picture]:
         results, study, conversation = self._results, self._results.study, self._conversation
@@ -171,16 +187,10 @@ class Board(QFrame):
         return [shown]
 
     def _follow_question(self) -> None:
-        """Where the whole graph is too small to read, or the user has moved, go to the question,
-        or else to the query."""
-        ends, view = self._card.prompt.pair or self._results.study.query, self.view
-        if (
-            ends
-            and ends != self._followed
-            and self._results.view != View.COMPARE
-            and not view.graph.busy
-            and ends[0] in view.graph.nodes
-        ):
+        """Go to the question, or else to the query, if it is out of sight or too small to read."""
+        asked = self._results.view != View.COMPARE and self._card.prompt.pair
+        ends, view = asked or self._results.study.query, self.view
+        if ends and ends != self._followed and not view.graph.busy and ends[0] in view.graph.nodes:
             self._followed = ends
             visible = view.mapToScene(view.viewport().rect()).boundingRect()
             hidden = any(
@@ -207,8 +217,8 @@ class Board(QFrame):
         found = [
             name for name in study.variables if text in f"{study.label(name)}\n{name}".casefold()
         ]
-        for view in (self.view, self.second) if found else ():
-            view.reveal(min(found, key=lambda name: len(study.label(name))))
+        if found:
+            self.view.reveal(min(found, key=lambda name: len(study.label(name))))
 
     def _toggle_drawing(self) -> None:
         self.view.drawing = self.second.drawing = self.draw.isChecked()
@@ -219,9 +229,14 @@ class Board(QFrame):
 
     def _move(self, name: str, x: float, y: float) -> None:
         study = self._results.study
-        routes = tuple(route for route in study.layout.routes if name not in route[:2])
-        layout = Layout(study.layout.positions | {name: (x, y)}, routes)
+        layout = replace(study.layout.placing(name, (x, y)), by_hand=True)
         self._results.session.edit(f"Move {study.label(name)}", replace(study, layout=layout))
+
+    def _remove(self, name: str) -> None:
+        self._results.session.edit(f"Remove {name}", without_variable(self._results.study, name))
+
+    def _leave_out(self, name: str) -> None:
+        self._results.session.edit(f"Leave out {name}", self._results.study.leaving_out([name]))
 
     def _show_menu(self, target: str | Edge | None, place: QPoint) -> None:
         menu = QMenu(self)
@@ -231,7 +246,13 @@ class Board(QFrame):
         elif target:
             for role, text in enumerate(("Make this the cause", "Make this the outcome")):
                 menu.addAction(text, partial(self.role_chosen.emit, role, target))
+            menu.addSeparator()
+            if is_drawn(self._results.study, target):
+                menu.addAction("Rename…", partial(self.name_variable, target))
+                menu.addAction("Remove, with its links", partial(self._remove, target))
+            elif self._results.study.start and self._results.study.start.origin is Origin.LEARNED:
+                menu.addAction("Leave out", partial(self._leave_out, target))
         else:
-            menu.addAction("Add a variable…", self._add_variable)
+            menu.addAction("Add a variable…", self.name_variable)
             menu.addAction("Tidy the layout", self._results.tidy)
         menu.popup(place)

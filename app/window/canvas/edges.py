@@ -8,11 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from app.study.model import Point
 from app.window import theme
 from app.window.canvas.nodes import FADED, font, tag
 from app.window.canvas.picture import EdgeLook, Stroke
-from core.graph import Edge, Mark
+from core.graph import Edge, Mark, Point
 
 _BENDS = (0, 22, -22, 45, -45, 75, -75, 110, -110, 160, -160)
 
@@ -34,7 +33,7 @@ _STYLES = {
     Stroke.INFORMATIVE: _Style("accent", 3, (0.1, 2)),
     Stroke.OPEN: _Style("edge", 1.4),
     Stroke.LIKELY: _Style("edge", 3),
-    Stroke.UNLIKELY: _Style("edge", 1, (1, 5)),
+    Stroke.UNLIKELY: _Style("edge", 1.3, (0.5, 4)),
     Stroke.HIDDEN: _Style("hidden", 2.2, (3, 3)),
     Stroke.DISPUTED: _Style("warning", 3),
     Stroke.ASKED: _Style("accent", 4.5),
@@ -116,7 +115,7 @@ class EdgeItem(QGraphicsPathItem):
             tag(
                 look.text,
                 self,
-                font(12 if sign else 10, bold=sign),
+                font(13 if sign else 11, bold=sign),
                 ink,
                 fill,
                 (middle.x(), middle.y()),

@@ -1,14 +1,16 @@
 """A variable on the canvas. Qt's own items do the painting, so Python is not in the draw loop."""
 
 import re
+from collections.abc import Iterable
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleTextItem
 
-from app.study.model import Point
+from app.study import Study
 from app.window import theme
 from app.window.canvas.picture import NodeLook
+from core.graph import Point
 
 FADED = 0.18
 _LINE_LETTERS = 18
@@ -26,6 +28,10 @@ def font(pixels: int, *, bold: bool = False) -> QFont:
 def node_size(title: str) -> Point:
     lines, metrics = _lines(title), QFontMetricsF(font(14))
     return max(64, *(metrics.horizontalAdvance(line) + 24 for line in lines)), 20 + 17 * len(lines)
+
+
+def node_sizes(study: Study, names: Iterable[str]) -> dict[str, Point]:
+    return {name: node_size(study.label(name)) for name in names}
 
 
 def caption(
@@ -89,4 +95,4 @@ def _lines(title: str) -> list[str]:
         rf"\s*(.{{1,{_LINE_LETTERS}}}(?:$|(?=\s)|(?<=_)|(?<=[a-z])(?=[A-Z]))|.{{{_LINE_LETTERS}}})",
         title,
     )
-    return [*lines[:2], lines[2][:-1] + "…"] if len(lines) > 3 else lines or [title]
+    return [lines[0], lines[1][:-1] + "…", lines[-1]] if len(lines) > 3 else lines or [title]

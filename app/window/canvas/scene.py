@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QGraphicsScene
 from app.study import Layout
 from app.window import theme
 from app.window.canvas.edges import EdgeItem, along, detour
-from app.window.canvas.nodes import NodeItem
+from app.window.canvas.nodes import FADED, NodeItem
 from app.window.canvas.picture import Picture
-from core.graph import Edge, Mark, Pair
+from core.graph import Edge, Mark, Pair, Point
 
 _SLICE = 0.02
+_CROWDED = 15
 
 
 class Scene(QGraphicsScene):
@@ -26,7 +27,8 @@ class Scene(QGraphicsScene):
         self.nodes: dict[str, NodeItem] = {}
         self.edges: dict[Edge, EdgeItem] = {}
         self._shown = Picture(), Layout(), theme.colours()
-        self._routes: dict[Pair, tuple[tuple[float, float], ...]] = {}
+        self._routes: dict[Pair, tuple[Point, ...]] = {}
+        self._spotlit: str | None = None
         self._steps: Iterator[None] = iter(())
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._work)
@@ -58,6 +60,15 @@ class Scene(QGraphicsScene):
                 self.edges[edge] = EdgeItem(edge, item.look, self._path(edge))
                 self.addItem(self.edges[edge])
 
+    def spotlight(self, name: str | None) -> None:
+        """In a crowded graph, let one node's edges stand out from the rest."""
+        name = name if len(self.edges) >= _CROWDED else None
+        if name != self._spotlit:
+            self._spotlit = name
+            for edge, item in self.edges.items():
+                dim = name not in edge.pair if name else item.look.faded
+                item.setOpacity(FADED if dim else 1)
+
     def node_at(self, point: QPointF) -> str | None:
         return next((name for name, item in self.nodes.items() if item.box.contains(point)), None)
 
@@ -80,15 +91,14 @@ class Scene(QGraphicsScene):
         self.settled.emit()
 
     def _update(self, picture: Picture, layout: Layout) -> Iterator[None]:
-        for name in [
-            name for name, item in self.nodes.items() if picture.nodes.get(name) != item.look
-        ]:
+        changed = {name for name, it in self.nodes.items() if picture.nodes.get(name) != it.look}
+        for edge, item in list(self.edges.items()):
+            # A node that changes may change its size, and so where its edges end.
+            if picture.edges.get(edge) != item.look or changed & {edge.a, edge.b}:
+                self.removeItem(self.edges.pop(edge))
+                yield
+        for name in changed:
             self.removeItem(self.nodes.pop(name))
-            yield
-        for edge in [
-            edge for edge, item in self.edges.items() if picture.edges.get(edge) != item.look
-        ]:
-            self.removeItem(self.edges.pop(edge))
             yield
         for name, look in picture.nodes.items():
             if name not in self.nodes and name in layout.positions:

@@ -48,8 +48,9 @@ class GraphView(QGraphicsView):
         self.setSceneRect(-1e5, -1e5, 2e5, 2e5)
         self.setAcceptDrops(False)
         self.setInteractive(False)
+        self.setMouseTracking(True)
         self.twin: GraphView | None = None
-        """Another view of the same layout. While it shows, the two fit to one scale."""
+        """Another view of the same layout. While it shows, the two move as one."""
         self.drawing = False
         """Whether dragging from a node draws an arrow, as it does with Shift held."""
         self.describe: Callable[[str | Edge], str] = str
@@ -76,6 +77,7 @@ class GraphView(QGraphicsView):
     def zoom(self, factor: float) -> None:
         self.fitted = False
         self._scale_to(self.transform().m11() * factor)
+        self._lead()
 
     def reveal(self, *names: str) -> None:
         """Bring nodes to the middle, at a size that can be read."""
@@ -89,10 +91,18 @@ class GraphView(QGraphicsView):
                 min(1, room.width() / (area.width() + 120), room.height() / (area.height() + 120))
             )
             self.centerOn(area.center())
+            self._lead()
 
     def refit(self) -> None:
         if self.fitted and not self._held:
             self.fit()
+
+    def _lead(self) -> None:
+        if self.twin and self.twin.isVisible():
+            self.twin.fitted = self.fitted
+            self.twin.setTransform(self.transform())
+            self.twin.horizontalScrollBar().setValue(self.horizontalScrollBar().value())
+            self.twin.verticalScrollBar().setValue(self.verticalScrollBar().value())
 
     def _scale_to(self, scale: float) -> None:
         factor = min(max(scale, _ZOOMS[0]), _ZOOMS[1]) / self.transform().m11()
@@ -121,6 +131,7 @@ class GraphView(QGraphicsView):
         self.centerOn(
             self.mapToScene(self.viewport().rect().center()) + before - self.mapToScene(place)
         )
+        self._lead()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, point = event.position(), self.mapToScene(event.position().toPoint())
@@ -139,8 +150,15 @@ class GraphView(QGraphicsView):
             self._sketch.setLine(QLineF(self._sketch.line().p1(), point))
         elif self._held and self._has_moved(event):
             self.graph.move(self._held[0], point + self._held[1])
-        else:
+        elif event.buttons():
             super().mouseMoveEvent(event)
+            self.fitted &= not self._has_moved(event)
+            self._lead()
+        else:
+            self.graph.spotlight(self.graph.node_at(point))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.graph.spotlight(None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

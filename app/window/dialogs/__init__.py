@@ -9,7 +9,13 @@ from app.window.dialogs.general import (
     form,
 )
 from app.window.dialogs.reading import choose_coding, edit_reading
-from app.window.dialogs.study import choose_pair, edit_effect_options, edit_knowledge, edit_settings
+from app.window.dialogs.study import (
+    choose_pair,
+    edit_effect_options,
+    edit_knowledge,
+    edit_settings,
+    name_variable,
+)
 
 __all__ = [
     "GRAPH_FILES",
@@ -24,4 +30,5 @@ __all__ = [
     "file_to_open",
     "file_to_write",
     "form",
+    "name_variable",
 ]

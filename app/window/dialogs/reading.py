@@ -1,9 +1,9 @@
 """How a file is to be read."""
 
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QWidget,
-)
+from functools import partial
+from itertools import product
+
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.window.dialogs.general import form
 from app.window.widgets import choice
@@ -40,6 +40,15 @@ def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading
         " ".join(reading.missing), placeholderText="Such as -999, with spaces between"
     )
     sheet.select(reading.sheet)
+    for field, value in (
+        (separator, reading.separator),
+        (decimal, reading.decimal),
+        (header, reading.header),
+    ):
+        field.select(value)
+    # What held for one sheet or separator says nothing of another.
+    for source, field in product((sheet, separator), (decimal, header)):
+        source.currentIndexChanged.connect(partial(lambda field, _: field.select(None), field))
     fields = {"Sheet": sheet} if reading.sheets else {"Separator": separator}
     return form(
         parent,

@@ -11,9 +11,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from agfn.evidence import MOST_VARIABLES
 from app.study import Settings, Study
+from app.study.drawing import renamed, with_variable
 from app.window.dialogs.general import form
-from app.window.widgets import Lines, button, choice, column, panel, row
+from app.window.lines import Lines
+from app.window.widgets import button, choice, column, panel, row
 from core.discovery import Method
 from core.effects import EffectOptions, Estimator, Population, default_contrast
 from core.effects.options import parse_value
@@ -21,6 +24,17 @@ from core.errors import InputError
 from core.graph import Pair
 from core.knowledge import Knowledge
 from core.tables import Kind
+
+
+def name_variable(parent: QWidget, study: Study, old: str = "") -> Study | None:
+    """The study with a new variable, or with `old` renamed."""
+    name = QLineEdit(old)
+    name.selectAll()
+
+    def read() -> Study:
+        return renamed(study, old, name.text()) if old else with_variable(study, name.text())
+
+    return form(parent, "Rename a variable" if old else "Add a variable", {"Name": name}, read)
 
 
 def choose_pair(parent: QWidget, study: Study) -> Pair | None:
@@ -62,6 +76,7 @@ def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
         [name for name in study.variables if name not in query],
         QListWidget(maximumHeight=150),
     )
+    ticks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     ticks.addItems(list(map(study.label, names)))
     for position, name in enumerate(names):
         ticks.item(position).setCheckState(
@@ -103,7 +118,9 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
     seed = QSpinBox(maximum=2**31 - 1, value=min(settings.seed, 2**31 - 1))
     temperature = QDoubleSpinBox(minimum=0.1, maximum=1000, value=settings.temperature)
     around = QSpinBox(
-        maximum=64, value=min(settings.around, 64), specialValueText="All, if there are at most 64"
+        maximum=MOST_VARIABLES,
+        value=min(settings.around, MOST_VARIABLES),
+        specialValueText=f"All, if there are at most {MOST_VARIABLES}",
     )
     devices = choice(
         "", [("The best there is", "auto"), ("CPU", "cpu"), ("CUDA", "cuda"), ("Apple GPU", "mps")]
@@ -149,7 +166,8 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
             ("has no direct link with", "both"),
         ],
     )
-    kind.setMinimumContentsLength(18)
+    for field in first, kind, second:
+        field.setMinimumContentsLength(18)
     lines = Lines("Rules")
 
     def show() -> None:

@@ -1,33 +1,16 @@
-"""The Bayesian belief in detail: every pair, the likeliest graphs, and how far to trust it."""
-
-from dataclasses import replace
+"""The Bayesian belief in detail: the likeliest graphs, and how far to trust it."""
 
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
 from app.window.conversation import Conversation
+from app.window.lines import Lines
 from app.window.plot_view import PlotView
 from app.window.results import Results
-from app.window.widgets import Lines, button, column, label, row, say, scrolling
+from app.window.widgets import button, column, label, row, say, scrolling
 from core.errors import listed
 from core.explanation import spell
 from core.graph import Graph
-
-
-class MatrixPanel(QWidget):
-    def __init__(self, results: Results) -> None:
-        super().__init__()
-        self._results = results
-        self.plot = PlotView(results.drawing, "The probability of each relation, as a matrix")
-        self._empty = label(
-            "The probabilities appear once the sampler has a first belief.", "muted"
-        )
-        self.setLayout(column(self._empty, (self.plot, 1), margin=4))
-
-    def refresh(self) -> None:
-        outlook, study = self._results.outlook.value, replace(self._results.study, sampler=None)
-        self._empty.setVisible(outlook is None)
-        self.plot.show_plot(plots.probability_matrix, outlook, study)
 
 
 class GraphsPanel(QWidget):
@@ -37,7 +20,9 @@ class GraphsPanel(QWidget):
         self.lines = Lines("The most probable graphs", self._browse)
         self.setLayout(
             column(
-                label("Pick a graph to see it on the canvas.", "muted"), (self.lines, 1), margin=6
+                label("Each lists how it differs from the summary. Pick one to see it.", "muted"),
+                (self.lines, 1),
+                margin=6,
             )
         )
 
@@ -55,7 +40,11 @@ class GraphsPanel(QWidget):
                 for edge in usual
                 if edge.pair not in linked
             ]
-            lines.append((f"{share:.1%}: {listed(changes, 3) or 'the same as the summary'}", graph))
+            title = (
+                f"Graph {len(lines)}, with a chance of "
+                f"{f'{share:.1%}' if share >= 0.001 else 'under 0.1%'}"
+            )
+            lines.append((f"{title}\n{listed(changes, 3) or 'The same as the summary'}", graph))
         self.lines.offer(lines)
 
     def _browse(self, graph: Graph) -> None:
@@ -67,7 +56,7 @@ class TrainingPanel(QWidget):
     def __init__(self, results: Results) -> None:
         super().__init__()
         self._results = results
-        self.state, self._notes = label(role="heading"), label(role="muted")
+        self.state, self._notes = label(), label(role="muted")
         self.toggle = button("Pause", self._toggle)
         self.plot = PlotView(results.drawing, "The training curve")
         content = column(
@@ -87,7 +76,8 @@ class TrainingPanel(QWidget):
                 f"{outlook.ess:,.0f} draws."
             )
         self.state.setText(state)
-        self.toggle.setText("Pause" if results.training.busy else "Resume")
+        idle = "Train more" if sampler and sampler.finished else "Resume"
+        self.toggle.setText("Pause" if results.training.busy else idle)
         self.toggle.setEnabled(results.study.table is not None)
         say(self._notes, " ".join(sampler.target.evidence.notes) if sampler else "")
         self.plot.show_plot(plots.training_curve, sampler)

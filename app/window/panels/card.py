@@ -121,6 +121,8 @@ class Card(QFrame):
         meanings = (f"{c.title}: {c.description}" for c in columns if c.description)
         say(self.progress, prompt.progress)
         say(self.title, title)
+        if (style := "font-size: 10.5pt" * (len(title) > 70)) != self.title.styleSheet():
+            self.title.setStyleSheet(style)
         say(self.context, "\n".join(meanings))
         say(self.hint, self._foreseen or leaning)
         say(self.text, "" if self._foreseen else prompt.text)
@@ -138,7 +140,9 @@ class Card(QFrame):
             return
         for claim, backwards, *_ in _MORE if rare_only else (*_MAIN, *_MORE):
             a, b = ends[::-1] if backwards else ends
-            sentence = Answer(a, claim, b).sentence(self._results.study.label)
+            sentence = Answer(a, claim, b).sentence(
+                lambda name: shorten(self, self._results.study.label(name), 260)
+            )
             menu.addAction(literal(sentence), partial(self.record, a, claim, b))
 
     def record(self, a: str, claim: Claim, b: str) -> None:

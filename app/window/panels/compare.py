@@ -1,5 +1,6 @@
 """The two methods side by side: on this study, and against a known truth."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from app.methods.trial import Terms, run_trial
@@ -7,55 +8,38 @@ from app.reporting import plots
 from app.study import Workspace
 from app.study.examples import truth_of
 from app.window.dialogs import GRAPH_FILES, file_to_open
+from app.window.lines import Lines
 from app.window.plot_view import PlotView
 from app.window.results import Results
-from app.window.widgets import button, column, label, row, say, scrolling
+from app.window.widgets import button, column, label, panel, row, say, scrolling
 from core.explanation import spell
 from core.formats import read_graph
 from core.graph import Edge, Graph
 
 
 class ComparisonPanel(QWidget):
+    pair_chosen = Signal(object)
+
     def __init__(self, results: Results) -> None:
         super().__init__()
         self._results = results
-        self.verdict, self.differences, self.questions = label(role="heading"), label(), label()
+        self.verdict, self.questions = label(role="heading"), label()
         self.plot = PlotView(results.drawing, "Both effects on one axis", 130)
-        self.plot.setMaximumHeight(170)
-        self._headings = (
-            label("Where the graphs differ", "progress"),
-            label("Questions", "progress"),
-        )
-        content = column(
-            self.verdict,
-            self.plot,
-            self._headings[0],
-            self.differences,
-            self._headings[1],
-            self.questions,
-            None,
-            margin=10,
-            spacing=8,
-        )
+        self.plot.setMaximumHeight(150)
+        self._count = label(role="progress")
+        self.differences = Lines("Where the graphs differ", self.pair_chosen.emit)
+        self.differences.setMinimumHeight(150)
+        self._details = panel(column(self.questions, self._count, (self.differences, 1), spacing=8))
+        content = column(self.verdict, self.plot, (self._details, 100), None, margin=10, spacing=8)
         self.setLayout(column(scrolling(content)))
 
     def refresh(self) -> None:
         results, both = self._results, self._results.comparison
         study, outlook = results.study, results.outlook.value
-        for part in *self._headings, self.differences, self.questions:
-            part.setVisible(both is not None)
+        self._details.setVisible(both is not None)
+        self.plot.show_plot(plots.both_effects, both if study.query else None)
         if not (both and outlook):
-            errors = (
-                task.error
-                for task in (results.learning, results.interview, results.training, results.outlook)
-            )
-            waiting = (
-                "Waiting for both methods…"
-                if study.table
-                else "Attach a table from the File menu to compare the methods."
-            )
-            self.verdict.setText(next((str(error.args[0]) for error in errors if error), waiting))
-            self.plot.show_plot(plots.both_effects, None)
+            self.verdict.setText(self._obstacle())
             return
 
         def said(edge: Edge | None) -> str:
@@ -64,15 +48,25 @@ class ComparisonPanel(QWidget):
         self.verdict.setText(
             both.verdict + (" The belief is still provisional." * (not outlook.converged))
         )
-        self.plot.show_plot(plots.both_effects, both if study.query else None)
-        lines = [
-            f"{said(ours)},  against  {said(theirs)}"
-            for ours, theirs in both.disagreements.values()
-        ]
-        self.differences.setText(
-            "\n".join(["Deterministic, against Bayesian:", *lines]) if lines else "Nowhere."
+        self.questions.setText("\n".join(both.account(each, study.label) for each in Workspace))
+        # Those that touch the cause or the outcome come first.
+        pairs = sorted(both.disagreements, key=lambda ends: -len({*ends} & {*(study.query or ())}))
+        self._count.setText(
+            f"The graphs differ on {len(pairs)} pair{'s' * (len(pairs) > 1)}"
+            if pairs
+            else "The graphs agree"
         )
-        self.questions.setText("\n\n".join(both.account(each, study.label) for each in Workspace))
+        entry = "{} and {}\nDeterministic: {}\nBayesian: {}".format
+        self.differences.offer(
+            [(entry(*map(study.label, ab), *map(said, both.disagreements[ab])), ab) for ab in pairs]
+        )
+
+    def _obstacle(self) -> str:
+        results = self._results
+        if results.study.table is None:
+            return "Attach a table from the File menu to compare the methods."
+        tasks = results.learning, results.interview, results.training, results.outlook
+        return next((str(t.error.args[0]) for t in tasks if t.error), "Waiting for both methods…")
 
 
 class TrialPanel(QWidget):
@@ -104,15 +98,10 @@ class TrialPanel(QWidget):
         self.plot = PlotView(results.drawing, "Errors against the number of questions", 220)
         self.plot.setMaximumHeight(340)
         controls = row(button("Choose the true graph…", self._choose), None, self.start)
-        self.setLayout(
-            column(
-                scrolling(
-                    column(
-                        self._about, form, controls, self.outcome, (self.plot, 100), None, margin=10
-                    )
-                )
-            )
+        content = column(
+            self._about, form, controls, self.outcome, (self.plot, 100), None, margin=10
         )
+        self.setLayout(column(scrolling(content)))
         results.session.replaced.connect(self._forget)
 
     def refresh(self) -> None:
@@ -121,13 +110,8 @@ class TrialPanel(QWidget):
         if inputs != self._inputs:
             self._inputs = inputs
             task.reset()
-        need = (
-            "Choose a file with the true graph."
-            if not self._truth
-            else ""
-            if study.query
-            else "Choose a cause and an outcome."
-        )
+        need = "" if study.query else "Choose a cause and an outcome."
+        need = need if self._truth else "Choose a file with the true graph."
         self._about.setText(
             "Where the true graph is known, a simulated expert can answer both methods "
             f"many times over. {need}"

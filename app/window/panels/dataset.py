@@ -6,8 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QSignalBlocker,
     Qt,
 )
@@ -23,6 +21,7 @@ from PySide6.QtWidgets import (
 from app.window.panels.variable import VariableEditor
 from app.window.results import Results
 from app.window.widgets import (
+    Index,
     button,
     column,
     label,
@@ -39,7 +38,6 @@ from core.tables.problems import Problem
 
 _MOST_PROBLEMS = 40
 _KINDS = {Kind.CONTINUOUS: "number", Kind.BINARY: "binary", Kind.CATEGORICAL: "category"}
-Index = QModelIndex | QPersistentModelIndex
 
 
 class Rows(QAbstractTableModel):
@@ -59,11 +57,17 @@ class Rows(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         data = self._table.columns[index.column()]
-        return data.text(data.values[index.row()], digits=6)
+        return data.text(data.values[index.row()], digits=5)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        across = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self._table.names[section] if across else None
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        name = self._table.names[section]
+        texts: dict[int, str] = {
+            Qt.ItemDataRole.DisplayRole: name,
+            Qt.ItemDataRole.ToolTipRole: tip(name),
+        }
+        return texts.get(role)
 
 
 class DatasetPanel(QWidget):
@@ -74,11 +78,12 @@ class DatasetPanel(QWidget):
         self._results, self._session = results, results.session
         self._table: Table | None = None
         self._fingerprint = ""
-        self._listed: list[Problem] = []
+        self._listed: object = None
         self._title, self._shape = label(role="heading"), label(role="muted")
         self.variables = QTreeWidget(
             rootIsDecorated=False,
             headerHidden=True,
+            textElideMode=Qt.TextElideMode.ElideMiddle,
             columnCount=2,
             accessibleName="Variables: ticked ones are used",
         )
@@ -92,6 +97,9 @@ class DatasetPanel(QWidget):
         self.rows.verticalHeader().hide()
         self.rows.verticalHeader().setDefaultSectionSize(22)
         self.rows.horizontalHeader().setDefaultSectionSize(82)
+        self.rows.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.rows.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.rows.setTabKeyNavigation(False)
         self._reading = label(role="muted")
         self.reread = button("Read the file differently…", reread, "link")
         self._problems = column(spacing=4)
@@ -133,7 +141,7 @@ class DatasetPanel(QWidget):
         )
         self.reread.setVisible(study.reading.header is not None)
         remarks = [*study.reading.notes, *(study.start.notes if study.start else ())]
-        self._show_problems([*(self._results.problems.value or ()), *map(Problem, remarks)])
+        self._show_problems(self._results.problems.value or [], remarks)
 
     def select(self, name: str) -> None:
         if self._table and name in self._table.names:
@@ -163,11 +171,13 @@ class DatasetPanel(QWidget):
         changed = study.with_column(names[0], left_out="") if used else study.leaving_out(names)
         self._session.edit(f"{'Use' if used else 'Leave out'} {names[0]}", changed)
 
-    def _show_problems(self, problems: list[Problem]) -> None:
-        self.tabs.setTabText(2, f"Problems ({len(problems)})" if problems else "Problems")
-        if problems == self._listed and self._problems.count():
+    def _show_problems(self, problems: list[Problem], remarks: list[str]) -> None:
+        # What reading the file dropped or changed may be a loss, so it counts.
+        count = len(problems) + len(self._session.study.reading.notes)
+        self.tabs.setTabText(2, f"Problems ({count})" if count else "Problems")
+        if (problems, remarks) == self._listed:
             return
-        self._listed, parts = problems, list[QWidget]()
+        self._listed, parts = (problems, remarks), list[QWidget]()
         for problem in problems[:_MOST_PROBLEMS]:
             parts.append(label(problem.text, "warning" if problem.blocking else ""))
             if names := problem.leave_out or problem.restore:
@@ -177,7 +187,10 @@ class DatasetPanel(QWidget):
                     else "Use it anyway"
                 )
                 parts.append(button(text, partial(self._use, names, bool(problem.restore)), "link"))
-        refill(self._problems, parts or [label("None found.", "muted")])
+        notes = (
+            [label("Notes", "progress"), *map(label, remarks[:_MOST_PROBLEMS])] if remarks else []
+        )
+        refill(self._problems, [*(parts or [label("None found.", "muted")]), *notes])
 
 
 def _describe(item: QTreeWidgetItem, data: Column) -> None:

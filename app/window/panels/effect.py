@@ -17,7 +17,7 @@ class EffectPanel(QWidget):
         super().__init__()
         self._results = results
         self.summary, self.details, self.warnings = (
-            label(role="heading"),
+            label(),
             label(role="muted"),
             label(role="warning"),
         )

@@ -6,9 +6,10 @@ from agfn.results import Strategy
 from app.methods.history import history
 from app.window.conversation import Conversation
 from app.window.dialogs import choose_pair
+from app.window.lines import Lines
 from app.window.panels.card import CONFIDENCES
 from app.window.results import View
-from app.window.widgets import Lines, button, choice, column, label, row, say
+from app.window.widgets import button, choice, column, label, row, say
 from core.answers import Answer
 from core.graph import Pair
 
@@ -21,10 +22,10 @@ _STRATEGIES = (
     ("Random", Strategy.RANDOM),
 )
 _WORTH = {
-    Strategy.QUERY_AIMED: "removes {:.0%} of the doubt about the effect",
-    Strategy.INFORMATION_GAIN: "{:.2f} bits",
-    Strategy.CROSS_ENTROPY: "score {:.2f}",
-    Strategy.RANDOM: "at random",
+    Strategy.QUERY_AIMED: "Removes {:.0%} of the doubt about the effect",
+    Strategy.INFORMATION_GAIN: "Tells {:.2f} bits about the graph",
+    Strategy.CROSS_ENTROPY: "Scores {:.2f}",
+    Strategy.RANDOM: "Picked at random",
 }
 
 
@@ -44,7 +45,7 @@ class QuestionsPanel(QWidget):
         bayesian, study = self._results.view == View.BAYESIAN, self._results.study
         worths = (self._bayesian() if bayesian else self._deterministic())[:_MOST_LISTED]
         self.lines.offer(
-            [(f"{' and '.join(map(study.label, ends))}: {worth}", ends) for ends, worth in worths]
+            [(f"{' and '.join(map(study.label, ends))}\n{worth}", ends) for ends, worth in worths]
         )
         say(self._empty, "" if worths else "Nothing needs asking. You can still question any pair.")
         self.strategy.setVisible(bayesian)
@@ -54,25 +55,21 @@ class QuestionsPanel(QWidget):
         interview, worths = self._results.interview.value, []
         for question in interview.ranking.questions if interview else ():
             count = question.worst_case
-            worth = f"at most {count} in all" if count else "might settle it"
-            worths.append(
-                (
-                    question.pair,
-                    worth
-                    + (
-                        f", {question.expected:.1f} on average"
-                        if question.expected and count
-                        else ""
-                    ),
-                )
+            worth = (
+                f"At most {count} question{'s' * (count > 1)} in all"
+                if count
+                else "Might settle it"
             )
+            if count and count > 1 and question.expected:
+                worth += f", and {question.expected:.1f} on average"
+            worths.append((question.pair, worth))
         for check in self._results.checks.current or ():
             doubt = (
                 "is only a guess"
                 if check.share is None
                 else f"differs in {check.share:.0%} of resamples"
             )
-            worths.append((check.pair, f"worth checking, as it {doubt} and bears on the effect"))
+            worths.append((check.pair, f"Worth checking: it {doubt}, and bears on the effect"))
         return worths
 
     def _bayesian(self) -> list[tuple[Pair, str]]:

@@ -1,5 +1,6 @@
 """One variable: its histogram, and all that can be said about it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from app.layout import after_resizing
 from app.window import theme
+from app.window.canvas.nodes import node_sizes
 from app.window.session import Session
 from app.window.widgets import choice, column, label, shorten
 from core.tables import Column, Kind, Transform
@@ -119,14 +122,15 @@ class VariableEditor(QWidget):
         self.transform.setEnabled(data.kind is Kind.CONTINUOUS)
 
     def _set(self, field: str, value: Any) -> None:
-        data, self._column = self._column, None
-        if data and getattr(data, field) != value:
-            self._session.edit(
-                f"Change the {field} of {data.name}",
-                self._session.study.with_column(data.name, **{field: value}),
-            )
-        else:
-            self._column = data
+        data = self._column
+        if data is None or getattr(data, field) == value:
+            return
+        self._column = None  # A refused change is then put back.
+        study = self._session.study.with_column(data.name, **{field: value})
+        if field == "label":
+            sizes = node_sizes(study, study.names)
+            study = replace(study, layout=after_resizing(study.layout, data.name, sizes))
+        self._session.edit(f"Change the {field} of {data.name}", study)
 
     def _set_tier(self, rank: int | None) -> None:
         if self._column:

@@ -1,0 +1,104 @@
+"""Every pair's probabilities, as a grid that scrolls and can be clicked."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from app.reporting import plots
+from app.window import theme
+from app.window.conversation import Conversation
+from app.window.widgets import Index, choice, column, label, row, shorten, tip
+from core.answers import Relation
+
+_SHOWN = (
+    ("Chance that the row causes the column, %", (Relation.FORWARD,)),
+    ("Chance of a hidden common cause, %", (Relation.HIDDEN,)),
+    ("Chance of any link, %", (Relation.FORWARD, Relation.BACKWARD, Relation.HIDDEN)),
+)
+_LEAST_CELL, _NAME_WIDTH = 26, 120
+Role = Qt.ItemDataRole
+
+
+class MatrixPanel(QWidget):
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__()
+        self._conversation, self._results = conversation, conversation.results
+        self._empty = label("Probabilities appear once the sampler has a first belief.", "muted")
+        self.shown = choice("Which probability", _SHOWN, lambda _: self._results.notify())
+        self.grid = QTableView(accessibleName="The probabilities of every pair")
+        self._cells = _Cells(conversation, self.grid)
+        self.grid.setModel(self._cells)
+        self.grid.setTabKeyNavigation(False)
+        self.grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.grid.horizontalHeader().setMinimumSectionSize(_LEAST_CELL)
+        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.grid.verticalHeader().setDefaultSectionSize(22)
+        for signal in self.grid.clicked, self.grid.activated:
+            signal.connect(self._ask)
+        self.setLayout(column(self._empty, row((self.shown, 1)), (self.grid, 1), margin=6))
+
+    @property
+    def plot(self) -> plots.Plot | None:
+        """The same as a figure, for export."""
+        outlook, study = self._results.outlook.value, replace(self._results.study, sampler=None)
+        return partial(plots.probability_matrix, outlook, study) if outlook else None
+
+    def refresh(self) -> None:
+        outlook = self._results.outlook.value
+        self._empty.setVisible(outlook is None)
+        self._cells.show(outlook.nodes if outlook else (), self.shown.value)
+        self.grid.viewport().update()
+
+    def _ask(self, cell: QModelIndex) -> None:
+        if cell.row() != cell.column():
+            self._conversation.ask(self._cells.nodes[cell.row()], self._cells.nodes[cell.column()])
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, conversation: Conversation, grid: QTableView) -> None:
+        super().__init__(grid)
+        self._conversation, self._grid = conversation, grid
+        self.nodes: tuple[str, ...] = ()
+        self._relations: tuple[Relation, ...] = ()
+
+    def show(self, nodes: tuple[str, ...], relations: tuple[Relation, ...]) -> None:
+        self._relations = relations
+        if nodes != self.nodes:
+            self.beginResetModel()
+            self.nodes = nodes
+            self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.nodes)
+
+    columnCount = rowCount
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        results, (a, b) = self._conversation.results, (index.row(), index.column())
+        outlook, colours = results.outlook.value, theme.colours()
+        if a == b or not outlook or outlook.nodes != self.nodes:
+            return QColor(colours.window) if role == Role.BackgroundRole else None
+        chance = outlook.probabilities[a, b, list(self._relations)].sum()
+        if role == Role.DisplayRole:
+            return f"{min(99, 100 * chance):.0f}" * bool(chance >= 0.02)
+        if role == Role.BackgroundRole:
+            hidden = self._relations == (Relation.HIDDEN,)
+            shade = QColor(colours.hidden if hidden else colours.accent)
+            shade.setAlphaF(min(1, 0.55 * chance))
+            return shade
+        if role == Role.ToolTipRole:
+            return tip(self._conversation.leaning((self.nodes[a], self.nodes[b])))
+        return Qt.AlignmentFlag.AlignCenter if role == Role.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        """Columns are too narrow for names, so they go by the numbers of the rows."""
+        name = self._conversation.results.study.label(self.nodes[section])
+        if role != Role.DisplayRole:
+            return tip(name) if role == Role.ToolTipRole else None
+        if orientation == Qt.Orientation.Horizontal:
+            return str(section + 1)
+        return f"{section + 1}  {shorten(self._grid, name, _NAME_WIDTH)}"
