@@ -124,9 +124,8 @@ def _encode(columns: tuple[Column, ...], keep: np.ndarray) -> np.ndarray:
 
 
 def _fit(problem: Problem, estimator: Estimator, progress: Progress) -> Fit:
-    from threadpoolctl import threadpool_limits
-
     from core.effects import plain, regression, weighting
+    from core.effects.threads import single_threaded
 
     method = {
         Estimator.DEBIASED: weighting.debiased if problem.discrete else regression.debiased,
@@ -134,8 +133,7 @@ def _fit(problem: Problem, estimator: Estimator, progress: Progress) -> Fit:
         Estimator.BOOSTING: plain.boosting,
         Estimator.FOREST: plain.forest,
     }[estimator]
-    # On a small table, threads spend longer waiting for each other than working.
-    with threadpool_limits(1 if len(problem.x) < 50_000 else None):
+    with single_threaded():
         return method(problem, progress)
 
 

@@ -4,17 +4,20 @@ A smooth model goes first, since trees need many rows to follow a strong trend, 
 of one is read as an effect. Boosting then picks up the interactions that it missed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.preprocessing import SplineTransformer
 
+from core.effects.threads import side_by_side
+from core.progress import Progress
+
 FOLDS = 4
 MOST_TRAINING_ROWS = 60_000
 LEAST_BOOSTING_ROWS = 200
-CHUNK = 50_000
+CHUNK = 20_000
 _BOOSTING = {
     "learning_rate": 0.3, "max_leaf_nodes": 6, "max_bins": 127, "max_iter": 150, "random_state": 0,
     "early_stopping": True, "n_iter_no_change": 5, "validation_fraction": 0.2,
@@ -32,13 +35,28 @@ def thinned(values: np.ndarray) -> np.ndarray:
     return values[:: 1 + len(values) // MOST_TRAINING_ROWS]
 
 
-def folds(strata: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Rows to train on, shuffled, and rows to predict, with each stratum dealt out evenly."""
+def cross_fit(
+    strata: np.ndarray, predict: Callable[[np.ndarray, np.ndarray], np.ndarray], progress: Progress
+) -> np.ndarray:
+    """For each row, what `predict(rows to train on, rows to predict)` gives without seeing it.
+
+    Each stratum is dealt out evenly among the folds, and the rows to train on are shuffled.
+    """
     shuffled = np.random.default_rng(0).permutation(len(strata))
     fold = np.empty(len(strata), int)
     fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(strata)) % FOLDS
-    for held_out in range(FOLDS):
-        yield shuffled[fold[shuffled] != held_out], np.flatnonzero(fold == held_out)
+
+    def hold_out(number: int) -> np.ndarray:
+        return predict(shuffled[fold[shuffled] != number], np.flatnonzero(fold == number))
+
+    progress("Fitting the effect", 0)
+    parts = []
+    for part in side_by_side(hold_out, range(FOLDS)):
+        parts.append(part)
+        progress("Fitting the effect", len(parts) / (FOLDS + 1))
+    result = np.empty((len(strata), *parts[0].shape[1:]))
+    result[np.argsort(fold, kind="stable")] = np.concatenate(parts)
+    return result
 
 
 def spline(values: np.ndarray, knots: int, degree: int = 3) -> Features:
@@ -96,10 +114,11 @@ class Predictor:
         # Of many rows, all of a rare kind are kept, and the other kind is weighted up.
         kinds = [train[event[train] == kind] for kind in (False, True)]
         kept = [rows[: MOST_TRAINING_ROWS // 2] for rows in kinds]
-        weights = np.repeat(
+        factors = np.repeat(
             [len(a) / len(b) for a, b in zip(kinds, kept, strict=True)], list(map(len, kept))
         )
-        train = np.concatenate(kept)
+        # Trees take far longer to bin rows that have weights, even if all are 1.
+        train, weights = np.concatenate(kept), factors if factors.max() > 1 else None
         logistic = LogisticRegression(C=0.3, solver="newton-cholesky", tol=1e-3)
         logistic.fit(self._smooth(train), event[train], weights)
         smooth = np.concatenate(

@@ -1,13 +1,15 @@
 """Curves by least squares: the debiased one for a continuous X, and the linear fit."""
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.nuisance import FOLDS, Features, Predictor, chunks, folds, spline, thinned
+from core.effects.nuisance import Features, Predictor, chunks, cross_fit, spline, thinned
 from core.effects.problem import Fit, Problem, Unsupported
+from core.effects.threads import side_by_side
 from core.progress import Progress
 
 ROWS_A_TERM = 5
@@ -46,10 +48,12 @@ def debiased(problem: Problem, progress: Progress) -> Fit:
     if not covariates.size:
         return _least_squares(problem, shapes, lambda rows: (covariates[rows], covariates[rows]))
 
-    predictor, expected = Predictor(covariates), np.empty((len(x), 2))
-    for done, (train, test) in enumerate(folds(np.zeros(len(x)))):
-        progress("Fitting the effect", done / FOLDS)
-        expected[test] = np.transpose([predictor.mean(v, train, test) for v in (x, problem.y)])
+    predictor = Predictor(covariates)
+
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        return np.transpose([predictor.mean(v, train, test) for v in (x, problem.y)])
+
+    expected = cross_fit(np.zeros(len(x)), predict, progress)
     free = np.mean((x - expected[:, 0]) ** 2) / x.var()
     expected = (expected - expected.mean(axis=0)) / expected.std(axis=0).clip(min=1e-300)
     bends = [spline(column, 4 if len(x) < 8000 else 12) for column in expected.T]
@@ -79,30 +83,39 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
     """
     x, y, slope = problem.x, problem.y - problem.y.mean(), _straight(problem.x)
 
-    def terms(rows: np.ndarray) -> np.ndarray:
+    def terms(rows: np.ndarray, shapes: list[Features]) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the regression, and each row's own before X scales any of them."""
         fixed, modifiers = controls(rows)
+        own = np.c_[np.ones(len(rows)), fixed]
         curves = (shape(x[rows]) for shape in shapes)
-        return np.hstack([np.ones((len(rows), 1)), fixed, modifiers * slope(x[rows]), *curves])
+        return np.hstack([own, modifiers * slope(x[rows]), *curves]), np.hstack([own, modifiers])
+
+    def squares(rows: np.ndarray) -> np.ndarray:
+        block = np.c_[terms(rows, shapes)[0], y[rows]]
+        return block.T @ block
 
     parts = chunks(np.arange(len(x)))
-    gram = sum(block.T @ block for rows in parts for block in [np.c_[terms(rows), y[rows]]])
-    at_points = [shape(problem.points) for shape in shapes]
-    models = _plausible_models(np.asarray(gram), [each.shape[1] for each in at_points], len(x))
-
-    spare = len(x) - max(np.vdot(model.inverse, np.asarray(gram)[:-1, :-1]) for model in models)
-    if spare < 8:
+    widths = [shape(problem.points).shape[1] for shape in shapes]
+    models = _plausible_models(reduce(np.add, side_by_side(squares, parts)), widths, len(x))
+    if (spare := len(x) - max(model.rank for model in models)) < 8:
         raise Unsupported(f"{len(x)} rows are too few to adjust for so many variables.")
 
-    meats, moments = [np.zeros_like(model.inverse) for model in models], np.zeros(1)
-    for rows in parts:
-        block = terms(rows)
-        for model, meat in zip(models, meats, strict=True):
+    def spreads(rows: np.ndarray) -> list[np.ndarray]:
+        """The moments of the population's own terms, and the meat of each model's sandwich."""
+        shared, own = terms(rows, [])
+        own = own[problem.population[rows]]
+        found = [own.T @ own / problem.population.sum()]
+        for model in models:
+            block = np.hstack([shared, shapes[model.shape](x[rows])])
             leverage = ((block @ model.inverse) * block).sum(axis=1).clip(max=0.9)
             scores = block * ((y[rows] - block @ model.beta) / (1 - leverage))[:, None]
-            meat += scores.T @ scores
-        fixed, modifiers = controls(rows)
-        own = np.c_[np.ones(len(rows)), fixed, modifiers][problem.population[rows]]
-        moments = moments + own.T @ own / problem.population.sum()
+            found.append(scores.T @ scores)
+        return found
+
+    moments, *meats = (
+        np.sum(each, axis=0) for each in zip(*side_by_side(spreads, parts), strict=True)
+    )
+    fixed, modifiers = controls(np.arange(1))
 
     # Setting X leaves each row's own terms as they are, but for scaling its modifiers.
     centre = moments[0]
@@ -110,10 +123,10 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
         np.ones((len(problem.points), 1 + fixed.shape[1])),
         slope(problem.points).repeat(modifiers.shape[1], 1),
     ]
-    gradient = np.hstack([scaling * centre, *at_points])
-    means = sum(model.weight * gradient @ model.beta for model in models)
-    covariance = np.zeros((len(gradient), len(gradient)))
-    for model, meat in zip(models, meats, strict=True):
+    gradients = [np.hstack([scaling * centre, shapes[m.shape](problem.points)]) for m in models]
+    means = sum(m.weight * gradient @ m.beta for m, gradient in zip(models, gradients, strict=True))
+    covariance = np.zeros((len(problem.points), len(problem.points)))
+    for model, meat, gradient in zip(models, meats, gradients, strict=True):
         pull, per_row = gradient @ model.inverse, scaling * model.beta[: len(centre)]
         sampled = (
             per_row @ (moments - np.outer(centre, centre)) @ per_row.T / problem.population.sum()
@@ -125,25 +138,25 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
 
 
 class _Model(NamedTuple):
-    """A fit on some of the terms, with zeros for the rest."""
+    """A fit on the shared terms and one of the shapes."""
 
     weight: float
+    shape: int
     beta: np.ndarray
     inverse: np.ndarray
+    rank: float
 
 
 def _plausible_models(gram: np.ndarray, widths: list[int], rows: int) -> list[_Model]:
     """One for each shape, whose terms come last in `gram` before Y, unless its weight is tiny."""
-    terms = len(gram) - 1
-    shared = terms - sum(widths)
+    shared = len(gram) - 1 - sum(widths)
     fits, criteria = [], []
-    for start, end in pairwise(shared + np.cumsum([0, *widths])):
-        used = np.ix_(*[np.r_[:shared, start:end]] * 2)
-        inverse = np.zeros((terms, terms))
-        inverse[used] = np.linalg.pinv(gram[used], 1e-11, hermitian=True)
-        beta = inverse @ gram[:-1, -1]
-        misfit = max(gram[-1, -1] - beta @ gram[:-1, -1], 1e-300)
-        fits.append((beta, inverse))
+    for shape, (start, end) in enumerate(pairwise(shared + np.cumsum([0, *widths]))):
+        used = np.r_[:shared, start:end]
+        inverse = np.linalg.pinv(square := gram[np.ix_(used, used)], 1e-11, hermitian=True)
+        beta = inverse @ gram[used, -1]
+        misfit = max(gram[-1, -1] - beta @ gram[used, -1], 1e-300)
+        fits.append((shape, beta, inverse, np.vdot(inverse, square)))
         criteria.append(rows * np.log(misfit) + TERM_PENALTY * (end - start))
     weights = np.exp((min(criteria) - np.array(criteria)) / 2)
     weights[weights < 0.01] = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.effects.nuisance import FOLDS, Predictor, folds
+from core.effects.nuisance import Predictor, cross_fit
 from core.effects.problem import Fit, Problem
 from core.progress import Progress
 
@@ -13,7 +13,7 @@ THIN = 0.04
 def debiased(problem: Problem, progress: Progress) -> Fit:
     y, inside = problem.y, problem.population
     at = problem.x == problem.points[:, None]
-    outcomes, chances = _cross_fit(problem, at, progress)
+    outcomes, chances = _nuisances(problem, at, progress)
     start, end = (list(problem.points).index(value) for value in problem.contrast)
     usual = at.mean(axis=1, keepdims=True)
     floored = np.maximum(chances, THIN / 10 * usual)
@@ -43,7 +43,7 @@ def debiased(problem: Problem, progress: Progress) -> Fit:
     )
 
 
-def _cross_fit(
+def _nuisances(
     problem: Problem, at: np.ndarray, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """[level, row]: the expected outcome at each level, and the chance of being at it."""
@@ -51,16 +51,21 @@ def _cross_fit(
     if not problem.covariates.size:
         return ones * (at @ y / at.sum(axis=1))[:, None], ones * at.mean(axis=1)[:, None]
     predictor = Predictor(problem.covariates)
-    outcomes, rivals = np.empty(at.shape), np.empty((*at.shape, 2))
     complementary = len(at) == 2 and at.any(axis=0).all()
-    for done, (train, test) in enumerate(folds(problem.x)):
-        progress("Fitting the effect", done / FOLDS)
+
+    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        """[row, level]: the outcome, and then the chance by each model."""
+        found = np.empty((len(test), len(at), 3))
         for level, members in enumerate(at):
-            outcomes[level, test] = predictor.mean(y, train[members[train]], test)
+            found[:, level, 0] = predictor.mean(y, train[members[train]], test)
             if complementary and level:
-                rivals[level, test] = 1 - rivals[0, test]
+                found[:, level, 1:] = 1 - found[:, 0, 1:]
             else:
-                rivals[level, test] = predictor.chances(members, train, test)
+                found[:, level, 1:] = predictor.chances(members, train, test)
+        return found
+
+    predicted = cross_fit(problem.x, predict, progress).swapaxes(0, 1)
+    outcomes, rivals = predicted[..., 0], predicted[..., 1:]
     blends = [np.array([1 - share, share]) for share in (0, 0.25, 0.5, 0.75, 1)]
     best = max(blends, key=lambda blend: np.log((rivals[at] @ blend).clip(min=1e-6)).sum())
     return outcomes.clip(y.min(), y.max()) if len(np.unique(y)) == 2 else outcomes, rivals @ best
