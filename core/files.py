@@ -29,7 +29,9 @@ def encoding_of(path: Path) -> str:
         return "utf_8"  # Most large tables are plain ASCII, which is seen without copying them.
     from charset_normalizer import from_path
 
-    match = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    matches = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Text is hardly ever valid UTF-8 by chance, however odd its mix of scripts looks.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows encoding.")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding

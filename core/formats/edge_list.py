@@ -1,6 +1,8 @@
 """A CSV with a row for each edge, and one with only `from` for each isolated node."""
 
-from core.errors import InputError
+from collections import defaultdict
+
+from core.errors import InputError, listed
 from core.formats.document import Document, edge_from_sign
 from core.graph import Graph
 from core.spreadsheet import to_csv, unguarded
@@ -35,22 +37,42 @@ def read(text: str) -> Document:
     if not (header := _header(rows)):
         raise InputError("An edge list needs the columns from and to.")
     start, columns = header
-    nodes, edges = [], []
+    nodes, edges, declared = [], [], set()
     for row in rows[start + 1 :]:
         a, mark, b = (row[k] if 0 <= k < len(row) else "" for k in columns)
         if not a or (mark and not b):
             raise InputError(f"This row of the edge list lacks a node: {','.join(row)[:60]}")
         nodes += [a, b] if b else [a]
-        edges += [edge_from_sign(a, _WORDS.get(mark.lower(), mark), b)] if b else []
-    return Document(Graph.of(edges, nodes))
+        if b:
+            edges.append(edge_from_sign(a, _WORDS.get(mark.lower(), mark), b))
+        else:
+            declared.add(a)
+    graph = Graph.of(edges, nodes)
+    if unclear := next((names for names in _alike(graph) if not declared.issuperset(names)), None):
+        raise InputError(
+            f"The edge list has both {listed(unclear)}. Spell them alike or, if they are different "
+            "variables, give each a row of its own."
+        )
+    return Document(graph)
 
 
 def write(document: Document, notes: list[str]) -> str:
     graph = document.graph
+    alike = {name for names in _alike(graph) for name in names}
     alone = [
-        (name, "", "") for name, links in zip(graph.nodes, graph.adjacent, strict=True) if not links
+        (name, "", "")
+        for name, links in zip(graph.nodes, graph.adjacent, strict=True)
+        if not links or name in alike
     ]
     return to_csv([("from", "mark", "to"), *graph.edges, *alone])
+
+
+def _alike(graph: Graph) -> list[list[str]]:
+    """Names that differ only in letter case, and may be one name typed twice. X and x are not."""
+    groups = defaultdict(list)
+    for name in graph.nodes:
+        groups[name.casefold()].append(name)
+    return [names for key, names in groups.items() if len(names) > 1 and len(key) > 2]
 
 
 def _header(rows: list[list[str]]) -> tuple[int, tuple[int, int, int]] | None:

@@ -30,6 +30,8 @@ def read(text: str) -> Document:
     file = file.graph or file
     edges = [edge_from_sign(*edge) for edge in file.edges or ()]
     graph = Graph.of([*edges, *((a, "->", b) for a, b in file.arcs)], file.nodes or ())
+    if file.nodes and (unknown := graph.nodes[len(set(file.nodes)) :]):
+        raise InputError(f'An edge names "{unknown[0]}", which is not among the nodes.')
     return Document(graph, file.x, file.y, file.positions, file.ancestral)
 
 

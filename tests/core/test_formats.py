@@ -271,3 +271,13 @@ def test_every_public_graph_file(public_data):
     ]:
         assert found[first] == found[second]
     assert ("Raf", "->", "Mek") in found["benchpress_sachs_row_to_col.csv"]
+
+
+def test_a_name_spelled_in_two_ways_is_refused_unless_both_are_declared(tmp_path):
+    with pytest.raises(InputError, match="both age and Age"):
+        parse_graph("from,to\nage,dose\nAge,pain")
+    with pytest.raises(InputError, match='"Age", which is not among the nodes'):
+        parse_graph('{"nodes": ["age", "dose"], "edges": [["Age", "->", "dose"]]}')
+    twins = Graph.of([("age", "->", "Age")])
+    write_graph(Document(twins), tmp_path / "twins.csv")
+    assert read_graph(tmp_path / "twins.csv").graph == twins

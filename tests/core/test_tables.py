@@ -253,3 +253,10 @@ def test_every_public_table_reads_as_pandas_does_when_told_how(public_data):
         assert (table.rows, list(table.names)) == (len(frame), list(frame.columns))
         for name, values in frame.select_dtypes("number").items():
             np.testing.assert_allclose(table[name].values, values)
+
+
+def test_utf_8_is_read_as_such_in_any_mix_of_scripts(tmp_path):
+    rows = "".join(f"{k * 1.5},{['病底拷干', 'placebo'][k % 2]}\n" for k in range(14))
+    (path := tmp_path / "mixed.csv").write_text("Größe,arm\n" + rows, "utf-8")
+    table = read_table(path)[0]
+    assert table.names == ("Größe", "arm") and "病底拷干" in table["arm"].levels
