@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from agfn.environment import Environment
 from agfn.policy import Policy, Trajectories, roll_out
@@ -55,8 +56,7 @@ class Learner:
         if weights:
             self._policy.load_state_dict({key: torch.tensor(w) for key, w in weights.items()})
         network = [p for p in self._policy.parameters() if p is not self._policy.log_z]
-        groups = [{"params": network}, {"params": [self._policy.log_z]}]
-        self._optimiser = torch.optim.Adam(groups, fused=True)
+        self._optimisers = [_Adam(network), _Adam([self._policy.log_z])]
         self._generator = torch.Generator(self.device).manual_seed(seed)
         self._rng = np.random.default_rng(seed)
         self._calibrated = False
@@ -122,9 +122,28 @@ class Learner:
         return torch.tensor(reward, dtype=torch.float32, device=self.device)
 
     def _descend(self, loss: Tensor, pace: float) -> None:
-        self._optimiser.zero_grad()
+        self._policy.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self._policy.parameters(), 1)
-        for group, rate in zip(self._optimiser.param_groups, LEARNING_RATES, strict=True):
-            group["lr"] = rate * pace
-        self._optimiser.step()
+        for optimiser, rate in zip(self._optimisers, LEARNING_RATES, strict=True):
+            optimiser.step(rate * pace)
+
+
+class _Adam:
+    """The state for torch's own Adam. Its class would import torch's compiler, which takes longer
+    than importing torch and is never used.
+    """
+
+    def __init__(self, parameters: list[torch.nn.Parameter]) -> None:
+        self._states = [
+            (p, torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in parameters
+        ]
+
+    @torch.no_grad()
+    def step(self, rate: float) -> None:
+        if states := [(p, p.grad, *rest) for p, *rest in self._states if p.grad is not None]:
+            parameters, gradients, means, squares, steps = map(list, zip(*states, strict=True))
+            adam(
+                parameters, gradients, means, squares, [], steps, fused=True, lr=rate,
+                beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0, amsgrad=False, maximize=False,
+            )  # fmt: skip

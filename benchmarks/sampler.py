@@ -14,11 +14,18 @@ from agfn.score import scores
 from agfn.space import from_matrices
 from agfn.target import Target
 from agfn.training import train, trained
-from benchmarks.harness import print_table, timed
+from benchmarks.harness import PUBLIC_DATA, print_table, timed
 from core.knowledge import Knowledge
 from core.simulation import LinearModel, random_dag, with_hidden_causes
 from core.tables import Table
+from core.tables.reading import read_table
 from tests.notation import cases, table_with_covariance
+
+REAL_TABLES = {
+    "Auto MPG": "auto-mpg.data.mixed.max.3.categories.txt",
+    "Red wine": "winequality-red.csv",
+    "Sachs": "sachs.2005.continuous.txt",
+}
 
 
 def simulated(size: int, seed: int, hidden: bool = True) -> tuple[LinearModel, Table]:
@@ -96,6 +103,14 @@ def agreement(size: int, seconds: float, tables: int, recipe: Recipe) -> list[ob
     return [size, recipe, seconds, np.mean(times), met, np.median(gaps), max(gaps)]
 
 
+def real_tables(seconds: float) -> Iterator[list[object]]:
+    for name, file in REAL_TABLES.items():
+        table = read_table(PUBLIC_DATA / "tables" / file)[0]
+        belief = Belief(trained(Target.of(gather(table), Knowledge()), Plan(seconds)), ())
+        shape = len(belief.nodes), table.rows, len(belief.summary().edges)
+        yield [name, *shape, belief.sampler.seconds, belief.disagreement, belief.ess]
+
+
 def run(quick: bool) -> None:
     header = ["case", "variables", "recipe", "seconds", "largest pair error", "total variation"]
     print_table("Against the exact posterior", header, accuracy(2 if quick else 25))
@@ -109,3 +124,6 @@ def run(quick: bool) -> None:
     )
     header = ["variables", "recipe", "limit, s", "mean, s", "within 0.1", "median gap", "largest"]
     print_table("Two seeds on one table", header, rows)
+    if PUBLIC_DATA.is_dir():
+        header = ["table", "variables", "rows", "edges", "seconds", "gap", "effective draws"]
+        print_table("Real tables", header, real_tables(2 if quick else 120))

@@ -1,15 +1,21 @@
 """The window: how soon it shows, how long each action takes, and how long its event loop stalls."""
 
+import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import active_children
 from pathlib import Path
+from threading import Event, Thread
+from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app.cli.tables import write_table
 from app.study import Study
@@ -51,46 +57,100 @@ class Stalls:
         self.longest, self._last = max(self.longest, now - self._last), now
 
 
-def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> Iterator[str]:
-    rng, results = np.random.default_rng(variables), window.results
+class Memory(Thread):
+    """The peak, in megabytes, of this process and its workers, with shared pages counted once."""
+
+    def __init__(self) -> None:
+        super().__init__(daemon=True)
+        self.peak, self.done = 0.0, Event()
+        self.start()
+
+    def run(self) -> None:
+        while not self.done.wait(0.2):
+            processes = [os.getpid(), *(child.pid for child in active_children())]
+            with suppress(OSError):  # A worker has just ended.
+                rollups = "".join(
+                    Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in processes
+                )
+                total = sum(map(int, re.findall(r"^Pss: +(\d+)", rollups, re.MULTILINE)))
+                self.peak = max(self.peak, total / 1024)
+
+
+def step(act: Callable[[], object], done: Callable[[], object]) -> str:
+    """From the action to its result. The stall also covers the background work after it."""
+    stalls = Stalls()
+    took = timed(lambda: (act(), wait_until(done, 300)))[1]
+    pause(1)
+    return f"{took:.2f} s, {1000 * stalls.longest:.0f} ms"
+
+
+def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict[str, str]:
+    rng, results, files = np.random.default_rng(variables), window.results, window.files
     model = LinearModel.random(random_dag(variables, variables * 5 // 4, rng), rng)
     write_table(model.sample(rows, rng), folder / "table.csv")
     x, _, y = model.graph.edges[0]
-    before = results.study
+    memory, times = Memory(), {}
 
-    def step(act: Callable[[], object], done: Callable[[], object]) -> str:
-        """From the action to its result. The stall also covers the background work after it."""
-        stalls = Stalls()
-        took = timed(lambda: (act(), wait_until(done, 300)))[1]
-        pause(1)
-        return f"{took:.2f} s, {1000 * stalls.longest:.0f} ms"
+    def opening(name: str) -> str:
+        mark = window.session.mark()
+        return step(
+            lambda: files.open(folder / name),
+            lambda: (
+                mark != window.session.mark()
+                and results.interview.fresh
+                and results.study.layout.positions
+            ),
+        )
 
     def answer() -> None:
         a, _, b = model.graph.edges[len(results.study.answers)]
         window.card.record(a, Claim.CAUSES, b)
 
+    def writing(command: Callable[[], object], name: str) -> str:
+        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
+            return step(command, lambda: not files.tasks and (folder / name).exists())
+
     results.show(View.DETERMINISTIC)
-    yield step(
-        lambda: window.files.open(folder / "table.csv"),
-        lambda: (
-            results.study.fingerprint != before.fingerprint
-            and results.interview.fresh
-            and results.study.layout.positions
-        ),
-    )
-    yield step(
+    times["open, to the graph"] = opening("table.csv")
+    times["query, to the effect"] = step(
         lambda: (window.query.choose(0, x), window.query.choose(1, y)),
         lambda: results.analysis.fresh,
     )
-    yield step(answer, lambda: results.interview.fresh)
-    yield step(window.session.history.undo, lambda: results.interview.fresh)
-    yield step(lambda: results.show(View.BAYESIAN), lambda: results.outlook.value)
+    times["answer"] = step(answer, lambda: results.interview.fresh)
+    times["undo"] = step(window.session.history.undo, lambda: results.interview.fresh)
+    times["tidy the layout"] = step(results.tidy, lambda: results.study.layout.positions)
+    times["first belief"] = step(lambda: results.show(View.BAYESIAN), lambda: results.outlook.value)
     pause(4)
-    yield step(answer, lambda: results.outlook.value.answers == results.study.answers)
-    yield step(lambda: results.show(View.COMPARE), lambda: results.comparison)
+    times["Bayesian answer"] = step(answer, lambda: results.outlook.value.is_for(results.study))
+    times["compare"] = step(lambda: results.show(View.COMPARE), lambda: results.comparison)
     results.training.cancel()
-    window.files.save_to(folder / "study.whichway")
-    yield step(lambda: None, lambda: not window.files.tasks)
+    wait_until(lambda: results.analysis.fresh)
+    times["export the graph"] = writing(window.exports.graph, "graph.dagitty")
+    times["report, as PDF"] = writing(window.exports.report, "report.pdf")
+    times["save"] = writing(files.save, "study.whichway")
+    times["reopen"] = opening("study.whichway")
+    memory.done.set()
+    return times | {"peak memory": f"{memory.peak:,.0f} MB"}
+
+
+def sweep(folder: Path, sizes: dict[str, tuple[int, int]]) -> dict[str, dict[str, str]]:
+    """In one window, which has only just started when it gets the first table."""
+    window = new_window(folder)
+    columns = {
+        name: actions(window, Path(tempfile.mkdtemp(dir=folder)), *size)
+        for name, size in sizes.items()
+    }
+    close(window)
+    return columns
+
+
+def new_window(home: Path) -> MainWindow:
+    window = MainWindow(home)
+    window.files.may_leave = lambda: True
+    window.resize(1366, 768)
+    window.show()
+    window.files.begin(None)
+    return window
 
 
 def large_graph(window: MainWindow) -> list[object]:
@@ -133,37 +193,24 @@ def first_paint(home: str) -> list[object]:
 
 
 def run(quick: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            "Start-up", ["window shown, s", "import torch, s", "ratio"], [first_paint(folder)]
+    _application = QApplication.instance() or QApplication([])
+    with tempfile.TemporaryDirectory() as home:
+        header = ["window shown, s", "import torch, s", "ratio"]
+        print_table("Start-up", header, [first_paint(home)])
+
+        # With a cache of its own, the first window must compile, and the second must not.
+        with patch.dict(os.environ, NUMBA_CACHE_DIR=home):
+            columns = sweep(Path(home), {"6 × 300, first run": (6, 300)})
+            columns |= sweep(
+                Path(home), {"6 × 300, just started": (6, 300)} | ({} if quick else SIZES)
+            )
+        rows = (
+            [name, *(each[name] for each in columns.values())]
+            for name in next(iter(columns.values()))
         )
-        _application = QApplication.instance() or QApplication([])
-        window = MainWindow(Path(folder))
-        window.files.may_leave = lambda: True
-        window.resize(1366, 768)
-        window.show()
-        window.files.begin(None)
-        sizes = (
-            {"5 × 300, just started": SIZES["5 × 300"]}
-            if quick
-            else {"6 × 300, just started": (6, 300)} | SIZES
-        )
-        columns = [list(actions(window, Path(folder), *size)) for size in sizes.values()]
-        names = (
-            "open, to the graph",
-            "query, to the effect",
-            "answer",
-            "undo",
-            "first belief",
-            "Bayesian answer",
-            "compare",
-            "save",
-        )
-        print_table(
-            "Time to the result, and the longest stall",
-            ["action", *sizes],
-            zip(names, *columns, strict=True),
-        )
+        print_table("Time to the result, and the longest stall", ["action", *columns], rows)
+
+        window = new_window(Path(home))
         header = ["seconds to lay out", "longest stall, ms", "frames a second, whole", "zoomed in"]
         print_table("A graph of 500 nodes", header, [large_graph(window)])
         close(window)

@@ -171,5 +171,5 @@ def report(
         study = deterministic.with_graph(study, progress)
         if study.sampler_is_current:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
-        write_report(study, path, progress)
+        write_report(study, None, path, progress)
     out.finish(study, {"report": str(path)}, [f"Wrote {path}."])

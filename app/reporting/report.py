@@ -11,6 +11,7 @@ from app.methods.history import history
 from app.palette import LIGHT
 from app.reporting import plots
 from app.study import Study, Workspace
+from core.effects import Analysis
 from core.errors import InputError
 from core.explanation import spell
 from core.files import write_bytes
@@ -22,11 +23,14 @@ _LIBRARIES = ("whichway", "numpy", "numba", "scikit-learn", "torch", "causal-lea
 _PAGE_WIDTH = 620
 
 
-def write_report(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+def write_report(
+    study: Study, analysis: Analysis | None, path: Path, progress: Progress = silent
+) -> list[str]:
+    """`analysis` is the study's, if it is at hand, to save fitting it again."""
     suffix = path.suffix.lower()
     if suffix not in (".html", ".htm", ".pdf"):
         raise InputError(f"A report's name must end in .html or .pdf, and {path.name} doesn't.")
-    page = report_html(study, progress)
+    page = report_html(study, analysis, progress)
     if suffix == ".pdf":
         from app.window.pdf import to_pdf
 
@@ -36,17 +40,18 @@ def write_report(study: Study, path: Path, progress: Progress = silent) -> list[
     return []
 
 
-def report_html(study: Study, progress: Progress = silent) -> str:
+def report_html(study: Study, analysis: Analysis | None = None, progress: Progress = silent) -> str:
     from importlib.metadata import version
 
     import jinja2
 
     study.require_current(Workspace.DETERMINISTIC)
-    interview = analysis = obstacle = None
+    interview = obstacle = None
     outlook = bayesian.outlook(study) if study.sampler_is_current else None
     try:
         interview = deterministic.interview(study, 1)
-        analysis = deterministic.effect(study, progress) if study.query and study.table else None
+        if study.query and study.table and not analysis:
+            analysis = deterministic.effect(study, progress)
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
     compared = comparison.compare(interview, analysis, outlook) if interview and outlook else None

@@ -88,6 +88,7 @@ class Exports:
             {".html": "Web page", ".pdf": "PDF"},
             write_report,
             self._session.study,
+            self._results.analysis.current,
         )
 
     @property
