@@ -94,14 +94,12 @@ class Belief:
         return moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES)
 
     def summary(self) -> Graph:
-        """Each pair that is more likely linked than not, in its likeliest way that stays
-        ancestral."""
+        """Each pair that is probably linked, in its likeliest way that stays ancestral."""
         chances = self.probabilities
         graph = np.zeros_like(self.graphs[0])
         linked = [ab for ab in combinations(range(len(self.nodes)), 2) if chances[ab][NONE] < 0.5]
         for a, b in sorted(linked, key=lambda ab: -chances[ab][NONE + 1 :].max()):
-            # Where the data can't tell an arrow from a hidden cause, noise shouldn't pick the
-            # latter.
+            # Where the data can't tell an arrow from a hidden cause, the arrow wins.
             ways = 1 + np.argsort([0, 0, AGREEMENT] - chances[a, b, NONE + 1 :], kind="stable")
             for way in [*ways[chances[a, b, ways] > 0], NONE]:
                 set_relation(graph, a, b, way)

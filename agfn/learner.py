@@ -130,8 +130,9 @@ class Learner:
 
 
 class _Adam:
-    """The state for torch's own Adam. Its class would import torch's compiler, which takes longer
-    than importing torch and is never used.
+    """The state for torch's functional Adam.
+
+    Torch's own class imports the compiler, which takes longer than importing torch itself.
     """
 
     def __init__(self, parameters: list[torch.nn.Parameter]) -> None:

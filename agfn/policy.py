@@ -11,8 +11,7 @@ from agfn.space import from_matrices, to_matrices
 
 WIDTH = 256
 MOST_EDGES_A_NODE = 6
-"""An untrained policy would go on until the graph is complete, which for a wide one takes
-gigabytes."""
+"""An untrained policy would go on to the complete graph, which can take gigabytes."""
 
 
 class Policy(nn.Module):
@@ -70,8 +69,7 @@ def roll_out(
     *,
     keep_steps: bool = True,
 ) -> Trajectories:
-    """Trajectories to the `replayed` graphs, in a random order of edges, then `fresh` on-policy
-    ones."""
+    """Trajectories to the `replayed` graphs, in random orders, and then `fresh` on-policy ones."""
     device, size, stop = environment.device, environment.size, environment.stop
     given = np.zeros((0, 3, size), np.int64) if replayed is None else replayed
     goals = environment.taken(*(torch.tensor(m, device=device) for m in to_matrices(given)))

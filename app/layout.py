@@ -1,7 +1,4 @@
-"""Where the nodes go, by Graphviz's layered layout.
-
-Its curves avoid the nodes, so they are kept.
-"""
+"""Where the nodes go, by Graphviz's layered layout. Its curves are kept, as they avoid nodes."""
 
 from dataclasses import replace
 

@@ -12,8 +12,7 @@ from benchmarks.sampler import simulated
 
 
 def random_ancestral(size: int, edges: int, rng: np.random.Generator) -> np.ndarray:
-    """Packed. Each edge is as likely to be `->`, `<-` or `<->`, and a graph that fails is
-    redrawn."""
+    """Packed. Marks are drawn evenly from `->`, `<-` and `<->` until the graph is ancestral."""
     pairs = np.argwhere(np.tri(size, k=-1))
     while True:
         graph = np.zeros((3, size), np.int64)

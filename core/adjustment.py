@@ -24,8 +24,11 @@ def optimal_set(graph: Graph, query: Query) -> tuple[str, ...]:
 
 
 def ancestor_set(graph: Graph, query: Query) -> tuple[str, ...]:
-    """The ancestors of X and Y that are safe to adjust for. If any set is valid, so is this one,
-    and that still holds among the measured variables (Perković, Textor, Kalisch and Maathuis)."""
+    """The ancestors of X and Y that are safe to adjust for.
+
+    If any set is valid, so is this one, and that still holds among the measured variables
+    (Perković, Textor, Kalisch and Maathuis).
+    """
     dag = extend(graph)[0]
     return dag.names(dag.ancestors(query.y) & ~_forbidden(dag, query))
 

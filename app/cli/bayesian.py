@@ -127,7 +127,7 @@ def sample(
 
 
 def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
-    assert study.sampler
+    sampler = study.require_sampler()
     doubts = (f'The data strongly contradicts "{answer}".' for answer in outlook.doubted)
     facts = {
         "pairs": [
@@ -140,8 +140,8 @@ def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
         "ess": outlook.ess,
         "disagreement": outlook.disagreement,
         "converged": outlook.converged,
-        "samples": len(study.sampler.pooled),
-        "warnings": [*study.table_notes, *study.sampler.target.evidence.notes, *doubts],
+        "samples": len(sampler.pooled),
+        "warnings": [*study.table_notes, *sampler.target.evidence.notes, *doubts],
     }
     if study.query:
         facts["effect"] = outlook.effect and {

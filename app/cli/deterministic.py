@@ -52,9 +52,9 @@ def discover(
         study = deterministic.with_graph(study, progress)
         if stability:
             study = replace(study, start=deterministic.resampled(study, progress))
-    assert study.start
-    graph, shares = deterministic.resolve(study).graph, dict(study.start.stability)
-    notes = [*study.table_notes, *study.start.notes]
+    start = study.require_start()
+    graph, shares = deterministic.resolve(study).graph, dict(start.stability)
+    notes = [*study.table_notes, *start.notes]
     notes += exports.export_graph(study, Workspace.DETERMINISTIC, False, None, path) if path else []
     facts: dict[str, Any] = {"graph": graph, "warnings": notes}
     lines = edge_lines(graph)

@@ -35,12 +35,10 @@ class Comparison:
     def account(self, workspace: Workspace, label: Callable[[str], str]) -> str:
         asked = listed("–".join(map(label, answer.pair)) for answer in self.asked[workspace])
         following = listed(map(label, self.following[workspace] or ()))
-        return (
-            f"The {workspace.replace('bayes', 'Bayes')} method has asked "
-            f"{f'about {asked}' if asked else 'nothing'}, "
-            "and "
-            f"{f'would next ask about {following}' if following else 'has nothing more to ask'}."
-        )
+        name = "Bayesian" if workspace is Workspace.BAYESIAN else "deterministic"
+        past = f"has asked about {asked}" if asked else "has asked nothing"
+        future = f"would next ask about {following}" if following else "has nothing more to ask"
+        return f"The {name} method {past}, and {future}."
 
 
 @lru_cache(maxsize=1)

@@ -46,8 +46,7 @@ class Trial:
     """[run, workspace, questions asked, measure]"""
 
     def summary(self) -> np.ndarray:
-        """[mean, low or high; workspace; questions asked; measure], with 95% intervals for the
-        mean."""
+        """[the mean, or an end of its 95% interval; workspace; questions asked; measure]"""
         mean = self.errors.mean(axis=0)
         margin = 1.96 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
         return np.array([mean, (mean - margin).clip(min=0), mean + margin])
@@ -86,13 +85,12 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     )
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
-    assert study.sampler and study.start
-    require_names(study.sampler.target.evidence.nodes, study.start.graph.nodes, "the study's graph")
-    evidence, step = study.sampler.target.evidence, bayesian.step(study, query)
+    first = Belief(study.require_sampler(), ())
+    require_names(first.nodes, study.require_start().graph.nodes, "the study's graph")
+    evidence, step = first.sampler.target.evidence, bayesian.step(study, query)
     shown = ancestral_graph(truth, evidence.nodes)
     true_effect = step * float(fit_slopes(pack(shown)[None], evidence, query)[0][0])
     seen_by_all = ancestral_graph(truth, (name for name in study.variables if name in truth.index))
-    first = Belief(study.sampler, ())
 
     def one_run(rng: np.random.Generator) -> np.ndarray:
         graphs = _interview(study, SimulatedExpert(seen_by_all, terms.accuracy, rng))

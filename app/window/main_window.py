@@ -160,6 +160,7 @@ class MainWindow(QMainWindow):
         """Say what went wrong. The study is immutable, so a failed step has left it as it was."""
         if isinstance(error, InputError):
             self.message.tell(str(error))
+            self.results.notify()  # A refused edit leaves its control to be put back.
         else:
             summary, details = (
                 error.args
@@ -170,10 +171,6 @@ class MainWindow(QMainWindow):
                 f"Something went wrong inside Whichway ({summary}). Your study is unharmed.",
                 details,
             )
-        # A refused edit leaves its control to be put back. After a fault, refreshing might repeat
-        # it.
-        if isinstance(error, InputError):
-            self.results.notify()
 
     def visible_plot(self) -> Plot | None:
         if self.matrix.isVisible():

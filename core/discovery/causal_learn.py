@@ -50,8 +50,7 @@ def from_matrix(ends: np.ndarray, names: tuple[str, ...]) -> Graph:
 
 
 def _levels(table: Table, data: Design) -> np.ndarray:
-    """causal-learn has no test for mixed tables, so beside categories, numbers go into
-    quartiles."""
+    """causal-learn has no test for mixed tables, so their numbers go into quartiles."""
     keep = table.complete(data.names)
     columns = []
     for name in data.names:

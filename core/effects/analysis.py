@@ -28,10 +28,7 @@ class Analysis:
     identified: bool
     summary: str
     effects: tuple[Effect, ...] = ()
-    """One if identified, and otherwise one for each possible parent set.
-
-    None if it can't be said.
-    """
+    """One if identified, and otherwise one for each possible parent set, if it can be said."""
     unadjusted: Effect | None = None
     basis: str = ""
     """Which adjustment set is in use, and why."""
@@ -171,12 +168,8 @@ def _choose(
     chosen = min(candidates, key=width) if len(candidates) > 1 else next(iter(candidates))
     if not chosen:
         return chosen, "No adjustment is needed: no back-door path is open."
-    return (
-        chosen,
-        "Adjusted for "
-        f"{listed((table[n].title for n in chosen if n in table.names), 12)}: "
-        f"{candidates[chosen]}.",
-    )
+    titles = listed((table[name].title for name in chosen if name in table.names), 12)
+    return chosen, f"Adjusted for {titles}: {candidates[chosen]}."
 
 
 def _summary(result: Analysis, x: Column, y: Column, population: Population) -> str:

@@ -47,8 +47,11 @@ class Effect:
 
     @property
     def robustness(self) -> float:
-        """The share of what is left unexplained, in both X and Y, that a hidden confounder would
-        have to explain to bring the estimate to zero (Cinelli and Hazlett's robustness value)."""
+        """Cinelli and Hazlett's robustness value.
+
+        It is the share of what is left unexplained, in both X and Y, that a hidden confounder
+        would have to explain to bring the estimate to zero.
+        """
         strength = self.estimate**2 / max(self.error**2 * self.rows, 1e-300)
         return 2 / (1 + math.sqrt(1 + 4 / strength)) if strength else 0.0
 

@@ -19,8 +19,10 @@ _libraries = cache(ThreadpoolController)
 
 
 def single_threaded() -> AbstractContextManager[object]:
-    """The libraries' own threads wait for each other at every step. That takes many times longer
-    than working alone whenever a core is busy with something else, such as the sampler.
+    """Switch off the libraries' own threads.
+
+    They wait for each other at every step, which takes many times longer than working alone
+    whenever a core is busy with something else, such as the sampler.
     """
     return _libraries().limit(limits=1)
 

@@ -51,8 +51,7 @@ def read(text: str) -> Document:
 
 
 def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | None = None) -> str:
-    # DOT can't end a string with a backslash, and Graphviz keeps names that start with % for
-    # itself.
+    # DOT can't end a string with a backslash, and Graphviz reserves names that start with %.
     ids = substitutes(document.graph.nodes, lambda name: re.sub(r"\\|^%", "_", name))
 
     def quoted(text: str) -> str:

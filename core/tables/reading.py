@@ -70,8 +70,7 @@ def read_table(
 
 
 def _data_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
-    """Without empty rows, repeats of the header, a row of units, and totals or remarks at the
-    foot."""
+    """Without empty rows, repeats of the header, a row of units, and closing totals or remarks."""
     blank, repeated = np.ones(len(frame), bool), np.ones(len(frame), bool)
     for name, (_, cells) in zip(names, frame.items(), strict=False):
         if blank.any():

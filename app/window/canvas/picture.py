@@ -85,8 +85,7 @@ class Picture:
         return replace(self, edges=edges)
 
     def focused(self, x: str, y: str) -> "Picture":
-        """With all faded that can't be an ancestor of either, and so has no bearing on the
-        effect."""
+        """With all faded that can cause neither, and so has no bearing on the effect."""
         graph = Graph.of(self.edges, self.nodes)
         upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
         kept = set(graph.names(reach(graph.bits({x, y} & self.nodes.keys()), upward)))

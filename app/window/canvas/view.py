@@ -1,7 +1,4 @@
-"""Looking at the scene and pointing at things in it.
-
-What a gesture means is left to the signals.
-"""
+"""Looking at the scene and pointing at things. What a gesture means is left to the signals."""
 
 from collections.abc import Callable
 
