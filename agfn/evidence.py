@@ -44,7 +44,10 @@ def gather(table: Table, names: Sequence[str] = (), *, transformed: bool = True)
     data, covariance = moments(table, columns, transformed=transformed)
     notes = data.notes
     if nominal := [column.name for column in table.used if column.kind is Kind.CATEGORICAL]:
-        notes += (f"Left out of the Bayesian method, as categories: {listed(nominal)}.",)
+        notes += (
+            f"Left out of the Bayesian method, as categories: {listed(nominal)}. Set one to "
+            "continuous if its values are ordered numbers.",
+        )
     raw = design(table, columns, transformed=False).covariance() if data.reshaped else covariance
     return Evidence(data.names, data.rows, covariance, raw, notes)
 

@@ -33,9 +33,27 @@ class News(Enum):
 class Fault(Exception):
     """An error that is Whichway's own. Its arguments are a summary and the traceback."""
 
+    @classmethod
+    def of(cls, error: BaseException) -> "Fault":
+        return cls(repr(error), "".join(traceback.format_exception(error)))
+
 
 class _Stopped(BaseException):
     """Unwinds a job that is no longer wanted, past any `except Exception`."""
+
+
+class _Pickler(pickle.Pickler):
+    """For values that the window's thread goes on reading, and so caching things in, meanwhile."""
+
+    def reducer_override(self, value: object) -> Any:
+        if hasattr(type(value), "__dataclass_fields__") and hasattr(value, "__dict__"):
+            return object.__new__, (type(value),), vars(value).copy()
+        return NotImplemented
+
+    @classmethod
+    def dumps(cls, value: object) -> memoryview:
+        cls(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(value)
+        return file.getbuffer()
 
 
 class Channel:
@@ -53,19 +71,19 @@ class Channel:
     def send(self, message: object) -> None:
         large: dict[int, object] = {}
 
-        class Pickler(pickle.Pickler):
+        class Pickler(_Pickler):
             def persistent_id(self, value: object) -> int | None:
                 if isinstance(value, Column | Sampler):
                     large[id(value)] = value
                     return id(value)
                 return None
 
-        Pickler(payload := io.BytesIO()).dump(message)
+        payload = bytes(Pickler.dumps(message))
         new = [key for key in large if key not in self._sent]
         self._sent = large or self._sent
-        self.connection.send((list(self._sent), new, payload.getvalue()))
+        self.connection.send((list(self._sent), new, payload))
         for key in new:
-            self.connection.send(large[key])
+            self.connection.send_bytes(_Pickler.dumps(large[key]))
 
     def receive(self) -> Any:
         keys, new, payload = self.connection.recv()
@@ -110,5 +128,5 @@ def _run(channel: Channel, stop: Any, function: Any, arguments: tuple[object, ..
     except InputError as error:
         return channel.send((News.FAILED, error))
     except Exception as error:
-        return channel.send((News.FAILED, Fault(repr(error), traceback.format_exc())))
+        return channel.send((News.FAILED, Fault.of(error)))
     return channel.send((News.DONE, None))

@@ -7,7 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
-from core.answers import Relation
+from core.answers import Answer, Relation
 from core.errors import InputError, listed, require_names
 from core.graph import Graph, Mark, Pair
 from core.graph.equivalence import find_cycle
@@ -62,6 +62,9 @@ class Knowledge:
             return frozenset(required)
         allowed = {kind for kind, arrow in arrows.items() if self.allows(*arrow)}
         return frozenset(allowed | {Relation.NONE, Relation.HIDDEN})
+
+    def admits(self, answer: Answer) -> bool:
+        return bool(answer.relations & self.relations(answer.a, answer.b))
 
     def table(self, names: Sequence[str]) -> np.ndarray:
         """[a, b, relation]: whether it remains possible."""

@@ -127,8 +127,6 @@ def sample(
 
 
 def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
-    sampler = study.require_sampler()
-    doubts = (f'The data strongly contradicts "{answer}".' for answer in outlook.doubted)
     facts = {
         "pairs": [
             {"pair": ends, **dict(zip(RELATION_SIGNS, p, strict=True))}
@@ -140,8 +138,8 @@ def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
         "ess": outlook.ess,
         "disagreement": outlook.disagreement,
         "converged": outlook.converged,
-        "samples": len(sampler.pooled),
-        "warnings": [*study.table_notes, *sampler.target.evidence.notes, *doubts],
+        "samples": len(study.require_sampler().pooled),
+        "warnings": [*study.table_notes, *outlook.notes, *outlook.doubted.values()],
     }
     if study.query:
         facts["effect"] = outlook.effect and {

@@ -12,7 +12,7 @@ from agfn.results import EffectDistribution, Question, Strategy
 from agfn.sampler import Sampler
 from agfn.target import Target
 from app.study import Settings, Study
-from core.answers import DEFAULT_CONFIDENCE, Answer, standing
+from core.answers import DEFAULT_CONFIDENCE, Answer, Claim, standing
 from core.effects import default_contrast
 from core.effects.analysis import change, figure, outcome
 from core.effects.options import Contrast
@@ -44,7 +44,9 @@ class Outlook:
     disagreement: float
     converged: bool
     stale: bool
-    doubted: list[Answer]
+    doubted: dict[Answer, str]
+    """The answers that the belief overrules, each with a sentence that says so."""
+    notes: tuple[str, ...]
     effect: EffectDistribution | None
     sentence: str
     """The effect in words, or why there is none."""
@@ -54,7 +56,7 @@ class Outlook:
         if self.effect is None:
             return ""
         return (
-            f"This takes each arrow as unconfounded, and {self.effect.identified:.0%} of the "
+            f"This takes each arrow as unconfounded, and {percent(self.effect.identified)} of the "
             "belief identifies the effect without that assumption."
         )
 
@@ -67,6 +69,12 @@ class Outlook:
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
+
+    def credence(self, answer: Answer) -> float | None:
+        """The chance that an answer is true, if it says anything of these variables."""
+        if answer.claim is Claim.UNKNOWN or not {*answer.pair} <= {*self.nodes}:
+            return None
+        return float(self.chances(answer.a, answer.b)[list(answer.relations)].sum())
 
     def pairs(self) -> Iterator[tuple[Pair, list[float]]]:
         for a, b in combinations(range(len(self.nodes)), 2):
@@ -158,7 +166,8 @@ def outlook(
         belief.disagreement,
         belief.converged,
         belief.stale,
-        belief.doubted() if belief.converged else [],
+        {answer: _doubt(study, answer) for answer in belief.doubted()},
+        belief.sampler.target.evidence.notes,
         effect,
         sentence,
     )
@@ -189,6 +198,11 @@ def _require_compatible(study: Study) -> None:
     """Fallible answers may disagree. Those given as certain may not."""
     if certain := [answer for answer in standing(study.answers) if answer.confidence == 1]:
         orient(Graph(study.variables), study.knowledge, certain)
+
+
+def _doubt(study: Study, answer: Answer) -> str:
+    cause = "data strongly contradicts" if study.knowledge.admits(answer) else "knowledge rules out"
+    return f"The {cause} “{answer.sentence(study.label)}”."
 
 
 def percent(chance: float) -> str:

@@ -87,9 +87,9 @@ def _survival(analysis: Analysis | None, outlook: Outlook) -> tuple[bool | None,
     overlap = low <= outlook.effect.interval[1] and outlook.effect.interval[0] <= high
     survives = overlap and same_sign >= 0.9
     fate = "survives" if survives else "is in doubt" if overlap and same_sign >= 0.5 else "fails"
+    lead = "Once" if outlook.converged else "Provisionally, as the sampler has not converged: once"
     return survives, (
-        f"Once hidden causes are allowed for, the deterministic estimate {fate}: "
-        f"{percent(same_sign)} "
-        f"of the Bayesian belief agrees {'with its sign' if sign else 'that it is zero'}, and "
-        f"the two intervals {'overlap' if overlap else 'do not overlap'}."
+        f"{lead} hidden causes are allowed for, the deterministic estimate {fate}. Of the Bayesian "
+        f"belief, {percent(same_sign)} agrees {'with its sign' if sign else 'that it is zero'}. "
+        f"The two intervals {'overlap' if overlap else 'do not overlap'}."
     )

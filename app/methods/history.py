@@ -1,7 +1,8 @@
-"""The log of answers, with what each has caused in the deterministic graph."""
+"""The log of answers, with what each has caused."""
 
 from dataclasses import dataclass
 
+from app.methods.bayesian import Outlook, percent
 from app.study import Study
 from core.answers import Answer, standing
 from core.explanation import spell
@@ -15,7 +16,7 @@ class Entry:
     caused: str
 
 
-def history(study: Study, state: Orientation | None) -> list[Entry]:
+def history(study: Study, state: Orientation | None, outlook: Outlook | None) -> list[Entry]:
     forced: dict[Answer, list[str]] = {answer: [] for answer in standing(study.answers)}
     for edge, reason in state.reasons.items() if state else ():
         for answer in reason.answers if reason.source is Source.PROPAGATED else ():
@@ -26,6 +27,9 @@ def history(study: Study, state: Orientation | None) -> list[Entry]:
             return "Replaced by a later answer."
         if not {answer.a, answer.b} <= set(study.variables):
             return "Not in use: a variable is left out."
-        return f"Also settles {', '.join(forced[answer])}." if forced[answer] else ""
+        sentences = [f"Also settles {', '.join(forced[answer])}."] * bool(forced[answer])
+        if outlook and (chance := outlook.credence(answer)) is not None and chance < 0.5:
+            sentences.append(f"The Bayesian belief outweighs it, and gives it {percent(chance)}.")
+        return " ".join(sentences)
 
     return [Entry(answer, answer.sentence(study.label), caused(answer)) for answer in study.answers]

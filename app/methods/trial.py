@@ -12,6 +12,7 @@ from app.methods import bayesian, deterministic
 from app.study import Study, Workspace
 from core.answers import DEFAULT_CONFIDENCE, Relation, relation_in
 from core.effects import EffectOptions, Estimator
+from core.effects.analysis import figure
 from core.effects.estimate import estimate
 from core.errors import InputError, require_names
 from core.formats import Document
@@ -50,6 +51,17 @@ class Trial:
         mean = self.errors.mean(axis=0)
         margin = 1.96 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
         return np.array([mean, (mean - margin).clip(min=0), mean + margin])
+
+    @property
+    def sentence(self) -> str:
+        (wrong, effect), (bayesian_wrong, bayesian_effect) = self.summary()[0, :, -1]
+        return (
+            f"After {self.terms.questions} questions, the deterministic method has "
+            f"{wrong:.1f} wrong pairs and "
+            f"misses the effect by {figure(effect, 2)}. The Bayesian one has "
+            f"{bayesian_wrong:.1f}, and misses by "
+            f"{figure(bayesian_effect, 2)}. The true effect is {figure(self.true_effect)}."
+        )
 
     def rows(self) -> list[list[object]]:
         header = [f"{measure}{end}" for measure in MEASURES for end in ("", ", low", ", high")]

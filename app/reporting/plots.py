@@ -11,7 +11,7 @@ import numpy as np
 
 from agfn.results import EffectDistribution
 from agfn.sampler import Sampler
-from app.methods.bayesian import Outlook
+from app.methods.bayesian import Outlook, percent
 from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.palette import LIGHT, Palette
@@ -135,7 +135,11 @@ def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: P
     if effect.causes < 0.995:
         none = 100 * (1 - effect.causes)
         axes.plot(
-            [0, 0], [0, none], color=colours.outcome, lw=3, label=f"No effect at all: {none:.0f}%"
+            [0, 0],
+            [0, none],
+            color=colours.outcome,
+            lw=3,
+            label=f"No effect at all: {percent(none / 100)}",
         )
     axes.axvline(effect.mean, color=colours.text, ls="--", lw=1, label="Mean")
     axes.set(xlabel="Change in the outcome", ylabel="Belief, %")
@@ -215,7 +219,8 @@ def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
                 label=workspace.capitalize() * (m == 0),
             )
             axes.fill_between(asked, low[k, :, m], high[k, :, m], color=colour, alpha=0.16, lw=0)
-        axes.set(xlabel="Questions asked", ylabel=MEASURES[m].capitalize(), ylim=0)
+        axes.set(xlabel="Questions asked", ylabel=MEASURES[m].capitalize())
+        axes.set_ylim(0, 1.1 * high[..., m].max() or 1)
         axes.locator_params("x", integer=True)
     figure.legend(loc="outside lower center", ncols=2)
     figure.suptitle(

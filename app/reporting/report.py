@@ -20,7 +20,7 @@ from core.graph import Graph
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "numba", "scikit-learn", "torch", "causal-learn")
-_PAGE_WIDTH = 620
+_PAGE_WIDTH = 560
 
 
 def write_report(
@@ -76,7 +76,7 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
         study=study,
         today=date.today().isoformat(),
         versions={name: version(name) for name in _LIBRARIES},
-        history=history(study, interview.state if interview else None),
+        history=history(study, interview.state if interview else None, outlook),
         interview=interview,
         obstacle=obstacle,
         analysis=analysis,
@@ -98,6 +98,6 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
 def _picture(png: bytes, shrink: float) -> dict[str, object]:
     """Qt's page layout knows no `max-width`, so the size is worked out from the PNG's header."""
     width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
-    scale = min(1 / shrink, _PAGE_WIDTH / width, 0.75 * _PAGE_WIDTH / height)
+    scale = min(1 / shrink, _PAGE_WIDTH / width, 0.8 * _PAGE_WIDTH / height)
     source = "data:image/png;base64," + base64.b64encode(png).decode()
     return {"source": source, "width": round(width * scale), "height": round(height * scale)}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from agfn.evidence import MOST_VARIABLES
@@ -216,11 +216,11 @@ class Study:
         study = replace(self, table=self.require_table().edited(name, **changes))
         return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
 
+    def using(self, names: Iterable[str]) -> "Study":
+        return reduce(lambda study, name: study.with_column(name, left_out=""), names, self)
+
     def leaving_out(self, names: Iterable[str]) -> "Study":
-        study = self
-        for name in names:
-            study = study.with_column(name, left_out=BY_CHOICE)
-        return study
+        return reduce(lambda study, name: study.with_column(name, left_out=BY_CHOICE), names, self)
 
     def with_tier(self, name: str, rank: int | None) -> "Study":
         """Put a variable in a tier, counting from 0, or in none."""

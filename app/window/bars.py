@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
 
 from app.window.results import Results, View
 from app.window.tasks import Task
-from app.window.widgets import button, choice, label, panel, row, tip
+from app.window.widgets import button, choice, label, panel, row, shorten, tip
 from core.identification import Query
 
 _VIEWS = {
@@ -106,7 +107,10 @@ class WorkBar(QStatusBar):
         self.stage = label(role="muted", wrap=False)
         self.bar = QProgressBar(textVisible=False, maximumWidth=160, accessibleName="Progress")
         self.cancel = button("Cancel", self._cancel, "link")
-        line = row(self.stage, self.bar, self.cancel, None, spacing=10)
+        self.news = label(role="progress", wrap=False)
+        self._fading = QTimer(self, singleShot=True, interval=8000)
+        self._fading.timeout.connect(self.news.clear)
+        line = row(self.stage, self.bar, self.cancel, None, self.news, spacing=10)
         line.setContentsMargins(8, 0, 8, 0)
         self.addWidget(holder := panel(line), 1)
         holder.setMinimumHeight(22)
@@ -119,6 +123,10 @@ class WorkBar(QStatusBar):
         self.bar.setValue(round(100 * share))
         for part in self.bar, self.cancel:
             part.setVisible(self._task is not None)
+
+    def confirm(self, text: str) -> None:
+        self.news.setText(shorten(self.news, text, self.width() // 2))
+        self._fading.start()
 
     def _cancel(self) -> None:
         if self._task:

@@ -11,7 +11,7 @@ from app.methods.bayesian import Outlook
 from app.methods.deterministic import Interview
 from app.window.results import Results, View
 from app.window.tasks import Task
-from core.answers import Answer, Claim
+from core.answers import Answer, Claim, standing
 from core.errors import listed
 from core.explanation import consequences, spell, spell_path, standing_of, why_directed, why_open
 from core.graph import Edge, Graph, Mark, Pair, pair
@@ -44,6 +44,7 @@ class Conversation(QObject):
         self.browsing: Graph | None = None
         self.revising: Answer | None = None
         self._pair: Pair | None = None
+        self._rested = False
         self._occasion: object = None
 
     def ask(self, a: str, b: str) -> None:
@@ -51,10 +52,10 @@ class Conversation(QObject):
         self.results.notify()
 
     def answer(self, answer: Answer) -> None:
-        study = self.results.study
+        study, asker = self.results.study, self.results.view.value
         if self.revising and self.revising.pair == answer.pair:
-            study = study.retracted(self.revising)
-        answer = replace(answer, workspace=self.results.view.value)
+            study, asker = study.retracted(self.revising), self.revising.workspace
+        answer = replace(answer, workspace=asker)
         self.results.session.edit(answer.sentence(study.label), study.answered(answer))
 
     def revise(self, answer: Answer) -> None:
@@ -100,14 +101,15 @@ class Conversation(QObject):
     def _turn_to(self, ends: Pair | None) -> None:
         self._pair, self.revealed, self.preview = ends, False, []
         self.browsing = self.revising = None
+        self._rested = False
 
     def _deterministic(self, interview: Interview) -> Prompt:
         study, verdict, ranking = self.results.study, interview.verdict, interview.ranking
-        waiting, standing = not self.results.interview.fresh, standing_of(verdict, ranking)
+        waiting, status = not self.results.interview.fresh, standing_of(verdict, ranking)
         if not waiting and not self._pair and ranking.questions:
             self._pair = ranking.questions[0].pair
         if self._pair or waiting:
-            return Prompt(standing, self._pair, text=self._why(interview), waiting=waiting)
+            return Prompt(status, self._pair, text=self._why(interview), waiting=waiting)
         offers: tuple[Offer, ...] = tuple(
             (f"Check {listed(map(study.label, check.pair))}", partial(self.ask, *check.pair))
             for check in (self.results.checks.current or [])[:2]
@@ -123,7 +125,7 @@ class Conversation(QObject):
         if verdict is None:
             return Prompt(
                 "",
-                title=standing,
+                title=status,
                 text=(
                     "Choose a cause and an outcome above to estimate an effect, or click any "
                     "link to question it."
@@ -136,13 +138,14 @@ class Conversation(QObject):
                 for ends in sorted(blocking & interview.state.set_aside)[:2]
             )
             offers = again + offers
-            return Prompt("", title="The effect stays open", text=standing, offers=offers)
+            return Prompt("", title="The effect stays open", text=status, offers=offers)
         text = (
             "The data is unsure of a link that matters here."
             if offers
             else "Click any link to question it."
         )
-        return Prompt("No more questions needed", title=standing, text=text, offers=offers)
+        progress = "A check is worthwhile" if offers else "No more questions needed"
+        return Prompt(progress, title=status, text=text, offers=offers)
 
     def _why(self, interview: Interview) -> str:
         study, graph = self.results.study, interview.state.graph
@@ -153,26 +156,46 @@ class Conversation(QObject):
         return ""
 
     def _bayesian(self, outlook: Outlook) -> Prompt:
-        waiting = not outlook.is_for(self.results.study)
+        study = self.results.study
+        waiting = not outlook.is_for(study)
         worthwhile = [question for question in outlook.questions if question.worthwhile]
-        if not waiting and not self._pair and worthwhile:
-            self._pair = pair(*worthwhile[0].pair)
-        provisional = (
-            "" if outlook.converged and not outlook.stale else " The belief is provisional."
+        best = pair(*worthwhile[0].pair) if worthwhile else None
+        # Once the interview has come to rest, a sharper belief only offers a question. To put
+        # answers under the pointer unasked would invite a wrong one.
+        if not waiting and not self._pair and not self._rested:
+            self._pair, self._rested = best, bool(study.answers and not best)
+        settled = outlook.converged and not outlook.stale
+        provisional = "" if settled else "The belief is provisional."
+        doubted = list(outlook.doubted)[-1:]
+        text = " ".join(outlook.doubted[answer] for answer in doubted)
+        offers: tuple[Offer, ...] = tuple(
+            ("Insist: this answer is certain", partial(self._insist, answer))
+            for answer in doubted
+            if study.knowledge.admits(answer)
         )
-        doubted = listed(
-            f"“{answer.sentence(self.results.study.label)}”" for answer in outlook.doubted
-        )
-        text = doubted and f"The data strongly contradicts {doubted}."
         if self._pair or waiting:
-            count = (
-                f"{len(worthwhile)} question{'s look' if len(worthwhile) != 1 else ' looks'} "
-                "worth asking."
+            count = len(worthwhile)
+            more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
+            progress = f"{more if count else 'This may change little.'} {provisional}".strip()
+            return Prompt(progress, self._pair, text=text, offers=offers, waiting=waiting)
+        if best:
+            offers = (
+                (f"Ask about {listed(map(study.label, best))}", partial(self.ask, *best)),
+                *offers,
             )
-            return Prompt(count + provisional, self._pair, text=text, waiting=waiting)
+            return Prompt(
+                provisional, title="Another question is worth asking", text=text, offers=offers
+            )
         aim = "the effect" if outlook.strategy is Strategy.QUERY_AIMED else "the graph"
         text = f"No answer is likely to change {aim} much. {text}"
-        return Prompt(provisional.strip(), title="No further question is worth asking", text=text)
+        title = (
+            "No further question is worth asking" if settled else "No question stands out so far"
+        )
+        return Prompt(provisional, title=title, text=text, offers=offers)
+
+    def _insist(self, answer: Answer) -> None:
+        study = self.results.study.retracted(answer).answered(replace(answer, confidence=1.0))
+        self.results.session.edit("Insist on an answer", study)
 
     def _obstacle(self, preparing: Task, reading: Task) -> Prompt:
         """Why there is no question, and what to do about it."""
@@ -192,6 +215,8 @@ class Conversation(QObject):
                 "No graph can be learned while some columns repeat others. Leaving out "
                 f"{listed(names, 12)} mends that."
             )
+            if not study.query:
+                text += " Choose the cause and the outcome first, and they are spared."
             return Prompt(
                 "",
                 title="Some columns are redundant",
@@ -231,6 +256,12 @@ class Conversation(QObject):
             self.preview = [Edge(answer.pair[0], Mark.BIDIRECTED, answer.pair[1])]
         self.results.notify()
         return text
+
+    def said_before(self, ends: Pair) -> str:
+        study = self.results.study
+        earlier = (answer for answer in standing(study.answers) if answer.pair == ends)
+        quoted = listed(f"“{answer.sentence(study.label)}”" for answer in earlier)
+        return quoted and f"Answered before: {quoted}."
 
     def leaning(self, ends: Pair) -> str:
         """What the data, and the answers so far, say of a pair."""

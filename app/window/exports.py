@@ -98,13 +98,14 @@ class Exports:
         )
 
     def _write(self, title: str, kinds: Mapping[str, str], *job: Any) -> None:
-        if path := dialogs.file_to_write(self._window, title, self._files.stem, kinds):
-            self._files.start(
-                lambda notes: self._files.told.emit(" ".join([f"Wrote {path.name}.", *notes])),
-                self._files.failed.emit,
-                *job,
-                path,
-            )
+        if not (path := dialogs.file_to_write(self._window, title, self._files.stem, kinds)):
+            return
+
+        def written(notes: list[str]) -> None:
+            signal = self._files.told if notes else self._files.done
+            signal.emit(" ".join([f"Wrote {path.name}.", *notes]))
+
+        self._files.start(written, self._files.failed.emit, *job, path)
 
 
 def _needed(value: Any, otherwise: str) -> Any:

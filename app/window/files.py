@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from app.study import Origin, Start, Study, file
+from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
 from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
 from app.study.recovery import recover
@@ -21,12 +22,15 @@ from core.formats.knowledge_file import read_knowledge
 from core.formats.matching import NearMisses
 from core.formats.matrix import WhichCoding
 from core.graph import Graph
+from core.tables.codebook import read_codebook
 from core.tables.layout import Reading
 from core.tables.numbers import WhichDecimal
 
 
 class Files(QObject):
     told = Signal(str)
+    done = Signal(str)
+    """Something went as planned, and needs no more than a glance."""
     failed = Signal(object)
 
     def __init__(self, window: QWidget, results: Results, settings: QSettings) -> None:
@@ -91,6 +95,18 @@ class Files(QObject):
         if path := dialogs.file_to_open(self._window, "Import knowledge in Tetrad's format"):
             self._session.edit("Import knowledge", study.knowing(read_knowledge(path, study.names)))
 
+    def import_codebook(self) -> None:
+        study = self._session.study
+        names = study.require_table().names
+        if path := dialogs.file_to_open(self._window, "Import labels and descriptions"):
+            entries = read_codebook(path, names)
+            for name, fields in entries.items():
+                study = study.with_column(name, **fields)
+            if any("label" in fields for fields in entries.values()) and not study.layout.by_hand:
+                study = replace(study, layout=Layout())
+            self._session.edit("Import a codebook", study)
+            self.done.emit(f"Described {len(entries)} of {len(names)} variables.")
+
     def save(self, choose: bool = False) -> None:
         if path := self._where_to_save(choose):
             self.save_to(path)
@@ -101,6 +117,7 @@ class Files(QObject):
 
         def saved(_: None) -> None:
             self._session.saved(path, mark)
+            self.done.emit(f"Saved {path.name}.")
             self._remember(path)
 
         self.start(saved, self.failed.emit, file.save, study, path)

@@ -1,6 +1,5 @@
 """The window: it lays the panels out, and refreshes them when the results change."""
 
-import traceback
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +32,8 @@ from app.worker import Fault
 from core.errors import InputError
 
 _USUAL_SIZE = QSize(1440, 860)
+_FRAME = QSize(8, 40)
+"""Room for the title bar and the borders, whose size is not known until the window shows."""
 
 
 class MainWindow(QMainWindow):
@@ -84,6 +85,7 @@ class MainWindow(QMainWindow):
         self.session.replaced.connect(self.message.hide)
         self.session.trouble.connect(self.message.tell)
         files.told.connect(self.message.tell)
+        files.done.connect(self.work.confirm)
         files.failed.connect(self.report)
         results.changed.connect(self.refresh)
         self.start.show_recent(files.recent)
@@ -108,7 +110,7 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.query)
         self.setStatusBar(self.work)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.resize(self.screen().availableSize().boundedTo(_USUAL_SIZE))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(_USUAL_SIZE))
         self.restoreGeometry(self._remembered("geometry"))
         self._splitter.setSizes([260, 640, max(440, self.screen().size().width() // 4)])
         self._splitter.restoreState(self._remembered("panes"))
@@ -162,11 +164,7 @@ class MainWindow(QMainWindow):
             self.message.tell(str(error))
             self.results.notify()  # A refused edit leaves its control to be put back.
         else:
-            summary, details = (
-                error.args
-                if isinstance(error, Fault)
-                else (repr(error), "".join(traceback.format_exception(error)))
-            )
+            summary, details = (error if isinstance(error, Fault) else Fault.of(error)).args
             self.message.tell(
                 f"Something went wrong inside Whichway ({summary}). Your study is unharmed.",
                 details,

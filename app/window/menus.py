@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
@@ -52,6 +53,7 @@ def build_menus(window: "MainWindow") -> list[QAction]:
             Command("Import a &graph…", partial(files.import_graph, False)),
             Command("Import a DAG as its &CPDAG…", partial(files.import_graph, True)),
             Command("Import &knowledge…", files.import_knowledge),
+            Command("Import a code&book…", files.import_codebook),
             None,
             Command("&Save", files.save, Key.Save),
             Command("Save &as…", partial(files.save, True), Key.SaveAs),
@@ -95,7 +97,10 @@ def build_menus(window: "MainWindow") -> list[QAction]:
             Command("&Sampled graphs…", exports.samples),
             Command("&Errors against a known truth…", exports.trial),
         ],
-        "&Help": [Command("&About Whichway", partial(_about, window), "", False)],
+        "&Help": [
+            Command("&How it works", partial(_guide, window), Key.HelpContents, False),
+            Command("&About Whichway", partial(_about, window), "", False),
+        ],
     }
     dependent = []
     for title, commands in table.items():
@@ -148,14 +153,14 @@ def _edit_settings(window: "MainWindow") -> None:
         window.session.edit("Change the settings", replace(window.session.study, settings=settings))
 
 
+def _guide(window: "MainWindow") -> None:
+    dialogs.page(
+        window, "How it works", resources.files("resources").joinpath("guide.md").read_text("utf-8")
+    )
+
+
 def _about(window: "MainWindow") -> None:
     from importlib.metadata import version
 
-    QMessageBox.about(
-        window,
-        "About Whichway",
-        f"Whichway {version('whichway')}\n\nAnswer with the keys 1 to 5. Click a link to "
-        "question it, or "
-        "right-click to correct it. Drag from one variable to another with Shift held to "
-        "draw an arrow.",
-    )
+    about = "Settles causal questions with an expert, offline."
+    QMessageBox.about(window, "About Whichway", f"Whichway {version('whichway')}\n\n{about}")

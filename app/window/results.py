@@ -64,7 +64,7 @@ class Results(QObject):
         self.checks = Task[list[Check]](idle, notify)
         self.training = Task[Sampler](sampling, notify, self._take_sampler)
         self.outlook = Task[Outlook](quick, notify)
-        self.trial = Task[Trial](idle, notify)
+        self.trial = Task[Trial](sampling, notify)
         self.tasks: list[Task[Any]] = [
             self.learning,
             self.training,
@@ -159,6 +159,9 @@ class Results(QObject):
         for task in self.tasks:
             task.reset()
         self._training_inputs, self._refreshed_for = "", None
+        # A saved study goes on where its last answer was given.
+        last = self.study.answers[-1].workspace if self.study.answers else ""
+        self.view = View.BAYESIAN if last == View.BAYESIAN else View.DETERMINISTIC
 
     def _settle(self) -> None:
         self._follow()

@@ -27,6 +27,7 @@ class Session(QObject):
         self.path: Path | None = None
         self.history = QUndoStack(self)
         self._unsaved_results = False
+        self._saved_training = 0.0
         self._opened = self._edits = 0
         self._folder, name = folder, uuid.uuid4().hex
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,7 +43,8 @@ class Session(QObject):
         self.history.clear()
         self._copy.discard()
         self._opened += 1
-        self.study, self.path, self.is_open, self._unsaved_results = study, path, True, False
+        self.study, self.path, self.is_open = study, path, True
+        self._count_as_saved()
         if unsaved:
             self.history.resetClean()
         self.replaced.emit()
@@ -55,7 +57,9 @@ class Session(QObject):
 
     def absorb(self, **results: Any) -> None:
         """Results that were computed from the study. They are no step of its history."""
-        self._unsaved_results |= "sampler" in results and results["sampler"].seconds > 20
+        # Training never quite ends, so only a good deal more of it is worth a prompt.
+        sampler = results.get("sampler")
+        self._unsaved_results |= bool(sampler and sampler.seconds > 20 + 3 * self._saved_training)
         self._become(replace(self.study, **results))
 
     def mark(self) -> tuple[int, int]:
@@ -67,7 +71,7 @@ class Session(QObject):
         if mark[0] == self._opened:
             self.path = path
             if mark == self.mark():
-                self._unsaved_results = False
+                self._count_as_saved()
                 self.history.setClean()
                 self._copy.discard()
             else:
@@ -99,6 +103,10 @@ class Session(QObject):
         if now.trained_on == study.sampler_inputs:
             study = replace(study, sampler=now.sampler, trained_on=now.trained_on)
         self._become(study, edited=True)
+
+    def _count_as_saved(self) -> None:
+        self._unsaved_results = False
+        self._saved_training = self.study.sampler.seconds if self.study.sampler else 0
 
     def _become(self, study: Study, *, edited: bool = False) -> None:
         self.study = study

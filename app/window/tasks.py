@@ -61,9 +61,12 @@ class Lane(QObject):
             try:
                 if not job.cancelled:
                     self._attend(job)
-            except (EOFError, OSError):
+            except (
+                Exception
+            ) as error:  # This thread must outlive any job, or all others would hang.
                 self._retire()
-                fault = Fault("the worker stopped, perhaps for want of memory", "")
+                stopped = Fault("the worker stopped, perhaps for want of memory", "")
+                fault = stopped if isinstance(error, EOFError | OSError) else Fault.of(error)
                 self._arrived.emit(job, News.FAILED, fault)
         self._retire()
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSplitter,
+    QTextBrowser,
 )
 
 from app.palette import DARK, LIGHT
@@ -320,7 +322,7 @@ def test_a_change_to_the_data_marks_results_as_out_of_date_and_keeps_the_answers
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Space)
     user.wait()
     user.click(window.outdated.button)
-    assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.GIVEN
+    assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.KNOWN
     assert "mistakes" not in window.board.view.graph.nodes and not window.outdated.isVisible()
     user.click(window.query.undo)
     assert "mistakes" in window.board.view.graph.nodes
@@ -448,6 +450,7 @@ def test_a_result_for_a_study_that_has_since_changed_is_dropped(user):
 
 CRASH = """
 import os, sys
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
@@ -544,3 +547,84 @@ def test_nothing_is_clipped_by_long_names_on_a_small_screen(user):
                     control.text()
                 )
     assert window.size().toTuple() == (1366, 700)
+
+
+def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, tmp_path):
+    window, dataset = user.window, user.window.dataset
+    whichway("simulate", "-o", "wide.csv", "--variables", 14)
+    user.open(tmp_path / "wide.csv")
+    (tmp_path / "book.csv").write_text(
+        "Codebook\nName;Description\nv2;Dose, in mg\nV3;Dose again\nW;Absent"
+    )
+    user.will_choose(tmp_path / "book.csv")
+    user.menu("Import a codebook")
+    assert (
+        user.study.table["V2"].description == "Dose, in mg" and "2 of 14" in window.work.news.text()
+    )
+
+    user.tab(dataset.tabs, "Variables")
+    user.bot.keyClicks(dataset.filter, "dose")
+    user.bot.keyClick(dataset.variables, Qt.Key.Key_A, CONTROL)
+    user.wait()
+    user.pick(dataset.editor.tier, "2")
+    assert user.study.knowledge.tier_of == {"V2": 1, "V3": 1}
+    user.pick(window.query.ends[0], "V5")
+    user.pick(window.query.ends[1], "V6")
+    user.right_click(QPoint(40, 5), "Use only", on=dataset.variables.viewport())
+    assert user.study.variables == ("V2", "V3", "V5", "V6")
+    user.bot.keyClick(dataset.variables, Qt.Key.Key_Down)
+    user.bot.keyClick(dataset.variables, Qt.Key.Key_A, CONTROL)
+    user.bot.keyClick(dataset.variables, Qt.Key.Key_Space)
+    assert user.study.variables == ("V5", "V6")
+
+
+def test_a_rule_holds_without_add_and_disables_the_answers_against_it(user):
+    def forbid(dialog):
+        named(dialog, "Rule").select("forbidden")
+
+    user.will_fill(forbid)
+    user.menu("Required and forbidden")
+    assert user.study.knowledge.forbidden == (("workload", "sleep"),)
+    user.window.conversation.ask("sleep", "workload")
+    user.wait()
+    user.press("2")
+    assert user.log == [] and user.window.card.answers[0].isEnabled()
+
+
+def test_an_answer_that_the_data_outweighs_is_pointed_out_and_can_be_insisted_on(user):
+    window = user.window
+    user.click(window.query.views[View.BAYESIAN])
+    window.conversation.ask("alertness", "mistakes")
+    user.wait()
+    user.press("4")
+    assert "The data strongly contradicts" in window.card.text.text()
+    user.tab(window.tabs, "History")
+    assert "outweighs it" in window.history.lines.item(0).text()
+    user.click(user.button("Insist"))
+    assert [answer.confidence for answer in user.study.answers] == [1]
+    assert window.results.outlook.value.chances("alertness", "mistakes")[0] > 0.99
+
+
+def test_a_card_at_rest_offers_a_late_question_and_does_not_put_it(user):
+    window, task = user.window, user.window.results.outlook
+    user.click(window.query.views[View.BAYESIAN])
+    user.press("5")
+    sharp, task.value = task.value, replace(task.value, questions=[])
+    window.results.show(View.DETERMINISTIC)
+    window.refresh()
+    window.results.view = View.BAYESIAN
+    window.refresh()
+    assert window.card.title.text() == "No further question is worth asking"
+    task.value = sharp
+    window.refresh()
+    assert window.card.prompt.pair is None
+    user.wait()
+    user.click(user.button("Ask about"))
+    assert set(window.card.prompt.pair) == set(sharp.questions[0].pair)
+
+
+def test_the_guide_opens_beside_the_work(user):
+    user.press(Qt.Key.Key_F1)
+    guide = user.window.findChild(QTextBrowser)
+    assert "Hidden cause" in guide.toPlainText() and not QApplication.activeModalWidget()
+    guide.window().close()

@@ -102,9 +102,9 @@ class User:
         action = next(action for action in menu.actions() if action.text().startswith(text))
         self.click(menu, menu.actionGeometry(action).center())
 
-    def right_click(self, place, text):
+    def right_click(self, place, text, on=None):
         event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, place)
-        QApplication.sendEvent(self.window.board.view.viewport(), event)
+        QApplication.sendEvent(on or self.window.board.view.viewport(), event)
         self.choose(QApplication.activePopupWidget(), text)
 
     def open(self, path):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, QStringListModel, Qt, Signal
+from PySide6.QtCore import QPoint, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QMenu
 
@@ -22,7 +22,8 @@ from app.window.widgets import button, column, label, panel, row
 from core.answers import Claim
 from core.graph import Edge
 
-_READABLE = 0.4
+_READABLE, _RECOGNISABLE = 0.45, 0.25
+"""The least zoom for answering a question, and for an overview."""
 
 
 class Board(QFrame):
@@ -34,6 +35,10 @@ class Board(QFrame):
         self.setProperty("role", "card")
         self._conversation, self._results, self._card = conversation, conversation.results, card
         self._followed: object = None
+        # A change of view resizes the panels, which must finish before anything is judged too
+        # small.
+        self._looking = QTimer(self, singleShot=True, interval=30)
+        self._looking.timeout.connect(self._follow_question)
         self.view, self.second = GraphView("The graph"), GraphView("The Bayesian graph")
         for view, twin in (self.view, self.second), (self.second, self.view):
             view.twin = twin
@@ -42,7 +47,7 @@ class Board(QFrame):
             view.edge_clicked.connect(lambda edge: conversation.ask(*edge.pair))
             view.arrow_drawn.connect(lambda a, b: card.record(a, Claim.CAUSES, b))
             view.node_moved.connect(self._move)
-            view.graph.settled.connect(self._follow_question)
+            view.graph.settled.connect(self._look_soon)
             view.menu_wanted.connect(self._show_menu)
         self._names = QStringListModel(self)
         completer = QCompleter(
@@ -115,7 +120,7 @@ class Board(QFrame):
                 shown.focused(*study.query) if study.query and self.focus.isChecked() else shown,
                 study.layout,
             )
-        self._follow_question()
+        self._look_soon()
 
     def fit(self) -> None:
         for view in self.view, self.second:
@@ -186,6 +191,10 @@ class Board(QFrame):
             )
         return [shown]
 
+    def _look_soon(self) -> None:
+        if not self._looking.isActive():
+            self._looking.start()
+
     def _follow_question(self) -> None:
         """Go to the question, or else to the query, if it is out of sight or too small to read."""
         asked = self._results.view != View.COMPARE and self._card.prompt.pair
@@ -198,7 +207,7 @@ class Board(QFrame):
                 for end in ends
                 if end in view.graph.nodes
             )
-            if hidden or view.transform().m11() < _READABLE:
+            if hidden or view.transform().m11() < (_READABLE if asked else _RECOGNISABLE):
                 view.reveal(*ends)
 
     def _describe(self, target: str | Edge) -> str:

@@ -12,7 +12,7 @@ from app.window import theme
 from app.window.canvas.picture import NodeLook
 from core.graph import Point
 
-FADED = 0.18
+FADED = 0.25
 _LINE_LETTERS = 18
 
 

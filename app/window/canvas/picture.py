@@ -21,6 +21,7 @@ class Stroke(StrEnum):
 
     DATA = "from the data"
     GIVEN = "as given"
+    KNOWN = "by tier or rule"
     EXPERT = "answered"
     PROPAGATED = "follows"
     GUESS = "a guess"
@@ -37,7 +38,7 @@ class Stroke(StrEnum):
 _BY_SOURCE = {
     Source.DATA: Stroke.DATA,
     Source.GIVEN: Stroke.GIVEN,
-    Source.KNOWLEDGE: Stroke.GIVEN,
+    Source.KNOWLEDGE: Stroke.KNOWN,
     Source.EXPERT: Stroke.EXPERT,
     Source.PROPAGATED: Stroke.PROPAGATED,
     Source.GUESS: Stroke.GUESS,
@@ -48,7 +49,7 @@ _BY_SOURCE = {
 class NodeLook:
     title: str
     role: str = ""
-    """One of cause, outcome and adjust, or empty."""
+    """One of cause, outcome, adjust and left out, or empty."""
     faded: bool = False
 
 
@@ -90,7 +91,10 @@ class Picture:
         upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
         kept = set(graph.names(reach(graph.bits({x, y} & self.nodes.keys()), upward)))
         return Picture(
-            {name: replace(look, faded=name not in kept) for name, look in self.nodes.items()},
+            {
+                name: replace(look, faded=look.faded or name not in kept)
+                for name, look in self.nodes.items()
+            },
             {e: replace(look, faded=not kept.issuperset(e.pair)) for e, look in self.edges.items()},
         )
 
@@ -150,7 +154,8 @@ def bayesian(study: Study, outlook: Outlook, graph: Graph | None = None) -> Pict
             edge = Edge(outlook.nodes[a], Mark.UNDIRECTED, outlook.nodes[b])
             if edge.a < edge.b and edge.pair not in linked:
                 edges[edge] = EdgeLook(Stroke.UNLIKELY)
-    return Picture(_nodes(study, shown, ()), edges)
+    absent = {name: NodeLook(study.label(name), "left out", True) for name in study.variables}
+    return Picture(absent | _nodes(study, shown, ()), edges)
 
 
 def _nodes(study: Study, graph: Graph, adjust: Collection[str]) -> dict[str, NodeLook]:

@@ -7,6 +7,7 @@ from app.window.dialogs.general import (
     file_to_open,
     file_to_write,
     form,
+    page,
 )
 from app.window.dialogs.reading import choose_coding, edit_reading
 from app.window.dialogs.study import (
@@ -31,4 +32,5 @@ __all__ = [
     "file_to_write",
     "form",
     "name_variable",
+    "page",
 ]

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QMessageBox,
+    QTextBrowser,
     QWidget,
 )
 
@@ -57,6 +58,17 @@ def decide(parent: QWidget, text: str, options: Sequence[str]) -> str | None:
     box.exec()
     box.deleteLater()
     return next((option for option, each in buttons.items() if each is box.clickedButton()), None)
+
+
+def page(parent: QWidget, title: str, markdown: str) -> None:
+    """Text to read, which stays open beside the work."""
+    dialog, text = QDialog(parent, windowTitle=title), QTextBrowser(accessibleName=title)
+    text.document().setDocumentMargin(14)
+    text.setMarkdown(markdown)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(text))
+    dialog.resize(680, 620)
+    dialog.show()
 
 
 def form(

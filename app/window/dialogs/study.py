@@ -74,7 +74,7 @@ def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
     whose.select(options.adjust is not None)
     names, ticks = (
         [name for name in study.variables if name not in query],
-        QListWidget(maximumHeight=150),
+        QListWidget(maximumHeight=220, uniformItemSizes=True),
     )
     ticks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     ticks.addItems(list(map(study.label, names)))
@@ -176,7 +176,13 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
             [(f"{study.label(a)} {verbs[k]} {study.label(b)}", (k, a, b)) for k, a, b in rules]
         )
 
+    def drafted() -> tuple[object, ...]:
+        return first.value, kind.value, second.value
+
+    dealt_with = {drafted()}
+
     def add() -> None:
+        dealt_with.add(drafted())
         a, b = first.value, second.value
         new = (
             [("forbidden", a, b), ("forbidden", b, a)]
@@ -191,6 +197,8 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
         show()
 
     def read() -> Knowledge:
+        if drafted() not in dealt_with:  # It was set up, and OK was pressed in place of Add.
+            add()
         required, forbidden = (
             tuple((a, b) for k, a, b in rules if k == each) for each in ("required", "forbidden")
         )

@@ -42,6 +42,7 @@ _MORE = (
     (Claim.CAUSES_CONFOUNDED, False), (Claim.CAUSES_CONFOUNDED, True),
     (Claim.CANNOT_CAUSE, False), (Claim.CANNOT_CAUSE, True), (Claim.LINKED, False),
 )  # fmt: skip
+_RULED_OUT = "The tiers, or the required and forbidden arrows, rule this out."
 
 
 class Card(QFrame):
@@ -123,7 +124,8 @@ class Card(QFrame):
         say(self.title, title)
         if (style := "font-size: 10.5pt" * (len(title) > 70)) != self.title.styleSheet():
             self.title.setStyleSheet(style)
-        say(self.context, "\n".join(meanings))
+        earlier = self._conversation.said_before(ends) if ends else ""
+        say(self.context, "\n".join([*meanings, earlier]).strip())
         say(self.hint, self._foreseen or leaning)
         say(self.text, "" if self._foreseen else prompt.text)
         self._name_answers()
@@ -143,7 +145,8 @@ class Card(QFrame):
             sentence = Answer(a, claim, b).sentence(
                 lambda name: shorten(self, self._results.study.label(name), 260)
             )
-            menu.addAction(literal(sentence), partial(self.record, a, claim, b))
+            action = menu.addAction(literal(sentence), partial(self.record, a, claim, b))
+            action.setEnabled(self._results.study.knowledge.admits(Answer(a, claim, b)))
 
     def record(self, a: str, claim: Claim, b: str) -> None:
         """Log an answer, with the confidence, the name and the note that are on the card."""
@@ -172,7 +175,8 @@ class Card(QFrame):
         ):
             if answer := self._answer(claim, backwards):
                 control.setAccessibleName(answer.sentence(name))
-                control.setToolTip(tip(answer.sentence(name)))
+                control.setEnabled(possible := self._results.study.knowledge.admits(answer))
+                control.setToolTip(tip(answer.sentence(name) if possible else _RULED_OUT))
                 if not text:
                     control.setText(literal(f"{key}   {self._fitted(answer, control)}"))
 
@@ -200,7 +204,7 @@ class Card(QFrame):
             watched, QPushButton
         ):
             claim, backwards, _ = _MAIN[self.answers.index(watched)]
-            entering = event.type() == QEvent.Type.Enter
+            entering = event.type() == QEvent.Type.Enter and watched.isEnabled()
             self._foreseen = self._conversation.foresee(
                 self._answer(claim, backwards) if entering else None
             )

@@ -35,19 +35,17 @@ class ComparisonPanel(QWidget):
 
     def refresh(self) -> None:
         results, both = self._results, self._results.comparison
-        study, outlook = results.study, results.outlook.value
+        study = results.study
         self._details.setVisible(both is not None)
         self.plot.show_plot(plots.both_effects, both if study.query else None)
-        if not (both and outlook):
+        if both is None:
             self.verdict.setText(self._obstacle())
             return
 
         def said(edge: Edge | None) -> str:
             return spell(edge, study.label) if edge else "no link"
 
-        self.verdict.setText(
-            both.verdict + (" The belief is still provisional." * (not outlook.converged))
-        )
+        self.verdict.setText(both.verdict)
         self.questions.setText("\n".join(both.account(each, study.label) for each in Workspace))
         # Those that touch the cause or the outcome come first.
         pairs = sorted(both.disagreements, key=lambda ends: -len({*ends} & {*(study.query or ())}))
@@ -94,12 +92,22 @@ class TrialPanel(QWidget):
             ("Questions", self.questions),
         ):
             form.addRow(text, field)
+        self._source, self.summary = label(), label()
         self.start = button("Run", self._run, "primary")
         self.plot = PlotView(results.drawing, "Errors against the number of questions", 220)
         self.plot.setMaximumHeight(340)
-        controls = row(button("Choose the true graph…", self._choose), None, self.start)
+        controls = row(
+            button("Choose the true graph…", self._choose), (self._source, 1), self.start
+        )
         content = column(
-            self._about, form, controls, self.outcome, (self.plot, 100), None, margin=10
+            self._about,
+            form,
+            controls,
+            self.outcome,
+            self.summary,
+            (self.plot, 100),
+            None,
+            margin=10,
         )
         self.setLayout(column(scrolling(content)))
         results.session.replaced.connect(self._forget)
@@ -117,17 +125,22 @@ class TrialPanel(QWidget):
             f"many times over. {need}"
         )
         self.start.setEnabled(bool(not need and study.table and not task.busy))
+        self.start.setText("Running…" if task.busy else "Run")
+        say(self.summary, task.value.sentence if task.value else "")
         say(self.outcome, str(task.error.args[0]) if task.error else "")
         self.plot.show_plot(plots.trial_errors, task.value)
 
     def _forget(self) -> None:
         self._truth = truth_of(self._results.study)
+        self._source.setText("The example's own" if self._truth else "")
 
     def _choose(self) -> None:
         if path := file_to_open(self, "The true graph", GRAPH_FILES):
             self._truth = read_graph(path).graph
+            self._source.setText(path.name)
             self._results.notify()
 
     def _run(self) -> None:
         terms = Terms(self.accuracy.value() / 100, self.runs.value(), self.questions.value())
+        self._results.training.cancel()  # It would take the cores, and the trial trains for itself.
         self._results.trial.run(run_trial, self._results.study, self._truth, terms)

@@ -6,19 +6,17 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QSignalBlocker,
     Qt,
 )
 from PySide6.QtWidgets import (
-    QHeaderView,
+    QLineEdit,
     QTableView,
     QTabWidget,
-    QTreeWidget,
-    QTreeWidgetItem,
     QWidget,
 )
 
-from app.window.panels.variable import VariableEditor
+from app.window.panels.editor import VariableEditor
+from app.window.panels.variables import VariableList
 from app.window.results import Results
 from app.window.widgets import (
     Index,
@@ -33,11 +31,12 @@ from app.window.widgets import (
     shorten,
     tip,
 )
-from core.tables import Column, Kind, Table
+from core.tables import Table
 from core.tables.problems import Problem
 
 _MOST_PROBLEMS = 40
-_KINDS = {Kind.CONTINUOUS: "number", Kind.BINARY: "binary", Kind.CATEGORICAL: "category"}
+_FEW = 12
+"""So many variables need no filter."""
 
 
 class Rows(QAbstractTableModel):
@@ -76,22 +75,15 @@ class DatasetPanel(QWidget):
     ) -> None:
         super().__init__(minimumWidth=250)
         self._results, self._session = results, results.session
-        self._table: Table | None = None
         self._fingerprint = ""
         self._listed: object = None
         self._title, self._shape = label(role="heading"), label(role="muted")
-        self.variables = QTreeWidget(
-            rootIsDecorated=False,
-            headerHidden=True,
-            textElideMode=Qt.TextElideMode.ElideMiddle,
-            columnCount=2,
-            accessibleName="Variables: ticked ones are used",
-        )
-        self.variables.header().setStretchLastSection(False)
-        self.variables.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.variables.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.variables.currentItemChanged.connect(lambda: results.notify())
-        self.variables.itemChanged.connect(self._tick)
+        self.variables = VariableList(self._session)
+        self.variables.chosen.connect(results.notify)
+        self.filter = QLineEdit(placeholderText="Filter", accessibleName="Filter the variables")
+        self.filter.textChanged.connect(self.variables.narrow)
+        self._tip = label("Select several with Ctrl or Shift, and right-click.", "muted")
+        self._aids = panel(column(self.filter, self._tip, margin=4, spacing=2))
         self.editor = VariableEditor(self._session)
         self.rows = QTableView(accessibleName="The rows of the table")
         self.rows.verticalHeader().hide()
@@ -104,7 +96,7 @@ class DatasetPanel(QWidget):
         self.reread = button("Read the file differently…", reread, "link")
         self._problems = column(spacing=4)
         self.tabs = QTabWidget(accessibleName="Dataset")
-        self.tabs.addTab(panel(column((self.variables, 1), self.editor)), "Variables")
+        self.tabs.addTab(panel(column(self._aids, (self.variables, 1), self.editor)), "Variables")
         self.tabs.addTab(
             panel(column(self._reading, row(self.reread, None), (self.rows, 1), margin=4)), "Rows"
         )
@@ -127,14 +119,15 @@ class DatasetPanel(QWidget):
         self._shape.setText(
             f"{table.rows:,} rows, {len(table.used)} of {len(table.columns)} variables in use"
         )
-        if table is not self._table:
-            self._list(table)
+        self.variables.show_table(table)
+        self._aids.setVisible(len(table.columns) > _FEW)
         if study.fingerprint != self._fingerprint:
             self._fingerprint, old = study.fingerprint, self.rows.model()
+            self.filter.clear()
             self.rows.setModel(Rows(table, self))
             if old:
                 old.deleteLater()
-        self.editor.show_column(table.columns[max(0, self.variables.currentIndex().row())])
+        self.editor.show_column(table[self.variables.current], self.variables.selected)
         say(
             self._reading,
             f"Read as {study.reading.describe()}." if study.reading.header is not None else "",
@@ -144,32 +137,7 @@ class DatasetPanel(QWidget):
         self._show_problems(self._results.problems.value or [], remarks)
 
     def select(self, name: str) -> None:
-        if self._table and name in self._table.names:
-            self.variables.setCurrentIndex(
-                self.variables.model().index(self._table.names.index(name), 0)
-            )
-
-    def _list(self, table: Table) -> None:
-        before, self._table = self._table, table
-        with QSignalBlocker(self.variables):
-            if before is None or before.names != table.names:
-                self.variables.clear()
-                self.variables.addTopLevelItems([QTreeWidgetItem() for _ in table.columns])
-                self.select(table.names[0])
-            for position, data in enumerate(table.columns):
-                if item := self.variables.topLevelItem(position):
-                    _describe(item, data)
-
-    def _tick(self, item: QTreeWidgetItem) -> None:
-        study, used = self._session.study, item.checkState(0) == Qt.CheckState.Checked
-        name = study.require_table().names[self.variables.indexOfTopLevelItem(item)]
-        self._table = self._table and Table(self._table.columns)  # A refused tick is then redrawn.
-        self._use((name,), used)
-
-    def _use(self, names: tuple[str, ...], used: bool) -> None:
-        study = self._session.study
-        changed = study.with_column(names[0], left_out="") if used else study.leaving_out(names)
-        self._session.edit(f"{'Use' if used else 'Leave out'} {names[0]}", changed)
+        self.variables.select(name)
 
     def _show_problems(self, problems: list[Problem], remarks: list[str]) -> None:
         # What reading the file dropped or changed may be a loss, so it counts.
@@ -186,15 +154,10 @@ class DatasetPanel(QWidget):
                     if problem.leave_out
                     else "Use it anyway"
                 )
-                parts.append(button(text, partial(self._use, names, bool(problem.restore)), "link"))
+                parts.append(
+                    button(text, partial(self.variables.use, names, bool(problem.restore)), "link")
+                )
         notes = (
             [label("Notes", "progress"), *map(label, remarks[:_MOST_PROBLEMS])] if remarks else []
         )
         refill(self._problems, [*(parts or [label("None found.", "muted")]), *notes])
-
-
-def _describe(item: QTreeWidgetItem, data: Column) -> None:
-    item.setText(0, data.title)
-    item.setText(1, _KINDS[data.kind])
-    item.setToolTip(0, tip("\n".join(filter(None, [data.name, data.description]))))
-    item.setCheckState(0, Qt.CheckState.Unchecked if data.left_out else Qt.CheckState.Checked)

@@ -79,7 +79,7 @@ class EffectPanel(QWidget):
         doubt = "This is provisional: two independent runs of the sampler don't agree yet."
         return (
             outlook.sentence,
-            outlook.caveat,
+            " ".join([outlook.caveat, *outlook.notes]).strip(),
             doubt * bool(outlook.effect and not outlook.converged),
         )
 

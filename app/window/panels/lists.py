@@ -105,7 +105,11 @@ class HistoryPanel(QWidget):
 
     def refresh(self) -> None:
         interview = self._results.interview.current
-        entries = history(self._results.study, interview.state if interview else None)[::-1]
+        study, outlook = self._results.study, self._results.outlook.value
+        outlook = (
+            outlook if outlook and outlook.is_for(study) and study.sampler_is_current else None
+        )
+        entries = history(study, interview.state if interview else None, outlook)[::-1]
         self.lines.offer(
             [
                 (

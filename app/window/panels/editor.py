@@ -61,6 +61,7 @@ class VariableEditor(QWidget):
         super().__init__()
         self._session = session
         self._column: Column | None = None
+        self._selected: list[str] = []
         self.histogram, self._facts = Histogram(), label(role="muted")
         self.label = QLineEdit(accessibleName="Label")
         self.description = QLineEdit(
@@ -86,13 +87,17 @@ class VariableEditor(QWidget):
             "About": self.description,
             "Type": self.kind,
             "Transform": self.transform,
-            "Tier": self.tier,
         }
         for text, field in fields.items():
             form.addRow(text, field)
+        self._tier_caption = label(wrap=False)
+        form.addRow(self._tier_caption, self.tier)
         self.setLayout(column(self.histogram, self._facts, form, margin=6, spacing=3))
 
-    def show_column(self, data: Column) -> None:
+    def show_column(self, data: Column, selected: list[str]) -> None:
+        """A tier is given to all that are `selected`."""
+        self._selected = selected
+        self._tier_caption.setText(f"Tier of {len(selected)}" if selected[1:] else "Tier")
         knowledge = self._session.study.knowledge
         self.tier.offer(
             [
@@ -133,7 +138,7 @@ class VariableEditor(QWidget):
         self._session.edit(f"Change the {field} of {data.name}", study)
 
     def _set_tier(self, rank: int | None) -> None:
-        if self._column:
-            self._session.edit(
-                "Change a tier", self._session.study.with_tier(self._column.name, rank)
-            )
+        study = self._session.study
+        for name in self._selected:
+            study = study.with_tier(name, rank)
+        self._session.edit("Change a tier", study)

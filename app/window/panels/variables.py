@@ -1,0 +1,110 @@
+"""The list of variables, in which many can be used, left out or given a tier at once."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
+
+from app.window.session import Session
+from app.window.widgets import tip
+from core.errors import listed
+from core.tables import Kind, Table
+
+_KINDS = {Kind.CONTINUOUS: "number", Kind.BINARY: "binary", Kind.CATEGORICAL: "category"}
+
+
+class VariableList(QTreeWidget):
+    chosen = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            rootIsDecorated=False,
+            headerHidden=True,
+            uniformRowHeights=True,
+            textElideMode=Qt.TextElideMode.ElideMiddle,
+            columnCount=2,
+            accessibleName="Variables: ticked ones are used",
+        )
+        self._session = session
+        self._names: tuple[str, ...] = ()
+        self._items: list[QTreeWidgetItem] = []
+        self._shown: object = None
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.customContextMenuRequested.connect(self._show_menu)
+        self.itemSelectionChanged.connect(self.chosen)
+        self.itemChanged.connect(self._tick)
+
+    @property
+    def current(self) -> str:
+        return self._names[max(0, self.currentIndex().row())]
+
+    @property
+    def selected(self) -> list[str]:
+        pairs = zip(self._names, self._items, strict=True)
+        found = [name for name, item in pairs if item.isSelected() and not item.isHidden()]
+        return found or [self.current]
+
+    def show_table(self, table: Table) -> None:
+        tiers = self._session.study.knowledge.tier_of
+        if (table, tiers) == self._shown:
+            return
+        self._shown = table, tiers
+        with QSignalBlocker(self):
+            if table.names != self._names:
+                self.clear()
+                self._names, self._items = table.names, [QTreeWidgetItem() for _ in table.names]
+                self.addTopLevelItems(self._items)
+                self.select(table.names[0])
+            for item, data in zip(self._items, table.columns, strict=True):
+                tier = f"tier {tiers[data.name] + 1}, " if data.name in tiers else ""
+                item.setText(0, data.title)
+                item.setText(1, tier + _KINDS[data.kind])
+                item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
+                item.setToolTip(0, tip(f"{data.name}\n{data.description}".strip()))
+                item.setCheckState(
+                    0, Qt.CheckState.Unchecked if data.left_out else Qt.CheckState.Checked
+                )
+
+    def select(self, name: str) -> None:
+        if name in self._names:
+            self.setCurrentItem(self._items[self._names.index(name)])
+
+    def narrow(self, text: str) -> None:
+        """To the variables whose name, label or description has the text."""
+        for item, data in zip(
+            self._items, self._session.study.require_table().columns, strict=True
+        ):
+            about = f"{data.name}\n{data.label}\n{data.description}"
+            item.setHidden(text.casefold() not in about.casefold())
+
+    def use(self, names: Collection[str], used: bool) -> None:
+        study = self._session.study
+        self._session.edit(
+            f"{'Use' if used else 'Leave out'} {listed(names, 3)}",
+            study.using(names) if used else study.leaving_out(names),
+        )
+
+    def _keep_only(self) -> None:
+        study = self._session.study
+        kept = {*self.selected, *(study.query or ())} & {*self._names}
+        others = [name for name in study.variables if name in self._names and name not in kept]
+        self._session.edit("Use only some variables", study.using(kept).leaving_out(others))
+
+    def _tick(self, item: QTreeWidgetItem) -> None:
+        self._shown = None  # A refused tick is then redrawn.
+        names = self.selected if item.isSelected() else [self._names[self._items.index(item)]]
+        self.use(names, item.checkState(0) == Qt.CheckState.Checked)
+
+    def _show_menu(self, place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Use the selected", lambda: self.use(self.selected, True))
+        menu.addAction("Leave out the selected", lambda: self.use(self.selected, False))
+        menu.addAction("Use only the selected, the cause and the outcome", self._keep_only)
+        menu.addSeparator()
+        menu.addAction("Select all", self.selectAll)
+        menu.popup(self.viewport().mapToGlobal(place))

@@ -1,0 +1,36 @@
+"""A codebook: a CSV with a row for each variable, and its label, its description or both."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from core.errors import InputError
+from core.files import read_text
+from core.formats.edge_list import rows_of
+from core.formats.matching import same_names
+
+_NAMES = ("variable", "name", "variable name", "column", "field")
+_FIELDS = ("label", "description")
+
+
+def read_codebook(path: Path, columns: Collection[str]) -> dict[str, dict[str, str]]:
+    """For each of the columns that it lists, the fields that it fills in."""
+    rows = rows_of(read_text(path, 2**24))
+    for number, row in enumerate(rows[:10]):
+        header = [cell.lower() for cell in row]
+        if (key := next(filter(header.__contains__, _NAMES), None)) and {*header} & {*_FIELDS}:
+            entries = [dict(zip(header, cells, strict=False)) for cells in rows[number + 1 :]]
+            break
+    else:
+        raise InputError(
+            f'{path.name} needs a column "variable", and a column "label" or "description".'
+        )
+    listed = {entry.get(key, ""): entry for entry in entries}
+    spelled = same_names(listed, columns)
+    found = {
+        name: {field: " ".join(entry[field].split()) for field in _FIELDS if entry.get(field)}
+        for written, entry in listed.items()
+        if (name := spelled.get(written, written)) in columns
+    }
+    if not found:
+        raise InputError(f"None of the variables in {path.name} is a column of the table.")
+    return found
