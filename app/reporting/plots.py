@@ -126,21 +126,19 @@ def effect_curves(analysis: Analysis, study: Study, figure: "Figure", colours: P
 
 def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: Palette) -> None:
     axes, nonzero = figure.subplots(), effect.draws[effect.draws != 0]
+    none, tallest = 100 * (1 - effect.causes), 100
     if len(nonzero):
         low, high = np.quantile(nonzero, [0.002, 0.998])
         shares = np.full(len(nonzero), 100 / len(effect.draws))
-        axes.hist(
-            nonzero, 45, range=(min(low, 0), max(high, 0)), weights=shares, color=colours.accent
+        span = min(low, 0), max(high, 0)
+        tallest = np.max(
+            axes.hist(nonzero, 45, range=span, weights=shares, color=colours.accent)[0]
         )
     if effect.causes < 0.995:
-        none = 100 * (1 - effect.causes)
-        axes.plot(
-            [0, 0],
-            [0, none],
-            color=colours.outcome,
-            lw=3,
-            label=f"No effect at all: {percent(none / 100)}",
-        )
+        # At its full height it would flatten all the rest, so it may end in an arrow instead.
+        height, text = min(none, 2 * tallest), f"No effect at all: {percent(none / 100)}"
+        axes.plot([0, 0], [0, height], color=colours.outcome, lw=3, label=text)
+        axes.plot(0, height, "^" if height < none else "", color=colours.outcome, ms=8)
     axes.axvline(effect.mean, color=colours.text, ls="--", lw=1, label="Mean")
     axes.set(xlabel="Change in the outcome", ylabel="Belief, %")
     axes.set_ylim(bottom=0)

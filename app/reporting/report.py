@@ -57,13 +57,15 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
     compared = comparison.compare(interview, analysis, outlook) if interview and outlook else None
     progress("Writing the report", 0.9)
 
+    x, y = study.query or (None, None)
+
     def graph_picture(graph: Graph, side: int) -> dict[str, object]:
         # Labels stand in for the names, unless two are alike.
         labels = {name: study.label(name) for name in graph.nodes}
         labels = labels if len(set(labels.values())) == len(labels) else {}
         pairs = compared.disagreements.values() if compared else ()
         differing = Document(Graph.of(filter(None, (both[side] for both in pairs)))).renamed(labels)
-        document = Document(graph, *(study.query or (None, None))).renamed(labels)
+        document = Document(graph, x, y, study.layout.positions).renamed(labels)
         colours = dict.fromkeys(differing.graph.edges, LIGHT.warning)
         return _picture(dot.draw(document, "png", colours), 2)
 

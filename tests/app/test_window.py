@@ -322,7 +322,7 @@ def test_a_change_to_the_data_marks_results_as_out_of_date_and_keeps_the_answers
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Space)
     user.wait()
     user.click(window.outdated.button)
-    assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.KNOWN
+    assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.GIVEN
     assert "mistakes" not in window.board.view.graph.nodes and not window.outdated.isVisible()
     user.click(window.query.undo)
     assert "mistakes" in window.board.view.graph.nodes

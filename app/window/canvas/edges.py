@@ -27,7 +27,6 @@ class _Style(NamedTuple):
 _STYLES = {
     Stroke.DATA: _Style("edge", 1.4),
     Stroke.GIVEN: _Style("text", 2),
-    Stroke.KNOWN: _Style("text", 1.6, dotted_tail=True),
     Stroke.EXPERT: _Style("expert", 3, dotted_tail=True),
     Stroke.PROPAGATED: _Style("expert", 1.8, hollow_head=True),
     Stroke.GUESS: _Style("warning", 1.4, (2, 3), hollow_head=True),

@@ -12,7 +12,7 @@ from app.window import theme
 from app.window.canvas.picture import NodeLook
 from core.graph import Point
 
-FADED = 0.25
+FADED = 0.18
 _LINE_LETTERS = 18
 
 
@@ -76,7 +76,7 @@ class NodeItem(QGraphicsPathItem):
         self.setBrush(QColor(fill))
         self.setPen(QPen(QColor(line), 2 if look.role else 1))
         self.setZValue(2)
-        self.setOpacity(FADED if look.faded else 1)
+        self.setOpacity(FADED if look.faded else 0.5 if look.role == "left out" else 1)
         # The role goes inside the box, where it can't hide an arrowhead.
         lines, lift = _lines(look.title), 5 * bool(look.role)
         for number, text in enumerate(lines):

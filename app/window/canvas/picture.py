@@ -20,8 +20,7 @@ class Stroke(StrEnum):
     """How an edge is drawn. The value is its entry in the legend."""
 
     DATA = "from the data"
-    GIVEN = "as given"
-    KNOWN = "by tier or rule"
+    GIVEN = "by your graph, tiers or rules"
     EXPERT = "answered"
     PROPAGATED = "follows"
     GUESS = "a guess"
@@ -38,7 +37,7 @@ class Stroke(StrEnum):
 _BY_SOURCE = {
     Source.DATA: Stroke.DATA,
     Source.GIVEN: Stroke.GIVEN,
-    Source.KNOWLEDGE: Stroke.KNOWN,
+    Source.KNOWLEDGE: Stroke.GIVEN,
     Source.EXPERT: Stroke.EXPERT,
     Source.PROPAGATED: Stroke.PROPAGATED,
     Source.GUESS: Stroke.GUESS,
@@ -91,10 +90,7 @@ class Picture:
         upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
         kept = set(graph.names(reach(graph.bits({x, y} & self.nodes.keys()), upward)))
         return Picture(
-            {
-                name: replace(look, faded=look.faded or name not in kept)
-                for name, look in self.nodes.items()
-            },
+            {name: replace(look, faded=name not in kept) for name, look in self.nodes.items()},
             {e: replace(look, faded=not kept.issuperset(e.pair)) for e, look in self.edges.items()},
         )
 
@@ -154,7 +150,7 @@ def bayesian(study: Study, outlook: Outlook, graph: Graph | None = None) -> Pict
             edge = Edge(outlook.nodes[a], Mark.UNDIRECTED, outlook.nodes[b])
             if edge.a < edge.b and edge.pair not in linked:
                 edges[edge] = EdgeLook(Stroke.UNLIKELY)
-    absent = {name: NodeLook(study.label(name), "left out", True) for name in study.variables}
+    absent = {name: NodeLook(study.label(name), "left out") for name in study.variables}
     return Picture(absent | _nodes(study, shown, ()), edges)
 
 

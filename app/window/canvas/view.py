@@ -21,7 +21,7 @@ from app.window.widgets import tip
 from core.graph import Edge
 
 _ZOOMS = 0.02, 4.0
-_LARGEST_FIT = 1.35
+_LARGEST_FIT = 1.6
 _SLACK = 7
 _PLACEHOLDER = "The graph appears here.\nThe panel on the right says what comes next."
 

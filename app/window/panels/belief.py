@@ -59,6 +59,7 @@ class TrainingPanel(QWidget):
         self.state, self._notes = label(), label(role="muted")
         self.toggle = button("Pause", self._toggle)
         self.plot = PlotView(results.drawing, "The training curve")
+        self.plot.setMaximumHeight(300)
         content = column(
             row((self.state, 1), self.toggle), (self.plot, 100), self._notes, None, margin=8
         )

@@ -82,7 +82,7 @@ class DatasetPanel(QWidget):
         self.variables.chosen.connect(results.notify)
         self.filter = QLineEdit(placeholderText="Filter", accessibleName="Filter the variables")
         self.filter.textChanged.connect(self.variables.narrow)
-        self._tip = label("Select several with Ctrl or Shift, and right-click.", "muted")
+        self._tip = label("Select several, and right-click.", "muted")
         self._aids = panel(column(self.filter, self._tip, margin=4, spacing=2))
         self.editor = VariableEditor(self._session)
         self.rows = QTableView(accessibleName="The rows of the table")
