@@ -1,10 +1,12 @@
 """Work that only the window needs, in the form that a worker runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
+from app.mapped import mapped
 from app.methods import deterministic
 from app.methods.deterministic import Interview
 from app.study import Study
@@ -28,6 +30,10 @@ def compile_sampler(progress: Progress) -> None:
     toy = Table.of(dict(zip("ab", np.random.default_rng(0).normal(size=(2, 30)), strict=True)))
     study = Study(table=toy, query=Query("a", "b"))
     bayesian.outlook(bayesian.with_belief(study, Plan(0.001, recipe=Recipe.CHAINS)))
+
+
+def load(folder: Path, opener: Callable[..., Study], *source: object, progress: Progress) -> Study:
+    return mapped(opener(*source, progress=progress), folder)
 
 
 def problems(study: Study, progress: Progress) -> list[Problem]:

@@ -16,7 +16,10 @@ from enum import Enum, auto
 from multiprocessing.connection import Connection
 from typing import Any
 
+import numpy as np
+
 from agfn.sampler import Sampler
+from app.mapped import place_of, stretch
 from core.errors import InputError
 from core.tables import Column
 
@@ -43,11 +46,16 @@ class _Stopped(BaseException):
 
 
 class _Pickler(pickle.Pickler):
-    """For values that the window's thread goes on reading, and so caching things in, meanwhile."""
+    """Sends a mapped column by its place, and any record as it stands at one instant.
+
+    The window's thread goes on reading the records, and so caching things in them, meanwhile.
+    """
 
     def reducer_override(self, value: object) -> Any:
         if hasattr(type(value), "__dataclass_fields__") and hasattr(value, "__dict__"):
             return object.__new__, (type(value),), vars(value).copy()
+        if isinstance(value, np.ndarray) and (place := place_of(value)):
+            return stretch, place
         return NotImplemented
 
     @classmethod

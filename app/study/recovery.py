@@ -48,11 +48,18 @@ class WorkingCopy:
         return self._writer.submit((self._folder / file.MANIFEST).exists).result()
 
     def discard(self) -> None:
-        self._writer.submit(shutil.rmtree, self._folder, ignore_errors=True).result()
+        """Without the answers it is no copy, so the large parts can go in the background."""
+        (self._folder / file.MANIFEST).unlink(missing_ok=True)
+        self._writer.submit(self._remove_large_parts)
         self._tables, self._sampler = set(), None
 
     def close(self) -> None:
-        self._writer.shutdown()
+        self._writer.shutdown(cancel_futures=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _remove_large_parts(self) -> None:
+        for path in [*self._folder.glob("table-*"), self._folder / file.SAMPLER]:
+            path.unlink(missing_ok=True)
 
     def _write_table(self, study: Study) -> None:
         for name, values in file.column_parts(study):

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
+from app import jobs
 from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
 from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
@@ -193,7 +194,7 @@ class Files(QObject):
     ) -> None:
         if self._opening:
             self._opening.cancel()
-        self._opening = self.start(then, otherwise, *job)
+        self._opening = self.start(then, otherwise, jobs.load, self._session.tables, *job)
 
     def _opened(self, mark: tuple[int, int], path: Path | None, study: Study) -> None:
         # A large file takes a while, and the old study may have gained answers meanwhile.

@@ -1,5 +1,6 @@
 """The open study: the one way to change it, and its undo, its file and its working copy."""
 
+import shutil
 import uuid
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +35,12 @@ class Session(QObject):
         self._lock = _lock(folder / name)
         self._lock.tryLock(0)
         self._copy = WorkingCopy(folder / name)
+        self.tables = (folder / name).with_suffix(".tables")
+        """Where large tables are mapped from."""
+        for left in filter(Path.is_dir, folder.iterdir()):
+            # What a crash left, other than work to recover.
+            if not (left / file.MANIFEST).exists() and _lock(left.with_suffix("")).tryLock(0):
+                shutil.rmtree(left, ignore_errors=True)
 
     @property
     def unsaved(self) -> bool:
@@ -90,8 +97,8 @@ class Session(QObject):
 
     def close(self) -> None:
         self.history.clear()
-        self._copy.discard()
         self._copy.close()
+        shutil.rmtree(self.tables, ignore_errors=True)
         self._lock.unlock()
 
     def restore(self, study: Study) -> None:

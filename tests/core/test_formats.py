@@ -1,4 +1,5 @@
 from itertools import combinations
+from xml.etree import ElementTree
 
 import networkx as nx
 import pygraphviz
@@ -281,3 +282,12 @@ def test_a_name_spelled_in_two_ways_is_refused_unless_both_are_declared(tmp_path
     twins = Graph.of([("age", "->", "Age")])
     write_graph(Document(twins), tmp_path / "twins.csv")
     assert read_graph(tmp_path / "twins.csv").graph == twins
+
+
+def test_a_picture_keeps_the_positions(tmp_path):
+    places = {"a": (0.0, 300.0), "b": (400.0, 0.0), "c": (150.0, 150.0)}
+    write_graph(Document(Graph.of([("a", "->", "b")], "c"), positions=places), tmp_path / "g.svg")
+    texts = ElementTree.parse(tmp_path / "g.svg").findall(".//{*}text")
+    drawn = {text.text: (float(text.get("x")), float(text.get("y"))) for text in texts}
+    shifts = [(drawn[name][0] - x, drawn[name][1] - y) for name, (x, y) in places.items()]
+    assert shifts == [pytest.approx(shifts[0], abs=2)] * 3

@@ -1,0 +1,48 @@
+"""A large table as a file that the window and all its workers map, so that memory holds it once."""
+
+import uuid
+from dataclasses import replace
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from app.study import Study
+from core.tables import Table
+
+LEAST_CELLS = 1_000_000
+
+_maps: "WeakValueDictionary[str, np.memmap]" = WeakValueDictionary()
+
+
+def mapped(study: Study, folder: Path) -> Study:
+    table = study.table
+    if table is None or table.rows * len(table.columns) < LEAST_CELLS:
+        return study
+    path = folder / uuid.uuid4().hex
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        with path.open("wb") as file:
+            file.writelines(np.ascontiguousarray(column.values).data for column in table.columns)
+    except OSError:
+        return study  # With no room on the disk, each process takes a copy.
+    columns = (
+        replace(column, values=stretch(str(path), position * table.rows, table.rows))
+        for position, column in enumerate(table.columns)
+    )
+    return replace(study, table=Table(tuple(columns)))
+
+
+def stretch(path: str, start: int, count: int) -> np.ndarray:
+    if (whole := _maps.get(path)) is None:
+        whole = _maps[path] = np.memmap(path, np.float64, "r")
+    return np.ndarray(count, np.float64, whole, start * whole.itemsize)
+
+
+def place_of(values: np.ndarray) -> tuple[str, int, int] | None:
+    """The arguments of `stretch` that give these values, if it was the source of them."""
+    for path, whole in list(_maps.items()):
+        start = (values.ctypes.data - whole.ctypes.data) // whole.itemsize
+        if 0 <= start < len(whole) and values.strides == whole.strides:
+            return path, start, len(values)
+    return None
