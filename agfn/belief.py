@@ -16,7 +16,7 @@ from agfn.space import (
     unpack,
 )
 from agfn.target import log_likelihoods
-from core.answers import Answer, Claim, standing
+from core.answers import Answer, standing
 from core.graph import Graph
 
 AGREEMENT = 0.05
@@ -116,16 +116,12 @@ class Belief:
             (float(shares[k]), unpack(self.graphs[first[k]], self.nodes)) for k in best if shares[k]
         ]
 
-    def doubted(self) -> list[Answer]:
-        """The answers that, even once given, the data makes less likely than one in ten."""
-        index = self.nodes.index
-        return [
-            answer
-            for answer in self.answers
-            if answer.claim is not Claim.UNKNOWN
-            and self.probabilities[index(answer.a), index(answer.b), list(answer.relations)].sum()
-            < 0.1
-        ]
+    def credences(self) -> dict[Answer, float]:
+        """The chance that each answer is true, now that it has been given."""
+        index, chances = self.nodes.index, self.probabilities
+        return {
+            x: float(chances[index(x.a), index(x.b), [*x.relations]].sum()) for x in self.answers
+        }
 
 
 def replaces(new: Sampler, old: Sampler, log: Iterable[Answer]) -> bool:

@@ -48,7 +48,7 @@ class Sampler:
     @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """Over all runs: where each distinct graph first occurs, and which of them each draw is."""
-        rows = self.graphs.reshape(-1, 3 * self.graphs.shape[-1])
+        rows = self.pooled.reshape(len(self.pooled), -1)
         whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
         return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
 

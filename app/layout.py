@@ -18,7 +18,7 @@ def arrange(
 ) -> Layout:
     """Nodes that have a place keep it."""
     if earlier.positions or not graph.edges:
-        return _add_below(graph, sizes, earlier)
+        return _add_below(graph, sizes, earlier if earlier.positions else Layout(automatic=True))
     import pygraphviz
 
     drawing = pygraphviz.AGraph(directed=True, strict=False, nodesep=0.4, ranksep=0.6)
@@ -54,7 +54,7 @@ def arrange(
         for edge in drawing.edges()
         if edge.attr["pos"]
     )
-    return _add_below(graph, sizes, Layout(positions, routes))
+    return _add_below(graph, sizes, Layout(positions, routes, automatic=True))
 
 
 def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout:
@@ -66,7 +66,7 @@ def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout
         for other, at in layout.positions.items()
         if other != name and other in sizes
     )
-    return Layout() if crowded and not layout.by_hand else layout.placing(name, place)
+    return Layout() if crowded and layout.automatic else layout.placing(name, place)
 
 
 def _add_below(graph: Graph, sizes: dict[str, Point], layout: Layout) -> Layout:

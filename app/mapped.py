@@ -1,6 +1,7 @@
 """A large table as a file that the window and all its workers map, so that memory holds it once."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -25,12 +26,22 @@ def mapped(study: Study, folder: Path) -> Study:
         with path.open("wb") as file:
             file.writelines(np.ascontiguousarray(column.values).data for column in table.columns)
     except OSError:
+        with suppress(OSError):
+            path.unlink()
         return study  # With no room on the disk, each process takes a copy.
     columns = (
         replace(column, values=stretch(str(path), position * table.rows, table.rows))
         for position, column in enumerate(table.columns)
     )
     return replace(study, table=Table(tuple(columns)))
+
+
+def remove_unused(folder: Path) -> None:
+    """The files that this process no longer maps. One that a worker holds may have to wait."""
+    for path in folder.glob("*"):
+        if str(path) not in _maps:
+            with suppress(OSError):
+                path.unlink()
 
 
 def stretch(path: str, start: int, count: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from agfn.results import EffectDistribution, Question, Strategy
 from agfn.sampler import Sampler
 from agfn.target import Target
 from app.study import Settings, Study
-from core.answers import DEFAULT_CONFIDENCE, Answer, Claim, standing
+from core.answers import DEFAULT_CONFIDENCE, Answer, standing
 from core.effects import default_contrast
 from core.effects.analysis import change, figure, outcome
 from core.effects.options import Contrast
@@ -23,6 +23,8 @@ from core.progress import Progress, silent
 from core.tables import Kind
 
 WIDE_TABLE_VARIABLES = 30
+OVERRULED = 0.1
+"""An answer is pointed out if, even once given, it is less likely than this."""
 RELATION_SIGNS = ("none", "->", "<-", "<->")
 
 
@@ -44,6 +46,7 @@ class Outlook:
     disagreement: float
     converged: bool
     stale: bool
+    credences: dict[Answer, float]
     doubted: dict[Answer, str]
     """The answers that the belief overrules, each with a sentence that says so."""
     notes: tuple[str, ...]
@@ -69,12 +72,6 @@ class Outlook:
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
-
-    def credence(self, answer: Answer) -> float | None:
-        """The chance that an answer is true, if it says anything of these variables."""
-        if answer.claim is Claim.UNKNOWN or not {*answer.pair} <= {*self.nodes}:
-            return None
-        return float(self.chances(answer.a, answer.b)[list(answer.relations)].sum())
 
     def pairs(self) -> Iterator[tuple[Pair, list[float]]]:
         for a, b in combinations(range(len(self.nodes)), 2):
@@ -152,6 +149,7 @@ def outlook(
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
     if strategy is Strategy.QUERY_AIMED and not query:
         strategy = Strategy.INFORMATION_GAIN
+    credences = belief.credences()
     return Outlook(
         study.answers,
         study.query,
@@ -166,7 +164,8 @@ def outlook(
         belief.disagreement,
         belief.converged,
         belief.stale,
-        {answer: _doubt(study, answer) for answer in belief.doubted()},
+        credences,
+        {x: _doubt(study, x) for x, chance in credences.items() if chance < OVERRULED},
         belief.sampler.target.evidence.notes,
         effect,
         sentence,

@@ -28,7 +28,7 @@ def history(study: Study, state: Orientation | None, outlook: Outlook | None) ->
         if not {answer.a, answer.b} <= set(study.variables):
             return "Not in use: a variable is left out."
         sentences = [f"Also settles {', '.join(forced[answer])}."] * bool(forced[answer])
-        if outlook and (chance := outlook.credence(answer)) is not None and chance < 0.5:
+        if outlook and (chance := outlook.credences.get(answer, 1)) < 0.5:
             sentences.append(f"The Bayesian belief outweighs it, and gives it {percent(chance)}.")
         return " ".join(sentences)
 

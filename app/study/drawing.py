@@ -53,6 +53,8 @@ def without_variable(study: Study, name: str) -> Study:
         answers=tuple(answer for answer in study.answers if name not in answer.pair),
         layout=study.layout.placing(name, None),
     )
+    if name in (study.settings.effect.adjust or ()):
+        study = study.configured(effect=replace(study.settings.effect, adjust=None))
     return study.asking(None) if name in (study.query or ()) else study
 
 

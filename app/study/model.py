@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
@@ -55,8 +55,8 @@ class Start:
 class Layout:
     positions: dict[str, Point] = field(default_factory=dict)
     routes: tuple[Route, ...] = ()
-    by_hand: bool = False
-    """Whether someone chose the positions, so that only they should change them."""
+    automatic: bool = False
+    """Whether nobody chose the positions, so that they may be made afresh unasked."""
 
     def placing(self, name: str, place: Point | None) -> "Layout":
         """With a node put somewhere, or nowhere, and without the routes that led to it."""
@@ -222,14 +222,15 @@ class Study:
     def leaving_out(self, names: Iterable[str]) -> "Study":
         return reduce(lambda study, name: study.with_column(name, left_out=BY_CHOICE), names, self)
 
-    def with_tier(self, name: str, rank: int | None) -> "Study":
-        """Put a variable in a tier, counting from 0, or in none."""
+    def with_tier(self, names: Sequence[str], rank: int | None) -> "Study":
+        """Put variables in a tier, counting from 0, or in none."""
         tiers = [
-            replace(t, names=tuple(n for n in t.names if n != name)) for t in self.knowledge.tiers
+            replace(t, names=tuple(n for n in t.names if n not in names))
+            for t in self.knowledge.tiers
         ]
         if rank is not None:
             tiers += [Tier(())] * (rank + 1 - len(tiers))
-            tiers[rank] = replace(tiers[rank], names=(*tiers[rank].names, name))
+            tiers[rank] = replace(tiers[rank], names=(*tiers[rank].names, *names))
         while tiers and not tiers[-1].names:
             tiers.pop()
         return self.knowing(replace(self.knowledge, tiers=tuple(tiers)))

@@ -122,5 +122,4 @@ def _spread(document: Document) -> Layout:
     scaled = points * (150 / usual if usual < 40 else 1)
     return Layout(
         {name: (x, y) for name, (x, y) in zip(document.positions, scaled.tolist(), strict=True)},
-        by_hand=True,
     )

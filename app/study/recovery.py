@@ -7,6 +7,7 @@ before `keep` returns. The large ones change seldom, and follow in the backgroun
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from agfn.sampler import Sampler
@@ -49,7 +50,8 @@ class WorkingCopy:
 
     def discard(self) -> None:
         """Without the answers it is no copy, so the large parts can go in the background."""
-        (self._folder / file.MANIFEST).unlink(missing_ok=True)
+        with suppress(OSError):
+            (self._folder / file.MANIFEST).unlink()
         self._writer.submit(self._remove_large_parts)
         self._tables, self._sampler = set(), None
 

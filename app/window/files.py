@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
 from app import jobs
+from app.mapped import mapped, remove_unused
 from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
 from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
@@ -103,7 +104,7 @@ class Files(QObject):
             entries = read_codebook(path, names)
             for name, fields in entries.items():
                 study = study.with_column(name, **fields)
-            if any("label" in fields for fields in entries.values()) and not study.layout.by_hand:
+            if any("label" in fields for fields in entries.values()) and study.layout.automatic:
                 study = replace(study, layout=Layout())
             self._session.edit("Import a codebook", study)
             self.done.emit(f"Described {len(entries)} of {len(names)} variables.")
@@ -148,7 +149,7 @@ class Files(QObject):
         self._results.warm_up()
         for folder in self._session.orphans()[:1]:
             try:
-                self._session.open(recover(folder), unsaved=True)
+                self._session.open(mapped(recover(folder), self._session.tables), unsaved=True)
             except (OSError, LookupError, ValueError) as error:
                 aside = folder.rename(folder.parent.with_name(f"unreadable-{folder.name}"))
                 self.told.emit(
@@ -200,6 +201,7 @@ class Files(QObject):
         # A large file takes a while, and the old study may have gained answers meanwhile.
         if mark == self._session.mark() or self.may_leave():
             self._session.open(study, path if path and is_study(path) else None)
+            remove_unused(self._session.tables)
             if path:
                 self._remember(path)
                 self._table_paths |= {} if is_study(path) else {study.fingerprint: path}

@@ -79,6 +79,7 @@ class MainWindow(QMainWindow):
         self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
         self.board.role_chosen.connect(self.query.choose)
+        self.board.left_out.connect(lambda name: self.dataset.variables.use([name], False))
         self.comparison.pair_chosen.connect(self.board.reveal)
         self.board.view.node_clicked.connect(self.dataset.select)
         self.tabs.currentChanged.connect(lambda: results.notify())

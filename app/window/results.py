@@ -64,7 +64,7 @@ class Results(QObject):
         self.checks = Task[list[Check]](idle, notify)
         self.training = Task[Sampler](sampling, notify, self._take_sampler)
         self.outlook = Task[Outlook](quick, notify)
-        self.trial = Task[Trial](sampling, notify)
+        self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
             self.learning,
             self.training,

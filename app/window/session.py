@@ -28,7 +28,7 @@ class Session(QObject):
         self.path: Path | None = None
         self.history = QUndoStack(self)
         self._unsaved_results = False
-        self._saved_training = 0.0
+        self._saved_training: dict[str, float] = {}
         self._opened = self._edits = 0
         self._folder, name = folder, uuid.uuid4().hex
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,8 +65,9 @@ class Session(QObject):
     def absorb(self, **results: Any) -> None:
         """Results that were computed from the study. They are no step of its history."""
         # Training never quite ends, so only a good deal more of it is worth a prompt.
-        sampler = results.get("sampler")
-        self._unsaved_results |= bool(sampler and sampler.seconds > 20 + 3 * self._saved_training)
+        if sampler := results.get("sampler"):
+            saved = self._saved_training.get(results["trained_on"], 0)
+            self._unsaved_results |= sampler.seconds > 20 + 3 * saved
         self._become(replace(self.study, **results))
 
     def mark(self) -> tuple[int, int]:
@@ -113,7 +114,8 @@ class Session(QObject):
 
     def _count_as_saved(self) -> None:
         self._unsaved_results = False
-        self._saved_training = self.study.sampler.seconds if self.study.sampler else 0
+        sampler = self.study.sampler
+        self._saved_training = {self.study.trained_on: sampler.seconds} if sampler else {}
 
     def _become(self, study: Study, *, edited: bool = False) -> None:
         self.study = study

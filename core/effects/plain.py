@@ -1,11 +1,12 @@
 """The paper's plain partial dependence plot. It is only as good as its model, and often biased."""
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from sklearn.base import RegressorMixin, clone
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 
 from core.effects.nuisance import MOST_TRAINING_ROWS
 from core.effects.problem import Fit, Problem
+from core.effects.threads import side_by_side
 from core.progress import Progress
 
 RESAMPLES = 20
@@ -17,7 +18,7 @@ def boosting(problem: Problem, progress: Progress) -> Fit:
 
 
 def forest(problem: Problem, progress: Progress) -> Fit:
-    model = RandomForestRegressor(50, min_samples_leaf=5, random_state=0, n_jobs=-1)
+    model = RandomForestRegressor(50, min_samples_leaf=5, random_state=0)
     return _bootstrapped(model, problem, progress)
 
 
@@ -30,9 +31,15 @@ def partial_dependence(model: RegressorMixin, problem: Problem, rows: np.ndarray
 
 
 def _bootstrapped(model: RegressorMixin, problem: Problem, progress: Progress) -> Fit:
-    rng, size = np.random.default_rng(0), len(problem.x)
-    means, curves = partial_dependence(model, problem, rng.permutation(size)), []
-    for done in range(RESAMPLES):
-        progress("Resampling the plain plot", done / RESAMPLES)
-        curves.append(partial_dependence(model, problem, rng.integers(size, size=size)))
-    return Fit(means, np.cov(curves, rowvar=False))
+    size = len(problem.x)
+
+    def curve(seed: int) -> np.ndarray:
+        rng = np.random.default_rng(seed)
+        rows = rng.integers(size, size=size) if seed else rng.permutation(size)
+        return partial_dependence(clone(model), problem, rows)
+
+    curves: list[np.ndarray] = []
+    for each in side_by_side(curve, range(1 + RESAMPLES)):
+        progress("Resampling the plain plot", len(curves) / RESAMPLES)
+        curves.append(each)
+    return Fit(curves[0], np.cov(curves[1:], rowvar=False))

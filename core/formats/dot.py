@@ -94,5 +94,7 @@ def draw(document: Document, kind: str, colours: Mapping[Edge, str] | None = Non
     drawing = pygraphviz.AGraph(string=write(document, [], colours), strict=False)
     drawing.graph_attr.update(splines="true", pad="0.2", dpi="144" if kind == "png" else "72")
     if document.positions and document.positions.keys() >= set(document.graph.nodes):
-        return drawing.draw(format=kind, prog="nop2")  # This engine only routes the edges.
+        # This engine keeps the positions, and spreads them only if long names need the room.
+        drawing.graph_attr.update(overlap="scalexy", sep="+5")
+        return drawing.draw(format=kind, prog="nop")
     return drawing.draw(format=kind, prog="dot")

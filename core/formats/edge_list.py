@@ -5,22 +5,13 @@ from collections import defaultdict
 from core.errors import InputError, listed
 from core.formats.document import Document, edge_from_sign
 from core.graph import Graph
-from core.spreadsheet import to_csv, unguarded
-from core.tables.layout import find_separator, split
+from core.spreadsheet import to_csv
+from core.tables.layout import rows_of
 from core.tables.numbers import parse_number
 
 _HEADERS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
 _MARK_COLUMNS = ("mark", "type", "edge", "arrow", "direction")
 _WORDS = {"": "->", "directed": "->", "undirected": "--", "bidirected": "<->"}
-
-
-def rows_of(text: str) -> list[list[str]]:
-    """The rows that hold anything, in whichever dialect of CSV."""
-    rows = (
-        [unguarded(cell.strip()) for cell in row]
-        for row in split(text, find_separator(text[:50_000]))
-    )
-    return [row for row in rows if any(row) and not row[0].lower().startswith("sep=")]
 
 
 def recognises(text: str) -> bool:

@@ -5,9 +5,9 @@ from itertools import combinations
 
 from core.errors import InputError, listed
 from core.formats.document import ENDS, Document, edge_between
-from core.formats.edge_list import rows_of
 from core.graph import Graph
 from core.spreadsheet import to_csv
+from core.tables.layout import rows_of
 from core.tables.numbers import parse_number
 
 

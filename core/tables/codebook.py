@@ -5,8 +5,8 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.files import read_text
-from core.formats.edge_list import rows_of
 from core.formats.matching import same_names
+from core.tables.layout import rows_of
 
 _NAMES = ("variable", "name", "variable name", "column", "field")
 _FIELDS = ("label", "description")
@@ -25,11 +25,11 @@ def read_codebook(path: Path, columns: Collection[str]) -> dict[str, dict[str, s
             f'{path.name} needs a column "variable", and a column "label" or "description".'
         )
     listed = {entry.get(key, ""): entry for entry in entries}
-    spelled = same_names(listed, columns)
+    spelled = same_names(listed, [name for name in columns if name not in listed])
     found = {
         name: {field: " ".join(entry[field].split()) for field in _FIELDS if entry.get(field)}
         for written, entry in listed.items()
-        if (name := spelled.get(written, written)) in columns
+        if (name := written if written in columns else spelled.get(written, "")) in columns
     }
     if not found:
         raise InputError(f"None of the variables in {path.name} is a column of the table.")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core.errors import InputError
+from core.spreadsheet import unguarded
 from core.tables.numbers import MISSING, is_number
 
 SAMPLE_ROWS = 300
@@ -61,6 +62,15 @@ def find_separator(text: str) -> str:
         return max(widths.values(), default=0) * (0.4 if separator == " " else 1)
 
     return max(SEPARATORS, key=regular_rows)
+
+
+def rows_of(text: str) -> list[list[str]]:
+    """The rows that hold anything, in whichever dialect of CSV."""
+    rows = (
+        [unguarded(cell.strip()) for cell in row]
+        for row in split(text, find_separator(text[:50_000]))
+    )
+    return [row for row in rows if any(row) and not row[0].lower().startswith("sep=")]
 
 
 def find_header(rows: Sequence[Row]) -> int:

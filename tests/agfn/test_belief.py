@@ -125,7 +125,7 @@ def test_ten_answers_against_the_data_are_followed_after_a_refresh(sampler, enum
         trained(replace(sampler.target, answered=hasty.answered), CHAINS, sampler), log
     )
     np.testing.assert_allclose(refreshed.probabilities[PAIRS], enumerated(log), atol=0.02)
-    assert refreshed.doubted() and not refreshed.stale
+    assert min(refreshed.credences().values()) < 0.1 and not refreshed.stale
 
 
 def test_a_worn_sample_invents_no_links_far_from_the_answer():

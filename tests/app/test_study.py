@@ -29,8 +29,8 @@ SAVED = Path(__file__).parents[1] / "studies"
 @pytest.fixture(scope="module")
 def full(coffee):
     study = (
-        coffee.with_tier("daylight", 0)
-        .with_tier("mistakes", 1)
+        coffee.with_tier(["daylight"], 0)
+        .with_tier(["mistakes"], 1)
         .configured(effect=EffectOptions((2.0, 3.0)))
     )
     study = study.answered(*answers("sleep -> coffee", expert="Ö", note="last night's"))
@@ -133,7 +133,7 @@ def test_a_change_to_the_data_dates_the_results_and_keeps_the_answers(full):
 
 def test_a_drawn_variable_is_renamed_and_removed_wherever_it_is_named():
     study = with_graph(Study(), Document(graph("A -> B, B -- C"))).asking(Query("B", "C"))
-    study = study.with_tier("B", 0).answered(*answers("B -> C, A -> C"))
+    study = study.with_tier(["B"], 0).answered(*answers("B -> C, A -> C"))
     again = renamed(study, "B", " Z ")
     assert deterministic.resolve(again).graph == graph("A -> Z, Z -> C, A -> C", ["A", "Z", "C"])
     assert (again.query, again.knowledge.tier_of) == (("Z", "C"), {"Z": 0})

@@ -291,3 +291,11 @@ def test_a_picture_keeps_the_positions(tmp_path):
     drawn = {text.text: (float(text.get("x")), float(text.get("y"))) for text in texts}
     shifts = [(drawn[name][0] - x, drawn[name][1] - y) for name, (x, y) in places.items()]
     assert shifts == [pytest.approx(shifts[0], abs=2)] * 3
+
+
+def test_a_picture_makes_room_for_long_names(tmp_path):
+    places = {letter * 40: (100.0 * k, 0.0) for k, letter in enumerate("abc")}
+    write_graph(Document(Graph.of([], places), positions=places), tmp_path / "g.svg")
+    texts = ElementTree.parse(tmp_path / "g.svg").findall(".//{*}text")
+    a, b, c = (float(text.get("x")) for text in texts)
+    assert a + 250 < b < c - 250

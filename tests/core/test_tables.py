@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from core.tables import Kind, sources
+from core.tables.codebook import read_codebook
 from core.tables.layout import Reading
 from core.tables.problems import find_problems
 from core.tables.reading import read_table
@@ -260,3 +261,9 @@ def test_utf_8_is_read_as_such_in_any_mix_of_scripts(tmp_path):
     (path := tmp_path / "mixed.csv").write_text("Größe,arm\n" + rows, "utf-8")
     table = read_table(path)[0]
     assert table.names == ("Größe", "arm") and "病底拷干" in table["arm"].levels
+
+
+def test_a_codebook_prefers_the_exact_name(tmp_path):
+    (path := tmp_path / "book.csv").write_text("variable,label\nq11,Income\nq1_1,A dog\nAGE,Years")
+    found = read_codebook(path, ["q11", "age"])
+    assert found == {"q11": {"label": "Income"}, "age": {"label": "Years"}}

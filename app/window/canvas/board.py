@@ -29,6 +29,7 @@ _READABLE, _RECOGNISABLE = 0.45, 0.25
 class Board(QFrame):
     role_chosen = Signal(int, str)
     """A variable was made the cause (0) or the outcome (1)."""
+    left_out = Signal(str)
 
     def __init__(self, conversation: Conversation, card: Card) -> None:
         super().__init__()
@@ -238,14 +239,11 @@ class Board(QFrame):
 
     def _move(self, name: str, x: float, y: float) -> None:
         study = self._results.study
-        layout = replace(study.layout.placing(name, (x, y)), by_hand=True)
+        layout = replace(study.layout.placing(name, (x, y)), automatic=False)
         self._results.session.edit(f"Move {study.label(name)}", replace(study, layout=layout))
 
     def _remove(self, name: str) -> None:
         self._results.session.edit(f"Remove {name}", without_variable(self._results.study, name))
-
-    def _leave_out(self, name: str) -> None:
-        self._results.session.edit(f"Leave out {name}", self._results.study.leaving_out([name]))
 
     def _show_menu(self, target: str | Edge | None, place: QPoint) -> None:
         menu = QMenu(self)
@@ -260,7 +258,7 @@ class Board(QFrame):
                 menu.addAction("Rename…", partial(self.name_variable, target))
                 menu.addAction("Remove, with its links", partial(self._remove, target))
             elif self._results.study.start and self._results.study.start.origin is Origin.LEARNED:
-                menu.addAction("Leave out", partial(self._leave_out, target))
+                menu.addAction("Leave out", partial(self.left_out.emit, target))
         else:
             menu.addAction("Add a variable…", self.name_variable)
             menu.addAction("Tidy the layout", self._results.tidy)

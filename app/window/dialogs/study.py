@@ -179,10 +179,9 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
     def drafted() -> tuple[object, ...]:
         return first.value, kind.value, second.value
 
-    dealt_with = {drafted()}
+    untouched, at_first = drafted(), list(rules)
 
     def add() -> None:
-        dealt_with.add(drafted())
         a, b = first.value, second.value
         new = (
             [("forbidden", a, b), ("forbidden", b, a)]
@@ -197,7 +196,7 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
         show()
 
     def read() -> Knowledge:
-        if drafted() not in dealt_with:  # It was set up, and OK was pressed in place of Add.
+        if rules == at_first and drafted() != untouched:  # OK was pressed in place of Add.
             add()
         required, forbidden = (
             tuple((a, b) for k, a, b in rules if k == each) for each in ("required", "forbidden")

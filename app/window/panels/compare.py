@@ -142,5 +142,6 @@ class TrialPanel(QWidget):
 
     def _run(self) -> None:
         terms = Terms(self.accuracy.value() / 100, self.runs.value(), self.questions.value())
-        self._results.training.cancel()  # It would take the cores, and the trial trains for itself.
+        if self._results.study.sampler:
+            self._results.training.cancel()  # It would take the cores, and can be resumed.
         self._results.trial.run(run_trial, self._results.study, self._truth, terms)

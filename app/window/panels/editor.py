@@ -96,7 +96,7 @@ class VariableEditor(QWidget):
 
     def show_column(self, data: Column, selected: list[str]) -> None:
         """A tier is given to all that are `selected`."""
-        self._selected = selected
+        self._selected = selected or [data.name]
         self._tier_caption.setText(f"Tier of {len(selected)}" if selected[1:] else "Tier")
         knowledge = self._session.study.knowledge
         self.tier.offer(
@@ -138,7 +138,4 @@ class VariableEditor(QWidget):
         self._session.edit(f"Change the {field} of {data.name}", study)
 
     def _set_tier(self, rank: int | None) -> None:
-        study = self._session.study
-        for name in self._selected:
-            study = study.with_tier(name, rank)
-        self._session.edit("Change a tier", study)
+        self._session.edit("Change a tier", self._session.study.with_tier(self._selected, rank))

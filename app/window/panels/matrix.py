@@ -71,6 +71,8 @@ class _Cells(QAbstractTableModel):
             self.beginResetModel()
             self.nodes = nodes
             self.endResetModel()
+        if nodes:
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(nodes) - 1)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.nodes)

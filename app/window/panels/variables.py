@@ -40,13 +40,14 @@ class VariableList(QTreeWidget):
 
     @property
     def current(self) -> str:
-        return self._names[max(0, self.currentIndex().row())]
+        """The one to show in detail, which is among the selected if any are."""
+        name, selected = self._names[max(0, self.currentIndex().row())], self.selected
+        return name if name in selected or not selected else selected[0]
 
     @property
     def selected(self) -> list[str]:
         pairs = zip(self._names, self._items, strict=True)
-        found = [name for name, item in pairs if item.isSelected() and not item.isHidden()]
-        return found or [self.current]
+        return [name for name, item in pairs if item.isSelected() and not item.isHidden()]
 
     def show_table(self, table: Table) -> None:
         tiers = self._session.study.knowledge.tier_of
@@ -80,6 +81,7 @@ class VariableList(QTreeWidget):
         ):
             about = f"{data.name}\n{data.label}\n{data.description}"
             item.setHidden(text.casefold() not in about.casefold())
+        self.chosen.emit()
 
     def use(self, names: Collection[str], used: bool) -> None:
         study = self._session.study
@@ -105,6 +107,8 @@ class VariableList(QTreeWidget):
         menu.addAction("Use the selected", lambda: self.use(self.selected, True))
         menu.addAction("Leave out the selected", lambda: self.use(self.selected, False))
         menu.addAction("Use only the selected, the cause and the outcome", self._keep_only)
+        for action in menu.actions():
+            action.setEnabled(bool(self.selected))
         menu.addSeparator()
         menu.addAction("Select all", self.selectAll)
         menu.popup(self.viewport().mapToGlobal(place))
