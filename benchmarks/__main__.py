@@ -1,10 +1,12 @@
 """Run benchmarks. Each module here with a `run(quick)` function is one."""
 
 import argparse
+import compileall
 import pkgutil
 from importlib import import_module
 
 import benchmarks
+from benchmarks.harness import ROOT
 
 NOT_BENCHMARKS = {"__main__", "driver", "harness", "screenshots"}
 
@@ -16,6 +18,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(names)}; all by default")
     parser.add_argument("--quick", action="store_true", help="fewer and smaller cases")
     options = parser.parse_args()
+    # As pip does on installing. Otherwise every new process might compile the source again.
+    for package in "app", "core", "agfn":
+        compileall.compile_dir(ROOT / package, quiet=1)
     for name in options.names or names:
         print(f"\n## {name}")
         import_module(f"benchmarks.{name}").run(options.quick)

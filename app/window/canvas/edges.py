@@ -1,7 +1,7 @@
 """An edge on the canvas. No two kinds differ by colour alone."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -85,10 +85,13 @@ def _border(box: QRectF, towards: QPointF) -> QPointF:
 
 
 class EdgeItem(QGraphicsPathItem):
-    def __init__(self, edge: Edge, look: EdgeLook, path: QPainterPath) -> None:
-        """The path runs from the edge's first node to its second."""
+    def __init__(
+        self, edge: Edge, look: EdgeLook, path: QPainterPath, others: Iterable["EdgeItem"] = ()
+    ) -> None:
+        """The path runs from the first node to the second. Its tag avoids those of `others`."""
         super().__init__()
         self.edge, self.look = edge, look
+        self.tagged_at = _clear_place(path, others) if look.text else None
         style, c = _STYLES[look.stroke], theme.colours()
         colour, width = getattr(c, style.colour), max(0.8, style.width * look.weight)
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
@@ -107,10 +110,11 @@ class EdgeItem(QGraphicsPathItem):
             pen.setDashPattern(style.dashes)
         self.setPath(path)
         self.setPen(pen)
-        self.setZValue(look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED))
+        prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED)
+        self.setZValue(prominent + bool(look.text) / 2)
         self.setOpacity(FADED if look.faded else 1)
-        if look.text:
-            middle, sign = path.pointAtPercent(0.5), len(look.text) == 1
+        if self.tagged_at is not None:
+            middle, sign = self.tagged_at, len(look.text) == 1
             ink, fill = (c.on_accent, colour) if sign else (c.muted, c.surface)
             tag(
                 look.text,
@@ -124,6 +128,16 @@ class EdgeItem(QGraphicsPathItem):
     def distance_to(self, point: QPointF) -> float:
         path = self.path()
         return min(QLineF(path.pointAtPercent(step / 60), point).length() for step in range(61))
+
+
+def _clear_place(path: QPainterPath, others: Iterable[EdgeItem]) -> QPointF:
+    taken = [item.tagged_at for item in others if item.tagged_at is not None]
+    places = [path.pointAtPercent(share) for share in (0.5, 0.38, 0.62, 0.27, 0.73)]
+
+    def clashes(place: QPointF) -> int:
+        return sum(abs(at.x() - place.x()) < 32 and abs(at.y() - place.y()) < 16 for at in taken)
+
+    return next((place for place in places if not clashes(place)), places[0])
 
 
 def _head(path: QPainterPath, size: float) -> QPolygonF:

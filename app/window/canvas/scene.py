@@ -108,7 +108,7 @@ class Scene(QGraphicsScene):
                 yield
         for edge, edge_look in picture.edges.items():
             if edge not in self.edges and edge.a in self.nodes and edge.b in self.nodes:
-                self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge))
+                self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge), self.edges.values())
                 self.addItem(self.edges[edge])
                 yield
 
