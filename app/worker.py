@@ -5,7 +5,6 @@ better than the last.
 """
 
 import io
-import os
 import pickle
 import signal
 import time
@@ -105,11 +104,9 @@ class Channel:
         return Unpickler(io.BytesIO(payload)).load()
 
 
-def serve(connection: Connection, stop: Any, niceness: int) -> None:
+def serve(connection: Connection, stop: Any) -> None:
     """Run jobs until the window is gone. `stop.value` is set when the present one is not wanted."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(niceness)
     channel = Channel(connection)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -49,7 +49,7 @@ class Results(QObject):
         # What follows an answer never waits behind a fit, a resampling or the sampler.
         quick, self.drawing = Lane(self, grace=30), Lane(self, grace=5)
         heavy, self.filing = Lane(self, grace=1.5), Lane(self, grace=1.5)
-        idle, sampling = Lane(self, grace=1.5, niceness=19), Lane(self, grace=30, niceness=5)
+        idle, sampling = Lane(self, grace=1.5, niceness=19), Lane(self, grace=30, niceness=13)
         self._lanes = quick, self.drawing, heavy, self.filing, idle, sampling
 
         self.problems = Task[list[Problem]](self.drawing, notify)

@@ -1,6 +1,7 @@
 """The near side of long work. A `Task` keeps one result in step with its inputs."""
 
 import multiprocessing
+import os
 import queue
 import threading
 import time
@@ -29,7 +30,7 @@ class Lane(QObject):
 
     _arrived = Signal(object, object, object)
 
-    def __init__(self, parent: QObject, grace: float, niceness: int = 0) -> None:
+    def __init__(self, parent: QObject, grace: float, niceness: int = 8) -> None:
         """A cancelled job has `grace` seconds to stop before its process is killed."""
         super().__init__(parent)
         self._grace, self._niceness = grace, niceness
@@ -87,11 +88,13 @@ class Lane(QObject):
     def _channel(self) -> Channel:
         if self._worker is None:
             near, far = _SPAWN.Pipe()
-            process = _SPAWN.Process(
-                target=serve, args=(far, self._stop, self._niceness), daemon=True
-            )
+            process = _SPAWN.Process(target=serve, args=(far, self._stop), daemon=True)
             process.start()
             far.close()
+            # From here, so that the window comes first even while the worker is still importing.
+            if hasattr(os, "setpriority") and process.pid:
+                own = os.getpriority(os.PRIO_PROCESS, 0)
+                os.setpriority(os.PRIO_PROCESS, process.pid, own + self._niceness)
             self._worker = process, Channel(near)
         return self._worker[1]
 
