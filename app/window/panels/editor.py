@@ -77,9 +77,7 @@ class VariableEditor(QWidget):
             [(t.capitalize(), t) for t in Transform],
             lambda t: self._set("transform", t),
         )
-        self.tier = choice(
-            "Tier: nothing causes a variable of an earlier tier", chosen=self._set_tier
-        )
+        self.tier = choice("Tier: a later one never causes an earlier one", chosen=self._set_tier)
         form = QFormLayout(verticalSpacing=3)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         fields = {
