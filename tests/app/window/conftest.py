@@ -1,0 +1,35 @@
+"""Windows to test, each with a user."""
+
+import pytest
+
+from app.window.main_window import MainWindow
+from app.window.results import View
+from benchmarks.driver import close, settle
+from tests.app.window.user import User
+
+
+@pytest.fixture
+def fresh(qtbot, monkeypatch, tmp_path):
+    window = MainWindow(tmp_path / "home")
+    window.resize(1366, 700)
+    window.show()
+    yield User(window, qtbot, monkeypatch)
+    close(window)
+
+
+@pytest.fixture(scope="package")
+def shared_window(qapp, tmp_path_factory):
+    """Its workers take seconds to load their libraries, so most tests share it."""
+    window = MainWindow(tmp_path_factory.mktemp("home"))
+    window.resize(1366, 700)
+    window.show()
+    yield window
+    close(window)
+
+
+@pytest.fixture
+def user(shared_window, qtbot, monkeypatch, coffee):
+    shared_window.results.show(View.DETERMINISTIC)
+    shared_window.session.open(coffee)
+    settle(shared_window)
+    return User(shared_window, qtbot, monkeypatch)

@@ -1,0 +1,97 @@
+"""Looking at the graph, and drawing on it."""
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+)
+
+from app.window.canvas.picture import Stroke
+from tests.app.window.user import CONTROL, named
+
+
+def test_hovering_previews_what_an_answer_would_orient(user, tmp_path):
+    (tmp_path / "chain.txt").write_text("pdag { a -- b; b -- c; c -- d }")
+    user.open(tmp_path / "chain.txt")
+    user.bot.mouseMove(user.window.card.title)
+    user.bot.mouseMove(user.window.card.answers[0])
+    user.wait()
+    assert user.strokes["c -> d"] is Stroke.PREVIEW and "c → d" in user.window.card.hint.text()
+    user.click(user.window.card.answers[0])
+    assert (
+        user.strokes["c -> d"] is Stroke.PROPAGATED
+        and Stroke.PROPAGATED in user.window.board.legend.strokes
+    )
+    user.tab(user.window.tabs, "History")
+    assert "Also settles c → d" in user.window.history.lines.item(0).text()
+    user.bot.mouseMove(user.window.card.title)
+
+
+def test_a_graph_is_drawn_and_a_conflict_offers_to_withdraw_an_answer(user):
+    user.press("n", CONTROL)
+    for name in "a", "b & <c>", "d":
+        user.will_fill(
+            lambda dialog, name=name: user.bot.keyClicks(dialog.findChild(QLineEdit), name)
+        )
+        user.click(user.window.board.add)
+    shift = Qt.KeyboardModifier.ShiftModifier
+    for cause, effect in ("a", "b & <c>"), ("b & <c>", "d"), ("d", "a"):
+        user.drag(user.node(cause), user.node(effect), shift)
+    assert user.window.card.title.text() == "These answers conflict"
+    user.click(user.button("d causes a"))
+    assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> d"}
+
+    user.will_fill(lambda dialog: user.bot.keyClicks(named(dialog, "Name"), "e"))
+    user.right_click(user.node("d"), "Rename")
+    assert user.log == ["a -> b & <c>", "b & <c> -> e"]
+    user.right_click(user.node("a"), "Remove")
+    assert user.log == list(user.strokes) == ["b & <c> -> e"]
+    user.press("z", CONTROL)
+    assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> e"}
+
+
+def test_the_canvas_zooms_pans_drags_finds_focuses_and_asks(user):
+    board = user.window.board
+    view, fitted = board.view, board.view.transform().m11()
+    middle = (
+        next(item for edge, item in view.graph.edges.items() if edge.b == "mistakes")
+        .path()
+        .pointAtPercent(0.5)
+    )
+    user.click(view.viewport(), view.mapFromScene(middle) + QPoint(4, 0))
+    assert user.window.card.prompt.pair == ("alertness", "mistakes")
+
+    before = user.study.layout.positions["daylight"]
+    user.drag(user.node("daylight"), user.node("daylight") + QPoint(30, 40))
+    assert user.study.layout.positions["daylight"][1] == pytest.approx(
+        before[1] + 40 / fitted, abs=2
+    )
+    user.press("z", CONTROL)
+    assert user.study.layout.positions["daylight"] == before
+
+    place = user.node("coffee")
+    user.drag(QPoint(5, 5), QPoint(45, 5))
+    assert user.node("coffee") - place == QPoint(40, 0)
+    wheel = QWheelEvent(
+        QPointF(50, 50),
+        QPointF(),
+        QPoint(),
+        QPoint(0, 240),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(view.viewport(), wheel)
+    assert view.transform().m11() > fitted
+    user.bot.keyClicks(board.finder, "mist")
+    board.finder.completer().popup().hide()
+    user.bot.keyClick(board.finder, Qt.Key.Key_Return)
+    assert (user.node("mistakes") - view.viewport().rect().center()).manhattanLength() < 5
+    user.press("0", CONTROL)
+    assert view.transform().m11() == pytest.approx(fitted, rel=0.05)
+    user.click(board.focus)
+    assert [name for name, item in view.graph.nodes.items() if item.look.faded] == ["mistakes"]
+    user.click(board.focus)

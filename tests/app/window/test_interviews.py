@@ -1,0 +1,198 @@
+"""Both interviews and their comparison, driven by clicks and keys."""
+
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from app.study import file
+from app.window.canvas.picture import Stroke
+from app.window.results import View
+from benchmarks.driver import wait_until
+from core.formats import read_graph
+from tests.app.window.user import CONTROL
+
+
+def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coffee_file, tmp_path):
+    user, window, card = fresh, fresh.window, fresh.window.card
+    user.will_choose(coffee_file)
+    user.click(window.start.open)
+    assert card.answers[0].isVisible() and "orient every link" in card.progress.text()
+
+    user.pick(window.query.ends[0], "coffee")
+    user.pick(window.query.ends[1], "alertness")
+    assert (
+        card.title.text() == "How are coffee and sleep related?"
+        and "At most 2" in card.progress.text()
+    )
+    assert "sign is still open" in window.effect.summary.text()
+    places = user.study.layout.positions
+
+    user.bot.keyClicks(card.expert, "The nutritionist")
+    user.bot.keyClicks(card.note, "it was 1 night earlier")
+    user.pick(card.confidence, "Very sure")
+    user.press("2")
+    (answer,) = user.study.answers
+    assert (str(answer), answer.expert, answer.note, answer.confidence) == (
+        "sleep -> coffee",
+        "The nutritionist",
+        "it was 1 night earlier",
+        0.97,
+    )
+    assert (
+        card.title.text() == "The effect is identified."
+        and "raises alertness" in window.effect.summary.text()
+    )
+    assert (
+        user.strokes["sleep -> coffee"] is Stroke.EXPERT and user.study.layout.positions == places
+    )
+    assert window.board.view.graph.nodes["sleep"].look.role == "adjust"
+
+    user.will_choose(tmp_path / "final.dagitty")
+    user.press("e", CONTROL)
+    assert ("sleep", "->", "coffee") in read_graph(tmp_path / "final.dagitty").graph.edges
+    user.will_choose(tmp_path / "study.whichway")
+    user.press("s", CONTROL)
+    assert (
+        file.load(tmp_path / "study.whichway").answers == user.study.answers
+        and not window.isWindowModified()
+    )
+    assert window.files.recent == [tmp_path / "study.whichway", coffee_file]
+    assert window.minimumSizeHint().width() <= 1366 and window.height() == 700
+
+
+def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_file, tmp_path):
+    window, card = user.window, user.window.card
+    user.open(coffee_file)
+    user.click(window.query.views[View.BAYESIAN])
+    ends, before = card.prompt.pair, window.results.outlook.value
+    assert (
+        before.converged
+        and not card.hint.isVisible()
+        and user.strokes["{} -- {}".format(*ends)] is Stroke.ASKED
+    )
+    user.click(card.reveal)
+    assert "%" in card.hint.text()
+
+    user.click(card.answers[0])
+    assert window.results.outlook.value.chances(*ends)[1] > max(0.8, before.chances(*ends)[1])
+    assert card.prompt.pair != ends
+    user.press("5")
+    assert user.log == ["{} -> {}".format(*ends), user.log[1]] and " ? " in user.log[1]
+
+    user.tab(window.tabs, "Graphs")
+    user.line(window.graphs.lines, 2)
+    assert set(user.strokes) == set(map(str, window.results.outlook.value.likeliest[1][1].edges))
+    user.tab(window.tabs, "Matrix")
+    outlook, grid = window.results.outlook.value, window.matrix.grid
+    cell = grid.model().index(*map(outlook.nodes.index, ends))
+    assert int(cell.data()) == pytest.approx(100 * outlook.chances(*ends)[1], abs=1)
+    user.click(grid.viewport(), grid.visualRect(cell).center())
+    assert card.prompt.pair == ends
+    for command, name in (
+        ("Graph…", "summary.json"),
+        ("The plot", "matrix.svg"),
+        ("Pair prob", "pairs.csv"),
+        ("Sampled", "graphs.csv"),
+        ("Report", "report.pdf"),
+    ):
+        user.will_choose(tmp_path / name)
+        user.menu(command)
+        assert (tmp_path / name).stat().st_size > 200
+    summary = read_graph(tmp_path / "summary.json")
+    assert summary.ancestral and (ends[0], "->", ends[1]) in summary.graph.edges
+
+    user.will_choose(tmp_path / "study.whichway")
+    user.menu("Save")
+    trained = user.study.sampler
+    user.open(tmp_path / "study.whichway")
+    assert len(user.log) == 2 and user.study.sampler.seconds == trained.seconds
+
+
+def test_the_comparison_marks_the_hidden_cause_and_runs_a_trial(user):
+    window = user.window
+    user.menu("Example: A hidden")
+    user.press("3", CONTROL)
+    right = {str(edge): item.look.stroke for edge, item in window.board.second.graph.edges.items()}
+    assert (
+        right["harvest <-> leaves"] is Stroke.DISPUTED
+        and "Harvest ↔ Leaf area" in window.comparison.differences.item(0).text()
+    )
+    user.line(window.comparison.differences, 0)
+    user.drag(QPoint(5, 5), QPoint(45, 25))
+    ours, theirs = (view.mapToScene(0, 0) for view in (window.board.view, window.board.second))
+    assert not window.board.second.fitted and (ours - theirs).manhattanLength() < 3
+    user.tab(window.tabs, "Known truth")
+    window.trial.runs.setValue(2)
+    window.trial.questions.setValue(2)
+    user.click(window.trial.start)
+    assert window.results.trial.value.errors.shape == (2, 2, 3, 2) and window.trial.plot.isVisible()
+
+
+def test_training_pauses_resumes_and_can_be_cancelled(user):
+    window, training = user.window, user.window.results.training
+    user.menu("Example: Diabetes")
+    window.query.views[View.BAYESIAN].click()
+    window.tabs.setCurrentWidget(window.training)
+    wait_until(lambda: window.results.outlook.value)
+    window.tabs.setCurrentWidget(window.training)
+    user.click(window.training.toggle)
+    paused = user.study.sampler
+    assert not training.busy and not paused.finished and window.training.toggle.text() == "Resume"
+    window.training.toggle.click()
+    wait_until(
+        lambda: user.study.sampler.seconds > paused.seconds and window.work.cancel.isVisible()
+    )
+    user.click(window.work.cancel)
+    assert not training.busy and window.card.prompt.pair
+
+
+def test_answers_can_be_undone_revised_and_removed(user):
+    window = user.window
+    user.tab(window.tabs, "Questions")
+    user.line(window.questions.lines, 2)
+    user.press("1")
+    assert user.log == ["sleep -> workload"]
+    user.press("z", CONTROL)
+    assert user.log == [] and "sleep -- workload" in user.strokes
+    user.click(window.query.redo)
+    user.tab(window.tabs, "History")
+    user.line(window.history.lines, 0)
+    user.click(window.history.revise)
+    user.press("2")
+    assert user.log == ["workload -> sleep"]
+    user.line(window.history.lines, 0)
+    user.click(window.history.remove)
+    assert user.log == []
+
+
+def test_an_answer_that_the_data_outweighs_is_pointed_out_and_can_be_insisted_on(user):
+    window = user.window
+    user.click(window.query.views[View.BAYESIAN])
+    window.conversation.ask("alertness", "mistakes")
+    user.wait()
+    user.press("4")
+    assert "The data strongly contradicts" in window.card.text.text()
+    user.tab(window.tabs, "History")
+    assert "outweighs it" in window.history.lines.item(0).text()
+    user.click(user.button("Insist"))
+    assert [answer.confidence for answer in user.study.answers] == [1]
+    assert window.results.outlook.value.chances("alertness", "mistakes")[0] > 0.99
+
+
+def test_a_card_at_rest_offers_a_late_question_and_does_not_put_it(user):
+    window, task = user.window, user.window.results.outlook
+    user.click(window.query.views[View.BAYESIAN])
+    user.press("5")
+    sharp, task.value = task.value, replace(task.value, questions=[])
+    window.results.show(View.DETERMINISTIC)
+    window.refresh()
+    window.results.view = View.BAYESIAN
+    window.refresh()
+    assert window.card.title.text() == "No further question is worth asking"
+    task.value = sharp
+    window.refresh()
+    assert window.card.prompt.pair is None
+    user.wait()
+    user.click(user.button("Ask about"))
+    assert set(window.card.prompt.pair) == set(sharp.questions[0].pair)
