@@ -35,8 +35,7 @@ def rank_questions(
 ) -> list[Question]:
     """The pairs not yet asked about, best first. The default aims at the query, if there is one."""
     strategy = strategy or (Strategy.QUERY_AIMED if query else Strategy.INFORMATION_GAIN)
-    expert = np.where(np.eye(len(Relation), dtype=bool), confidence, (1 - confidence) / 3)
-    setting = _Setting(belief, query, expert, seed)
+    setting = _Setting(belief, query, answer_chances(confidence), seed)
     values, bits = _STRATEGIES[strategy](setting), _information_gain(setting)
     worthwhile = values >= 0.02 if strategy is Strategy.QUERY_AIMED else bits >= 0.05
 
@@ -49,6 +48,11 @@ def rank_questions(
         for a, b in pairs
         if is_open[a, b] and pair(nodes[a], nodes[b]) not in asked
     ]
+
+
+def answer_chances(confidence: float) -> np.ndarray:
+    """[truth, answer], for an expert who is right with chance `confidence`."""
+    return np.where(np.eye(len(Relation), dtype=bool), confidence, (1 - confidence) / 3)
 
 
 def _information_gain(setting: _Setting) -> np.ndarray:

@@ -9,7 +9,7 @@ from agfn.belief import Belief
 from agfn.effects import slopes
 from agfn.evidence import gather
 from agfn.plan import Plan, Recipe
-from agfn.questions import rank_questions
+from agfn.questions import answer_chances, rank_questions
 from agfn.rehearsal import Interviewer, certain_of, following, rehearse, wrong_pairs
 from agfn.results import Strategy
 from agfn.space import NONE, sum_over_pairs, totals_by_relation
@@ -41,7 +41,7 @@ def clairvoyant(expert: SimulatedExpert) -> Interviewer:
 
     No real strategy can do this. It shows how much is to be gained by choosing the questions.
     """
-    errs = np.where(np.eye(4, dtype=bool), expert.accuracy, (1 - expert.accuracy) / 3)
+    errs = answer_chances(expert.accuracy)
 
     def ask(belief: Belief) -> Pair:
         truth = certain_of(expert.truth, belief.nodes)

@@ -218,7 +218,7 @@ def _sentence(study: Study, query: Query, effect: EffectDistribution) -> str:
     low, high = map(figure, given.interval)
     overall = f" With the chance of no effect, the mean is {figure(effect.mean)}."
     return (
-        f"{chance} If it does, changing {change(x, contrast(study, query))} changes "
-        f"{outcome(y)} by "
-        f"{figure(given.mean)} (95% interval: {low} to {high}).{overall * (effect.causes < 0.995)}"
+        f"{chance} If it does, changing {change(x, contrast(study, query))} changes {outcome(y)} "
+        f"by {figure(given.mean)} (95% interval: {low} to {high})."
+        f"{overall * (effect.causes < 0.995)}"
     )

@@ -56,10 +56,9 @@ class Trial:
     def sentence(self) -> str:
         (wrong, effect), (bayesian_wrong, bayesian_effect) = self.summary()[0, :, -1]
         return (
-            f"After {self.terms.questions} questions, the deterministic method has "
-            f"{wrong:.1f} wrong pairs and "
-            f"misses the effect by {figure(effect, 2)}. The Bayesian one has "
-            f"{bayesian_wrong:.1f}, and misses by "
+            f"After {self.terms.questions} questions, the deterministic method has {wrong:.1f} "
+            f"wrong pairs and misses the effect by {figure(effect, 2)}. "
+            f"The Bayesian one has {bayesian_wrong:.1f}, and misses by "
             f"{figure(bayesian_effect, 2)}. The true effect is {figure(self.true_effect)}."
         )
 

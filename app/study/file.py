@@ -25,6 +25,7 @@ SUFFIX = ".whichway"
 VERSION = 1
 MANIFEST = "study.json"
 SAMPLER = "sampler.safetensors"
+COLUMN_PREFIX = "table-"
 MOST_UNPACKED = 2**32
 _MOST_COMPRESSED = 2**22
 
@@ -145,7 +146,7 @@ def assemble(read: Callable[[str], bytes], has_sampler: bool, has_table: bool = 
 
 
 def _part(fingerprint: str, position: int) -> str:
-    return f"table-{fingerprint[:12]}-{position}.f64"
+    return f"{COLUMN_PREFIX}{fingerprint[:12]}-{position}.f64"
 
 
 def _plain(value: np.generic) -> object:

@@ -60,7 +60,7 @@ class WorkingCopy:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _remove_large_parts(self) -> None:
-        for path in [*self._folder.glob("table-*"), self._folder / file.SAMPLER]:
+        for path in [*self._folder.glob(f"{file.COLUMN_PREFIX}*"), self._folder / file.SAMPLER]:
             path.unlink(missing_ok=True)
 
     def _write_table(self, study: Study) -> None:

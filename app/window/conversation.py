@@ -111,7 +111,7 @@ class Conversation(QObject):
         if self._pair or waiting:
             return Prompt(status, self._pair, text=self._why(interview), waiting=waiting)
         offers: tuple[Offer, ...] = tuple(
-            (f"Check {listed(map(study.label, check.pair))}", partial(self.ask, *check.pair))
+            self._offer_to_ask("Check", check.pair)
             for check in (self.results.checks.current or [])[:2]
         )
         if verdict and verdict.confounded:
@@ -134,11 +134,10 @@ class Conversation(QObject):
         if not verdict.identified:
             blocking = {pair(*path[:2]) for path in verdict.blocking_paths}
             again = tuple(
-                (f"Ask again about {listed(map(study.label, ends))}", partial(self.ask, *ends))
+                self._offer_to_ask("Ask again about", ends)
                 for ends in sorted(blocking & interview.state.set_aside)[:2]
             )
-            offers = again + offers
-            return Prompt("", title="The effect stays open", text=status, offers=offers)
+            return Prompt("", title="The effect stays open", text=status, offers=again + offers)
         text = (
             "The data is unsure of a link that matters here."
             if offers
@@ -166,23 +165,14 @@ class Conversation(QObject):
             self._pair, self._rested = best, bool(study.answers and not best)
         settled = outlook.converged and not outlook.stale
         provisional = "" if settled else "The belief is provisional."
-        doubted = list(outlook.doubted)[-1:]
-        text = " ".join(outlook.doubted[answer] for answer in doubted)
-        offers: tuple[Offer, ...] = tuple(
-            ("Insist: this answer is certain", partial(self._insist, answer))
-            for answer in doubted
-            if study.knowledge.admits(answer)
-        )
+        text, offers = self._latest_doubt(outlook)
         if self._pair or waiting:
             count = len(worthwhile)
             more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
             progress = f"{more if count else 'This may change little.'} {provisional}".strip()
             return Prompt(progress, self._pair, text=text, offers=offers, waiting=waiting)
         if best:
-            offers = (
-                (f"Ask about {listed(map(study.label, best))}", partial(self.ask, *best)),
-                *offers,
-            )
+            offers = (self._offer_to_ask("Ask about", best), *offers)
             return Prompt(
                 provisional, title="Another question is worth asking", text=text, offers=offers
             )
@@ -192,6 +182,18 @@ class Conversation(QObject):
             "No further question is worth asking" if settled else "No question stands out so far"
         )
         return Prompt(provisional, title=title, text=text, offers=offers)
+
+    def _offer_to_ask(self, verb: str, ends: Pair) -> Offer:
+        return f"{verb} {listed(map(self.results.study.label, ends))}", partial(self.ask, *ends)
+
+    def _latest_doubt(self, outlook: Outlook) -> tuple[str, tuple[Offer, ...]]:
+        """The last answer that the belief overrules, and a way to insist on it if there is one."""
+        if not outlook.doubted:
+            return "", ()
+        *_, (answer, sentence) = outlook.doubted.items()
+        if not self.results.study.knowledge.admits(answer):
+            return sentence, ()
+        return sentence, (("Insist: this answer is certain", partial(self._insist, answer)),)
 
     def _insist(self, answer: Answer) -> None:
         study = self.results.study.retracted(answer).answered(replace(answer, confidence=1.0))

@@ -27,7 +27,6 @@ class Session(QObject):
         self.is_open = False
         self.path: Path | None = None
         self.history = QUndoStack(self)
-        self._unsaved_results = False
         self._saved_training: dict[str, float] = {}
         self._opened = self._edits = 0
         self._folder, name = folder, uuid.uuid4().hex
@@ -44,7 +43,9 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return not self.history.isClean() or self._unsaved_results
+        # Training never quite ends, so only a good deal more of it is worth a prompt.
+        sampler, saved = self.study.sampler, self._saved_training.get(self.study.trained_on, 0)
+        return not self.history.isClean() or bool(sampler and sampler.seconds > 20 + 3 * saved)
 
     def open(self, study: Study, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.history.clear()
@@ -64,10 +65,6 @@ class Session(QObject):
 
     def absorb(self, **results: Any) -> None:
         """Results that were computed from the study. They are no step of its history."""
-        # Training never quite ends, so only a good deal more of it is worth a prompt.
-        if sampler := results.get("sampler"):
-            saved = self._saved_training.get(results["trained_on"], 0)
-            self._unsaved_results |= sampler.seconds > 20 + 3 * saved
         self._become(replace(self.study, **results))
 
     def mark(self) -> tuple[int, int]:
@@ -113,7 +110,6 @@ class Session(QObject):
         self._become(study, edited=True)
 
     def _count_as_saved(self) -> None:
-        self._unsaved_results = False
         sampler = self.study.sampler
         self._saved_training = {self.study.trained_on: sampler.seconds} if sampler else {}
 

@@ -62,9 +62,8 @@ class Lane(QObject):
             try:
                 if not job.cancelled:
                     self._attend(job)
-            except (
-                Exception
-            ) as error:  # This thread must outlive any job, or all others would hang.
+            except Exception as error:
+                # This thread must outlive any job, or all the others would hang.
                 self._retire()
                 stopped = Fault("the worker stopped, perhaps for want of memory", "")
                 fault = stopped if isinstance(error, EOFError | OSError) else Fault.of(error)

@@ -83,15 +83,12 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
     """
     x, y, slope = problem.x, problem.y - problem.y.mean(), _straight(problem.x)
 
-    def terms(rows: np.ndarray, shapes: list[Features]) -> tuple[np.ndarray, np.ndarray]:
-        """Those of the regression, and each row's own before X scales any of them."""
-        fixed, modifiers = controls(rows)
-        own = np.c_[np.ones(len(rows)), fixed]
-        curves = (shape(x[rows]) for shape in shapes)
-        return np.hstack([own, modifiers * slope(x[rows]), *curves]), np.hstack([own, modifiers])
+    def shared_terms(rows: np.ndarray, fixed: np.ndarray, modifiers: np.ndarray) -> np.ndarray:
+        return np.c_[np.ones(len(rows)), fixed, modifiers * slope(x[rows])]
 
     def squares(rows: np.ndarray) -> np.ndarray:
-        block = np.c_[terms(rows, shapes)[0], y[rows]]
+        curves = (shape(x[rows]) for shape in shapes)
+        block = np.hstack([shared_terms(rows, *controls(rows)), *curves, y[rows, None]])
         return block.T @ block
 
     parts = chunks(np.arange(len(x)))
@@ -102,8 +99,9 @@ def _least_squares(problem: Problem, shapes: list[Features], controls: Controls)
 
     def spreads(rows: np.ndarray) -> list[np.ndarray]:
         """The moments of the population's own terms, and the meat of each model's sandwich."""
-        shared, own = terms(rows, [])
-        own = own[problem.population[rows]]
+        fixed, modifiers = controls(rows)
+        shared = shared_terms(rows, fixed, modifiers)
+        own = np.c_[np.ones(len(rows)), fixed, modifiers][problem.population[rows]]
         found = [own.T @ own / problem.population.sum()]
         for model in models:
             block = np.hstack([shared, shapes[model.shape](x[rows])])

@@ -36,8 +36,7 @@ class Board(QFrame):
         self.setProperty("role", "card")
         self._conversation, self._results, self._card = conversation, conversation.results, card
         self._followed: object = None
-        # A change of view resizes the panels, which must finish before anything is judged too
-        # small.
+        # A change of view resizes the panels, which must finish before the zoom is judged.
         self._looking = QTimer(self, singleShot=True, interval=30)
         self._looking.timeout.connect(self._follow_question)
         self.view, self.second = GraphView("The graph"), GraphView("The Bayesian graph")

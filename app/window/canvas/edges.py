@@ -134,8 +134,8 @@ def _clear_place(path: QPainterPath, others: Iterable[EdgeItem]) -> QPointF:
     taken = [item.tagged_at for item in others if item.tagged_at is not None]
     places = [path.pointAtPercent(share) for share in (0.5, 0.38, 0.62, 0.27, 0.73)]
 
-    def clashes(place: QPointF) -> int:
-        return sum(abs(at.x() - place.x()) < 32 and abs(at.y() - place.y()) < 16 for at in taken)
+    def clashes(place: QPointF) -> bool:
+        return any(abs(at.x() - place.x()) < 32 and abs(at.y() - place.y()) < 16 for at in taken)
 
     return next((place for place in places if not clashes(place)), places[0])
 

@@ -40,10 +40,8 @@ class GraphsPanel(QWidget):
                 for edge in usual
                 if edge.pair not in linked
             ]
-            title = (
-                f"Graph {len(lines)}, with a chance of "
-                f"{f'{share:.1%}' if share >= 0.001 else 'under 0.1%'}"
-            )
+            chance = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+            title = f"Graph {len(lines)}, with a chance of {chance}"
             lines.append((f"{title}\n{listed(changes, 3) or 'The same as the summary'}", graph))
         self.lines.offer(lines)
 

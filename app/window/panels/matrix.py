@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from app.reporting import plots
 from app.window import theme
 from app.window.conversation import Conversation
-from app.window.widgets import Index, choice, column, label, row, shorten, tip
+from app.window.widgets import Index, choice, column, label, shorten, tip
 from core.answers import Relation
 
 _SHOWN = (
@@ -39,7 +39,7 @@ class MatrixPanel(QWidget):
         self.grid.verticalHeader().setDefaultSectionSize(22)
         for signal in self.grid.clicked, self.grid.activated:
             signal.connect(self._ask)
-        self.setLayout(column(self._empty, row((self.shown, 1)), (self.grid, 1), margin=6))
+        self.setLayout(column(self._empty, self.shown, (self.grid, 1), margin=6))
 
     @property
     def plot(self) -> plots.Plot | None:
