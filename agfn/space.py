@@ -3,9 +3,9 @@
 import numpy as np
 
 from agfn.bits import lowest, reach
-from core.answers import Relation
 from core.compiled import kernel
 from core.graph import Graph, Mark
+from core.knowledge.answers import Relation
 
 PARENTS, SPOUSES, CHILDREN = range(3)
 NONE, FORWARD, BACKWARD, HIDDEN = map(int, Relation)

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from agfn.evidence import Evidence
-from core.answers import Answer, Relation, standing
+from agfn.score.evidence import Evidence
 from core.errors import InputError
-from core.knowledge import Knowledge
+from core.knowledge.answers import Answer, Relation, standing
+from core.knowledge.constraints import Knowledge
 
 DEFAULT_TEMPERATURE = 2.0
 IMPOSSIBLE = -1e7

@@ -10,9 +10,9 @@ from app.mapped import mapped
 from app.methods import deterministic
 from app.methods.deterministic import Interview
 from app.study import Study
+from core.problems import Problem, find_problems
 from core.progress import Progress
 from core.tables import Table
-from core.tables.problems import Problem, find_problems
 
 
 def preload(*modules: str, progress: Progress) -> None:
@@ -23,13 +23,13 @@ def preload(*modules: str, progress: Progress) -> None:
 
 def compile_sampler(progress: Progress) -> None:
     """Run the kernels once on a toy, so that they are compiled before anyone waits for them."""
-    from agfn.plan import Plan, Recipe
+    from agfn.sampling.plan import Plan, Recipe
     from app.methods import bayesian
     from core.identification import Query
 
     toy = Table.of(dict(zip("ab", np.random.default_rng(0).normal(size=(2, 30)), strict=True)))
     study = Study(table=toy, query=Query("a", "b"))
-    bayesian.outlook(bayesian.with_belief(study, Plan(0.001, recipe=Recipe.CHAINS)))
+    bayesian.posterior(bayesian.with_belief(study, Plan(0.001, recipe=Recipe.CHAINS)))
 
 
 def load(folder: Path, opener: Callable[..., Study], *source: object, progress: Progress) -> Study:

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from agfn.sampler import Sampler
+from agfn.sampling.draws import Draws
 from app.mapped import place_of, stretch
 from core.errors import InputError
 from core.tables import Column
@@ -80,7 +80,7 @@ class Channel:
 
         class Pickler(_Pickler):
             def persistent_id(self, value: object) -> int | None:
-                if isinstance(value, Column | Sampler):
+                if isinstance(value, Column | Draws):
                     large[id(value)] = value
                     return id(value)
                 return None

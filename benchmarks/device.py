@@ -5,14 +5,14 @@ This needs only numpy, numba and torch, so that it runs on a bare host.
 
 import numpy as np
 
-from agfn.evidence import gather
-from agfn.learner import Learner, choose_device
-from agfn.plan import Plan, Recipe
+from agfn.gflownet.learner import Learner, choose_device
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import trained
+from agfn.score.evidence import gather
 from agfn.target import Target
-from agfn.training import trained
 from benchmarks.harness import print_table, timed
 from benchmarks.sampler import case_target, pair_error, simulated
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from tests.notation import cases
 
 

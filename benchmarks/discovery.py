@@ -9,7 +9,7 @@ from benchmarks.harness import print_table, timed
 from core.discovery import Method, discover
 from core.graph import Graph
 from core.graph.equivalence import cpdag
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, random_dag
 from core.tables import Table, Transform
 

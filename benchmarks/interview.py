@@ -5,16 +5,22 @@ from itertools import islice
 
 import numpy as np
 
-from agfn.belief import Belief
-from agfn.effects import slopes
-from agfn.evidence import gather
-from agfn.plan import Plan, Recipe
-from agfn.questions import answer_chances, rank_questions
-from agfn.rehearsal import Interviewer, certain_of, following, rehearse, wrong_pairs
-from agfn.results import Strategy
+from agfn.posterior.belief import Belief
+from agfn.posterior.effects import slopes
+from agfn.posterior.questions import answer_chances, rank_questions
+from agfn.posterior.results import Strategy
+from agfn.posterior.simulation import (
+    Interviewer,
+    certain_of,
+    following,
+    simulate_interview,
+    wrong_pairs,
+)
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import trained
+from agfn.score.evidence import gather
 from agfn.space import NONE, sum_over_pairs, totals_by_relation
 from agfn.target import Target
-from agfn.training import trained
 from app.methods import bayesian
 from app.study import Study
 from app.study.opening import with_table
@@ -23,7 +29,7 @@ from benchmarks.sampler import simulated
 from core.graph import Graph, Pair
 from core.graph.projection import ancestral_graph
 from core.identification import Query
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, SimulatedExpert
 
 ANSWERS = 10
@@ -67,7 +73,10 @@ def course(
     expert = SimulatedExpert(truth, accuracy, np.random.default_rng(seed))
     ask = following(strategy, query, expert)
     return list(
-        islice(rehearse(belief, expert, ask if strategy else clairvoyant(expert)), ANSWERS + 1)
+        islice(
+            simulate_interview(belief, expert, ask if strategy else clairvoyant(expert)),
+            ANSWERS + 1,
+        )
     )
 
 
@@ -106,7 +115,7 @@ def effect(tables: int, size: int = 15) -> Iterator[list[object]]:
             truth = model.total_effects()[tuple(map(model.graph.index.get, query))]
             courses = (course(model, first, 0.9, 3 * seed + repeat, s, query) for s in strategies)
             misses.append(
-                [[b.weights @ abs(slopes(b.sampler, query)[0] - truth) for b in c] for c in courses]
+                [[b.weights @ abs(slopes(b.draws, query)[0] - truth) for b in c] for c in courses]
             )
     for strategy, means in zip(strategies, np.mean(misses, axis=0), strict=True):
         yield [strategy, *means[[0, 1, 2, 3, 5, 10]]]
@@ -119,11 +128,11 @@ def latency(seconds: float) -> Iterator[list[object]]:
     expert = SimulatedExpert(
         ancestral_graph(model.graph, table.names), 0.9, np.random.default_rng(0)
     )
-    outlook, first = timed(bayesian.outlook, study)
+    posterior, first = timed(bayesian.posterior, study)
     times = []
     for _ in range(ANSWERS):
-        study = study.answered(expert.answer(*outlook.questions[0].pair))
-        outlook, took = timed(bayesian.outlook, study)
+        study = study.answered(expert.answer(*posterior.questions[0].pair))
+        posterior, took = timed(bayesian.posterior, study)
         times.append(took)
     yield [25, 1000 * first, 1000 * np.median(times), 1000 * max(times)]
 

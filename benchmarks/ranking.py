@@ -12,7 +12,7 @@ from core.graph.bits import members, reach
 from core.graph.equivalence import cpdag
 from core.graph.meek import Pdag
 from core.identification import Query, identify
-from core.ranking import rank
+from core.interview.ranking import rank
 from core.simulation import random_dag
 
 

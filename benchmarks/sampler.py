@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from agfn.belief import Belief
-from agfn.environment import Environment
-from agfn.evidence import gather
-from agfn.plan import Plan, Recipe
-from agfn.sampler import Sampler
-from agfn.score import scores
+from agfn.gflownet.environment import Environment
+from agfn.posterior.belief import Belief
+from agfn.sampling.draws import Draws
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import train, trained
+from agfn.score.bic import scores
+from agfn.score.evidence import gather
 from agfn.space import from_matrices
 from agfn.target import Target
-from agfn.training import train, trained
 from benchmarks.harness import PUBLIC_DATA, print_table, timed
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, random_dag, with_hidden_causes
 from core.tables import Table
 from core.tables.reading import read_table
@@ -41,7 +41,7 @@ def case_target(case: dict) -> Target:
     return Target.of(gather(table), Knowledge())
 
 
-def pair_error(case: dict, sampler: Sampler) -> float:
+def pair_error(case: dict, sampler: Draws) -> float:
     found = Belief(sampler, ()).probabilities
     return max(
         np.abs(found[tuple(map(case["nodes"].index, p["pair"]))] - exact).max()
@@ -66,7 +66,7 @@ def reachable(size: int) -> np.ndarray:
     return np.concatenate(found)
 
 
-def total_variation(sampler: Sampler) -> float:
+def total_variation(sampler: Draws) -> float:
     first, which = sampler.distinct
     evidence, graphs = sampler.target.evidence, sampler.pooled
     normaliser = np.logaddexp.reduce(scores(reachable(len(evidence.nodes)), evidence) / 2)
@@ -108,7 +108,7 @@ def real_tables(seconds: float) -> Iterator[list[object]]:
         table = read_table(PUBLIC_DATA / "tables" / file)[0]
         belief = Belief(trained(Target.of(gather(table), Knowledge()), Plan(seconds)), ())
         shape = len(belief.nodes), table.rows, len(belief.summary().edges)
-        yield [name, *shape, belief.sampler.seconds, belief.disagreement, belief.ess]
+        yield [name, *shape, belief.draws.seconds, belief.disagreement, belief.ess]
 
 
 def run(quick: bool) -> None:

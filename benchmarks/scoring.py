@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from agfn.evidence import gather
-from agfn.score import Fitter, fit_all
+from agfn.score.bic import Fitter, fit_all
+from agfn.score.evidence import gather
 from agfn.space import is_ancestral_at, set_relation, to_matrices
 from benchmarks.harness import has_r_package, print_table, run_r, timed
 from benchmarks.sampler import simulated

@@ -5,18 +5,18 @@ import io
 
 import numpy as np
 
-from agfn.belief import Belief
-from agfn.evidence import gather
-from agfn.plan import Plan, Recipe
+from agfn.posterior.belief import Belief
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import trained
+from agfn.score.evidence import gather
 from agfn.space import pack, totals_by_relation, unpack
 from agfn.target import Target
-from agfn.training import trained
 from benchmarks.harness import IMAGES, print_table
 from benchmarks.scoring import random_ancestral
 from core.discovery.causal_learn import from_matrix
 from core.graph import Graph
 from core.graph.projection import ancestral_graph
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel
 from core.tables import Table
 

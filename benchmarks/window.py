@@ -22,11 +22,11 @@ from app.study import Study
 from app.study.opening import with_graph
 from app.window.main_window import MainWindow
 from app.window.results import View
-from benchmarks.driver import close, pause, settle, wait_until
 from benchmarks.harness import ROOT, print_table, timed
-from core.answers import Claim
 from core.formats import Document
+from core.knowledge.answers import Claim
 from core.simulation import LinearModel, random_dag
+from tests.app.window.driver import close, pause, settle, wait_until
 
 SIZES = {
     "5 × 300": (5, 300),
@@ -119,9 +119,11 @@ def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict
     times["answer"] = step(answer, lambda: results.interview.fresh)
     times["undo"] = step(window.session.history.undo, lambda: results.interview.fresh)
     times["tidy the layout"] = step(results.tidy, lambda: results.study.layout.positions)
-    times["first belief"] = step(lambda: results.show(View.BAYESIAN), lambda: results.outlook.value)
+    times["first belief"] = step(
+        lambda: results.show(View.BAYESIAN), lambda: results.posterior.value
+    )
     pause(4)
-    times["Bayesian answer"] = step(answer, lambda: results.outlook.value.is_for(results.study))
+    times["Bayesian answer"] = step(answer, lambda: results.posterior.value.is_for(results.study))
     times["compare"] = step(lambda: results.show(View.COMPARE), lambda: results.comparison)
     results.training.cancel()
     wait_until(lambda: results.analysis.fresh)

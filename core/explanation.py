@@ -8,8 +8,8 @@ from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import reach
 from core.graph.meek import Pdag
 from core.identification import Query, Verdict, identify
-from core.orientation import Orientation, Source
-from core.ranking import Ranking
+from core.interview.ranking import Ranking
+from core.knowledge.orientation import Orientation, Source
 
 Label = Callable[[str], str]
 

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from core.answers import Answer, Claim, Relation, relation_in
 from core.graph import Graph, Mark
 from core.graph.equivalence import extend, require_consistent
+from core.knowledge.answers import Answer, Claim, Relation, relation_in
 from core.tables import Table
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.answers import Answer, Claim
 from core.graph import Graph
+from core.knowledge.answers import Answer, Claim
 from core.tables import Table
 
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from agfn.evidence import gather, usable
-from agfn.plan import Plan, Recipe
-from agfn.results import Strategy
+from agfn.posterior.results import Strategy
+from agfn.sampling.plan import Plan, Recipe
+from agfn.score.evidence import gather, usable
 from app.cli.options import (
     GraphOptions,
     GraphOutput,
@@ -21,13 +21,13 @@ from app.cli.options import (
 )
 from app.cli.output import progress_bar
 from app.methods import bayesian
-from app.methods.bayesian import RELATION_SIGNS, Outlook
+from app.methods.bayesian import RELATION_SIGNS, Posterior
 from app.reporting import exports
 from app.study import Study, Workspace
-from core.answers import relation_in
 from core.errors import InputError
 from core.formats.matching import match_nodes
 from core.formats.registry import require_format
+from core.knowledge.answers import relation_in
 
 DEFAULT_SECONDS = 120
 
@@ -37,7 +37,7 @@ def score(
     table: TablePath, graph: GraphPath, reading: TableOptions, graphs: GraphOptions, out: Output
 ) -> None:
     """Score an ancestral graph on a table's columns as they are."""
-    from agfn.score import score_graph
+    from agfn.score.bic import score_graph
 
     study, document = reading.open(table), graphs.read(graph)
     data = study.require_table()
@@ -89,34 +89,34 @@ def sample(
         )
     recipe = Recipe.POLICY if raw and recipe is not Recipe.ON_POLICY else recipe
     plan = Plan(seconds or (25 if recipe.alone else DEFAULT_SECONDS), device, recipe=recipe)
-    unfinished = bool(seconds and study.sampler and not study.sampler.finished)
+    unfinished = bool(seconds and study.draws and not study.draws.finished)
     if path:
         require_format(path)
     before = study
     with progress_bar() as progress:
         study = bayesian.with_belief(study, plan, progress, resume=recipe.alone or unfinished)
-    outlook = bayesian.outlook(study, options.confidence)
+    posterior = bayesian.posterior(study, options.confidence)
 
-    facts = outlook_facts(study, outlook)
+    facts = posterior_facts(study, posterior)
     if path:
         facts["warnings"] += exports.export_graph(study, Workspace.BAYESIAN, False, None, path)
     if probabilities:
         exports.export_probabilities(study, probabilities)
     if samples:
         exports.export_samples(study, samples)
-    summary = outlook.summary
-    worthwhile = [question for question in outlook.questions if question.worthwhile]
+    summary = posterior.summary
+    worthwhile = [question for question in posterior.questions if question.worthwhile]
     lines = [
-        f"{'Converged' if outlook.converged else 'Not converged'}: two runs differ by "
-        f"{outlook.disagreement:.3f}, and the sample is worth {outlook.ess:,.0f} draws.",
+        f"{'Converged' if posterior.converged else 'Not converged'}: two runs differ by "
+        f"{posterior.disagreement:.3f}, and the sample is worth {posterior.ess:,.0f} draws.",
         *(
-            f"  {e}  {outlook.chances(e.a, e.b)[relation_in(summary, e.a, e.b)]:.0%}"
+            f"  {e}  {posterior.chances(e.a, e.b)[relation_in(summary, e.a, e.b)]:.0%}"
             for e in summary.edges
         ),
-        outlook.sentence if study.query else "",
-        outlook.caveat,
+        posterior.sentence if study.query else "",
+        posterior.caveat,
         *(
-            f"Ask about {a} and {b} ({outlook.strategy}: {value:.3f})"
+            f"Ask about {a} and {b} ({posterior.strategy}: {value:.3f})"
             for (a, b), value, _ in worthwhile[:5]
         ),
         "" if worthwhile else "No further question is worth asking.",
@@ -126,28 +126,28 @@ def sample(
     out.finish(before if recipe.alone else study, facts, lines)
 
 
-def outlook_facts(study: Study, outlook: Outlook) -> dict[str, Any]:
+def posterior_facts(study: Study, posterior: Posterior) -> dict[str, Any]:
     facts = {
         "pairs": [
             {"pair": ends, **dict(zip(RELATION_SIGNS, p, strict=True))}
-            for ends, p in outlook.pairs()
+            for ends, p in posterior.pairs()
         ],
-        "graph": outlook.summary,
-        "questions": [question._asdict() for question in outlook.questions],
-        "strategy": outlook.strategy,
-        "ess": outlook.ess,
-        "disagreement": outlook.disagreement,
-        "converged": outlook.converged,
-        "samples": len(study.require_sampler().pooled),
-        "warnings": [*study.table_notes, *outlook.notes, *outlook.doubted.values()],
+        "graph": posterior.summary,
+        "questions": [question._asdict() for question in posterior.questions],
+        "strategy": posterior.strategy,
+        "ess": posterior.ess,
+        "disagreement": posterior.disagreement,
+        "converged": posterior.converged,
+        "samples": len(study.require_draws().pooled),
+        "warnings": [*study.table_notes, *posterior.notes, *posterior.doubted.values()],
     }
     if study.query:
-        facts["effect"] = outlook.effect and {
+        facts["effect"] = posterior.effect and {
             "contrast": bayesian.contrast(study, study.query),
-            "estimate": outlook.effect.mean,
-            "interval": outlook.effect.interval,
-            "causes": outlook.effect.causes,
-            "identified": outlook.effect.identified,
-            "summary": outlook.sentence,
+            "estimate": posterior.effect.mean,
+            "interval": posterior.effect.interval,
+            "causes": posterior.effect.causes,
+            "identified": posterior.effect.identified,
+            "summary": posterior.sentence,
         }
     return facts

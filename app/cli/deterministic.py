@@ -23,12 +23,12 @@ from app.methods.deterministic import Interview
 from app.reporting import exports, plots
 from app.study import Origin, Study, Workspace
 from core.discovery import Method
-from core.effects import Analysis, Estimator, Population
-from core.effects.analysis import figure
+from core.effects import Estimator, Population
 from core.effects.options import parse_value
 from core.errors import listed
 from core.explanation import spell_path, standing_of, why_directed
-from core.orientation import Source
+from core.interview.analysis import Analysis, figure
+from core.knowledge.orientation import Source
 
 
 @with_groups

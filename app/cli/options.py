@@ -14,12 +14,12 @@ from app.methods import deterministic
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
 from app.study.opening import is_study, open_table, with_graph
-from core.answers import DEFAULT_CONFIDENCE, Answer, parse_claim
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.graph.equivalence import cpdag
 from core.identification import Query
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, parse_claim
 from core.tables import Kind
 from core.tables.layout import Reading
 

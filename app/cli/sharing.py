@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from agfn.plan import Plan
-from app.cli.bayesian import DEFAULT_SECONDS, outlook_facts
+from agfn.sampling.plan import Plan
+from app.cli.bayesian import DEFAULT_SECONDS, posterior_facts
 from app.cli.deterministic import analysis_facts, interview_facts
 from app.cli.options import (
     GraphOptions,
@@ -64,8 +64,11 @@ def compare(
         study = deterministic.with_graph(study, progress)
         study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
         analysis = deterministic.effect(study, progress) if study.query else None
-    interview, outlook = deterministic.interview(study), bayesian.outlook(study, options.confidence)
-    both = comparison.compare(interview, analysis, outlook)
+    interview, posterior = (
+        deterministic.interview(study),
+        bayesian.posterior(study, options.confidence),
+    )
+    both = comparison.compare(interview, analysis, posterior)
     if plot and analysis:
         exports.export_plot(partial(plots.both_effects, both), plot)
 
@@ -76,7 +79,7 @@ def compare(
             "effect": analysis and analysis_facts(study, analysis),
             "asked": asked[Workspace.DETERMINISTIC],
         },
-        "bayesian": outlook_facts(study, outlook) | {"asked": asked[Workspace.BAYESIAN]},
+        "bayesian": posterior_facts(study, posterior) | {"asked": asked[Workspace.BAYESIAN]},
         "disagreements": [
             {"pair": ends, "deterministic": a, "bayesian": b}
             for ends, (a, b) in both.disagreements.items()
@@ -87,7 +90,7 @@ def compare(
     if analysis:
         lines += [
             f"Deterministic: {analysis.summary}",
-            f"Bayesian: {outlook.sentence}",
+            f"Bayesian: {posterior.sentence}",
             both.verdict,
         ]
     lines.append(f"The graphs disagree on {len(both.disagreements)} pairs.")
@@ -141,7 +144,7 @@ def export(
     study = None
     if is_study(graph) or graphs.as_cpdag or options.answer or options.knowledge or out.save:
         study = options.apply(graphs.open(graph))
-        only_sampled = study.sampler and not study.start
+        only_sampled = study.draws and not study.start
         workspace = workspace or (Workspace.BAYESIAN if only_sampled else Workspace.DETERMINISTIC)
         with progress_bar() as progress:
             if workspace is Workspace.BAYESIAN:
@@ -169,7 +172,7 @@ def report(
     with progress_bar() as progress:
         study = options.apply(open_any(source, progress=progress))
         study = deterministic.with_graph(study, progress)
-        if study.sampler_is_current:
+        if study.draws_are_current:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
         write_report(study, None, path, progress)
     out.finish(study, {"report": str(path)}, [f"Wrote {path}."])

@@ -13,10 +13,10 @@ from app.study.opening import with_table
 from core.errors import InputError, listed
 from core.files import replacing
 from core.formats import Document, write_graph
+from core.problems import find_problems
 from core.simulation import LinearModel, random_dag, with_hidden_causes
 from core.spreadsheet import to_csv
 from core.tables import Column, Table
-from core.tables.problems import find_problems
 
 NewTable = Annotated[Path, Option("-o", "--output", metavar="TABLE", help="The CSV file to write.")]
 

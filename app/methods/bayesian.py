@@ -6,19 +6,19 @@ from itertools import combinations
 
 import numpy as np
 
-from agfn.evidence import MOST_VARIABLES, around, gather, usable
-from agfn.plan import Plan
-from agfn.results import EffectDistribution, Question, Strategy
-from agfn.sampler import Sampler
+from agfn.posterior.results import EffectDistribution, Question, Strategy
+from agfn.sampling.draws import Draws
+from agfn.sampling.plan import Plan
+from agfn.score.evidence import MOST_VARIABLES, around, gather, usable
 from agfn.target import Target
 from app.study import Settings, Study
-from core.answers import DEFAULT_CONFIDENCE, Answer, standing
 from core.effects import default_contrast
-from core.effects.analysis import change, figure, outcome
 from core.effects.options import Contrast
 from core.graph import Graph, Pair
 from core.identification import Query
-from core.orientation import orient
+from core.interview.analysis import change, figure, outcome
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, standing
+from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.tables import Kind
 
@@ -29,7 +29,7 @@ RELATION_SIGNS = ("none", "->", "<-", "<->")
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class Posterior:
     """What is believed, given the data and the answers, and what to ask next."""
 
     answers: tuple[Answer, ...]
@@ -81,8 +81,8 @@ class Outlook:
 def target(study: Study) -> Target:
     _require_compatible(study)
     table, count = study.require_table(), study.settings.around
-    if study.sampler and study.sampler_is_current:
-        evidence = study.sampler.target.evidence
+    if study.draws and study.draws_are_current:
+        evidence = study.draws.target.evidence
     elif study.query and (count or len(usable(table)) > MOST_VARIABLES):
         evidence = gather(table, around(table, study.query, count or WIDE_TABLE_VARIABLES))
         note = (
@@ -94,13 +94,13 @@ def target(study: Study) -> Target:
     return Target.of(evidence, study.knowledge, study.answers, study.settings.temperature)
 
 
-def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Sampler]:
+def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Draws]:
     """Ever better samplers for the study as it stands, resuming its own if that is current."""
     progress("Preparing the sampler (the first run compiles it)", 0)
-    from agfn import training
-    from agfn.belief import replaces
+    from agfn.posterior.belief import replaces
+    from agfn.sampling import training
 
-    earlier = study.sampler if study.sampler_is_current else None
+    earlier = study.draws if study.draws_are_current else None
     before = earlier.seconds if earlier else 0
     samplers = training.train(target(study), replace(plan, seed=study.settings.seed), earlier)
     for sampler in samplers:
@@ -115,27 +115,27 @@ def with_belief(
     study: Study, plan: Plan, progress: Progress = silent, *, resume: bool = False
 ) -> Study:
     """The study with a sampler that serves its answers, trained only if need be or if asked."""
-    from agfn.belief import Belief
+    from agfn.posterior.belief import Belief
 
     if (
         resume
-        or not (study.sampler and study.sampler_is_current)
-        or Belief(study.sampler, study.answers).stale
+        or not (study.draws and study.draws_are_current)
+        or Belief(study.draws, study.answers).stale
     ):
         for sampler in train(study, plan, progress):
-            study = replace(study, sampler=sampler, trained_on=study.sampler_inputs)
+            study = replace(study, draws=sampler, trained_on=study.sampler_inputs)
     return study
 
 
-def outlook(
+def posterior(
     study: Study, confidence: float = DEFAULT_CONFIDENCE, progress: Progress = silent
-) -> Outlook:
-    from agfn.belief import Belief
-    from agfn.effects import effect_distribution
-    from agfn.questions import rank_questions
+) -> Posterior:
+    from agfn.posterior.belief import Belief
+    from agfn.posterior.effects import effect_distribution
+    from agfn.posterior.questions import rank_questions
 
     _require_compatible(study)
-    belief = Belief(study.require_sampler(), study.answers)
+    belief = Belief(study.require_draws(), study.answers)
     query = study.query if study.query and set(study.query) <= set(belief.nodes) else None
     effect, sentence = None, "Choose a cause and an outcome to see the effect."
     if query:
@@ -150,7 +150,7 @@ def outlook(
     if strategy is Strategy.QUERY_AIMED and not query:
         strategy = Strategy.INFORMATION_GAIN
     credences = belief.credences()
-    return Outlook(
+    return Posterior(
         study.answers,
         study.query,
         study.settings,
@@ -166,16 +166,16 @@ def outlook(
         belief.stale,
         credences,
         {x: _doubt(study, x) for x, chance in credences.items() if chance < OVERRULED},
-        belief.sampler.target.evidence.notes,
+        belief.draws.target.evidence.notes,
         effect,
         sentence,
     )
 
 
 def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
-    from agfn.belief import Belief
+    from agfn.posterior.belief import Belief
 
-    return Belief(study.require_sampler(), study.answers).likeliest(most)
+    return Belief(study.require_draws(), study.answers).likeliest(most)
 
 
 def contrast(study: Study, query: Query) -> Contrast:

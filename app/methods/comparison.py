@@ -6,17 +6,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from agfn.results import EffectDistribution
-from app.methods.bayesian import Outlook, percent
+from agfn.posterior.results import EffectDistribution
+from app.methods.bayesian import Posterior, percent
 from app.methods.deterministic import Interview
 from app.study import Workspace
-from core.answers import Answer
-from core.effects import Analysis
 from core.effects.estimate import Effect
 from core.errors import listed
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import extend
 from core.graph.projection import inseparable
+from core.interview.analysis import Analysis
+from core.knowledge.answers import Answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +42,17 @@ class Comparison:
 
 
 @lru_cache(maxsize=1)
-def compare(interview: Interview, analysis: Analysis | None, outlook: Outlook) -> Comparison:
-    differing = disagreements(interview.state.graph, outlook.summary)
-    worthwhile = (question for question in outlook.questions if question.worthwhile)
+def compare(interview: Interview, analysis: Analysis | None, posterior: Posterior) -> Comparison:
+    differing = disagreements(interview.state.graph, posterior.summary)
+    worthwhile = (question for question in posterior.questions if question.worthwhile)
     following = {
         Workspace.DETERMINISTIC: next((q.pair for q in interview.ranking.questions), None),
         Workspace.BAYESIAN: next((q.pair for q in worthwhile), None),
     }
-    asked = {w: tuple(x for x in outlook.answers if x.workspace == w) for w in Workspace}
+    asked = {w: tuple(x for x in posterior.answers if x.workspace == w) for w in Workspace}
     estimates = analysis.effects if analysis else ()
     return Comparison(
-        differing, asked, following, estimates, outlook.effect, *_survival(analysis, outlook)
+        differing, asked, following, estimates, posterior.effect, *_survival(analysis, posterior)
     )
 
 
@@ -75,19 +75,21 @@ def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None,
     return found
 
 
-def _survival(analysis: Analysis | None, outlook: Outlook) -> tuple[bool | None, str]:
-    if analysis is None or outlook.effect is None:
-        return None, outlook.sentence
+def _survival(analysis: Analysis | None, posterior: Posterior) -> tuple[bool | None, str]:
+    if analysis is None or posterior.effect is None:
+        return None, posterior.sentence
     signs = {np.sign(effect.estimate) for effect in analysis.effects}
     if len(signs) != 1:
         return None, "The deterministic method has not settled the sign of the effect."
     (sign,), ends = signs, [end for effect in analysis.effects for end in effect.interval]
     low, high = min(ends), max(ends)
-    same_sign = float(np.mean(np.sign(outlook.effect.draws) == sign))
-    overlap = low <= outlook.effect.interval[1] and outlook.effect.interval[0] <= high
+    same_sign = float(np.mean(np.sign(posterior.effect.draws) == sign))
+    overlap = low <= posterior.effect.interval[1] and posterior.effect.interval[0] <= high
     survives = overlap and same_sign >= 0.9
     fate = "survives" if survives else "is in doubt" if overlap and same_sign >= 0.5 else "fails"
-    lead = "Once" if outlook.converged else "Provisionally, as the sampler has not converged: once"
+    lead = (
+        "Once" if posterior.converged else "Provisionally, as the sampler has not converged: once"
+    )
     return survives, (
         f"{lead} hidden causes are allowed for, the deterministic estimate {fate}. Of the Bayesian "
         f"belief, {percent(same_sign)} agrees {'with its sign' if sign else 'that it is zero'}. "

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from app.study import Origin, Start, Study
 from core.discovery import discover
 from core.discovery.stability import Check, checks, stability
-from core.effects import Analysis, analyse
 from core.graph import Graph
 from core.identification import Verdict, identify
-from core.orientation import Orientation, orient
+from core.interview.analysis import Analysis, analyse
+from core.interview.ranking import Ranking, rank, rank_whole_graph
+from core.knowledge.orientation import Orientation, orient
 from core.progress import Progress, silent
-from core.ranking import Ranking, rank, rank_whole_graph
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from app.methods.bayesian import Outlook, percent
+from app.methods.bayesian import Posterior, percent
 from app.study import Study
-from core.answers import Answer, standing
 from core.explanation import spell
-from core.orientation import Orientation, Source
+from core.knowledge.answers import Answer, standing
+from core.knowledge.orientation import Orientation, Source
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Entry:
     caused: str
 
 
-def history(study: Study, state: Orientation | None, outlook: Outlook | None) -> list[Entry]:
+def history(study: Study, state: Orientation | None, posterior: Posterior | None) -> list[Entry]:
     forced: dict[Answer, list[str]] = {answer: [] for answer in standing(study.answers)}
     for edge, reason in state.reasons.items() if state else ():
         for answer in reason.answers if reason.source is Source.PROPAGATED else ():
@@ -28,7 +28,7 @@ def history(study: Study, state: Orientation | None, outlook: Outlook | None) ->
         if not {answer.a, answer.b} <= set(study.variables):
             return "Not in use: a variable is left out."
         sentences = [f"Also settles {', '.join(forced[answer])}."] * bool(forced[answer])
-        if outlook and (chance := outlook.credences.get(answer, 1)) < 0.5:
+        if posterior and (chance := posterior.credences.get(answer, 1)) < 0.5:
             sentences.append(f"The Bayesian belief outweighs it, and gives it {percent(chance)}.")
         return " ".join(sentences)
 

@@ -7,12 +7,10 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from agfn.plan import Plan
+from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.study import Study, Workspace
-from core.answers import DEFAULT_CONFIDENCE, Relation, relation_in
 from core.effects import EffectOptions, Estimator
-from core.effects.analysis import figure
 from core.effects.estimate import estimate
 from core.errors import InputError, require_names
 from core.formats import Document
@@ -21,9 +19,11 @@ from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
 from core.graph.projection import ancestral_graph
 from core.identification import possible_adjustments
-from core.orientation import Conflict
+from core.interview.analysis import figure
+from core.interview.ranking import rank_whole_graph
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Relation, relation_in
+from core.knowledge.orientation import Conflict
 from core.progress import Progress, silent
-from core.ranking import rank_whole_graph
 from core.simulation import SimulatedExpert
 
 MEASURES = ("wrong pairs", "effect error")
@@ -78,9 +78,9 @@ class Trial:
 def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = silent) -> Trial:
     from joblib import Parallel, delayed
 
-    from agfn.belief import Belief
-    from agfn.effects import fit_slopes, slopes
-    from agfn.rehearsal import following, rehearse, wrong_pairs
+    from agfn.posterior.belief import Belief
+    from agfn.posterior.effects import fit_slopes, slopes
+    from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
     from agfn.space import pack
 
     table, query = study.require_table(), study.require_query()
@@ -96,9 +96,9 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     )
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
-    first = Belief(study.require_sampler(), ())
+    first = Belief(study.require_draws(), ())
     require_names(first.nodes, study.require_start().graph.nodes, "the study's graph")
-    evidence, step = first.sampler.target.evidence, bayesian.step(study, query)
+    evidence, step = first.draws.target.evidence, bayesian.step(study, query)
     shown = ancestral_graph(truth, evidence.nodes)
     true_effect = step * float(fit_slopes(pack(shown)[None], evidence, query)[0][0])
     seen_by_all = ancestral_graph(truth, (name for name in study.variables if name in truth.index))
@@ -106,11 +106,13 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     def one_run(rng: np.random.Generator) -> np.ndarray:
         graphs = _interview(study, SimulatedExpert(seen_by_all, terms.accuracy, rng))
         expert = SimulatedExpert(shown, terms.accuracy, rng)
-        beliefs = rehearse(first, expert, following(study.settings.strategy, query, expert))
+        beliefs = simulate_interview(
+            first, expert, following(study.settings.strategy, query, expert)
+        )
         results = (
             ((_wrong_pairs(graph, shown), _mean_effect(study, graph)) for graph in graphs),
             (
-                (wrong_pairs(b, shown), step * b.weights @ slopes(b.sampler, query)[0])
+                (wrong_pairs(b, shown), step * b.weights @ slopes(b.draws, query)[0])
                 for b in beliefs
             ),
         )

@@ -7,12 +7,12 @@ from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Study, Workspace
-from core.effects import Analysis
 from core.errors import InputError, listed
 from core.files import write_bytes
 from core.formats import Coding, Document, write_graph
 from core.graph import Graph, Mark
 from core.graph.equivalence import extend, require_consistent
+from core.interview.analysis import Analysis
 from core.progress import Progress, silent
 from core.spreadsheet import to_csv
 
@@ -20,7 +20,7 @@ from core.spreadsheet import to_csv
 def resolved(study: Study, workspace: Workspace) -> Document:
     study.require_current(workspace)
     ancestral = workspace is Workspace.BAYESIAN
-    graph = bayesian.outlook(study).summary if ancestral else deterministic.resolve(study).graph
+    graph = bayesian.posterior(study).summary if ancestral else deterministic.resolve(study).graph
     x, y = study.query or (None, None)
     positions = {name: at for name, at in study.layout.positions.items() if name in graph.index}
     return Document(graph, x, y, positions, ancestral)
@@ -85,7 +85,7 @@ def export_curve(
 
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:
     study.require_current(Workspace.BAYESIAN)
-    rows = ((*ends, *chances) for ends, chances in bayesian.outlook(study).pairs())
+    rows = ((*ends, *chances) for ends, chances in bayesian.posterior(study).pairs())
     return _write([("a", "b", "no link", "a causes b", "b causes a", "hidden cause"), *rows], path)
 
 

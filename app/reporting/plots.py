@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from agfn.results import EffectDistribution
-from agfn.sampler import Sampler
-from app.methods.bayesian import Outlook, percent
+from agfn.posterior.results import EffectDistribution
+from agfn.sampling.draws import Draws
+from app.methods.bayesian import Posterior, percent
 from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.palette import LIGHT, Palette
 from app.study import Study, Workspace
-from core.answers import Relation
-from core.effects import Analysis
-from core.effects.analysis import outcome
 from core.effects.estimate import Curve
 from core.errors import listed
+from core.interview.analysis import Analysis, outcome
+from core.knowledge.answers import Relation
 from core.progress import Progress, silent
 from core.tables import Kind
 
@@ -163,11 +162,13 @@ def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
     axes.set(ylim=(-0.6, 1.6), xlabel="Change in the outcome, with 95% intervals")
 
 
-def probability_matrix(outlook: Outlook, study: Study, figure: "Figure", colours: Palette) -> None:
+def probability_matrix(
+    posterior: Posterior, study: Study, figure: "Figure", colours: Palette
+) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
-    size = len(outlook.nodes)
-    names = [_short(study.label(name), 14) for name in outlook.nodes]
+    size = len(posterior.nodes)
+    names = [_short(study.label(name), 14) for name in posterior.nodes]
     panels = {
         "Row causes column": (Relation.FORWARD, colours.accent),
         "Hidden common cause": (Relation.HIDDEN, colours.hidden),
@@ -177,7 +178,7 @@ def probability_matrix(outlook: Outlook, study: Study, figure: "Figure", colours
     room = max(figure.get_size_inches()) * 24 / size
     for axes, (title, (relation, colour)) in zip(grid, panels.items(), strict=True):
         shades = LinearSegmentedColormap.from_list("", [colours.window, colour])
-        chances = outlook.probabilities[..., relation]
+        chances = posterior.probabilities[..., relation]
         axes.imshow(chances, cmap=shades, vmin=0, vmax=1, aspect="auto")
         axes.set_title(title, fontsize=9)
         axes.set_xticks(range(size), names, rotation=90, fontsize=min(8, room))
@@ -189,7 +190,7 @@ def probability_matrix(outlook: Outlook, study: Study, figure: "Figure", colours
             )
 
 
-def training_curve(sampler: Sampler, figure: "Figure", colours: Palette) -> None:
+def training_curve(sampler: Draws, figure: "Figure", colours: Palette) -> None:
     seconds, loss, gap = sampler.curve.T
     panels = [("Gap between the two runs", gap, colours.accent)]
     if not np.isnan(loss).all():

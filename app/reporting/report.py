@@ -11,12 +11,12 @@ from app.methods.history import history
 from app.palette import LIGHT
 from app.reporting import plots
 from app.study import Study, Workspace
-from core.effects import Analysis
 from core.errors import InputError
 from core.explanation import spell
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Graph
+from core.interview.analysis import Analysis
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "numba", "scikit-learn", "torch", "causal-learn")
@@ -47,14 +47,16 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
 
     study.require_current(Workspace.DETERMINISTIC)
     interview = obstacle = None
-    outlook = bayesian.outlook(study) if study.sampler_is_current else None
+    posterior = bayesian.posterior(study) if study.draws_are_current else None
     try:
         interview = deterministic.interview(study, 1)
         if study.query and study.table and not analysis:
             analysis = deterministic.effect(study, progress)
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
-    compared = comparison.compare(interview, analysis, outlook) if interview and outlook else None
+    compared = (
+        comparison.compare(interview, analysis, posterior) if interview and posterior else None
+    )
     progress("Writing the report", 0.9)
 
     x, y = study.query or (None, None)
@@ -78,21 +80,21 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
         study=study,
         today=date.today().isoformat(),
         versions={name: version(name) for name in _LIBRARIES},
-        history=history(study, interview.state if interview else None, outlook),
+        history=history(study, interview.state if interview else None, posterior),
         interview=interview,
         obstacle=obstacle,
         analysis=analysis,
-        outlook=outlook,
+        posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label) if edge else "no link",
         graph=interview and graph_picture(interview.state.graph, 0),
-        summary=outlook and graph_picture(outlook.summary, 1),
+        summary=posterior and graph_picture(posterior.summary, 1),
         curves=analysis
         and analysis.unadjusted
         and figure(partial(plots.effect_curves, analysis, study)),
-        distribution=outlook
-        and outlook.effect
-        and figure(partial(plots.effect_distribution, outlook.effect), 2.8),
+        distribution=posterior
+        and posterior.effect
+        and figure(partial(plots.effect_distribution, posterior.effect), 2.8),
         both=compared and analysis and figure(partial(plots.both_effects, compared), 1.8),
     )
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from app.study import sampler_file
+from app.study import draws_file
 from app.study.model import Layout, Settings, Start, Study
-from core.answers import Answer
 from core.errors import InputError
 from core.files import replacing
 from core.graph import Graph
 from core.identification import Query
-from core.knowledge import Knowledge
+from core.knowledge.answers import Answer
+from core.knowledge.constraints import Knowledge
 from core.progress import Progress, silent
 from core.tables import Column, Kind, Table, Transform
 from core.tables.layout import Reading
@@ -73,8 +73,8 @@ def save(study: Study, path: Path, progress: Progress = silent) -> None:
             archive.writestr(
                 name, values, zipfile.ZIP_STORED if len(values) > _MOST_COMPRESSED else None
             )
-        if study.sampler:
-            archive.writestr(SAMPLER, sampler_file.encode(study.sampler, study.trained_on))
+        if study.draws:
+            archive.writestr(SAMPLER, draws_file.encode(study.draws, study.trained_on))
 
 
 def load(path: Path) -> Study:
@@ -140,8 +140,8 @@ def assemble(read: Callable[[str], bytes], has_sampler: bool, has_table: bool = 
             study, start=replace(start, graph=Graph.of(start.graph.edges, start.graph.nodes))
         )
     if has_sampler:
-        sampler, trained_on = sampler_file.decode(read(SAMPLER))
-        study = replace(study, sampler=sampler, trained_on=trained_on)
+        sampler, trained_on = draws_file.decode(read(SAMPLER))
+        study = replace(study, draws=sampler, trained_on=trained_on)
     return study
 
 

@@ -9,17 +9,17 @@ from enum import StrEnum
 from functools import cached_property, reduce
 from typing import Any
 
-from agfn.evidence import MOST_VARIABLES
-from agfn.results import Strategy
-from agfn.sampler import Sampler
+from agfn.posterior.results import Strategy
+from agfn.sampling.draws import Draws
+from agfn.score.evidence import MOST_VARIABLES
 from agfn.target import DEFAULT_TEMPERATURE
-from core.answers import Answer
 from core.discovery import Method
 from core.effects import EffectOptions
 from core.errors import InputError, require_names
 from core.graph import Edge, Graph, Point
 from core.identification import Query
-from core.knowledge import Knowledge, Tier
+from core.knowledge.answers import Answer
+from core.knowledge.constraints import Knowledge, Tier
 from core.tables import Kind, Table
 from core.tables.layout import Reading
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES
@@ -96,7 +96,7 @@ class Study:
     answers: tuple[Answer, ...] = ()
     settings: Settings = field(default_factory=Settings)
     layout: Layout = field(default_factory=Layout)
-    sampler: Sampler | None = None
+    draws: Draws | None = None
     trained_on: str = ""
     """The study's `sampler_inputs` when the sampler was trained."""
 
@@ -137,10 +137,10 @@ class Study:
             raise InputError("The study has no graph yet. Learn one from the table, or import one.")
         return self.start
 
-    def require_sampler(self) -> Sampler:
-        if self.sampler is None:
+    def require_draws(self) -> Draws:
+        if self.draws is None:
             raise InputError("The study has no Bayesian belief yet. Train one first.")
-        return self.sampler
+        return self.draws
 
     def require_query(self) -> Query:
         if self.query is None:
@@ -164,14 +164,14 @@ class Study:
         return bool(self.start and self.start.inputs in ("", self.graph_inputs))
 
     @property
-    def sampler_is_current(self) -> bool:
-        return self.sampler is not None and self.trained_on == self.sampler_inputs
+    def draws_are_current(self) -> bool:
+        return self.draws is not None and self.trained_on == self.sampler_inputs
 
     def require_current(self, workspace: Workspace) -> None:
         bayesian = workspace is Workspace.BAYESIAN
-        if not (self.sampler if bayesian else self.start):
+        if not (self.draws if bayesian else self.start):
             raise InputError(f"There is no result from the {workspace.title()} workspace yet.")
-        if not (self.sampler_is_current if bayesian else self.graph_is_current):
+        if not (self.draws_are_current if bayesian else self.graph_is_current):
             raise InputError(f"The {workspace.title()} workspace is out of date. Update it first.")
 
     def answered(self, *answers: Answer) -> "Study":

@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from agfn.sampler import Sampler
-from app.study import file, sampler_file
+from agfn.sampling.draws import Draws
+from app.study import draws_file, file
 from app.study.model import Study
 from core.files import write_bytes
 
@@ -24,7 +24,7 @@ class WorkingCopy:
         self._folder = folder
         self._writer = ThreadPoolExecutor(1)
         self._tables: set[str] = set()
-        self._sampler: Sampler | None = None
+        self._sampler: Draws | None = None
         self._sampler_due = 0.0
 
     def keep(self, study: Study) -> None:
@@ -35,7 +35,7 @@ class WorkingCopy:
             if study.table.rows * len(study.table.columns) < _SMALL_TABLE:
                 writing.result()
         write_bytes(self._folder / file.MANIFEST, file.manifest(study))
-        sampler = study.sampler
+        sampler = study.draws
         if (
             sampler
             and sampler is not self._sampler
@@ -67,8 +67,8 @@ class WorkingCopy:
         for name, values in file.column_parts(study):
             write_bytes(self._folder / name, values)
 
-    def _write_sampler(self, sampler: Sampler, trained_on: str) -> None:
-        write_bytes(self._folder / file.SAMPLER, sampler_file.encode(sampler, trained_on))
+    def _write_sampler(self, sampler: Draws, trained_on: str) -> None:
+        write_bytes(self._folder / file.SAMPLER, draws_file.encode(sampler, trained_on))
 
 
 def recover(folder: Path) -> Study:

@@ -6,17 +6,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from agfn.results import Strategy
-from app.methods.bayesian import Outlook
+from agfn.posterior.results import Strategy
+from app.methods.bayesian import Posterior
 from app.methods.deterministic import Interview
 from app.window.results import Results, View
 from app.window.tasks import Task
-from core.answers import Answer, Claim, standing
 from core.errors import listed
 from core.explanation import consequences, spell, spell_path, standing_of, why_directed, why_open
 from core.graph import Edge, Graph, Mark, Pair, pair
+from core.knowledge.answers import Answer, Claim, standing
+from core.knowledge.orientation import Conflict
 from core.moments import Collinear
-from core.orientation import Conflict
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -83,13 +83,13 @@ class Conversation(QObject):
         if self._pair and not set(self._pair) <= set(study.variables):
             self._pair = None
         if results.view == View.BAYESIAN:
-            outlook = results.outlook.value
-            if self.browsing and not (outlook and outlook.nodes == self.browsing.nodes):
+            posterior = results.posterior.value
+            if self.browsing and not (posterior and posterior.nodes == self.browsing.nodes):
                 self.browsing = None
             return (
-                self._bayesian(outlook)
-                if outlook
-                else self._obstacle(results.training, results.outlook)
+                self._bayesian(posterior)
+                if posterior
+                else self._obstacle(results.training, results.posterior)
             )
         interview = results.interview.value
         return (
@@ -154,18 +154,18 @@ class Conversation(QObject):
             return f"It matters because this path is open: {spell_path(graph, own[0], study.label)}"
         return ""
 
-    def _bayesian(self, outlook: Outlook) -> Prompt:
+    def _bayesian(self, posterior: Posterior) -> Prompt:
         study = self.results.study
-        waiting = not outlook.is_for(study)
-        worthwhile = [question for question in outlook.questions if question.worthwhile]
+        waiting = not posterior.is_for(study)
+        worthwhile = [question for question in posterior.questions if question.worthwhile]
         best = pair(*worthwhile[0].pair) if worthwhile else None
         # Once the interview has come to rest, a sharper belief only offers a question. To put
         # answers under the pointer unasked would invite a wrong one.
         if not waiting and not self._pair and not self._rested:
             self._pair, self._rested = best, bool(study.answers and not best)
-        settled = outlook.converged and not outlook.stale
+        settled = posterior.converged and not posterior.stale
         provisional = "" if settled else "The belief is provisional."
-        text, offers = self._latest_doubt(outlook)
+        text, offers = self._latest_doubt(posterior)
         if self._pair or waiting:
             count = len(worthwhile)
             more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
@@ -176,7 +176,7 @@ class Conversation(QObject):
             return Prompt(
                 provisional, title="Another question is worth asking", text=text, offers=offers
             )
-        aim = "the effect" if outlook.strategy is Strategy.QUERY_AIMED else "the graph"
+        aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
         text = f"No answer is likely to change {aim} much. {text}"
         title = (
             "No further question is worth asking" if settled else "No question stands out so far"
@@ -186,11 +186,11 @@ class Conversation(QObject):
     def _offer_to_ask(self, verb: str, ends: Pair) -> Offer:
         return f"{verb} {listed(map(self.results.study.label, ends))}", partial(self.ask, *ends)
 
-    def _latest_doubt(self, outlook: Outlook) -> tuple[str, tuple[Offer, ...]]:
+    def _latest_doubt(self, posterior: Posterior) -> tuple[str, tuple[Offer, ...]]:
         """The last answer that the belief overrules, and a way to insist on it if there is one."""
-        if not outlook.doubted:
+        if not posterior.doubted:
             return "", ()
-        *_, (answer, sentence) = outlook.doubted.items()
+        *_, (answer, sentence) = posterior.doubted.items()
         if not self.results.study.knowledge.admits(answer):
             return sentence, ()
         return sentence, (("Insist: this answer is certain", partial(self._insist, answer)),)
@@ -269,10 +269,10 @@ class Conversation(QObject):
         """What the data, and the answers so far, say of a pair."""
         results, label = self.results, self.results.study.label
         a, b = ends
-        outlook, interview = results.outlook.value, results.interview.value
-        if results.view != View.DETERMINISTIC and outlook and set(ends) <= set(outlook.nodes):
+        posterior, interview = results.posterior.value, results.interview.value
+        if results.view != View.DETERMINISTIC and posterior and set(ends) <= set(posterior.nodes):
             ways = "no link", f"{label(a)} → {label(b)}", f"{label(b)} → {label(a)}", "hidden cause"
-            ranked = sorted(zip(outlook.chances(a, b), ways, strict=True), reverse=True)
+            ranked = sorted(zip(posterior.chances(a, b), ways, strict=True), reverse=True)
             return (
                 ", ".join(f"{way} {chance:.0%}" for chance, way in ranked if chance >= 0.005) + "."
             )

@@ -6,24 +6,24 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from agfn.plan import Plan
-from agfn.sampler import Sampler
+from agfn.sampling.draws import Draws
+from agfn.sampling.plan import Plan
 from app import jobs
 from app.layout import arrange
 from app.methods import bayesian, deterministic
-from app.methods.bayesian import Outlook
+from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison, compare
 from app.methods.deterministic import Interview
 from app.methods.trial import Trial
 from app.study import Layout, Origin, Start, Study
 from app.window.canvas.nodes import node_sizes
 from app.window.session import Session
-from app.window.tasks import Lane, Task
-from core.answers import DEFAULT_CONFIDENCE
+from app.window.tasks import Task, Worker
 from core.discovery.stability import Check
-from core.effects import Analysis
 from core.graph import Graph
-from core.tables.problems import Problem
+from core.interview.analysis import Analysis
+from core.knowledge.answers import DEFAULT_CONFIDENCE
+from core.problems import Problem
 
 
 class View(StrEnum):
@@ -47,9 +47,9 @@ class Results(QObject):
         self.notify = notify = self._timer.start
 
         # What follows an answer never waits behind a fit, a resampling or the sampler.
-        quick, self.drawing = Lane(self, grace=30), Lane(self, grace=5)
-        heavy, self.filing = Lane(self, grace=1.5), Lane(self, grace=1.5)
-        idle, sampling = Lane(self, grace=1.5, niceness=19), Lane(self, grace=30, niceness=13)
+        quick, self.drawing = Worker(self, grace=30), Worker(self, grace=5)
+        heavy, self.filing = Worker(self, grace=1.5), Worker(self, grace=1.5)
+        idle, sampling = Worker(self, grace=1.5, niceness=19), Worker(self, grace=30, niceness=13)
         self._lanes = quick, self.drawing, heavy, self.filing, idle, sampling
 
         self.problems = Task[list[Problem]](self.drawing, notify)
@@ -62,8 +62,8 @@ class Results(QObject):
         self.analysis = Task[Analysis](heavy, notify)
         self.stability = Task[Start](idle, notify, lambda start: session.absorb(start=start))
         self.checks = Task[list[Check]](idle, notify)
-        self.training = Task[Sampler](sampling, notify, self._take_sampler)
-        self.outlook = Task[Outlook](quick, notify)
+        self.training = Task[Draws](sampling, notify, self._take_sampler)
+        self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
             self.learning,
@@ -73,12 +73,12 @@ class Results(QObject):
             self.refinement,
             self.stability,
             self.interview,
-            self.outlook,
+            self.posterior,
             self.checks,
             self.layout,
             self.problems,
         ]
-        self._outlook_inputs: object = None
+        self._posterior_inputs: object = None
         self._refreshed_for: object = None
         self._training_inputs = ""
         session.replaced.connect(self._start_afresh)
@@ -106,15 +106,19 @@ class Results(QObject):
         """Whether the table or the settings have changed under the results on show."""
         study = self.study
         graph = study.start and not study.graph_is_current and not self.learning.busy
-        belief = study.sampler and not study.sampler_is_current and not self.training.busy
+        belief = study.draws and not study.draws_are_current and not self.training.busy
         return bool(
             (graph and self.view != View.BAYESIAN) or (belief and self.view != View.DETERMINISTIC)
         )
 
     @property
     def comparison(self) -> Comparison | None:
-        interview, outlook = self.interview.value, self.outlook.value
-        return compare(interview, self.analysis.current, outlook) if interview and outlook else None
+        interview, posterior = self.interview.value, self.posterior.value
+        return (
+            compare(interview, self.analysis.current, posterior)
+            if interview and posterior
+            else None
+        )
 
     def warm_up(self) -> None:
         """Start the workers, while the user chooses a file."""
@@ -132,7 +136,7 @@ class Results(QObject):
         if self.study.table and not self.study.graph_is_current:
             self._learn()
         self.notify()
-        if self.view != View.DETERMINISTIC and not self.study.sampler_is_current:
+        if self.view != View.DETERMINISTIC and not self.study.draws_are_current:
             self.train()
 
     def train(self) -> None:
@@ -174,7 +178,7 @@ class Results(QObject):
         A task whose inputs are the same does nothing.
         """
         if self.session.is_open:
-            light = replace(self.study, sampler=None)
+            light = replace(self.study, draws=None)
             if light.table:
                 self.problems.want((light.graph_inputs, light.query), jobs.problems, light)
             self._follow_graph(light)
@@ -222,30 +226,30 @@ class Results(QObject):
         if not self.learning.busy and self.study.start:
             self.learning.reset()
         self.learning.want(
-            self.study.graph_inputs, deterministic.learn, replace(self.study, sampler=None)
+            self.study.graph_inputs, deterministic.learn, replace(self.study, draws=None)
         )
 
     def _follow_belief(self, study: Study) -> None:
         if self._training_inputs != study.sampler_inputs:
             self.training.reset()
             self._training_inputs = ""
-            if study.table and not study.sampler and self.view != View.DETERMINISTIC:
+            if study.table and not study.draws and self.view != View.DETERMINISTIC:
                 self.train()
-        if study.sampler is None or self.view == View.DETERMINISTIC:
+        if study.draws is None or self.view == View.DETERMINISTIC:
             return
         inputs = study.answers, study.query, study.settings, study.table, self.confidence
         # A better sampler waits its turn, or a quick succession of them would never be shown.
-        if inputs != self._outlook_inputs or not self.outlook.busy:
-            self._outlook_inputs = inputs
-            self.outlook.want((inputs, study.sampler), bayesian.outlook, study, self.confidence)
-        now = self.outlook.current
-        if now and now.stale and study.sampler_is_current and self._refreshed_for != study.answers:
+        if inputs != self._posterior_inputs or not self.posterior.busy:
+            self._posterior_inputs = inputs
+            self.posterior.want((inputs, study.draws), bayesian.posterior, study, self.confidence)
+        now = self.posterior.current
+        if now and now.stale and study.draws_are_current and self._refreshed_for != study.answers:
             self._refreshed_for = study.answers
             self.train()
 
     def _follow_layout(self, study: Study) -> None:
-        outlook = self.outlook.value
-        graph = study.start.graph if study.start else outlook.summary if outlook else None
+        posterior = self.posterior.value
+        graph = study.start.graph if study.start else posterior.summary if posterior else None
         names = tuple(dict.fromkeys([*(graph.nodes if graph else ()), *study.variables]))
         if graph is None or study.layout.positions.keys() >= set(names):
             self.layout.reset()
@@ -259,5 +263,5 @@ class Results(QObject):
     def _take_refinement(self, interview: Interview) -> None:
         self.interview.value = interview
 
-    def _take_sampler(self, sampler: Sampler) -> None:
-        self.session.absorb(sampler=sampler, trained_on=self._training_inputs)
+    def _take_sampler(self, sampler: Draws) -> None:
+        self.session.absorb(draws=sampler, trained_on=self._training_inputs)

@@ -44,7 +44,7 @@ class Session(QObject):
     @property
     def unsaved(self) -> bool:
         # Training never quite ends, so only a good deal more of it is worth a prompt.
-        sampler, saved = self.study.sampler, self._saved_training.get(self.study.trained_on, 0)
+        sampler, saved = self.study.draws, self._saved_training.get(self.study.trained_on, 0)
         return not self.history.isClean() or bool(sampler and sampler.seconds > 20 + 3 * saved)
 
     def open(self, study: Study, path: Path | None = None, *, unsaved: bool = False) -> None:
@@ -106,11 +106,11 @@ class Session(QObject):
         if now.start and now.start.inputs == study.graph_inputs and not study.graph_is_current:
             study = replace(study, start=now.start)
         if now.trained_on == study.sampler_inputs:
-            study = replace(study, sampler=now.sampler, trained_on=now.trained_on)
+            study = replace(study, draws=now.draws, trained_on=now.trained_on)
         self._become(study, edited=True)
 
     def _count_as_saved(self) -> None:
-        sampler = self.study.sampler
+        sampler = self.study.draws
         self._saved_training = {self.study.trained_on: sampler.seconds} if sampler else {}
 
     def _become(self, study: Study, *, edited: bool = False) -> None:

@@ -25,7 +25,7 @@ class Job:
     cancelled: bool = False
 
 
-class Lane(QObject):
+class Worker(QObject):
     """A worker process, started on first use, and the thread that talks to it."""
 
     _arrived = Signal(object, object, object)
@@ -107,7 +107,7 @@ class Lane(QObject):
 
 class Task(Generic[T]):
     def __init__(
-        self, lane: Lane, notify: Callable[[], None], then: Callable[[T], None] | None = None
+        self, lane: Worker, notify: Callable[[], None], then: Callable[[T], None] | None = None
     ) -> None:
         """`notify` is called on any change, and `then` with each result."""
         self._lane, self._notify, self._then = lane, notify, then

@@ -12,7 +12,7 @@ from causallearn.search.ScoreBased.GES import ges
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
 from core.graph import Graph, Mark
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from core.moments import Design
 from core.tables import Kind, Table
 

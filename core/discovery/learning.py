@@ -6,11 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from core.answers import Relation
 from core.errors import InputError, listed
 from core.graph import Graph, Mark
 from core.graph.equivalence import cpdag, extend, without_cycles
-from core.knowledge import Knowledge
+from core.knowledge.answers import Relation
+from core.knowledge.constraints import Knowledge
 from core.moments import Design, moments
 from core.progress import Progress, silent
 from core.tables import Kind, Table

@@ -9,13 +9,13 @@ from itertools import islice
 
 import numpy as np
 
-from core.answers import Answer, Claim
 from core.discovery.learning import search, sorted_moments
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import cpdag
 from core.identification import Query, possible_adjustments
-from core.knowledge import Knowledge
-from core.orientation import Conflict, Source, orient
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.constraints import Knowledge
+from core.knowledge.orientation import Conflict, Source, orient
 from core.progress import Progress, silent
 from core.tables import Table
 

@@ -1,6 +1,5 @@
 """The effect of X on Y by back-door adjustment. scikit-learn is imported only to fit one."""
 
-from core.effects.analysis import Analysis, analyse
 from core.effects.options import EffectOptions, Estimator, Population, default_contrast
 
-__all__ = ["Analysis", "EffectOptions", "Estimator", "Population", "analyse", "default_contrast"]
+__all__ = ["EffectOptions", "Estimator", "Population", "default_contrast"]

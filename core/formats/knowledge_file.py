@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.files import read_text
 from core.formats.matching import same_names
 from core.graph import Pair
-from core.knowledge import Knowledge, Tier
+from core.knowledge.constraints import Knowledge, Tier
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
 

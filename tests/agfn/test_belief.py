@@ -4,23 +4,23 @@ from itertools import combinations, islice
 import numpy as np
 import pytest
 
-from agfn.belief import Belief
-from agfn.effects import effect_distribution, fit_slopes, is_visible
-from agfn.evidence import gather
-from agfn.learner import Learner
-from agfn.plan import Plan, Recipe
-from agfn.questions import rank_questions
-from agfn.rehearsal import following, rehearse, wrong_pairs
-from agfn.results import Strategy
-from agfn.score import scores
+from agfn.gflownet.learner import Learner
+from agfn.posterior.belief import Belief
+from agfn.posterior.effects import effect_distribution, fit_slopes, is_visible
+from agfn.posterior.questions import rank_questions
+from agfn.posterior.results import Strategy
+from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import train, trained
+from agfn.score.bic import scores
+from agfn.score.evidence import gather
 from agfn.space import pack, relations, totals_by_relation
 from agfn.target import Target, log_likelihoods
-from agfn.training import train, trained
 from benchmarks.sampler import case_target, pair_error, reachable
-from core.answers import Answer, Claim
 from core.graph import Graph
 from core.identification import Query
-from core.knowledge import Knowledge, Tier
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.constraints import Knowledge, Tier
 from core.simulation import LinearModel, SimulatedExpert
 from tests import oracles
 from tests.notation import answers, cases, graph
@@ -203,7 +203,7 @@ def test_a_flawless_expert_leads_any_strategy_to_the_truth(sampler, strategy):
     truth = Graph.of(FIVE["truth"], FIVE["nodes"])
     expert = SimulatedExpert(truth, 1.0, np.random.default_rng(0))
     ask = following(strategy, Query("V1", "V2"), expert)
-    *_, last = islice(rehearse(Belief(sampler, ()), expert, ask), 20)
+    *_, last = islice(simulate_interview(Belief(sampler, ()), expert, ask), 20)
     assert len(last.answers) == 10 and wrong_pairs(last, truth) < 0.01
 
 

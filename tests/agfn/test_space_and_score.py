@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from agfn.environment import Environment
-from agfn.evidence import around, gather
-from agfn.moves import price
-from agfn.policy import Policy, roll_out
-from agfn.score import Fitter, deviances, score_graph
+from agfn.gflownet.environment import Environment
+from agfn.gflownet.policy import Policy, roll_out
+from agfn.mcmc.moves import price
+from agfn.score.bic import Fitter, deviances, score_graph
+from agfn.score.evidence import around, gather
 from agfn.space import is_ancestral_at, pack, unpack
 from benchmarks.sampler import reachable
 from core.errors import InputError
 from core.graph import Graph
-from core.knowledge import Knowledge, Tier
+from core.knowledge.constraints import Knowledge, Tier
 from core.tables import Column, Kind, Table
 from tests import oracles
 from tests.notation import cases, graph, table_with_covariance

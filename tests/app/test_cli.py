@@ -120,7 +120,7 @@ def test_raw_samples_are_never_saved_as_the_belief(whichway, coffee_file):
         )["samples"]
         >= 20_000
     )
-    assert file.load(Path("s.whichway")).sampler is None
+    assert file.load(Path("s.whichway")).draws is None
 
 
 def test_text_is_never_read_as_a_number_and_a_report_survives_having_no_effect(whichway):
@@ -160,7 +160,7 @@ def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     assert all(
         sum(p[k] for k in ("->", "<-", "<->", "none")) == pytest.approx(1) for p in first["pairs"]
     )
-    monkeypatch.setattr("agfn.training.train", None)
+    monkeypatch.setattr("agfn.sampling.training.train", None)
     assert whichway("sample", "g.whichway", "--json") == first
     both = whichway("compare", "g.whichway", "--json")
     assert both["survives"] is False

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agfn.plan import Plan
+from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.comparison import disagreements
 from app.study import Layout, Study, file
@@ -59,24 +59,24 @@ def test_a_study_reopens_whole_with_the_same_results(full, saved):
         "layout",
     ):
         assert getattr(again, name) == getattr(full, name)
-    assert again.graph_is_current and again.sampler_is_current and again.sampler.weights
-    np.testing.assert_equal(again.sampler.weights, full.sampler.weights)
+    assert again.graph_is_current and again.draws_are_current and again.draws.weights
+    np.testing.assert_equal(again.draws.weights, full.draws.weights)
     np.testing.assert_equal(
-        bayesian.outlook(again).probabilities, bayesian.outlook(full).probabilities
+        bayesian.posterior(again).probabilities, bayesian.posterior(full).probabilities
     )
     assert deterministic.effect(again).bounds == deterministic.effect(full).bounds
     assert (
-        bayesian.with_belief(again, Plan(30), resume=True).sampler.policy_steps
-        > full.sampler.policy_steps
+        bayesian.with_belief(again, Plan(30), resume=True).draws.policy_steps
+        > full.draws.policy_steps
     )
 
 
 def test_a_study_of_format_1_still_opens():
     study = file.load(SAVED / "format-1.whichway")
     assert [str(answer) for answer in study.answers] == ["sleep -> coffee"]
-    assert study.graph_is_current and study.sampler_is_current and study.table.rows == 1500
+    assert study.graph_is_current and study.draws_are_current and study.table.rows == 1500
     assert deterministic.interview(study).verdict.parents == ("sleep",)
-    assert bayesian.outlook(study).chances("sleep", "coffee")[1] > 0.8
+    assert bayesian.posterior(study).chances("sleep", "coffee")[1] > 0.8
 
 
 def test_a_failed_save_leaves_the_last_good_copy(coffee, full, tmp_path, monkeypatch):
@@ -111,16 +111,16 @@ def test_a_damaged_study_is_refused_or_else_unharmed(full, saved, where, cut):
     except InputError as error:
         assert "damaged" in str(error)
     else:
-        assert study.answers == full.answers and study.sampler
+        assert study.answers == full.answers and study.draws
 
 
 def test_a_change_to_the_data_dates_the_results_and_keeps_the_answers(full):
     relabelled = full.with_column("sleep", label="Rest")
-    assert relabelled.graph_is_current and relabelled.sampler_is_current
+    assert relabelled.graph_is_current and relabelled.draws_are_current
     changed = full.leaving_out(["mistakes"])
     assert (
         not changed.graph_is_current
-        and not changed.sampler_is_current
+        and not changed.draws_are_current
         and changed.answers == full.answers
     )
     assert "mistakes" not in deterministic.with_graph(changed).start.graph.nodes

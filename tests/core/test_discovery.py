@@ -11,12 +11,12 @@ from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
-from core.knowledge import Knowledge, Tier
+from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.orientation import orient
 from core.moments import Collinear
-from core.orientation import orient
+from core.problems import find_problems
 from core.simulation import LinearModel, random_dag
 from core.tables import Column, Kind, Table
-from core.tables.problems import find_problems
 from tests.notation import answers, graph
 
 METHODS = [Method.AUTO, Method.PC, Method.GES, Method.BOSS]

@@ -16,7 +16,7 @@ from core.formats.knowledge_file import parse_knowledge
 from core.formats.matching import NearMisses, match_nodes
 from core.formats.registry import parse_graph
 from core.graph import Graph, Mark
-from core.knowledge import Knowledge, Tier
+from core.knowledge.constraints import Knowledge, Tier
 from tests.notation import graph
 
 SUFFIXES = [".txt", ".dagitty", ".dot", ".graphml", ".json", ".csv"]

@@ -3,9 +3,9 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 
-from core.adjustment import flaw, optimal_set
 from core.errors import InputError
 from core.identification import Query, identify, possible_adjustments
+from core.identification.adjustment import flaw, optimal_set
 from tests import oracles
 from tests.notation import graph
 

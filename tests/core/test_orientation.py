@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.answers import Answer, Claim, parse_claim, standing
 from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
-from core.knowledge import Knowledge, Tier
-from core.orientation import Conflict, Source, orient
+from core.knowledge.answers import Answer, Claim, parse_claim, standing
+from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.orientation import Conflict, Source, orient
 from tests import oracles
 from tests.notation import answers, graph
 

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.ranking import random_chordal
-from core.answers import Answer, Claim
 from core.graph import Graph, pair
 from core.identification import Query, identify
-from core.knowledge import Knowledge
-from core.orientation import orient
-from core.ranking import rank, rank_whole_graph
+from core.interview.ranking import rank, rank_whole_graph
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.constraints import Knowledge
+from core.knowledge.orientation import orient
 from tests import oracles
 from tests.notation import cases, graph
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
+from core.problems import find_problems
 from core.tables import Kind, sources
 from core.tables.codebook import read_codebook
 from core.tables.layout import Reading
-from core.tables.problems import find_problems
 from core.tables.reading import read_table
 
 ROWS = [

@@ -19,8 +19,8 @@ from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.results import View
 from app.window.widgets import button, column, label, panel, row
-from core.answers import Claim
 from core.graph import Edge
+from core.knowledge.answers import Claim
 
 _READABLE, _RECOGNISABLE = 0.45, 0.25
 """The least zoom for answering a question, and for an overview."""
@@ -155,9 +155,9 @@ class Board(QFrame):
 
     def _pictures(self) -> list[Picture]:
         results, study, conversation = self._results, self._results.study, self._conversation
-        interview, outlook, analysis = (
+        interview, posterior, analysis = (
             results.interview.value,
-            results.outlook.value,
+            results.posterior.value,
             results.analysis.current,
         )
         ours = theirs = Picture()
@@ -175,11 +175,11 @@ class Board(QFrame):
             )
         elif results.view != View.BAYESIAN and study.start and results.interview.error:
             ours = picture.plain(study, study.start.graph)
-        if results.view != View.DETERMINISTIC and outlook:
+        if results.view != View.DETERMINISTIC and posterior:
             theirs = picture.bayesian(
                 study,
-                outlook,
-                outlook.summary if results.view == View.COMPARE else conversation.browsing,
+                posterior,
+                posterior.summary if results.view == View.COMPARE else conversation.browsing,
             )
         if results.view == View.COMPARE:
             both = results.comparison

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from app.methods.bayesian import Outlook
+from app.methods.bayesian import Posterior
 from app.methods.deterministic import Interview
 from app.study import Study
-from core.answers import Relation, relation_in
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import reach
-from core.orientation import Source
+from core.knowledge.answers import Relation, relation_in
+from core.knowledge.orientation import Source
 
 FAINTEST = 0.15
 """A link that is not in the summary graph is drawn if it has at least this probability."""
@@ -124,13 +124,13 @@ def plain(study: Study, graph: Graph) -> Picture:
     )
 
 
-def bayesian(study: Study, outlook: Outlook, graph: Graph | None = None) -> Picture:
+def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> Picture:
     """The summary graph with the links that it only just leaves out, or else one given graph."""
-    shown, edges = graph or outlook.summary, {}
+    shown, edges = graph or posterior.summary, {}
     answered = {answer.pair: answer for answer in study.answers if len(answer.relations) == 1}
     for edge in shown.edges:
         chance = round(
-            float(outlook.chances(edge.a, edge.b)[relation_in(shown, edge.a, edge.b)]), 2
+            float(posterior.chances(edge.a, edge.b)[relation_in(shown, edge.a, edge.b)]), 2
         )
         said = answered.get(edge.pair)
         agreed = said and relation_in(shown, said.a, said.b) in said.relations
@@ -145,9 +145,9 @@ def bayesian(study: Study, outlook: Outlook, graph: Graph | None = None) -> Pict
     linked = {edge.pair for edge in shown.edges}
     if graph is None:
         for a, b in zip(
-            *(outlook.probabilities[..., Relation.NONE] <= 1 - FAINTEST).nonzero(), strict=True
+            *(posterior.probabilities[..., Relation.NONE] <= 1 - FAINTEST).nonzero(), strict=True
         ):
-            edge = Edge(outlook.nodes[a], Mark.UNDIRECTED, outlook.nodes[b])
+            edge = Edge(posterior.nodes[a], Mark.UNDIRECTED, posterior.nodes[b])
             if edge.a < edge.b and edge.pair not in linked:
                 edges[edge] = EdgeLook(Stroke.UNLIKELY)
     absent = {name: NodeLook(study.label(name), "left out") for name in study.variables}

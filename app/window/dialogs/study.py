@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from agfn.evidence import MOST_VARIABLES
+from agfn.score.evidence import MOST_VARIABLES
 from app.study import Settings, Study
 from app.study.drawing import renamed, with_variable
 from app.window.dialogs.general import form
@@ -22,7 +22,7 @@ from core.effects import EffectOptions, Estimator, Population, default_contrast
 from core.effects.options import parse_value
 from core.errors import InputError
 from core.graph import Pair
-from core.knowledge import Knowledge
+from core.knowledge.constraints import Knowledge
 from core.tables import Kind
 
 

@@ -28,9 +28,9 @@ class GraphsPanel(QWidget):
 
     def refresh(self) -> None:
         results = self._conversation.results
-        outlook, lines = results.outlook.value, [("The summary graph", Graph())]
-        usual = outlook.summary.edges if outlook else ()
-        for share, graph in outlook.likeliest if outlook else ():
+        posterior, lines = results.posterior.value, [("The summary graph", Graph())]
+        usual = posterior.summary.edges if posterior else ()
+        for share, graph in posterior.likeliest if posterior else ():
             linked = {edge.pair for edge in graph.edges}
             changes = [
                 spell(edge, results.study.label) for edge in graph.edges if edge not in usual
@@ -65,14 +65,14 @@ class TrainingPanel(QWidget):
 
     def refresh(self) -> None:
         results = self._results
-        sampler, outlook = results.study.sampler, results.outlook.value
+        sampler, posterior = results.study.draws, results.posterior.value
         state = "There is no belief yet."
-        if outlook:
+        if posterior:
             state = (
-                f"{'Converged' if outlook.converged else 'Provisional'}. Two independent "
+                f"{'Converged' if posterior.converged else 'Provisional'}. Two independent "
                 "runs differ by "
-                f"{outlook.disagreement:.3f} at most, and the sample is worth "
-                f"{outlook.ess:,.0f} draws."
+                f"{posterior.disagreement:.3f} at most, and the sample is worth "
+                f"{posterior.ess:,.0f} draws."
             )
         self.state.setText(state)
         idle = "Train more" if sampler and sampler.finished else "Resume"

@@ -20,8 +20,8 @@ from app.window.widgets import (
     shorten,
     tip,
 )
-from core.answers import DEFAULT_CONFIDENCE, Answer, Claim
 from core.graph import Pair
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim
 
 CONFIDENCES = (
     ("Certain", 1.0),

@@ -63,7 +63,7 @@ class ComparisonPanel(QWidget):
         results = self._results
         if results.study.table is None:
             return "Attach a table from the File menu to compare the methods."
-        tasks = results.learning, results.interview, results.training, results.outlook
+        tasks = results.learning, results.interview, results.training, results.posterior
         return next((str(t.error.args[0]) for t in tasks if t.error), "Waiting for both methods…")
 
 
@@ -142,6 +142,6 @@ class TrialPanel(QWidget):
 
     def _run(self) -> None:
         terms = Terms(self.accuracy.value() / 100, self.runs.value(), self.questions.value())
-        if self._results.study.sampler:
+        if self._results.study.draws:
             self._results.training.cancel()  # It would take the cores, and can be resumed.
         self._results.trial.run(run_trial, self._results.study, self._truth, terms)

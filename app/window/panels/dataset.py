@@ -31,8 +31,8 @@ from app.window.widgets import (
     shorten,
     tip,
 )
+from core.problems import Problem
 from core.tables import Table
-from core.tables.problems import Problem
 
 _MOST_PROBLEMS = 40
 _FEW = 12

@@ -42,7 +42,7 @@ class EffectPanel(QWidget):
     def refresh(self) -> None:
         results, study = self._results, self._results.study
         bayesian = results.view == View.BAYESIAN
-        task = results.outlook if bayesian else results.analysis
+        task = results.posterior if bayesian else results.analysis
         summary, details, warnings = self._show_belief() if bayesian else self._show_curves()
         if study.query is None:
             summary = "Choose a cause and an outcome at the top to see the effect."
@@ -63,7 +63,7 @@ class EffectPanel(QWidget):
         self.options.setVisible(bool(study.query and study.table))
 
     def _show_curves(self) -> tuple[str, str, str]:
-        study, analysis = replace(self._results.study, sampler=None), self._results.analysis.value
+        study, analysis = replace(self._results.study, draws=None), self._results.analysis.value
         if analysis is None or analysis.query != study.query or self._results.analysis.stopped:
             self.plot.show_plot(plots.effect_curves, None)
             return "", "", ""
@@ -72,15 +72,15 @@ class EffectPanel(QWidget):
         return analysis.summary, f"{analysis.basis} {analysis.sensitivity}".strip(), warnings
 
     def _show_belief(self) -> tuple[str, str, str]:
-        outlook = self._results.outlook.value
-        self.plot.show_plot(plots.effect_distribution, outlook.effect if outlook else None)
-        if outlook is None:
+        posterior = self._results.posterior.value
+        self.plot.show_plot(plots.effect_distribution, posterior.effect if posterior else None)
+        if posterior is None:
             return "", "", ""
         doubt = "This is provisional: two independent runs of the sampler don't agree yet."
         return (
-            outlook.sentence,
-            " ".join([outlook.caveat, *outlook.notes]).strip(),
-            doubt * bool(outlook.effect and not outlook.converged),
+            posterior.sentence,
+            " ".join([posterior.caveat, *posterior.notes]).strip(),
+            doubt * bool(posterior.effect and not posterior.converged),
         )
 
     def _take_offer(self) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from agfn.results import Strategy
+from agfn.posterior.results import Strategy
 from app.methods.history import history
 from app.window.conversation import Conversation
 from app.window.dialogs import choose_pair
@@ -10,8 +10,8 @@ from app.window.lines import Lines
 from app.window.panels.card import CONFIDENCES
 from app.window.results import View
 from app.window.widgets import button, choice, column, label, row, say
-from core.answers import Answer
 from core.graph import Pair
+from core.knowledge.answers import Answer
 
 _MOST_LISTED = 60
 _STRATEGIES = (
@@ -73,11 +73,11 @@ class QuestionsPanel(QWidget):
         return worths
 
     def _bayesian(self) -> list[tuple[Pair, str]]:
-        if not (outlook := self._results.outlook.value):
+        if not (posterior := self._results.posterior.value):
             return []
         return [
-            (q.pair, _WORTH[outlook.strategy].format(q.value))
-            for q in outlook.questions[:_MOST_LISTED]
+            (q.pair, _WORTH[posterior.strategy].format(q.value))
+            for q in posterior.questions[:_MOST_LISTED]
         ]
 
     def _set_strategy(self, strategy: Strategy | None) -> None:
@@ -105,11 +105,11 @@ class HistoryPanel(QWidget):
 
     def refresh(self) -> None:
         interview = self._results.interview.current
-        study, outlook = self._results.study, self._results.outlook.value
-        outlook = (
-            outlook if outlook and outlook.is_for(study) and study.sampler_is_current else None
+        study, posterior = self._results.study, self._results.posterior.value
+        posterior = (
+            posterior if posterior and posterior.is_for(study) and study.draws_are_current else None
         )
-        entries = history(study, interview.state if interview else None, outlook)[::-1]
+        entries = history(study, interview.state if interview else None, posterior)[::-1]
         self.lines.offer(
             [
                 (

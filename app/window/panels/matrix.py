@@ -12,7 +12,7 @@ from app.reporting import plots
 from app.window import theme
 from app.window.conversation import Conversation
 from app.window.widgets import Index, choice, column, label, shorten, tip
-from core.answers import Relation
+from core.knowledge.answers import Relation
 
 _SHOWN = (
     ("Chance that the row causes the column, %", (Relation.FORWARD,)),
@@ -44,13 +44,13 @@ class MatrixPanel(QWidget):
     @property
     def plot(self) -> plots.Plot | None:
         """The same as a figure, for export."""
-        outlook, study = self._results.outlook.value, replace(self._results.study, sampler=None)
-        return partial(plots.probability_matrix, outlook, study) if outlook else None
+        posterior, study = self._results.posterior.value, replace(self._results.study, draws=None)
+        return partial(plots.probability_matrix, posterior, study) if posterior else None
 
     def refresh(self) -> None:
-        outlook = self._results.outlook.value
-        self._empty.setVisible(outlook is None)
-        self._cells.show(outlook.nodes if outlook else (), self.shown.value)
+        posterior = self._results.posterior.value
+        self._empty.setVisible(posterior is None)
+        self._cells.show(posterior.nodes if posterior else (), self.shown.value)
         self.grid.viewport().update()
 
     def _ask(self, cell: QModelIndex) -> None:
@@ -81,10 +81,10 @@ class _Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         results, (a, b) = self._conversation.results, (index.row(), index.column())
-        outlook, colours = results.outlook.value, theme.colours()
-        if a == b or not outlook or outlook.nodes != self.nodes:
+        posterior, colours = results.posterior.value, theme.colours()
+        if a == b or not posterior or posterior.nodes != self.nodes:
             return QColor(colours.window) if role == Role.BackgroundRole else None
-        chance = outlook.probabilities[a, b, list(self._relations)].sum()
+        chance = posterior.probabilities[a, b, list(self._relations)].sum()
         if role == Role.DisplayRole:
             return f"{min(99, 100 * chance):.0f}" * bool(chance >= 0.02)
         if role == Role.BackgroundRole:

@@ -22,7 +22,7 @@ from app.palette import DARK, LIGHT
 from app.window import theme
 from app.window.main_window import MainWindow
 from app.window.results import View
-from benchmarks.driver import close
+from tests.app.window.driver import close
 from tests.app.window.user import CONTROL
 
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint
 from app.study import file
 from app.window.canvas.picture import Stroke
 from app.window.results import View
-from benchmarks.driver import wait_until
 from core.formats import read_graph
+from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL
 
 
@@ -65,7 +65,7 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     window, card = user.window, user.window.card
     user.open(coffee_file)
     user.click(window.query.views[View.BAYESIAN])
-    ends, before = card.prompt.pair, window.results.outlook.value
+    ends, before = card.prompt.pair, window.results.posterior.value
     assert (
         before.converged
         and not card.hint.isVisible()
@@ -75,18 +75,18 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     assert "%" in card.hint.text()
 
     user.click(card.answers[0])
-    assert window.results.outlook.value.chances(*ends)[1] > max(0.8, before.chances(*ends)[1])
+    assert window.results.posterior.value.chances(*ends)[1] > max(0.8, before.chances(*ends)[1])
     assert card.prompt.pair != ends
     user.press("5")
     assert user.log == ["{} -> {}".format(*ends), user.log[1]] and " ? " in user.log[1]
 
     user.tab(window.tabs, "Graphs")
     user.line(window.graphs.lines, 2)
-    assert set(user.strokes) == set(map(str, window.results.outlook.value.likeliest[1][1].edges))
+    assert set(user.strokes) == set(map(str, window.results.posterior.value.likeliest[1][1].edges))
     user.tab(window.tabs, "Matrix")
-    outlook, grid = window.results.outlook.value, window.matrix.grid
-    cell = grid.model().index(*map(outlook.nodes.index, ends))
-    assert int(cell.data()) == pytest.approx(100 * outlook.chances(*ends)[1], abs=1)
+    posterior, grid = window.results.posterior.value, window.matrix.grid
+    cell = grid.model().index(*map(posterior.nodes.index, ends))
+    assert int(cell.data()) == pytest.approx(100 * posterior.chances(*ends)[1], abs=1)
     user.click(grid.viewport(), grid.visualRect(cell).center())
     assert card.prompt.pair == ends
     for command, name in (
@@ -104,9 +104,9 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
 
     user.will_choose(tmp_path / "study.whichway")
     user.menu("Save")
-    trained = user.study.sampler
+    trained = user.study.draws
     user.open(tmp_path / "study.whichway")
-    assert len(user.log) == 2 and user.study.sampler.seconds == trained.seconds
+    assert len(user.log) == 2 and user.study.draws.seconds == trained.seconds
 
 
 def test_the_comparison_marks_the_hidden_cause_and_runs_a_trial(user):
@@ -134,15 +134,13 @@ def test_training_pauses_resumes_and_can_be_cancelled(user):
     user.menu("Example: Diabetes")
     window.query.views[View.BAYESIAN].click()
     window.tabs.setCurrentWidget(window.training)
-    wait_until(lambda: window.results.outlook.value)
+    wait_until(lambda: window.results.posterior.value)
     window.tabs.setCurrentWidget(window.training)
     user.click(window.training.toggle)
-    paused = user.study.sampler
+    paused = user.study.draws
     assert not training.busy and not paused.finished and window.training.toggle.text() == "Resume"
     window.training.toggle.click()
-    wait_until(
-        lambda: user.study.sampler.seconds > paused.seconds and window.work.cancel.isVisible()
-    )
+    wait_until(lambda: user.study.draws.seconds > paused.seconds and window.work.cancel.isVisible())
     user.click(window.work.cancel)
     assert not training.busy and window.card.prompt.pair
 
@@ -177,11 +175,11 @@ def test_an_answer_that_the_data_outweighs_is_pointed_out_and_can_be_insisted_on
     assert "outweighs it" in window.history.lines.item(0).text()
     user.click(user.button("Insist"))
     assert [answer.confidence for answer in user.study.answers] == [1]
-    assert window.results.outlook.value.chances("alertness", "mistakes")[0] > 0.99
+    assert window.results.posterior.value.chances("alertness", "mistakes")[0] > 0.99
 
 
 def test_a_card_at_rest_offers_a_late_question_and_does_not_put_it(user):
-    window, task = user.window, user.window.results.outlook
+    window, task = user.window, user.window.results.posterior
     user.click(window.query.views[View.BAYESIAN])
     user.press("5")
     sharp, task.value = task.value, replace(task.value, questions=[])

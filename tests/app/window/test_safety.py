@@ -69,7 +69,7 @@ from itertools import combinations
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from app.window.main_window import MainWindow
-from benchmarks.driver import wait_until
+from tests.app.window.driver import wait_until
 
 if __name__ == "__main__":
     application, window = QApplication([]), MainWindow(Path(sys.argv[1]))

@@ -10,10 +10,10 @@ from app.methods import deterministic
 from app.study import Study
 from app.study.opening import with_table
 from app.window.session import Session
-from app.window.tasks import Lane, Task
+from app.window.tasks import Task, Worker
 from app.worker import Channel, Fault
-from benchmarks.driver import wait_until
 from core.tables import Table
+from tests.app.window.driver import wait_until
 
 
 def test_a_study_can_be_read_while_it_is_being_sent():
@@ -30,7 +30,7 @@ def test_a_study_can_be_read_while_it_is_being_sent():
 
 
 def test_a_lane_reports_a_job_that_it_cannot_send_and_goes_on(qapp, coffee):
-    lane = Lane(qapp, grace=1)
+    lane = Worker(qapp, grace=1)
     task = Task(lane, lambda: None)
     task.run(lambda progress: None)
     wait_until(lambda: not task.busy, 30)

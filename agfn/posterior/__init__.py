@@ -1,0 +1,1 @@
+"""What the drawn graphs say: the belief, the next question and the effect."""

@@ -1,0 +1,1 @@
+"""Drawing graphs from the posterior, by the chains and the policy together."""

@@ -1,0 +1,59 @@
+"""What training leaves behind. It is plain arrays, so it can be saved, and read without torch."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from agfn.target import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    target: Target
+    graphs: np.ndarray
+    """[run, draw]: packed graphs from independent runs, each in the order drawn."""
+    spacing: int
+    """Sweeps between two draws."""
+    rungs: np.ndarray
+    """[run, rung]: where the chains stand."""
+    curve: np.ndarray
+    """A row for each round: seconds so far, the policy's loss, and the runs' disagreement."""
+    finished: bool
+    """Whether training stopped by itself."""
+    policy_steps: int = 0
+    weights: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @property
+    def seconds(self) -> float:
+        return float(self.curve[-1, 0])
+
+    @property
+    def disagreement(self) -> float:
+        """The largest difference between the runs in any pair's probability."""
+        return float(self.curve[-1, 2])
+
+    @property
+    def pooled(self) -> np.ndarray:
+        """The graphs of all runs, one run after another."""
+        return self.graphs.reshape(-1, *self.graphs.shape[2:])
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """[a, b, relation]: its share of the graphs."""
+        from agfn.space import shares_by_relation
+
+        return shares_by_relation(self.pooled)
+
+    @cached_property
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """Over all runs: where each distinct graph first occurs, and which of them each draw is."""
+        rows = self.pooled.reshape(len(self.pooled), -1)
+        whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
+        return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
+
+
+def disagreement(first: np.ndarray, second: np.ndarray) -> float:
+    """The largest difference in any pair's probability, given two runs' weights by relation."""
+    a, b = (run / run.sum(axis=-1, keepdims=True).clip(min=1e-300) for run in (first, second))
+    return float(np.abs(a - b).max())

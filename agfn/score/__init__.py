@@ -1,0 +1,1 @@
+"""How well an ancestral graph fits the table."""

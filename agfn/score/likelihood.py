@@ -1,0 +1,237 @@
+"""The maximum-likelihood fit of a linear Gaussian model to one district of an ancestral graph.
+
+The likelihood factorises over districts, the components of `<->`. Each is fitted by residual
+iterative conditional fitting (Drton and Richardson), on the covariance matrix alone.
+"""
+
+import math
+
+import numpy as np
+
+from agfn.bits import lowest
+from agfn.score.evidence import MOST_VARIABLES
+from agfn.space import PARENTS, SPOUSES
+from core.compiled import kernel
+
+MOST_SWEEPS = 5000
+CAUTION = 3.0
+"""A fit is given up only if so many times the gain still expected would not save it."""
+
+# Planes of the scratch array. Rows of the first four are positions in the district.
+RESIDUAL = 0  # each residual as a combination of the variables: 1, and minus the coefficients
+CROSS = 1  # covariance of the residuals with the variables
+SCATTER = 2  # covariance of the residuals with each other
+PRECISION = 3  # inverse of their fitted covariance
+SYSTEM = 4  # covariance of the regressors of one node, with that node last
+VECTORS = 5
+# Rows of the index array.
+MEMBERS, INPUTS, PARTNERS = range(3)
+
+
+def scratch() -> tuple[np.ndarray, np.ndarray]:
+    side = MOST_VARIABLES + 1
+    return np.zeros((6, side, side)), np.zeros((3, side), np.int64)
+
+
+@kernel
+def fit_district(
+    covariance: np.ndarray,
+    graph: np.ndarray,
+    district: int,
+    tolerance: float,
+    limit: float,
+    work: np.ndarray,
+    index: np.ndarray,
+) -> tuple[float, bool]:
+    """The district's cost: −2 log-likelihood a row, less a constant. And whether it converged.
+
+    A fit that is plainly not going to get under `limit` is given up, and a floor is returned.
+    """
+    if not district & (district - 1):
+        inputs = _load_parents(covariance, graph, lowest(district), 0, work, index)
+        return math.log(_factorise(work[SYSTEM], inputs)), True
+
+    size = _list(district, index[MEMBERS])
+    work[PRECISION, :size, :size] = 0
+    log_determinant = 0.0
+    for i in range(size):
+        variance = regress(covariance, graph, i, 0, work, index)
+        work[PRECISION, i, i] = 1 / variance
+        log_determinant += math.log(variance)
+    for i in range(size):
+        _update_scatter(graph, i, size, work, index)
+
+    cost, gain = log_determinant, math.inf
+    for _ in range(MOST_SWEEPS):
+        for i in range(size):
+            log_determinant += _refit(covariance, graph, i, size, work, index)
+        trace = 0.0
+        for i in range(size):
+            for j in range(size):
+                trace += work[PRECISION, i, j] * work[SCATTER, i, j]
+        last_cost, last_gain = cost, gain
+        cost = log_determinant + trace - size
+        gain = last_cost - cost
+        if gain <= 1e-3 * tolerance:
+            break
+        if gain < last_gain < math.inf:
+            # Gains shrink geometrically, so their ratio tells how much is still to come.
+            to_come = gain / (1 - gain / last_gain)
+            if to_come < tolerance:
+                break
+            if cost - CAUTION * to_come > limit:
+                return cost - CAUTION * to_come, False
+    return cost, True
+
+
+@kernel
+def regress(
+    covariance: np.ndarray,
+    graph: np.ndarray,
+    i: int,
+    extra: int,
+    work: np.ndarray,
+    index: np.ndarray,
+) -> float:
+    """Regress member i on `extra` regressors, already in SYSTEM, and on its parents.
+
+    Returns the residual variance. The extra coefficients are left in the first row of VECTORS.
+    """
+    node = index[MEMBERS, i]
+    inputs = _load_parents(covariance, graph, node, extra, work, index)
+    system, solution = work[SYSTEM], work[VECTORS, 0]
+    variance = _factorise(system, inputs)
+    for r in range(inputs - 1, -1, -1):
+        value = system[inputs, r]
+        for c in range(r + 1, inputs):
+            value -= system[c, r] * solution[c]
+        solution[r] = value * system[r, r]
+
+    work[RESIDUAL, i, node] = 1
+    for v in range(len(covariance)):
+        work[CROSS, i, v] = covariance[node, v]
+    for r in range(extra, inputs):
+        parent, weight = index[INPUTS, r - extra], -solution[r]
+        work[RESIDUAL, i, parent] = weight
+        for v in range(len(covariance)):
+            work[CROSS, i, v] += weight * covariance[parent, v]
+    return variance
+
+
+@kernel
+def _refit(
+    covariance: np.ndarray,
+    graph: np.ndarray,
+    i: int,
+    size: int,
+    work: np.ndarray,
+    index: np.ndarray,
+) -> float:
+    """Refit member i with all others held fixed. Returns the change in the log determinant."""
+    precision, system, node = work[PRECISION], work[SYSTEM], index[MEMBERS, i]
+    own = precision[i, i]
+    # Taking i out leaves the precision of the others. Their rows for i's spouses define the
+    # pseudo-variables, on which a plain regression gives the error covariances.
+    partners = 0
+    for j in range(size):
+        if j != i:
+            factor = precision[j, i] / own
+            for k in range(size):
+                precision[j, k] -= factor * precision[i, k]
+            if graph[SPOUSES, node] >> index[MEMBERS, j] & 1:
+                index[PARTNERS, partners] = j
+                partners += 1
+    precision[i, :size] = 0
+
+    parents = _list(graph[PARENTS, node], index[INPUTS])
+    index[INPUTS, parents] = node
+    mixed = work[VECTORS, 1]
+    for r in range(partners):
+        pseudo = precision[index[PARTNERS, r]]
+        for j in range(size):
+            mixed[j] = _dot(pseudo, work[SCATTER, j], size)
+        for c in range(r + 1):
+            system[r, c] = _dot(mixed, precision[index[PARTNERS, c]], size)
+        for p in range(parents + 1):
+            system[partners + p, r] = _dot(pseudo, work[CROSS, :, index[INPUTS, p]], size)
+    variance = regress(covariance, graph, i, partners, work, index)
+    _update_scatter(graph, i, size, work, index)
+
+    mixed[:size] = 0
+    for r in range(partners):
+        for j in range(size):
+            mixed[j] += work[VECTORS, 0, r] * precision[index[PARTNERS, r], j]
+    mixed[i] = -1
+    for j in range(size):
+        factor = mixed[j] / variance
+        for k in range(size):
+            precision[j, k] += factor * mixed[k]
+    return math.log(variance * own)
+
+
+@kernel
+def _update_scatter(
+    graph: np.ndarray, i: int, size: int, work: np.ndarray, index: np.ndarray
+) -> None:
+    node = index[MEMBERS, i]
+    for j in range(size):
+        total, inputs = 0.0, graph[PARENTS, node] | 1 << node
+        while inputs:
+            total += work[RESIDUAL, i, lowest(inputs)] * work[CROSS, j, lowest(inputs)]
+            inputs &= inputs - 1
+        work[SCATTER, i, j] = work[SCATTER, j, i] = total
+
+
+@kernel
+def _load_parents(
+    covariance: np.ndarray,
+    graph: np.ndarray,
+    node: int,
+    start: int,
+    work: np.ndarray,
+    index: np.ndarray,
+) -> int:
+    """Put the node's parents, and then the node, into SYSTEM from `start`.
+
+    Returns the node's row.
+    """
+    parents = _list(graph[PARENTS, node], index[INPUTS])
+    index[INPUTS, parents] = node
+    for r in range(parents + 1):
+        for c in range(r + 1):
+            work[SYSTEM, start + r, start + c] = covariance[index[INPUTS, r], index[INPUTS, c]]
+    return start + parents
+
+
+@kernel
+def _factorise(system: np.ndarray, last: int) -> float:
+    """Cholesky in place, with reciprocals on the diagonal.
+
+    Returns the last row's residual variance.
+    """
+    rest = 0.0
+    for r in range(last + 1):
+        for c in range(r):
+            system[r, c] = (system[r, c] - _dot(system[r], system[c], c)) * system[c, c]
+        rest = max(system[r, r] - _dot(system[r], system[r], r), 1e-300)
+        if r < last:
+            system[r, r] = 1 / math.sqrt(rest)
+    return rest
+
+
+@kernel
+def _dot(left: np.ndarray, right: np.ndarray, size: int) -> float:
+    total = 0.0
+    for k in range(size):
+        total += left[k] * right[k]
+    return total
+
+
+@kernel
+def _list(nodes: int, into: np.ndarray) -> int:
+    size = 0
+    while nodes:
+        into[size] = lowest(nodes)
+        nodes &= nodes - 1
+        size += 1
+    return size

@@ -1,0 +1,78 @@
+"""A trained sampler as safetensors, which holds arrays and nothing that could run."""
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+
+from agfn.sampling.draws import Draws
+from agfn.score.evidence import MOST_VARIABLES, Evidence
+from agfn.target import Target
+
+_POLICY = "policy."
+
+
+class _Facts(msgspec.Struct):
+    trained_on: str
+    nodes: tuple[str, ...]
+    rows: int
+    notes: tuple[str, ...]
+    temperature: float
+    spacing: int
+    finished: bool
+    policy_steps: int
+
+
+def encode(sampler: Draws, trained_on: str) -> bytes:
+    target, evidence = sampler.target, sampler.target.evidence
+    facts = _Facts(
+        trained_on, evidence.nodes, evidence.rows, evidence.notes, target.temperature,
+        sampler.spacing, sampler.finished, sampler.policy_steps,
+    )  # fmt: skip
+    arrays = {
+        "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
+        "covariance": evidence.covariance,
+        "raw_covariance": evidence.raw_covariance,
+        "allowed": target.allowed,
+        "answered": target.answered,
+        "graphs": sampler.graphs,
+        "rungs": sampler.rungs,
+        "curve": sampler.curve,
+        **{_POLICY + name: weights for name, weights in sampler.weights.items()},
+    }
+    return safetensors.numpy.save({name: np.asarray(a, order="C") for name, a in arrays.items()})
+
+
+def decode(data: bytes) -> tuple[Draws, str]:
+    try:
+        arrays = safetensors.numpy.load(data)
+    except safetensors.SafetensorError as error:
+        raise ValueError(error) from error
+    facts = msgspec.json.decode(arrays["facts"].tobytes(), type=_Facts)
+    size = len(facts.nodes)
+
+    def take(name: str, kind: type, *shape: int) -> np.ndarray:
+        """Compiled code checks no bounds, so each array must be just what it expects."""
+        array = arrays[name]
+        fits = array.size and array.dtype == kind and array.shape == array.reshape(shape).shape
+        stray_bits = kind is np.int64 and size < MOST_VARIABLES and (array >> size).any()
+        if not fits or stray_bits or size > MOST_VARIABLES:
+            raise ValueError(f"the sampler's {name} do not fit its variables")
+        return array
+
+    covariances = (take(name, np.float64, size, size) for name in ("covariance", "raw_covariance"))
+    evidence = Evidence(facts.nodes, facts.rows, next(covariances), next(covariances), facts.notes)
+    allowed, answered = (
+        take("allowed", bool, size, size, 4),
+        take("answered", np.float64, size, size, 4),
+    )
+    sampler = Draws(
+        Target(evidence, facts.temperature, allowed, answered),
+        take("graphs", np.int64, 2, -1, 3, size),
+        facts.spacing,
+        take("rungs", np.int64, 2, -1, 3, size),
+        take("curve", np.float64, -1, 3),
+        facts.finished,
+        facts.policy_steps,
+        {name.removeprefix(_POLICY): a for name, a in arrays.items() if name.startswith(_POLICY)},
+    )
+    return sampler, facts.trained_on

@@ -1,0 +1,1 @@
+"""What to ask the expert next, and what the effect is until then."""

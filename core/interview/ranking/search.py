@@ -1,0 +1,162 @@
+"""The exact worst-case number of questions, by a search that learns from each refutation.
+
+To show that k questions are too few, every first question needs an answer after which k − 1 are too
+few. The proof of that is a `Witness`, a set of DAGs, and it serves far beyond where it was found:
+in any state that rules out none of its DAGs, and against any question on which they all agree. So
+few questions are ever tried, and few states are searched twice.
+"""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from core.graph import Pair
+from core.graph.bits import members
+from core.graph.meek import Arrow, Pdag
+from core.interview.ranking.adversary import Adversary, Witness
+from core.interview.ranking.game import Game
+
+
+class OutOfTime(Exception):
+    """The search stopped. The bounds that it had proved still hold."""
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A state of the game, with proven bounds, which may be infinite, on the questions it needs."""
+
+    state: Pdag
+    excluded: int
+    """The reverse of each known arrow, laid out as in a `Witness`."""
+    low: float
+    high: float
+    probed: bool = False
+    outcomes: dict[Arrow, "Node"] = field(default_factory=dict)
+
+
+class Search:
+    def __init__(self, game: Game, set_aside: Collection[Pair], seconds: float) -> None:
+        self._game = game
+        self._size = len(game.names)
+        self._deadline = time.monotonic() + seconds
+        self._adversary = Adversary(game)
+        self._nodes: dict[int, Node] = {}
+        self._witnesses: dict[float, list[Witness]] = defaultdict(list)
+        """By the number of questions that each proves to be needed."""
+        self.edges = [edge for edge in game.graph.lines() if game.pair(edge) not in set_aside]
+        self._askable = sum(1 << a * self._size + b for a, b in self.edges)
+        self.root = self._node(game.graph)
+
+    def solve(self) -> None:
+        """Make the root's bounds meet."""
+        if self._can_finish(self.root):
+            while self.root.low < self.root.high:
+                self.refute(self.root, self.root.high - 1)
+
+    def outcomes(self, node: Node, edge: Arrow) -> list[Node]:
+        """The states after the two answers, the one that looks harder first."""
+        ways = edge, edge[::-1]
+        for way in ways:
+            if way not in node.outcomes:
+                node.outcomes[way] = self._node(node.state.after(way))
+        return sorted((node.outcomes[way] for way in ways), key=lambda after: -after.high)
+
+    def refute(self, node: Node, questions: float) -> Witness | None:
+        """A witness that so many questions may not be enough, or None if they surely are."""
+        if node.high <= questions:
+            return None
+        witness = self._recall(node, questions) or (
+            self._try_each_question(node, questions) if questions else self._unidentified(node)
+        )
+        if witness:
+            node.low = max(node.low, questions + 1)
+        else:
+            node.high = questions
+        return witness
+
+    def _recall(self, node: Node, questions: float) -> Witness | None:
+        excluded = node.excluded
+        for needed, witnesses in self._witnesses.items():
+            if needed > questions:
+                for witness in witnesses:
+                    if not witness[0] & excluded:
+                        return witness
+        if not node.probed:
+            node.probed = True
+            needed, witness = self._adversary.best(node.state)
+            self._witnesses[needed].append(witness)
+            node.low = max(node.low, needed)
+            if needed > questions:
+                return witness
+        return None
+
+    def _unidentified(self, node: Node) -> Witness:
+        """Few DAGs that disagree on the effect: all that is left when no more can be given away."""
+        state = node.state
+        for a, b in node.state.lines():
+            if state.neighbours[a] >> b & 1:
+                options = (state.after(way) for way in ((a, b), (b, a)))
+                state = next(filter(self._game.blockers, options), state)
+        witness = Witness(~self._pack(state.parents), ~self._pack(state.children))
+        self._witnesses[1].append(witness)
+        return witness
+
+    def _try_each_question(self, node: Node, questions: float) -> Witness | None:
+        self._check_time()
+        untried, proof = self._askable, Witness()
+        known = [w for w in self._witnesses[questions] if not w[0] & node.excluded]
+        while known and untried:
+            witness = min(known, key=lambda w: (untried & w[0] & w[1]).bit_count())
+            if not untried & ~witness.undecided:
+                break
+            untried &= witness.undecided
+            proof = proof.join(witness)
+
+        options = {}
+        for bit in members(untried):
+            a, b = divmod(bit, self._size)
+            if node.state.neighbours[a] >> b & 1:
+                options[bit] = self.outcomes(node, (a, b))
+        for bit in sorted(options, key=lambda bit: (options[bit][0].high, options[bit][1].high)):
+            if untried >> bit & 1:
+                harder, easier = options[bit]
+                reply = self.refute(harder, questions - 1) or self.refute(easier, questions - 1)
+                if not reply:
+                    return None
+                untried &= reply.undecided
+                proof = proof.join(reply)
+        self._witnesses[questions + 1].append(proof)
+        return proof
+
+    def _can_finish(self, node: Node) -> bool:
+        """Whether asking all that can be asked is sure to be enough. The order doesn't matter."""
+        if node.low < node.high == math.inf:
+            self._check_time()
+            edge = next((e for e in node.state.lines() if e in self.edges), None)
+            outcomes = self.outcomes(node, edge) if edge else []
+            if outcomes and all(map(self._can_finish, outcomes)):
+                node.high = 1 + max(outcome.high for outcome in outcomes)
+            else:
+                node.low = math.inf
+        return node.high < math.inf
+
+    def _node(self, state: Pdag) -> Node:
+        excluded = self._pack(state.parents)
+        if excluded not in self._nodes:
+            # Asking about each blocking edge in turn always works, if they can all be asked.
+            blockers = self._game.blockers(state)
+            high = math.inf if blockers & ~self._askable else blockers.bit_count()
+            self._nodes[excluded] = Node(state, excluded, min(high, 1), high)
+        return self._nodes[excluded]
+
+    def _pack(self, rows: list[int]) -> int:
+        packed = 0
+        for row in reversed(rows):
+            packed = packed << self._size | row
+        return packed
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise OutOfTime

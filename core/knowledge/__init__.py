@@ -1,0 +1,1 @@
+"""What people have said of the variables, and the graph that follows from it."""

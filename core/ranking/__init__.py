@@ -1,5 +1,0 @@
-"""Which edge to ask about next, in the deterministic workspace."""
-
-from core.ranking.questions import Question, Ranking, rank, rank_whole_graph
-
-__all__ = ["Question", "Ranking", "rank", "rank_whole_graph"]
