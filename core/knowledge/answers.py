@@ -45,6 +45,10 @@ class Claim(StrEnum):
     LINKED = "--"
     CANNOT_CAUSE = "-/>"
     UNKNOWN = "?"
+    BEFORE = "before"
+    """The second does not cause the first, directly or through others."""
+    RANDOMISED = "randomised"
+    """Said of one variable alone."""
 
 
 _RELATIONS = {
@@ -55,6 +59,8 @@ _RELATIONS = {
     Claim.LINKED: set(Relation) - {Relation.NONE},
     Claim.CANNOT_CAUSE: set(Relation) - {Relation.FORWARD},
     Claim.UNKNOWN: set(Relation),
+    Claim.BEFORE: set(Relation) - {Relation.BACKWARD},
+    Claim.RANDOMISED: {Relation.NONE, Relation.FORWARD},
 }
 _SENTENCES = {
     Claim.CAUSES: "{a} causes {b}",
