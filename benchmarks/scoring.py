@@ -44,12 +44,13 @@ def ggm(graphs: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, float]:
 def rates(count: int) -> Iterator[list[object]]:
     rng = np.random.default_rng(0)
     for size in 5, 10, 20:
-        covariance = gather(simulated(size, 400)[1]).covariance
+        evidence = gather(simulated(size, 400)[1])
+        covariance = evidence.covariance
         graphs = np.array([random_ancestral(size, size, rng) for _ in range(count)])
         costs = np.zeros(count)
-        fit_all(graphs[:1], Fitter.of(covariance, 500, slots=1), np.zeros(1))
+        fit_all(graphs[:1], Fitter.of(evidence, slots=1), np.zeros(1))
         # With one slot, the cache holds only the district just fitted.
-        took = timed(fit_all, graphs, Fitter.of(covariance, 500, slots=1), costs)[1]
+        took = timed(fit_all, graphs, Fitter.of(evidence, slots=1), costs)[1]
         theirs, their_time = ggm(graphs[: count // 20], covariance)
         ours = 500 * (costs[: len(theirs)] - np.linalg.slogdet(covariance)[1])
         rate, their_rate = count / took, len(theirs) / their_time

@@ -11,11 +11,10 @@ import numpy as np
 
 from agfn.bits import count
 from agfn.mcmc.moves import pick, price, propose, settle
-from agfn.score.bic import Fitter, edge_penalty
-from agfn.space import FORWARD, NONE, adjacent, edge_counts, pack, tally
+from agfn.score.bic import Fitter, edge_penalty, starting_graph
+from agfn.space import adjacent, edge_counts, tally
 from agfn.target import Target
 from core.compiled import kernel
-from core.discovery.order_search import best_dag
 from core.knowledge.answers import Relation
 
 MOST_KEPT = 24_000
@@ -26,7 +25,7 @@ class ParallelTempering:
         """Continue from the graphs of earlier `rungs`, or start each at a well-fitting DAG."""
         evidence, size = target.evidence, len(target.evidence.nodes)
         self._rng = rng
-        self._fitter = Fitter.of(evidence.covariance, evidence.rows)
+        self._fitter = Fitter.of(evidence)
         penalty = edge_penalty(evidence.rows, size)
         self._prior = np.where(target.allowed, target.answered, -np.inf)
         self._penalty = penalty / target.temperature
@@ -35,13 +34,9 @@ class ParallelTempering:
         # The hottest rung sees the data as if it had about 50 rows, or a twentieth of them.
         span = min(3, max(1.5, math.log(coldest / 25)))
         if rungs is None:
-            arrows = target.allowed[..., FORWARD]
-            dag = best_dag(
-                evidence.nodes, evidence.covariance, np.arange(size), evidence.rows,
-                arrows, arrows & ~target.allowed[..., NONE], rng, patience=8, penalty=penalty,
-            )  # fmt: skip
+            start = starting_graph(evidence, target.allowed, rng, evidence.rows)
             height = max(4, round(0.8 * span * math.sqrt(size)))
-            rungs = np.repeat(pack(dag)[None], height, axis=0)
+            rungs = np.repeat(start[None], height, axis=0)
         self._log_scales = math.log(coldest) - np.linspace(0, span, len(rungs))
         self._pairs = self._all_pairs = np.argwhere(np.tri(size, k=-1))
         self._floor = self._penalty * (1 - edge_counts(rungs[:1])[0] / len(self._pairs))

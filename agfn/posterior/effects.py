@@ -13,8 +13,8 @@ from agfn.score.evidence import Evidence
 from agfn.score.likelihood import MEMBERS, RESIDUAL, fit_district, regress, scratch
 from agfn.space import CHILDREN, PARENTS, SPOUSES, adjacent
 from core.compiled import kernel
+from core.design import correlation
 from core.identification import Query
-from core.moments import correlation
 
 _RESAMPLES = 256
 _DRAWS = 4000

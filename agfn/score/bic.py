@@ -10,8 +10,9 @@ import numpy as np
 from agfn.bits import lowest, reach
 from agfn.score.evidence import MOST_VARIABLES, Evidence
 from agfn.score.likelihood import fit_district, scratch
-from agfn.space import PARENTS, SPOUSES, edge_counts, pack
+from agfn.space import FORWARD, NONE, PARENTS, SPOUSES, edge_counts, pack
 from core.compiled import kernel
+from core.discovery.order_search import best_dag
 from core.errors import InputError, listed
 from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
@@ -40,22 +41,41 @@ class Fitter(NamedTuple):
     """`keys`, read as floats."""
 
     @classmethod
-    def of(cls, covariance: np.ndarray, rows: int, slots: int = 1 << 19) -> Self:
+    def of(cls, evidence: Evidence, slots: int = 1 << 19) -> Self:
         keys = np.zeros(12 * slots + 4 * MOST_VARIABLES, np.int64)
         keys[0] = 2
         table = np.zeros(slots, np.int32)
-        covariance = np.array(covariance, np.float64, order="C")
-        return cls(covariance, PRECISION / rows, *scratch(), table, keys, keys.view(np.float64))
+        covariance = np.array(evidence.covariance, np.float64, order="C")
+        tolerance = PRECISION / evidence.rows
+        return cls(covariance, tolerance, *scratch(), table, keys, keys.view(np.float64))
 
 
-def edge_penalty(rows: int, size: int) -> float:
+def edge_penalty(rows: float, size: int) -> float:
     return math.log(rows) + 2 * math.log(size)
+
+
+def edge_penalties(evidence: Evidence, rows: float) -> np.ndarray:
+    """[a, b]: what an edge on that pair takes off the score, if the table counts as `rows` rows."""
+    size = len(evidence.nodes)
+    return np.full((size, size), edge_penalty(rows, size))
+
+
+def starting_graph(
+    evidence: Evidence, allowed: np.ndarray, rng: np.random.Generator, rows: float
+) -> np.ndarray:
+    """A packed DAG that fits well, among the relations `allowed` [a, b, relation]."""
+    size, arrows = len(evidence.nodes), allowed[..., FORWARD]
+    dag = best_dag(
+        evidence.nodes, evidence.covariance, np.arange(size), round(rows),
+        arrows, arrows & ~allowed[..., NONE], rng, patience=8, penalty=edge_penalty(rows, size),
+    )  # fmt: skip
+    return pack(dag)
 
 
 def scores(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
     """s(G), less the saturated model's twice log-likelihood, which is the same for every graph."""
     penalty = edge_penalty(evidence.rows, len(evidence.nodes)) * edge_counts(graphs)
-    return -deviances(graphs, evidence.covariance, evidence.rows) - penalty
+    return -deviances(graphs, evidence) - penalty
 
 
 def score_graph(graph: Graph, evidence: Evidence) -> tuple[float, float]:
@@ -71,18 +91,18 @@ def score_graph(graph: Graph, evidence: Evidence) -> tuple[float, float]:
             raise InputError(
                 f"The graph is not ancestral: it has {a} {mark} {b}, yet one causes the other."
             )
-    deviance = float(deviances(pack(graph)[None], evidence.covariance, evidence.rows)[0])
+    deviance = float(deviances(pack(graph)[None], evidence)[0])
     log_determinant = float(np.linalg.slogdet(evidence.covariance)[1])
     saturated = -evidence.rows * (size * (1 + math.log(2 * math.pi)) + log_determinant)
     return saturated - deviance - len(graph.edges) * edge_penalty(evidence.rows, size), deviance
 
 
-def deviances(graphs: np.ndarray, covariance: np.ndarray, rows: int) -> np.ndarray:
+def deviances(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
     """Each graph's deviance: twice the log-likelihood that it loses against the saturated model."""
     costs = np.zeros(len(graphs))
 
     def fit(part: slice) -> None:
-        fitter = Fitter.of(covariance, rows, slots=1 << len(costs[part]).bit_length())
+        fitter = Fitter.of(evidence, slots=1 << len(costs[part]).bit_length())
         fit_all(np.ascontiguousarray(graphs[part]), fitter, costs[part])
 
     step = max(1000, -(-len(graphs) // (os.cpu_count() or 1)))
@@ -90,7 +110,7 @@ def deviances(graphs: np.ndarray, covariance: np.ndarray, rows: int) -> np.ndarr
         others = pool.map(fit, (slice(at, at + step) for at in range(step, len(graphs), step)))
         fit(slice(step))
         list(others)
-    return rows * (costs - np.linalg.slogdet(covariance)[1])
+    return evidence.rows * (costs - np.linalg.slogdet(evidence.covariance)[1])
 
 
 @kernel

@@ -1,12 +1,16 @@
 """All that the Bayesian method keeps of a table: two covariance matrices, from one pass each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from core.design import correlation, redundancies
+from core.design.covariance import fit_normal
+from core.design.encoding import encode_all
+from core.design.transforms import choose_transforms
+from core.design.transforms import transformed as reshape
 from core.errors import InputError, listed
-from core.moments import correlation, design, moments
 from core.tables import Column, Kind, Table
 
 MOST_VARIABLES = 64
@@ -28,9 +32,17 @@ def usable(table: Table) -> list[Column]:
     return [column for column in table.used if column.kind is not Kind.CATEGORICAL]
 
 
-def gather(table: Table, names: Sequence[str] = (), *, transformed: bool = True) -> Evidence:
+def gather(
+    table: Table,
+    names: Sequence[str] = (),
+    spare: Collection[str] = (),
+    *,
+    transformed: bool = True,
+) -> Evidence:
     """The evidence in the named columns, or else in all the usable ones."""
     columns = [table[name] for name in names] or usable(table)
+    aside = {each.name for each in redundancies(Table(tuple(columns)), spare)}
+    columns = [column for column in columns if column.name not in aside]
     if nominal := [column.name for column in columns if column.kind is Kind.CATEGORICAL]:
         raise InputError(
             f"The Bayesian method needs numbers, and {listed(nominal)} holds categories."
@@ -41,15 +53,20 @@ def gather(table: Table, names: Sequence[str] = (), *, transformed: bool = True)
             f"there are {len(columns)}. For a wide table, choose a cause and an outcome, and the "
             "variables around them are picked."
         )
-    data, covariance = moments(table, columns, transformed=transformed)
-    notes = data.notes
+    features = encode_all(columns)[0]
+    covariance = raw = fit_normal(features).covariance
+    if transforms := choose_transforms(columns) if transformed else {}:
+        for k, column in enumerate(columns):
+            if column.name in transforms:
+                features[k] = reshape(column.values, transforms[column.name])
+        covariance = fit_normal(features).covariance
+    notes: tuple[str, ...] = ()
     if nominal := [column.name for column in table.used if column.kind is Kind.CATEGORICAL]:
         notes += (
             f"Left out of the Bayesian method, as categories: {listed(nominal)}. Set one to "
             "continuous if its values are ordered numbers.",
         )
-    raw = design(table, columns, transformed=False).covariance() if data.reshaped else covariance
-    return Evidence(data.names, data.rows, covariance, raw, notes)
+    return Evidence(tuple(column.name for column in columns), table.rows, covariance, raw, notes)
 
 
 def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import random
 import warnings
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -11,32 +12,35 @@ from causallearn.search.PermutationBased.BOSS import boss
 from causallearn.search.ScoreBased.GES import ges
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
+from core.design.covariance import impute
+from core.design.encoding import completed
+from core.design.transforms import choose_transforms, transformed
 from core.graph import Graph, Mark
 from core.knowledge.constraints import Knowledge
-from core.moments import Design
-from core.tables import Kind, Table
+from core.tables import Column, Kind
 
 _BINS = 4
 _TAIL, _HEAD = -1, 1
 
 
-def run(method: str, table: Table, data: Design, knowledge: Knowledge, seed: int) -> Graph:
-    kinds = {column.kind for column in table.used}
+def run(method: str, columns: Sequence[Column], knowledge: Knowledge, seed: int) -> Graph:
+    names, kinds = tuple(c.name for c in columns), {column.kind for column in columns}
     discrete = Kind.CATEGORICAL in kinds or Kind.CONTINUOUS not in kinds
-    values = _levels(table, data) if discrete else np.array(data.features, float).T
+    rng = np.random.default_rng(seed)
+    values = _levels(columns, rng) if discrete else _numbers(columns, rng)
     score = "local_score_BDeu" if discrete else "local_score_BIC_from_cov"
     random.seed(seed)  # BOSS shuffles with the global generator.
     with warnings.catch_warnings(action="ignore"):
         # Its BDeu score is NaN for two variables, on which BOSS never ends. One test decides them.
-        if method == "pc" or (discrete and len(data.names) == 2):
+        if method == "pc" or (discrete and len(names) == 2):
             test = "gsq" if discrete else "fisherz"
-            known = _background(knowledge, data.names)
+            known = _background(knowledge, names)
             found = pc(values, indep_test=test, background_knowledge=known, show_progress=False).G
         elif method == "ges":
             found = ges(values, score)["G"]
         else:
             found = boss(values, score, verbose=False)
-    return from_matrix(found.graph, data.names)
+    return from_matrix(found.graph, names)
 
 
 def from_matrix(ends: np.ndarray, names: tuple[str, ...]) -> Graph:
@@ -49,16 +53,28 @@ def from_matrix(ends: np.ndarray, names: tuple[str, ...]) -> Graph:
     return Graph.of(edges, names)
 
 
-def _levels(table: Table, data: Design) -> np.ndarray:
+def _numbers(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
+    """causal-learn's searches take no gaps, so each is filled by a draw given its row."""
+    transforms = choose_transforms(columns)
+    return impute(
+        [
+            transformed(c.values, transforms[c.name]) if c.name in transforms else c.values
+            for c in columns
+        ],
+        rng,
+    )
+
+
+def _levels(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
     """causal-learn has no test for mixed tables, so their numbers go into quartiles."""
-    keep = table.complete(data.names)
-    columns = []
-    for name in data.names:
-        values = table[name].values[keep]
-        if table[name].kind is Kind.CONTINUOUS:
-            values = np.searchsorted(np.quantile(values, np.arange(1, _BINS) / _BINS), values)
-        columns.append(np.unique(values, return_inverse=True)[1])
-    return np.array(columns).T
+    levels = []
+    for column, block in zip(columns, completed(columns, rng), strict=True):
+        if column.kind is Kind.CONTINUOUS:
+            codes = np.searchsorted(np.quantile(block, np.arange(1, _BINS) / _BINS), block[:, 0])
+        else:
+            codes = np.column_stack([1 - block.sum(axis=1), block]).argmax(axis=1)
+        levels.append(np.unique(codes, return_inverse=True)[1])
+    return np.array(levels).T
 
 
 def _background(knowledge: Knowledge, names: tuple[str, ...]) -> BackgroundKnowledge | None:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.compiled import kernel
+from core.design import correlation
 from core.graph import Graph, Mark
-from core.moments import correlation
 from core.progress import Progress, silent
 
 _GAIN = 1e-6
@@ -28,6 +28,7 @@ class _Problem(NamedTuple):
     allowed: np.ndarray
     """[child, parent], like `required`."""
     required: np.ndarray
+    after: np.ndarray
     loaded: np.ndarray
     factor: np.ndarray
     """The Cholesky factor of the `loaded` features, with reciprocals on its diagonal."""
@@ -51,6 +52,8 @@ def best_dag(
     patience: int,
     penalty: float,
     progress: Progress = silent,
+    precedence: np.ndarray | None = None,
+    start: list[int] | None = None,
 ) -> Graph:
     """Shake the best order and descend again, until `patience` restarts in a row gain nothing.
 
@@ -58,6 +61,7 @@ def best_dag(
     """
     size = len(names)
     required = np.ascontiguousarray(required.T)
+    after = required if precedence is None else required | precedence.T
     problem = _Problem(
         correlation(covariance),
         np.searchsorted(owner, np.arange(size + 1)),
@@ -65,19 +69,21 @@ def best_dag(
         float(penalty),
         np.ascontiguousarray(allowed.T),
         required,
+        np.ascontiguousarray(after),
         np.zeros(len(owner), np.int64),
         np.zeros_like(covariance),
     )
 
     def descend(order: list[int], parents: np.ndarray, known: float = math.inf) -> _Fit:
         fit, spare = (
-            _Fit(_causes_first(order, required), parents.copy(), np.zeros(size)) for _ in "12"
+            _Fit(_causes_first(order, after), parents.copy(), np.zeros(size)) for _ in "12"
         )
         _descend(problem, fit, spare, known)
         return fit
 
     # A variable of an earlier tier may have fewer causes, so it starts out earlier.
-    best = descend(sorted(_strongest_first(problem), key=lambda v: allowed[:, v].sum()), required)
+    start = start or sorted(_strongest_first(problem), key=lambda v: allowed[:, v].sum())
+    best = descend(start, required)
     idle, shown = 0, 0.0
     while idle < patience:
         order = list(best.order)
@@ -162,7 +168,7 @@ def _slide(problem: _Problem, fit: _Fit, position: int, end: int) -> tuple[float
     while position != end:
         left = min(position, position + step)
         early, late = order[left], order[left + 1]
-        if problem.required[late, early]:
+        if problem.after[late, early]:
             break
         order[left], order[left + 1] = late, early
         change -= costs[early] + costs[late]

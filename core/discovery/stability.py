@@ -4,12 +4,15 @@ import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from core.discovery.learning import search, sorted_moments
+from core.design import Moments, correlation
+from core.design.covariance import fit_normal
+from core.design.moments import design
+from core.discovery.learning import require_learnable, search
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import cpdag
 from core.identification import Query, possible_adjustments
@@ -27,13 +30,16 @@ def stability(
     table: Table, knowledge: Knowledge, seed: int = 0, progress: Progress = silent
 ) -> dict[Edge, float]:
     """For each edge ever found by the default search, the share of resamples that have it."""
-    data, _ = sorted_moments(table)
+    require_learnable(table)
+    data, features = Moments.of(table), design(table.used, ())[1]
+    whole = fit_normal(features)
     resamples = 100 if len(data.names) <= 30 and data.rows <= 100_000 else 30
 
     def once(rng: np.random.Generator) -> Graph:
         # Smooth weights never drop a row, so a rare category can't vanish from a resample.
-        covariance = data.covariance(rng.exponential(size=data.rows))
-        return orient(cpdag(search(table, data, covariance, knowledge, rng, 3)), knowledge).graph
+        fit = fit_normal(features, rng.exponential(size=data.rows), whole)
+        moments = replace(data, correlation=correlation(fit.covariance))
+        return orient(cpdag(search(table, moments, knowledge, rng, 3)), knowledge).graph
 
     counts: Counter[Edge] = Counter()
     with ThreadPoolExecutor(os.cpu_count()) as pool:

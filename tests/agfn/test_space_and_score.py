@@ -76,11 +76,12 @@ def test_the_score_is_the_penalised_likelihood():
 
 def test_a_cache_with_two_slots_still_gives_each_district_its_own_cost():
     covariance, graphs = np.array(cases("deviance")[0]["covariance"]), reachable(4)
-    cramped = Fitter.of(covariance, 500, slots=2)
+    evidence = gather(table_with_covariance(NODES, covariance[:4, :4], 500))
+    cramped = Fitter.of(evidence, slots=2)
     costs = np.array([price(packed, 0b1111, math.inf, np.zeros(4), cramped) for packed in graphs])
-    fresh = [deviances(packed[None], covariance, 500)[0] for packed in graphs[::10]]
+    fresh = [deviances(packed[None], evidence)[0] for packed in graphs[::10]]
     np.testing.assert_allclose(
-        500 * (costs[::10] - np.linalg.slogdet(covariance)[1]), fresh, atol=1e-9
+        500 * (costs[::10] - np.linalg.slogdet(evidence.covariance)[1]), fresh, atol=1e-9
     )
 
 

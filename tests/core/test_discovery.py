@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.design import Redundancy
 from core.discovery import Method, discover
 from core.discovery.stability import checks, stability
-from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.orientation import orient
-from core.moments import Collinear
-from core.problems import find_problems
 from core.simulation import LinearModel, random_dag
 from core.tables import Column, Kind, Table
 from tests.notation import answers, graph
@@ -79,43 +77,46 @@ def test_knowledge_holds_whatever_the_method(chain, method):
     assert learned(chain, tiers, method) == edges("c -> b, b -> a")
 
 
-@pytest.mark.parametrize(
-    ("extra", "named"),
-    [(lambda t: 0.5 * t["a"].values, "d is collinear with a[.]"),
-     (lambda t: t["a"].values + t["c"].values, "d is collinear with a and c")],
-)  # fmt: skip
-def test_collinear_columns_are_named_and_one_is_offered_to_leave_out(chain, extra, named):
-    table = Table((*chain.columns, Column("d", extra(chain))))
-    with pytest.raises(Collinear, match=named):
-        discover(table, NOTHING)
-    assert [problem.leave_out for problem in find_problems(table)] == [("d",)]
-    assert find_problems(table, keep=["d"])[0].leave_out != ("d",)
+@pytest.mark.parametrize("method", METHODS)
+def test_a_derived_column_is_set_aside_unless_it_is_spared(chain, method):
+    table = Table((*chain.columns, Column("d", chain["a"].values + chain["c"].values)))
+    found = discover(table, NOTHING, method)
+    assert found.redundant == (Redundancy("d", ("a", "c")),)
+    assert found.graph.nodes == table.names and set(found.graph.edges) == edges("a -- b, b -- c")
+    assert discover(table, NOTHING, method, spare=["d"]).redundant == (Redundancy("c", ("a", "d")),)
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_an_empty_cell_costs_one_row_and_says_so(chain, method):
-    table = chain.edited("b", values=np.r_[np.nan, chain["b"].values[1:]])
-    found = discover(table, NOTHING, method)
-    assert set(found.graph.edges) == edges("a -- b, b -- c")
-    assert "Used 999 of 1,000 rows" in found.notes[0]
+def test_a_table_with_no_complete_row_is_learned(chain, method):
+    turn = np.arange(1000) % 10
+    columns = (
+        replace(column, values=np.where(turn == k, np.nan, column.values))
+        for k, column in enumerate(chain.columns)
+    )
+    noise = np.where(turn < 3, np.random.default_rng(0).normal(size=1000), np.nan)
+    table = Table((*columns, Column("z", noise)))
+    assert not table.complete(table.names).any()
+    if method is Method.AUTO:
+        assert learned(table) == edges("a -- b, b -- c")
+    assert {("a", "b"), ("b", "c")} <= {edge.pair for edge in learned(table, method=method)}
+
+
+def test_no_path_runs_against_an_order(chain):
+    knowledge = Knowledge(before=(("c", "a"),), randomised=("a",))
+    found = orient(discover(chain, knowledge).graph, knowledge).graph
+    assert not found.descendants("a") & found.bits(["c"])
 
 
 def test_a_sum_of_skewed_columns_is_found_and_a_shared_level_is_no_obstacle(chain):
     a, b = np.exp(2 * np.random.default_rng(0).normal(size=(2, 1000)))
-    with pytest.raises(Collinear, match="total is collinear with a and b"):
-        discover(Table.of({"a": a, "b": b, "total": a + b}), NOTHING)
+    found = discover(Table.of({"a": a, "b": b, "total": a + b}), NOTHING)
+    assert found.redundant == (Redundancy("total", ("a", "b")),)
     codes = np.random.default_rng(0).integers(2, size=(2, 1000)).astype(float)
     codes[:, 0] = 2
     categories = (
         Column(name, values, Kind.CATEGORICAL) for name, values in zip("pq", codes, strict=True)
     )
     assert learned(Table((*chain.columns, *categories))) == edges("a -- b, b -- c")
-
-
-def test_too_few_complete_rows_names_the_gaps(chain):
-    table = chain.edited("b", values=np.r_[chain["b"].values[:4], np.full(996, np.nan)])
-    with pytest.raises(InputError, match=r"Only 4 of 1,000 rows.*b \(996\)"):
-        discover(table, NOTHING)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,0 +1,34 @@
+"""Columns as plain numbers: a number as it is, and a category as indicators."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.design.covariance import impute
+from core.tables import Column, Kind
+
+
+def encode(column: Column) -> list[np.ndarray]:
+    """A category has an indicator for each level but the first. A gap stays NaN."""
+    if column.kind is Kind.CONTINUOUS or len(column.distinct) < 2:
+        return [column.values]
+    gaps = np.where(np.isnan(column.values), np.nan, 0).astype(np.float32)
+    return [gaps + (column.values == level) for level in column.distinct[1:]]
+
+
+def encode_all(columns: Sequence[Column]) -> tuple[list[np.ndarray], np.ndarray]:
+    """The features of all the columns, and for each the position of its column."""
+    blocks = [encode(column) for column in columns]
+    owner = np.repeat(np.arange(len(columns)), [len(block) for block in blocks])
+    return [feature for block in blocks for feature in block], owner
+
+
+def completed(columns: Sequence[Column], rng: np.random.Generator) -> list[np.ndarray]:
+    """For each column, its features as [row, feature], with each gap drawn given its row.
+
+    The draws are normal, even for indicators. They keep the covariances right, which is all that a
+    linear regression needs.
+    """
+    features, owner = encode_all(columns)
+    values = impute(features, rng)
+    return [values[:, owner == position] for position in range(len(columns))]

@@ -1,0 +1,92 @@
+"""Columns that others determine: copies, sums, differences and the last of some indicators."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.design.covariance import correlation, fit_normal
+from core.design.encoding import encode_all
+from core.tables import Column, Kind, Table
+
+SINGULAR = 1e-6
+"""A feature repeats others if they leave less than this share of its variance unexplained."""
+LEAST_WEIGHT = 1e-3
+"""In standard units. Smaller weights in such a sum are rounding error."""
+SCREENED_ROWS = 5000
+"""Suspects are found on about so many rows, and then confirmed on all."""
+
+
+@dataclass(frozen=True)
+class Redundancy:
+    name: str
+    sources: tuple[str, ...]
+    """The columns that determine it. There are none if it is constant."""
+
+
+def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy, ...]:
+    """The columns in use that can be set aside with no loss, in the table's order.
+
+    Of each group, the one with the most gaps goes, or else the last. None in `spare` ever does.
+    """
+    return redundant_among(table.used, spare)
+
+
+def redundant_among(columns: Sequence[Column], spare: Collection[str]) -> tuple[Redundancy, ...]:
+    ranked = sorted(columns, key=lambda column: (column.name not in spare, column.missing))
+    found = {column.name: () for column in ranked if _is_constant(column)}
+    screened, rows = _screened([column for column in ranked if column.name not in found])
+    sources: dict[str, tuple[str, ...]] = dict(found)
+    for column, suspects in _dependencies(screened, rows):
+        # A relation among the screened rows may be an accident of which rows those are.
+        group = [*suspects, column]
+        rows = np.flatnonzero(_complete(group))
+        if suspects and any(last is column for last, _ in _dependencies(group, rows)):
+            sources[column.name] = tuple(c.name for c in columns if c in suspects)
+    aside = (c.name for c in columns if c.name in sources and c.name not in spare)
+    return tuple(Redundancy(name, sources[name]) for name in aside)
+
+
+def _screened(columns: list[Column]) -> tuple[list[Column], np.ndarray]:
+    """As many of the columns as leave enough complete rows to tell, and some of those rows."""
+    kept: list[Column] = []
+    complete, width = np.ones(len(columns[0].values) if columns else 0, bool), 0
+    for column in columns:
+        rows = complete & ~np.isnan(column.values)
+        more = len(column.distinct) - 1 if column.kind is Kind.CATEGORICAL else 1
+        if rows.sum() >= width + more + 3:
+            kept.append(column)
+            complete, width = rows, width + more
+    return kept, np.flatnonzero(complete)[:: max(1, int(complete.sum()) // SCREENED_ROWS)]
+
+
+def _dependencies(
+    columns: Sequence[Column], rows: np.ndarray
+) -> Iterator[tuple[Column, list[Column]]]:
+    """Each column that earlier ones determine on these rows, with those that do."""
+    if not columns:
+        return
+    features, owner = encode_all(columns)
+    features = [feature[rows] for feature in features]
+    constant = np.array([feature.min() == feature.max() for feature in features])
+    rest = correlation(fit_normal(features).covariance)
+    rest[constant], rest[:, constant] = 0, 0
+    # Gaussian elimination. `weights` says how each feature's residual is made from the features.
+    weights, new = np.eye(len(rest)), np.zeros(len(rest), bool)
+    for k in range(len(rest)):
+        if rest[k, k] >= SINGULAR:
+            new[k], slopes = True, rest[k + 1 :, k] / rest[k, k]
+            weights[k + 1 :] -= np.outer(slopes, weights[k])
+            rest[k + 1 :, k + 1 :] -= np.outer(slopes, rest[k, k + 1 :])
+    for position in sorted(set(owner) - set(owner[new])):
+        used = (np.abs(weights[owner == position]) > LEAST_WEIGHT).any(axis=0)
+        yield columns[position], [columns[k] for k in np.unique(owner[used]) if k != position]
+
+
+def _is_constant(column: Column) -> bool:
+    seen = column.values[~np.isnan(column.values)]
+    return len(seen) == 0 or seen.min() == seen.max()
+
+
+def _complete(columns: Sequence[Column]) -> np.ndarray:
+    return ~np.any([np.isnan(column.values) for column in columns], axis=0)

@@ -1,0 +1,72 @@
+"""Reshaping skewed measurements, so that their relations are straight."""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+from core.design.covariance import correlation
+from core.errors import InputError
+from core.tables import Column, Kind, Transform
+
+SKEWED, VERY_SKEWED = 1.0, 3.0
+SAMPLED_ROWS = 1 << 16
+
+
+def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
+    """The user's choices, and for the other continuous columns, normal scores where they help.
+
+    Skew that comes from the scale of measurement bends the relations, and reshaping straightens
+    them. Skew that comes from the noise leaves them straight, and reshaping would bend them. So
+    moderate skew is reshaped only if that ties the columns closer together.
+    """
+    numbers = [column for column in columns if column.kind is Kind.CONTINUOUS]
+    for column in numbers:
+        if column.transform is Transform.LOG and np.nanmin(column.values) <= 0:
+            raise InputError(f"{column.name} has values of 0 or less, so it has no logarithm.")
+    left_alone = (Transform.AUTO, Transform.NONE)
+    chosen = {c.name: c.transform for c in numbers if c.transform not in left_alone}
+
+    samples = {c.name: c.values[:: 1 + len(c.values) // SAMPLED_ROWS] for c in columns}
+    skews = {c.name: _skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
+    skewed = {name: normal_scores(samples[name]) for name, skew in skews.items() if skew > SKEWED}
+    # The choice is for the whole table: to reshape one of two related columns bends their relation.
+    if skewed and (
+        np.median([skews[name] for name in skewed]) > VERY_SKEWED
+        or _looseness(samples | skewed) < _looseness(samples)
+    ):
+        chosen |= dict.fromkeys(skewed, Transform.NORMAL_SCORES)
+    return chosen
+
+
+def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
+    return np.log(values) if transform is Transform.LOG else normal_scores(values)
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """The standard normal quantile of each value's mid-rank. A gap stays NaN."""
+    seen = ~np.isnan(values)
+    _, position, counts = np.unique(values[seen], return_inverse=True, return_counts=True)
+    shares = (counts.cumsum() - counts / 2) / seen.sum()
+    scores = np.full(len(values), np.nan)
+    scores[seen] = np.array(list(map(NormalDist().inv_cdf, shares.tolist())))[position]
+    return scores
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """With mean 0 and variance 1 along the last axis, and gaps at the mean."""
+    seen = ~np.isnan(values)
+    mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
+    centred = np.where(seen, values - mean, 0)
+    return centred / centred.std(axis=-1, keepdims=True).clip(min=1e-300)
+
+
+def _looseness(samples: dict[str, np.ndarray]) -> float:
+    values = standardised(np.array(list(samples.values())))
+    ridge = 1e-6 * np.eye(len(values))  # Some columns may determine another.
+    return float(np.linalg.slogdet(correlation(values @ values.T) + ridge)[1])
+
+
+def _skewness(values: np.ndarray) -> float:
+    scores = standardised(values[~np.isnan(values)])
+    return abs(float(scores @ (scores * scores))) / max(1, len(scores))
