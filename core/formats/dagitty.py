@@ -5,19 +5,30 @@ from collections import deque
 from itertools import product
 
 from core.errors import InputError, listed
-from core.formats.document import Document, edge_from_sign, parse_point, substitutes
+from core.formats.document import Document, edge_from_sign, flags_in, parse_point, substitutes
 from core.graph import Graph, Mark
 
 MOST_NESTING = 50
 MOST_EDGES = 500_000
 
-_START = re.compile(r"\s*(dag|pdag|mag|pag)\s*\{", re.IGNORECASE)
+_START = re.compile(r'\s*(dag|pdag|mag|pag)(\s+[\w.]+|\s*"[^"\n]*")?\s*\{', re.IGNORECASE)
 _TOKEN = re.compile(
     r'(?P<quoted>"(?:[^"\\]|\\.)*")|(?P<sign><->|<-@|@->|@-@|@--|--@|->|<-|--)'
     r"|(?P<word>-?[\w.]+)|(?P<symbol>[{}\[\]=])|(?P<gap>[\s;,]+)|(?P<stray>.)",
     re.DOTALL,
 )
 _RESERVED = ("graph", "node")
+_SYNONYMS = {
+    "e": "exposure",
+    "source": "exposure",
+    "o": "outcome",
+    "target": "outcome",
+    "l": "latent",
+    "u": "latent",
+    "unobserved": "latent",
+    "s": "selected",
+    "a": "adjusted",
+}
 
 
 def recognises(text: str) -> bool:
@@ -27,52 +38,58 @@ def recognises(text: str) -> bool:
 def read(text: str) -> Document:
     parser = _Parser(text)
     kind = parser.take("word").lower()
+    if parser.tokens[0] != ("symbol", "{"):
+        parser.take("word", "quoted")  # The model's name.
     parser.operand(0)
     if len(parser.tokens) > 1:
         raise InputError(
             f'The dagitty model goes on after its last brace: "{parser.tokens[0][1]}".'
         )
     nodes = parser.nodes
-
-    def having(*roles: str) -> str | None:
-        return next((name for name, facts in nodes.items() if facts.keys() & set(roles)), None)
-
+    graph = Graph.of(parser.edges, nodes)
+    if "graph" in nodes and not graph.adjacent[graph.index["graph"]]:
+        parser.settings |= nodes.pop("graph")  # As in `graph [bb="0,0,1,1"]`.
+        graph = Graph.of(parser.edges, nodes)
+    roles = {name: [_SYNONYMS.get(key, key) for key in facts] for name, facts in nodes.items()}
+    flags = flags_in({"ancestral": kind in ("mag", "pag"), **parser.settings})
     points = {name: parse_point(facts.get("pos", "")) for name, facts in nodes.items()}
-    return Document(
-        Graph.of(parser.edges, nodes),
-        having("exposure", "e", "source"),
-        having("outcome", "o", "target"),
-        {name: point for name, point in points.items() if point},
-        kind == "mag",
-        tuple(
-            name
-            for name, facts in nodes.items()
-            if facts.keys() & {"latent", "l", "unobserved", "u"}
-        ),
-    ).renamed({name: facts["original"] for name, facts in nodes.items() if "original" in facts})
+    originals = {name: facts["original"] for name, facts in nodes.items() if "original" in facts}
+    return Document.of(graph, roles, flags, points).renamed(originals)
 
 
 def write(document: Document, notes: list[str]) -> str:
-    names = substitutes(document.graph.nodes, lambda name: name + "_" * (name.lower() in _RESERVED))
+    names = substitutes(document.graph.nodes, _unreserved)
     if names:
         notes.append(f"dagitty reserves the name {listed(names)}, so an underscore was added.")
     originals = {new: old for old, new in names.items()}
     document = document.renamed(names)
-    marks = {edge.mark for edge in document.graph.edges}
-    kind = "mag" if document.ancestral else "pdag" if Mark.UNDIRECTED in marks else "dag"
-    lines = ["pag {" if any("o" in mark for mark in marks) else f"{kind} {{"]
+    lines = [f"{_kind(document)} {{"]
+    if document.learned:
+        lines.append('learned="true"')
     for name in document.graph.nodes:
-        facts = [document.role(name), "latent" * (name in document.latent)]
+        facts = document.roles(name)
         if name in document.positions:
             facts.append('pos="{:.3f},{:.3f}"'.format(*document.positions[name]))
         if name in originals:
             facts.append(f"original={_quoted(originals[name])}")
-        attributes = ",".join(filter(None, facts))
-        lines.append(_quoted(name) + f" [{attributes}]" * bool(attributes))
+        lines.append(f"{_quoted(name)} [{','.join(facts)}]" if facts else _quoted(name))
     lines += [
         f"{_quoted(a)} {m.replace('o', '@')} {_quoted(b)}" for a, m, b in document.graph.edges
     ]
     return "\n".join([*lines, "}\n"])
+
+
+def _kind(document: Document) -> str:
+    marks = {edge.mark for edge in document.graph.edges}
+    if any("o" in mark for mark in marks):
+        return "pag"
+    if document.ancestral:
+        return "mag"
+    return "pdag" if Mark.UNDIRECTED in marks else "dag"
+
+
+def _unreserved(name: str) -> str:
+    return f"{name}_" if name.lower() in _RESERVED else name
 
 
 def _quoted(name: str) -> str:
@@ -85,6 +102,7 @@ class _Parser:
         found = ((match.lastgroup, match[0]) for match in _TOKEN.finditer(text))
         self.tokens = deque([*(token for token in found if token[0] != "gap"), ("end", "the end")])
         self.nodes: dict[str, dict[str, str]] = {}
+        self.settings: dict[str, str] = {}
         self.edges: list[tuple[str, Mark, str]] = []
 
     def take(self, *kinds: str) -> str:
@@ -108,7 +126,7 @@ class _Parser:
             return list(dict.fromkeys(members))
         name = self.take("word", "quoted")
         if self.skip("="):  # A setting of the whole graph, such as its bounding box.
-            self.take("word", "quoted")
+            self.settings[name] = self.take("word", "quoted")
             return []
         self.nodes.setdefault(name, {})
         return [name]

@@ -1,8 +1,9 @@
 """A graph as files hold it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from core.errors import InputError
 from core.graph import Graph, Mark, Point
@@ -17,6 +18,10 @@ _ENDS = {
 }
 ENDS = {mark: ends for ends, mark in _ENDS.items()}
 """What each mark has at its two nodes: a tail `-`, an arrowhead `>` or a circle `o`."""
+ROLES = ("exposure", "outcome", "latent", "selected", "adjusted", "randomised")
+"""What a file can say of a node. All but the last are dagitty's words."""
+FLAGS = ("ancestral", "learned")
+"""What a file can say of the whole graph."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,65 @@ class Document:
     ancestral: bool = False
     """Whether it is an ancestral graph, in which an arrow may also hide confounding."""
     latent: tuple[str, ...] = ()
-    """The nodes that are marked as unmeasured."""
+    selected: tuple[str, ...] = ()
+    """The nodes by whose values the rows were chosen."""
+    adjusted: tuple[str, ...] = ()
+    randomised: tuple[str, ...] = ()
+    other_exposures: tuple[str, ...] = ()
+    other_outcomes: tuple[str, ...] = ()
+    learned: bool = False
+    """Whether Whichway learned it from a table, so that it is a guess and not someone's word."""
+    ambiguous: tuple[tuple[str, str, str], ...] = ()
+    """Paths a, b, c on which the search that wrote the file couldn't tell if b is a collider."""
 
-    def renamed(self, names: Mapping[str, str]) -> "Document":
+    @classmethod
+    def of(
+        cls,
+        graph: Graph,
+        roles: Mapping[str, Collection[str]],
+        flags: Collection[str] = (),
+        positions: Mapping[str, Point | None] | None = None,
+    ) -> Self:
+        """From the `ROLES` of each node and the `FLAGS` of the graph. Other words are ignored."""
+        having = {role: tuple(name for name in roles if role in roles[name]) for role in ROLES}
+        return cls(
+            graph,
+            x=next(iter(having["exposure"]), None),
+            y=next(iter(having["outcome"]), None),
+            positions={name: point for name, point in (positions or {}).items() if point},
+            ancestral="ancestral" in flags,
+            latent=having["latent"],
+            selected=having["selected"],
+            adjusted=having["adjusted"],
+            randomised=having["randomised"],
+            other_exposures=having["exposure"][1:],
+            other_outcomes=having["outcome"][1:],
+            learned="learned" in flags,
+        )
+
+    @property
+    def exposures(self) -> tuple[str, ...]:
+        return (self.x, *self.other_exposures) if self.x else self.other_exposures
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return (self.y, *self.other_outcomes) if self.y else self.other_outcomes
+
+    @property
+    def flags(self) -> list[str]:
+        return [flag for flag in FLAGS if getattr(self, flag)]
+
+    @property
+    def by_role(self) -> dict[str, tuple[str, ...]]:
+        """The nodes that have each role, for the roles that occur."""
+        groups = self.latent, self.selected, self.adjusted, self.randomised
+        every = zip(ROLES, (self.exposures, self.outcomes, *groups), strict=True)
+        return {role: names for role, names in every if names}
+
+    def roles(self, name: str) -> list[str]:
+        return [role for role, names in self.by_role.items() if name in names]
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
         def new(name: str) -> str:
             return names.get(name, name)
 
@@ -43,12 +104,31 @@ class Document:
             graph=Graph.of(((new(a), mark, new(b)) for a, mark, b in self.graph.edges), nodes),
             x=self.x and new(self.x),
             y=self.y and new(self.y),
-            latent=tuple(map(new, self.latent)),
             positions={new(name): point for name, point in self.positions.items()},
+            latent=tuple(map(new, self.latent)),
+            selected=tuple(map(new, self.selected)),
+            adjusted=tuple(map(new, self.adjusted)),
+            randomised=tuple(map(new, self.randomised)),
+            other_exposures=tuple(map(new, self.other_exposures)),
+            other_outcomes=tuple(map(new, self.other_outcomes)),
+            ambiguous=tuple((new(a), new(b), new(c)) for a, b, c in self.ambiguous),
         )
 
-    def role(self, name: str) -> str:
-        return {self.x: "exposure", self.y: "outcome"}.get(name, "")
+
+def roles_in(attributes: Mapping[str, object]) -> list[str]:
+    """A node's roles in a format of free attributes: ours, and DoWhy's `observed="no"`."""
+    roles = str(attributes.get("role", "")).split()
+    return [*roles, "latent"] if attributes.get("observed") == "no" else roles
+
+
+def role_attributes(roles: list[str]) -> dict[str, str]:
+    """The inverse of `roles_in`."""
+    attributes = {"role": " ".join(roles)} if roles else {}
+    return attributes | {"observed": "no"} if "latent" in roles else attributes
+
+
+def flags_in(attributes: Mapping[str, object]) -> list[str]:
+    return [flag for flag in FLAGS if str(attributes.get(flag)).lower() in ("true", "1")]
 
 
 def edge_between(a: str, at_a: str, at_b: str, b: str) -> tuple[str, Mark, str]:

@@ -5,14 +5,24 @@ from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
 from core.errors import InputError
-from core.formats.document import ENDS, Document, edge_between, parse_point, substitutes
+from core.formats.document import (
+    ENDS,
+    Document,
+    edge_between,
+    flags_in,
+    parse_point,
+    role_attributes,
+    roles_in,
+    substitutes,
+)
 from core.graph import Edge, Graph, Mark
 
 _START = re.compile(
     r"(\s|//.*\n|#.*\n|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{,;]*\{", re.IGNORECASE
 )
 _SHAPES = {"-": "none", ">": "normal", "o": "odot"}
-_FILLS = {"exposure": "#cfe3ff", "outcome": "#ffe2bd", "": "#f4f5f7"}
+_FILLS = {"exposure": "#cfe3ff", "outcome": "#ffe2bd"}
+_PLAIN_FILL = "#f4f5f7"
 
 
 def recognises(text: str) -> bool:
@@ -40,14 +50,14 @@ def read(text: str) -> Document:
         edges.append(edge_between(str(edge[0]), ends[0], ends[1], str(edge[1])))
 
     facts = {str(node): dict(node.attr) for node in drawing.nodes()}
-    roles = {attributes.get("role"): name for name, attributes in facts.items()}
+    roles = {name: roles_in(attributes) for name, attributes in facts.items()}
     points = {name: parse_point(attributes.get("pos", "")) for name, attributes in facts.items()}
     names = {name: unquote(f["original"]) for name, f in facts.items() if f.get("original")}
     if all(name.isdecimal() and f.get("label", r"\N") != r"\N" for name, f in facts.items()):
         names = {name: f["label"] for name, f in facts.items()}  # As causal-learn writes it.
     positions = {name: (point[0], -point[1]) for name, point in points.items() if point}
-    graph = Graph.of(edges, facts)
-    return Document(graph, roles.get("exposure"), roles.get("outcome"), positions).renamed(names)
+    flags = flags_in(dict(drawing.graph_attr))
+    return Document.of(Graph.of(edges, facts), roles, flags, positions).renamed(names)
 
 
 def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | None = None) -> str:
@@ -59,17 +69,21 @@ def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | No
 
     def line(subject: str, facts: Mapping[str, str]) -> str:
         listing = ", ".join(f"{key}={quoted(value)}" for key, value in facts.items() if value)
-        return f"  {subject}{f' [{listing}]' * bool(listing)};"
+        return f"  {subject} [{listing}];" if listing else f"  {subject};"
 
-    lines = ["digraph {", '  node [shape=box, style="rounded,filled", fontname="Helvetica"];']
+    lines = ["digraph {", *(f"  {flag}=true;" for flag in document.flags)]
+    # Without a default label, Graphviz's library blanks all others once one node has its own.
+    lines.append(r'  node [label="\N", shape=box, style="rounded,filled", fontname="Helvetica"];')
     for name in document.graph.nodes:
-        role, point = document.role(name), document.positions.get(name)
+        roles, point = document.roles(name), document.positions.get(name)
         label = name.replace("\\", "\\\\").replace("&", "&amp;")
         facts = {
             "label": label if label != name or name in ids else "",
             "original": quote(name) if name in ids else "",
-            "role": role,
-            "fillcolor": _FILLS[role],
+            **role_attributes(roles),
+            "fillcolor": next((_FILLS[role] for role in roles if role in _FILLS), _PLAIN_FILL),
+            "style": "rounded,filled,dashed" if "latent" in roles else "",
+            "peripheries": "2" if "selected" in roles else "",
             "pos": f"{point[0]:.3f},{-point[1]:.3f}" if point else "",
         }
         lines.append(line(quoted(ids.get(name, name)), facts))

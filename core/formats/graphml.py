@@ -1,8 +1,12 @@
 """GraphML, through networkx. An edge without one direction is written both ways, with its mark."""
 
+from xml.etree import ElementTree
+
 from core.errors import InputError
-from core.formats.document import Document, edge_from_sign, parse_point
-from core.graph import Graph
+from core.formats.document import Document, role_attributes
+from core.formats.network import from_network
+
+_GRAPHML = "{http://graphml.graphdrawing.org/xmlns}"
 
 
 def recognises(text: str) -> bool:
@@ -15,22 +19,29 @@ def read(text: str) -> Document:
     if "<!ENTITY" in text:
         raise InputError("The GraphML file defines XML entities, which are not read.")
     try:
-        network = nx.parse_graphml(text)
+        network = nx.parse_graphml(_with_drawn_marks(text))
     except (SyntaxError, ValueError, LookupError, RecursionError, nx.NetworkXError) as error:
         raise InputError(f"The file is not valid GraphML: {error}") from error
-    edges = (
-        edge_from_sign(a, str(facts.get("mark", "--" if network.has_edge(b, a) else "->")), b)
-        for a, b, facts in network.edges(data=True)
-    )
-    nodes = network.nodes(data=True)
-    roles = {facts.get("role"): name for name, facts in nodes}
-    points = {name: parse_point(f"{facts.get('x')},{facts.get('y')}") for name, facts in nodes}
-    positions = {name: point for name, point in points.items() if point}
-    document = Document(
-        Graph.of(edges, network), roles.get("exposure"), roles.get("outcome"), positions
-    )
-    # igraph numbers its nodes, and keeps their names as data.
-    return document.renamed({node: str(facts["name"]) for node, facts in nodes if "name" in facts})
+    return from_network(network)
+
+
+def _with_drawn_marks(text: str) -> str:
+    """yEd says in an edge's drawing which ends have arrowheads, and networkx skips drawings."""
+    if ":Arrows" not in text:
+        return text
+    root = ElementTree.fromstring(text)
+    key = {"id": "drawn", "for": "edge", "attr.name": "mark", "attr.type": "string"}
+    root.insert(0, ElementTree.Element(f"{_GRAPHML}key", key))
+    for edge in root.findall(f".//{_GRAPHML}edge"):
+        if (arrows := edge.find(".//{*}Arrows")) is not None:
+            source = _drawn_end(arrows.get("source", "none"), "<")
+            target = _drawn_end(arrows.get("target", "none"), ">")
+            ElementTree.SubElement(edge, f"{_GRAPHML}data", key="drawn").text = f"{source}-{target}"
+    return ElementTree.tostring(root, "unicode")
+
+
+def _drawn_end(shape: str, arrowhead: str) -> str:
+    return {"none": "-", "circle": "o", "transparent_circle": "o"}.get(shape, arrowhead)
 
 
 def write(document: Document, notes: list[str]) -> str:
@@ -39,10 +50,10 @@ def write(document: Document, notes: list[str]) -> str:
     graph = document.graph
     twice = len({edge.pair for edge in graph.edges}) < len(graph.edges)
     network = nx.MultiDiGraph() if twice else nx.DiGraph()
+    network.graph.update(dict.fromkeys(document.flags, "true"))
     for name in graph.nodes:
         network.add_node(name, **dict(zip("xy", document.positions.get(name, ()), strict=False)))
-        if role := document.role(name):
-            network.nodes[name]["role"] = role
+        network.nodes[name].update(role_attributes(document.roles(name)))
     for a, mark, b in graph.edges:
         network.add_edges_from([(a, b), (b, a)] if mark.symmetric else [(a, b)], mark=mark.value)
     return "\n".join([*nx.generate_graphml(network, named_key_ids=True), ""])

@@ -1,5 +1,7 @@
 """Whichway's own JSON, as the command line prints it. Lists of plain arcs are read too."""
 
+from dataclasses import fields
+
 import msgspec
 
 from core.errors import InputError
@@ -15,7 +17,18 @@ class _File(msgspec.Struct, omit_defaults=True):
     y: str | None = None
     positions: dict[str, Point] = {}
     ancestral: bool = False
+    latent: tuple[str, ...] = ()
+    selected: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
+    randomised: tuple[str, ...] = ()
+    other_exposures: tuple[str, ...] = ()
+    other_outcomes: tuple[str, ...] = ()
+    learned: bool = False
+    ambiguous: tuple[tuple[str, str, str], ...] = ()
     graph: "_File | None" = None
+
+
+_FACTS = [field.name for field in fields(Document) if field.name != "graph"]
 
 
 def recognises(text: str) -> bool:
@@ -32,18 +45,11 @@ def read(text: str) -> Document:
     graph = Graph.of([*edges, *((a, "->", b) for a, b in file.arcs)], file.nodes or ())
     if file.nodes and (unknown := graph.nodes[len(set(file.nodes)) :]):
         raise InputError(f'An edge names "{unknown[0]}", which is not among the nodes.')
-    return Document(graph, file.x, file.y, file.positions, file.ancestral)
+    return Document(graph, **{name: getattr(file, name) for name in _FACTS})
 
 
 def write(document: Document, notes: list[str]) -> str:
     graph = document.graph
-    file = _File(
-        list(graph.nodes),
-        list(graph.edges),
-        [],
-        document.x,
-        document.y,
-        document.positions,
-        document.ancestral,
-    )
+    facts = {name: getattr(document, name) for name in _FACTS}
+    file = _File(list(graph.nodes), list(graph.edges), **facts)
     return msgspec.json.format(msgspec.json.encode(file), indent=1).decode() + "\n"

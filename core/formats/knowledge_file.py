@@ -7,9 +7,9 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.files import read_text
-from core.formats.matching import same_names
 from core.graph import Pair
 from core.knowledge.constraints import Knowledge, Tier
+from core.tables.names import same_names
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
 

@@ -1,24 +1,14 @@
 """Matching the names in a graph file to the columns of a table."""
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from difflib import get_close_matches
 
 from core.errors import InputError, listed
+from core.tables.names import name_key, same_names
 
 
 class NearMisses(InputError):
     """Some nodes almost match columns, and the user must say whether they are the same."""
-
-
-def same_names(names: Iterable[str], columns: Collection[str]) -> dict[str, str]:
-    """The one column that each name spells, but for letter case, spaces and punctuation."""
-    by_key = defaultdict(list)
-    for column in columns:
-        by_key[_key(column)].append(column)
-    found = {name: by_key[_key(name)] for name in names if name not in columns}
-    return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
 
 
 def match_nodes(
@@ -30,11 +20,11 @@ def match_nodes(
     """
     spare = [column for column in columns if column not in nodes]
     renames = same_names((node for node in nodes if node not in columns), spare)
-    unclaimed = {_key(column): column for column in spare if column not in renames.values()}
+    unclaimed = {name_key(column): column for column in spare if column not in renames.values()}
     strangers = [node for node in nodes if node not in columns and node not in renames]
     guesses = {}
     for node in strangers:
-        if close := get_close_matches(_key(node), unclaimed, n=1, cutoff=0.75):
+        if close := get_close_matches(name_key(node), unclaimed, n=1, cutoff=0.75):
             guesses[node] = unclaimed.pop(close[0])
     if near:
         return renames | guesses
@@ -48,7 +38,3 @@ def match_nodes(
             f"None of the graph's nodes ({listed(nodes, 4)}) is a column of the table."
         )
     return renames
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s_.,;()\[\]-]", "", name.casefold())

@@ -1,18 +1,19 @@
 """Which format reads a file, by its content, and which writes one, by its extension."""
 
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
-from core.errors import InputError, listed
+from core.errors import InputError, listed, require_names
 from core.files import read_text, write_bytes
-from core.formats import bif, dagitty, dot, edge_list, graphml, json_graph, matrix, tetrad
+from core.formats import bif, dagitty, dot, edge_list, gml, graphml, json_graph, matrix, tetrad
 from core.formats.document import Document
 from core.formats.matrix import Coding
 
 MOST_BYTES = 2**25
 MOST_NODES = 5_000
 
-_READERS = (json_graph, graphml, tetrad, dagitty, dot, bif, edge_list, matrix)
+_READERS = (json_graph, graphml, tetrad, dagitty, gml, dot, bif, edge_list, matrix)
 _WRITERS = {
     ".txt": tetrad,
     ".dagitty": dagitty,
@@ -42,6 +43,8 @@ def read_graph(path: Path, coding: Coding | None = None) -> Document:
 
 
 def parse_graph(text: str, coding: Coding | None = None) -> Document:
+    # An accent can be coded in two ways that look the same, and macOS uses the rarer one.
+    text = unicodedata.normalize("NFC", text)
     if text.lstrip().lower().startswith("/knowledge"):
         raise InputError(
             "This is Tetrad's background knowledge, not a graph. Load it as knowledge."
@@ -49,8 +52,8 @@ def parse_graph(text: str, coding: Coding | None = None) -> Document:
     reader = next((reader for reader in _READERS if reader.recognises(text)), None)
     if reader is None:
         raise InputError(
-            "This is not a graph in a known format: Tetrad text, dagitty, DOT, GraphML, JSON, BIF, "
-            "an edge list with the columns from and to, or an adjacency matrix."
+            "This is not a graph in a known format: Tetrad text, dagitty, DOT, GraphML, GML, JSON, "
+            "BIF, an edge list with the columns from and to, or an adjacency matrix."
         )
     document = matrix.read(text, coding) if reader is matrix else reader.read(text)
     nodes = document.graph.nodes
@@ -58,6 +61,8 @@ def parse_graph(text: str, coding: Coding | None = None) -> Document:
         raise InputError(f"The graph has {len(nodes):,} nodes. It must have 1 to {MOST_NODES:,}.")
     if odd := [name for name in nodes if not name.strip() or any(c < " " for c in name)]:
         raise InputError(f"The name {odd[0]!r} is blank, or has a control character.")
+    for names in *document.by_role.values(), *document.ambiguous:
+        require_names(names, document.graph.index, "the graph")
     return document
 
 
@@ -71,7 +76,20 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
     else:
         data = _WRITERS[suffix].write(document, notes).encode()
     write_bytes(path, data)
+    if coding or suffix == ".csv":
+        notes += _unwritten(document)
+    if document.ambiguous and (coding or suffix not in (".txt", ".json")):
+        triples = listed(" – ".join(triple) for triple in document.ambiguous)
+        notes.append(f"This format has no room to say that these triples are ambiguous: {triples}.")
     return notes
+
+
+def _unwritten(document: Document) -> list[str]:
+    """A note of what is lost in a format that holds only nodes and edges."""
+    lost = [f"{role} ({listed(names)})" for role, names in document.by_role.items()]
+    if not (lost := lost + document.flags):
+        return []
+    return [f"This format has no room for these marks: {listed(lost)}. A .dagitty file keeps them."]
 
 
 def require_format(path: Path) -> str:

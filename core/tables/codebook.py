@@ -5,8 +5,8 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.files import read_text
-from core.formats.matching import same_names
 from core.tables.layout import rows_of
+from core.tables.names import same_names
 
 _NAMES = ("variable", "name", "variable name", "column", "field")
 _FIELDS = ("label", "description")

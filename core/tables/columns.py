@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.errors import listed
 from core.tables.numbers import MISSING, MISSING_NUMBER, other_mark, parse_number
+from core.tables.scales import natural_order
 from core.tables.table import Column, Kind
 
 MOST_CODES = 5
@@ -48,7 +49,12 @@ def classified(column: Column) -> Column:
         kind = Kind.BINARY
     elif column.levels or (coded and np.ptp(distinct) == len(distinct) - 1):
         kind = Kind.CATEGORICAL
-    return replace(column, kind=kind, left_out=_why_unusable(column, values, distinct, whole))
+    left_out = _why_unusable(column, values, distinct, whole)
+    ordered = kind is Kind.CATEGORICAL and not column.levels
+    column = replace(column, kind=kind, left_out=left_out, ordered=ordered)
+    if 2 <= len(column.levels) <= MOST_LEVELS and (order := natural_order(column.levels)):
+        return column.reordered(order)
+    return column
 
 
 def _why_unusable(column: Column, values: np.ndarray, distinct: np.ndarray, whole: bool) -> str:

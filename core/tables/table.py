@@ -1,6 +1,6 @@
 """An immutable table of typed columns, held as numpy arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.errors import require_names
+from core.errors import InputError, listed, require_names
 
 MOST_CATEGORIES = 200
 BY_CHOICE = "you chose to"
@@ -43,6 +43,8 @@ class Column:
     label: str = ""
     description: str = ""
     transform: Transform = Transform.AUTO
+    ordered: bool = False
+    """Whether it is a category whose values run from least to most, as a score's do."""
 
     @property
     def title(self) -> str:
@@ -60,6 +62,15 @@ class Column:
     def codes(self) -> np.ndarray:
         """Each value's position in `distinct`, so that a binary column is 0/1. NaN stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
+
+    def reordered(self, levels: Sequence[str]) -> Self:
+        """The same cells, coded so that the levels run in this order."""
+        if sorted(levels) != sorted(self.levels):
+            raise InputError(f"Give each level of {self.name} once: {listed(self.levels, 20)}.")
+        codes = np.array([*map(list(levels).index, self.levels), np.nan])
+        values = codes[np.nan_to_num(self.values, nan=-1).astype(int)]
+        ordered = self.kind is Kind.CATEGORICAL
+        return replace(self, values=values, levels=tuple(levels), ordered=ordered)
 
     def text(self, value: float, digits: int = 10) -> str:
         """One value as people read it."""

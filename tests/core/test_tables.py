@@ -199,7 +199,7 @@ def test_the_header_is_told_from_the_data(read, text, names, rows):
 
 def test_genotypes_keep_their_case_and_none_is_a_level_among_small_counts(read):
     table = read("gene,kids\n" + "AA,none\nAa,1\naa,2\n" * 4)[0]
-    assert [column.levels for column in table.used] == [("AA", "Aa", "aa"), ("1", "2", "none")]
+    assert [column.levels for column in table.used] == [("AA", "Aa", "aa"), ("none", "1", "2")]
     with pytest.raises(InputError, match="decimal mark"):
         read("income;age\n1.250;30\n980;41\n")
 
