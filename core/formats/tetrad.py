@@ -16,7 +16,7 @@ _NO_EDGE = "..."
 _EDGE = re.compile(r"(?:\d+\.\s+)?(.*?\S)\s+([<o-]-[>o-]|\.\.\.)\s+(.+)")
 _AFTER_NAME = re.compile(r"(\s+(dd|nl|pd|pl|\w+:[\d.]+))*(\s+\[.*)?$")
 """An edge's properties, and a bootstrap's frequencies in their old and new spellings."""
-_BRACKETS = {"latent": "()", "selected": "[]"}
+_BRACKETS = {"latent": ("(", ")"), "selected": ("[", "]")}
 _NAMES = "originalnames"
 
 
