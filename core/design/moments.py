@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from core.design.encoding import encode_all
 from core.design.redundancy import Redundancy, redundant_among
 from core.design.transforms import choose_transforms, transformed
 from core.errors import InputError, listed
-from core.tables import Column, Table
+from core.tables import Column, Kind, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,4 +68,10 @@ def design(
         notes.append(
             f"For learning the structure only, took the {transform} of {listed(reshaped)}."
         )
-    return kept, *encode_all(kept), redundant, tuple(notes)
+    features, owner = encode_all(kept)
+    # A level that only a few rows have would tie its column to any other that is odd in them.
+    common = [
+        kept[v].kind is not Kind.CATEGORICAL or v not in owner[:k] or np.nansum(feature) >= 5
+        for k, (v, feature) in enumerate(zip(owner, features, strict=True))
+    ]
+    return kept, list(compress(features, common)), owner[common], redundant, tuple(notes)
