@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from core.errors import InputError, listed
-from core.moments import dependencies, design, redundancy
+from core.design import redundancies
+from core.errors import listed
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES, Table
 
 _MOST_CHECKED = 500
@@ -38,13 +38,11 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
 
 
 def _redundancies(table: Table, keep: Collection[str]) -> list[Problem]:
-    # Of each group, the last is the one to go. Gaps cost rows, so a column with gaps goes first.
-    columns = sorted(table.used, key=lambda column: (column.name not in keep, column.missing))
-    try:
-        data = design(table, columns, transformed=False)
-    except InputError as error:
-        return [Problem(str(error))]
     return [
-        Problem(f"{redundancy(name, sources)}.", (name,), blocking=True)
-        for name, sources in dependencies(data, data.covariance())[0].items()
+        Problem(
+            f"{each.name} follows from {listed(each.sources)}, so it is set aside when the graph "
+            "is learned. It can still be adjusted for."
+        )
+        for each in redundancies(table, keep)
+        if each.sources
     ]

@@ -11,7 +11,7 @@ from core.tables import Column, Kind, Table
 
 SINGULAR = 1e-6
 """A feature repeats others if they leave less than this share of its variance unexplained."""
-LEAST_WEIGHT = 1e-3
+LEAST_WEIGHT = 3e-3
 """In standard units. Smaller weights in such a sum are rounding error."""
 SCREENED_ROWS = 5000
 """Suspects are found on about so many rows, and then confirmed on all."""
@@ -39,12 +39,16 @@ def redundant_among(columns: Sequence[Column], spare: Collection[str]) -> tuple[
     sources: dict[str, tuple[str, ...]] = dict(found)
     for column, suspects in _dependencies(screened, rows):
         # A relation among the screened rows may be an accident of which rows those are.
-        group = [*suspects, column]
-        rows = np.flatnonzero(_complete(group))
-        if suspects and any(last is column for last, _ in _dependencies(group, rows)):
+        if _determine(suspects, column):
             sources[column.name] = tuple(c.name for c in columns if c in suspects)
     aside = (c.name for c in columns if c.name in sources and c.name not in spare)
     return tuple(Redundancy(name, sources[name]) for name in aside)
+
+
+def _determine(sources: list[Column], column: Column) -> bool:
+    group = [*sources, column]
+    rows = np.flatnonzero(_complete(group))
+    return any(found is column for found, _ in _dependencies(group, rows))
 
 
 def _screened(columns: list[Column]) -> tuple[list[Column], np.ndarray]:
