@@ -16,6 +16,10 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def nearest_name(name: str, known: Collection[str]) -> str | None:
     """The known name that `name` most likely misspells."""
     folded = {candidate.casefold(): candidate for candidate in known}

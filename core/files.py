@@ -1,15 +1,25 @@
 """Reading and writing whole files, with errors that name the file."""
 
+import glob
+import gzip
 import os
+import stat
+import time
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
-
-import numpy as np
+from typing import IO, BinaryIO, cast
 
 from core.errors import InputError
+
+_DRAFT_STEM = 50
+"""So much of a file's name goes into its draft's, which must stay within the longest allowed."""
+
+
+class WhichEncoding(InputError):
+    """The text is in none of the encodings that can be told from the bytes alone."""
 
 
 def require_readable(path: Path, most: int) -> None:
@@ -18,39 +28,62 @@ def require_readable(path: Path, most: int) -> None:
             size = file.seek(0, os.SEEK_END)
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from error
+    _require_size(path, size, most)
+
+
+def _require_size(path: Path, size: int, most: int) -> None:
     if size > most:
         raise InputError(f"{path.name} is larger than the limit of {most // 2**20:,} MB.")
     if not size:
         raise InputError(f"{path.name} is empty.")
 
 
-def encoding_of(path: Path) -> str:
-    if np.memmap(path, mode="r").max() < 128:
-        return "utf_8"  # Most large tables are plain ASCII, which is seen without copying them.
-    from charset_normalizer import from_path
+def unpacked(path: Path) -> IO[bytes]:
+    """The file's bytes or, if its name ends in `.gz`, those that it packs."""
+    return cast(IO[bytes], gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))
 
-    matches = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    # Text is hardly ever valid UTF-8 by chance, however odd its mix of scripts looks.
+
+def read_bytes(path: Path, most: int) -> bytes:
+    require_readable(path, most)
+    data = bytearray()
+    try:
+        with unpacked(path) as file:
+            while len(data) <= most and (block := file.read(2**24)):
+                data += block
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Can't read {path.name}: {error}.") from error
+    _require_size(path, len(data), most)
+    return bytes(data)
+
+
+def encoding_of(data: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Text is hardly ever valid UTF-8 by chance, yet `best` passes it over in one mixed file in 20.
     match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
-        raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows encoding.")
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+        raise WhichEncoding(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
+    return match.encoding.replace("_", "-")
 
 
 def read_text(path: Path, most: int) -> str:
-    require_readable(path, most)
-    return path.read_text(encoding_of(path))
+    data = read_bytes(path, most)
+    text = data.decode(encoding_of(data, path.name)).removeprefix("\N{BYTE ORDER MARK}")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside the file and then swap, so that a crash or a full disk leaves the old one."""
     path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    draft = path.with_name(f"{path.name[:_DRAFT_STEM]}.{uuid.uuid4().hex}.part")
     try:
+        mode = _mode_to_keep(path)
+        remove_drafts(path)
         with draft.open("wb") as file:
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
+            if mode:
+                draft.chmod(mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -58,8 +91,29 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror}.") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
+
+
+def _mode_to_keep(path: Path) -> int | None:
+    """A swap would replace even what must not be written to, so that is refused here."""
+    if not path.exists():
+        return None
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        raise InputError(f"Can't write {path}: it is not an ordinary file.")
+    if not mode & stat.S_IWUSR:
+        raise InputError(f"Can't write {path}: it is read-only. Choose another name.")
+    return mode
+
+
+def remove_drafts(path: Path, idle_seconds: float | None = None) -> None:
+    """Clear up after a write that was killed. A draft that changed lately can be spared."""
+    path = path.resolve()
+    for draft in path.parent.glob(f"{glob.escape(path.name[:_DRAFT_STEM])}.{'?' * 32}.part"):
+        with suppress(OSError):
+            if idle_seconds is None or time.time() - draft.stat().st_mtime > idle_seconds:
+                draft.unlink()
 
 
 def write_bytes(path: Path, data: bytes | memoryview) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from core.design import redundancies
 from core.errors import listed
+from core.tables.codes import suspicion
+from core.tables.repeats import copied_rows
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES, Table
 
 _MOST_CHECKED = 500
@@ -17,13 +19,19 @@ class Problem:
     """Leaving these columns out mends it."""
     restore: tuple[str, ...] = ()
     """These columns were left out by default, and can be used anyway."""
+    suspect: str = ""
+    """The column whose `suspects` are to be called missing or real."""
+    repeats: int = 0
+    """So many rows repeat others, and can be dropped."""
     blocking: bool = False
     """Whether no graph can be learned until it is mended."""
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
     """The mends spare the columns in `keep` where there is a choice."""
-    problems = _redundancies(table, keep) if 2 <= len(table.used) <= _MOST_CHECKED else []
+    problems = doubts(table)
+    if 2 <= len(table.used) <= _MOST_CHECKED:
+        problems += _redundancies(table, keep)
     if gaps := sorted((c for c in table.used if c.missing), key=lambda column: -column.missing):
         complete = table.complete(column.name for column in gaps).sum()
         counts = listed((f"{column.name} ({column.missing:,})" for column in gaps), 5)
@@ -34,6 +42,18 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
             usable = len(column.levels) <= MOST_CATEGORIES and len(column.distinct) > 1
             text = f"{column.name} is left out: {column.left_out}."
             problems.append(Problem(text, restore=(column.name,) * usable))
+    return problems
+
+
+def doubts(table: Table) -> list[Problem]:
+    """What may be a fault in the data, and would then move any result."""
+    problems = [Problem(suspicion(c), suspect=c.name) for c in table.used if c.suspects]
+    if repeats := copied_rows(table):
+        text = (
+            f"{repeats:,} of {table.rows:,} rows are exact repeats of others, which chance can't "
+            "explain. If they are copies, results will look surer than they are."
+        )
+        problems.append(Problem(text, repeats=repeats))
     return problems
 
 

@@ -1,5 +1,8 @@
 """Tetrad's text format for background knowledge."""
 
+import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 from itertools import product
@@ -11,7 +14,13 @@ from core.graph import Pair
 from core.knowledge.constraints import Knowledge, Tier
 from core.tables.names import same_names
 
-_SECTIONS = ("addtemporal", "forbiddirect", "requiredirect")
+_SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
+_WORD = re.compile(r'"([^"]*)"|([^\s,]+)')
+_RANK = re.compile(r"(\d+)([*-]*)")
+"""`*` forbids arrows within the tier, and `-` lets it cause only the next one."""
+
+Lines = dict[int, list[str]]
+"""The words of each line of a section, by the line's number."""
 
 
 def read_knowledge(path: Path, variables: Collection[str]) -> Knowledge:
@@ -19,35 +28,82 @@ def read_knowledge(path: Path, variables: Collection[str]) -> Knowledge:
 
 
 def parse_knowledge(text: str, variables: Collection[str]) -> Knowledge:
-    def meant(word: str) -> list[str]:
-        """Names are written without spaces, and `*` stands for any text."""
-        if "*" in word and word not in variables:
-            return [name for name in variables if fnmatchcase(name, word)] or [word]
-        return [same_names([word], variables).get(word, word)]
+    sections = _sections(unicodedata.normalize("NFC", text))
+    tiers, skipping = _tiers(sections["addtemporal"], variables)
+    required = _arrows(sections["requiredirect"], sections["requiredgroup"], variables)
+    forbidden = _arrows(sections["forbiddirect"], sections["forbiddengroup"], variables)
+    knowledge = Knowledge(tiers, tuple(required), (*forbidden, *skipping))
+    knowledge.check(variables)
+    return knowledge
 
-    tiers: dict[int, Tier] = {}
-    arrows: dict[str, list[Pair]] = {"forbiddirect": [], "requiredirect": []}
+
+def _sections(text: str) -> dict[str, Lines]:
+    sections: dict[str, Lines] = {name: {} for name in _SECTIONS}
     section = ""
     for number, line in enumerate(text.splitlines(), 1):
-        words = line.replace(",", " ").split()
+        words = [quoted or bare for quoted, bare in _WORD.findall(line)]
         if not words or words[0].startswith(("//", "#")) or words[0].lower() == "/knowledge":
             continue
         if words[0].lower() in _SECTIONS and len(words) == 1:
             section = words[0].lower()
-        elif section == "addtemporal" and words[0].removesuffix("*").isdecimal():
-            rank = int(words[0].removesuffix("*"))
-            before = tiers.get(rank, Tier(()))
-            names = (name for word in words[1:] for name in meant(word))
-            tiers[rank] = Tier((*before.names, *names), before.closed or words[0].endswith("*"))
-        elif section in arrows and len(words) == 2:
-            arrows[section] += [(a, b) for a, b in product(*map(meant, words)) if a != b]
+        elif section:
+            sections[section][number] = words
         else:
-            raise InputError(
-                f"Line {number} of the knowledge is not in Tetrad's format: {line[:60]}"
-            )
+            raise _misfit(number, words)
     if not section:
         raise InputError("The knowledge has no addtemporal, forbiddirect or requiredirect section.")
-    ordered = tuple(tiers[rank] for rank in sorted(tiers) if tiers[rank].names)
-    knowledge = Knowledge(ordered, tuple(arrows["requiredirect"]), tuple(arrows["forbiddirect"]))
-    knowledge.check(variables)
-    return knowledge
+    return sections
+
+
+def _tiers(lines: Lines, variables: Collection[str]) -> tuple[tuple[Tier, ...], list[Pair]]:
+    """The tiers in order, and the arrows that would skip one where that is forbidden."""
+    names, signs = defaultdict[int, list[str]](list), defaultdict[int, str](str)
+    for number, words in lines.items():
+        if not (rank := _RANK.fullmatch(words[0])):
+            raise _misfit(number, words)
+        names[int(rank[1])] += _meant(words[1:], variables)
+        signs[int(rank[1])] += rank[2]
+    ranks = sorted(names)
+    skipping = [
+        arrow
+        for early, late in product(ranks, ranks)
+        if "-" in signs[early] and late > early + 1
+        for arrow in product(names[early], names[late])
+    ]
+    return tuple(Tier(tuple(names[k]), "*" in signs[k]) for k in ranks if names[k]), skipping
+
+
+def _arrows(single: Lines, grouped: Lines, variables: Collection[str]) -> list[Pair]:
+    """A single rule is a cause and an effect. A group is a line of causes and one of effects."""
+    rules = []
+    for number, words in single.items():
+        if len(words) != 2:
+            raise _misfit(number, words)
+        rules.append((words[:1], words[1:]))
+    if len(grouped) % 2:
+        raise InputError(f"The group on line {max(grouped)} of the knowledge has no second line.")
+    groups = list(grouped.values())
+    rules += zip(groups[::2], groups[1::2], strict=True)
+    return [
+        (a, b)
+        for causes, effects in rules
+        for a, b in product(_meant(causes, variables), _meant(effects, variables))
+        if a != b
+    ]
+
+
+def _meant(words: list[str], variables: Collection[str]) -> list[str]:
+    """Names may be written without their spaces, and `*` stands for any text."""
+    spelled = same_names(words, variables)
+    names = []
+    for word in words:
+        if "*" in word and word not in variables:
+            names += [name for name in variables if fnmatchcase(name, word)] or [word]
+        else:
+            names.append(spelled.get(word, word))
+    return names
+
+
+def _misfit(number: int, words: list[str]) -> InputError:
+    line = " ".join(words)[:60]
+    return InputError(f"Line {number} of the knowledge is not in Tetrad's format: {line}")

@@ -45,17 +45,21 @@ def recognises(text: str) -> bool:
 
 def read(text: str, coding: Coding | None = None) -> Document:
     if not (parsed := _parse(text)):
-        raise InputError("The file is not a square matrix of whole numbers from -1 to 3.")
+        raise InputError("The file is not a square matrix of marks or weights.")
     names, matrix = parsed
+    if not _holds_marks(matrix):
+        matrix = [[float(entry != 0) for entry in row] for row in matrix]
     coding = coding or _evident_coding({entry for row in matrix for entry in row})
-    meanings = {entries: ends for ends, entries in _ENTRIES[coding].items()}
+    meanings: dict[tuple[float, float], tuple[str, str]] = {
+        entries: ends for ends, entries in _ENTRIES[coding].items()
+    }
     edges = []
     for a, b in combinations(range(len(names)), 2):
         if any(entries := (matrix[a][b], matrix[b][a])):
             if entries not in meanings:
                 raise InputError(
-                    f"{entries}, between {names[a]} and {names[b]}, is no edge in the "
-                    f"{coding} coding."
+                    f"({entries[0]:g}, {entries[1]:g}), between {names[a]} and {names[b]}, "
+                    f"is no edge in the {coding} coding."
                 )
             edges.append(edge_between(names[a], *meanings[entries], names[b]))
     return Document(Graph.of(edges, names))
@@ -76,19 +80,19 @@ def write(document: Document, coding: Coding) -> str:
     )
 
 
-def _evident_coding(entries: set[int]) -> Coding:
+def _evident_coding(entries: set[float]) -> Coding:
     if -1 in entries:
         return Coding.CAUSAL_LEARN
     if 3 in entries:
         return Coding.PCALG_PAG
     raise WhichCoding(
         "This adjacency matrix can be read in more than one way: in a plain one the row causes the "
-        "column, and pcalg's is its transpose. Say which coding it has (--matrix): "
-        f"{listed(Coding)}."
+        "column, and pcalg's is its transpose, as are LiNGAM's weights. Say which coding it has "
+        f"(--matrix): {listed(Coding)}."
     )
 
 
-def _parse(text: str) -> tuple[list[str], list[list[int]]] | None:
+def _parse(text: str) -> tuple[list[str], list[list[float]]] | None:
     """Names and entries. The row of names, and the column of them, are both optional."""
     rows = rows_of(text)
     for size in len(rows), len(rows) - 1:
@@ -96,13 +100,24 @@ def _parse(text: str) -> tuple[list[str], list[list[int]]] | None:
         if size < 2 or any(len(row) not in (size, size + 1) for row in body):
             continue
         codes = {cell: parse_number(cell, ".") for row in body for cell in set(row[-size:])}
-        if not set(codes.values()) <= {-1, 0, 1, 2, 3}:
+        if None in codes.values():
             continue
-        matrix = [[int(codes[cell] or 0) for cell in row[-size:]] for row in body]
+        matrix = [[codes[cell] or 0 for cell in row[-size:]] for row in body]
         names = rows[0][-size:] if size < len(rows) else [f"X{k + 1}" for k in range(size)]
         labels = [row[0] for row in body if len(row) > size]
         if sorted(labels) == sorted(names):  # The rows may be in another order than the columns.
             matrix = [matrix[labels.index(name)] for name in names]
-        if len(set(names)) == size and not any(matrix[k][k] for k in range(size)):
+        loops = any(matrix[k][k] for k in range(size))
+        if len(set(names)) == size and not loops and (_holds_marks(matrix) or _is_one_way(matrix)):
             return names, matrix
     return None
+
+
+def _holds_marks(matrix: list[list[float]]) -> bool:
+    """Whether its entries are codes for the ends of edges, and not the weights of arrows."""
+    entries = {entry for row in matrix for entry in row}
+    return entries <= {0, 1} or (entries <= {-1, 0, 1, 2, 3} and not _is_one_way(matrix))
+
+
+def _is_one_way(matrix: list[list[float]]) -> bool:
+    return not any(matrix[a][b] and matrix[b][a] for a, b in combinations(range(len(matrix)), 2))

@@ -1,144 +1,126 @@
-"""From the cells of one column to its values, its type, and whether it is worth using."""
+"""From the cells of one column to its values: numbers, or codes that stand for levels."""
 
-import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.errors import listed
-from core.tables.numbers import MISSING, MISSING_NUMBER, other_mark, parse_number
-from core.tables.scales import natural_order
-from core.tables.table import Column, Kind
+from core.tables.kinds import MOST_CODES
+from core.tables.numbers import MISSING_NUMBER, other_mark, parse_number
+from core.tables.table import Column
 
-MOST_CODES = 5
-"""Whole numbers without gaps are taken for categories if there are at most so many."""
-MOST_LEVELS = 60
-
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
-_DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}\b|\d{{4}}-\d\d$|\d\d?:\d\d|"
-    rf"\d\d?\w*[ .-]+{_MONTH}[ ,-]+\d+|{_MONTH}[ -]\d+",
-    re.IGNORECASE,
+_ABBREVIATIONS = (
+    {"y": "yes", "n": "no"},
+    {"t": "true", "f": "false"},
+    {"m": "male", "f": "female"},
 )
-_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|seqn|rownames)\W*$)|[a-z]I[Dd]$")
+_CURRENCIES = "$€£"
 
 
-def to_column(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> Column:
+def to_column(
+    name: str, cells: pd.Series, decimal: str, absent: Collection[str], notes: list[str]
+) -> Column:
+    """`absent` are the spellings of a missing value."""
     if cells.dtype.kind in "iuf":
         column = Column(name, cells.astype(np.float64).to_numpy())
     else:
-        column = _from_text(name, cells, decimal, notes)
+        column = _from_text(name, cells, decimal, {text.casefold() for text in absent}, notes)
     if infinite := np.isinf(column.values).sum():
         notes.append(f"{name} has {infinite:,} infinite values, which are read as missing.")
         column = replace(column, values=np.where(np.isinf(column.values), np.nan, column.values))
-    return classified(column)
-
-
-def classified(column: Column) -> Column:
-    values = column.values[~np.isnan(column.values)] if column.missing else column.values
-    # Most columns show at a glance that they are measurements, which saves sorting them.
-    glance = np.unique(values[:1000])
-    whole = bool((glance % 1 == 0).all())
-    distinct = column.distinct if whole or len(glance) <= 2 else glance
-    coded = whole and 2 < len(distinct) <= min(MOST_CODES, len(values) // 5)
-
-    kind = Kind.CONTINUOUS
-    if len(distinct) == 2:
-        kind = Kind.BINARY
-    elif column.levels or (coded and np.ptp(distinct) == len(distinct) - 1):
-        kind = Kind.CATEGORICAL
-    left_out = _why_unusable(column, values, distinct, whole)
-    ordered = kind is Kind.CATEGORICAL and not column.levels
-    column = replace(column, kind=kind, left_out=left_out, ordered=ordered)
-    if 2 <= len(column.levels) <= MOST_LEVELS and (order := natural_order(column.levels)):
-        return column.reordered(order)
     return column
 
 
-def _why_unusable(column: Column, values: np.ndarray, distinct: np.ndarray, whole: bool) -> str:
-    all_different = len(distinct) == len(values) > 2
-    if len(distinct) < 2:
-        return "it is constant" if len(distinct) else "it is empty"
-    if column.levels and all(_DATE.match(level) for level in column.levels[:MOST_LEVELS]):
-        return "it holds dates or times"
-    if column.levels and len(distinct) > min(MOST_LEVELS, max(2, len(values) // 2)):
-        wordy = np.mean([level.count(" ") for level in column.levels[:MOST_LEVELS]]) >= 2
-        return (
-            "it is free text"
-            if wordy
-            else "it is an identifier"
-            if all_different
-            else "it has too many categories"
-        )
-    if (
-        whole
-        and _IDENTIFIER.search(column.name)
-        and len(distinct) > min(MOST_LEVELS, len(values) - 1)
-    ):
-        return "it is an identifier"
-    if whole and all_different and len(values) >= 10 and (np.diff(values) == 1).all():
-        return "it only counts the rows"
-    if column.missing > len(values):
-        return f"{column.missing / len(column.values):.0%} of it is missing"
-    return ""
+def spelling(cell: object) -> str:
+    """A cell as text, the same whether or not the parser took it for a number."""
+    return f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
 
 
-def _from_text(name: str, cells: pd.Series, decimal: str, notes: list[str]) -> Column:
+def _from_text(
+    name: str, cells: pd.Series, decimal: str, absent: set[str], notes: list[str]
+) -> Column:
     """Each distinct spelling is looked at once."""
     codes, distinct = pd.factorize(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    spellings = [" ".join(str(cell).split()) for cell in distinct]
-    absent = {spelling.casefold() for spelling in MISSING}
+    spellings = [spelling(cell) for cell in distinct]
 
     def parse(mark: str) -> np.ndarray:
-        ready = (int, float, np.number)
-        numbers = (
-            cell
-            if isinstance(cell, ready) and not isinstance(cell, bool)
-            else parse_number(text, mark)
-            for cell, text in zip(distinct, spellings, strict=True)
+        pairs = zip(distinct, spellings, strict=True)
+        return np.array(
+            [cell if isinstance(cell, float) else parse_number(text, mark) for cell, text in pairs],
+            np.float64,
         )
-        return np.array(list(numbers), np.float64)
 
     numbers = parse(decimal)
     no_number = absent | MISSING_NUMBER
     blank = np.array([text.casefold() in no_number for text in spellings], bool)
     if np.isnan(numbers[~blank]).any():
         numbers = min(numbers, parse(other_mark(decimal)), key=lambda found: np.isnan(found).sum())
-    strays = np.isnan(numbers) & ~blank
     found = ~np.isnan(numbers)
+    strays = ~found & ~blank
     # Words among many different numbers are slips. Beside a few, like "1, 2, 3+", they are levels.
-    slips = (
-        counts[strays].sum()
-        <= (0.25 if found.sum() > 2 * MOST_CODES else 0.02) * counts[found].sum()
-    )
-    if found.any() and slips:
-        if strays.any():
-            examples = listed((f'"{spellings[k]}"' for k in np.flatnonzero(strays)[:4]), 3)
-            notes.append(
-                f"{name} has {counts[strays].sum():,} cells that are not numbers "
-                f"({examples}), read as missing."
-            )
-        return Column(name, np.r_[numbers, np.nan][codes])
+    share_of_slips = 0.25 if found.sum() > 2 * MOST_CODES else 0.02
+    if not found.any() or counts[strays].sum() > share_of_slips * counts[found].sum():
+        positions, levels = _levels(name, spellings, counts, absent, notes)
+        return Column(name, np.r_[positions, np.nan][codes], levels=levels)
 
-    # Spellings of one level are merged, under the commonest.
-    keys = [None if text.casefold() in absent else _level_key(text) for text in spellings]
-    if len(set(filter(None, keys))) == 1:  # Then case is all that tells them apart: AA, Aa and aa.
-        keys = [key and text for key, text in zip(keys, spellings, strict=True)]
-    shown = {keys[k]: spellings[k] for k in np.argsort(counts, kind="stable")}
-    if merged := {
-        text for key, text in zip(keys, spellings, strict=True) if key and text != shown[key]
-    }:
+    if strays.any():
+        examples = listed((f'"{spellings[k]}"' for k in np.flatnonzero(strays)[:4]), 3)
         notes.append(
-            f"In {name}, other spellings of a category were merged: {listed(sorted(merged), 4)}."
+            f"{name} has {counts[strays].sum():,} cells that are not numbers "
+            f"({examples}), read as missing."
         )
-    position = {key: float(k) for k, key in enumerate(sorted(filter(None, shown)))}
-    values = np.array([*(position.get(key or "", np.nan) for key in keys), np.nan])
-    return Column(name, values[codes], levels=tuple(shown[key] for key in position))
+    return Column(name, np.r_[_on_one_scale(name, numbers, spellings, notes), np.nan][codes])
 
 
-def _level_key(text: str) -> str:
+def _on_one_scale(
+    name: str, numbers: np.ndarray, spellings: list[str], notes: list[str]
+) -> np.ndarray:
+    """Beside "50%", a bare 0.5 is a share, and a bare 50 has only lost its sign."""
+    written = "".join(spellings)
+    if len(signs := [sign for sign in _CURRENCIES if sign in written]) > 1:
+        notes.append(f"{name} mixes amounts in {listed(signs)}, which were not converted.")
+    percent = np.array(["%" in text for text in spellings]) & ~np.isnan(numbers)
+    bare = ~percent & (np.abs(numbers) > 0)
+    if not percent.any() or not bare.any():
+        return numbers
+    shares = np.abs(numbers[bare]).max() <= 1 < np.abs(numbers[percent]).max()
+    example = numbers[bare][0]
+    notes.append(
+        f"{name} has values with and without a % sign. All are read as percentages, "
+        f"so {example:g} is {100 * example if shares else example:g}%."
+    )
+    return np.where(bare, 100 * numbers, numbers) if shares else numbers
+
+
+def _levels(
+    name: str, spellings: list[str], counts: np.ndarray, absent: set[str], notes: list[str]
+) -> tuple[list[float], tuple[str, ...]]:
+    """Each spelling's code, and the levels. Spellings of one are merged, under the commonest."""
+    if "**" in spellings:  # Then one star is a rating, and not Tetrad's missing value.
+        absent = absent - {"*"}
+    keys = _level_keys([text for text in spellings if text.casefold() not in absent])
+    commonest_last = sorted(zip(counts, spellings, strict=True))
+    shown = {keys[text]: text for _, text in commonest_last if text in keys}
+    if merged := sorted(text for text, key in keys.items() if text != shown[key]):
+        notes.append(f"In {name}, other spellings of a category were merged: {listed(merged, 4)}.")
+    code = {key: float(position) for position, key in enumerate(sorted(shown))}
+    positions = [code[keys[text]] if text in keys else np.nan for text in spellings]
+    return positions, tuple(shown[key] for key in code)
+
+
+def _level_keys(spellings: list[str]) -> dict[str, str]:
     """The same whatever the letter case, the way that accents are coded, or a final full stop."""
-    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+    keys = {
+        text: unicodedata.normalize("NFKC", text).casefold().removesuffix(".") for text in spellings
+    }
+    found = set(keys.values())
+    if len(found) == 1:  # Then case is all that tells them apart: AA, Aa and aa.
+        return {text: text for text in spellings}
+    for in_full in _ABBREVIATIONS:
+        if found <= {*in_full, *in_full.values()}:
+            return {text: in_full.get(key, key) for text, key in keys.items()}
+    return keys

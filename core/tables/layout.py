@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from core.errors import InputError
@@ -27,14 +27,18 @@ class Reading:
     """The row of names, counting from 1. It is 0 if there is none."""
     sheet: str | None = None
     missing: tuple[str, ...] = ()
-    """More spellings of a missing value, such as -999."""
+    """More spellings of a missing value: "-999" in any column, or "glucose=0" in one."""
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What was changed or dropped on the way in."""
+    encoding: str | None = None
+    not_missing: tuple[str, ...] = ()
+    """Real values that would be taken for missing ones, written as in `missing`."""
 
     def describe(self) -> str:
         parts = [
             self.sheet and f'sheet "{self.sheet}"',
+            self.encoding and f"text in {self.encoding}",
             self.separator and f"separated by {SEPARATORS.get(self.separator, self.separator)}",
             self.decimal and f"decimal {'comma' if self.decimal == ',' else 'point'}",
             self.header and f"names in row {self.header}",
@@ -42,13 +46,19 @@ class Reading:
         return ", ".join(part for part in parts if part) or "the file's own columns and types"
 
 
-def split(text: str, separator: str) -> list[list[str]]:
-    source = io.StringIO(text, newline=None)
-    lines = (" ".join(line.split()) for line in source) if separator == " " else source
+def rows_in(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (" ".join(line.split()) for line in lines)
     try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
     except csv.Error as error:
-        raise InputError(f"The file can't be split into cells: {error}.") from error
+        raise InputError(
+            f"The file can't be split into cells. Is a quotation mark left open? ({error})"
+        ) from error
+
+
+def split(text: str, separator: str) -> list[list[str]]:
+    return list(rows_in(io.StringIO(text, newline=None), separator))
 
 
 def find_separator(text: str) -> str:
@@ -89,22 +99,29 @@ def find_header(rows: Sequence[Row]) -> int:
         if best and (numbers or number > best + 3):
             break
         if _is_data(rows[number - 1], rows[number:]):
-            return 0
+            break
         if len(cells) > most and not cells[0].startswith("# "):
             best, most = number, len(cells) + (not rows[number - 1][0].strip())
     return best
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
-    """Whether it has numbers, and beside them only gaps and words that recur in their columns."""
+    """Whether its cells are like those under them: numbers, gaps, and words that recur."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
-    words = [
-        (k, cell)
-        for k, cell in enumerate(row)
-        if not is_number(cell) and cell.strip() not in MISSING
-    ]
-    recurring = all(any(other[k : k + 1] == [cell] for other in below) for k, cell in words)
-    return bool(numbers) and recurring and not (_counts_up(numbers) and not words)
+    others = [other for other in below if other != row]  # A header may be repeated whole.
+    recurring, strange = 0, []
+    for k, cell in enumerate(row):
+        if not is_number(cell) and cell.strip() not in MISSING:
+            column = [other[k] for other in others if k < len(other)]
+            if cell in column:
+                recurring += 1
+            else:
+                strange.append(column)
+    if not strange:
+        return bool(recurring or (numbers and not _counts_up(numbers)))
+    # A word may be rare, or someone's name. But a word over numbers is what they are called.
+    over_numbers = any(any(map(is_number, column)) for column in strange)
+    return bool(recurring) and recurring + len(numbers) > len(strange) and not over_numbers
 
 
 def _counts_up(cells: Row) -> bool:

@@ -27,6 +27,9 @@ MISSING_NUMBER = {"-", "--", "–", "—", "missing", "#div/0!", "#value!", "#nu
 """Only among numbers, since these can be categories."""
 
 _DECORATION = re.compile(r"^[$€£]\s?|(?<=^-)[$€£]|\s?[%$€£]$|(?<=\d)[\s'’](?=\d{3})")
+_HAS_MARK = re.compile(r"[.,]\d")
+_DECISIVE = 1000
+"""With so many more cells for one decimal mark than for the other, the rest needn't be read."""
 _DEBIT = re.compile(r"\((.+)\)|(.+)-")
 _SPELLINGS = {
     point: re.compile(
@@ -63,12 +66,17 @@ def find_decimal(cells: Iterable[str], suspect: str) -> str:
     A cell such as "1,234" reads either way. With nothing else to go by, one that has a `suspect`
     mark is refused.
     """
-    votes, doubtful = 0, ""
-    for cell in cells:
+    votes, doubtful, seen = 0, "", set()
+    for cell in filter(_HAS_MARK.search, cells):
+        if cell in seen:
+            continue
+        seen.add(cell)
         point, comma = parse_number(cell, "."), parse_number(cell, ",")
         votes += (comma is None) - (point is None)
         if None not in (point, comma) and any(mark in cell for mark in suspect):
-            doubtful = cell
+            doubtful = doubtful or cell
+        if abs(votes) == _DECISIVE:
+            break
     if doubtful and not votes:
         raise WhichDecimal(
             f'"{doubtful.strip()}" could have a decimal mark or a thousands separator. '

@@ -1,10 +1,10 @@
 """The one way from a file to a `Table`."""
 
-import re
+import unicodedata
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError
@@ -12,21 +12,20 @@ from core.files import require_readable
 from core.progress import Progress, silent
 from core.spreadsheet import unguarded
 from core.tables import sources
-from core.tables.columns import classified, to_column
+from core.tables.codes import codes_by_column, with_suspect_zeros, without, without_plain_codes
+from core.tables.columns import to_column
+from core.tables.delimited import delimited
+from core.tables.kinds import INDEX, classified
 from core.tables.layout import Reading
-from core.tables.numbers import is_number
+from core.tables.numbers import MISSING
+from core.tables.rows import data_rows, refuse_covariances, sum_rows
 from core.tables.table import Column, Table
 
-MOST_BYTES = 2**31
 _SOURCES = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sources.workbook),
     **dict.fromkeys((".dta", ".sav", ".zsav"), sources.statistical),
     ".parquet": sources.parquet,
 }
-_SUMMARY = re.compile(
-    r"(grand )?(totals?|sum|mean|average|median|min|max|count|n|s[de]|st\w*\.? ?dev\w*|std):?",
-    re.IGNORECASE,
-)
 _LONGEST_LABEL = 40
 
 
@@ -34,80 +33,58 @@ def read_table(
     path: Path, reading: Reading | None = None, progress: Progress = silent
 ) -> tuple[Table, Reading]:
     """The table, and how it was read."""
-    source = _SOURCES.get(path.suffix.lower(), sources.delimited)
-    require_readable(path, MOST_BYTES)
     progress(f"Reading {path.name}", 0)
+    cells = _cells(path, reading or Reading())
+    reading, notes = cells.reading, list(cells.reading.notes)
+    frame = data_rows(cells.frame, cells.names, notes)
+    if frame.empty:
+        raise InputError(f"{path.name} has no rows of data.")
+    positions = _named(cells.names, frame, notes)
+
+    remarks: list[str] = []
+    columns = _values(frame, positions, reading, remarks, progress)
+    if sums := sum_rows(columns, notes):
+        remarks.clear()  # Their labels are no longer categories, or slips among numbers.
+        columns = _values(frame.drop(frame.index[sums]), positions, reading, remarks, progress)
+    refuse_covariances(columns, path.name)
+    notes += remarks
+
+    real = codes_by_column(reading.not_missing, positions)
+    typed = []
+    for column in columns:
+        written = cells.names[positions[column.name]]
+        value_labels = cells.value_labels.get(written, {})
+        column = without_plain_codes(column, real[column.name], value_labels, notes)
+        column = classified(_labelled(column, cells.labels.get(written, ""), value_labels))
+        unnamed = positions[column.name] == 0 and written.strip() in ("", "Unnamed: 0")
+        if unnamed and len(column.distinct) == len(column.values):
+            column = replace(column, left_out=INDEX)
+        typed.append(column)
+    return with_suspect_zeros(Table(tuple(typed)), real), replace(reading, notes=tuple(notes))
+
+
+def _cells(path: Path, reading: Reading) -> sources.Cells:
+    require_readable(path, sources.MOST_BYTES)
     try:
-        cells = source(path, reading or Reading())
+        return _SOURCES.get(path.suffix.lower(), delimited)(path, replace(reading, notes=()))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
         raise InputError(f"Can't read {path.name} as a table: {str(error).strip()}") from error
 
-    notes = list(cells.reading.notes)
-    frame = _data_rows(cells.frame, cells.names, notes)
-    if frame.empty:
-        raise InputError(f"{path.name} has no rows of data.")
-    columns: dict[str, Column] = {}
-    for position, written in enumerate(cells.names):
-        progress("Checking the columns", position / len(cells.names))
-        series = frame.iloc[:, position]
-        if cells.reading.missing:
-            codes = [*cells.reading.missing, *pd.to_numeric(cells.reading.missing, errors="coerce")]
-            series = series.mask(series.isin(codes))
-        cleaned = " ".join(unguarded(written).split())
-        if not cleaned and series.isna().all():
-            continue
-        name = _unused_name(cleaned or f"column {position + 1}", columns, cells.names, notes)
-        column = to_column(name, series, cells.reading.decimal or ".", notes)
-        column = _labelled(
-            column, cells.labels.get(written, ""), cells.value_labels.get(written, {})
-        )
-        if position == 0 and cleaned in ("", "Unnamed: 0") and len(column.distinct) == len(frame):
-            column = replace(column, left_out="it is the index of the rows")
-        columns[name] = column
-    return Table(tuple(columns.values())), replace(cells.reading, notes=tuple(notes))
+
+def _named(written: list[str], frame: pd.DataFrame, notes: list[str]) -> dict[str, int]:
+    """A name of its own for each column, and its position. Those with nothing in them get none."""
+    positions: dict[str, int] = {}
+    for position, text in enumerate(written):
+        name = " ".join(unicodedata.normalize("NFC", unguarded(text)).split())
+        if name or frame.iloc[:, position].notna().any():
+            name = _unused_name(name or f"column {position + 1}", positions, written, notes)
+            positions[name] = position
+    return positions
 
 
-def _data_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
-    """Without empty rows, repeats of the header, a row of units, and closing totals or remarks."""
-    blank, repeated = np.ones(len(frame), bool), np.ones(len(frame), bool)
-    for name, (_, cells) in zip(names, frame.items(), strict=False):
-        if blank.any():
-            blank &= cells.isna().to_numpy()
-        if repeated.any() and name:
-            repeated &= cells.dtype.kind not in "iuf" and cells.isin([name]).to_numpy()
-    dropped = blank | (repeated & any(names))
-    if dropped.any():
-        frame = frame[~dropped]
-
-    if len(frame) > 3:
-        top, *below = (
-            [is_number(str(cell)) for cell in row] for row in frame[:4].itertuples(index=False)
-        )
-        words = frame.iloc[0].notna() & (np.sum(below, axis=0) >= 2)
-        if not any(top) and words.sum() >= 2:
-            notes.append(
-                "The row under the names holds words above numbers, such as units, and was dropped."
-            )
-            frame = frame[1:]
-
-    end = len(frame)
-    while end > max(1, len(frame) - 10):
-        filled = [str(cell).strip() for cell in frame.iloc[end - 1].dropna()]
-        first = filled[0] if filled else ""
-        remark = len(filled) == 1 < frame.shape[1] and not is_number(first)
-        # A word that occurs higher up is a category, however much it looks like a remark.
-        if not (remark or _SUMMARY.fullmatch(first)) or frame[: end - 1].isin([first]).any(
-            axis=None
-        ):
-            break
-        notes.append(f'A row at the foot that starts "{first[:40]}" is not data, and was dropped.')
-        end -= 1
-    return frame.iloc[:end]
-
-
-def _unused_name(name: str, taken: dict[str, Column], written: list[str], notes: list[str]) -> str:
+def _unused_name(name: str, taken: Collection[str], written: list[str], notes: list[str]) -> str:
     name = "".join(filter(str.isprintable, name)) or "column"
     result, number = name, 1
     while result in taken or (number > 1 and result in written):
@@ -118,13 +95,34 @@ def _unused_name(name: str, taken: dict[str, Column], written: list[str], notes:
     return result
 
 
-def _labelled(column: Column, label: str, value_labels: dict[float, str]) -> Column:
+def _values(
+    frame: pd.DataFrame,
+    positions: dict[str, int],
+    reading: Reading,
+    notes: list[str],
+    progress: Progress,
+) -> list[Column]:
+    """The columns, without the values that the user calls missing, and as yet without a type."""
+    missing = codes_by_column(reading.missing, positions)
+    real = codes_by_column(reading.not_missing, positions)
+    columns = []
+    for name, position in positions.items():
+        progress("Checking the columns", position / frame.shape[1])
+        absent = {*MISSING, *missing[name]}
+        spared = {code.casefold() for code in real[name]}
+        absent = {text for text in absent if text.casefold() not in spared}
+        column = to_column(name, frame.iloc[:, position], reading.decimal or ".", absent, notes)
+        columns.append(without(column, missing[name]))
+    return columns
+
+
+def _labelled(column: Column, label: str, value_labels: Mapping[float, str]) -> Column:
     """With a statistics package's labels. Labels on only some values don't make categories."""
     if value_labels and not column.levels and set(column.distinct) <= value_labels.keys():
         levels = tuple(str(value_labels[value]) for value in column.distinct)
-        column = classified(replace(column, values=column.codes(), levels=levels))
-    return (
-        replace(column, label=label if len(label) <= _LONGEST_LABEL else "", description=label)
-        if label
-        else column
-    )
+        if len(set(levels)) < len(levels):
+            levels = tuple(f"{value_labels[value]} ({value:g})" for value in column.distinct)
+        column = replace(column, values=column.codes(), levels=levels, suspects=())
+    if not label:
+        return column
+    return replace(column, label=label if len(label) <= _LONGEST_LABEL else "", description=label)

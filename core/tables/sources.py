@@ -1,18 +1,22 @@
-"""Each kind of table file, as a frame of cells under a row of names."""
+"""Workbooks and the files of statistics packages, as a frame of cells under a row of names."""
 
 import io
-import warnings
 import zipfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from core.errors import InputError, listed
-from core.files import encoding_of
-from core.tables.layout import SAMPLE_ROWS, Reading, find_header, find_separator, split
-from core.tables.numbers import MISSING, find_decimal
+from core.errors import InputError, counted, listed
+from core.tables.columns import spelling
+from core.tables.layout import SAMPLE_ROWS, Reading, find_header
+from core.tables.numbers import find_decimal
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+MOST_BYTES = 2**31
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 5_000
 MOST_CELLS = 200_000_000
@@ -39,44 +43,8 @@ def require_size(rows: int, columns: int) -> None:
             raise InputError(f"The table has at least {found:,} {what}, and the limit is {most:,}.")
 
 
-def delimited(path: Path, reading: Reading) -> Cells:
-    encoding = encoding_of(path)
-    with path.open(encoding=encoding) as file:
-        head = "".join(file.readline(2**20) for _ in range(SAMPLE_ROWS))
-    if "\0" in head:
-        raise InputError(
-            f"{path.name} is not a text file, nor a kind of table that Whichway reads."
-        )
-    separator = reading.separator or find_separator(head)
-    rows = split(head, separator)
-    names, reading = _names(rows, replace(reading, separator=separator))
-    body = rows[reading.header :]
-    width = max(map(len, [names, *body]))
-    # Judged by the first rows, with room for error, so that a hopeless file is refused at once.
-    require_size(path.stat().st_size * len(rows) // len(head.encode(encoding)) // 2, width)
-    _require_regular(body, names, reading.header or 0)
-    if len(names) == width - 1 and any(row[-1].strip() for row in body if len(row) == width):
-        names = ["", *names]  # R writes no name over the row names.
-
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        frame = pd.read_csv(
-            path.resolve(),
-            encoding=encoding,
-            compression=None,
-            sep=r"\s+" if separator == " " else separator,
-            decimal=reading.decimal or ".",
-            skiprows=reading.header,
-            names=range(width),
-            na_values=[*MISSING, *reading.missing],
-            keep_default_na=False,
-            skipinitialspace=True,
-        )
-    require_size(*frame.shape)
-    return Cells([*names, *[""] * (width - len(names))], frame, reading)
-
-
 def workbook(path: Path, reading: Reading) -> Cells:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
@@ -87,19 +55,37 @@ def workbook(path: Path, reading: Reading) -> Cells:
         raise InputError(
             f'{path.name} has no sheet "{reading.sheet}". It has {listed(book.sheet_names)}.'
         )
-    wanted = [reading.sheet] if reading.sheet else book.sheet_names
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted)
-    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    wanted = [reading.sheet] if reading.sheet else visible or book.sheet_names
+    merges = (
+        path.suffix.lower() != ".ods"
+    )  # The library can't tell which cells of these are merged.
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted)
+    sheet = max(sheets, key=_filled_cells)
     require_size(sheet.total_height, sheet.total_width)
-    rows = sheet.to_python(skip_empty_area=False)
-    head = [
-        [f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows[:SAMPLE_ROWS]
-    ]
-    names, reading = _names(
-        head, replace(reading, sheet=sheet.name, sheets=tuple(book.sheet_names))
-    )
-    frame = pd.DataFrame(rows[reading.header :], dtype=object)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    # Only downwards: a title that is merged across the sheet must not look like a row of names.
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = rows[top][left]
+
+    reading = replace(reading, sheet=sheet.name, sheets=tuple(book.sheet_names))
+    if others := [f'"{name}"' for name in wanted if name != sheet.name]:
+        note = f'Only the fullest sheet, "{sheet.name}", was read, and not {listed(others, 4)}.'
+        reading = replace(reading, notes=(note,))
+    names, reading = find_names([list(map(spelling, r)) for r in rows[:SAMPLE_ROWS]], reading)
+    body = rows[reading.header :]
+    texts = (spelling(cell) for row in body for cell in row)
+    reading = replace(reading, decimal=reading.decimal or find_decimal(texts, ","))
+    frame = pd.DataFrame(body, dtype=object)
     return Cells(names, frame.mask(frame == "").infer_objects(), reading)
+
+
+def _filled_cells(sheet: "CalamineSheet") -> float:
+    """Roughly, going by the first rows. A sheet with a note in a far corner is large but empty."""
+    rows = sheet.to_python(nrows=SAMPLE_ROWS)
+    return sum(cell != "" for row in rows for cell in row) * sheet.height / max(1, len(rows))
 
 
 def statistical(path: Path, reading: Reading) -> Cells:
@@ -121,27 +107,22 @@ def parquet(path: Path, reading: Reading) -> Cells:
     about = read_metadata(path)
     require_size(about.num_rows, about.num_columns)
     frame = pd.read_parquet(path)
+    if any(frame.index.names):  # A named index is a variable, which pandas has set apart.
+        frame = frame.reset_index(allow_duplicates=True)
     return Cells(list(map(str, frame.columns)), frame, reading)
 
 
-def _names(rows: list[list[str]], reading: Reading) -> tuple[list[str], Reading]:
+def find_names(rows: list[list[str]], reading: Reading) -> tuple[list[str], Reading]:
+    """The names over the columns, from the first rows of a sheet or a text."""
     header = find_header(rows) if reading.header is None else reading.header
     if not 0 <= header <= len(rows):
         raise InputError(f"There is no row {header} to take the names from.")
-    cells = (cell for row in rows[header:] for cell in row[:100])
-    decimal = reading.decimal or find_decimal(cells, ".," if reading.separator == ";" else ",")
-    names = rows[header - 1] if header else [f"V{k + 1}" for k in range(max(map(len, rows)))]
-    notes = () if header else ("The file has no row of names, so the columns are called V1, V2...",)
-    return names, replace(reading, header=header, decimal=decimal, notes=notes)
-
-
-def _require_regular(body: list[list[str]], names: list[str], before: int) -> None:
-    """A row with cells beyond the others' has a stray separator, and would shift its values."""
-    widths = [len(row) for row in body if any(row)]
-    usual = max(len(names), sorted(widths)[len(widths) // 2] if widths else 0)
-    for number, row in enumerate(body, before + 1):
-        if any(cell.strip() for cell in row[min(usual, len(names) + 1) :]):
-            raise InputError(
-                f"Row {number} has {len(row)} cells, but there are {len(names)} names. "
-                "A value that holds the separator must be in quotes."
-            )
+    notes = list(reading.notes)
+    if header:
+        names = rows[header - 1]
+        if titles := sum(any(map(str.strip, row)) for row in rows[: header - 1]):
+            notes.append(f"Skipped {counted(titles, 'row')} above the names.")
+    else:
+        names = [f"V{k + 1}" for k in range(max(map(len, rows)))]
+        notes.append("The file has no row of names, so the columns are called V1, V2...")
+    return names, replace(reading, header=header, notes=tuple(notes))

@@ -45,6 +45,8 @@ class Column:
     transform: Transform = Transform.AUTO
     ordered: bool = False
     """Whether it is a category whose values run from least to most, as a score's do."""
+    suspects: tuple[float, ...] = ()
+    """Values that may only stand for a missing one, until the user says whether they do."""
 
     @property
     def title(self) -> str:

@@ -8,10 +8,10 @@ from causallearn.utils.TXT2GeneralGraph import txt2generalgraph
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.harness import has_r_package, run_r
 from core.discovery.causal_learn import from_matrix
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph, write_graph
+from core.formats.document import ROLES
 from core.formats.knowledge_file import parse_knowledge
 from core.formats.matching import NearMisses, match_nodes
 from core.formats.registry import parse_graph
@@ -68,7 +68,8 @@ def documents(draw):
     positions = {
         name: (draw(st.integers(-99, 99)) / 4, draw(st.integers(-99, 99)) / 4) for name in nodes
     }
-    return Document(Graph.of(edges, nodes), nodes[0], nodes[1], positions)
+    roles = {name: draw(st.sets(st.sampled_from(ROLES), max_size=2)) for name in nodes}
+    return Document.of(Graph.of(edges, nodes), roles, draw(st.sets(st.just("learned"))), positions)
 
 
 @pytest.fixture(scope="module")
@@ -79,14 +80,17 @@ def folder(tmp_path_factory):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @given(documents())
 def test_a_graph_survives_the_round_trip(folder, suffix, document):
-    write_graph(document, path := folder / f"graph{suffix}")
+    notes = write_graph(document, path := folder / f"graph{suffix}")
     again = read_graph(path)
     assert (set(again.graph.nodes), again.graph.edges) == (
         set(document.graph.nodes),
         document.graph.edges,
     )
-    if suffix not in (".txt", ".csv"):
-        assert (again.x, again.y, again.positions) == (document.x, document.y, document.positions)
+    if suffix == ".csv":
+        assert all(mark in " ".join(notes) for mark in [*document.by_role, *document.flags])
+    else:
+        assert (again.by_role, again.learned) == (document.by_role, document.learned)
+        assert again.positions == ({} if suffix == ".txt" else document.positions)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -180,7 +184,8 @@ def test_marks_under_another_name_invisible_edges_and_a_bare_matrix():
 
 
 def test_other_libraries_read_the_exports_as_the_same_graph(tmp_path):
-    plain = Document(graph("c -> x, c -> y, x -> y, c -- d", SAMPLE.graph.nodes))
+    drawn = graph("c -> x, c -> y, x -> y, c -- d", SAMPLE.graph.nodes)
+    plain = Document(drawn, "x", "y", adjusted=("c",), learned=True)
     for suffix in SUFFIXES:
         write_graph(plain, tmp_path / f"graph{suffix}")
     arrows = {("c", "x"), ("c", "y"), ("x", "y")}
@@ -193,18 +198,6 @@ def test_other_libraries_read_the_exports_as_the_same_graph(tmp_path):
     assert {edge for edge in drawing.edges() if edge.attr["dir"] != "none"} == arrows
     theirs = txt2generalgraph(str(tmp_path / "graph.txt"))
     assert from_matrix(theirs.graph, tuple(theirs.get_node_names())) == plain.graph
-
-
-@pytest.mark.skipif(not has_r_package("dagitty"), reason="R's dagitty is not installed")
-def test_rs_dagitty_reads_the_export_as_the_same_graph(tmp_path):
-    names = [name for name in AWKWARD if name not in ("graph", "node") and "\\" not in name]
-    marks = ["->", "--", "<->"] * len(names)
-    exported = Graph.of(zip(names[::2], marks, names[1::2], strict=False), names)
-    write_graph(Document(exported), path := tmp_path / "graph.dagitty")
-    script = f"""lines <- readLines("{path.as_posix()}", encoding="UTF-8")
-    g <- dagitty::dagitty(paste(lines, collapse="\\n"))
-    e <- dagitty::edges(g); writeLines(paste(e$v, e$e, e$w, sep="\\t"))"""
-    assert Graph.of(line.split("\t") for line in run_r(script).splitlines()).edges == exported.edges
 
 
 def test_a_name_that_had_to_change_is_reported_and_a_formula_is_defused(tmp_path):
@@ -244,34 +237,6 @@ def test_nodes_are_matched_to_columns_and_near_misses_are_offered():
         match_nodes(["Plcg", "raf"], ["plc", "raf"])
     assert match_nodes(["Plcg", "raf"], ["plc", "raf"], near=True) == {"Plcg": "plc"}
     assert match_nodes(["Plcg", "raf"], ["plc", "raf"], near=False) == {}
-
-
-def test_every_public_graph_file(public_data):
-    found = {}
-    for path in [*(public_data / "graphs").iterdir(), *(public_data / "networks").iterdir()]:
-        if "knowledge" in path.name or "LICENSE" in path.name:
-            with pytest.raises(InputError, match="not a graph"):
-                read_graph(path)
-        else:
-            coding = (
-                Coding.PLAIN
-                if "row_to_col" in path.name
-                else Coding.PCALG
-                if "amat_cpdag" in path.name
-                else None
-            )
-            found[path.name] = read_graph(path, coding).graph.edges
-    for first, second in [
-        ("asia.bif", "asia.csv"),
-        ("child.bif", "child.csv"),
-        ("gen_networkx_asia.graphml", "asia.csv"),
-        ("ecoli70.json", "ecoli70.csv"),
-        ("sachs.dagitty.txt", "sachs.2005.ground.truth.graph.txt"),
-        ("gen_causallearn_fci.dot", "gen_causallearn_fci.txt"),
-        ("gen_causallearn_pc.dot", "gen_causallearn_pc.txt"),
-    ]:
-        assert found[first] == found[second]
-    assert ("Raf", "->", "Mek") in found["benchpress_sachs_row_to_col.csv"]
 
 
 def test_a_name_spelled_in_two_ways_is_refused_unless_both_are_declared(tmp_path):

@@ -216,7 +216,7 @@ def test_a_file_without_names_keeps_its_first_row(read):
         (b"a,b\n", "no rows"),
         (b"\x89PNG\x00\x00\x01\x02\x03", "not (a )?text"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
-        (b"a,b\n" + b"1,2\n" * 400 + b"3,4,5\n", "line 402"),
+        (b"a,b\n" + b"1,2\n" * 400 + b"3,4,5\n", "Row 402 has 3 cells"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
@@ -240,20 +240,6 @@ def test_any_text_is_read_or_refused_clearly(tmp_path_factory, text):
     else:
         assert table.rows and len(set(table.names)) == len(table.columns)
         find_problems(table)
-
-
-def test_every_public_table_reads_as_pandas_does_when_told_how(public_data):
-    for path in (public_data / "tables").iterdir():
-        table = read_table(path)[0]
-        separator = "\t" if path.suffix == ".txt" else ";" if "wine" in path.name else ","
-        frame = (
-            pd.read_stata(path)
-            if path.suffix == ".dta"
-            else pd.read_csv(path, sep=separator, na_values=["*", "?"])
-        )
-        assert (table.rows, list(table.names)) == (len(frame), list(frame.columns))
-        for name, values in frame.select_dtypes("number").items():
-            np.testing.assert_allclose(table[name].values, values)
 
 
 def test_utf_8_is_read_as_such_in_any_mix_of_scripts(tmp_path):

@@ -1,0 +1,253 @@
+"""Numbers that stand for a missing value, such as -999, or 99 on a scale of 1 to 5.
+
+A code that can mean nothing else is read as missing. One that could be a real value is kept as a
+column's `suspects`, on which no result may rest until the user has said which it is.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from core.errors import InputError, counted, listed, require_names
+from core.tables.kinds import classified
+from core.tables.numbers import parse_number
+from core.tables.table import BY_CHOICE, Column, Table
+
+_LENGTHS = range(2, 9)
+_NINES = [9, *(10**digits - 1 for digits in _LENGTHS), 99.9, 999.9, 99.99, 999.99]
+_BESIDE_NINES = [
+    *(10**digits - less for digits in _LENGTHS for less in (2, 3, 4)),
+    *(int(digit * digits) for digits in _LENGTHS for digit in "678"),
+]
+"""Surveys tell "don't know" and "refused" from "missing" by codes such as 98, 97 and 888."""
+_HIGH = np.array([*_NINES, *_BESIDE_NINES, 7, 8])
+_LOW = -np.array([*_NINES, *_BESIDE_NINES, *range(1, 9)])
+_FAR = 3
+"""A code is plain if it lies so many times the range of the other values beyond them."""
+_ODDS = 1000
+"""A heap beyond a gap is suspected if the odds against it are so many to one."""
+_CLEAR_OF_ZERO = 2.5
+"""In standard deviations. Incomes and doses trail down to zero, and blood pressures don't."""
+_MANY = 10
+"""Distinct values, for a column to have a shape that can be judged."""
+_NO_ANSWER = re.compile(
+    r"refus|declin|do(n.?t| not) know|\bdk\b|missing|unknown|no (answer|response)|skip"
+    r"|not (applicable|asked|ascertained|answered|stated|reported)|inapplicable|^n/?a$",
+    re.IGNORECASE,
+)
+
+
+class WhichCode(InputError):
+    """A result would rest on values that may only stand for missing ones."""
+
+
+def codes_by_column(entries: Iterable[str], names: Collection[str]) -> dict[str, list[str]]:
+    """From entries such as "-999", which holds for every column, and "glucose=0"."""
+    codes: dict[str, list[str]] = {name: [] for name in names}
+    for entry in entries:
+        name, _, code = entry.rpartition("=")
+        require_names([name] if name else [], names, "the table")
+        for each in [name] if name else names:
+            codes[each].append(code.strip())
+    return codes
+
+
+def with_codes(table: Table, missing: Iterable[str] = (), real: Iterable[str] = ()) -> Table:
+    """Take the user's word on which codes are missing values and which are real ones."""
+    absent, present = codes_by_column(missing, table.names), codes_by_column(real, table.names)
+    columns = []
+    for column in table.columns:
+        settled = _numbers([*absent[column.name], *present[column.name]])
+        suspects = tuple(value for value in column.suspects if value not in settled)
+        changed = without(column, absent[column.name])
+        if changed is not column:
+            changed = _reclassified(changed)
+        columns.append(
+            changed if suspects == column.suspects else replace(changed, suspects=suspects)
+        )
+    return Table(tuple(columns))
+
+
+def without(column: Column, codes: Collection[str]) -> Column:
+    """The column with these values as missing, or the very same one if none of them occurs."""
+    if not column.levels:
+        return _blanked(column, _numbers(codes))
+    kept = [level for level in column.levels if level not in codes]
+    if len(kept) == len(column.levels):
+        return column
+    moved = column.reordered([*kept, *(level for level in column.levels if level in codes)])
+    values = np.where(moved.values < len(kept), moved.values, np.nan)
+    return replace(column, values=values, levels=tuple(kept))
+
+
+def without_plain_codes(
+    column: Column, real: Collection[str], labels: Mapping[float, str], notes: list[str]
+) -> Column:
+    """Read what is plainly a code as missing, and suspect what may be one. `real` are neither."""
+    if column.levels:
+        return column
+    spared = _numbers(real)
+    plain = [value for value, label in labels.items() if _NO_ANSWER.search(str(label))]
+    plain = [value for value in plain if value in column.distinct and value not in spared]
+    found, suspects = _find_codes(_blanked(column, plain).values, spared)
+    if not (plain := plain + found):
+        return replace(column, suspects=suspects) if suspects else column
+    result = replace(_blanked(column, plain), suspects=suspects)
+    shown = listed(
+        f'{code:.10g} ("{labels[code]}")' if code in labels else f"{code:.10g}" for code in plain
+    )
+    notes.append(
+        f"{column.name} has {shown} in {counted(result.missing - column.missing, 'row')}, "
+        "read as missing. "
+        f"If it is a real value, say so: {_option('--not-missing', column.name, plain[0])}"
+    )
+    return result
+
+
+def with_suspect_zeros(table: Table, real: Mapping[str, Collection[str]]) -> Table:
+    """Suspect a heap of zeros that lies apart from the rest of a measurement.
+
+    If one column plainly has such a heap, the table's makers had the habit, and less will do.
+    """
+    heaps = {c.name: _clearance(c) for c in table.used if 0 not in _numbers(real[c.name])}
+    if max(heaps.values(), default=0) > _CLEAR_OF_ZERO:
+        for name in (name for name, clearance in heaps.items() if clearance):
+            table = table.edited(name, suspects=(0.0, *table[name].suspects))
+    return table
+
+
+def suspicion(column: Column) -> str:
+    """What is odd about a column's suspects."""
+    odd = np.isin(column.values, column.suspects)
+    low, high = np.nanmin(column.values[~odd]), np.nanmax(column.values[~odd])
+    return (
+        f"{column.name} has {listed(f'{code:.10g}' for code in column.suspects)} in "
+        f"{counted(odd.sum(), 'row')}, which may stand for a missing value: "
+        f"the rest run from {low:.6g} to {high:.6g}."
+    )
+
+
+def remedy(columns: Iterable[Column]) -> str:
+    options = (_option("--missing", c.name, code) for c in columns for code in c.suspects)
+    return f"If so, give {' '.join(options)}. For a real value, give --not-missing instead."
+
+
+def require_plain(table: Table, query: Iterable[str], adjusted: Iterable[str] = ()) -> None:
+    """Refuse to estimate an effect from values that may be codes.
+
+    In a column that is only adjusted for, zeros pass: they are too mild to swamp the other values,
+    and mark their rows much as an indicator of missingness would.
+    """
+    names = [*query, *(name for name in adjusted if any(table[name].suspects))]
+    if columns := [table[name] for name in names if table[name].suspects]:
+        raise WhichCode(" ".join([*map(suspicion, columns), remedy(columns)]))
+
+
+def _option(flag: str, name: str, code: float) -> str:
+    entry = f"{name}={code:.10g}"
+    return f"{flag} {entry}" if re.fullmatch(r"[\w.=-]+", entry) else f'{flag} "{entry}"'
+
+
+def _numbers(codes: Iterable[str]) -> list[float]:
+    parsed = (parse_number(code, mark) for code in codes for mark in ("." if "." in code else ","))
+    return [number for number in parsed if number is not None]
+
+
+def _blanked(column: Column, codes: list[float]) -> Column:
+    if not codes or not (coded := np.isin(column.values, codes)).any():
+        return column
+    return replace(column, values=np.where(coded, np.nan, column.values))
+
+
+def _reclassified(column: Column) -> Column:
+    """A column that has lost some values, with what the user had chosen for it where that holds."""
+    fresh = classified(column)
+    if column.levels:
+        fresh = replace(fresh.reordered(column.levels), ordered=column.ordered or fresh.ordered)
+    return replace(fresh, left_out=BY_CHOICE) if column.left_out == BY_CHOICE else fresh
+
+
+def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], tuple[float, ...]]:
+    """The plain codes and the suspect ones."""
+    # Few values of a measurement are round, so this is much quicker than sorting them all.
+    if not np.isin(values[values == values.round(2)], [*_HIGH, *_LOW]).any():
+        return [], ()
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    low = _run_of_codes(distinct, np.setdiff1d(_LOW, spared))
+    high = _run_of_codes(distinct[::-1], np.setdiff1d(_HIGH, spared))
+    rest = distinct[low : len(distinct) - high]
+    if len(rest) < 2:
+        return [], ()
+    plain, suspects = [], []
+    for part in slice(0, low), slice(len(distinct) - high, None):
+        codes, rows = distinct[part], counts[part].sum()
+        # Surveys use 7 and 8 as codes only beside 9.
+        if not len(codes) or (codes[0] > 0 and codes[-1] < 9):
+            continue
+        if _are_plain(codes, rows, rest):
+            plain += codes.tolist()
+        elif _are_suspect(codes, rows, rest):
+            suspects += codes.tolist()
+    suspects += [code for code in _spikes(distinct, counts) if code in rest and code not in spared]
+    return plain, tuple(suspects)
+
+
+def _run_of_codes(distinct: np.ndarray, codes: np.ndarray) -> int:
+    """How many of the first values could be codes, up to the widest gap after any of them."""
+    run = int(np.argmin(np.r_[np.isin(distinct[:-1], codes), False]))
+    # From the inside, lest a real 8 or -1 be swept up with a 99 or a -999 that lies far off.
+    spread = np.ptp(distinct[run:])
+    gaps = np.abs(np.diff(distinct[: run + 1]))
+    if (far := np.flatnonzero(gaps > _FAR * spread)).size:
+        return int(far[-1]) + 1
+    return int(np.argmax(gaps)) + 1 if run else 0
+
+
+def _gap(codes: np.ndarray, rest: np.ndarray) -> float:
+    return float(max(rest[0] - codes[-1], codes[0] - rest[-1]))
+
+
+def _are_plain(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
+    nines = np.isin(np.abs(codes), _NINES).any()
+    if nines and codes[-1] < 0 <= rest[0] and rows > 1:
+        return True
+    unmistakable = np.abs(codes).min() > 900 or (nines and rows > 1)
+    return bool(unmistakable and _gap(codes, rest) > _FAR * np.ptp(rest))
+
+
+def _are_suspect(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
+    if rows < 3:
+        return bool(_gap(codes, rest) > _FAR * np.ptp(rest) and len(rest) > _MANY)
+    only_negatives = codes[-1] < 0 <= rest[0] and len(rest) > _MANY
+    return bool(only_negatives or _is_apart(_gap(codes, rest), rows, rest))
+
+
+def _is_apart(gap: float, rows: int, rest: np.ndarray) -> bool:
+    """Whether so many rows would hardly all fall on the last of the steps that the gap spans."""
+    steps = gap / np.median(np.diff(rest))
+    return bool(steps >= 2 and rows * np.log(steps) > np.log(_ODDS))
+
+
+def _spikes(distinct: np.ndarray, counts: np.ndarray) -> list[float]:
+    """Long rows of nines that are far commoner than their neighbours, as 999 among incomes."""
+    nines = np.flatnonzero(np.isin(np.abs(distinct), _NINES) & (np.abs(distinct) >= 999))
+    spikes = []
+    for k in nines.tolist() if len(distinct) > _MANY else ():
+        around = np.delete(counts[max(0, k - _MANY) : k + _MANY + 1], min(k, _MANY))
+        if counts[k] >= 5 * around.max():
+            spikes.append(float(distinct[k]))
+    return spikes
+
+
+def _clearance(column: Column) -> float:
+    """How far the other values lie from a heap of zeros, in their standard deviations, or 0."""
+    zeros = int((column.values == 0).sum())
+    if column.levels or zeros < 3 or len(column.distinct) <= _MANY or column.distinct[0] < 0:
+        return 0
+    if not _is_apart(column.distinct[1], zeros, column.distinct[1:]):
+        return 0
+    rest = column.values[column.values > 0]
+    rest = rest / column.distinct[-1]  # So that squares can't overflow.
+    return float(rest.mean() / rest.std())

@@ -1,0 +1,172 @@
+"""CSV and its kin. The first rows show the layout, and the whole file is held to it."""
+
+import codecs
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from core.errors import InputError, counted
+from core.files import WhichEncoding, encoding_of, read_bytes, unpacked
+from core.tables.layout import SAMPLE_ROWS, Reading, find_separator, rows_in, split
+from core.tables.numbers import MISSING, find_decimal
+from core.tables.sources import MOST_BYTES, Cells, find_names, require_size
+
+_ASK_ENCODING = "Say which encoding it has (--encoding), such as cp1250, cp1251 or shift_jis."
+
+
+def delimited(path: Path, reading: Reading) -> Cells:
+    try:
+        reading, size = _with_encoding(path, reading)
+        return _read(path, reading, size)
+    except WhichEncoding as error:
+        raise WhichEncoding(f"{error} {_ASK_ENCODING}") from error
+    except UnicodeError as error:
+        raise WhichEncoding(
+            f"{path.name} is not text in {reading.encoding}. {_ASK_ENCODING}"
+        ) from error
+
+
+def _with_encoding(path: Path, reading: Reading) -> tuple[Reading, int]:
+    """And the number of bytes, which for a packed file only reading it tells."""
+    data = read_bytes(path, MOST_BYTES)
+    if reading.encoding:
+        try:
+            codecs.lookup(reading.encoding)
+        except LookupError:
+            raise WhichEncoding(f'There is no encoding "{reading.encoding}".') from None
+        return reading, len(data)
+    encoding = encoding_of(data, path.name)
+    notes = []
+    if encoding == "cp1252":
+        notes.append(
+            "The file is not in Unicode, so it was read as Western European (cp1252). "
+            "If letters look wrong, say which encoding it has (--encoding)."
+        )
+    return replace(reading, encoding=encoding, notes=tuple(notes)), len(data)
+
+
+def _read(path: Path, reading: Reading, size: int) -> Cells:
+    with _opened(path, reading) as file:
+        head = "".join(file.readline(2**20) for _ in range(SAMPLE_ROWS))
+    head = head.removeprefix("\N{BYTE ORDER MARK}")
+    if "\0" in head:
+        raise InputError(
+            f"{path.name} is not a text file, nor a kind of table that Whichway reads."
+        )
+    separator = reading.separator or find_separator(head)
+    rows = split(head, separator)
+    names, reading = find_names(rows, replace(reading, separator=separator))
+    header = reading.header or 0
+    width = _width(rows[header:], names, header)
+    # Judged by the first rows, with room for error, so that a hopeless file is refused at once.
+    require_size(size * len(rows) // len(head.encode(reading.encoding or "utf-8")) // 2, width)
+    if len(names) == width - 1 and any(len(r) == width and r[-1].strip() for r in rows[header:]):
+        names = ["", *names]  # R writes no name over the row names.
+    if not reading.decimal:
+        suspect = ".," if separator == ";" else ","
+        reading = replace(reading, decimal=find_decimal(_cells_with_marks(path, reading), suspect))
+
+    try:
+        frame = _frame(path, reading, width)
+    except pd.errors.ParserError:  # A later row is wider. It is judged as an early one would be.
+        _check_quotes(path, reading, width)
+        with _opened(path, reading) as file:
+            width = _width(list(islice(rows_in(file, separator), header, None)), names, header)
+        frame = _frame(path, reading, width)
+    require_size(*frame.shape)
+    if _has_line_breaks(frame):
+        reading = replace(reading, notes=(*reading.notes, *_check_quotes(path, reading, width)))
+    return Cells([*names, *[""] * (width - len(names))], frame, reading)
+
+
+def _opened(path: Path, reading: Reading) -> IO[str]:
+    return io.TextIOWrapper(unpacked(path), reading.encoding)
+
+
+def _frame(path: Path, reading: Reading, width: int) -> pd.DataFrame:
+    # What may be a value in some column is left for each column to judge.
+    spared = {"*", *(entry.rpartition("=")[2] for entry in reading.not_missing)}
+    with (
+        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
+        unpacked(path) as file,
+    ):
+        return pd.read_csv(
+            file,
+            encoding=reading.encoding,
+            sep=r"\s+" if reading.separator == " " else reading.separator,
+            decimal=reading.decimal,
+            skiprows=reading.header,
+            names=range(width),
+            na_values=[text for text in MISSING if text not in spared],
+            keep_default_na=False,
+            skipinitialspace=True,
+        )
+
+
+def _width(body: list[list[str]], names: list[str], before: int) -> int:
+    """A row with cells beyond the others' has a stray separator, and would shift its values."""
+    widths = sorted(len(row) for row in body if any(row))
+    usual = max(len(names), widths[len(widths) // 2] if widths else 0)
+    for number, row in enumerate(body, before + 1):
+        if any(cell.strip() for cell in row[min(usual, len(names) + 1) :]):
+            raise InputError(
+                f"Row {number} has {len(row)} cells, but there are {len(names)} names. "
+                "A value that holds the separator must be in quotes."
+            )
+    return max(map(len, [names, *body]))
+
+
+def _cells_with_marks(path: Path, reading: Reading) -> Iterator[str]:
+    """All the cells below the names that could show which the decimal mark is."""
+    separator = reading.separator or ","
+    marked = re.compile(r'[."]' if separator == "," else r'[.,"]')
+    with _opened(path, reading) as file:
+        for _ in islice(rows_in(file, separator), reading.header):
+            pass
+        for row in rows_in(filter(marked.search, file), separator):
+            yield from row
+
+
+def _has_line_breaks(frame: pd.DataFrame) -> bool:
+    texts = (cells.unique() for _, cells in frame.items() if cells.dtype.kind not in "iufb")
+    return any(re.search("[\r\n]", "".join(map(str, distinct))) for distinct in texts)
+
+
+def _check_quotes(path: Path, reading: Reading, width: int) -> list[str]:
+    """Refuse a quote that has swallowed rows, and report cells that only seem to span lines."""
+    separator = reading.separator or ","
+    # In a sentence, a space follows each comma.
+    between_cells = re.compile(f"{re.escape(separator)}(?! )")
+    spans = []
+    with _opened(path, reading) as file:
+        for first, cell in _cells_over_lines(file, separator):
+            lines = cell.count("\n")
+            if width > 1 and len(between_cells.findall(cell)) >= lines * (width - 1) / 1.5:
+                raise InputError(
+                    f"A quotation mark on line {first} is not closed, so {lines:,} more lines "
+                    f'would be read as part of one cell: "{cell.splitlines()[0][:40]}'
+                )
+            spans.append(first)
+    if not spans:
+        return []
+    return [f"Quoted line breaks were kept in {counted(len(spans), 'cell')}, from line {spans[0]}."]
+
+
+def _cells_over_lines(lines: Iterable[str], separator: str) -> Iterator[tuple[int, str]]:
+    """Each cell with a line break in it, and the line on which its row starts."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first = 1
+    try:
+        for row in reader:
+            yield from ((first, cell) for cell in row if "\n" in cell)
+            first = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"A quotation mark on line {first} is not closed.") from error

@@ -1,0 +1,56 @@
+"""Rows that occur more than once, where chance can't explain it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.tables.table import Column, Table
+
+_FEWEST_ROWS = 20
+_NEAR_SHARE = 0.1
+"""Chance makes more rows that differ in one column than rows that differ in none. Copying makes
+hardly any, so repeats are put down to it if near ones are fewer than this share of them."""
+
+
+def copied_rows(table: Table) -> int:
+    """How many rows repeat an earlier one, or 0 if chance can explain them."""
+    columns = table.used
+    if len(columns) < 2:
+        return 0
+    keys = _row_keys(columns)
+    distinct, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    repeats = table.rows - len(distinct)
+    if not repeats or len(distinct) < _FEWEST_ROWS:
+        return 0
+    # A table that was pasted twice shows it however few its columns. A balanced design has
+    # every combination equally often too, but then no column has many values.
+    if np.gcd.reduce(counts) > 1 and max(len(c.distinct) for c in columns) >= _FEWEST_ROWS:
+        return repeats
+    for position, column in enumerate(columns):
+        but_for_it = np.unique(distinct - _cell_keys(column.values[first], position))
+        if len(distinct) - len(but_for_it) >= _NEAR_SHARE * (counts > 1).sum():
+            return 0
+    return repeats
+
+
+def without_repeats(table: Table) -> Table:
+    """The first of each set of rows that are the same in all the columns in use."""
+    first = np.sort(np.unique(_row_keys(table.used or table.columns), return_index=True)[1])
+    return Table(tuple(replace(column, values=column.values[first]) for column in table.columns))
+
+
+def _row_keys(columns: Sequence[Column]) -> np.ndarray:
+    """A 64-bit hash of each row. It is a sum, so that a column can be taken out again."""
+    keys = np.zeros(len(columns[0].values), np.uint64)
+    for position, column in enumerate(columns):
+        keys += _cell_keys(column.values, position)
+    return keys
+
+
+def _cell_keys(values: np.ndarray, position: int) -> np.ndarray:
+    """SplitMix64's finaliser, on the bits of each value and its column's position."""
+    keys = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64) + np.uint64(position)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
+    return keys ^ keys >> np.uint64(31)
