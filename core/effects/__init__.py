@@ -1,5 +1,5 @@
-"""The effect of X on Y by back-door adjustment. scikit-learn is imported only to fit one."""
+"""The effect of X on Y, given an estimand. scikit-learn is imported only to fit one."""
 
-from core.effects.options import EffectOptions, Estimator, Population, default_contrast
+from core.effects.options import EffectOptions, Estimator, Population, Scale, default_contrast
 
-__all__ = ["EffectOptions", "Estimator", "Population", "default_contrast"]
+__all__ = ["EffectOptions", "Estimator", "Population", "Scale", "default_contrast"]

@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from core.errors import InputError, listed
-from core.tables import Column, Kind
+from core.tables import Column, Kind, Table
 
 Contrast = tuple[float, float]
 """From one value of X to another. For a column of text, these are the codes of its levels."""
@@ -21,18 +21,76 @@ class Estimator(StrEnum):
 
 
 class Population(StrEnum):
+    """Whom an effect is averaged over, in the order that they are tried."""
+
     ALL = "all"
     TREATED = "treated"
     """The rows that have the contrast's second value."""
+    UNTREATED = "untreated"
+    """The rows that have its first."""
+    OVERLAP = "overlap"
+    """Those who could well have had either, by the overlap weights of Li, Morgan and Zaslavsky."""
+
+
+class Scale(StrEnum):
+    DIFFERENCE = "difference"
+    RATIO = "ratio"
+    """Of risks, or of the means of a positive number."""
+    ODDS = "odds"
+    """The marginal odds ratio."""
+
+
+class Comparison(StrEnum):
+    EQUAL = "="
+    UNEQUAL = "!="
+    BELOW = "<"
+    AT_MOST = "<="
+    ABOVE = ">"
+    AT_LEAST = ">="
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test that a row must pass to be studied. A row with a gap in the column fails it."""
+
+    column: str
+    comparison: Comparison
+    value: float
+
+    def holds(self, table: Table) -> np.ndarray:
+        values = table[self.column].values
+        return _OPERATORS[self.comparison](values, self.value) & ~np.isnan(values)
+
+
+_OPERATORS = {
+    Comparison.EQUAL: np.equal,
+    Comparison.UNEQUAL: np.not_equal,
+    Comparison.BELOW: np.less,
+    Comparison.AT_MOST: np.less_equal,
+    Comparison.ABOVE: np.greater,
+    Comparison.AT_LEAST: np.greater_equal,
+}
 
 
 @dataclass(frozen=True)
 class EffectOptions:
     contrast: Contrast | None = None
-    population: Population = Population.ALL
+    population: Population | None = None
+    """None for everyone, or else the first population that the data can speak for."""
     estimator: Estimator = Estimator.DEBIASED
     adjust: tuple[str, ...] | None = None
     """The analyst's own adjustment set."""
+    scale: Scale = Scale.DIFFERENCE
+    event: float | None = None
+    """The value of Y whose chance is the outcome. If Y has two values, the higher by default."""
+    where: tuple[Condition, ...] = ()
+    by: str | None = None
+    """An earlier variable, within whose groups the effect is also wanted."""
+    cluster: str | None = None
+    """The column that says which rows are not independent of each other."""
+    weights: str | None = None
+    """The column of sampling weights."""
+    seed: int = 0
 
 
 def default_contrast(x: Column) -> Contrast:

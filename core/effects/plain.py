@@ -4,42 +4,49 @@ import numpy as np
 from sklearn.base import RegressorMixin, clone
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 
-from core.effects.nuisance import MOST_TRAINING_ROWS
+from core.effects.nuisance import MOST_TRAINING_ROWS, CrossFitter, response_weights
+from core.effects.options import Population
 from core.effects.problem import Fit, Problem
 from core.effects.threads import side_by_side
-from core.progress import Progress
 
 RESAMPLES = 20
-_AVERAGED_ROWS = 1000
+AVERAGED_ROWS = 1000
 
 
-def boosting(problem: Problem, progress: Progress) -> Fit:
-    return _bootstrapped(HistGradientBoostingRegressor(random_state=0), problem, progress)
+def boosting(problem: Problem, fitter: CrossFitter) -> Fit:
+    return _bootstrapped(HistGradientBoostingRegressor(random_state=0), problem, fitter)
 
 
-def forest(problem: Problem, progress: Progress) -> Fit:
+def forest(problem: Problem, fitter: CrossFitter) -> Fit:
     model = RandomForestRegressor(50, min_samples_leaf=5, random_state=0)
-    return _bootstrapped(model, problem, progress)
+    return _bootstrapped(model, problem, fitter)
 
 
-def partial_dependence(model: RegressorMixin, problem: Problem, rows: np.ndarray) -> np.ndarray:
-    train, averaged = rows[:MOST_TRAINING_ROWS], rows[problem.population[rows]][:_AVERAGED_ROWS]
-    model.fit(np.c_[problem.x[train], problem.covariates[train]], problem.y[train])
+def partial_dependence(
+    model: RegressorMixin, problem: Problem, rows: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    train = rows[problem.observed[rows]][:MOST_TRAINING_ROWS]
+    averaged = rows[problem.members(problem.population)[rows]][:AVERAGED_ROWS]
+    # Trees take far longer to bin rows that have weights, even if all are 1.
+    uneven = weights[train] if np.ptp(weights[train]) else None
+    model.fit(np.c_[problem.x[train], problem.covariates[train]], problem.y[train], uneven)
     others = np.tile(problem.covariates[averaged], (len(problem.points), 1))
     predicted = model.predict(np.c_[problem.points.repeat(len(averaged)), others])
-    return predicted.reshape(len(problem.points), -1).mean(axis=1)
+    by_point = predicted.reshape(len(problem.points), -1)
+    return np.average(by_point, axis=1, weights=problem.weights[averaged])
 
 
-def _bootstrapped(model: RegressorMixin, problem: Problem, progress: Progress) -> Fit:
-    size = len(problem.x)
+def _bootstrapped(model: RegressorMixin, problem: Problem, fitter: CrossFitter) -> Fit:
+    weights = problem.weights * response_weights(problem, fitter)
+    rows = np.arange(len(problem.x))
+    units = rows if problem.clusters is None else problem.clusters
 
-    def curve(seed: int) -> np.ndarray:
-        rng = np.random.default_rng(seed)
-        rows = rng.integers(size, size=size) if seed else rng.permutation(size)
-        return partial_dependence(clone(model), problem, rows)
+    def resampled(rng: np.random.Generator) -> np.ndarray:
+        draws = np.bincount(rng.integers(problem.units, size=problem.units), None, problem.units)
+        resample = rng.permutation(rows.repeat(draws[units]))
+        return partial_dependence(clone(model), problem, resample, weights)
 
-    curves: list[np.ndarray] = []
-    for each in side_by_side(curve, range(1 + RESAMPLES)):
-        progress("Resampling the plain plot", len(curves) / RESAMPLES)
-        curves.append(each)
-    return Fit(curves[0], np.cov(curves[1:], rowvar=False))
+    curves = list(side_by_side(resampled, fitter.rng.spawn(RESAMPLES)))
+    means = partial_dependence(model, problem, rows, weights)
+    freedom = min(RESAMPLES, problem.units) - 1
+    return Fit(means, np.cov(curves, rowvar=False), freedom, problem.population or Population.ALL)

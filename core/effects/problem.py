@@ -1,13 +1,20 @@
 """What every estimator is given, and what it gives back."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from core.effects.options import Contrast, EffectOptions
+from core.effects.options import Contrast, EffectOptions, Population
 from core.errors import InputError
+from core.tables import Column
 
-Z_95 = 1.959964
+CHUNK = 20_000
+"""So many rows are worked on at a time, to keep memory flat."""
+LEAST_PER_LEVEL = 8
+MOST_UNMATCHED = 0.15
+"""The data can't speak for a population if a larger share of it has no counterpart."""
 
 
 class Unsupported(InputError):
@@ -20,21 +27,77 @@ class Unsupported(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """Rows in an order that looks random, in units in which nothing overflows."""
+
     x: np.ndarray
     y: np.ndarray
+    """NaN where the outcome is missing."""
     covariates: np.ndarray
-    """[row, feature], standardised, with indicators for categories."""
+    """[row, feature], standardised and without gaps, with indicators for categories."""
     discrete: bool
     points: np.ndarray
     """Where to draw the curve. Both ends of the contrast are among them."""
     contrast: Contrast
-    population: np.ndarray
-    """A mask of the rows that the effect is averaged over."""
+    population: Population | None
+    """None leaves the choice to the estimator."""
+    weights: np.ndarray
+    """Sampling weights, with a mean of 1."""
+    clusters: np.ndarray | None = None
+    """Each row's cluster, numbered from 0."""
+    auxiliary: tuple[Column, ...] = ()
+    """What else the estimand needs, such as an instrument, without gaps."""
+
+    @cached_property
+    def observed(self) -> np.ndarray:
+        return ~np.isnan(self.y)
 
     @property
-    def difference(self) -> np.ndarray:
-        """The weights on `points` that give the contrast."""
-        return 1.0 * (self.points == self.contrast[1]) - (self.points == self.contrast[0])
+    def ends(self) -> tuple[int, int]:
+        """The positions of the contrast among the points."""
+        start, end = np.searchsorted(self.points, self.contrast)
+        return int(start), int(end)
+
+    @cached_property
+    def units(self) -> int:
+        """How many independent units there are: clusters, or else rows."""
+        return len(self.x) if self.clusters is None else int(self.clusters.max()) + 1
+
+    def members(self, population: Population | None) -> np.ndarray:
+        """A mask of a population's rows."""
+        if population is Population.TREATED:
+            return self.x == self.contrast[1]
+        if population is Population.UNTREATED:
+            return self.x == self.contrast[0]
+        return np.ones(len(self.x), bool)
+
+    def chunks(self) -> list[np.ndarray]:
+        """The rows in parts that split no cluster."""
+        rows, count = np.arange(len(self.x)), 1 + len(self.x) // CHUNK
+        if self.clusters is None:
+            return np.array_split(rows, count)
+        return [rows[self.clusters % count == part] for part in range(min(count, self.units))]
+
+    def covariance(self, influence: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """Of the column sums of `influence`, which is [row, estimate]: for all rows, or a chunk."""
+        if self.clusters is None:
+            return influence.T @ influence
+        totals = np.zeros((self.units, influence.shape[1]))
+        np.add.at(totals, self.clusters if rows is None else self.clusters[rows], influence)
+        return totals.T @ totals * self.units / (self.units - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """How well the rows at one value of X can stand in for those at another."""
+
+    thin: float
+    """The share of the population that has few counterparts at the values compared."""
+    unmatched: dict[Population, float]
+    """For each population, the share that has none."""
+    scores: np.ndarray
+    """For each row, its propensity, or for a continuous cause its expected value."""
+    balancing: np.ndarray | None = None
+    """For each row, the weight that turns its group into a likeness of the population."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +106,7 @@ class Fit:
 
     means: np.ndarray
     covariance: np.ndarray
-    thin: float = 0
-    """The share of the population that has few counterparts at the values compared."""
-    unmatched: float = 0
-    """The share that has none."""
-    treated_unmatched: float = 0
-    """The same, were the population only the treated."""
+    freedom: float = math.inf
+    """The degrees of freedom of the covariance."""
+    population: Population = Population.ALL
+    overlap: Overlap | None = None

@@ -1,73 +1,78 @@
 """Curves by least squares: the debiased one for a continuous X, and the linear fit."""
 
 from collections.abc import Callable
-from functools import reduce
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.nuisance import Features, Predictor, chunks, cross_fit, spline, thinned
-from core.effects.problem import Fit, Problem, Unsupported
+from core.effects.basis import Features, spline, spline_through
+from core.effects.encoding import standardised
+from core.effects.nuisance import CrossFitter, response_weights
+from core.effects.options import Population
+from core.effects.problem import LEAST_PER_LEVEL, Fit, Overlap, Problem, Unsupported
 from core.effects.threads import side_by_side
-from core.progress import Progress
 
 ROWS_A_TERM = 5
+FLEXIBLE_TERMS = 16
+"""About how many terms the debiased fit has beside the covariates."""
+LEAST_SPARE_ROWS = 8
+FEW_VALUES = 12
+"""A cause with so few values may be arms or doses, between which nothing need be smooth."""
+KNOTS = (2, 4, 7, 11, 20, 36)
+MOST_MODIFIERS, ROWS_A_MODIFIER = 8, 50
 TERM_PENALTY = 3
 """Between AIC's 2, which is too wary of a straight line, and BIC's, which misses mild curves."""
+LEAST_MODEL_WEIGHT = 0.01
+MOST_LEVERAGE = 0.9
+THIN, FIXED = 0.1, 1e-3
+"""The shares of X's variance, left free by the covariates, at which overlap is thin or absent."""
 
 Controls = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """For some rows: what is adjusted for, and what may change the slope of X."""
 
 
-def linear(problem: Problem, progress: Progress) -> Fit:
-    def controls(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return problem.covariates[rows], np.zeros((len(rows), 0))
-
+def linear(problem: Problem, fitter: CrossFitter) -> Fit:
     levels = np.unique(problem.x)[1:]
     shape = (lambda x: 1.0 * (x[:, None] == levels)) if problem.discrete else _straight(problem.x)
-    return _least_squares(problem, [shape], controls)
+    weights = problem.weights * response_weights(problem, fitter)
+    return _least_squares(problem, weights, [shape], _covariates_alone(problem))
 
 
-def debiased(problem: Problem, progress: Progress) -> Fit:
+def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     """Partialling out, with a spline in X.
 
     The controls include cross-fitted E[X | Z] and E[Y | Z]. What confounding is left is then the
     product of the errors of the two, and not the error of either.
     """
-    x, covariates = problem.x, problem.covariates
-    if len(x) < ROWS_A_TERM * (covariates.shape[1] + 16):
-        return linear(problem, progress)  # Too few rows for anything that bends.
-    # More rows narrow the band, so the splines must get finer to keep their own error inside it.
-    values = len(np.unique(thinned(x)))
-    knots = [k for k in (2, 4, 7, 11, 20, 36) if k + 2 < values and k**3 < len(x)]
-    shapes = [spline(x, k) for k in knots]
-    # A probability can't go straight for long, and a slight bend is easily mistaken for none.
-    if not shapes or len(np.unique(thinned(problem.y))) > 2:
-        shapes.insert(0, _straight(x))
-    if not covariates.size:
-        return _least_squares(problem, shapes, lambda rows: (covariates[rows], covariates[rows]))
+    x, covariates, rows = problem.x, problem.covariates, int(problem.observed.sum())
+    weights = problem.weights * response_weights(problem, fitter)
+    roomy = rows >= ROWS_A_TERM * (covariates.shape[1] + FLEXIBLE_TERMS)
+    shapes = _shapes(problem, roomy)
+    if not (roomy and covariates.size):
+        return _least_squares(problem, weights, shapes, _covariates_alone(problem))
 
-    predictor = Predictor(covariates)
+    expected = fitter.predict("cause", covariates, x)
+    outcomes = fitter.predict("outcome", covariates, problem.y)
+    summaries = np.c_[standardised(expected), standardised(outcomes)]
+    bends = [spline(column, 4 if rows < 8000 else 12) for column in summaries.T]
+    few = covariates.shape[1] <= min(MOST_MODIFIERS, rows // ROWS_A_MODIFIER)
 
-    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        return np.transpose([predictor.mean(v, train, test) for v in (x, problem.y)])
+    def controls(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        own = summaries[part]
+        curved = [bend(column) for bend, column in zip(bends, own.T, strict=True)]
+        modifiers = np.hstack([own, covariates[part]]) if few else own
+        return np.hstack([*curved, covariates[part], modifiers * own[:, :1]]), modifiers
 
-    expected = cross_fit(np.zeros(len(x)), predict, progress)
-    free = np.mean((x - expected[:, 0]) ** 2) / x.var()
-    expected = (expected - expected.mean(axis=0)) / expected.std(axis=0).clip(min=1e-300)
-    bends = [spline(column, 4 if len(x) < 8000 else 12) for column in expected.T]
-    few = covariates.shape[1] <= min(8, len(x) // 50)
-
-    def controls(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        summaries = expected[rows]
-        curved = [bend(column) for bend, column in zip(bends, summaries.T, strict=True)]
-        modifiers = np.hstack([summaries, covariates[rows]]) if few else summaries
-        return np.hstack([*curved, covariates[rows], modifiers * summaries[:, :1]]), modifiers
-
-    fit = _least_squares(problem, shapes, controls)
     # When the covariates all but fix X, nobody has a counterpart at another value of it.
-    return Fit(fit.means, fit.covariance, thin=float(free < 0.1), unmatched=float(free < 1e-3))
+    free = np.mean((x - expected) ** 2) / x.var()
+    overlap = Overlap(float(free < THIN), {Population.ALL: float(free < FIXED)}, expected)
+    return replace(_least_squares(problem, weights, shapes, controls), overlap=overlap)
+
+
+def _covariates_alone(problem: Problem) -> Controls:
+    return lambda rows: (problem.covariates[rows], np.zeros((len(rows), 0)))
 
 
 def _straight(x: np.ndarray) -> Features:
@@ -75,64 +80,84 @@ def _straight(x: np.ndarray) -> Features:
     return lambda new: (new[:, None] - centre) / spread
 
 
-def _least_squares(problem: Problem, shapes: list[Features], controls: Controls) -> Fit:
+def _shapes(problem: Problem, roomy: bool) -> list[Features]:
+    """The rival forms of the curve."""
+    x, y = problem.x[problem.observed], problem.y[problem.observed]
+    values, counts = np.unique(x, return_counts=True)
+    common = values[counts >= LEAST_PER_LEVEL]
+    if len(values) <= FEW_VALUES and len(common) > 2:
+        return [spline_through(np.union1d(common, values[[0, -1]]), degree=1)]
+    # More rows narrow the band, so the splines must get finer to keep their own error inside it.
+    knots = [k for k in KNOTS if roomy and k + 2 < len(values) and k**3 < len(x)]
+    splines = [spline(x, k) for k in knots]
+    # A probability can't go straight for long, and a slight bend is easily mistaken for none.
+    return splines if splines and len(np.unique(y)) == 2 else [_straight(x), *splines]
+
+
+def _least_squares(
+    problem: Problem, weights: np.ndarray, shapes: list[Features], controls: Controls
+) -> Fit:
     """Regress Y on the controls, X times the modifiers, and a shape of X.
 
     The shapes are averaged by how well they fit, and their spread is added to the variance. To
     pick one would hide that the choice was uncertain, and make the interval too narrow.
     """
-    x, y, slope = problem.x, problem.y - problem.y.mean(), _straight(problem.x)
+    x, points, slope = problem.x, problem.points, _straight(problem.x)
+    level = np.nanmean(problem.y)
+    y = np.nan_to_num(problem.y - level)
+    share = problem.weights * problem.members(problem.population)
+    share /= share.sum()
 
-    def shared_terms(rows: np.ndarray, fixed: np.ndarray, modifiers: np.ndarray) -> np.ndarray:
-        return np.c_[np.ones(len(rows)), fixed, modifiers * slope(x[rows])]
-
-    def squares(rows: np.ndarray) -> np.ndarray:
-        curves = (shape(x[rows]) for shape in shapes)
-        block = np.hstack([shared_terms(rows, *controls(rows)), *curves, y[rows, None]])
-        return block.T @ block
-
-    parts = chunks(np.arange(len(x)))
-    widths = [shape(problem.points).shape[1] for shape in shapes]
-    models = _plausible_models(reduce(np.add, side_by_side(squares, parts)), widths, len(x))
-    if (spare := len(x) - max(model.rank for model in models)) < 8:
-        raise Unsupported(f"{len(x)} rows are too few to adjust for so many variables.")
-
-    def spreads(rows: np.ndarray) -> list[np.ndarray]:
-        """The moments of the population's own terms, and the meat of each model's sandwich."""
+    def terms(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The terms that all shapes share, and the same before X scales the modifiers."""
         fixed, modifiers = controls(rows)
-        shared = shared_terms(rows, fixed, modifiers)
-        own = np.c_[np.ones(len(rows)), fixed, modifiers][problem.population[rows]]
-        found = [own.T @ own / problem.population.sum()]
-        for model in models:
-            block = np.hstack([shared, shapes[model.shape](x[rows])])
-            leverage = ((block @ model.inverse) * block).sum(axis=1).clip(max=0.9)
-            scores = block * ((y[rows] - block @ model.beta) / (1 - leverage))[:, None]
-            found.append(scores.T @ scores)
-        return found
+        ones = np.ones(len(rows))
+        return np.c_[ones, fixed, modifiers * slope(x[rows])], np.c_[ones, fixed, modifiers]
 
-    moments, *meats = (
-        np.sum(each, axis=0) for each in zip(*side_by_side(spreads, parts), strict=True)
-    )
-    fixed, modifiers = controls(np.arange(1))
+    def moments(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shared, own = terms(rows)
+        block = np.hstack([shared, *(shape(x[rows]) for shape in shapes), y[rows, None]])
+        block *= np.sqrt(weights[rows, None])
+        return block.T @ block, share[rows] @ own
+
+    parts = problem.chunks()
+    gram, centre = (np.sum(each, 0) for each in zip(*side_by_side(moments, parts), strict=True))
+    widths = [shape(points).shape[1] for shape in shapes]
+    models = _plausible_models(gram, widths, weights.sum() ** 2 / (weights @ weights))
+    recorded = int(problem.observed.sum())
+    if (spare := recorded - max(model.rank for model in models)) < LEAST_SPARE_ROWS:
+        raise Unsupported(f"{recorded} rows are too few to adjust for so many variables.")
 
     # Setting X leaves each row's own terms as they are, but for scaling its modifiers.
-    centre = moments[0]
-    scaling = np.c_[
-        np.ones((len(problem.points), 1 + fixed.shape[1])),
-        slope(problem.points).repeat(modifiers.shape[1], 1),
-    ]
-    gradients = [np.hstack([scaling * centre, shapes[m.shape](problem.points)]) for m in models]
-    means = sum(m.weight * gradient @ m.beta for m, gradient in zip(models, gradients, strict=True))
-    covariance = np.zeros((len(problem.points), len(problem.points)))
-    for model, meat, gradient in zip(models, meats, gradients, strict=True):
-        pull, per_row = gradient @ model.inverse, scaling * model.beta[: len(centre)]
-        sampled = (
-            per_row @ (moments - np.outer(centre, centre)) @ per_row.T / problem.population.sum()
-        )
-        apart = gradient @ model.beta - means
-        covariance += model.weight * (pull @ meat @ pull.T + sampled + np.outer(apart, apart))
-    # With few rows to spare, this makes the normal interval as wide as Student's.
-    return Fit(means + problem.y.mean(), covariance * spare / (spare - 2.3))
+    modifiers = controls(np.arange(1))[1].shape[1]
+    unscaled = np.ones((len(points), len(centre) - modifiers))
+    scaling = np.c_[unscaled, slope(points).repeat(modifiers, axis=1)]
+    gradients = [np.hstack([scaling * centre, shapes[model.shape](points)]) for model in models]
+    curves = np.array([g @ model.beta for g, model in zip(gradients, models, strict=True)])
+    _require_estimable(problem, models[0], gradients[0])
+
+    def sandwich(rows: np.ndarray) -> np.ndarray:
+        shared, own = terms(rows)
+        total = np.zeros((len(points), len(points)))
+        for model, gradient in zip(models, gradients, strict=True):
+            block = np.hstack([shared, shapes[model.shape](x[rows])])
+            pull = weights[rows, None] * (block @ model.inverse)
+            residuals = y[rows] - block @ model.beta
+            if problem.clusters is None:  # HC3
+                residuals /= 1 - (pull * block).sum(axis=1).clip(max=MOST_LEVERAGE)
+            else:  # CR1
+                residuals *= np.sqrt((recorded - 1) / spare)
+            fitting = (pull * residuals[:, None]) @ gradient.T
+            sampling = (share[rows, None] * (own - centre)) @ (scaling * model.beta[: len(centre)]).T
+            total += model.weight * problem.covariance(fitting + sampling, rows)
+        return total
+
+    credence = np.array([model.weight for model in models])
+    means = credence @ curves
+    disagreement = (credence * (curves - means).T) @ (curves - means)
+    covariance = sum(side_by_side(sandwich, parts), disagreement)
+    freedom = min(spare, problem.units - 1)
+    return Fit(means + level, covariance, freedom, problem.population or Population.ALL)
 
 
 class _Model(NamedTuple):
@@ -142,20 +167,37 @@ class _Model(NamedTuple):
     shape: int
     beta: np.ndarray
     inverse: np.ndarray
-    rank: float
+    projection: np.ndarray
+    """Onto the combinations of terms that the rows say something about."""
+
+    @property
+    def rank(self) -> int:
+        return round(self.projection.trace())
 
 
-def _plausible_models(gram: np.ndarray, widths: list[int], rows: int) -> list[_Model]:
+def _plausible_models(gram: np.ndarray, widths: list[int], rows: float) -> list[_Model]:
     """One for each shape, whose terms come last in `gram` before Y, unless its weight is tiny."""
     shared = len(gram) - 1 - sum(widths)
     fits, criteria = [], []
     for shape, (start, end) in enumerate(pairwise(shared + np.cumsum([0, *widths]))):
         used = np.r_[:shared, start:end]
-        inverse = np.linalg.pinv(square := gram[np.ix_(used, used)], 1e-11, hermitian=True)
+        square = gram[np.ix_(used, used)]
+        inverse = np.linalg.pinv(square, 1e-11, hermitian=True)
         beta = inverse @ gram[used, -1]
         misfit = max(gram[-1, -1] - beta @ gram[used, -1], 1e-300)
-        fits.append((shape, beta, inverse, np.vdot(inverse, square)))
+        fits.append((shape, beta, inverse, inverse @ square))
         criteria.append(rows * np.log(misfit) + TERM_PENALTY * (end - start))
     weights = np.exp((min(criteria) - np.array(criteria)) / 2)
-    weights[weights < 0.01] = 0
+    weights[weights < LEAST_MODEL_WEIGHT] = 0
     return [_Model(w / weights.sum(), *fit) for w, fit in zip(weights, fits, strict=True) if w]
+
+
+def _require_estimable(problem: Problem, model: _Model, gradient: np.ndarray) -> None:
+    """Least squares would quietly share the effect out between X and a copy of it."""
+    start, end = problem.ends
+    contrast = gradient[end] - gradient[start]
+    if np.linalg.norm(contrast - model.projection @ contrast) > 0.01 * np.linalg.norm(contrast):
+        raise Unsupported(
+            "The data can't answer this: the variables adjusted for fix the cause, so no row has "
+            "a counterpart at another value of it."
+        )

@@ -2,77 +2,114 @@
 
 import numpy as np
 
-from core.effects.nuisance import Predictor, cross_fit
-from core.effects.problem import Fit, Problem
-from core.progress import Progress
+from core.effects.nuisance import CrossFitter, response_weights
+from core.effects.options import Population
+from core.effects.problem import MOST_UNMATCHED, Fit, Overlap, Problem
 
 THIN = 0.04
 """A row has few counterparts at a level if its propensity is below this share of the usual one."""
+FLOOR = THIN / 10
+"""Propensities are kept above this share of the usual one."""
+LEAST_COUNTERPARTS = 10
 
 
-def debiased(problem: Problem, progress: Progress) -> Fit:
-    y, inside = problem.y, problem.population
+def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     at = problem.x == problem.points[:, None]
-    outcomes, chances = _nuisances(problem, at, progress)
-    start, end = (list(problem.points).index(value) for value in problem.contrast)
+    outcomes, chances = _nuisances(problem, at, fitter)
+    start, end = problem.ends
     usual = at.mean(axis=1, keepdims=True)
-    floored = np.maximum(chances, THIN / 10 * usual)
+    unmatched = _unmatched_by_population(problem, at, chances)
+    covered = (who for who in Population if unmatched[who] <= MOST_UNMATCHED)
+    population = problem.population or next(covered, Population.ALL)
+
+    # The tilt is the population's density over everyone's, given the covariates.
+    floored = np.maximum(chances, FLOOR * usual)
+    tilt = {
+        Population.ALL: np.ones(len(problem.x)),
+        Population.TREATED: floored[end],
+        Population.UNTREATED: floored[start],
+        Population.OVERLAP: 1 / (1 / floored[start] + 1 / floored[end]),
+    }[population]
+    inside = tilt if population is Population.OVERLAP else problem.members(population)
+    share = _normalised(problem.weights * inside)
 
     # A row's weight turns its own group into a likeness of the population.
-    odds = (1 if inside.all() else floored[end]) / floored
-    weights = at * odds / (at * odds).mean(axis=1, keepdims=True)
-    share = inside / inside.mean()
-    corrections = weights * (y - outcomes)
-    means = (share * outcomes + corrections).mean(axis=1)
+    odds = tilt / floored
+    weights = _normalised(at * odds * problem.weights * response_weights(problem, fitter))
+    residuals = np.where(at & problem.observed, problem.y - outcomes, 0)
+    corrections = weights * residuals
+    means = (share * outcomes + corrections).sum(axis=1)
     influence = share * (outcomes - means[:, None]) + corrections
-    covariance = influence @ influence.T / len(y) ** 2
+    covariance = problem.covariance(influence.T)
 
     # Where counterparts are rare, the few rows that would carry huge weights are often missing
     # from the sample, and the variance looks small. So it is at least what those rows would add.
-    noise = (at * (y - outcomes) ** 2).sum(axis=1) / at.sum(axis=1)
-    expected = noise * (floored * odds**2).mean(axis=1) / (floored * odds).mean(axis=1) ** 2
-    if inside.all():
-        covariance += np.diag((expected - (corrections**2).mean(axis=1)).clip(min=0) / len(y))
+    if population is Population.ALL:
+        noise = (residuals**2).sum(axis=1) / (at & problem.observed).sum(axis=1)
+        expected = noise * (share**2 / floored).sum(axis=1)
+        covariance += np.diag((expected - (corrections**2).sum(axis=1)).clip(min=0))
 
-    return Fit(
-        means,
-        covariance,
-        thin=float((chances < THIN * usual)[[start, end]].any(axis=0)[inside].mean()),
-        unmatched=max(_unmatched(chances[level], at[level], inside) for level in (start, end)),
-        treated_unmatched=_unmatched(chances[start], at[start], at[end]),
-    )
+    thin = (chances < THIN * usual)[[start, end]].any(axis=0)
+    propensity = floored[end] / (floored[start] + floored[end])
+    overlap = Overlap(float(share @ thin), unmatched, propensity, weights.sum(axis=0))
+    return Fit(means, covariance, _freedom(problem, at), population, overlap)
+
+
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def _nuisances(
-    problem: Problem, at: np.ndarray, progress: Progress
+    problem: Problem, at: np.ndarray, fitter: CrossFitter
 ) -> tuple[np.ndarray, np.ndarray]:
     """[level, row]: the expected outcome at each level, and the chance of being at it."""
-    y, ones = problem.y, np.ones(at.shape)
-    if not problem.covariates.size:
-        return ones * (at @ y / at.sum(axis=1))[:, None], ones * at.mean(axis=1)[:, None]
-    predictor = Predictor(problem.covariates)
-    complementary = len(at) == 2 and at.any(axis=0).all()
+    covariates = problem.covariates
+    if not covariates.size:
+        counted = _normalised(at * problem.weights * problem.observed)
+        means, shares = counted @ np.nan_to_num(problem.y), at @ _normalised(problem.weights)
+        return np.broadcast_to(means[:, None], at.shape), np.broadcast_to(shares[:, None], at.shape)
+    target = np.where(at.any(axis=0), problem.y, np.nan)
+    outcomes = fitter.predict_at("outcome", covariates, target, 1.0 * at[1:].T)
 
-    def predict(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        """[row, level]: the outcome, and then the chance by each model."""
-        found = np.empty((len(test), len(at), 3))
-        for level, members in enumerate(at):
-            found[:, level, 0] = predictor.mean(y, train[members[train]], test)
-            if complementary and level:
-                found[:, level, 1:] = 1 - found[:, 0, 1:]
-            else:
-                found[:, level, 1:] = predictor.chances(members, train, test)
-        return found
+    def chance(level: int) -> np.ndarray:
+        return fitter.predict(("cause", level), covariates, 1.0 * at[level])
 
-    predicted = cross_fit(problem.x, predict, progress).swapaxes(0, 1)
-    outcomes, rivals = predicted[..., 0], predicted[..., 1:]
-    blends = [np.array([1 - share, share]) for share in (0, 0.25, 0.5, 0.75, 1)]
-    best = max(blends, key=lambda blend: np.log((rivals[at] @ blend).clip(min=1e-6)).sum())
-    return outcomes.clip(y.min(), y.max()) if len(np.unique(y)) == 2 else outcomes, rivals @ best
+    if len(at) == 2 and at.any(axis=0).all():
+        second = chance(1)
+        return outcomes, np.array([1 - second, second])
+    return outcomes, np.array([chance(level) for level in range(len(at))])
 
 
-def _unmatched(chances: np.ndarray, members: np.ndarray, population: np.ndarray) -> float:
-    """The share of a population that is less likely to be in a group than any of its members."""
-    beyond = population & (chances < chances[members].min())
-    # With only a few members, some of the population lies beyond them by chance alone.
-    return float(beyond.sum() / population.sum()) if beyond.sum() * members.mean() >= 10 else 0.0
+def _freedom(problem: Problem, at: np.ndarray) -> float:
+    """Welch's degrees of freedom, for two groups that vary alike."""
+    groups = (at & problem.observed)[list(problem.ends)]
+    if problem.clusters is None:
+        sizes = groups.sum(axis=1)
+    else:
+        sizes = np.array([len(np.unique(problem.clusters[group])) for group in groups])
+    variances = 1 / sizes
+    welch = variances.sum() ** 2 / (variances**2 / (sizes - 1).clip(min=1)).sum()
+    return min(welch, problem.units - 1)
+
+
+def _unmatched_by_population(
+    problem: Problem, at: np.ndarray, chances: np.ndarray
+) -> dict[Population, float]:
+    """For each population, the share that is less likely to be in a group than any member is."""
+    beyond = {level: chances[level] < chances[level, at[level]].min() for level in problem.ends}
+
+    def unmatched(level: int, population: np.ndarray) -> float:
+        outside = beyond[level] & population
+        # With only a few members, some of the population lies beyond them by chance alone.
+        if outside.sum() * at[level].mean() < LEAST_COUNTERPARTS and not apart:
+            return 0.0
+        return float(np.average(outside, weights=problem.weights * population))
+
+    start, end = problem.ends
+    shared = min((at[start] & ~beyond[end]).sum(), (at[end] & ~beyond[start]).sum())
+    apart = shared == 0
+    shares = {
+        who: max(unmatched(level, problem.members(who)) for level in problem.ends)
+        for who in (Population.ALL, Population.TREATED, Population.UNTREATED)
+    }
+    return shares | {Population.OVERLAP: float(shared < LEAST_COUNTERPARTS)}

@@ -1,0 +1,67 @@
+"""The sentence for each caution about an estimate."""
+
+from collections.abc import Callable
+
+from core.effects import Population
+from core.effects.cautions import (
+    Caution,
+    CodesAveraged,
+    CovariatesImputed,
+    FewClusters,
+    OutcomesWeighted,
+    PopulationNarrowed,
+    PossibleClusters,
+    RowsDropped,
+    ThinOverlap,
+)
+from core.errors import listed
+
+_WHO = {
+    Population.TREATED: "the treated",
+    Population.UNTREATED: "the untreated",
+    Population.OVERLAP: "those who could well have had either value",
+}
+
+
+def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
+    """`label` gives the title by which the reader knows a column."""
+    match caution:
+        case RowsDropped(rows, columns):
+            return f"Left out {_rows(rows)} with gaps in {listed(map(label, columns))}."
+        case CovariatesImputed(rows, columns):
+            return (
+                f"Filled in the gaps in {listed(map(label, columns), 4)} ({_rows(rows)}) from "
+                "similar rows, and widened the interval for it. This assumes that what was "
+                "recorded explains which values are missing."
+            )
+        case OutcomesWeighted(rows, outcome):
+            return (
+                f"{label(outcome)} is missing in {_rows(rows)}, for which similar rows stand in. "
+                "This assumes that the cause and the variables adjusted for explain which "
+                "outcomes are missing."
+            )
+        case ThinOverlap(cause, share):
+            who = "Most rows have" if share == 1 else f"{share:.0%} of the population has"
+            return (
+                f"Overlap is thin. {who} few counterparts at another value of {label(cause)}, so "
+                "the interval is wider and leans on the model."
+            )
+        case PopulationNarrowed(cause, unmatched, population):
+            return (
+                f"The data can't speak for everyone: {unmatched:.0%} of the rows have no "
+                f"counterpart at the other value of {label(cause)}. This is the effect on "
+                f"{_WHO[population]}."
+            )
+        case CodesAveraged(outcome):
+            return f"{label(outcome)} is averaged as a score, which takes its steps to be equal."
+        case PossibleClusters(cause, column, groups):
+            return (
+                f"{label(cause)} never varies within any of the {groups:,} groups of "
+                f"{label(column)}. Was it given to whole groups? If so, cluster by {label(column)}."
+            )
+        case FewClusters(column, groups):
+            return f"{label(column)} has only {groups} clusters, so the interval is itself rough."
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"

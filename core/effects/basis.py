@@ -1,0 +1,89 @@
+"""The terms from which a flexible model is built: lines, bends, products and steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+from scipy.interpolate import BSpline
+from sklearn.tree import DecisionTreeRegressor
+
+Features = Callable[[np.ndarray], np.ndarray]
+
+KNOTS = 5
+MOST_INTERACTING = 10
+"""Products are formed among so many covariates: those that matter most."""
+MOST_ARM_PRODUCTS = 200
+FREE, LINES, PRODUCTS, ARM_PRODUCTS, STEPS, BENDS = range(6)
+"""The groups of terms that share a penalty. From `BENDS` on, each covariate has its own."""
+
+
+def spline(values: np.ndarray, knots: int) -> Features:
+    """A basis for smooth functions of one variable, with knots at its quantiles."""
+    return spline_through(np.unique(np.quantile(values, np.linspace(0, 1, knots))), degree=3)
+
+
+def spline_through(knots: np.ndarray, degree: int) -> Features:
+    """B-splines, which are flat beyond the outer knots."""
+    if len(knots) < 2:
+        return lambda new: np.zeros((len(new), 0))
+    basis = BSpline(np.pad(knots, degree, "edge"), np.eye(len(knots) + degree - 1), degree)
+    return lambda new: basis(new.clip(knots[0], knots[-1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Turns inputs into terms. The last `arms` inputs are indicators of the cause's levels."""
+
+    inputs: int
+    arms: int
+    bends: dict[int, Features]
+    pairs: tuple[tuple[int, int], ...] = ()
+    trees: tuple[DecisionTreeRegressor, ...] = ()
+    """Each leaf is a term."""
+
+    @classmethod
+    def additive(cls, inputs: np.ndarray, arms: int) -> Self:
+        varied = [k for k, values in enumerate(inputs.T) if len(np.unique(values)) > KNOTS + 1]
+        return cls(inputs.shape[1], arms, {k: spline(inputs[:, k], KNOTS) for k in varied})
+
+    def interacting(self, importance: np.ndarray) -> Self:
+        """With the products of the most important covariates, and of covariates and arms."""
+        covariates = self.inputs - self.arms
+        ranked = np.argsort(-importance[:covariates], kind="stable").tolist()
+        pairs = list(combinations(ranked[:MOST_INTERACTING], 2))
+        with_arms = [(k, arm) for k in ranked for arm in range(covariates, self.inputs)]
+        return replace(self, pairs=(*pairs, *with_arms[:MOST_ARM_PRODUCTS]))
+
+    def with_steps(self, tree: DecisionTreeRegressor) -> Self:
+        return replace(self, trees=(*self.trees, tree))
+
+    def straight(self, inputs: np.ndarray) -> np.ndarray:
+        """The inputs and their products, which trees split: they seldom find a product alone."""
+        left, right = np.array(self.pairs, int).reshape(-1, 2).T
+        return np.hstack([inputs, inputs[:, left] * inputs[:, right]])
+
+    def terms(self, inputs: np.ndarray) -> np.ndarray:
+        """[row, term]: a constant, bends, inputs, products and steps. New terms come last."""
+        straight = self.straight(inputs)
+        bends = [bend(inputs[:, k]) for k, bend in self.bends.items()]
+        single = straight.astype(np.float32)
+        steps = [tree.tree_.apply(single)[:, None] == _leaves(tree) for tree in self.trees]
+        return np.hstack([np.ones((len(inputs), 1)), *bends, straight, *steps])
+
+    def layout(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each term, its group, and the one input that it is a function of, or −1."""
+        covariates = self.inputs - self.arms
+        terms = [(FREE, -1)]
+        for k, bend in self.bends.items():
+            terms += [(BENDS + k, k)] * bend(np.zeros(1)).shape[1]
+        terms += [(LINES if k < covariates else FREE, k) for k in range(self.inputs)]
+        terms += [(PRODUCTS if k < covariates else ARM_PRODUCTS, -1) for _, k in self.pairs]
+        terms += [(STEPS, -1)] * sum(len(_leaves(tree)) for tree in self.trees)
+        groups, sources = np.array(terms).T
+        return groups, sources
+
+
+def _leaves(tree: DecisionTreeRegressor) -> np.ndarray:
+    return np.flatnonzero(tree.tree_.children_left < 0)

@@ -1,0 +1,78 @@
+"""What a reader must know before leaning on an estimate."""
+
+from dataclasses import dataclass
+
+from core.effects.options import Population
+
+
+@dataclass(frozen=True)
+class RowsDropped:
+    """Rows with gaps in columns that are never filled in, such as the cause."""
+
+    rows: int
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class CovariatesImputed:
+    rows: int
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OutcomesWeighted:
+    """Rows without an outcome, for which similar rows stand in."""
+
+    rows: int
+    outcome: str
+
+
+@dataclass(frozen=True)
+class ThinOverlap:
+    cause: str
+    share: float
+    """Of the population that has few counterparts at another value of the cause."""
+
+
+@dataclass(frozen=True)
+class PopulationNarrowed:
+    """The data can't speak for everyone."""
+
+    cause: str
+    unmatched: float
+    """The share of everyone that has no counterpart."""
+    population: Population
+
+
+@dataclass(frozen=True)
+class CodesAveraged:
+    """The outcome is a score, whose steps were taken to be equal."""
+
+    outcome: str
+
+
+@dataclass(frozen=True)
+class PossibleClusters:
+    """The cause never varies within the groups of a column, so it may have been given by group."""
+
+    cause: str
+    column: str
+    groups: int
+
+
+@dataclass(frozen=True)
+class FewClusters:
+    column: str
+    groups: int
+
+
+Caution = (
+    RowsDropped
+    | CovariatesImputed
+    | OutcomesWeighted
+    | ThinOverlap
+    | PopulationNarrowed
+    | CodesAveraged
+    | PossibleClusters
+    | FewClusters
+)

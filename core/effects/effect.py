@@ -1,0 +1,69 @@
+"""An estimated effect. It holds no row of data, and needs no library but numpy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.effects.cautions import Caution
+from core.effects.options import Contrast, Estimator, Population, Scale
+from core.identification.estimand import Estimand
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """E[Y | do(X = x)], with a pointwise 95% band."""
+
+    points: np.ndarray
+    means: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    error: float
+    """The standard error. For a ratio, that of its logarithm."""
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What became of the table's rows. The first three add up to all of them."""
+
+    used: int = 0
+    lost: int = 0
+    """To gaps in a column that is never filled in, such as the cause."""
+    excluded: int = 0
+    """By the analyst's filter, or by a weight of zero."""
+    imputed: int = 0
+    """Of those used, how many had a gap in a covariate."""
+    without_outcome: int = 0
+    """Of those used, how many tell only who the population is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    estimand: Estimand
+    estimate: float = 0.0
+    error: float = 0.0
+    """The standard error. For a ratio, that of its logarithm."""
+    interval: tuple[float, float] = (0.0, 0.0)
+    contrast: Contrast | None = None
+    """None where nothing was fitted, like `curve`."""
+    curve: Curve | None = None
+    population: Population = Population.ALL
+    scale: Scale = Scale.DIFFERENCE
+    event: float | None = None
+    """The value of Y whose chance is the outcome, or None if the outcome is Y's mean."""
+    estimator: Estimator = Estimator.DEBIASED
+    rows: Rows = Rows()
+    cautions: tuple[Caution, ...] = ()
+    arms: tuple[tuple[float, Estimate], ...] = ()
+    """For a cause with more than two levels, each against the contrast's first."""
+    robustness: float | None = None
+    """Cinelli and Hazlett's robustness value."""
+    repeats: int = 0
+    """How many splits of the rows, each with its own imputation, were pooled."""
+    final: bool = True
+    """Whether more repeats would no longer matter."""

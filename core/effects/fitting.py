@@ -1,0 +1,134 @@
+"""Fitting again and again, with a new split and a new imputation, until they no longer matter."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from core.effects.cautions import Caution, PopulationNarrowed, ThinOverlap
+from core.effects.effect import Effect
+from core.effects.imputation import Imputer
+from core.effects.methods import Method, method_for
+from core.effects.nuisance import CrossFitter
+from core.effects.options import EffectOptions, Estimator, Population
+from core.effects.pooling import Pool
+from core.effects.problem import MOST_UNMATCHED, Fit, Problem, Unsupported
+from core.effects.sample import Sample, draw_sample
+from core.effects.sensitivity import robustness_value
+from core.effects.threads import single_threaded
+from core.errors import listed
+from core.identification.estimand import Estimand
+from core.identification.query import Query
+from core.progress import Progress
+from core.tables import Table
+
+LEAST_IMPUTATIONS = 4
+"""With fewer, how far they differ is too uncertain to go into an interval."""
+LEAST_REPEATS, MOST_REPEATS = 5, 100
+STEADY = 0.025
+"""The Monte Carlo error, in standard errors, at which two seeds all but never differ by a tenth."""
+NOTABLY_THIN = 0.05
+
+_WHO = {
+    Population.ALL: "everyone",
+    Population.TREATED: "the treated",
+    Population.UNTREATED: "the untreated",
+    Population.OVERLAP: "those who could have had either value",
+}
+
+
+def refine(
+    table: Table, query: Query, estimand: Estimand, options: EffectOptions, progress: Progress
+) -> Iterator[Effect]:
+    """An effect as soon as it has a valid interval, and again whenever the repeats have doubled."""
+    progress("Fitting the effect", 0)
+    method = method_for(estimand, options)
+    sample = draw_sample(table, query, method.covariates, options, method.auxiliary)
+    repeats = _repeats(sample, method, options.seed)
+    completed, first = next(repeats)
+    cautions = (*_overlap_cautions(sample, first, options), *sample.cautions)
+    start, end = completed.ends
+    points = completed.points * sample.x_unit
+    arms = [k for k in range(len(points)) if k != start and completed.discrete and len(points) > 2]
+
+    fits, due = [first], LEAST_IMPUTATIONS if sample.rows.imputed else 1
+    while True:
+        pool = Pool(fits, sample.y_unit)
+        needed = _repeats_needed(sample, options, len(fits), pool.wobble(start, end))
+        final = len(fits) >= needed
+        if final or len(fits) == due:
+            contrast = pool.compare(start, end, options.scale)
+            yield Effect(
+                estimand,
+                contrast.value,
+                contrast.error,
+                contrast.interval,
+                contrast=sample.contrast,
+                curve=pool.curve(points),
+                population=first.population,
+                scale=options.scale,
+                event=sample.event,
+                estimator=options.estimator,
+                rows=sample.rows,
+                cautions=cautions,
+                arms=tuple((float(points[k]), pool.compare(start, k, options.scale)) for k in arms),
+                robustness=robustness_value(completed),
+                repeats=len(fits),
+                final=final,
+            )
+            due *= 2
+        if final:
+            return
+        progress("Repeating the fit", len(fits) / needed)
+        fits.append(replace(next(repeats)[1], overlap=None))
+
+
+def _repeats(sample: Sample, method: Method, seed: int) -> Iterator[tuple[Problem, Fit]]:
+    """Without end, each completed problem and its fit.
+
+    The first settles the population and the form of the models, which no repeat averages away.
+    So it is the same for every seed.
+    """
+    problem, fitter = sample.problem, CrossFitter(sample.problem)
+    imputer = Imputer(sample) if sample.rows.imputed else None
+    for repeat in count():
+        rng = np.random.default_rng([seed, repeat] if repeat else 0)
+        with single_threaded():
+            if imputer:
+                problem = replace(problem, covariates=imputer.draw(rng))
+            fitter.split(rng)
+            fit = method.fit(problem, fitter)
+        yield problem, fit
+        problem = replace(problem, population=fit.population)
+
+
+def _repeats_needed(sample: Sample, options: EffectOptions, done: int, wobble: float) -> float:
+    if options.estimator in (Estimator.BOOSTING, Estimator.FOREST):  # Each is a whole bootstrap.
+        return LEAST_IMPUTATIONS if sample.rows.imputed else 1
+    split = options.estimator is Estimator.DEBIASED and sample.covariates
+    if not (split or sample.rows.imputed or sample.rows.without_outcome):
+        return 1
+    return float(np.clip(done * (wobble / STEADY) ** 2, LEAST_REPEATS, MOST_REPEATS))
+
+
+def _overlap_cautions(sample: Sample, fit: Fit, options: EffectOptions) -> Iterator[Caution]:
+    """Refuses a population that the data can't speak for."""
+    if fit.overlap is None:
+        return
+    cause, unmatched = sample.x.name, fit.overlap.unmatched
+    if unmatched[fit.population] > MOST_UNMATCHED:
+        names = listed(column.name for column in sample.covariates)
+        message = (
+            f"The data can't answer this: given {names}, {unmatched[fit.population]:.0%} of the "
+            f"population has no counterpart at the other value of {cause}."
+        )
+        for other, share in unmatched.items():
+            if share <= MOST_UNMATCHED:
+                offer = replace(options, population=other)
+                raise Unsupported(f"{message} It can give the effect on {_WHO[other]}.", offer)
+        raise Unsupported(message)
+    if options.population is None and fit.population is not Population.ALL:
+        yield PopulationNarrowed(cause, unmatched[Population.ALL], fit.population)
+    if fit.overlap.thin > NOTABLY_THIN and fit.population is not Population.OVERLAP:
+        yield ThinOverlap(cause, fit.overlap.thin)

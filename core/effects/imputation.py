@@ -1,0 +1,83 @@
+"""Multiple imputation by chained equations, with predictive mean matching.
+
+A gap is filled with the value of a row that a regression on everything else finds similar. So
+only values that occur are ever filled in, whatever the column's kind or skew.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from core.effects.encoding import encode, owners, standardised
+from core.effects.sample import Sample
+
+BURN_IN = 3
+"""Sweeps before the first imputation, which forget the random start."""
+DONORS = 5
+MOST_DONORS = 20_000
+MATCHED_DIRECTIONS = 3
+"""A column of many categories is matched on the directions in which its predictions vary most."""
+RIDGE = 1.0
+"""As much as one row weighs: enough to solve for collinear columns, and too little to bias."""
+TIE_BREAK = 1e-6
+
+
+class Imputer:
+    """A Markov chain over the gaps in a sample's covariates."""
+
+    def __init__(self, sample: Sample) -> None:
+        problem = sample.problem
+        # Left out, X and Y would be unrelated to what is filled in, and stay confounded.
+        query = [encode([sample.x], len(problem.x)), standardised(problem.y)]
+        design = [standardised(problem.weights), np.ones(len(problem.x))]
+        self._matrix = np.column_stack([problem.covariates, *query, *design])
+        self._width = problem.covariates.shape[1]
+        owner = owners(sample.covariates)
+        blocks = [np.flatnonzero(owner == position) for position in np.unique(owner)]
+        outcome = np.array([self._width + query[0].shape[1]])
+        gaps = [(block, np.isnan(self._matrix[:, block[0]])) for block in (*blocks, outcome)]
+        self._gaps = [(block, missing) for block, missing in gaps if missing.any()]
+        self._started = False
+
+    def draw(self, rng: np.random.Generator) -> np.ndarray:
+        """The covariates, with their gaps filled in afresh."""
+        if not self._started:
+            self._start(rng)
+        self._sweep(rng)
+        return self._matrix[:, : self._width].copy()
+
+    def _start(self, rng: np.random.Generator) -> None:
+        for block, missing in self._gaps:
+            self._fill(block, missing, rng.choice(np.flatnonzero(~missing), missing.sum()))
+        for _ in range(BURN_IN):
+            self._sweep(rng)
+        self._started = True
+
+    def _sweep(self, rng: np.random.Generator) -> None:
+        for block, missing in self._gaps:
+            self._fill(block, missing, self._match(block, missing, rng))
+
+    def _fill(self, block: np.ndarray, missing: np.ndarray, donors: np.ndarray) -> None:
+        self._matrix[np.ix_(missing, block)] = self._matrix[np.ix_(donors, block)]
+
+    def _match(
+        self, block: np.ndarray, missing: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """A donor for each gap. Resampling the donors carries the regression's own uncertainty."""
+        known = np.flatnonzero(~missing)
+        donors = rng.choice(known, min(len(known), MOST_DONORS))
+        resample = self._matrix[donors]
+        gram = resample.T @ resample
+        others = np.delete(np.arange(len(gram)), block)
+        slopes = np.zeros((len(gram), len(block)))
+        slopes[others] = np.linalg.solve(
+            gram[np.ix_(others, others)] + RIDGE * np.eye(len(others)), gram[np.ix_(others, block)]
+        )
+        directions = np.linalg.eigh(slopes.T @ gram @ slopes)[1][:, -MATCHED_DIRECTIONS:]
+
+        def predicted(rows: np.ndarray) -> np.ndarray:
+            values = rows @ (slopes @ directions)
+            return values + rng.normal(0, TIE_BREAK, values.shape)
+
+        ranks = range(1, min(DONORS, len(donors)) + 1)
+        nearest = KDTree(predicted(resample)).query(predicted(self._matrix[missing]), ranks)[1]
+        return donors[rng.permuted(nearest, axis=1)[:, 0]]

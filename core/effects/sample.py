@@ -1,0 +1,204 @@
+"""From a table to the rows and numbers that an estimator works on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.effects.cautions import (
+    Caution,
+    CodesAveraged,
+    CovariatesImputed,
+    OutcomesWeighted,
+    RowsDropped,
+)
+from core.effects.effect import Rows
+from core.effects.encoding import encode, unit_of
+from core.effects.options import Contrast, EffectOptions, Population, Scale, default_contrast
+from core.effects.problem import LEAST_PER_LEVEL, Problem, Unsupported
+from core.errors import InputError, listed
+from core.identification.query import Query
+from core.tables import Column, Kind, Table
+
+LEAST_ROWS = 20
+LEAST_CLUSTERS = 6
+CURVE_POINTS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows that are studied, in an order that does not depend on the table's."""
+
+    x: Column
+    y: Column
+    covariates: tuple[Column, ...]
+    """With their gaps, which stay NaN in `problem` until they are imputed."""
+    problem: Problem
+    x_unit: float
+    y_unit: float
+    """What 1 in the problem is in the table."""
+    event: float | None
+    rows: Rows
+    cautions: tuple[Caution, ...]
+
+    @property
+    def contrast(self) -> Contrast:
+        start, end = self.problem.contrast
+        return start * self.x_unit, end * self.x_unit
+
+
+def draw_sample(
+    table: Table,
+    query: Query,
+    adjust: tuple[str, ...],
+    options: EffectOptions,
+    auxiliary: tuple[str, ...] = (),
+) -> Sample:
+    design = tuple(name for name in (options.cluster, options.weights) if name)
+    required = (query.x, *auxiliary, *design)
+    wanted = _wanted(table, options)
+    usable = wanted & table.complete(required)
+    if (recorded := (usable & table.complete([query.y])).sum()) < LEAST_ROWS:
+        names = listed((*required, query.y))
+        raise Unsupported(f"Only {recorded} rows have all of {names}: too few for an effect.")
+
+    adjust = tuple(sorted(set(adjust)))
+    order = _canonical_order(table, (*required, query.y, *adjust), np.flatnonzero(usable))
+
+    def studied(name: str) -> Column:
+        return replace(table[name], values=table[name].values[order])
+
+    x, y = studied(query.x), studied(query.y)
+    covariates = tuple(column for column in map(studied, adjust) if _varies(column))
+    event = _event(table[query.y], options)
+    outcome = y.values if event is None else np.where(np.isnan(y.values), np.nan, y.values == event)
+    if np.nanmin(outcome) == np.nanmax(outcome):
+        raise Unsupported(f"{y.name} is the same in all the rows studied, so no effect can show.")
+    points, (start, end) = _points(replace(x, values=x.values[~np.isnan(outcome)]), options)
+    x_unit, y_unit = unit_of(x.values), unit_of(outcome)
+    problem = Problem(
+        x=x.values / x_unit,
+        y=outcome / y_unit,
+        covariates=encode(covariates, len(order)),
+        discrete=x.kind is not Kind.CONTINUOUS,
+        points=points / x_unit,
+        contrast=(start / x_unit, end / x_unit),
+        population=options.population,
+        weights=_weights(studied(options.weights)) if options.weights else np.ones(len(order)),
+        clusters=_clusters(studied(options.cluster)) if options.cluster else None,
+        auxiliary=tuple(map(studied, auxiliary)),
+    )
+    rows = Rows(
+        used=len(order),
+        lost=int((wanted & ~usable).sum()),
+        excluded=int((~wanted).sum()),
+        imputed=int(np.isnan(problem.covariates).any(axis=1).sum()),
+        without_outcome=y.missing,
+    )
+
+    cautions: list[Caution] = []
+    if rows.lost:
+        cautions.append(RowsDropped(rows.lost, tuple(n for n in required if table[n].missing)))
+    if rows.imputed:
+        gapped = tuple(column.name for column in covariates if column.missing)
+        cautions.append(CovariatesImputed(rows.imputed, gapped))
+    if rows.without_outcome:
+        cautions.append(OutcomesWeighted(rows.without_outcome, y.name))
+    if y.kind is Kind.CATEGORICAL and event is None:
+        cautions.append(CodesAveraged(y.name))
+    return Sample(x, y, covariates, problem, x_unit, y_unit, event, rows, tuple(cautions))
+
+
+def _wanted(table: Table, options: EffectOptions) -> np.ndarray:
+    wanted = np.ones(table.rows, bool)
+    for condition in options.where:
+        wanted &= condition.holds(table)
+    if options.weights:
+        wanted &= table[options.weights].values != 0
+    return wanted
+
+
+def _varies(column: Column) -> bool:
+    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
+
+
+def _canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> np.ndarray:
+    """The rows sorted by their contents, and then shuffled in a fixed way.
+
+    They are sorted by a random mix of the columns, on which only equal rows tie. That takes one
+    pass, where sorting by each column in turn takes many.
+    """
+    rng = np.random.default_rng(0)
+    mix = np.zeros(len(rows))
+    for name in names:
+        values = table[name].values[rows]
+        largest = np.fmax.reduce(np.abs(values)) or 1
+        mix += rng.random() * np.nan_to_num(values / largest, nan=np.pi)
+    return rng.permutation(rows[np.argsort(mix)])
+
+
+def _event(y: Column, options: EffectOptions) -> float | None:
+    """The value of Y whose chance is the outcome, unless the outcome is Y's mean."""
+    if options.event is not None:
+        if options.event not in y.distinct:
+            raise InputError(f"{y.name} is never {options.event:g}, so that can't be the event.")
+        return options.event
+    if len(y.distinct) == 2 and (y.kind is Kind.BINARY or set(y.distinct) == {0, 1}):
+        return float(y.distinct[-1])
+    if y.kind is Kind.CATEGORICAL and y.levels:
+        raise InputError(
+            f"The outcome {y.name} holds categories. Choose which of them is the event: "
+            f"{listed(y.levels)}."
+        )
+    if options.scale is Scale.ODDS:
+        raise InputError(f"An odds ratio needs an event. Choose which value of {y.name} is one.")
+    if options.scale is Scale.RATIO and y.distinct[0] < 0:
+        raise InputError(f"{y.name} can be negative, so a ratio of its means has no meaning.")
+    return None
+
+
+def _points(x: Column, options: EffectOptions) -> tuple[np.ndarray, Contrast]:
+    """Where to draw the curve, and the contrast, if the rows that have an outcome reach it."""
+    discrete = x.kind is not Kind.CONTINUOUS
+    if not discrete and options.population not in (None, Population.ALL):
+        raise InputError(f"{x.name} is continuous, so there is no treated group to average over.")
+    if len(x.distinct) < 2:
+        raise Unsupported(f"{x.name} never varies, so the data says nothing about changing it.")
+    contrast = options.contrast or default_contrast(x)
+    if contrast[0] == contrast[1]:
+        raise InputError(f"Both ends of the contrast are {x.text(contrast[0])}. Choose two values.")
+    levels, counts = np.unique(x.values, return_counts=True)
+    if discrete:
+        points = levels[counts >= LEAST_PER_LEVEL]
+        absent = [end for end in contrast if end not in points]
+        reason = f"fewer than {LEAST_PER_LEVEL} usable rows have that value"
+    else:
+        crowded = np.quantile(x.values, np.linspace(0.02, 0.98, CURVE_POINTS))
+        even = np.linspace(crowded[0], crowded[-1], CURVE_POINTS)
+        points = np.unique([*crowded, *even, *contrast])
+        absent = [end for end in contrast if not levels[0] <= end <= levels[-1]]
+        reason = f"it was only seen from {x.text(levels[0])} to {x.text(levels[-1])}"
+    if not absent:
+        return points, contrast
+    message = f"The data can't say what happens at {x.name} = {x.text(absent[0])}: {reason}."
+    if options.contrast is None:
+        raise Unsupported(message)
+    low, high = map(x.text, default_contrast(x))
+    raise Unsupported(
+        f"{message} It can compare {low} with {high}.", replace(options, contrast=None)
+    )
+
+
+def _weights(column: Column) -> np.ndarray:
+    if column.levels or column.values.min() < 0:
+        raise InputError(f"Sampling weights are numbers of 0 or more, and {column.name} is not.")
+    weights = column.values / unit_of(column.values)
+    return weights / weights.mean()
+
+
+def _clusters(column: Column) -> np.ndarray:
+    if len(column.distinct) < LEAST_CLUSTERS:
+        raise Unsupported(
+            f"{column.name} has {len(column.distinct)} clusters, and an interval needs at least "
+            f"{LEAST_CLUSTERS}."
+        )
+    return column.codes().astype(int)
