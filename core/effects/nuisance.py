@@ -77,7 +77,9 @@ class CrossFitter:
         list(side_by_side(fill, self._problem.chunks()))
         return expit(fitted) if chance else centre + spread * fitted
 
-    def _training_rows(self, target: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _training_rows(
+        self, target: np.ndarray, kinds: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Of very many rows, all of a rare kind are kept, and common kinds are weighted up."""
         rows = np.flatnonzero(~np.isnan(target))
         weights = self._problem.weights[rows]

@@ -148,7 +148,9 @@ def _least_squares(
             else:  # CR1
                 residuals *= np.sqrt((recorded - 1) / spare)
             fitting = (pull * residuals[:, None]) @ gradient.T
-            sampling = (share[rows, None] * (own - centre)) @ (scaling * model.beta[: len(centre)]).T
+            sampling = (share[rows, None] * (own - centre)) @ (
+                scaling * model.beta[: len(centre)]
+            ).T
             total += model.weight * problem.covariance(fitting + sampling, rows)
         return total
 

@@ -144,7 +144,7 @@ def _event(y: Column, options: EffectOptions) -> float | None:
         return options.event
     if len(y.distinct) == 2 and (y.kind is Kind.BINARY or set(y.distinct) == {0, 1}):
         return float(y.distinct[-1])
-    if y.kind is Kind.CATEGORICAL and y.levels:
+    if y.kind is Kind.CATEGORICAL and y.levels and not y.ordered:
         raise InputError(
             f"The outcome {y.name} holds categories. Choose which of them is the event: "
             f"{listed(y.levels)}."
