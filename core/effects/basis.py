@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 from scipy.interpolate import BSpline
-from sklearn.tree import DecisionTreeRegressor
+
+from core.effects.steps import Step
 
 Features = Callable[[np.ndarray], np.ndarray]
 
@@ -40,37 +41,29 @@ class Basis:
     arms: int
     bends: dict[int, Features]
     pairs: tuple[tuple[int, int], ...] = ()
-    trees: tuple[DecisionTreeRegressor, ...] = ()
-    """Each leaf is a term."""
+    steps: tuple[Step, ...] = ()
 
     @classmethod
     def additive(cls, inputs: np.ndarray, arms: int) -> Self:
         varied = [k for k, values in enumerate(inputs.T) if len(np.unique(values)) > KNOTS + 1]
         return cls(inputs.shape[1], arms, {k: spline(inputs[:, k], KNOTS) for k in varied})
 
-    def interacting(self, importance: np.ndarray) -> Self:
-        """With the products of the most important covariates, and of covariates and arms."""
-        covariates = self.inputs - self.arms
-        ranked = np.argsort(-importance[:covariates], kind="stable").tolist()
-        pairs = list(combinations(ranked[:MOST_INTERACTING], 2))
-        with_arms = [(k, arm) for k in ranked for arm in range(covariates, self.inputs)]
+    def interacting(self, ranked: list[int]) -> Self:
+        """With the products of the foremost covariates, and of covariates and arms."""
+        pairs = combinations(ranked[:MOST_INTERACTING], 2)
+        with_arms = [(k, arm) for k in ranked for arm in range(len(ranked), self.inputs)]
         return replace(self, pairs=(*pairs, *with_arms[:MOST_ARM_PRODUCTS]))
 
-    def with_steps(self, tree: DecisionTreeRegressor) -> Self:
-        return replace(self, trees=(*self.trees, tree))
-
-    def straight(self, inputs: np.ndarray) -> np.ndarray:
-        """The inputs and their products, which trees split: they seldom find a product alone."""
-        left, right = np.array(self.pairs, int).reshape(-1, 2).T
-        return np.hstack([inputs, inputs[:, left] * inputs[:, right]])
+    def with_steps(self, steps: list[Step]) -> Self:
+        return replace(self, steps=tuple(dict.fromkeys([*self.steps, *steps])))
 
     def terms(self, inputs: np.ndarray) -> np.ndarray:
         """[row, term]: a constant, bends, inputs, products and steps. New terms come last."""
-        straight = self.straight(inputs)
         bends = [bend(inputs[:, k]) for k, bend in self.bends.items()]
-        single = straight.astype(np.float32)
-        steps = [tree.tree_.apply(single)[:, None] == _leaves(tree) for tree in self.trees]
-        return np.hstack([np.ones((len(inputs), 1)), *bends, straight, *steps])
+        left, right = np.array(self.pairs, int).reshape(-1, 2).T
+        products = inputs[:, left] * inputs[:, right]
+        steps = [np.all([cut.above(inputs) for cut in step], axis=0) for step in self.steps]
+        return np.column_stack([np.ones(len(inputs)), *bends, inputs, products, *steps])
 
     def layout(self) -> tuple[np.ndarray, np.ndarray]:
         """For each term, its group, and the one input that it is a function of, or −1."""
@@ -80,10 +73,6 @@ class Basis:
             terms += [(BENDS + k, k)] * bend(np.zeros(1)).shape[1]
         terms += [(LINES if k < covariates else FREE, k) for k in range(self.inputs)]
         terms += [(PRODUCTS if k < covariates else ARM_PRODUCTS, -1) for _, k in self.pairs]
-        terms += [(STEPS, -1)] * sum(len(_leaves(tree)) for tree in self.trees)
+        terms += [(STEPS, -1)] * len(self.steps)
         groups, sources = np.array(terms).T
         return groups, sources
-
-
-def _leaves(tree: DecisionTreeRegressor) -> np.ndarray:
-    return np.flatnonzero(tree.tree_.children_left < 0)

@@ -1,8 +1,8 @@
 """A penalised additive model of a mean or a chance, which finds its own form.
 
-Smooth terms go first, since trees need many rows to follow a trend, and what they leave of one is
-read as an effect. Trees then look for steps in what is left. Their leaves join the other terms and
-all are fitted together, so a jump is not blurred by the curve that first stood in for it. Each
+Smooth terms go first, since steps need many rows to follow a trend, and what they leave of one is
+read as an effect. Steps are then sought in what is left. They join the other terms and all are
+fitted together, so a jump is not blurred by the curve that first stood in for it. Each
 group of terms is shrunk as far as the marginal likelihood says (the Fellner–Schall update).
 """
 
@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit, logit
-from sklearn.tree import DecisionTreeRegressor
 
-from core.effects.basis import BENDS, FREE, STEPS, Basis
+from core.effects.basis import BENDS, FREE, MOST_INTERACTING, STEPS, Basis
+from core.effects.steps import StepFinder
 
 FIRST_PENALTY = 10.0
 LEAST_PENALTY, MOST_PENALTY = 1e-3, 1e7
@@ -23,12 +23,10 @@ TUNING_ROUNDS = 5
 MOST_NEWTON_STEPS = 12
 CONVERGED = 0.5
 """A Newton step that gains less deviance than this is the last."""
-MOST_TREES = 12
-LEAVES = 5
-LEAST_LEAF_ROWS = 15
-LEAST_TREE_ROWS = 200
-STEP_EVIDENCE = 14.0
-"""The squared z-score that a split must reach. The best of many splits of noise seldom does."""
+MOST_SEARCHES = 4
+LEAST_SEARCH_ROWS = 200
+LEAST_NOISE = 1e-6
+"""Less than this share of the variance is not worth explaining."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +54,20 @@ def tune(data: Training, arms: int) -> Model:
     model, terms = _grown(Model(basis, np.array([start]), np.array([LEAST_PENALTY])), basis, data)
     sources = basis.layout()[1]
     parts = (terms[:, sources == k] @ model.coefficients[sources == k] for k in range(basis.inputs))
-    basis = basis.interacting(np.array([part.std() for part in parts]))
-    model, terms = _grown(model, basis, data)
-    for _ in range(MOST_TREES if len(data.target) >= LEAST_TREE_ROWS else 0):
-        tree = _steps(model, terms, data)
-        if tree.get_n_leaves() == 1:
+    importance = np.array([part.std() for part in parts])[: basis.inputs - arms]
+    ranked = np.argsort(-importance, kind="stable").tolist()
+    model, terms = _grown(model, basis.interacting(ranked), data)
+    if len(terms) < LEAST_SEARCH_ROWS:
+        return model
+    finder = StepFinder(
+        data.inputs, [*ranked[:MOST_INTERACTING], *range(len(ranked), basis.inputs)]
+    )
+    for _ in range(MOST_SEARCHES):
+        residuals = _working(model, terms, data)[0]
+        steps = finder.find(residuals, data.design_effect * max(residuals.var(), LEAST_NOISE))
+        if not steps:
             break
-        model, terms = _grown(model, model.basis.with_steps(tree), data)
+        model, terms = _grown(model, model.basis.with_steps(steps), data)
     return model
 
 
@@ -158,16 +163,3 @@ def _dispersion(model: Model, terms: np.ndarray, data: Training, freedom: float)
         return data.design_effect
     squares = data.weights @ (data.target - terms @ model.coefficients) ** 2
     return data.design_effect * squares / max(len(terms) - freedom, 1)
-
-
-def _steps(model: Model, terms: np.ndarray, data: Training) -> DecisionTreeRegressor:
-    """A tree on the residuals, with only such splits as chance would hardly give."""
-    residuals = _working(model, terms, data)[0]
-    noise = data.design_effect * max(residuals.var(), LEAST_PENALTY**2)
-    tree = DecisionTreeRegressor(
-        max_leaf_nodes=LEAVES,
-        min_samples_leaf=LEAST_LEAF_ROWS,
-        min_impurity_decrease=STEP_EVIDENCE * noise / len(residuals),
-        random_state=0,
-    )
-    return tree.fit(model.basis.straight(data.inputs), residuals)
