@@ -1,160 +1,219 @@
-"""Effects: coverage and bias on known truths, two real studies, and speed beside DoubleML."""
+"""Effects: coverage and bias on known truths, real studies, and speed beside DoubleML."""
 
+import gzip
+import json
+import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
+from scipy.stats import truncnorm
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from benchmarks.harness import PUBLIC_DATA, print_table, timed
-from core.effects import EffectOptions, Population
-from core.effects.estimate import Effect, estimate, prepare
+from core.effects import EffectOptions, Population, Scale
+from core.effects.effect import Effect
+from core.effects.estimate import estimate, final_estimate
 from core.effects.plain import partial_dependence
-from core.tables import Column, Kind
+from core.effects.sample import draw_sample
+from core.identification.estimand import BackDoor
+from core.identification.query import Query
+from core.tables import Table
 from core.tables.reading import read_table
+from tests.designs import (
+    CONFOUNDERS,
+    DESIGNS,
+    QUERY,
+    Design,
+    clustered,
+    design,
+    on_scale,
+    surveyed,
+    with_gaps,
+)
 
-Design = tuple[Column, Column, tuple[Column, ...], EffectOptions, float]
+Study = tuple[Table, Query, BackDoor, EffectOptions]
 
-
-def expit(value: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-value))
-
-
-def design(name: str, seed: int, rows: int = 2000) -> Design:
-    """Three confounders, a cause, an outcome, and the true effect of the contrast."""
-    rng = np.random.default_rng(seed)
-    z, noise = rng.normal(size=(3, rows)), rng.normal(size=rows)
-    cause, response = DESIGNS[name]
-    binary = name.startswith("binary cause")
-    x = 1.0 * (rng.random(rows) < expit(cause(z))) if binary else cause(z) + rng.normal(size=rows)
-    mean = response(x, z)
-    y = 1.0 * (rng.random(rows) < mean) if "binary outcome" in name else mean + noise
-    low, high = (0.0, 1.0) if binary else (-1.0, 1.0)
-    everyone = np.random.default_rng(0).normal(size=(3, 400_000))
-    return (
-        Column("x", x, Kind.BINARY if binary else Kind.CONTINUOUS),
-        Column("y", y),
-        tuple(Column(f"z{k}", values) for k, values in enumerate(z)),
-        EffectOptions((low, high)),
-        float(np.mean(response(high, everyone) - response(low, everyone))),
-    )
-
-
-DESIGNS: dict[str, tuple[Callable, Callable]] = {
-    "linear": (lambda z: 0.5 * z.sum(0), lambda x, z: 0.5 * x + z[0] - 0.5 * z[1]),
-    "curved": (
-        lambda z: np.sin(z[0]) + 0.5 * z[1],
-        lambda x, z: np.sin(1.5 * x) + 0.3 * x**2 + z[0] ** 2 + z[1] * z[2] + z[1],
-    ),
-    "strongly confounded": (lambda z: 1.5 * z.sum(0), lambda x, z: 0.5 * x + 2 * z.sum(0)),
-    "rough confounding": (
-        lambda z: (z[0] * z[1] > 0) + np.abs(z[2]) - 1.3,
-        lambda x, z: 0.5 * x + 1.5 * (z[0] * z[1] > 0) + np.abs(z[2]),
-    ),
-    "varying slope": (lambda z: 0.8 * z[0], lambda x, z: x * (1 + z[0] + 0.5 * z[1]) + z[0]),
-    "binary outcome": (lambda z: 0.6 * z.sum(0), lambda x, z: expit(0.7 * x + z[0] + 0.5 * z[1])),
-    "binary cause": (lambda z: z[0] - 0.5 * z[1], lambda x, z: x * (1 + z[0]) + z[0] + z[1] ** 2),
-    "binary cause, thin overlap": (lambda z: 1.2 * z.sum(0), lambda x, z: x + 2 * z.sum(0)),
-    "binary cause, binary outcome": (lambda z: z[0] + z[1], lambda x, z: expit(x + z[0] - z[2])),
+FIRST_SEED = 5000
+"""Lower seeds were used while the estimator was built."""
+PLAIN_SEEDS = 10
+SIMULATIONS: dict[str, Callable[[int], Design]] = {
+    **{name: partial(design, name) for name in DESIGNS},
+    "risk ratio": partial(on_scale, "binary outcome", scale=Scale.RATIO),
+    "odds ratio": partial(on_scale, "binary cause, binary outcome", scale=Scale.ODDS),
+    "40 clusters, treated whole": clustered,
+    "40 clusters, treated row by row": partial(clustered, by_cluster=False),
+    "sampling weights": partial(surveyed, "varying slope"),
+    "sampling weights, binary cause": partial(surveyed, "binary cause"),
+    "missing outcomes": partial(with_gaps, "binary cause", column="y"),
+    "gaps in a modifier": partial(with_gaps, "binary cause", column="z0"),
 }
 
 
-def one_seed(name: str, seed: int) -> list[float]:
-    x, y, z, options, truth = design(name, seed)
-    effect, problem = estimate(x, y, z, options), prepare(x, y, z, options)
-    ends = replace(problem, points=np.array(problem.contrast))
-    plain = partial_dependence(HistGradientBoostingRegressor(), ends, np.arange(len(x.values)))
-    low, high = effect.interval
-    return [truth, low <= truth <= high, effect.estimate - truth, np.diff(plain)[0] - truth]
+def one_seed(name: str, seed: int) -> tuple[float, bool, float]:
+    table, options, truth = SIMULATIONS[name](seed)
+    effect = estimate(table, QUERY, CONFOUNDERS, options)
+    return truth, effect.interval[0] <= truth <= effect.interval[1], effect.estimate - truth
 
 
-def coverage(seeds: int) -> Iterator[list[object]]:
-    for name in DESIGNS:
-        runs = np.array(Parallel(-1)(delayed(one_seed)(name, 5000 + seed) for seed in range(seeds)))
-        truth, covered, bias, plain_bias = runs.mean(axis=0)
+def plain_error(name: str, seed: int) -> float:
+    table, options, truth = design(name, seed)
+    sample = draw_sample(table, QUERY, CONFOUNDERS.adjust, options)
+    ends = replace(sample.problem, points=np.array(sample.problem.contrast))
+    model, rows = HistGradientBoostingRegressor(), np.arange(table.rows)
+    return np.diff(partial_dependence(model, ends, rows, ends.weights))[0] * sample.y_unit - truth
+
+
+def coverage(seeds: range) -> Iterator[list[object]]:
+    for name in SIMULATIONS:
+        runs = np.array(Parallel(-1)(delayed(one_seed)(name, seed) for seed in seeds))
+        truth, covered, bias = runs.mean(axis=0)
+        plain = [plain_error(name, seed) for seed in seeds[:PLAIN_SEEDS] if name in DESIGNS]
+        plain_bias = np.mean(plain) if plain else ""
         yield [name, truth, f"{covered:.1%}", bias, runs[:, 2].std(), plain_bias]
 
 
-def double_ml(x: Column, y: Column, z: tuple[Column, ...], treated: bool = False) -> Effect:
+def one_split(name: str, modified: bool, seed: int) -> tuple[float, bool]:
+    """The share of subgroups whose intervals cover, and whether the test finds a difference."""
+    table, options, truth = design(name, seed)
+    subgroups = estimate(table, QUERY, CONFOUNDERS, replace(options, by="z0")).subgroups
+    covered = []
+    for group in subgroups.groups:
+        own = truth + modified * truncnorm.mean(group.low, group.high)
+        covered.append(group.estimate.interval[0] <= own <= group.estimate.interval[1])
+    return np.mean(covered), subgroups.p_value < 0.05
+
+
+def subgroup_coverage(seeds: range) -> Iterator[list[object]]:
+    for name, modified in ("binary cause", True), ("linear", False):
+        runs = Parallel(-1)(delayed(one_split)(name, modified, seed) for seed in seeds)
+        yield [name, *(f"{share:.1%}" for share in np.mean(runs, axis=0))]
+
+
+def double_ml(study: Study, repeats: int) -> tuple[float, float, float]:
     """The peer with its default five folds, on scikit-learn's default boosting."""
     import doubleml
 
-    problem = prepare(x, y, z, EffectOptions())
-    data = doubleml.DoubleMLData.from_arrays(problem.covariates, problem.y, problem.x)
+    table, query, estimand, options = study
+    sample = draw_sample(table, query, estimand.adjust, options)
+    rows = sample.problem.observed
+    columns = sample.problem.covariates[rows], sample.y.values[rows], sample.x.values[rows]
+    data = doubleml.DoubleMLData.from_arrays(*columns)
     np.random.seed(0)  # noqa: NPY002 - DoubleML splits with the global generator.
     regressor = HistGradientBoostingRegressor()
-    if problem.discrete:
-        classifier, score = HistGradientBoostingClassifier(), "ATTE" if treated else "ATE"
-        model = doubleml.DoubleMLIRM(data, regressor, classifier, score=score).fit()
-        return Effect((), model.coef[0], model.se[0])
-    model = doubleml.DoubleMLPLR(data, regressor, regressor).fit()
-    return Effect((), 2 * model.coef[0], 2 * model.se[0])
+    if sample.problem.discrete:
+        score = "ATTE" if options.population is Population.TREATED else "ATE"
+        classifier = HistGradientBoostingClassifier()
+        model = doubleml.DoubleMLIRM(data, regressor, classifier, score=score, n_rep=repeats)
+    else:
+        model = doubleml.DoubleMLPLR(data, regressor, regressor, n_rep=repeats)
+    model.fit()
+    width = np.diff(sample.contrast)[0]
+    return width * model.coef[0], *(width * model.confint().to_numpy()[0])
 
 
-def against_the_peer(seeds: int) -> Iterator[list[object]]:
-    for name in "linear", "strongly confounded", "binary cause":
-        runs = []
-        for seed in range(seeds + 1):
-            x, y, z, options, truth = design(name, seed, 5000)
-            (ours, our_time), (theirs, their_time) = (
-                timed(estimate, x, y, z, options),
-                timed(double_ml, x, y, z),
-            )
-            runs.append(
-                [(ours.estimate - truth) ** 2, (theirs.estimate - truth) ** 2, our_time, their_time]
-            )
-        *errors, our_time, their_time = np.mean(runs[1:], axis=0)
-        yield [name, *np.sqrt(errors), our_time, their_time, their_time / our_time]
+def stated(value: float, low: float, high: float) -> str:
+    return f"{value:,.2f} ({low:,.2f} to {high:,.2f})"
 
 
-def columns_of(file: str, names: str) -> list[Column]:
-    table = read_table(PUBLIC_DATA / "tables" / file)[0]
-    return [table[name] for name in names.split()]
+def stated_effect(effect: Effect) -> str:
+    return stated(effect.estimate, *effect.interval)
 
 
-def nsw_with_cps_controls() -> list[Column]:
-    names = "treat re78 age educ black hisp marr nodegree re74 re75"
-    nsw, cps = columns_of("nsw_mixtape.csv", names), columns_of("cps_mixtape.csv", names)
-    treated = nsw[0].values == 1
-    return [
-        replace(a, values=np.r_[a.values[treated], b.values]) for a, b in zip(nsw, cps, strict=True)
-    ]
+def against_the_peer(studies: dict[str, Study]) -> Iterator[list[object]]:
+    for name, study in studies.items():
+        first = timed(estimate, *study)[1]
+        ours, our_time = timed(final_estimate, *study)
+        theirs, their_time = timed(double_ml, study, ours.repeats)
+        times = first, our_time, their_time
+        yield [name, stated_effect(ours), stated(*theirs), ours.repeats, *times]
 
 
-def real_studies() -> Iterator[list[object]]:
-    nhefs = "qsmk wt82_71 sex race age education smokeintensity smokeyrs exercise active wt71"
-    for name, (x, y, *z), population in (
-        ("NSW treated and CPS, on the treated", nsw_with_cps_controls(), Population.TREATED),
-        ("NHEFS, on everyone", columns_of("nhefs.csv", nhefs), Population.ALL),
-    ):
-        runs = (
-            timed(estimate, x, y, tuple(z), EffectOptions(population=population)),
-            timed(double_ml, x, y, tuple(z), population is Population.TREATED),
-        )
-        cells = (
-            "{:,.2f} ({:,.2f} to {:,.2f}), {:.2f} s".format(e.estimate, *e.interval, t)
-            for e, t in runs
-        )
-        yield [name, *cells]
+def stability(studies: dict[str, Study], seeds: int) -> Iterator[list[object]]:
+    for name, (table, query, estimand, options) in studies.items():
+        seeded = (replace(options, seed=seed) for seed in range(seeds))
+        effects = [final_estimate(table, query, estimand, each) for each in seeded]
+        order = np.random.default_rng(0).permutation(table.rows)
+        shuffled = Table(tuple(replace(c, values=c.values[order]) for c in table.columns))
+        moved = final_estimate(shuffled, query, estimand, options).estimate - effects[0].estimate
+        spread = np.ptp([effect.estimate for effect in effects]) / effects[0].error
+        yield [name, stated_effect(effects[0]), moved, spread]
+
+
+def public_table(file: str) -> Table:
+    return read_table(PUBLIC_DATA / "tables" / file)[0]
+
+
+def real_studies() -> dict[str, Study]:
+    names = ("treat", "re78", "age", "educ", "black", "hisp", "marr", "nodegree", "re74", "re75")
+    nsw, cps = public_table("nsw_mixtape.csv"), public_table("cps_mixtape.csv")
+    treated = nsw["treat"].values == 1
+    joined = (replace(nsw[n], values=np.r_[nsw[n].values[treated], cps[n].values]) for n in names)
+    baseline = "sex race age education smokeintensity smokeyrs exercise active wt71"
+    return {
+        "NSW treated and CPS, on the treated": (
+            Table(tuple(joined)),
+            Query(*names[:2]),
+            BackDoor(names[2:]),
+            EffectOptions(population=Population.TREATED),
+        ),
+        "NHEFS": (
+            public_table("nhefs.csv"),
+            Query("qsmk", "wt82_71"),
+            BackDoor(tuple(baseline.split())),
+            EffectOptions(),
+        ),
+    }
+
+
+def acic(instances: int) -> Iterator[list[object]]:
+    source = PUBLIC_DATA / "tables"
+    with tempfile.TemporaryDirectory() as folder:
+        unpacked = Path(folder, "acic.csv")
+        unpacked.write_bytes(gzip.decompress((source / "acic2016.csv.gz").read_bytes()))
+        table = read_table(unpacked)[0]
+    everything = BackDoor(tuple(name for name in table.names if name.startswith("x_")))
+    truths = json.loads((source / "acic2016.truth.json").read_bytes())
+    for instance, truth in list(truths.items())[:instances]:
+        for population in None, Population.TREATED:
+            query = Query(f"z{instance}", f"y{instance}")
+            effect = final_estimate(table, query, everything, EffectOptions(population=population))
+            answered = effect.population
+            yield [instance, population or "", answered, truth.get(answered), stated_effect(effect)]
 
 
 def at_scale(rows: int) -> Iterator[list[object]]:
     for name in "curved", "binary cause":
-        x, y, z, options, truth = design(name, 0, rows)
+        table, options, truth = design(name, 0, rows)
         tracemalloc.start()
-        effect, took = timed(estimate, x, y, z, options)
+        effect, took = timed(estimate, table, QUERY, CONFOUNDERS, options)
         yield [name, rows, took, tracemalloc.get_traced_memory()[1] / 1e6, effect.estimate - truth]
         tracemalloc.stop()
 
 
 def run(quick: bool) -> None:
+    seeds = range(FIRST_SEED, FIRST_SEED + (2 if quick else 200))
     header = ["design", "truth", "coverage", "bias", "spread", "bias of the plain boosted plot"]
-    print_table("Known truths, 2,000 rows", header, coverage(4 if quick else 200))
-    header = ["design", "error", "DoubleML's error", "seconds", "DoubleML's seconds", "ratio"]
-    print_table("Beside DoubleML, 5,000 rows", header, against_the_peer(1 if quick else 10))
+    print_table("Known truths, 2,000 rows", header, coverage(seeds))
+    header = ["design", "coverage", "tests that find a difference"]
+    print_table("Quarters of a confounder", header, subgroup_coverage(seeds))
+
+    studies = {}
+    for name in ("linear", "binary cause")[: 1 if quick else None]:
+        table, options, _ = design(name, FIRST_SEED, 5000)
+        studies[f"{name}, 5,000 rows"] = table, QUERY, CONFOUNDERS, options
+    if PUBLIC_DATA.is_dir() and not quick:
+        studies |= real_studies()
+    header = ["data", "estimate", "moved by shuffling", "range over seeds, in standard errors"]
+    print_table("Stability", header, stability(studies, 5))
+    header = ["data", "Whichway", "DoubleML", "repeats", "first, s", "final, s", "DoubleML, s"]
+    print_table("Beside DoubleML", header, against_the_peer(studies))
     if PUBLIC_DATA.is_dir():
-        print_table("Real studies", ["study", "Whichway", "DoubleML"], real_studies())
+        header = ["instance", "asked for", "answered for", "truth", "estimate"]
+        print_table("ACIC 2016", header, acic(1 if quick else 5))
     header = ["design", "rows", "seconds", "peak MB allocated", "error"]
     print_table("At scale", header, at_scale(100_000 if quick else 1_000_000))

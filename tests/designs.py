@@ -1,12 +1,14 @@
 """Tables with three confounders, a cause and an outcome, whose effect is known."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from core.effects import EffectOptions
+from core.effects import EffectOptions, Scale
 from core.identification.estimand import BackDoor
 from core.identification.query import Query
 from core.tables import Column, Kind, Table
@@ -53,6 +55,49 @@ def design(name: str, seed: int, rows: int = 2000) -> Design:
     mean = response(x, z)
     y = rng.random(rows) < mean if "binary outcome" in name else mean + noise
     low, high = (0.0, 1.0) if binary else (-1.0, 1.0)
-    everyone = np.random.default_rng(0).normal(size=(3, 400_000))
-    truth = float(np.mean(response(high, everyone) - response(low, everyone)))
+    truth = _mean_outcome(name, high) - _mean_outcome(name, low)
     return Design(table_of(x=x, y=y, z0=z[0], z1=z[1], z2=z[2]), EffectOptions((low, high)), truth)
+
+
+def clustered(seed: int, by_cluster: bool = True, clusters: int = 40, size: int = 50) -> Design:
+    """Schools differ in z0 and in their outcomes. They are treated whole, or pupil by pupil."""
+    rng = np.random.default_rng(seed)
+    school = np.arange(clusters).repeat(size)
+    z0, shock, lean = rng.normal(size=(3, clusters))[:, school]
+    z1, z2, noise, own = rng.normal(size=(4, len(school)))
+    x = 0.5 * z0 + lean > 0 if by_cluster else 0.5 * (z0 + z1) + lean + own
+    y = x + z0 + z1 + 0.7 * shock + noise
+    table = table_of(x=x, y=y, z0=z0, z1=z1, z2=z2, school=school)
+    return Design(table, EffectOptions((0, 1), cluster="school"), 1.0)
+
+
+def surveyed(name: str, seed: int, rows: int = 2000) -> Design:
+    """A design of which rows with a high outcome are sampled up to five times as often."""
+    table, options, truth = design(name, seed, 2 * rows)
+    chances = 0.18 + 0.72 * expit(table["y"].values - 1)
+    kept = np.random.default_rng([seed, 1]).random(table.rows) < chances
+    columns = (*table.columns, Column("weight", 1 / chances))
+    sample = Table(tuple(replace(column, values=column.values[kept]) for column in columns))
+    return Design(sample, replace(options, weights="weight"), truth)
+
+
+def with_gaps(name: str, seed: int, column: str, rows: int = 2000) -> Design:
+    """A design that loses outcomes by x and z0, or the values of a covariate by y."""
+    table, options, truth = design(name, seed, rows)
+    drive = table["x"].values + table["z0"].values if column == "y" else table["y"].values
+    lost = np.random.default_rng([seed, 1]).random(rows) < expit(drive / drive.std() - 1.5)
+    values = np.where(lost, np.nan, table[column].values)
+    return Design(table.edited(column, values=values), options, truth)
+
+
+def on_scale(name: str, seed: int, scale: Scale) -> Design:
+    table, options, _ = design(name, seed)
+    low, high = (_mean_outcome(name, end) for end in options.contrast)
+    truth = high / low if scale is Scale.RATIO else high / (1 - high) / (low / (1 - low))
+    return Design(table, replace(options, scale=scale), truth)
+
+
+@cache
+def _mean_outcome(name: str, cause: float) -> float:
+    everyone = np.random.default_rng(0).normal(size=(3, 400_000))
+    return float(np.mean(DESIGNS[name][1](cause, everyone)))

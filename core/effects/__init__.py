@@ -1,4 +1,4 @@
-"""The effect of X on Y, given an estimand. scikit-learn is imported only to fit one."""
+"""The effect of X on Y, given an estimand. scipy is imported only to fit one."""
 
 from core.effects.options import EffectOptions, Estimator, Population, Scale, default_contrast
 

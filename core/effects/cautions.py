@@ -58,6 +58,8 @@ class PossibleClusters:
     cause: str
     column: str
     groups: int
+    assumed: bool
+    """Whether the interval takes the groups for clusters, until the analyst says otherwise."""
 
 
 @dataclass(frozen=True)

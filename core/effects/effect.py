@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.effects.balance import Balance
 from core.effects.cautions import Caution
 from core.effects.options import Contrast, Estimator, Population, Scale
+from core.effects.sensitivity import EValue, Sensitivity
 from core.identification.estimand import Estimand
 
 
@@ -42,6 +44,32 @@ class Rows:
     """Of those used, how many tell only who the population is."""
 
 
+@dataclass(frozen=True)
+class Subgroup:
+    low: float
+    high: float
+    """The least and the greatest value in the group, which for a category are the same."""
+    rows: int
+    estimate: Estimate | None = None
+    """None where the group's rows can't answer."""
+
+
+@dataclass(frozen=True)
+class Subgroups:
+    column: str
+    groups: tuple[Subgroup, ...]
+    p_value: float | None
+    """Of the test that all have the same effect."""
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    balance: Balance
+    sensitivity: Sensitivity
+    e_value: EValue | None = None
+    """None where one side of the contrast has no events."""
+
+
 @dataclass(frozen=True, eq=False)
 class Effect:
     estimand: Estimand
@@ -61,9 +89,16 @@ class Effect:
     cautions: tuple[Caution, ...] = ()
     arms: tuple[tuple[float, Estimate], ...] = ()
     """For a cause with more than two levels, each against the contrast's first."""
-    robustness: float | None = None
-    """Cinelli and Hazlett's robustness value."""
+    subgroups: Subgroups | None = None
+    diagnostics: Diagnostics | None = None
+    """Only an adjusted comparison has them."""
+    cluster: str | None = None
+    weights: str | None = None
     repeats: int = 0
     """How many splits of the rows, each with its own imputation, were pooled."""
     final: bool = True
     """Whether more repeats would no longer matter."""
+
+    @property
+    def robustness(self) -> float | None:
+        return self.diagnostics.sensitivity.robustness if self.diagnostics else None

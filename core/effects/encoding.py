@@ -22,8 +22,11 @@ def features_of(column: Column) -> list[np.ndarray]:
     """The column itself, or an indicator for each category but the first. Gaps stay NaN."""
     if column.kind is not Kind.CATEGORICAL:
         return [column.values]
-    gaps = np.isnan(column.values)
-    return [np.where(gaps, np.nan, column.values == level) for level in column.distinct[1:]]
+    return [indicator(column, level) for level in column.distinct[1:]]
+
+
+def indicator(column: Column, level: float) -> np.ndarray:
+    return np.where(np.isnan(column.values), np.nan, column.values == level)
 
 
 def encode(columns: Sequence[Column], rows: int) -> np.ndarray:

@@ -24,8 +24,10 @@ def estimates(
         yield Effect(estimand, none, interval=(none, none), scale=options.scale)
         return
     from core.effects.fitting import refine
+    from core.effects.subgroups import with_subgroups
 
-    yield from refine(table, query, estimand, options, progress)
+    overall = refine(table, query, estimand, options, progress)
+    yield from with_subgroups(table, query, overall, options) if options.by else overall
 
 
 def estimate(

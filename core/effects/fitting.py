@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+from scipy.special import chdtri
 
 from core.effects.cautions import Caution, PopulationNarrowed, ThinOverlap
+from core.effects.diagnostics import diagnose, with_e_value
 from core.effects.effect import Effect
 from core.effects.imputation import Imputer
 from core.effects.methods import Method, method_for
@@ -15,19 +17,20 @@ from core.effects.options import EffectOptions, Estimator, Population
 from core.effects.pooling import Pool
 from core.effects.problem import MOST_UNMATCHED, Fit, Problem, Unsupported
 from core.effects.sample import Sample, draw_sample
-from core.effects.sensitivity import robustness_value
 from core.effects.threads import single_threaded
 from core.errors import listed
-from core.identification.estimand import Estimand
+from core.identification.estimand import BackDoor, Estimand
 from core.identification.query import Query
 from core.progress import Progress
 from core.tables import Table
 
 LEAST_IMPUTATIONS = 4
 """With fewer, how far they differ is too uncertain to go into an interval."""
-LEAST_REPEATS, MOST_REPEATS = 5, 100
+MOST_REPEATS = 200
 STEADY = 0.025
 """The Monte Carlo error, in standard errors, at which two seeds all but never differ by a tenth."""
+LUCK = 0.01
+"""The chance that a few repeats agree so well that they end too soon."""
 NOTABLY_THIN = 0.05
 
 _WHO = {
@@ -48,6 +51,8 @@ def refine(
     repeats = _repeats(sample, method, options.seed)
     completed, first = next(repeats)
     cautions = (*_overlap_cautions(sample, first, options), *sample.cautions)
+    with single_threaded():
+        diagnostics = diagnose(sample, completed, first) if isinstance(estimand, BackDoor) else None
     start, end = completed.ends
     points = completed.points * sample.x_unit
     arms = [k for k in range(len(points)) if k != start and completed.discrete and len(points) > 2]
@@ -73,7 +78,9 @@ def refine(
                 rows=sample.rows,
                 cautions=cautions,
                 arms=tuple((float(points[k]), pool.compare(start, k, options.scale)) for k in arms),
-                robustness=robustness_value(completed),
+                diagnostics=diagnostics and with_e_value(diagnostics, sample, pool),
+                cluster=sample.cluster,
+                weights=options.weights,
                 repeats=len(fits),
                 final=final,
             )
@@ -109,7 +116,10 @@ def _repeats_needed(sample: Sample, options: EffectOptions, done: int, wobble: f
     split = options.estimator is Estimator.DEBIASED and sample.covariates
     if not (split or sample.rows.imputed or sample.rows.without_outcome):
         return 1
-    return float(np.clip(done * (wobble / STEADY) ** 2, LEAST_REPEATS, MOST_REPEATS))
+    if done < LEAST_IMPUTATIONS:
+        return MOST_REPEATS
+    upper_bound = wobble**2 * (done - 1) / chdtri(done - 1, 1 - LUCK)
+    return min(done * upper_bound / STEADY**2, MOST_REPEATS)
 
 
 def _overlap_cautions(sample: Sample, fit: Fit, options: EffectOptions) -> Iterator[Caution]:

@@ -19,6 +19,8 @@ MATCHED_DIRECTIONS = 3
 RIDGE = 1.0
 """As much as one row weighs: enough to solve for collinear columns, and too little to bias."""
 TIE_BREAK = 1e-6
+MOST_RICH_FEATURES, ROWS_A_RICH_FEATURE = 16, 60
+"""So many features are also squared and multiplied by X. Of more, only the outcome is."""
 
 
 class Imputer:
@@ -27,13 +29,16 @@ class Imputer:
     def __init__(self, sample: Sample) -> None:
         problem = sample.problem
         # Left out, X and Y would be unrelated to what is filled in, and stay confounded.
-        query = [encode([sample.x], len(problem.x)), standardised(problem.y)]
-        design = [standardised(problem.weights), np.ones(len(problem.x))]
-        self._matrix = np.column_stack([problem.covariates, *query, *design])
-        self._width = problem.covariates.shape[1]
+        self._cause = encode([sample.x], len(problem.x))
+        self._matrix = np.c_[problem.covariates, standardised(problem.y)]
+        self._design = np.c_[np.ones(len(problem.x)), standardised(problem.weights), self._cause]
+        width = self._matrix.shape[1]
+        roomy = min(MOST_RICH_FEATURES, len(problem.x) // ROWS_A_RICH_FEATURE)
+        self._rich = np.arange(width) if width * self._cause.shape[1] <= roomy else [width - 1]
+        self._curved = [k for k in self._rich if len(np.unique(self._matrix[:, k])) > 3]
         owner = owners(sample.covariates)
         blocks = [np.flatnonzero(owner == position) for position in np.unique(owner)]
-        outcome = np.array([self._width + query[0].shape[1]])
+        outcome = np.array([width - 1])
         gaps = [(block, np.isnan(self._matrix[:, block[0]])) for block in (*blocks, outcome)]
         self._gaps = [(block, missing) for block, missing in gaps if missing.any()]
         self._started = False
@@ -43,7 +48,7 @@ class Imputer:
         if not self._started:
             self._start(rng)
         self._sweep(rng)
-        return self._matrix[:, : self._width].copy()
+        return self._matrix[:, :-1].copy()
 
     def _start(self, rng: np.random.Generator) -> None:
         for block, missing in self._gaps:
@@ -65,19 +70,26 @@ class Imputer:
         """A donor for each gap. Resampling the donors carries the regression's own uncertainty."""
         known = np.flatnonzero(~missing)
         donors = rng.choice(known, min(len(known), MOST_DONORS))
-        resample = self._matrix[donors]
+        resample = self._predictors(donors, block)
+        recipients = self._predictors(np.flatnonzero(missing), block)
         gram = resample.T @ resample
-        others = np.delete(np.arange(len(gram)), block)
-        slopes = np.zeros((len(gram), len(block)))
-        slopes[others] = np.linalg.solve(
-            gram[np.ix_(others, others)] + RIDGE * np.eye(len(others)), gram[np.ix_(others, block)]
-        )
+        moments = resample.T @ self._matrix[np.ix_(donors, block)]
+        slopes = np.linalg.solve(gram + RIDGE * np.eye(len(gram)), moments)
         directions = np.linalg.eigh(slopes.T @ gram @ slopes)[1][:, -MATCHED_DIRECTIONS:]
 
         def predicted(rows: np.ndarray) -> np.ndarray:
-            values = rows @ (slopes @ directions)
+            values = rows @ slopes @ directions
             return values + rng.normal(0, TIE_BREAK, values.shape)
 
         ranks = range(1, min(DONORS, len(donors)) + 1)
-        nearest = KDTree(predicted(resample)).query(predicted(self._matrix[missing]), ranks)[1]
+        nearest = KDTree(predicted(resample)).query(predicted(recipients), ranks)[1]
         return donors[rng.permuted(nearest, axis=1)[:, 0]]
+
+    def _predictors(self, rows: np.ndarray, block: np.ndarray) -> np.ndarray:
+        """Without products with X, the rows filled in would all seem to have the same effect."""
+        values = self._matrix[rows]
+        values[:, block] = 0
+        squares = values[:, self._curved] ** 2
+        rich = np.c_[values[:, self._rich], squares]
+        products = (rich * cause[:, None] for cause in self._cause[rows].T)
+        return np.hstack([self._design[rows], values, squares, *products])

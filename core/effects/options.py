@@ -87,7 +87,10 @@ class EffectOptions:
     by: str | None = None
     """An earlier variable, within whose groups the effect is also wanted."""
     cluster: str | None = None
-    """The column that says which rows are not independent of each other."""
+    """The column that says which rows are not independent of each other.
+
+    None looks for one within which the cause never varies, and "" says that there is none.
+    """
     weights: str | None = None
     """The column of sampling weights."""
     seed: int = 0

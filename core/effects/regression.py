@@ -22,8 +22,8 @@ FEW_VALUES = 12
 """A cause with so few values may be arms or doses, between which nothing need be smooth."""
 KNOTS = (2, 4, 7, 11, 20, 36)
 MOST_MODIFIERS, ROWS_A_MODIFIER = 8, 50
-TERM_PENALTY = 3
-"""Between AIC's 2, which is too wary of a straight line, and BIC's, which misses mild curves."""
+TERM_PENALTY = 2
+"""Akaike's. Under a harsher one a line wins over a mild curve, and the interval misses."""
 LEAST_MODEL_WEIGHT = 0.01
 MOST_LEVERAGE = 0.9
 THIN, FIXED = 0.1, 1e-3

@@ -1,5 +1,6 @@
 """From a table to the rows and numbers that an estimator works on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +9,13 @@ from core.effects.cautions import (
     Caution,
     CodesAveraged,
     CovariatesImputed,
+    FewClusters,
     OutcomesWeighted,
     RowsDropped,
 )
+from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
 from core.effects.effect import Rows
-from core.effects.encoding import encode, unit_of
+from core.effects.encoding import encode, indicator, unit_of
 from core.effects.options import Contrast, EffectOptions, Population, Scale, default_contrast
 from core.effects.problem import LEAST_PER_LEVEL, Problem, Unsupported
 from core.errors import InputError, listed
@@ -20,7 +23,6 @@ from core.identification.query import Query
 from core.tables import Column, Kind, Table
 
 LEAST_ROWS = 20
-LEAST_CLUSTERS = 6
 CURVE_POINTS = 25
 
 
@@ -37,8 +39,9 @@ class Sample:
     y_unit: float
     """What 1 in the problem is in the table."""
     event: float | None
+    cluster: str | None
     rows: Rows
-    cautions: tuple[Caution, ...]
+    cautions: tuple[Caution, ...] = ()
 
     @property
     def contrast(self) -> Contrast:
@@ -53,9 +56,17 @@ def draw_sample(
     options: EffectOptions,
     auxiliary: tuple[str, ...] = (),
 ) -> Sample:
-    design = tuple(name for name in (options.cluster, options.weights) if name)
+    if any(condition.column == query.y for condition in options.where):
+        raise InputError(f"Choosing rows by the outcome, {query.y}, would bias the effect.")
+    noticed = notice_clusters(table, query) if options.cluster is None else None
+    cluster = noticed.column if noticed and noticed.assumed else options.cluster or None
+    design = tuple(name for name in (cluster, options.weights) if name)
+    if misused := set(design) & set(query):
+        raise InputError(
+            f"{misused.pop()} is in the query, so it can't be the clusters or weights."
+        )
     required = (query.x, *auxiliary, *design)
-    wanted = _wanted(table, options)
+    wanted = wanted_rows(table, options)
     usable = wanted & table.complete(required)
     if (recorded := (usable & table.complete([query.y])).sum()) < LEAST_ROWS:
         names = listed((*required, query.y))
@@ -70,7 +81,7 @@ def draw_sample(
     x, y = studied(query.x), studied(query.y)
     covariates = tuple(column for column in map(studied, adjust) if _varies(column))
     event = _event(table[query.y], options)
-    outcome = y.values if event is None else np.where(np.isnan(y.values), np.nan, y.values == event)
+    outcome = y.values if event is None else indicator(y, event)
     if np.nanmin(outcome) == np.nanmax(outcome):
         raise Unsupported(f"{y.name} is the same in all the rows studied, so no effect can show.")
     points, (start, end) = _points(replace(x, values=x.values[~np.isnan(outcome)]), options)
@@ -84,7 +95,7 @@ def draw_sample(
         contrast=(start / x_unit, end / x_unit),
         population=options.population,
         weights=_weights(studied(options.weights)) if options.weights else np.ones(len(order)),
-        clusters=_clusters(studied(options.cluster)) if options.cluster else None,
+        clusters=_clusters(studied(cluster)) if cluster else None,
         auxiliary=tuple(map(studied, auxiliary)),
     )
     rows = Rows(
@@ -94,21 +105,26 @@ def draw_sample(
         imputed=int(np.isnan(problem.covariates).any(axis=1).sum()),
         without_outcome=y.missing,
     )
+    sample = Sample(x, y, covariates, problem, x_unit, y_unit, event, cluster, rows)
+    cautions = _cautions(sample, tuple(name for name in required if table[name].missing))
+    return replace(sample, cautions=(noticed, *cautions) if noticed else tuple(cautions))
 
-    cautions: list[Caution] = []
+
+def _cautions(sample: Sample, incomplete: tuple[str, ...]) -> Iterator[Caution]:
+    rows = sample.rows
+    if sample.cluster and sample.problem.units < FEW_CLUSTERS:
+        yield FewClusters(sample.cluster, sample.problem.units)
     if rows.lost:
-        cautions.append(RowsDropped(rows.lost, tuple(n for n in required if table[n].missing)))
+        yield RowsDropped(rows.lost, incomplete)
     if rows.imputed:
-        gapped = tuple(column.name for column in covariates if column.missing)
-        cautions.append(CovariatesImputed(rows.imputed, gapped))
+        yield CovariatesImputed(rows.imputed, tuple(c.name for c in sample.covariates if c.missing))
     if rows.without_outcome:
-        cautions.append(OutcomesWeighted(rows.without_outcome, y.name))
-    if y.kind is Kind.CATEGORICAL and event is None:
-        cautions.append(CodesAveraged(y.name))
-    return Sample(x, y, covariates, problem, x_unit, y_unit, event, rows, tuple(cautions))
+        yield OutcomesWeighted(rows.without_outcome, sample.y.name)
+    if sample.y.kind is Kind.CATEGORICAL and sample.event is None:
+        yield CodesAveraged(sample.y.name)
 
 
-def _wanted(table: Table, options: EffectOptions) -> np.ndarray:
+def wanted_rows(table: Table, options: EffectOptions) -> np.ndarray:
     wanted = np.ones(table.rows, bool)
     for condition in options.where:
         wanted &= condition.holds(table)

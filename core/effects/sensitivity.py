@@ -1,25 +1,100 @@
 """How strong a hidden confounder would have to be to explain an effect away."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
+from core.effects.encoding import owners
 from core.effects.problem import Problem
+from core.tables import Column
+
+BENCHMARKS = 3
+LOG_RISK_A_DEVIATION = 0.91
+"""VanderWeele and Ding's rule for reading a standardised difference as a log risk ratio."""
+SINGULAR = 1e-11
+MOST_EXPLAINED = 1 - 1e-9
 
 
-def robustness_value(problem: Problem) -> float:
-    """Cinelli and Hazlett's robustness value, for the linear regression of Y on X and the rest.
+@dataclass(frozen=True)
+class Benchmark:
+    """A hidden confounder as strong as a measured one: the shares of X and Y it could explain."""
 
-    It is the share of what is left unexplained, in both X and Y, that a hidden confounder would
-    have to explain to bring the slope to zero.
+    column: str
+    cause: float
+    outcome: float
+
+    @property
+    def bias_factor(self) -> float:
+        return math.sqrt(self.outcome * self.cause / (1 - self.cause))
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """By Cinelli and Hazlett's formulas, for the linear regression of Y on X and the covariates."""
+
+    strength: float
+    """X's partial Cohen's f, which is its classical t over the root of the degrees of freedom.
+
+    A confounder whose bias factor is as large brings the slope to zero.
     """
+    benchmarks: tuple[Benchmark, ...]
+    """The strongest first."""
+
+    @property
+    def robustness(self) -> float:
+        """The share of what is unexplained in both X and Y that such a confounder explains."""
+        squared = self.strength**2
+        return (math.sqrt(squared**2 + 4 * squared) - squared) / 2
+
+
+@dataclass(frozen=True)
+class EValue:
+    """The risk ratio that a confounder needs with both X and Y to bring these to no effect."""
+
+    estimate: float
+    interval: float
+
+
+def e_value(ratio: float, interval: tuple[float, float]) -> EValue:
+    """Of a risk ratio and its interval."""
+
+    def needed(value: float) -> float:
+        value = max(value, 1 / value)
+        return value + math.sqrt(value * (value - 1))
+
+    nearest_to_none = min(max(1.0, interval[0]), interval[1])
+    return EValue(needed(ratio), needed(nearest_to_none))
+
+
+def benchmark(column: str, with_cause: float, with_outcome: float) -> Benchmark:
+    """From a covariate's partial R² with X, and with Y given X."""
+    cause = min(with_cause / (1 - with_cause), MOST_EXPLAINED)
+    outcome = (1 + cause) / (1 - cause) * with_outcome / (1 - with_outcome)
+    return Benchmark(column, cause, min(outcome, 1.0))
+
+
+def sensitivity(problem: Problem, covariates: tuple[Column, ...]) -> Sensitivity:
     rows = problem.observed
     if problem.discrete:
         rows = rows & np.isin(problem.x, problem.contrast)
     data = np.c_[problem.x[rows], problem.y[rows], problem.covariates[rows]]
     moments = np.cov(data, rowvar=False, aweights=problem.weights[rows])
-    explained = moments[:2, 2:] @ np.linalg.pinv(moments[2:, 2:], 1e-11, hermitian=True)
-    left = moments[:2, :2] - explained @ moments[2:, :2]
-    partial = min(left[0, 1] ** 2 / max(left[0, 0] * left[1, 1], 1e-300), 1 - 1e-12)
-    strength = partial / (1 - partial)
-    return (math.sqrt(strength**2 + 4 * strength) - strength) / 2
+    owner = owners(covariates)
+
+    def unexplained(features: np.ndarray) -> np.ndarray:
+        """The variance of X given some features, of Y given them, and of Y given X as well."""
+        given = 2 + np.flatnonzero(features)
+        inverse = np.linalg.pinv(moments[np.ix_(given, given)], SINGULAR, hermitian=True)
+        left = moments[:2, :2] - moments[:2, given] @ inverse @ moments[given, :2]
+        x, y = np.maximum(left.diagonal(), SINGULAR * moments.diagonal()[:2] + np.finfo(float).tiny)
+        return np.array([x, y, max(y - left[0, 1] ** 2 / x, SINGULAR * y)])
+
+    full = unexplained(owner >= 0)
+    found = []
+    for position, column in enumerate(covariates):
+        gained = 1 - full / unexplained(owner != position)
+        with_cause, _, with_outcome = gained.clip(0, MOST_EXPLAINED).tolist()
+        found.append(benchmark(column.name, with_cause, with_outcome))
+    strongest = sorted(found, key=lambda each: -each.bias_factor)[:BENCHMARKS]
+    return Sensitivity(math.sqrt(full[1] / full[2] - 1), tuple(strongest))

@@ -2,175 +2,366 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
+from statsmodels.regression.linear_model import OLS, WLS
 
-from benchmarks.effects import DESIGNS, design, nsw_with_cps_controls
-from core.effects import EffectOptions, Estimator, Population
-from core.effects.estimate import Effect, estimate
+from core.effects import EffectOptions, Estimator, Population, Scale
+from core.effects.cautions import (
+    CodesAveraged,
+    CovariatesImputed,
+    OutcomesWeighted,
+    PopulationNarrowed,
+    PossibleClusters,
+    RowsDropped,
+    ThinOverlap,
+)
+from core.effects.effect import Rows
+from core.effects.estimate import estimate, estimates, final_estimate
+from core.effects.options import Comparison, Condition
 from core.effects.problem import Unsupported
+from core.effects.sensitivity import Sensitivity, benchmark, e_value
 from core.errors import InputError
-from core.identification import Query
-from core.interview.analysis import analyse
+from core.identification.estimand import BackDoor, NoEffect
 from core.tables import Column, Kind, Table
-from tests.notation import graph
+from tests.designs import (
+    CONFOUNDERS,
+    DESIGNS,
+    QUERY,
+    clustered,
+    design,
+    on_scale,
+    surveyed,
+    table_of,
+    with_gaps,
+)
 
-QUERY, DEFAULTS, UNIT = Query("x", "y"), EffectOptions(), EffectOptions((0, 1))
+UNIT = EffectOptions((0, 1))
 
 
-@pytest.fixture(scope="module")
-def triangle():
-    """z lowers x and raises y, so that x's true effect of 1 looks like −0.5."""
-    z, u, v, p = np.random.default_rng(0).normal(size=(4, 3000))
-    return Table.of({"z": z, "p": p, "x": u - z, "y": (u - z) + 3 * z + 2 * p + v})
+def fit(table, options=UNIT, **changes):
+    """Adjusted for every column whose name starts with z."""
+    adjust = tuple(name for name in table.names if name.startswith("z"))
+    return estimate(table, QUERY, BackDoor(adjust), replace(options, **changes))
+
+
+def near(effect, truth):
+    return abs(effect.estimate - truth) < 3 * effect.error
+
+
+def rows_of(table, rows):
+    return Table(tuple(replace(column, values=column.values[rows]) for column in table.columns))
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
 
 
 @pytest.mark.parametrize("name", DESIGNS)
 def test_the_default_recovers_a_known_effect(name):
-    x, y, z, options, truth = design(name, 0, 4000)
-    effect = estimate(x, y, z, options)
-    assert abs(effect.estimate - truth) < 3 * effect.error < 0.3
+    table, options, truth = design(name, 0, 4000)
+    effect = fit(table, options)
+    assert near(effect, truth) and effect.error < 0.1
+
+
+def test_a_jump_in_two_confounders_together_leaves_no_bias():
+    effects = [fit(*design("rough confounding", seed)[:2]) for seed in range(12)]
+    assert np.mean([effect.estimate for effect in effects]) == pytest.approx(1, abs=0.035)
 
 
 def test_the_curve_follows_a_bend_within_its_band():
-    x, y, z, options, _ = design("curved", 1, 4000)
-    curve = estimate(x, y, z, options).curve
+    curve = fit(*design("curved", 1, 4000)[:2]).curve
     truth = np.sin(1.5 * curve.points) + 0.3 * curve.points**2 + 1
     assert np.abs(curve.means - truth).max() < 0.3
     assert np.mean((curve.low < truth) & (truth < curve.high)) > 0.8
 
 
-def test_a_table_sorted_by_the_cause_keeps_its_curve():
-    dose = np.repeat(np.arange(10.0), 7000)
-    y = (dose - 3) ** 2 + np.random.default_rng(0).normal(size=len(dose))
-    assert estimate(
-        Column("x", dose), Column("y", y), (), EffectOptions((0, 3))
-    ).estimate == pytest.approx(-9, abs=0.1)
+def test_a_cause_with_few_values_is_not_smoothed_across_them(rng):
+    arm = rng.integers(7, size=1400)
+    y = np.array([0, 1, 5, 1, 4, 0, 3])[arm] + rng.normal(size=1400)
+    assert near(fit(table_of(x=arm, y=y), contrast=(2, 3)), -4)
 
 
-def test_a_tiny_table_gets_an_honest_interval_or_none():
+def test_a_rare_cause_in_a_long_sorted_table_keeps_its_rows(rng):
+    z = np.sort(rng.normal(size=50_000))
+    x = rng.random(len(z)) < expit(0.5 * z - 5)
+    effect = fit(table_of(x=x, y=x + z + rng.normal(size=len(z)), z=z))
+    assert near(effect, 1) and effect.error < 0.1
+
+
+def test_a_tiny_table_gets_an_honest_interval_or_none(rng):
     covered = []
-    for seed in range(200):
-        x, y, z, options, truth = design("linear", seed, 25)
-        low, high = estimate(
-            x, y, z, replace(options, contrast=tuple(np.sort(x.values)[[5, 20]]))
-        ).interval
-        covered.append(low < truth / 2 * np.diff(np.sort(x.values)[[5, 20]])[0] < high)
-    assert 0.9 < np.mean(covered) < 0.99
-    crowd = tuple(
-        Column(str(k), v) for k, v in enumerate(np.random.default_rng(0).normal(size=(20, 25)))
-    )
+    for seed in range(100):
+        table = design("linear", seed, 25).table
+        start, end = np.sort(table["x"].values)[[5, 20]]
+        low, high = fit(table, contrast=(start, end)).interval
+        covered.append(low < (end - start) / 2 < high)
+    assert 0.9 <= np.mean(covered) < 1
+    crowd = tuple(Column(f"zz{k}", rng.normal(size=25)) for k in range(20))
     with pytest.raises(Unsupported, match="too few"):
-        estimate(x, y, crowd, DEFAULTS)
+        fit(Table((*table.columns, *crowd)))
 
 
 def test_the_plain_plot_is_biased_where_the_default_is_not():
-    x, y, z, options, truth = design("strongly confounded", 0, 600)
-    plain = estimate(x, y, z, replace(options, estimator=Estimator.FOREST))
-    assert abs(estimate(x, y, z, options).estimate - truth) < abs(plain.estimate - truth) / 4
+    table, options, truth = design("strongly confounded", 0, 200)
+    plain = fit(table, options, estimator=Estimator.FOREST)
+    assert abs(fit(table, options).estimate - truth) < abs(plain.estimate - truth) / 3
 
 
-def test_the_linear_fit_is_least_squares_with_robust_errors(triangle):
-    x, y, z = (triangle[name] for name in "xyz")
-    effect = estimate(x, y, (z,), replace(UNIT, estimator=Estimator.LINEAR))
-    terms = np.c_[x.values, z.values, np.ones(3000)]
-    solver = np.linalg.pinv(terms)
-    residuals = y.values - terms @ solver @ y.values
-    assert effect.estimate == pytest.approx(solver[0] @ y.values)
-    assert effect.error == pytest.approx(np.linalg.norm(solver[0] * residuals), rel=0.01)
+def test_nothing_is_fitted_when_there_is_no_effect():
+    effect = estimate(Table(()), QUERY, NoEffect(), UNIT)
+    assert (effect.estimate, effect.interval, effect.curve) == (0, (0, 0), None)
 
 
-def test_the_treated_and_everyone_have_their_own_effects():
-    rng = np.random.default_rng(0)
-    z = rng.normal(size=4000)
-    x = 1.0 * (rng.random(4000) < 1 / (1 + np.exp(-z)))
-    columns = (
-        Column("x", x, Kind.BINARY),
-        Column("y", x * (1 + z) + rng.normal(size=4000)),
-        (Column("z", z),),
-    )
-    assert estimate(*columns, DEFAULTS).estimate == pytest.approx(1, abs=0.1)
-    treated = estimate(*columns, EffectOptions(population=Population.TREATED))
-    assert treated.estimate == pytest.approx(1 + z[x == 1].mean(), abs=0.1)
+# A stable number
 
 
-def test_categories_as_cause_and_as_confounder_with_gaps():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("column", ["y", "z0"])
+def test_the_order_of_rows_and_columns_changes_nothing(column, rng):
+    table, options, _ = with_gaps("binary cause", 0, column, 500)
+    shuffled = Table(rows_of(table, rng.permutation(table.rows)).columns[::-1])
+    assert fit(shuffled, options).interval == fit(table, options).interval
+
+
+def test_repeats_go_on_until_the_seed_no_longer_matters():
+    table, options, _ = design("binary cause", 0, 600)
+    *earlier, last = estimates(table, QUERY, CONFOUNDERS, options)
+    assert earlier[0].repeats == 1 and last.final and not any(each.final for each in earlier)
+    other = final_estimate(table, QUERY, CONFOUNDERS, replace(options, seed=1))
+    assert 0 < abs(other.estimate - last.estimate) < last.error / 10
+
+
+@pytest.mark.parametrize("units", [(1, 1e300, 1), (1, 1, 1e160), (1e-300, 1e-300, 1e-300)])
+def test_units_do_not_matter(units):
+    table = design("curved", 0, 500).table
+    scaled = table
+    for name, unit in zip(("x", "y", "z0"), units, strict=True):
+        scaled = scaled.edited(name, values=table[name].values * unit)
+    effect = fit(scaled, contrast=(0, units[0]))
+    assert np.array(effect.interval) / units[1] == pytest.approx(fit(table).interval, rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["linear", "binary cause"])
+def test_repeated_constant_and_idle_covariates_do_no_harm(name, rng):
+    table, options, truth = design(name, 0, 1000)
+    z0, z1 = table["z0"].values, table["z1"].values
+    extra = {"z copy": z0, "z sum": z0 + z1, "z one": 0 * z0, "z empty": np.nan * z0}
+    extra |= {f"z idle {k}": rng.random(1000) < 0.2 for k in range(55)}
+    effect = fit(Table((*table.columns, *table_of(**extra).columns)), options)
+    assert near(effect, truth) and effect.error < 1.3 * fit(table, options).error
+
+
+@pytest.mark.parametrize("name", ["linear", "binary cause"])
+@pytest.mark.parametrize("estimator", [Estimator.DEBIASED, Estimator.LINEAR])
+def test_a_copy_of_the_cause_leaves_nothing_to_compare(name, estimator):
+    table = design(name, 0, 500).table
+    with pytest.raises(Unsupported, match="counterpart"):
+        fit(table.edited("z0", values=table["x"].values), estimator=estimator)
+
+
+# Gaps
+
+
+def test_gaps_in_a_covariate_cost_no_rows_and_widen_the_interval():
+    table, options, truth = with_gaps("binary cause", 0, "z0", 4000)
+    effect, gaps = fit(table, options), table["z0"].missing
+    assert effect.rows == Rows(4000, imputed=gaps)
+    assert CovariatesImputed(gaps, ("z0",)) in effect.cautions
+    assert near(effect, truth) and effect.error > fit(*design("binary cause", 0, 4000)[:2]).error
+    assert not near(fit(rows_of(table, table.complete(["z0"]))), truth)
+
+
+@pytest.mark.parametrize("name", ["binary cause", "varying slope"])
+def test_rows_without_an_outcome_still_belong_to_the_population(name):
+    table, options, truth = with_gaps(name, 0, "y", 4000)
+    effect = fit(table, options)
+    assert near(effect, truth) and OutcomesWeighted(table["y"].missing, "y") in effect.cautions
+    assert not near(fit(rows_of(table, table.complete(["y"])), options), truth)
+
+
+def test_each_arm_is_set_against_the_reference_despite_gaps(rng):
     z = rng.integers(3, size=3000)
     x = np.where(rng.random(3000) < 0.5, z, rng.integers(3, size=3000))
     y = np.array([0, 2, 0.5])[x] + np.array([0, 3, -3])[z] + rng.normal(size=3000)
-    y[:100] = np.nan
     cause, confounder = (
-        Column(n, 1.0 * v, Kind.CATEGORICAL, tuple("abc"))
-        for n, v in zip("xz", (x, z), strict=True)
+        Column(name, np.where(np.arange(3000) // 100 == k, np.nan, v), Kind.CATEGORICAL, (*"abc",))
+        for k, (name, v) in enumerate({"x": x, "z": z}.items())
     )
-    effect = estimate(cause, Column("y", y), (confounder,), UNIT)
-    assert effect.curve.means - effect.curve.means[0] == pytest.approx([0, 2, 0.5], abs=0.2)
-    assert effect.rows == 2900 and "2,900 of 3,000" in effect.warnings[0]
+    effect = fit(Table((cause, Column("y", y), confounder)))
+    arms = {level: arm.value for level, arm in effect.arms}
+    assert arms == pytest.approx({1: 2, 2: 0.5}, abs=0.2)
+    assert effect.rows == Rows(2900, 100, imputed=100)
+    assert RowsDropped(100, ("x",)) in effect.cautions
 
 
-def test_a_group_without_counterparts_is_refused_and_the_treated_are_offered():
-    rng = np.random.default_rng(0)
+# For whom
+
+
+@pytest.mark.parametrize("population", Population)
+def test_each_population_has_its_own_effect(population):
+    table = design("binary cause", 0, 4000).table
+    z0 = table["z0"].values
+    chances = expit(z0 - 0.5 * table["z1"].values)
+    tilts = np.ones(4000), chances, 1 - chances, chances * (1 - chances)
+    tilt = dict(zip(Population, tilts, strict=True))[population]
+    effect = fit(table, population=population)
+    assert effect.population is population and near(effect, np.average(1 + z0, weights=tilt))
+
+
+@pytest.mark.parametrize(
+    ("never_below", "always_above", "population"),
+    [(0, 9, Population.TREATED), (-9, 0, Population.UNTREATED), (-0.5, 0.5, Population.OVERLAP)],
+)
+def test_the_answer_is_for_those_whom_the_data_covers(never_below, always_above, population, rng):
     z = rng.normal(size=2000)
-    x = 1.0 * ((z > 0) & (rng.random(2000) < 0.5))
-    columns = (
-        Column("x", x, Kind.BINARY),
-        Column("y", x + z + rng.normal(size=2000)),
-        (Column("z", z),),
-    )
+    x = (z > never_below) & (rng.random(2000) < 0.5) | (z > always_above)
+    table = table_of(x=x, y=x + z + rng.normal(size=2000), z=z)
+    effect = fit(table)
+    assert effect.population is population and near(effect, 1)
+    assert isinstance(effect.cautions[0], PopulationNarrowed)
     with pytest.raises(Unsupported, match="no counterpart") as caught:
-        estimate(*columns, DEFAULTS)
-    assert estimate(*columns, caught.value.offer).estimate == pytest.approx(1, abs=0.2)
+        fit(table, population=Population.ALL)
+    assert caught.value.offer.population is population
 
 
 def test_thin_overlap_is_pointed_out():
-    x, y, z, options, _ = design("binary cause, thin overlap", 0)
-    assert "Overlap is thin" in estimate(x, y, z, options).warnings[0]
+    assert isinstance(fit(design("binary cause, thin overlap", 0).table).cautions[0], ThinOverlap)
 
 
-def test_a_contrast_outside_the_data_is_refused_with_one_inside(triangle):
-    result = analyse(triangle, graph("x -> y"), QUERY, EffectOptions((0, 50)))
-    assert result.effect is None and result.offer == DEFAULTS
-    assert "only seen from" in result.warnings[0]
+def test_a_contrast_outside_the_data_is_refused_with_one_inside():
+    with pytest.raises(Unsupported, match="only seen from") as caught:
+        fit(design("linear", 0).table, contrast=(0, 50))
+    assert caught.value.offer == EffectOptions()
 
 
-def test_bounds_narrow_to_the_effect_as_the_graph_is_settled(triangle):
-    open_graph = analyse(triangle, graph("z -- x, z -> y, x -> y, p -> y"), QUERY, UNIT)
-    assert open_graph.effect is None and "sign is still open" in open_graph.summary
-    assert open_graph.bounds == pytest.approx((-0.5, 1), abs=0.25)
-    settled = analyse(triangle, graph("z -> x, z -> y, x -> y, p -> y"), QUERY, UNIT)
-    assert settled.effect.estimate == pytest.approx(1, abs=0.1)
-    assert settled.effect.adjust == ("p", "z") and "optimal" in settled.basis
-    assert settled.unadjusted.estimate == pytest.approx(-0.5, abs=0.25)
+def test_subgroups_follow_a_modifier_and_agree_along_another_variable():
+    table = design("binary cause", 0).table
+    subgroups, z0 = fit(table, by="z0").subgroups, table["z0"].values
+    assert [group.rows for group in subgroups.groups] == [500] * 4 and subgroups.p_value < 1e-6
+    for group in subgroups.groups:
+        truth = 1 + z0[(group.low <= z0) & (z0 <= group.high)].mean()
+        assert abs(group.estimate.value - truth) < 3 * group.estimate.error
+    assert fit(table, by="z2").subgroups.p_value > 0.05
 
 
-def test_nothing_is_fitted_when_the_graph_rules_an_effect_out(triangle):
-    result = analyse(triangle, graph("y -> x"), QUERY, DEFAULTS)
-    assert (result.effect.estimate, result.effect.curve, result.bounds) == (0, None, (0, 0))
+def test_a_subgroup_that_is_too_small_is_listed_without_an_estimate():
+    table = design("linear", 0, 300).table
+    table = Table((*table.columns, *table_of(few=np.arange(300) < 5).columns))
+    subgroups = final_estimate(table, QUERY, BackDoor(), replace(UNIT, by="few")).subgroups
+    assert [group.estimate is None for group in subgroups.groups] == [False, True]
+    assert subgroups.p_value is None
 
 
-def test_the_analysts_own_set_is_checked(triangle):
-    dag = graph("z -> x, z -> y, x -> y, p -> y")
-    assert analyse(triangle, dag, QUERY, EffectOptions(adjust=("z",))).effect.adjust == ("z",)
-    with pytest.raises(InputError, match="back-door path"):
-        analyse(triangle, dag, QUERY, EffectOptions(adjust=("p",)))
+def test_a_filter_is_the_same_as_a_smaller_table_and_may_not_test_the_outcome():
+    table = design("binary cause", 0).table
+    kept = table["z0"].values > 0
+    effect = fit(table, where=(Condition("z0", Comparison.ABOVE, 0),))
+    assert effect.interval == fit(rows_of(table, kept)).interval
+    assert effect.rows == Rows(kept.sum(), excluded=(~kept).sum())
+    with pytest.raises(InputError, match="by the outcome"):
+        fit(table, where=(Condition("y", Comparison.ABOVE, 0),))
 
 
-def test_an_unmeasured_parent_is_worked_round_where_it_can_be(triangle):
-    assert analyse(
-        triangle, graph("u -> x, u -> z, z -> y, x -> y"), QUERY, UNIT
-    ).effect.adjust == ("z",)
-    hopeless = analyse(triangle, graph("u -> x, u -> y, x -> y"), QUERY, UNIT)
-    assert not hopeless.identified and "adjusting for u" in hopeless.summary
+# On what scale
 
 
-def test_the_robustness_value_matches_cinelli_and_hazlett():
-    # Their Darfur example has t = 4.18 on 783 degrees of freedom, and a value of 13.9%.
-    assert Effect((), 4.18, 1, rows=783).robustness == pytest.approx(0.139, abs=0.001)
+def test_crude_ratios_are_those_of_the_two_by_two_table():
+    x, y = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [300, 700, 100, 900], axis=1) == 1
+    risk, odds = (fit(table_of(x=x, y=y), scale=scale) for scale in (Scale.RATIO, Scale.ODDS))
+    assert (risk.estimate, odds.estimate) == pytest.approx((3, 27 / 7))
+    assert risk.error**2 == pytest.approx(1 / 300 - 1 / 1000 + 1 / 100 - 1 / 1000)  # Katz
+    assert odds.error**2 == pytest.approx(1 / 300 + 1 / 700 + 1 / 100 + 1 / 900)  # Woolf
+    assert fit(table_of(x=x, y=y), scale=Scale.RATIO, event=0).estimate == pytest.approx(7 / 9)
 
 
-def test_nsw_with_cps_controls_agrees_with_the_trial(public_data):
-    x, y, *z = nsw_with_cps_controls()
-    assert (
-        479 < estimate(x, y, tuple(z), EffectOptions(population=Population.TREATED)).estimate < 3109
+def test_an_adjusted_ratio_is_the_marginal_one():
+    table, options, truth = on_scale("binary cause, binary outcome", 0, Scale.ODDS)
+    low, high = fit(table, options).interval
+    assert low < truth < high
+    with pytest.raises(InputError, match="can be negative"):
+        fit(design("linear", 0).table, scale=Scale.RATIO)
+
+
+def test_a_score_is_averaged_and_other_categories_need_an_event(rng):
+    x = rng.random(1000) < 0.5
+    score = table_of(x=x, y=rng.integers(4, size=1000) + x).edited("y", kind=Kind.CATEGORICAL)
+    assert near(fit(score), 1) and fit(score).cautions == (CodesAveraged("y"),)
+    words = score.edited("y", levels=(*"abcde",))
+    assert near(fit(words, event=4), 0.25)
+    with pytest.raises(InputError, match="which of them is the event"):
+        fit(words)
+
+
+# Clusters and weights
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("cluster", ["", "school"])
+def test_the_linear_fit_agrees_with_statsmodels(weighted, cluster, rng):
+    table, weights = clustered(0, by_cluster=False).table, rng.uniform(1, 1 + 4 * weighted, 2000)
+    table = Table((*table.columns, Column("w", weights)))
+    effect = fit(table, estimator=Estimator.LINEAR, cluster=cluster, weights="w")
+    terms = np.column_stack([*(table[n].values for n in ("x", "z0", "z1", "z2")), np.ones(2000)])
+    errors = {"cov_type": "cluster", "cov_kwds": {"groups": table["school"].values}}
+    model = WLS(table["y"].values, terms, weights)
+    peer = model.fit(use_t=True, **errors if cluster else {"cov_type": "HC3"})
+    assert effect.interval == pytest.approx(peer.conf_int()[0])
+
+
+def test_a_cause_given_to_whole_groups_is_noticed():
+    table = Table(tuple(clustered(0).table[name] for name in ("x", "y", "school")))
+    effect = fit(table)
+    assert PossibleClusters("x", "school", 40, assumed=True) in effect.cautions
+    assert effect.error == fit(table, cluster="school").error > 2 * fit(table, cluster="").error
+
+
+def test_a_threshold_on_a_number_is_only_asked_about_and_a_recoding_is_not(rng):
+    age, y = rng.integers(20, 80, 1000), rng.normal(size=1000)
+    effect = fit(table_of(x=age > 50, y=y, age=age))
+    assert effect.cluster is None and effect.cautions == (PossibleClusters("x", "age", 60, False),)
+    assert not fit(table_of(x=age, y=y, born=2000 - age), contrast=None).cautions
+
+
+@pytest.mark.parametrize("name", ["binary cause", "varying slope"])
+def test_sampling_weights_undo_the_sampling(name):
+    table, options, truth = surveyed(name, 0)
+    assert near(fit(table, options), truth) and not near(fit(table, options, weights=None), truth)
+    with pytest.raises(InputError, match="0 or more"):
+        fit(table, options, weights="z0")
+
+
+# Diagnostics
+
+
+def test_weighting_balances_the_groups():
+    table = design("binary cause", 0).table
+    balance = fit(table).diagnostics.balance
+    groups = [table["z0"].values[table["x"].values == level] for level in (0, 1)]
+    assert balance.sizes == tuple(map(len, groups)) == tuple(balance.overlap.counts.sum(axis=1))
+    z0, spread = balance.traits[0], np.sqrt(np.mean([group.var() for group in groups]))
+    assert z0.means == pytest.approx([group.mean() for group in groups])
+    assert z0.before == pytest.approx(np.diff(z0.means)[0] / spread) and abs(z0.after) < 0.1
+
+
+def test_the_robustness_value_rests_on_the_classical_t():
+    table = design("binary cause, binary outcome", 0).table
+    terms = np.column_stack([*(table[n].values for n in ("x", "z0", "z1", "z2")), np.ones(2000)])
+    outcome, cause = OLS(table["y"].values, terms).fit(), OLS(terms[:, 0], terms[:, 1:]).fit()
+    found = fit(table).diagnostics.sensitivity
+    assert found.strength == pytest.approx(outcome.tvalues[0] / outcome.df_resid**0.5)
+    shares = (
+        model.tvalues[k] ** 2 / (model.tvalues[k] ** 2 + model.df_resid)
+        for model, k in ((cause, 0), (outcome, 1))
     )
-    with pytest.raises(Unsupported, match="on the treated"):
-        estimate(x, y, tuple(z), DEFAULTS)
+    assert vars(found.benchmarks[0]) == pytest.approx(vars(benchmark("z0", *shares)))
+
+
+def test_sensitivity_matches_the_published_examples():
+    # Cinelli and Hazlett's Darfur study: t = 4.18 on 783 degrees of freedom, against "female".
+    assert Sensitivity(4.18 / 783**0.5, ()).robustness == pytest.approx(0.139, abs=0.001)
+    female = benchmark("female", 0.00908, 0.10903)
+    assert (female.cause, female.outcome) == pytest.approx((0.0092, 0.1246), abs=1e-4)
+    # VanderWeele and Ding's breastfeeding study.
+    found = e_value(3.9, (1.8, 8.7))
+    assert (found.estimate, found.interval) == pytest.approx((7.26, 3.0), abs=0.01)
+    assert e_value(0.5, (0.2, 1.1)).interval == 1

@@ -54,10 +54,15 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
             )
         case CodesAveraged(outcome):
             return f"{label(outcome)} is averaged as a score, which takes its steps to be equal."
-        case PossibleClusters(cause, column, groups):
+        case PossibleClusters(cause, column, groups, assumed):
+            remedy = (
+                "The interval takes it so. If not, say that the rows are independent."
+                if assumed
+                else f"If so, cluster by {label(column)}: the interval is too narrow."
+            )
             return (
                 f"{label(cause)} never varies within any of the {groups:,} groups of "
-                f"{label(column)}. Was it given to whole groups? If so, cluster by {label(column)}."
+                f"{label(column)}. Was it given to whole groups? {remedy}"
             )
         case FewClusters(column, groups):
             return f"{label(column)} has only {groups} clusters, so the interval is itself rough."
