@@ -31,6 +31,8 @@ STEADY = 0.025
 """The Monte Carlo error, in standard errors, at which two seeds all but never differ by a tenth."""
 LUCK = 0.01
 """The chance that a few repeats agree so well that they end too soon."""
+PLENTY = 50_000
+"""With so many rows on each side, one split is already steady."""
 NOTABLY_THIN = 0.05
 
 _WHO = {
@@ -114,12 +116,18 @@ def _repeats_needed(sample: Sample, options: EffectOptions, done: int, wobble: f
     if options.estimator in (Estimator.BOOSTING, Estimator.FOREST):  # Each is a whole bootstrap.
         return LEAST_IMPUTATIONS if sample.rows.imputed else 1
     split = options.estimator is Estimator.DEBIASED and sample.covariates
-    if not (split or sample.rows.imputed or sample.rows.without_outcome):
+    cross_fitted = split or sample.rows.without_outcome
+    if not sample.rows.imputed and (not cross_fitted or _plentiful(sample.problem)):
         return 1
     if done < LEAST_IMPUTATIONS:
         return MOST_REPEATS
     upper_bound = wobble**2 * (done - 1) / chdtri(done - 1, 1 - LUCK)
     return min(done * upper_bound / STEADY**2, MOST_REPEATS)
+
+
+def _plentiful(problem: Problem) -> bool:
+    rarest = min((problem.x == end).sum() for end in problem.contrast)
+    return min(problem.units, rarest if problem.discrete else problem.units) >= PLENTY
 
 
 def _overlap_cautions(sample: Sample, fit: Fit, options: EffectOptions) -> Iterator[Caution]:
