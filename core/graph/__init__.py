@@ -1,6 +1,8 @@
 """The one graph type, and the algorithms on it."""
 
+from core.graph.diagram import Diagram
 from core.graph.graph import Edge, Graph, Mark, Pair, Point, pair
+from core.graph.paths import Path
 from core.graph.roles import Role
 
-__all__ = ["Edge", "Graph", "Mark", "Pair", "Point", "Role", "pair"]
+__all__ = ["Diagram", "Edge", "Graph", "Mark", "Pair", "Path", "Point", "Role", "pair"]

@@ -22,6 +22,16 @@ def reach(start: int, steps: Sequence[int], within: int = -1) -> int:
     return seen
 
 
+def union(nodes: int, steps: Sequence[int]) -> int:
+    """All that one of `steps` leads to from any of `nodes`."""
+    found = 0
+    while nodes:
+        lowest = nodes & -nodes
+        found |= steps[lowest.bit_length() - 1]
+        nodes ^= lowest
+    return found
+
+
 def components(nodes: int, adjacent: Sequence[int]) -> Iterator[int]:
     """The connected pieces of the subgraph on `nodes`."""
     while nodes:

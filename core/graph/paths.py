@@ -1,10 +1,36 @@
-"""Which paths a partially directed graph leaves open."""
+"""Paths, and which of them may be causal in a partially directed graph."""
+
+from dataclasses import dataclass
 
 from core.graph.bits import members
-from core.graph.graph import Graph
+from core.graph.graph import Edge, Mark
 from core.graph.meek import Pdag
 
 Route = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Path:
+    nodes: tuple[str, ...]
+    edges: tuple[Edge, ...] = ()
+    """As the graph holds them, whichever way the path runs along them."""
+
+    def extended(self, edge: Edge) -> "Path":
+        """With one more edge at its last node."""
+        onward = edge.b if edge.a == self.nodes[-1] else edge.a
+        return Path((*self.nodes, onward), (*self.edges, edge))
+
+    @property
+    def signs(self) -> tuple[str, ...]:
+        """Each edge's mark as it is read along the path, where an arrow may be `<-`."""
+        return tuple(
+            "<-" if edge.mark is Mark.DIRECTED and edge.b == node else edge.mark.value
+            for node, edge in zip(self.nodes, self.edges, strict=False)
+        )
+
+    def __str__(self) -> str:
+        steps = (f"{sign} {node}" for sign, node in zip(self.signs, self.nodes[1:], strict=True))
+        return " ".join((self.nodes[0], *steps))
 
 
 def possibly_causal(graph: Pdag, targets: int, through: int) -> dict[int, Route]:
@@ -29,32 +55,3 @@ def possibly_causal(graph: Pdag, targets: int, through: int) -> dict[int, Route]
             if through >> earlier & 1:
                 queue.append((longer, apart))
     return routes
-
-
-def connected(graph: Graph, x: str, y: str, given: int, *, by_hidden_cause: bool = False) -> bool:
-    """Whether a walk from x to y is open given a set, if undirected edges may point either way.
-
-    With `by_hidden_cause`, only walks that use a `<->` edge count.
-    """
-    start, goal = graph.index[x], graph.index[y]
-    # A state is a node, whether the walk arrived at an arrowhead, and whether it counts yet.
-    pending = [(start, False, not by_hidden_cause)]
-    seen = set(pending)
-    for node, at_head, counts in pending:
-        if node == goal:
-            if counts:
-                return True
-            continue
-        is_given = given >> node & 1
-        steps = []
-        if not is_given:
-            steps.append((graph.children[node] | graph.neighbours[node], True, counts))
-        if bool(is_given) == at_head:
-            steps.append((graph.parents[node] | graph.neighbours[node], False, counts))
-            steps.append((graph.spouses[node], True, True))
-        for others, arrives_at_head, now_counts in steps:
-            for other in members(others & ~(1 << start)):
-                if (state := (other, arrives_at_head, now_counts)) not in seen:
-                    seen.add(state)
-                    pending.append(state)
-    return False

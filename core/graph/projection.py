@@ -1,13 +1,12 @@
 """Taking unmeasured nodes out of a graph, and leaving what they imply between the others."""
 
 from collections.abc import Collection, Iterable
-from functools import reduce
 from itertools import combinations
-from operator import or_
 
 from core.errors import InputError, listed
-from core.graph.bits import members, reach
+from core.graph.bits import reach, union
 from core.graph.graph import Graph, Mark
+from core.graph.separation import Admg, Separators
 
 
 def project(graph: Graph, latent: Collection[str]) -> Graph:
@@ -17,20 +16,16 @@ def project(graph: Graph, latent: Collection[str]) -> Graph:
     hidden, shown = graph.bits(latent), [name for name in graph.nodes if name not in latent]
     # Each node with the latent ones that reach it directly, or through other latent ones.
     sources = {name: reach(graph.bits([name]), graph.parents, hidden) for name in shown}
-
-    def around(name: str, steps: tuple[int, ...]) -> int:
-        return reduce(or_, (steps[node] for node in members(sources[name])))
-
     edges: list[tuple[str, str, str]] = list(graph.marked(Mark.UNDIRECTED))
     edges += [
         (a, Mark.DIRECTED, b)
         for b in shown
-        for a in graph.names(around(b, graph.parents) & ~hidden)
+        for a in graph.names(union(sources[b], graph.parents) & ~hidden)
     ]
     edges += [
         (a, Mark.BIDIRECTED, b)
         for a, b in combinations(shown, 2)
-        if sources[b] & (sources[a] | around(a, graph.spouses))
+        if sources[b] & (sources[a] | union(sources[a], graph.spouses))
     ]
     return Graph.of(edges, shown)
 
@@ -51,18 +46,5 @@ def inseparable(graph: Graph, a: str, b: str, measured: int) -> bool:
 
     If any do, then their other measured ancestors do (Richardson and Spirtes).
     """
-    ancestors, goal = graph.ancestors(a) | graph.ancestors(b), graph.bits([b])
-    passable = ancestors & ~measured | goal
-    return bool(reach(graph.bits([a]), _moralised(graph, ancestors), passable) & goal)
-
-
-def _moralised(graph: Graph, within: int) -> list[int]:
-    """Adjacency in which each district of an ancestral set forms a clique with its parents."""
-    adjacent = [0] * len(graph.nodes)
-    for node in members(within):
-        family = district = reach(1 << node, graph.spouses, within)
-        for member in members(district):
-            family |= graph.parents[member]
-        for member in members(family):
-            adjacent[member] |= family
-    return adjacent
+    ends = graph.bits([a]), graph.bits([b])
+    return Separators.of(Admg.of(graph), *ends, allowed=measured).boundary() is None

@@ -1,6 +1,7 @@
-"""From a graph and a query to an estimand, or to the reason why there is none."""
+"""From a diagram and a query to an estimand, or to the reason why there is none."""
 
 from core.identification.query import Query
-from core.identification.verdict import Adjustment, Verdict, identify, possible_adjustments
+from core.identification.validity import flaw
+from core.identification.verdict import Verdict, identify, possible_estimands
 
-__all__ = ["Adjustment", "Query", "Verdict", "identify", "possible_adjustments"]
+__all__ = ["Query", "Verdict", "flaw", "identify", "possible_estimands"]

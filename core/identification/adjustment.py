@@ -1,64 +1,119 @@
-"""Adjustment sets for an effect that is identified and not zero.
+"""The complete adjustment criterion (Shpitser, VanderWeele and Robins), in one oriented graph.
 
-All DAGs that remain then agree on which sets are valid, so any one of them can be asked.
+A set is valid exactly if it holds nothing forbidden, and separates X from Y once the first arrow
+of each causal path is taken out. Selected nodes count as part of every set, so the effect is that
+in the population that the rows stand for.
 """
 
-from collections.abc import Collection
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
 
-from core.errors import InputError, listed, require_names
-from core.graph import Graph, Mark
-from core.graph.bits import members, reach
-from core.graph.equivalence import extend
-from core.graph.paths import connected
+from core.graph import Diagram, Graph, Path, Role
+from core.graph.bits import members
+from core.graph.separation import Admg, Separators
+from core.identification.obstacles import (
+    Confounding,
+    Forbidden,
+    OpenPath,
+    SelectionBias,
+)
 from core.identification.query import Query
-from core.identification.verdict import back_doors
 
 
-def optimal_set(graph: Graph, query: Query) -> tuple[str, ...]:
-    """The other parents of the nodes on causal paths (Henckel, Perković and Maathuis)."""
-    dag = extend(graph)[0]
-    causal = _causal_nodes(dag, query)
-    parents = 0
-    for node in members(causal):
-        parents |= dag.parents[node]
-    return dag.names(parents & ~causal & ~dag.bits([query.x]))
+@dataclass(frozen=True)
+class Criterion:
+    """One query in one graph of `->` and `<->`. Nodes and sets of them are bitsets."""
 
+    graph: Graph
+    x: int
+    y: int
+    causal: int
+    """The nodes after X on its causal paths to Y."""
+    forbidden: int
+    back_doors: Admg
+    """The proper back-door graph."""
+    measured: int
+    unmeasured: int
+    selected: int
 
-def ancestor_set(graph: Graph, query: Query) -> tuple[str, ...]:
-    """The ancestors of X and Y that are safe to adjust for.
+    @classmethod
+    def of(cls, oriented: Graph, diagram: Diagram, query: Query) -> Self:
+        whole = Admg.of(oriented)
+        x, y = oriented.bits([query.x]), oriented.bits([query.y])
+        causal = whole.descendants(x) & whole.ancestors(y) & ~x
+        return cls(
+            graph=oriented,
+            x=x,
+            y=y,
+            causal=causal,
+            forbidden=whole.descendants(causal) | x | y,
+            back_doors=whole.without_arrows(x, causal),
+            measured=diagram.measured,
+            unmeasured=diagram.having(Role.UNMEASURED),
+            selected=diagram.selected,
+        )
 
-    If any set is valid, so is this one, and that still holds among the measured variables
-    (Perković, Textor, Kalisch and Maathuis).
-    """
-    dag = extend(graph)[0]
-    return dag.names(dag.ancestors(query.y) & ~_forbidden(dag, query))
+    @property
+    def allowed(self) -> int:
+        return self.measured & ~self.forbidden
 
+    def flaw(self, adjust: int) -> Forbidden | OpenPath | SelectionBias | None:
+        if adjust & self.forbidden:
+            return Forbidden(self.graph.names(adjust & self.forbidden))
+        if self.selected & self.forbidden:
+            return self._selection_bias()
+        path = self.open_path(adjust)
+        return OpenPath(path) if path else None
 
-def flaw(graph: Graph, query: Query, adjust: Collection[str]) -> str:
-    """Why adjusting for these variables would bias the effect, or "" if it would not."""
-    require_names(adjust, graph.nodes, "the graph")
-    dag = extend(graph)[0]
-    causal, given = _causal_nodes(dag, query), dag.bits(adjust)
-    if after := given & _forbidden(dag, query):
-        return f"{listed(dag.names(after))} lies on the way to {query.y}, or follows from it"
-    if connected(back_doors(dag, query.x, causal), *query, given):
-        return f"it leaves a back-door path from {query.x} to {query.y} open"
-    if graph.marked(Mark.BIDIRECTED) and connected(
-        back_doors(graph, query.x, causal), *query, given, by_hidden_cause=True
-    ):
-        return "it may leave a path through a hidden common cause open"
-    return ""
+    def open_path(self, adjust: int) -> Path | None:
+        """A shortest biasing path that the set leaves open."""
+        given = adjust | self.selected
+        if not self.back_doors.connected(self.x, given) & self.y:
+            return None
+        return self.back_doors.open_path(next(members(self.x)), next(members(self.y)), given)
 
+    def optimal_set(self) -> int | None:
+        """The measured nodes nearest to Y, which are valid if any set is.
 
-def require_valid(graph: Graph, query: Query, adjust: Collection[str]) -> None:
-    if problem := flaw(graph, query, adjust):
-        raise InputError(f"Adjusting for {listed(adjust) or 'nothing'} is not valid: {problem}.")
+        With everything measured, they are the other parents of the nodes on causal paths (Henckel,
+        Perković and Maathuis). Otherwise, no set of ancestors of X and Y gives less variance
+        (Smucler, Sapienza and Rotnitzky).
+        """
+        if self.selected & self.forbidden:
+            return None
+        return self._separators(self.allowed).boundary()
 
+    def minimal_sets(self) -> Iterator[int]:
+        if not self.selected & self.forbidden:
+            yield from self._separators(self.allowed).minimal()
 
-def _forbidden(dag: Graph, query: Query) -> int:
-    """X, the nodes on its causal paths to Y, and all that follows from those."""
-    return reach(_causal_nodes(dag, query), dag.children) | dag.bits([query.x])
+    def obstacle(self) -> Confounding | SelectionBias:
+        """What stands in the way, given that no set is valid."""
+        unselected = replace(self, selected=0)
+        if self.selected & self.forbidden or unselected.optimal_set() is not None:
+            return self._selection_bias()
+        path = unselected._unblockable_path()
+        assert path, "The ancestors are a valid set unless they leave a path open."
+        return Confounding(path, self.graph.names(self._to_measure()))
 
+    def _separators(self, allowed: int) -> Separators:
+        return Separators.of(self.back_doors, self.y, self.x, allowed, self.selected)
 
-def _causal_nodes(dag: Graph, query: Query) -> int:
-    return dag.descendants(query.x) & dag.ancestors(query.y) & ~dag.bits([query.x])
+    def _unblockable_path(self) -> Path | None:
+        ancestors = self.back_doors.ancestors(self.x | self.y | self.selected)
+        return self.open_path(ancestors & self.allowed)
+
+    def _to_measure(self) -> int:
+        """Unmeasured nodes that would complete a valid set, none of which can be spared."""
+        needed = self._separators(self.allowed | self.unmeasured & ~self.forbidden).nearest() or 0
+        needed &= self.unmeasured
+        for node in members(needed):
+            fewer = needed & ~(1 << node)
+            if self._separators(self.allowed | fewer).boundary() is not None:
+                needed = fewer
+        return needed
+
+    def _selection_bias(self) -> SelectionBias:
+        to_blame = self.selected & self.forbidden or self.selected
+        return SelectionBias(self.graph.names(to_blame), self._unblockable_path())

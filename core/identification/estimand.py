@@ -1,6 +1,20 @@
 """What identification returns and estimation takes: the effect in terms of what was measured."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Basis(StrEnum):
+    """Why an adjustment set was picked."""
+
+    PARENTS = "parents"
+    """The direct causes of X, which is the paper's set."""
+    OPTIMAL = "optimal"
+    """The set nearest to Y, which gives the least variance."""
+    RANDOMISED = "randomised"
+    """X was set by chance, so the empty set will do."""
+    OWN = "own"
+    """The caller's choice."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +27,7 @@ class BackDoor:
     """Compare rows that differ in X and are alike in `adjust`."""
 
     adjust: tuple[str, ...] = ()
+    basis: Basis = Basis.OWN
 
 
 Estimand = NoEffect | BackDoor

@@ -1,81 +1,110 @@
 """Whether a graph pins down the effect of X on Y, and what the effect may be until it does."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from core.graph import Graph, Mark
-from core.graph.meek import Pdag
-from core.graph.paths import Route, connected, possibly_causal
+from core.graph import Diagram, Role
+from core.identification.adjustment import Criterion
+from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
+from core.identification.obstacles import InvisibleArrow, NotMeasured, Obstacle
 from core.identification.query import Query
+from core.identification.readings import (
+    beside_hidden_causes,
+    both_ways,
+    causal_paths,
+    invisible_start,
+    readings,
+    undirected_starts,
+)
+from core.identification.validity import flaw
 
-Adjustment = tuple[str, ...] | None
-"""The variables to adjust for, or None where X can't cause Y and the effect is zero."""
+MOST_WAYS = 1000
+"""Ways to orient the blocking edges can multiply without giving any new estimand."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    blocking_paths: tuple[tuple[str, ...], ...]
-    """A possibly causal path from X to Y for each undirected edge at X that starts one."""
-    confounded: bool
-    """Whether a hidden common cause may bias the adjustment for X's parents."""
-    zero: bool
-    """Whether Y descends from X in none of the DAGs that remain."""
-    parents: tuple[str, ...]
+    """Exactly one of `estimands`, `blocking_paths` and `obstacle` is there."""
+
+    estimands: tuple[Estimand, ...] = ()
+    """Best first."""
+    blocking_paths: tuple[tuple[str, ...], ...] = ()
+    """Each starts with an undirected edge that stands in the way.
+
+    It is a possibly causal path from X to Y, or else just the two ends of an edge whose direction
+    decides whether a hidden cause matters.
+    """
+    obstacle: Obstacle | None = None
+    """What stands in the way however the undirected edges point."""
+    parents: tuple[str, ...] = ()
+    """The direct causes of X that are known so far, measured or not."""
 
     @property
     def identified(self) -> bool:
-        return not self.blocking_paths and not self.confounded
+        return bool(self.estimands)
+
+    @property
+    def zero(self) -> bool:
+        """Whether Y descends from X in none of the graphs that remain."""
+        return NoEffect() in self.estimands
 
 
-def identify(graph: Graph, query: Query) -> Verdict:
-    """The exact test (Perković): no possibly causal path may start with an undirected edge."""
+def identify(diagram: Diagram, query: Query) -> Verdict:
+    graph = diagram.causal_graph
     query.check(graph.nodes, "the graph")
-    x, y = (graph.index[name] for name in query)
-    state = Pdag.of(graph)
-    routes = _routes_onward(state, x, y)
-    blocking = tuple(
-        tuple(graph.nodes[node] for node in (x, *route))
-        for first, route in routes.items()
-        if state.neighbours[x] >> first & 1
-    )
-    confounded = (
-        bool(graph.marked(Mark.BIDIRECTED))
-        and not state.parents[x] >> y & 1
-        and connected(back_doors(graph, query.x), *query, state.parents[x], by_hidden_cause=True)
-    )
-    return Verdict(blocking, confounded, not routes, graph.names(state.parents[x]))
+    verdict = Verdict(parents=graph.names(graph.parents[graph.index[query.x]]))
+    if paths := undirected_starts(graph, query):
+        return replace(verdict, blocking_paths=paths)
+    # An experiment is worth more than a graph's word that there is nothing to find.
+    if not causal_paths(graph, query) and diagram.role(query.x) is not Role.RANDOMISED:
+        return replace(verdict, estimands=(NoEffect(),))
+    if absent := graph.names(graph.bits(query) & ~diagram.measured):
+        return replace(verdict, obstacle=NotMeasured(absent))
+    if arrow := invisible_start(diagram, query):
+        return replace(verdict, obstacle=InvisibleArrow(arrow))
+    criteria = readings(diagram, query)
+    if estimands := _back_doors(diagram, query, criteria):
+        return replace(verdict, estimands=estimands)
+    if criteria and all(criterion.optimal_set() is None for criterion in criteria):
+        return replace(verdict, obstacle=criteria[0].obstacle())
+    edges = beside_hidden_causes(graph, graph.bits(query) | diagram.selected)
+    return replace(verdict, blocking_paths=edges)
 
 
-def back_doors(graph: Graph, x: str, causal: int = -1) -> Graph:
-    """The graph without the arrows from x into the `causal` nodes."""
-    out = {
-        (x, Mark.DIRECTED, child) for child in graph.names(graph.children[graph.index[x]] & causal)
-    }
-    return Graph(graph.nodes, tuple(edge for edge in graph.edges if edge not in out))
+def possible_estimands(diagram: Diagram, query: Query) -> Iterator[Estimand | None]:
+    """The first estimand under each way to orient the blocking edges, without repeats.
 
-
-def possible_adjustments(graph: Graph, query: Query) -> Iterator[Adjustment]:
-    """X's parents under each way to orient the edges that block identification.
-
-    Each choice is propagated before the next, so a set that no consistent DAG has never appears.
+    None stands for the ways that leave the effect unidentified, and for any too many to try. Each
+    choice is propagated before the next, so a set that no consistent DAG has never appears.
     """
-    x, y = (graph.index[name] for name in query)
-    seen: set[Adjustment] = set()
-    pending = [Pdag.of(graph)]
-    while pending:
-        state = pending.pop()
-        routes = _routes_onward(state, x, y)
-        if blockers := [first for first in routes if state.neighbours[x] >> first & 1]:
-            pending += [state.after((blockers[0], x)), state.after((x, blockers[0]))]
-        elif (found := graph.names(state.parents[x]) if routes else None) not in seen:
-            seen.add(found)
-            yield found
+    seen: set[Estimand | None] = set()
+    pending = [diagram.causal_graph]
+    for _ in range(MOST_WAYS):
+        graph = pending.pop()
+        verdict = identify(replace(diagram, graph=graph), query)
+        if verdict.blocking_paths:
+            pending += reversed(list(both_ways(graph, *verdict.blocking_paths[0][:2])))
+        elif (estimand := next(iter(verdict.estimands), None)) not in seen:
+            seen.add(estimand)
+            yield estimand
+        if not pending:
+            return
+    if None not in seen:
+        yield None
 
 
-def _routes_onward(state: Pdag, x: int, y: int) -> dict[int, Route]:
-    """The possibly causal paths from x to y, by the node that follows x."""
-    if state.parents[x] >> y & 1:
-        return {}
-    routes = possibly_causal(state, 1 << y, ~(state.parents[x] | 1 << x))
-    onward = state.children[x] | state.neighbours[x]
-    return {first: route for first, route in routes.items() if onward >> first & 1}
+def _back_doors(
+    diagram: Diagram, query: Query, criteria: Sequence[Criterion]
+) -> tuple[BackDoor, ...]:
+    """X's parents and the optimal set, as far as they are valid."""
+    graph, x = diagram.causal_graph, diagram.graph.index[query.x]
+    randomised = diagram.role(query.x) is Role.RANDOMISED
+    parents = graph.names(graph.parents[x] & ~diagram.selected)
+    candidates = {parents: Basis.RANDOMISED if randomised else Basis.PARENTS}
+    # A graph with an arrow into a randomised X is wrong about what comes before X.
+    if not (randomised and diagram.graph.parents[x] and not diagram.selected):
+        for criterion in criteria:
+            if (optimal := criterion.optimal_set()) is not None:
+                candidates.setdefault(graph.names(optimal), Basis.OPTIMAL)
+    valid = {basis: names for names, basis in candidates.items() if not flaw(diagram, query, names)}
+    return tuple(BackDoor(names, basis) for basis, names in valid.items())

@@ -10,8 +10,8 @@ from core.errors import InputError
 from core.graph import Graph
 from core.graph.equivalence import cpdag, extend, require_consistent
 from core.graph.meek import Pdag
-from core.graph.paths import connected
 from core.graph.projection import ancestral_graph
+from core.graph.separation import Admg
 from core.simulation import LinearModel
 from tests import oracles
 from tests.notation import graph
@@ -69,7 +69,9 @@ def test_walks_agree_with_d_separation(dag, random):
     x, y, *rest = random.sample(dag.nodes, len(dag.nodes))
     given = {name for name in rest if random.random() < 0.4}
     separated = nx.is_d_separator(oracles.digraph(dag.nodes, arrows(dag)), x, y, given)
-    assert connected(dag, x, y, dag.bits(given)) != separated
+    whole, blocking = Admg.of(dag), dag.bits(given)
+    assert (y in dag.names(whole.connected(dag.bits([x]), blocking))) != separated
+    assert (whole.open_path(dag.index[x], dag.index[y], blocking) is None) == separated
 
 
 @given(oracles.dags())
