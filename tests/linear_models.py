@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from core.graph import Diagram, Graph, Role
 from core.identification import Query
 from tests import oracles
+from tests.notation import graph
 
 
 class GenericModel:
@@ -30,6 +31,18 @@ class GenericModel:
 
     def slope(self, x, y, adjust):
         return oracles.slope(self.nodes, self.covariance, x, y, adjust)
+
+    def partial(self, a, b, given):
+        """The covariance of two variables given others."""
+        a, b, *rest = map(self.nodes.index, (a, b, *given))
+        slopes = np.linalg.solve(self.covariance[np.ix_(rest, rest)], self.covariance[rest, b])
+        return self.covariance[a, b] - self.covariance[a, rest] @ slopes
+
+
+def diagram(edges, ancestral=False, **roles):
+    """diagram("U -> X, U -> Y", unmeasured="U")"""
+    marked = {name: Role(role) for role, names in roles.items() for name in names}
+    return Diagram(graph(edges), marked, ancestral)
 
 
 def subsets(names):

@@ -8,6 +8,9 @@ from core.graph.bits import components, members, reach, union
 from core.graph.graph import Edge, Graph, Mark
 from core.graph.paths import Path
 
+MOST_PATH_SEARCHES = 300
+"""Open paths can be exponentially many, and nobody reads more than a few."""
+
 
 @dataclass(frozen=True, slots=True)
 class Admg:
@@ -50,22 +53,27 @@ class Admg:
             at_head |= new_heads
         return at_tail | at_head
 
-    def open_path(self, start: int, goal: int, given: int) -> Path | None:
-        """A shortest path between two nodes that `given` leaves open."""
-        opened = self.ancestors(given)
-        # A state is a node, and whether the path arrived there at an arrowhead.
-        seen = {(start, False), (start, True)}
-        pending = [(start, False, Path((self.nodes[start],)))]
-        for node, at_head, path in pending:
-            if node == goal:
-                return path
-            for edge, leaves_by_head, other, arrives_at_head in self._steps(node):
-                is_collider = at_head and leaves_by_head
-                is_open = opened >> node & 1 if is_collider else not given >> node & 1
-                if is_open and (other, arrives_at_head) not in seen:
-                    seen.add((other, arrives_at_head))
-                    pending.append((other, arrives_at_head, path.extended(edge)))
-        return None
+    def open_paths(self, start: int, goal: int, given: int) -> Iterator[Path]:
+        """Paths between two nodes that `given` leaves open, a shortest first.
+
+        Each further one is the shortest that avoids some edges of those before. That finds them
+        all in a graph of the size that people draw, and stops early in a dense one.
+        """
+        if not self.connected(1 << start, given) >> goal & 1:
+            return
+        pending: list[frozenset[Edge]] = [frozenset()]
+        found = set()
+        for avoided in pending:
+            path = self._shortest_open_path(start, goal, given, avoided)
+            if path is None:
+                continue
+            # With edges avoided, the shortest way may double back, and then it is no path.
+            if path not in found and len(set(path.nodes)) == len(path.nodes):
+                found.add(path)
+                yield path
+            for edge in path.edges:
+                if len(pending) < MOST_PATH_SEARCHES and avoided | {edge} not in pending:
+                    pending.append(avoided | {edge})
 
     def moralised(self, within: int) -> list[int]:
         """Adjacency in which each district of an ancestral set forms a clique with its parents.
@@ -78,6 +86,24 @@ class Admg:
             for member in members(family):
                 adjacent[member] |= family
         return adjacent
+
+    def _shortest_open_path(
+        self, start: int, goal: int, given: int, avoided: frozenset[Edge]
+    ) -> Path | None:
+        opened = self.ancestors(given)
+        # A state is a node, and whether the path arrived there at an arrowhead.
+        seen = {(start, False), (start, True)}
+        pending = [(start, False, Path((self.nodes[start],)))]
+        for node, at_head, path in pending:
+            if node == goal:
+                return path
+            for edge, leaves_by_head, other, arrives_at_head in self._steps(node):
+                is_collider = at_head and leaves_by_head
+                is_open = opened >> node & 1 if is_collider else not given >> node & 1
+                if is_open and edge not in avoided and (other, arrives_at_head) not in seen:
+                    seen.add((other, arrives_at_head))
+                    pending.append((other, arrives_at_head, path.extended(edge)))
+        return None
 
     def _steps(self, node: int) -> Iterator[tuple[Edge, bool, int, bool]]:
         """Each edge of a node: whether it has a head there, its other end, and a head there."""

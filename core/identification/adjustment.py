@@ -63,15 +63,13 @@ class Criterion:
             return Forbidden(self.graph.names(adjust & self.forbidden))
         if self.selected & self.forbidden:
             return self._selection_bias()
-        path = self.open_path(adjust)
+        path = next(self.open_paths(adjust), None)
         return OpenPath(path) if path else None
 
-    def open_path(self, adjust: int) -> Path | None:
-        """A shortest biasing path that the set leaves open."""
-        given = adjust | self.selected
-        if not self.back_doors.connected(self.x, given) & self.y:
-            return None
-        return self.back_doors.open_path(next(members(self.x)), next(members(self.y)), given)
+    def open_paths(self, adjust: int) -> Iterator[Path]:
+        """The biasing paths that the set leaves open, a shortest first."""
+        start, goal = next(members(self.x)), next(members(self.y))
+        return self.back_doors.open_paths(start, goal, adjust | self.selected)
 
     def optimal_set(self) -> int | None:
         """The measured nodes nearest to Y, which are valid if any set is.
@@ -102,7 +100,7 @@ class Criterion:
 
     def _unblockable_path(self) -> Path | None:
         ancestors = self.back_doors.ancestors(self.x | self.y | self.selected)
-        return self.open_path(ancestors & self.allowed)
+        return next(self.open_paths(ancestors & self.allowed), None)
 
     def _to_measure(self) -> int:
         """Unmeasured nodes that would complete a valid set, none of which can be spared."""

@@ -30,4 +30,20 @@ class BackDoor:
     basis: Basis = Basis.OWN
 
 
-Estimand = NoEffect | BackDoor
+@dataclass(frozen=True)
+class Instrument:
+    """Among rows alike in `given`, see how far Y follows the part of X that `node` moves."""
+
+    node: str
+    given: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FrontDoor:
+    """Among rows alike in `given`, chain X's effect on the mediators with theirs on Y."""
+
+    mediators: tuple[str, ...]
+    given: tuple[str, ...] = ()
+
+
+Estimand = NoEffect | BackDoor | Instrument | FrontDoor

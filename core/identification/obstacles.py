@@ -56,7 +56,14 @@ class OpenPath:
     path: Path
 
 
+@dataclass(frozen=True)
+class Unrelated:
+    """No open path ties this would-be instrument to X."""
+
+    node: str
+
+
 Obstacle = Confounding | SelectionBias | InvisibleArrow | NotMeasured
 """Why no estimand exists. `NotMeasured` is about X or Y themselves."""
-Flaw = NotMeasured | Forbidden | OpenPath | OpenEdges | SelectionBias | InvisibleArrow
-"""Why a given set is not valid."""
+Flaw = NotMeasured | Forbidden | OpenPath | OpenEdges | SelectionBias | InvisibleArrow | Unrelated
+"""Why a given set or instrument is not valid."""

@@ -1,10 +1,10 @@
 """Whether a graph pins down the effect of X on Y, and what the effect may be until it does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from core.graph import Diagram, Role
-from core.identification.adjustment import Criterion
 from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
 from core.identification.obstacles import InvisibleArrow, NotMeasured, Obstacle
 from core.identification.query import Query
@@ -16,8 +16,11 @@ from core.identification.readings import (
     readings,
     undirected_starts,
 )
+from core.identification.routes import all_instruments, front_doors, optimal_set
 from core.identification.validity import flaw
 
+MOST_INSTRUMENTS = 3
+"""Each is fitted, and shown beside the others."""
 MOST_WAYS = 1000
 """Ways to orient the blocking edges can multiply without giving any new estimand."""
 
@@ -27,7 +30,7 @@ class Verdict:
     """Exactly one of `estimands`, `blocking_paths` and `obstacle` is there."""
 
     estimands: tuple[Estimand, ...] = ()
-    """Best first."""
+    """Best first. Front doors and instruments are here only if no adjustment set works."""
     blocking_paths: tuple[tuple[str, ...], ...] = ()
     """Each starts with an undirected edge that stands in the way.
 
@@ -62,9 +65,9 @@ def identify(diagram: Diagram, query: Query) -> Verdict:
         return replace(verdict, obstacle=NotMeasured(absent))
     if arrow := invisible_start(diagram, query):
         return replace(verdict, obstacle=InvisibleArrow(arrow))
-    criteria = readings(diagram, query)
-    if estimands := _back_doors(diagram, query, criteria):
+    if estimands := _back_doors(diagram, query) or _detours(diagram, query):
         return replace(verdict, estimands=estimands)
+    criteria = readings(diagram, query)
     if criteria and all(criterion.optimal_set() is None for criterion in criteria):
         return replace(verdict, obstacle=criteria[0].obstacle())
     edges = beside_hidden_causes(graph, graph.bits(query) | diagram.selected)
@@ -93,18 +96,24 @@ def possible_estimands(diagram: Diagram, query: Query) -> Iterator[Estimand | No
         yield None
 
 
-def _back_doors(
-    diagram: Diagram, query: Query, criteria: Sequence[Criterion]
-) -> tuple[BackDoor, ...]:
+def _back_doors(diagram: Diagram, query: Query) -> tuple[BackDoor, ...]:
     """X's parents and the optimal set, as far as they are valid."""
     graph, x = diagram.causal_graph, diagram.graph.index[query.x]
     randomised = diagram.role(query.x) is Role.RANDOMISED
     parents = graph.names(graph.parents[x] & ~diagram.selected)
-    candidates = {parents: Basis.RANDOMISED if randomised else Basis.PARENTS}
+    found = {}
+    if not flaw(diagram, query, parents):
+        found[parents] = Basis.RANDOMISED if randomised else Basis.PARENTS
     # A graph with an arrow into a randomised X is wrong about what comes before X.
-    if not (randomised and diagram.graph.parents[x] and not diagram.selected):
-        for criterion in criteria:
-            if (optimal := criterion.optimal_set()) is not None:
-                candidates.setdefault(graph.names(optimal), Basis.OPTIMAL)
-    valid = {basis: names for names, basis in candidates.items() if not flaw(diagram, query, names)}
-    return tuple(BackDoor(names, basis) for basis, names in valid.items())
+    doubtful = randomised and diagram.graph.parents[x] and found
+    if not doubtful and (optimal := optimal_set(diagram, query)) is not None:
+        found.setdefault(optimal, Basis.OPTIMAL)
+    return tuple(BackDoor(adjust, basis) for adjust, basis in found.items())
+
+
+def _detours(diagram: Diagram, query: Query) -> tuple[Estimand, ...]:
+    """The front door comes first, as it describes everyone, and an instrument only some."""
+    return (
+        *islice(front_doors(diagram, query), 1),
+        *all_instruments(diagram, query)[:MOST_INSTRUMENTS],
+    )

@@ -71,7 +71,7 @@ def test_walks_agree_with_d_separation(dag, random):
     separated = nx.is_d_separator(oracles.digraph(dag.nodes, arrows(dag)), x, y, given)
     whole, blocking = Admg.of(dag), dag.bits(given)
     assert (y in dag.names(whole.connected(dag.bits([x]), blocking))) != separated
-    assert (whole.open_path(dag.index[x], dag.index[y], blocking) is None) == separated
+    assert any(whole.open_paths(dag.index[x], dag.index[y], blocking)) != separated
 
 
 @given(oracles.dags())

@@ -17,16 +17,9 @@ from core.identification.obstacles import (
     SelectionBias,
 )
 from tests import linear_models, oracles
-from tests.linear_models import having, subsets, valid_sets
-from tests.notation import graph
+from tests.linear_models import diagram, having, subsets, valid_sets
 
 XY = Query("X", "Y")
-
-
-def diagram(edges, ancestral=False, **roles):
-    """diagram("U -> X, U -> Y", unmeasured="U")"""
-    marked = {name: Role(role) for role, names in roles.items() for name in names}
-    return Diagram(graph(edges), marked, ancestral)
 
 
 def back_doors(verdict):

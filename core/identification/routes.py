@@ -1,0 +1,121 @@
+"""Every way to the effect that is right in all the graphs that a diagram allows.
+
+Each list is made as it is read, since a graph can have exponentially many sets.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from core.graph import Diagram, Graph, Path, Role, pair
+from core.graph.bits import members
+from core.identification import front_door, instruments
+from core.identification.adjustment import Criterion
+from core.identification.estimand import FrontDoor, Instrument
+from core.identification.query import Query
+from core.identification.readings import (
+    invisible_start,
+    oriented,
+    readings,
+    undirected_starts,
+)
+from core.identification.validity import instrument_flaw
+
+MOST_TRIED = 1000
+"""Of one reading's sets, when they must also suit the other readings, and may all fail to."""
+
+
+def minimal_sets(diagram: Diagram, query: Query) -> Iterator[tuple[str, ...]]:
+    """The valid adjustment sets of which no member can be spared, from Y's side towards X's."""
+    criteria, names = _criteria(diagram, query), diagram.graph.names
+    if len(criteria) == 1:
+        yield from map(names, criteria[0].minimal_sets())
+        return
+    sets = (each for criterion in criteria for each in islice(criterion.minimal_sets(), MOST_TRIED))
+    for adjust in dict.fromkeys(sets):
+        if not any(criterion.flaw(adjust) for criterion in criteria):
+            yield names(adjust)
+
+
+def optimal_set(diagram: Diagram, query: Query) -> tuple[str, ...] | None:
+    """The valid set that gives the least variance, if any set is valid."""
+    criteria = _criteria(diagram, query)
+    for adjust in (criterion.optimal_set() for criterion in criteria):
+        if adjust is not None and not any(criterion.flaw(adjust) for criterion in criteria):
+            return diagram.graph.names(adjust)
+    return None
+
+
+def biasing_paths(diagram: Diagram, query: Query, adjust: tuple[str, ...]) -> Iterator[Path]:
+    """The paths that a set leaves open, shortest first, under one reading of undirected edges."""
+    criterion = Criterion.of(oriented(diagram.causal_graph), diagram, query)
+    return criterion.open_paths(diagram.graph.bits(adjust))
+
+
+def all_instruments(diagram: Diagram, query: Query) -> list[Instrument]:
+    """Best first: the randomised, then the direct causes of X, then those that need least."""
+    criteria = _detour_criteria(diagram, query)
+    found = [
+        instrument
+        for node in (members(criteria[0].allowed) if criteria else ())
+        if (instrument := _instrument(diagram, query, criteria, 1 << node))
+    ]
+    graph = diagram.causal_graph
+    parents = graph.names(graph.parents[graph.index[query.x]])
+
+    def doubt(instrument: Instrument) -> tuple[bool, bool, int]:
+        randomised = diagram.role(instrument.node) is Role.RANDOMISED
+        return not randomised, instrument.node not in parents, len(instrument.given)
+
+    return sorted(found, key=doubt)
+
+
+def as_instrument(diagram: Diagram, query: Query, name: str) -> Instrument | None:
+    """One variable with the covariates that make it an instrument, if any do."""
+    return _instrument(diagram, query, _detour_criteria(diagram, query), diagram.graph.bits([name]))
+
+
+def possible_instruments(diagram: Diagram, query: Query) -> Iterator[Instrument]:
+    """The variables next to X that are instruments if they have no link of their own to Y."""
+    graph = diagram.causal_graph
+    x = graph.index[query.x]
+    for name in graph.names((graph.parents[x] | graph.spouses[x]) & diagram.measured):
+        if name != query.y:
+            edges = tuple(edge for edge in graph.edges if edge.pair != pair(name, query.y))
+            excluded = replace(diagram, graph=Graph(graph.nodes, edges))
+            if instrument := as_instrument(excluded, query, name):
+                yield instrument
+
+
+def front_doors(diagram: Diagram, query: Query) -> Iterator[FrontDoor]:
+    """Those that need no covariates come first."""
+    criteria, names = _detour_criteria(diagram, query), diagram.graph.names
+    for mediators, given in front_door.minimal_sets(criteria[0]) if criteria else ():
+        if all(front_door.holds(criterion, mediators, given) for criterion in criteria):
+            yield FrontDoor(names(mediators), names(given))
+
+
+def _criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
+    query.check(diagram.graph.nodes, "the graph")
+    if undirected_starts(diagram.causal_graph, query) or invisible_start(diagram, query):
+        return ()
+    return readings(diagram, query)
+
+
+def _detour_criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
+    """None in an ancestral graph, whose arrows don't say that a cause is direct or unconfounded."""
+    return () if diagram.ancestral else _criteria(diagram, query)
+
+
+def _instrument(
+    diagram: Diagram, query: Query, criteria: tuple[Criterion, ...], node: int
+) -> Instrument | None:
+    given = instruments.covariates(criteria[0], node) if criteria else None
+    if given is None or instruments.flaw(criteria[0], node, given):
+        return None
+    graph = diagram.causal_graph
+    instrument = Instrument(graph.names(node)[0], graph.names(given))
+    # The instrument's own ancestors may have undirected edges that X's and Y's have not.
+    if any(graph.neighbours) and instrument_flaw(diagram, query, instrument):
+        return None
+    return instrument
