@@ -1,0 +1,118 @@
+"""All of a diagram's independences, tested on a table and ranked."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.graph import Diagram, Pair, pair
+from core.independence.features import Variable, regressors
+from core.independence.implied import Independence, implied_independences
+from core.independence.residuals import FEWEST_SPARE_ROWS, Bin, dependence, profile, with_index
+from core.progress import Progress, silent
+from core.tables import Table
+
+FALSE_ALARMS = 0.05
+"""The chance that any test fails when the graph is right."""
+TRIFLE = 0.05
+"""A weaker dependence accounts for under a quarter of a percent of the variation."""
+MOST_ROWS = 20_000
+"""Enough to show any dependence above a trifle."""
+MOST_TESTS = 3000
+MOST_PROFILES = 30
+
+
+@dataclass(frozen=True)
+class IndependenceTest:
+    claim: Independence
+    p: float
+    """Adjusted for the number of tests, by Holm's method."""
+    strength: float
+    """As a correlation, from 0 to 1."""
+    rows: int
+    profile: tuple[Bin, ...] = ()
+    """For the worst failures, what is left of `b` along `a`."""
+    level: float | None = None
+    """If `b` is a category, the level whose share the profile shows."""
+
+    @property
+    def pair(self) -> Pair:
+        return pair(self.claim.a, self.claim.b)
+
+    @property
+    def violated(self) -> bool:
+        return self.p < FALSE_ALARMS and self.strength >= TRIFLE
+
+
+@dataclass(frozen=True)
+class GraphCheck:
+    tests: tuple[IndependenceTest, ...] = ()
+    """Worst first."""
+    untested: int = 0
+    """Independences that were too many, or that the table has too little to say about."""
+
+    @property
+    def failures(self) -> tuple[IndependenceTest, ...]:
+        return tuple(test for test in self.tests if test.violated)
+
+
+def check_graph(
+    table: Table, diagram: Diagram, focus: Collection[str] = (), progress: Progress = silent
+) -> GraphCheck:
+    """The table has each measured node. If tests are too many, those on `focus` are kept."""
+    claims = sorted(
+        implied_independences(diagram),
+        key=lambda claim: (claim.a not in focus and claim.b not in focus, len(claim.given)),
+    )
+    rows = np.sort(np.random.default_rng(0).permutation(table.rows)[:MOST_ROWS])
+    variables = {name: Variable.of(table[name], rows) for name in diagram.graph.names(diagram.measured)}
+    tests = []
+    chosen = claims[:MOST_TESTS]
+    for position, (claim, a, b, basis) in enumerate(_regressions(chosen, variables)):
+        progress("Testing the graph", position / len(chosen))
+        if found := dependence(a, b, with_index(basis, a)):
+            tests.append(IndependenceTest(claim, found.p, found.strength, len(basis)))
+    ranked = sorted(_holm(tests), key=lambda test: (not test.violated, -test.strength))
+    worst = [_with_profile(test, variables) for test in ranked[:MOST_PROFILES] if test.violated]
+    return GraphCheck((*worst, *ranked[len(worst) :]), len(claims) - len(tests))
+
+
+def _regressions(
+    claims: Sequence[Independence], variables: Mapping[str, Variable]
+) -> Iterator[tuple[Independence, Variable, Variable, np.ndarray]]:
+    """Each claim's two variables and basis, in the rows where it has no gap.
+
+    The claims about one later variable mostly share a basis, which is most of the work.
+    """
+    gaps = {name: np.isnan(variable.values) for name, variable in variables.items()}
+    groups = defaultdict(list)
+    for claim in claims:
+        own_gaps = (claim.a,) if gaps[claim.a].any() else ()
+        groups[claim.b, claim.given, own_gaps].append(claim)
+    for (later, given, own_gaps), group in groups.items():
+        rows = np.flatnonzero(~np.any([gaps[name] for name in (later, *given, *own_gaps)], axis=0))
+        if len(rows) > FEWEST_SPARE_ROWS:
+            b = variables[later].at(rows)
+            basis = regressors([variables[name].at(rows) for name in given], len(rows))
+            basis = with_index(basis, b)
+            for claim in group:
+                yield claim, variables[claim.a].at(rows), b, basis
+
+
+def _holm(tests: Sequence[IndependenceTest]) -> Iterator[IndependenceTest]:
+    adjusted = 0.0
+    for position, test in enumerate(sorted(tests, key=lambda test: test.p)):
+        adjusted = max(adjusted, test.p * (len(tests) - position))
+        yield replace(test, p=min(adjusted, 1.0))
+
+
+def _with_profile(test: IndependenceTest, variables: Mapping[str, Variable]) -> IndependenceTest:
+    _, a, b, basis = next(_regressions([test.claim], variables))
+    if b.is_number:
+        return replace(test, profile=profile(a, b.values, basis))
+    levels = np.unique(b.values)
+    shown = levels[1:] if len(levels) == 2 else levels
+    profiles = {float(level): profile(a, 1.0 * (b.values == level), basis) for level in shown}
+    level = max(profiles, key=lambda level: np.ptp([each.mean for each in profiles[level]]))
+    return replace(test, profile=profiles[level], level=level)
