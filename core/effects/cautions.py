@@ -66,8 +66,26 @@ class FewClusters:
     groups: int
 
 
+@dataclass(frozen=True)
+class InstrumentStrength:
+    """The estimate describes those whose cause the instrument moves."""
+
+    instrument: str
+    cause: str
+    f: float
+    """The first stage's F statistic."""
+    compliers: float | None
+    """Their share, if the instrument and the cause both have two values."""
+
+    @property
+    def weak(self) -> bool:
+        """By Staiger and Stock's rule."""
+        return self.f < 10
+
+
 Caution = (
     RowsDropped
+    | InstrumentStrength
     | CovariatesImputed
     | OutcomesWeighted
     | ThinOverlap

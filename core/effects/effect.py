@@ -25,6 +25,8 @@ class Estimate:
     error: float
     """The standard error. For a ratio, that of its logarithm."""
     interval: tuple[float, float]
+    ruled_out: tuple[float, float] | None = None
+    """A weak instrument's interval may have no ends, and still leave out this stretch."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Effect:
     error: float = 0.0
     """The standard error. For a ratio, that of its logarithm."""
     interval: tuple[float, float] = (0.0, 0.0)
+    ruled_out: tuple[float, float] | None = None
+    """As in `Estimate`."""
     contrast: Contrast | None = None
     """None where nothing was fitted, like `curve`."""
     curve: Curve | None = None

@@ -12,7 +12,6 @@ from core.effects.imputation import Imputer
 from core.effects.methods import Method, method_for
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population
-from core.effects.pooling import Pool
 from core.effects.problem import MOST_UNMATCHED, Fit, Problem, Unsupported
 from core.effects.sample import Sample, draw_sample
 from core.effects.sensitivity import robustness_value
@@ -47,14 +46,18 @@ def refine(
     sample = draw_sample(table, query, method.covariates, options, method.auxiliary)
     repeats = _repeats(sample, method, options.seed)
     completed, first = next(repeats)
-    cautions = (*_overlap_cautions(sample, first, options), *sample.cautions)
+    cautions = (
+        *method.review(sample, first),
+        *_overlap_cautions(sample, first, options),
+        *sample.cautions,
+    )
     start, end = completed.ends
     points = completed.points * sample.x_unit
     arms = [k for k in range(len(points)) if k != start and completed.discrete and len(points) > 2]
 
     fits, due = [first], LEAST_IMPUTATIONS if sample.rows.imputed else 1
     while True:
-        pool = Pool(fits, sample.y_unit)
+        pool = method.pool(fits, sample.y_unit)
         needed = _repeats_needed(sample, options, len(fits), pool.wobble(start, end))
         final = len(fits) >= needed
         if final or len(fits) == due:
@@ -64,6 +67,7 @@ def refine(
                 contrast.value,
                 contrast.error,
                 contrast.interval,
+                contrast.ruled_out,
                 contrast=sample.contrast,
                 curve=pool.curve(points),
                 population=first.population,

@@ -1,14 +1,19 @@
 """How each kind of estimand is fitted."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
-from core.effects import plain, regression, weighting
+from core.effects import front_door, instrument, plain, regression, weighting
+from core.effects.cautions import Caution
 from core.effects.nuisance import CrossFitter
-from core.effects.options import EffectOptions, Estimator, Population
-from core.effects.problem import Fit, Problem
+from core.effects.options import EffectOptions, Estimator, Population, Scale
+from core.effects.pooling import Pool
+from core.effects.problem import Fit, Problem, Unsupported
+from core.effects.sample import Sample
 from core.errors import InputError
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
 
 
 class Method(NamedTuple):
@@ -17,6 +22,9 @@ class Method(NamedTuple):
     """Their gaps are imputed."""
     auxiliary: tuple[str, ...] = ()
     """Rows with a gap in one of these are dropped."""
+    pool: type[Pool] = Pool
+    review: Callable[[Sample, Fit], tuple[Caution, ...]] = lambda sample, fit: ()
+    """What the reader must know about the first fit."""
 
 
 def method_for(estimand: Estimand, options: EffectOptions) -> Method:
@@ -39,4 +47,36 @@ def _debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     return (weighting.debiased if problem.discrete else regression.debiased)(problem, fitter)
 
 
-_METHODS: dict[type, Callable[[Any, EffectOptions], Method]] = {BackDoor: _back_door}
+def _instrument(estimand: Instrument, options: EffectOptions) -> Method:
+    _require_plain(options, "An instrument")
+    if options.scale is not Scale.DIFFERENCE:
+        offer = replace(options, scale=Scale.DIFFERENCE)
+        raise Unsupported("An instrument gives a difference, and no ratio.", offer)
+    fit = partial(instrument.fit, linear=options.estimator is Estimator.LINEAR)
+    return Method(fit, estimand.given, (estimand.node,), instrument.RatioPool, instrument.review)
+
+
+def _front_door(estimand: FrontDoor, options: EffectOptions) -> Method:
+    _require_plain(options, "The front door")
+    fit = partial(
+        front_door.fit,
+        back_door=_back_door(BackDoor(), options).fit,
+        linear=options.estimator is Estimator.LINEAR,
+    )
+    return Method(fit, estimand.given, estimand.mediators)
+
+
+def _require_plain(options: EffectOptions, route: str) -> None:
+    if options.estimator not in (Estimator.DEBIASED, Estimator.LINEAR):
+        offer = replace(options, estimator=Estimator.DEBIASED)
+        raise Unsupported(f"{route} needs the debiased or the linear estimator.", offer)
+    if options.population not in (None, Population.ALL):
+        offer = replace(options, population=None)
+        raise Unsupported(f"{route} leaves no choice of whom the effect is averaged over.", offer)
+
+
+_METHODS: dict[type, Callable[[Any, EffectOptions], Method]] = {
+    BackDoor: _back_door,
+    Instrument: _instrument,
+    FrontDoor: _front_door,
+}

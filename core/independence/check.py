@@ -66,7 +66,9 @@ def check_graph(
         key=lambda claim: (claim.a not in focus and claim.b not in focus, len(claim.given)),
     )
     rows = np.sort(np.random.default_rng(0).permutation(table.rows)[:MOST_ROWS])
-    variables = {name: Variable.of(table[name], rows) for name in diagram.graph.names(diagram.measured)}
+    variables = {
+        name: Variable.of(table[name], rows) for name in diagram.graph.names(diagram.measured)
+    }
     tests = []
     chosen = claims[:MOST_TESTS]
     for position, (claim, a, b, basis) in enumerate(_regressions(chosen, variables)):

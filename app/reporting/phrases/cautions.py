@@ -8,6 +8,7 @@ from core.effects.cautions import (
     CodesAveraged,
     CovariatesImputed,
     FewClusters,
+    InstrumentStrength,
     OutcomesWeighted,
     PopulationNarrowed,
     PossibleClusters,
@@ -51,6 +52,18 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
                 f"The data can't speak for everyone: {unmatched:.0%} of the rows have no "
                 f"counterpart at the other value of {label(cause)}. This is the effect on "
                 f"{_WHO[population]}."
+            )
+        case InstrumentStrength(instrument, cause, f, compliers):
+            who = "those" if compliers is None else f"the {compliers:.0%}"
+            strength = (
+                f"The instrument is weak (F = {f:.1f}): rely on the interval, which allows for "
+                "that, and not on the estimate."
+                if caution.weak
+                else f"The instrument is strong enough (F = {f:,.0f})."
+            )
+            return (
+                f"This describes {who} whose {label(cause)} is moved by {label(instrument)}, if it "
+                f"moves them all the same way. For others the effect may differ. {strength}"
             )
         case CodesAveraged(outcome):
             return f"{label(outcome)} is averaged as a score, which takes its steps to be equal."
