@@ -14,7 +14,6 @@ from core.effects.imputation import Imputer
 from core.effects.methods import Method, method_for
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population
-from core.effects.pooling import Pool
 from core.effects.problem import MOST_UNMATCHED, Fit, Problem, Unsupported
 from core.effects.sample import Sample, draw_sample
 from core.effects.threads import single_threaded
@@ -52,7 +51,11 @@ def refine(
     sample = draw_sample(table, query, method.covariates, options, method.auxiliary)
     repeats = _repeats(sample, method, options.seed)
     completed, first = next(repeats)
-    cautions = (*_overlap_cautions(sample, first, options), *sample.cautions)
+    cautions = (
+        *method.review(sample, first),
+        *_overlap_cautions(sample, first, options),
+        *sample.cautions,
+    )
     with single_threaded():
         diagnostics = diagnose(sample, completed, first) if isinstance(estimand, BackDoor) else None
     start, end = completed.ends
@@ -61,7 +64,7 @@ def refine(
 
     fits, due = [first], LEAST_IMPUTATIONS if sample.rows.imputed else 1
     while True:
-        pool = Pool(fits, sample.y_unit)
+        pool = method.pool(fits, sample.y_unit)
         needed = _repeats_needed(sample, options, len(fits), pool.wobble(start, end))
         final = len(fits) >= needed
         if final or len(fits) == due:
@@ -71,6 +74,7 @@ def refine(
                 contrast.value,
                 contrast.error,
                 contrast.interval,
+                contrast.ruled_out,
                 contrast=sample.contrast,
                 curve=pool.curve(points),
                 population=first.population,
