@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from app.methods.bayesian import Posterior, percent
 from app.study import Study
 from core.explanation import spell
-from core.knowledge.answers import Answer, standing
+from core.knowledge.answers import Answer
+from core.knowledge.log import standing
 from core.knowledge.orientation import Orientation, Source
 
 

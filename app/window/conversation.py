@@ -14,7 +14,8 @@ from app.window.tasks import Task
 from core.errors import listed
 from core.explanation import consequences, spell, spell_path, standing_of, why_directed, why_open
 from core.graph import Edge, Graph, Mark, Pair, pair
-from core.knowledge.answers import Answer, Claim, standing
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.log import standing
 from core.knowledge.orientation import Conflict
 from core.moments import Collinear
 

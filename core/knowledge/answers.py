@@ -1,7 +1,7 @@
-"""What an expert says about a pair of variables, and the log that both workspaces read."""
+"""What an expert can say of a pair of variables, or of one."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -62,24 +62,16 @@ _RELATIONS = {
     Claim.BEFORE: set(Relation) - {Relation.BACKWARD},
     Claim.RANDOMISED: {Relation.NONE, Relation.FORWARD},
 }
-_SENTENCES = {
-    Claim.CAUSES: "{a} causes {b}",
-    Claim.CAUSES_CONFOUNDED: "{a} causes {b}, and they also share a hidden cause",
-    Claim.HIDDEN: "Something unmeasured drives both {a} and {b}; neither causes the other",
-    Claim.NONE: "{a} and {b} have no direct link",
-    Claim.LINKED: "{a} and {b} are linked, in a way not known",
-    Claim.CANNOT_CAUSE: "{a} cannot cause {b}",
-    Claim.UNKNOWN: "Don't know about {a} and {b}",
-}
+_ALL_OTHERS = "*"
 _SPELLINGS = {claim.value: claim for claim in Claim} | {"<-": Claim.CAUSES}
-_CLAIM = re.compile(r"<->|->\+(?=\s)|-/>|->|<-|--|\?|(?<=\s)none(?=\s)", re.IGNORECASE)
+_CLAIM = re.compile(r"<->|->\+(?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before)(?=\s)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Answer:
     a: str
     claim: Claim
-    b: str
+    b: str = ""
     confidence: float = DEFAULT_CONFIDENCE
     """The chance that the answer is right."""
     expert: str = ""
@@ -88,6 +80,8 @@ class Answer:
     note: str = ""
     workspace: str = ""
     """Which workspace asked."""
+    id: str = ""
+    """Given when it is logged, and the same in every copy of the study."""
 
     def __post_init__(self) -> None:
         if self.a == self.b:
@@ -98,7 +92,11 @@ class Answer:
             )
 
     def __str__(self) -> str:
-        return f"{self.a} {self.claim} {self.b}"
+        return f"{self.a} {self.claim} {self.b}".rstrip()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.a,) if self.claim is Claim.RANDOMISED else (self.a, self.b)
 
     @property
     def pair(self) -> Pair:
@@ -108,6 +106,10 @@ class Answer:
     def relations(self) -> frozenset[Relation]:
         """The relations of (a, b) that agree with the answer."""
         return frozenset(_RELATIONS[self.claim])
+
+    def relations_from(self, first: str) -> frozenset[Relation]:
+        """The same, with the pair read from one of its ends."""
+        return self.relations if first == self.a else frozenset(r.reverse for r in self.relations)
 
     def likelihood(self) -> tuple[float, ...]:
         """The chance of this answer under each `Relation` of (a, b).
@@ -121,21 +123,15 @@ class Answer:
             for truth in Relation
         )
 
-    def sentence(self, label: Callable[[str], str] = str) -> str:
-        return _SENTENCES[self.claim].format(a=label(self.a), b=label(self.b))
 
+def parse_claims(
+    text: str, names: Collection[str], outcome: str | None = None
+) -> list[tuple[str, Claim, str]]:
+    """Read "A -> B". Names may hold spaces or marks, so each place to split is tried.
 
-def standing(log: Iterable[Answer]) -> tuple[Answer, ...]:
-    """The answers in force, oldest first: each expert's last word on each pair."""
-    latest: dict[tuple[str, Pair], Answer] = {}
-    for answer in log:
-        latest.pop((answer.expert, answer.pair), None)
-        latest[answer.expert, answer.pair] = answer
-    return tuple(latest.values())
-
-
-def parse_claim(text: str, names: Collection[str]) -> tuple[str, Claim, str]:
-    """Read "A -> B". Names may hold spaces or marks, so each place to split is tried."""
+    Beside "before", a * stands for all the other names. The outcome is not among those that came
+    first, since that would say that there is no effect.
+    """
     readings = []
     for match in _CLAIM.finditer(text):
         a, b = text[: match.start()].strip(), text[match.end() :].strip()
@@ -144,8 +140,17 @@ def parse_claim(text: str, names: Collection[str]) -> tuple[str, Claim, str]:
         readings.append((a, _SPELLINGS[match[0].lower()], b))
     if not readings:
         raise InputError(
-            f'"{text}" is not an answer. Write "A -> B", "A <-> B", "A none B" or "A ? B".'
+            f'"{text}" is not an answer. Write "A before B", "A -> B", "A <-> B", "A none B" or '
+            '"A ? B".'
         )
-    a, claim, b = max(readings, key=lambda reading: (reading[0] in names) + (reading[2] in names))
+    known = {*names, _ALL_OTHERS}
+    a, claim, b = max(readings, key=lambda reading: (reading[0] in known) + (reading[2] in known))
+    if claim is Claim.BEFORE and _ALL_OTHERS not in names:
+        if a == _ALL_OTHERS:
+            require_names([b], names, "the study")
+            return [(other, claim, b) for other in names if other not in (b, outcome)]
+        if b == _ALL_OTHERS:
+            require_names([a], names, "the study")
+            return [(a, claim, other) for other in names if other != a]
     require_names((a, b), names, "the study")
-    return a, claim, b
+    return [(a, claim, b)]

@@ -1,16 +1,18 @@
 """The deterministic graph: a starting graph, rebuilt to honour the knowledge and the log."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from core.errors import InputError, listed
 from core.graph import Edge, Graph, Mark, Pair, pair
-from core.graph.equivalence import colliders, cpdag, extend, find_cycle, pattern, without_cycles
+from core.graph.equivalence import colliders, extend, find_cycle, pattern
 from core.graph.meek import Arrow
-from core.knowledge.answers import Answer, Claim, Relation, standing
+from core.knowledge.answers import Answer, Claim, Relation
+from core.knowledge.arrows import Arrows
 from core.knowledge.constraints import Knowledge
+from core.knowledge.log import Entry, standing
 
 
 class Source(StrEnum):
@@ -19,6 +21,8 @@ class Source(StrEnum):
     KNOWLEDGE = "knowledge"
     EXPERT = "expert"
     PROPAGATED = "propagated"
+    ORDER = "order"
+    """The other way would complete a path from a later variable to an earlier one."""
     GUESS = "guess"
     """The corrections leave no way round a new collider, and this arrow was chosen to make it."""
 
@@ -33,10 +37,13 @@ class Reason:
     premises: tuple[Edge, ...] = ()
 
 
+Reasons = dict[Edge, Reason]
+
+
 @dataclass(frozen=True)
 class Orientation:
     graph: Graph
-    reasons: dict[Edge, Reason]
+    reasons: Reasons
     """For each edge that is not undirected."""
     set_aside: frozenset[Pair]
     """The pairs that the experts were asked about and could not orient."""
@@ -50,51 +57,59 @@ class Conflict(InputError):
         self.answers = answers
 
 
-def orient(start: Graph, knowledge: Knowledge, log: Iterable[Answer] = ()) -> Orientation:
+def orient(
+    start: Graph, knowledge: Knowledge, log: Iterable[Entry] = (), given: Collection[Edge] = ()
+) -> Orientation:
     """Rebuild the graph from its skeleton, surviving colliders, the knowledge and the answers.
 
-    Nothing is carried over from an earlier state, so an arrow that has lost its reason reopens.
+    The `given` arrows of `start` stand on their author's word. The others came from data, and
+    reopen once they have lost their reason, since nothing is carried over from an earlier state.
     """
-    said: dict[Pair, tuple[Answer, ...]] = defaultdict(tuple)
-    for answer in standing(log):
-        if {answer.a, answer.b} <= start.index.keys():
-            said[answer.pair] += (answer,)
+    answers = [x for x in standing(log) if start.index.keys() >= set(x.names)]
     knowledge = knowledge.among(start.nodes)
-    lines, certain = _settle_pairs(start, knowledge, said)
-    skeleton = Graph.of([*lines, *certain], start.nodes)
-    if cycle := find_cycle(skeleton):
-        involved = tuple(answer for edge in cycle for answer in certain[edge].answers)
-        raise _conflict(involved, f"the arrows would form a cycle ({listed(cycle, 30)})")
+    lines, stated, implied = _settle_pairs(start, knowledge, answers)
+    arrows = Arrows(start.nodes, knowledge.told(answers).order)
+    _require_possible(arrows, stated, answers)
 
-    inherited = _inherited_arrows(start, skeleton)
-    dag, guesses = extend(without_cycles(skeleton, list(inherited)), likely=start)
-    kept = set(dag.edges)
-    reasons = {edge: reason for edge, reason in inherited.items() if edge in kept}
-    reasons |= dict.fromkeys(guesses, Reason(Source.GUESS)) | certain
-    graph = _propagate(dag, reasons)
-    return Orientation(graph, reasons, frozenset(said) & {edge.pair for edge in lines})
+    # The order only says which way a link would point, so one that can't point so is dropped.
+    reasons = stated | {edge: why for edge, why in implied.items() if arrows.add(edge)}
+    skeleton = Graph.of([*lines, *reasons], start.nodes)
+    links = {edge.pair for edge in lines}
+    for edge, why in _inherited_arrows(start, skeleton, given).items():
+        if edge.pair in links and arrows.add(edge):
+            reasons[edge] = why
+    graph, reasons = _close(start, links, reasons, arrows)
+    return Orientation(graph, reasons, frozenset(x.pair for x in answers) & links)
 
 
 def _settle_pairs(
-    start: Graph, knowledge: Knowledge, said: dict[Pair, tuple[Answer, ...]]
-) -> tuple[list[Edge], dict[Edge, Reason]]:
-    """Pair by pair: the links left open by what is known, and the edges that it dictates."""
-    linked = {edge.pair for edge in start.marked(Mark.DIRECTED, Mark.UNDIRECTED)}
-    required = {pair(*arrow) for arrow in knowledge.required}
-    lines = []
-    certain = {
-        e: Reason(Source.GIVEN) for e in start.marked(Mark.BIDIRECTED) if not _overruled(e, said)
+    start: Graph, knowledge: Knowledge, answers: list[Answer]
+) -> tuple[list[Edge], Reasons, Reasons]:
+    """Pair by pair: the links left open, the edges said to exist, and the links left one way."""
+    said: dict[Pair, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        if answer.claim not in (Claim.UNKNOWN, Claim.RANDOMISED):
+            said[answer.pair].append(answer)
+    randomised = {x.a: x for x in answers if x.claim is Claim.RANDOMISED}
+    linked = {edge.pair for edge in start.marked(Mark.UNDIRECTED)}
+    linked |= {edge.pair for edge in start.marked(Mark.DIRECTED) if edge.b not in randomised}
+    # "A causes B" doesn't deny a hidden cause that an imported graph shows. "No link" does.
+    stated = {
+        edge: Reason(Source.GIVEN)
+        for edge in start.marked(Mark.BIDIRECTED)
+        if not randomised.keys() & set(edge.pair)
+        and not any(x.claim is Claim.NONE for x in said.get(edge.pair, ()))
     }
+    lines, implied = [], {}
+    required = {pair(*arrow) for arrow in knowledge.required}
     for a, b in [*sorted((linked | required) - said.keys()), *said]:
-        answers = tuple(x for x in said.get((a, b), ()) if x.claim is not Claim.UNKNOWN)
-        possible = knowledge.relations(a, b)
-        for answer in answers:
-            possible &= {r if answer.a == a else r.reverse for r in answer.relations}
+        own = (*said.get((a, b), ()), *(randomised[end] for end in (a, b) if end in randomised))
+        possible = knowledge.relations(a, b).intersection(*(x.relations_from(a) for x in own))
         if not possible:
-            raise _conflict(answers, "they disagree" if answers[1:] else "the knowledge forbids it")
+            raise _conflict(own, "they disagree" if own[1:] else "the knowledge forbids it")
         if Relation.NONE in possible and (a, b) not in linked:
             continue
-        reason = Reason(Source.EXPERT if answers else Source.KNOWLEDGE, answers)
+        reason = Reason(Source.EXPERT if own else Source.KNOWLEDGE, own)
         ways = {
             Relation.FORWARD: Edge(a, Mark.DIRECTED, b),
             Relation.BACKWARD: Edge(b, Mark.DIRECTED, a),
@@ -103,39 +118,60 @@ def _settle_pairs(
         if len(open_ways) == 2:
             lines.append(Edge(a, Mark.UNDIRECTED, b))
         elif open_ways:
-            certain[open_ways[0]] = reason
-        if possible == {Relation.HIDDEN} or any(
-            x.claim is Claim.CAUSES_CONFOUNDED for x in answers
-        ):
-            certain[Edge(a, Mark.BIDIRECTED, b)] = reason
-    return lines, certain
+            (implied if Relation.NONE in possible else stated)[open_ways[0]] = reason
+        if possible == {Relation.HIDDEN} or any(x.claim is Claim.CAUSES_CONFOUNDED for x in own):
+            stated[Edge(a, Mark.BIDIRECTED, b)] = reason
+    return lines, stated, implied
 
 
-def _overruled(hidden: Edge, said: dict[Pair, tuple[Answer, ...]]) -> bool:
-    # "A causes B" doesn't deny a hidden cause that an imported graph shows. "No link" does.
-    return any(answer.claim is Claim.NONE for answer in said.get(hidden.pair, ()))
+def _require_possible(arrows: Arrows, stated: Reasons, answers: list[Answer]) -> None:
+    """Add the stated arrows, or name the answers that can't all hold."""
+    graph = Graph.of(stated)
+    if cycle := find_cycle(graph):
+        involved = [answer for edge in cycle for answer in stated[edge].answers]
+        raise _conflict(involved, f"the arrows would form a cycle ({listed(cycle, 30)})")
+    for edge in graph.marked(Mark.DIRECTED):
+        if broken := arrows.breaks(edge):
+            early, late = broken
+            between = set(graph.names(graph.descendants(late) & graph.ancestors(early)))
+            involved = [x for x in answers if between >= set(x.names)]
+            raise _conflict(involved, f"{late} would cause {early}, which came before it")
+        arrows.add(edge)
 
 
 def _conflict(answers: Sequence[Answer], problem: str) -> Conflict:
-    quoted = listed((f'"{x}"' + (f" ({x.expert})" if x.expert else "") for x in answers), 30)
-    subject = f"answer{'s' * (len(answers) > 1)} {quoted}" if answers else "knowledge"
+    quoted = listed((f'"{x}" ({x.expert})' if x.expert else f'"{x}"' for x in answers), 30)
+    subject = {0: "knowledge", 1: f"answer {quoted}"}.get(len(answers), f"answers {quoted}")
     return Conflict(f"The {subject} can't hold: {problem}. Revise one.", tuple(answers))
 
 
-def _inherited_arrows(start: Graph, skeleton: Graph) -> dict[Edge, Reason]:
+def _inherited_arrows(start: Graph, skeleton: Graph, given: Collection[Edge]) -> Reasons:
     """The arrows of the starting graph that still stand by themselves."""
-    if cpdag(start) != start:
-        # It says more than data could, so its author vouches for every arrow.
-        return dict.fromkeys(start.marked(Mark.DIRECTED), Reason(Source.GIVEN))
     arrows = []
     for a, middle, b in colliders(start):
         into = skeleton.neighbours[middle] | skeleton.parents[middle]
         if into >> a & into >> b & ~(skeleton.adjacent[a] >> b) & 1:
             arrows += [Edge(start.nodes[end], Mark.DIRECTED, start.nodes[middle]) for end in (a, b)]
-    return dict.fromkeys(sorted(arrows), Reason(Source.DATA))
+    from_data = dict.fromkeys(sorted(set(arrows).difference(given)), Reason(Source.DATA))
+    return dict.fromkeys(sorted(given), Reason(Source.GIVEN)) | from_data
 
 
-def _propagate(dag: Graph, reasons: dict[Edge, Reason]) -> Graph:
+def _close(start: Graph, links: set[Pair], placed: Reasons, arrows: Arrows) -> tuple[Graph, Reasons]:
+    """Apply Meek's rules, and the order, in turn, until neither has anything to add."""
+    while True:
+        lines = ((a, Mark.UNDIRECTED, b) for a, b in links - arrows.pairs)
+        dag, guesses = extend(Graph.of([*lines, *placed], start.nodes), likely=start)
+        reasons = placed | dict.fromkeys(guesses, Reason(Source.GUESS))
+        graph = _propagate(dag, reasons)
+        if not (barred := arrows.first_against_order(graph)):
+            return graph, reasons
+        if arrows.add(opposite := Edge(barred.b, Mark.DIRECTED, barred.a)):
+            placed[opposite] = Reason(Source.ORDER)
+        else:
+            links = links - {barred.pair}
+
+
+def _propagate(dag: Graph, reasons: Reasons) -> Graph:
     """Close the arrows that have a reason under Meek's rules, adding the reasons of the rest."""
 
     def named(arrow: Arrow) -> Edge:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
-from core.knowledge.answers import Answer, Claim, parse_claim, standing
+from core.knowledge.answers import Answer, Claim, parse_claim
+from core.knowledge.log import standing
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.orientation import Conflict, Source, orient
 from tests import oracles

@@ -1,0 +1,151 @@
+"""Which variables the estimate depends on, and so which are worth a question about their timing."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from core.effects.problem import Z_95
+from core.interview.screening import Reading, Regression
+from core.interview.timing import Timing
+
+CONFOUNDER = 0.5
+"""A variable that the graph puts before X is needed if it moves the estimate by so many errors."""
+SURPRISE = 1.0
+"""One that the graph puts after X is seldom earlier, so it must move the estimate by more."""
+PRECISION = 0.03
+"""A variable that narrows the interval by this share is worth having, and one that widens it isn't."""
+IDLE = 2.0
+"""A variable says nothing of Y if it lowers the misfit by less for each of its terms (as in AIC)."""
+_NEGLIGIBLE = 0.05
+"""The search for the range's ends stops at steps of less than this many errors."""
+
+
+@dataclass(frozen=True)
+class Stake:
+    """The effect, roughly, under each answer about one variable."""
+
+    variable: str
+    if_earlier: float
+    if_later: float
+
+    @property
+    def size(self) -> float:
+        return abs(self.if_earlier - self.if_later)
+
+
+@dataclass(frozen=True)
+class Stakes:
+    adjust: tuple[str, ...]
+    """The likeliest adjustment set."""
+    reading: Reading
+    open: tuple[Stake, ...]
+    """What the estimate rests on that nobody has vouched for, the largest first."""
+    minor: tuple[Stake, ...]
+    """The other variables of unknown timing."""
+    range: tuple[float, float]
+    """It spans the 95% intervals under all the timings that are open."""
+
+
+def weigh(
+    regression: Regression, vouched: Mapping[str, Timing], later: Collection[str]
+) -> Stakes | None:
+    """`later` is the graph's guess. None if the earlier variables leave nothing to compare."""
+    unknown = [name for name in regression.blocks if name not in vouched]
+    earlier = [name for name in regression.blocks if vouched.get(name) is Timing.EARLIER]
+    guessed = [name for name in unknown if name not in later]
+    sure = regression.adjusting(earlier)
+    if sure.reading is None:
+        return None
+    likeliest = _without_instruments(_confounders_added(sure, guessed), earlier)
+    needed = likeliest.adjust - sure.adjust
+    likeliest = _predictors_added(likeliest, guessed)
+
+    now = _read(likeliest)
+    large, small = [], []
+    for name in unknown:
+        if other := likeliest.reading_toggled(name):
+            ends = (now, other) if name in likeliest.adjust else (other, now)
+            stake = Stake(name, *(end.estimate for end in ends))
+            matters = name in needed or stake.size > SURPRISE * now.error
+            (large if matters else small).append(stake)
+    return Stakes(
+        tuple(name for name in regression.blocks if name in likeliest.adjust),
+        now,
+        tuple(sorted(large, key=lambda stake: -stake.size)),
+        tuple(sorted(small, key=lambda stake: -stake.size)),
+        (_extreme(likeliest, unknown, -1), _extreme(likeliest, unknown, 1)),
+    )
+
+
+def _read(regression: Regression) -> Reading:
+    assert regression.reading is not None
+    return regression.reading
+
+
+def _toggles(regression: Regression, names: Collection[str]) -> dict[str, Reading]:
+    readings = ((name, regression.reading_toggled(name)) for name in names)
+    return {name: reading for name, reading in readings if reading}
+
+
+def _confounders_added(regression: Regression, guessed: list[str]) -> Regression:
+    """With as few of the guessed variables as give the estimate that all of them would."""
+    sure = regression.adjust
+    goal = regression.toggled(*guessed).reading
+
+    def suffices(each: Regression, reading: Reading) -> bool:
+        return goal is None or abs(reading.estimate - goal.estimate) < CONFOUNDER * reading.error
+
+    while options := _toggles(regression, [n for n in guessed if n not in regression.adjust]):
+        now = _read(regression)
+        name = max(options, key=lambda name: abs(options[name].estimate - now.estimate))
+        if abs(options[name].estimate - now.estimate) < SURPRISE * now.error:
+            if goal is None or suffices(regression, now):
+                break
+            name = min(options, key=lambda name: abs(options[name].estimate - goal.estimate))
+        regression = regression.toggled(name)
+    # A variable that came in early may have been made idle by those that followed.
+    for name in sorted(regression.adjust - sure):
+        now, other = _read(regression), regression.reading_toggled(name)
+        if other and suffices(regression, other) and abs(other.estimate - now.estimate) < SURPRISE * now.error:
+            regression = regression.toggled(name)
+    return regression
+
+
+def _predictors_added(regression: Regression, guessed: list[str]) -> Regression:
+    """With the guessed variables that narrow the interval and leave the estimate where it is."""
+    while options := _toggles(regression, [n for n in guessed if n not in regression.adjust]):
+        name = min(options, key=lambda name: options[name].error)
+        if options[name].error > (1 - PRECISION) * _read(regression).error:
+            break
+        regression = regression.toggled(name)
+    return regression
+
+
+def _without_instruments(regression: Regression, earlier: list[str]) -> Regression:
+    """Without the earlier variables that widen the interval and say nothing of Y."""
+    while True:
+        now = _read(regression)
+        idle = {
+            name: reading.error
+            for name, reading in _toggles(regression, regression.adjust & set(earlier)).items()
+            if reading.misfit - now.misfit < IDLE * regression.width(name)
+            and reading.error < (1 - PRECISION) * now.error
+        }
+        if not idle:
+            return regression
+        regression = regression.toggled(min(sorted(idle), key=idle.__getitem__))
+
+
+def _extreme(regression: Regression, unknown: list[str], side: int) -> float:
+    """The furthest that an interval reaches to one side, by a greedy search over the timings."""
+
+    def end(reading: Reading) -> float:
+        return side * reading.estimate + Z_95 * reading.error
+
+    least_step = _NEGLIGIBLE * _read(regression).error
+    while options := _toggles(regression, unknown):
+        name = max(options, key=lambda name: end(options[name]))
+        if end(options[name]) < end(_read(regression)) + least_step:
+            break
+        regression = regression.toggled(name)
+    return side * end(_read(regression))

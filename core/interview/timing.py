@@ -1,0 +1,53 @@
+"""Which variables came before the cause: as people have said it, and as the graph guesses.
+
+Without hidden causes, any set that holds X's parents and none of its descendants is valid. So this
+is all that must be known of a variable, whatever links the data has found or missed.
+"""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from core.graph import Graph, Mark
+from core.graph.bits import reach
+from core.identification import Query
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.constraints import Knowledge
+
+_ARROWS = Claim.CAUSES, Claim.CAUSES_CONFOUNDED
+
+
+class Timing(StrEnum):
+    EARLIER = "earlier"
+    """X does not cause it, so it is safe to adjust for."""
+    LATER = "later"
+    """It does not cause X, so it is safe to leave out, and may be harmful to adjust for."""
+
+
+def vouched_timing(
+    names: Iterable[str], x: str, knowledge: Knowledge, answers: Iterable[Answer]
+) -> dict[str, Timing]:
+    """What follows from the knowledge and the answers alone, with no help from the data."""
+    answers = tuple(answers)
+    knowledge = knowledge.told(answers)
+    arrows = [*knowledge.required, *((a.a, a.b) for a in answers if a.claim in _ARROWS)]
+    graph = Graph.of(((a, Mark.DIRECTED, b) for a, b in arrows), (x, *names, *knowledge.names))
+    causes, effects = set(graph.names(graph.ancestors(x))), set(graph.names(graph.descendants(x)))
+
+    earlier = causes | set(knowledge.randomised)
+    earlier |= {a for a, b in knowledge.order if b in causes}
+    earlier |= {n for a in answers if a.claim is Claim.HIDDEN and x in a.pair for n in a.pair}
+    later = effects | {b for a, b in knowledge.order if a in effects}
+    if x in knowledge.randomised:
+        later = set(graph.nodes)
+    # If X doesn't cause a variable, it causes none of its causes. The same goes the other way.
+    earlier = set(graph.names(reach(graph.bits(earlier & set(graph.nodes)), graph.parents)))
+    later = set(graph.names(reach(graph.bits(later), graph.children)))
+    timing = dict.fromkeys(later, Timing.LATER) | dict.fromkeys(earlier, Timing.EARLIER)
+    return {name: timing[name] for name in graph.nodes if name in timing and name != x}
+
+
+def guessed_later(graph: Graph, query: Query) -> set[str]:
+    """The variables that may follow from X or Y by the graph, taking X to come before Y."""
+    onward = [down | level for down, level in zip(graph.children, graph.neighbours, strict=True)]
+    upstream = graph.ancestors(query.x) & ~graph.descendants(query.y)
+    return set(graph.names(reach(graph.bits(query), onward, ~upstream))) - set(query)

@@ -1,0 +1,50 @@
+"""The log that both workspaces read. It only ever grows, so the record of an interview is whole."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from core.graph import Pair
+from core.knowledge.answers import Answer, Claim
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """An answer was taken back."""
+
+    answer: str
+    """Its `id`."""
+    time: str = ""
+    id: str = ""
+
+
+Entry = Answer | Withdrawal
+Log = tuple[Entry, ...]
+
+
+def withdrawn(log: Iterable[Entry]) -> set[str]:
+    return {entry.answer for entry in log if isinstance(entry, Withdrawal)}
+
+
+def standing(log: Iterable[Entry]) -> tuple[Answer, ...]:
+    """The answers in force, oldest first: not withdrawn, and not replaced by the same expert."""
+    log = tuple(log)
+    gone = withdrawn(log)
+    kept: list[Answer] = []
+    later: dict[tuple[str, Pair], list[Answer]] = {}
+    for entry in reversed(log):
+        if isinstance(entry, Answer) and entry.id not in gone:
+            rivals = later.setdefault((entry.expert, entry.pair), [])
+            if not any(_replaces(rival, entry) for rival in rivals):
+                kept.append(entry)
+            rivals.append(entry)
+    return tuple(reversed(kept))
+
+
+def _replaces(new: Answer, old: Answer) -> bool:
+    """A pair has one link. What came first is another matter, and may be said both ways round."""
+    claims = {new.claim, old.claim}
+    if Claim.BEFORE not in claims or Claim.UNKNOWN in claims:
+        return True
+    if claims == {Claim.BEFORE}:
+        return new.a == old.a
+    return not new.relations_from(new.a) & old.relations_from(new.a)
