@@ -10,6 +10,8 @@ from core.graph.equivalence import extend, require_consistent
 from core.knowledge.answers import Answer, Claim, Relation, relation_in
 from core.tables import Table
 
+_SIMULATED = "simulated expert"
+
 
 def random_dag(size: int, arcs: int, rng: np.random.Generator) -> Graph:
     """`arcs` arrows placed uniformly among V1, V2..., in a random causal order."""
@@ -70,7 +72,7 @@ class LinearModel:
 
 @dataclass(frozen=True)
 class SimulatedExpert:
-    """Right with chance `accuracy`, and otherwise giving any of the three wrong answers."""
+    """Right with chance `accuracy`, and otherwise giving any of the wrong answers."""
 
     truth: Graph
     """Ancestral, over the measured variables."""
@@ -84,4 +86,11 @@ class SimulatedExpert:
         if said is Relation.BACKWARD:
             a, b = b, a
         claim = {Relation.NONE: Claim.NONE, Relation.HIDDEN: Claim.HIDDEN}.get(said, Claim.CAUSES)
-        return Answer(a, claim, b, self.accuracy, "simulated expert")
+        return Answer(a, claim, b, self.accuracy, _SIMULATED)
+
+    def order(self, a: str, b: str) -> Answer:
+        """`a` counts as earlier unless `b` causes it."""
+        caused = bool(self.truth.descendants(b) & self.truth.bits([a]))
+        mistaken = self.rng.random() >= self.accuracy
+        first, second = (a, b) if caused == mistaken else (b, a)
+        return Answer(first, Claim.BEFORE, second, self.accuracy, _SIMULATED)

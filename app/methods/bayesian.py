@@ -12,11 +12,10 @@ from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, around, gather, usable
 from agfn.target import Target
 from app.study import Settings, Study
-from core.effects import default_contrast
+from core.effects import EffectOptions, default_contrast
 from core.effects.options import Contrast
 from core.graph import Graph, Pair
 from core.identification import Query
-from core.interview.analysis import change, figure, outcome
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
 from core.knowledge.log import standing
 from core.knowledge.orientation import orient
@@ -36,6 +35,7 @@ class Posterior:
     answers: tuple[Answer, ...]
     query: Query | None
     settings: Settings
+    options: EffectOptions
     nodes: tuple[str, ...]
     probabilities: np.ndarray
     """[a, b, relation]"""
@@ -48,28 +48,18 @@ class Posterior:
     converged: bool
     stale: bool
     credences: dict[Answer, float]
-    doubted: dict[Answer, str]
-    """The answers that the belief overrules, each with a sentence that says so."""
     notes: tuple[str, ...]
     effect: EffectDistribution | None
-    sentence: str
-    """The effect in words, or why there is none."""
+    """None without a query, or with one that the Bayesian method can't take."""
 
     @property
-    def caveat(self) -> str:
-        if self.effect is None:
-            return ""
-        return (
-            f"This takes each arrow as unconfounded, and {percent(self.effect.identified)} of the "
-            "belief identifies the effect without that assumption."
-        )
+    def doubted(self) -> list[Answer]:
+        """The answers that the belief overrules."""
+        return [answer for answer, chance in self.credences.items() if chance < OVERRULED]
 
     def is_for(self, study: Study) -> bool:
-        return (self.answers, self.query, self.settings) == (
-            study.answers,
-            study.query,
-            study.settings,
-        )
+        inputs = study.answers, study.query, study.settings, study.options
+        return (self.answers, self.query, self.settings, self.options) == inputs
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
@@ -92,7 +82,7 @@ def target(study: Study) -> Target:
         evidence = replace(evidence, notes=(*evidence.notes, note))
     else:
         evidence = gather(table)
-    return Target.of(evidence, study.knowledge, study.answers, study.settings.temperature)
+    return Target.of(evidence, study.certainties, study.answers, study.settings.temperature)
 
 
 def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Draws]:
@@ -124,7 +114,7 @@ def with_belief(
         or Belief(study.draws, study.answers).stale
     ):
         for sampler in train(study, plan, progress):
-            study = replace(study, draws=sampler, trained_on=study.sampler_inputs)
+            study = study.deriving(draws=sampler, trained_on=study.sampler_inputs)
     return study
 
 
@@ -138,23 +128,15 @@ def posterior(
     _require_compatible(study)
     belief = Belief(study.require_draws(), study.answers)
     query = study.query if study.query and set(study.query) <= set(belief.nodes) else None
-    effect, sentence = None, "Choose a cause and an outcome to see the effect."
-    if query:
-        effect = effect_distribution(belief, query, step(study, query))
-        sentence = _sentence(study, query, effect)
-    elif study.query:
-        sentence = (
-            "The Bayesian method has no effect here: it needs a numeric or binary cause and "
-            "outcome."
-        )
+    effect = effect_distribution(belief, query, step(study, query)) if query else None
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
     if strategy is Strategy.QUERY_AIMED and not query:
         strategy = Strategy.INFORMATION_GAIN
-    credences = belief.credences()
     return Posterior(
         study.answers,
         study.query,
         study.settings,
+        study.options,
         belief.nodes,
         belief.probabilities,
         belief.summary(),
@@ -165,11 +147,9 @@ def posterior(
         belief.disagreement,
         belief.converged,
         belief.stale,
-        credences,
-        {x: _doubt(study, x) for x, chance in credences.items() if chance < OVERRULED},
+        belief.credences(),
         belief.draws.target.evidence.notes,
         effect,
-        sentence,
     )
 
 
@@ -181,7 +161,7 @@ def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
 
 def contrast(study: Study, query: Query) -> Contrast:
     """The same one as in the deterministic workspace."""
-    return study.settings.effect.contrast or default_contrast(study.require_table()[query.x])
+    return study.options.contrast or default_contrast(study.require_table()[query.x])
 
 
 def step(study: Study, query: Query) -> float:
@@ -196,30 +176,5 @@ def step(study: Study, query: Query) -> float:
 
 def _require_compatible(study: Study) -> None:
     """Fallible answers may disagree. Those given as certain may not."""
-    if certain := [answer for answer in standing(study.answers) if answer.confidence == 1]:
+    if certain := [answer for answer in study.answers if answer.confidence == 1]:
         orient(Graph(study.variables), study.knowledge, certain)
-
-
-def _doubt(study: Study, answer: Answer) -> str:
-    cause = "data strongly contradicts" if study.knowledge.admits(answer) else "knowledge rules out"
-    return f"The {cause} “{answer.sentence(study.label)}”."
-
-
-def percent(chance: float) -> str:
-    """A sample can't show certainty, so rounding must not."""
-    return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
-
-
-def _sentence(study: Study, query: Query, effect: EffectDistribution) -> str:
-    x, y = (study.require_table()[name] for name in query)
-    chance = f"The chance that {x.title} causes {y.title} is {percent(effect.causes)}."
-    if effect.causes < 0.005:
-        return chance
-    given = effect.given_any()
-    low, high = map(figure, given.interval)
-    overall = f" With the chance of no effect, the mean is {figure(effect.mean)}."
-    return (
-        f"{chance} If it does, changing {change(x, contrast(study, query))} changes {outcome(y)} "
-        f"by {figure(given.mean)} (95% interval: {low} to {high})."
-        f"{overall * (effect.causes < 0.995)}"
-    )

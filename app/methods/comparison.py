@@ -1,58 +1,74 @@
 """Both methods side by side, on the one log of answers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from enum import StrEnum
 
 import numpy as np
 
 from agfn.posterior.results import EffectDistribution
-from app.methods.bayesian import Posterior, percent
-from app.methods.deterministic import Interview
+from app.methods.bayesian import Posterior
 from app.study import Workspace
-from core.effects.estimate import Effect
-from core.errors import listed
+from core.effects.effect import Effect
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import extend
 from core.graph.projection import inseparable
-from core.interview.analysis import Analysis
+from core.interview.finding import Fits
+from core.interview.interview import Interview
 from core.knowledge.answers import Answer
+
+CONVINCED, DIVIDED = 0.9, 0.5
+"""The shares of the belief that must agree with an estimate's sign, for each fate but failure."""
+
+
+class Fate(StrEnum):
+    SURVIVES = "survives"
+    IN_DOUBT = "is in doubt"
+    FAILS = "fails"
+
+
+@dataclass(frozen=True)
+class Survival:
+    """How the deterministic estimate fares once hidden causes are allowed for."""
+
+    zero: bool
+    same_sign: float
+    """The share of the belief that agrees with its sign, or that it is zero."""
+    overlap: bool
+    """Whether the two intervals do."""
+
+    @property
+    def fate(self) -> Fate:
+        if not self.overlap or self.same_sign < DIVIDED:
+            return Fate.FAILS
+        return Fate.SURVIVES if self.same_sign >= CONVINCED else Fate.IN_DOUBT
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    posterior: Posterior
     disagreements: dict[Pair, tuple[Edge | None, Edge | None]]
     """What the deterministic graph has there, and what the Bayesian summary has."""
     asked: dict[Workspace, tuple[Answer, ...]]
     following: dict[Workspace, Pair | None]
     """What each would ask next."""
     estimates: tuple[Effect, ...]
-    distribution: EffectDistribution | None
-    survives: bool | None
-    """Whether the deterministic estimate stands once hidden causes are allowed for."""
-    verdict: str
-
-    def account(self, workspace: Workspace, label: Callable[[str], str]) -> str:
-        asked = listed("–".join(map(label, answer.pair)) for answer in self.asked[workspace])
-        following = listed(map(label, self.following[workspace] or ()))
-        name = "Bayesian" if workspace is Workspace.BAYESIAN else "deterministic"
-        past = f"has asked about {asked}" if asked else "has asked nothing"
-        future = f"would next ask about {following}" if following else "has nothing more to ask"
-        return f"The {name} method {past}, and {future}."
+    survival: Survival | None
+    """None until both methods have an effect, and the deterministic one a sign."""
 
 
-@lru_cache(maxsize=1)
-def compare(interview: Interview, analysis: Analysis | None, posterior: Posterior) -> Comparison:
-    differing = disagreements(interview.state.graph, posterior.summary)
-    worthwhile = (question for question in posterior.questions if question.worthwhile)
+def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Comparison:
     following = {
-        Workspace.DETERMINISTIC: next((q.pair for q in interview.ranking.questions), None),
-        Workspace.BAYESIAN: next((q.pair for q in worthwhile), None),
+        Workspace.DETERMINISTIC: next((q.pair for q in interview.questions), None),
+        Workspace.BAYESIAN: next((q.pair for q in posterior.questions if q.worthwhile), None),
     }
-    asked = {w: tuple(x for x in posterior.answers if x.workspace == w) for w in Workspace}
-    estimates = analysis.effects if analysis else ()
+    estimates = fits.effects if fits else ()
     return Comparison(
-        differing, asked, following, estimates, posterior.effect, *_survival(analysis, posterior)
+        posterior,
+        disagreements(interview.state.graph, posterior.summary),
+        {w: tuple(x for x in posterior.answers if x.workspace == w) for w in Workspace},
+        following,
+        estimates,
+        posterior.effect and _survival(estimates, posterior.effect),
     )
 
 
@@ -75,23 +91,13 @@ def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None,
     return found
 
 
-def _survival(analysis: Analysis | None, posterior: Posterior) -> tuple[bool | None, str]:
-    if analysis is None or posterior.effect is None:
-        return None, posterior.sentence
-    signs = {np.sign(effect.estimate) for effect in analysis.effects}
+def _survival(estimates: tuple[Effect, ...], belief: EffectDistribution) -> Survival | None:
+    signs = {np.sign(effect.estimate) for effect in estimates}
     if len(signs) != 1:
-        return None, "The deterministic method has not settled the sign of the effect."
-    (sign,), ends = signs, [end for effect in analysis.effects for end in effect.interval]
-    low, high = min(ends), max(ends)
-    same_sign = float(np.mean(np.sign(posterior.effect.draws) == sign))
-    overlap = low <= posterior.effect.interval[1] and posterior.effect.interval[0] <= high
-    survives = overlap and same_sign >= 0.9
-    fate = "survives" if survives else "is in doubt" if overlap and same_sign >= 0.5 else "fails"
-    lead = (
-        "Once" if posterior.converged else "Provisionally, as the sampler has not converged: once"
-    )
-    return survives, (
-        f"{lead} hidden causes are allowed for, the deterministic estimate {fate}. Of the Bayesian "
-        f"belief, {percent(same_sign)} agrees {'with its sign' if sign else 'that it is zero'}. "
-        f"The two intervals {'overlap' if overlap else 'do not overlap'}."
+        return None
+    (sign,), ends = signs, [end for effect in estimates for end in effect.interval]
+    return Survival(
+        zero=not sign,
+        same_sign=float(np.mean(np.sign(belief.draws) == sign)),
+        overlap=bool(min(ends) <= belief.interval[1] and belief.interval[0] <= max(ends)),
     )

@@ -1,87 +1,139 @@
 """The deterministic workspace, as functions of the study."""
 
-from dataclasses import dataclass, replace
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from app.study import Origin, Start, Study
 from core.discovery import discover
-from core.discovery.stability import Check, checks, stability
-from core.graph import Graph
-from core.identification import Verdict, identify
-from core.interview.analysis import Analysis, analyse
-from core.interview.ranking import Ranking, rank, rank_whole_graph
-from core.knowledge.orientation import Orientation, orient
+from core.discovery.stability import stability
+from core.errors import require_names
+from core.graph import Diagram, Graph
+from core.identification.estimand import BackDoor
+from core.interview import checks, doubt
+from core.interview.finding import Finding, Request, fit
+from core.interview.interview import Interview, on_trust, whole_graph
+from core.interview.questions import Kind
+from core.interview.screening import Regression, screen
+from core.interview.timing import vouched_timing
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
+from core.simulation import SimulatedExpert
 
-
-@dataclass(frozen=True, eq=False)
-class Interview:
-    state: Orientation
-    verdict: Verdict | None
-    """None without a query."""
-    ranking: Ranking
+_SIMULATED_SECONDS = 0.2
+"""For each ranking, when nobody is there to wait for an exact one."""
 
 
 def learn(study: Study, progress: Progress = silent) -> Start:
-    settings = study.settings
+    """Under all that has been said of order. If that is all that is new, from the last graph."""
+    table, settings, last = study.require_table(), study.settings, study.derived.learned
+    said = study.constraints
+    resumes = last and last.graph.nodes == study.variables and (said.order or said.randomised)
     found = discover(
-        study.require_table(), study.knowledge, settings.method, settings.seed, progress
-    )
-    return Start(found.graph, Origin.LEARNED, found.notes, study.graph_inputs)
+        table, said, settings.method, settings.seed, progress, study.query or (),
+        earlier=last.graph if last and resumes else None,
+    )  # fmt: skip
+    return Start(found.graph, Origin.LEARNED, notes=found.notes, redundant=found.redundant)
 
 
 def with_graph(study: Study, progress: Progress = silent) -> Study:
     """The study with a starting graph that is up to date, learning one if need be."""
-    return study if study.graph_is_current else replace(study, start=learn(study, progress))
+    if study.graph_is_current:
+        return study
+    return study.deriving(learned=learn(study, progress), learned_from=study.graph_inputs)
 
 
 def resampled(study: Study, progress: Progress = silent) -> Start:
-    """The starting graph, with how often each edge survives resampling."""
-    shares = stability(study.require_table(), study.knowledge, study.settings.seed, progress)
+    """The learned graph, with how often each edge survives resampling."""
+    shares = stability(study.require_table(), study.constraints, study.settings.seed, progress)
     return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 
 
-def resolve(study: Study) -> Orientation:
-    return orient(_graph(study), study.knowledge, study.answers)
-
-
-def interview(study: Study, seconds: float = 5, progress: Progress = silent) -> Interview:
-    """The graph as it stands, and what to ask. Without a query, the aim is to orient it all."""
-    state = resolve(study)
-    if study.query is None:
-        return Interview(state, None, rank_whole_graph(state.graph, state.set_aside))
-    verdict = identify(state.graph, study.query)
-    ranking = rank(state.graph, study.query, state.set_aside, seconds)
-    if verdict.confounded:
-        ranking = replace(ranking, worst_case=None)
-    return Interview(state, verdict, ranking)
-
-
-def doubts(study: Study, progress: Progress = silent) -> list[Check]:
-    shares = dict(study.require_start().stability)
-    return checks(_graph(study), study.knowledge, study.answers, study.require_query(), shares)
-
-
-def effect(study: Study, progress: Progress = silent) -> Analysis:
-    table, query = study.require_table(), study.require_query()
-    analysis = analyse(table, resolve(study).graph, query, study.settings.effect, progress)
-    if (
-        analysis.effect
-        and analysis.effect.adjust is None
-        and study.require_start().origin is Origin.LEARNED
-    ):
-        caution = (
-            "A learned graph can miss a weak link, or turn one round. If the expert holds that "
-            f"{study.label(query.x)} causes {study.label(query.y)}, give that answer to "
-            "estimate it."
-        )
-        return replace(analysis, effects=(replace(analysis.effect, warnings=(caution,)),))
-    return analysis
-
-
-def _graph(study: Study) -> Graph:
-    """A graph that was imported or drawn takes in any other column that an answer links to it."""
+def resolve(study: Study, *further: Answer) -> Orientation:
+    """The graph under the knowledge, the answers, and any further ones."""
     start = study.require_start()
-    if start.origin is Origin.LEARNED:
-        return start.graph
-    named = (name for answer in study.answers for name in answer.pair)
-    return Graph.of(start.graph.edges, (*start.graph.nodes, *named))
+    # A graph takes in any other column that an answer links to it. A learned one takes them all.
+    links = (x for x in study.answers if x.claim not in (Claim.BEFORE, Claim.RANDOMISED))
+    others = [name for answer in links for name in answer.pair if name in study.variables]
+    others = [*study.variables] if start.origin is Origin.LEARNED else others
+    graph = Graph.of(start.graph.edges, (*start.graph.nodes, *others))
+    return orient(graph, study.knowledge, (*study.answers, *further), start.given)
+
+
+def diagram(study: Study, state: Orientation) -> Diagram:
+    return Diagram(state.graph, study.roles, study.require_start().ancestral)
+
+
+def screening(study: Study, progress: Progress = silent) -> Regression | None:
+    """What the stakes are worked out from, where there are any."""
+    if study.trusts_graph or not (study.table and study.query):
+        return None
+    return screen(study.table, study.query, study.options)
+
+
+def interview(
+    study: Study,
+    seconds: float = 5,
+    regression: Regression | None = None,
+    progress: Progress = silent,
+) -> Interview:
+    """The graph as it stands, and what to ask. `regression` is the `screening`, if at hand."""
+    state, query = resolve(study), study.query
+    if query is None:
+        return whole_graph(state)
+    own = None if study.options.adjust is None else BackDoor(study.options.adjust)
+    require_names(own.adjust if own else (), study.names, "the study")
+    if study.trusts_graph:
+        return on_trust(state, diagram(study, state), query, own, seconds)
+    groups = ({each.name, *each.sources} for each in study.require_start().redundant)
+    testimony = doubt.Testimony(
+        vouched_timing(study.variables, query.x, study.constraints, study.answers),
+        {answer.pair for answer in study.answers if answer.claim is Claim.UNKNOWN},
+        regression or screening(study),
+        {name for group in groups if group & set(query) for name in group},
+    )
+    return doubt.in_doubt(state, diagram(study, state), query, own, seconds, testimony)
+
+
+def doubtful_links(study: Study, progress: Progress = silent) -> list[checks.Check]:
+    return checks.checks(
+        partial(resolve, study),
+        diagram(study, resolve(study)),
+        study.require_query(),
+        dict(study.require_start().stability),
+        {answer.pair for answer in study.answers},
+    )
+
+
+def finding(study: Study, now: Interview | None = None, progress: Progress = silent) -> Finding:
+    """With its final fits. `now` is the study's interview, if at hand."""
+    table = study.require_table()
+    study.require_query()
+    now = now or interview(study)
+    fits = deque(fit(table, Request.of(now, study.options), (), progress), maxlen=1).pop()
+    return Finding(now, study.options, fits)
+
+
+def simulate(
+    study: Study,
+    expert: SimulatedExpert,
+    regression: Regression | None = None,
+    *,
+    to_whole_graph: bool = False,
+) -> Iterator[tuple[Study, Interview]]:
+    """The study before any question, and after each. It may go on to whatever links are open."""
+    regression = regression or screening(study)
+    while True:
+        study = with_graph(study)
+        yield study, (now := interview(study, _SIMULATED_SECONDS, regression))
+        questions = now.questions or (whole_graph(now.state).questions if to_whole_graph else ())
+        if not questions:
+            return
+        reply = expert.order if questions[0].kind is Kind.ORDER else expert.answer
+        with suppress(Conflict):  # The question is spent, and the answer is refused.
+            answered = study.answered(reply(*questions[0].pair))
+            resolve(answered)
+            study = answered

@@ -18,8 +18,7 @@ from core.formats.matching import match_nodes
 from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
 from core.graph.projection import ancestral_graph
-from core.identification import possible_adjustments
-from core.interview.analysis import figure
+from core.interview.interview import Interview
 from core.interview.ranking import rank_whole_graph
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Relation, relation_in
 from core.knowledge.orientation import Conflict
@@ -52,16 +51,6 @@ class Trial:
         margin = 1.96 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
         return np.array([mean, (mean - margin).clip(min=0), mean + margin])
 
-    @property
-    def sentence(self) -> str:
-        (wrong, effect), (bayesian_wrong, bayesian_effect) = self.summary()[0, :, -1]
-        return (
-            f"After {self.terms.questions} questions, the deterministic method has {wrong:.1f} "
-            f"wrong pairs and misses the effect by {figure(effect, 2)}. "
-            f"The Bayesian one has {bayesian_wrong:.1f}, and misses by "
-            f"{figure(bayesian_effect, 2)}. The true effect is {figure(self.true_effect)}."
-        )
-
     def rows(self) -> list[list[object]]:
         header = [f"{measure}{end}" for measure in MEASURES for end in ("", ", low", ", high")]
         summary = self.summary()
@@ -91,7 +80,7 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
         )
     truth = Document(truth).renamed(match_nodes(truth.nodes, table.names)).graph
     require_names(query, truth.nodes, "the true graph")
-    study = replace(study, answers=()).leaving_out(
+    study = replace(study, log=()).leaving_out(
         c.name for c in table.used if c.name not in truth.index
     )
     study = deterministic.with_graph(study, progress)
@@ -103,14 +92,18 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     true_effect = step * float(fit_slopes(pack(shown)[None], evidence, query)[0][0])
     seen_by_all = ancestral_graph(truth, (name for name in study.variables if name in truth.index))
 
+    regression = deterministic.screening(study)
+
     def one_run(rng: np.random.Generator) -> np.ndarray:
-        graphs = _interview(study, SimulatedExpert(seen_by_all, terms.accuracy, rng))
+        states = deterministic.simulate(
+            study, SimulatedExpert(seen_by_all, terms.accuracy, rng), regression, to_whole_graph=True
+        )
         expert = SimulatedExpert(shown, terms.accuracy, rng)
         beliefs = simulate_interview(
             first, expert, following(study.settings.strategy, query, expert)
         )
         results = (
-            ((_wrong_pairs(graph, shown), _mean_effect(study, graph)) for graph in graphs),
+            ((_wrong_pairs(now.state.graph, shown), _mean_effect(study, now)) for _, now in states),
             (
                 (wrong_pairs(b, shown), step * b.weights @ slopes(b.draws, query)[0])
                 for b in beliefs
@@ -136,20 +129,6 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     return Trial(terms, true_effect, np.array(runs))
 
 
-def _interview(study: Study, expert: SimulatedExpert) -> Iterator[Graph]:
-    """The graph after each answer: on the query first, and then on whatever is still open."""
-    while True:
-        now = deterministic.interview(study, 0.2)
-        yield now.state.graph
-        questions = now.ranking.questions or rank_whole_graph(now.state.graph).questions
-        if not questions:
-            return
-        with suppress(Conflict):  # The question is spent, and the answer is refused.
-            answered = study.answered(expert.answer(*questions[0].pair))
-            deterministic.resolve(answered)
-            study = answered
-
-
 def _wrong_pairs(graph: Graph, truth: Graph) -> float:
     """An undirected edge is half right where the truth has an arrow."""
     lines = {frozenset(edge.pair) for edge in graph.marked(Mark.UNDIRECTED)}
@@ -163,16 +142,10 @@ def _wrong_pairs(graph: Graph, truth: Graph) -> float:
     return wrong
 
 
-def _mean_effect(study: Study, graph: Graph) -> float:
-    """Over the parent sets that remain. It is linear, like the truth that it is set against."""
+def _mean_effect(study: Study, now: Interview) -> float:
+    """Over the readings that remain. It is linear, like the truth that it is set against."""
     table, query = study.require_table(), study.require_query()
-    options = EffectOptions(study.settings.effect.contrast, estimator=Estimator.LINEAR)
-    effects = [
-        0
-        if names is None
-        else estimate(
-            table[query.x], table[query.y], tuple(table[n] for n in names), options
-        ).estimate
-        for names in islice(possible_adjustments(graph, query), 64)
-    ]
-    return float(np.mean(effects))
+    options = EffectOptions(study.options.contrast, estimator=Estimator.LINEAR)
+    estimands = now.estimands[:1] if now.estimable else now.estimands
+    effects = [estimate(table, query, estimand, options).estimate for estimand in estimands]
+    return float(np.mean(effects or 0))

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from app.study.model import Origin, Start, Study
+from app.study.model import Study
+from app.study.parts import Analysis, Origin, Start
 from core.errors import InputError
 from core.formats import Document
-from core.graph import Graph
+from core.graph import Edge, Graph
+from core.knowledge.answers import Answer
 from core.identification import Query
 
 
@@ -15,11 +17,10 @@ def is_drawn(study: Study, name: str) -> bool:
 
 
 def with_variable(study: Study, name: str) -> Study:
+    """A learned graph that is drawn on is no longer learned again, and is still no more trusted."""
     start = study.start or Start(Graph(), Origin.DRAWN)
-    name = _new_name(name, start.graph.nodes)
-    origin = Origin.IMPORTED if start.origin is Origin.LEARNED else start.origin
-    graph = Graph.of(start.graph.edges, (*start.graph.nodes, name))
-    return replace(study, start=replace(start, graph=graph, origin=origin, inputs=""))
+    graph = Graph.of(start.graph.edges, (*start.graph.nodes, _new_name(name, start.graph.nodes)))
+    return replace(study, given=replace(start, graph=graph))
 
 
 def renamed(study: Study, old: str, name: str) -> Study:
@@ -28,34 +29,56 @@ def renamed(study: Study, old: str, name: str) -> Study:
     def new(each: str) -> str:
         return name if each == old else each
 
-    effect = study.settings.effect
+    def respelled(analysis: Analysis) -> Analysis:
+        own = analysis.options.adjust
+        options = replace(analysis.options, adjust=own and tuple(map(new, own)))
+        return Analysis(Query(*map(new, analysis.query)), options)
+
+    start = replace(
+        start,
+        graph=Document(start.graph).renamed({old: name}).graph,
+        given=tuple(Edge(new(a), mark, new(b)) for a, mark, b in start.given),
+        roles={new(each): role for each, role in start.roles.items()},
+        stability=(),
+    )
+    log = (replace(x, a=new(x.a), b=new(x.b)) if isinstance(x, Answer) else x for x in study.log)
     return replace(
         study,
-        start=replace(start, graph=Document(start.graph).renamed({old: name}).graph, stability=()),
+        given=start,
         knowledge=study.knowledge.renamed(new),
+        log=tuple(log),
+        analyses=tuple(map(respelled, study.analyses)),
         query=study.query and Query(*map(new, study.query)),
-        answers=tuple(replace(x, a=new(x.a), b=new(x.b)) for x in study.answers),
         layout=study.layout.placing(old, None).placing(name, study.layout.positions.get(old)),
-    ).configured(effect=replace(effect, adjust=effect.adjust and tuple(map(new, effect.adjust))))
+    )
 
 
 def without_variable(study: Study, name: str) -> Study:
     """Its edges go with it, and so do the answers and the knowledge that speak of it."""
     start = study.require_start()
-    graph = Graph.of(
-        (edge for edge in start.graph.edges if name not in edge.pair),
-        (node for node in start.graph.nodes if node != name),
+    edges = (edge for edge in start.graph.edges if name not in edge.pair)
+    start = replace(
+        start,
+        graph=Graph.of(edges, (node for node in start.graph.nodes if node != name)),
+        given=tuple(edge for edge in start.given if name not in edge.pair),
+        roles={each: role for each, role in start.roles.items() if each != name},
+        stability=(),
     )
-    study = replace(
-        study,
-        start=replace(start, graph=graph, stability=()),
+    analyses = (
+        replace(each, options=replace(each.options, adjust=None))
+        if name in (each.options.adjust or ())
+        else each
+        for each in study.analyses
+        if name not in each.query
+    )
+    return replace(
+        study.withdrawing(*(x for x in study.log if isinstance(x, Answer) and name in x.names)),
+        given=start,
         knowledge=study.knowledge.among(set(study.names) - {name}),
-        answers=tuple(answer for answer in study.answers if name not in answer.pair),
+        analyses=tuple(analyses),
+        query=None if name in (study.query or ()) else study.query,
         layout=study.layout.placing(name, None),
     )
-    if name in (study.settings.effect.adjust or ()):
-        study = study.configured(effect=replace(study.settings.effect, adjust=None))
-    return study.asking(None) if name in (study.query or ()) else study
 
 
 def _new_name(text: str, taken: tuple[str, ...]) -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from app.study import draws_file
-from app.study.model import Layout, Settings, Start, Study
+from app.study import draws_file, schema
+from app.study.migration import migrated
+from app.study.model import Study
 from core.errors import InputError
 from core.files import replacing
 from core.graph import Graph
@@ -22,43 +23,11 @@ from core.tables import Column, Kind, Table, Transform
 from core.tables.layout import Reading
 
 SUFFIX = ".whichway"
-VERSION = 1
 MANIFEST = "study.json"
 SAMPLER = "sampler.safetensors"
 COLUMN_PREFIX = "table-"
 MOST_UNPACKED = 2**32
 _MOST_COMPRESSED = 2**22
-
-
-class _Column(msgspec.Struct):
-    name: str
-    kind: Kind
-    levels: tuple[str, ...]
-    left_out: str
-    label: str
-    description: str
-    transform: Transform
-
-
-class _Header(msgspec.Struct):
-    version: int
-
-
-class _Manifest(_Header):
-    title: str
-    source: str
-    fingerprint: str
-    reading: Reading
-    start: Start | None
-    knowledge: Knowledge
-    query: Query | None
-    answers: tuple[Answer, ...]
-    settings: Settings
-    layout: Layout
-    columns: list[_Column]
-
-
-_SHARED = [name for name in _Manifest.__struct_fields__ if name not in ("version", "columns")]
 
 
 def save(study: Study, path: Path, progress: Progress = silent) -> None:
@@ -74,7 +43,7 @@ def save(study: Study, path: Path, progress: Progress = silent) -> None:
                 name, values, zipfile.ZIP_STORED if len(values) > _MOST_COMPRESSED else None
             )
         if study.draws:
-            archive.writestr(SAMPLER, draws_file.encode(study.draws, study.trained_on))
+            archive.writestr(SAMPLER, draws_file.encode(study.draws, study.derived.trained_on))
 
 
 def load(path: Path) -> Study:
@@ -93,20 +62,14 @@ def load(path: Path) -> Study:
         EOFError,
         LookupError,
         RuntimeError,
+        TypeError,
         ValueError,
     ) as error:
         raise InputError(f"{path.name} is damaged, or is not a Whichway study: {error}") from error
 
 
 def manifest(study: Study) -> bytes:
-    columns = [
-        _Column(*(getattr(column, name) for name in _Column.__struct_fields__))
-        for column in (study.table.columns if study.table else ())
-    ]
-    shared = {name: getattr(study, name) for name in _SHARED}
-    return msgspec.json.encode(
-        _Manifest(version=VERSION, columns=columns, **shared), enc_hook=_plain
-    )
+    return msgspec.json.encode(schema.from_study(study))
 
 
 def column_parts(study: Study) -> Iterator[tuple[str, memoryview]]:
@@ -119,35 +82,22 @@ def column_parts(study: Study) -> Iterator[tuple[str, memoryview]]:
 
 def assemble(read: Callable[[str], bytes], has_sampler: bool, has_table: bool = True) -> Study:
     """A study from its parts, wherever they are kept."""
-    document = read(MANIFEST)
-    if (version := msgspec.json.decode(document, type=_Header).version) > VERSION:
-        raise InputError(f"It was saved by a newer Whichway (format {version}). Update Whichway.")
-    saved = msgspec.json.decode(document, type=_Manifest)
+    saved = msgspec.convert(migrated(msgspec.json.decode(read(MANIFEST), type=dict)), schema.Study)
     columns = tuple(
-        Column(
-            values=np.frombuffer(read(_part(saved.fingerprint, k)), "<f8"),
-            **msgspec.structs.asdict(c),
-        )
-        for k, c in enumerate(saved.columns if has_table else ())
+        schema.to_column(column, np.frombuffer(read(_part(saved.fingerprint, position)), "<f8"))
+        for position, column in enumerate(saved.columns if has_table else ())
     )
     if len({len(column.values) for column in columns}) > 1:
         raise ValueError("its columns differ in length")
-    study = Study(
-        table=Table(columns) if columns else None, **{n: getattr(saved, n) for n in _SHARED}
-    )
-    if start := study.start:
-        study = replace(
-            study, start=replace(start, graph=Graph.of(start.graph.edges, start.graph.nodes))
-        )
-    if has_sampler:
-        sampler, trained_on = draws_file.decode(read(SAMPLER))
-        study = replace(study, draws=sampler, trained_on=trained_on)
-    return study
+    study = schema.to_study(saved, Table(columns) if columns else None)
+    if not has_sampler:
+        return study
+    draws, trained_on = draws_file.decode(read(SAMPLER))
+    current = trained_on == saved.sampler_inputs
+    return study.deriving(draws=draws, trained_on=study.sampler_inputs if current else "")
 
 
 def _part(fingerprint: str, position: int) -> str:
     return f"{COLUMN_PREFIX}{fingerprint[:12]}-{position}.f64"
 
 
-def _plain(value: np.generic) -> object:
-    return value.item()

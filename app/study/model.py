@@ -1,82 +1,26 @@
-"""A study is a table, a starting graph, a query and a log of answers. All else follows from it."""
+"""A study is a table, a starting graph, a log of answers and some queries. All else follows."""
 
 import hashlib
-import json
+import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from enum import StrEnum
 from functools import cached_property, reduce
 from typing import Any
 
-from agfn.posterior.results import Strategy
 from agfn.sampling.draws import Draws
 from agfn.score.evidence import MOST_VARIABLES
-from agfn.target import DEFAULT_TEMPERATURE
-from core.discovery import Method
+from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, Workspace
 from core.effects import EffectOptions
 from core.errors import InputError, require_names
-from core.graph import Edge, Graph, Point
+from core.graph import Role
 from core.identification import Query
 from core.knowledge.answers import Answer
 from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.log import Entry, Log, Withdrawal, standing
 from core.tables import Kind, Table
 from core.tables.layout import Reading
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES
-
-Route = tuple[str, str, tuple[Point, ...]]
-"""Two nodes, and the Bézier control points of the way between them."""
-
-
-class Workspace(StrEnum):
-    DETERMINISTIC = "deterministic"
-    BAYESIAN = "bayesian"
-
-
-class Origin(StrEnum):
-    LEARNED = "learned"
-    IMPORTED = "imported"
-    DRAWN = "drawn"
-
-
-@dataclass(frozen=True)
-class Start:
-    """The graph before any answer."""
-
-    graph: Graph
-    origin: Origin
-    notes: tuple[str, ...] = ()
-    inputs: str = ""
-    """For a learned graph, the study's `graph_inputs` at the time."""
-    stability: tuple[tuple[Edge, float], ...] = ()
-
-
-@dataclass(frozen=True)
-class Layout:
-    positions: dict[str, Point] = field(default_factory=dict)
-    routes: tuple[Route, ...] = ()
-    automatic: bool = False
-    """Whether nobody chose the positions, so that they may be made afresh unasked."""
-
-    def placing(self, name: str, place: Point | None) -> "Layout":
-        """With a node put somewhere, or nowhere, and without the routes that led to it."""
-        others = {each: at for each, at in self.positions.items() if each != name}
-        return replace(
-            self,
-            positions=others | {name: place} if place else others,
-            routes=tuple(route for route in self.routes if name not in route[:2]),
-        )
-
-
-@dataclass(frozen=True)
-class Settings:
-    method: Method = Method.AUTO
-    seed: int = 0
-    effect: EffectOptions = field(default_factory=EffectOptions)
-    temperature: float = DEFAULT_TEMPERATURE
-    strategy: Strategy | None = None
-    around: int = 0
-    """How many variables around the query the Bayesian method takes. 0 is all, if they fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,24 +34,66 @@ class Study:
     fingerprint: str = ""
     """The SHA-256 of the table's names and values."""
     reading: Reading = field(default_factory=Reading)
-    start: Start | None = None
+    given: Start | None = None
+    """The graph that was imported or drawn. Without one, a graph is learned."""
     knowledge: Knowledge = field(default_factory=Knowledge)
+    log: Log = ()
+    analyses: tuple[Analysis, ...] = ()
     query: Query | None = None
-    answers: tuple[Answer, ...] = ()
+    """That of the analysis in hand."""
     settings: Settings = field(default_factory=Settings)
     layout: Layout = field(default_factory=Layout)
-    draws: Draws | None = None
-    trained_on: str = ""
-    """The study's `sampler_inputs` when the sampler was trained."""
+    derived: Derived = field(default_factory=Derived)
+
+    @property
+    def start(self) -> Start | None:
+        return self.given or self.derived.learned
+
+    @property
+    def draws(self) -> Draws | None:
+        return self.derived.draws
+
+    @property
+    def trusts_graph(self) -> bool:
+        """An imported or drawn graph is the user's own assumption. A learned one is a guess."""
+        own = self.given is not None and self.given.origin is not Origin.LEARNED
+        return own or self.settings.trust_graph
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        """Those in force."""
+        return standing(self.log)
+
+    @cached_property
+    def constraints(self) -> Knowledge:
+        """The knowledge, with all that is said of order and randomisation."""
+        marks = self.given.roles if self.given else {}
+        randomised = tuple(name for name, role in marks.items() if role is Role.RANDOMISED)
+        return replace(self.knowledge, randomised=randomised).told(self.answers)
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        """Of the variables that are anything but plainly measured."""
+        roles = dict.fromkeys(self.constraints.randomised, Role.RANDOMISED)
+        if self.table:
+            # Adjusting for a constant is free, so leaving one out loses nothing.
+            measured = {c.name for c in self.table.columns if not c.left_out or len(c.distinct) < 2}
+            roles |= dict.fromkeys(set(self.names) - measured, Role.UNMEASURED)
+        marks = self.given.roles if self.given else {}
+        return roles | {name: role for name, role in marks.items() if role is not Role.RANDOMISED}
+
+    @property
+    def options(self) -> EffectOptions:
+        """Those of the analysis in hand."""
+        own = (analysis.options for analysis in self.analyses if analysis.query == self.query)
+        return replace(next(own, EffectOptions()), seed=self.settings.seed)
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
         """Those that can be asked about."""
-        given = (
-            self.start.graph.nodes if self.start and self.start.origin is not Origin.LEARNED else ()
-        )
+        nodes = self.given.graph.nodes if self.given else ()
         used = (column.name for column in self.table.used) if self.table else ()
-        return tuple(dict.fromkeys([*given, *used]))
+        return tuple(dict.fromkeys([*nodes, *used]))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -117,12 +103,6 @@ class Study:
     @cached_property
     def _titles(self) -> dict[str, str]:
         return {column.name: column.title for column in self.table.columns} if self.table else {}
-
-    @property
-    def table_notes(self) -> list[str]:
-        """What was dropped on reading the table, and the columns that are not in use."""
-        unused = (column for column in self.require_table().columns if column.left_out)
-        return [*self.reading.notes, *(f"{c.name} is left out: {c.left_out}." for c in unused)]
 
     def label(self, name: str) -> str:
         return self._titles.get(name, name)
@@ -149,7 +129,7 @@ class Study:
 
     @cached_property
     def graph_inputs(self) -> str:
-        return self._digest(self.settings.method, self.settings.seed)
+        return self._digest(self.constraints, self.settings.method, self.settings.seed)
 
     @cached_property
     def sampler_inputs(self) -> str:
@@ -157,15 +137,25 @@ class Study:
         settings = self.settings
         chosen = settings.around or len(self.variables) > MOST_VARIABLES
         centre = sorted(self.query) if chosen and self.query else []
-        return self._digest(float(settings.temperature), settings.around, settings.seed, centre)
+        return self._digest(
+            self.certainties, float(settings.temperature), settings.around, settings.seed, centre
+        )
+
+    @property
+    def certainties(self) -> Knowledge:
+        """What binds the Bayesian workspace. It weighs order answers as it does any other."""
+        return replace(self.constraints, before=())
 
     @property
     def graph_is_current(self) -> bool:
-        return bool(self.start and self.start.inputs in ("", self.graph_inputs))
+        if self.given or not (learned := self.derived.learned):
+            return self.given is not None
+        lacks_query = any(each.name in (self.query or ()) for each in learned.redundant)
+        return self.derived.learned_from == self.graph_inputs and not lacks_query
 
     @property
     def draws_are_current(self) -> bool:
-        return self.draws is not None and self.trained_on == self.sampler_inputs
+        return self.draws is not None and self.derived.trained_on == self.sampler_inputs
 
     def require_current(self, workspace: Workspace) -> None:
         bayesian = workspace is Workspace.BAYESIAN
@@ -174,16 +164,19 @@ class Study:
         if not (self.draws_are_current if bayesian else self.graph_is_current):
             raise InputError(f"The {workspace.title()} workspace is out of date. Update it first.")
 
+    def deriving(self, **results: Any) -> "Study":
+        return replace(self, derived=replace(self.derived, **results))
+
     def answered(self, *answers: Answer) -> "Study":
         for answer in answers:
-            require_names((answer.a, answer.b), self.variables, "the study")
-        now = datetime.now().astimezone().isoformat(timespec="seconds")
-        return replace(self, answers=(*self.answers, *(replace(x, time=now) for x in answers)))
+            require_names(answer.names, self.variables, "the study")
+        return self._logging(answers)
 
-    def retracted(self, answer: Answer) -> "Study":
-        return replace(self, answers=tuple(x for x in self.answers if x != answer))
+    def withdrawing(self, *answers: Answer) -> "Study":
+        return self._logging([Withdrawal(answer.id) for answer in answers])
 
     def asking(self, query: Query | None) -> "Study":
+        """Turn to another analysis. The one that is left is kept if it has options of its own."""
         if query == self.query:
             return self
         if query:
@@ -191,9 +184,17 @@ class Study:
                 if self.table and name in self.table.names and name not in self.variables:
                     raise InputError(f"{name} is left out: {self.table[name].left_out}.")
             query.check(self.variables, "the study")
-        # A contrast or an adjustment set means nothing for another query.
-        effect = EffectOptions(estimator=self.settings.effect.estimator)
-        return replace(self, query=query).configured(effect=effect)
+        usual = EffectOptions(estimator=self.options.estimator)
+        kept = [each for each in self.analyses if each.query != self.query or each.options != usual]
+        if query and query not in [each.query for each in kept]:
+            kept.append(Analysis(query, usual))
+        return replace(self, analyses=tuple(kept), query=query)
+
+    def with_options(self, options: EffectOptions) -> "Study":
+        """The seed is the study's, so an analysis holds none."""
+        edited = Analysis(self.require_query(), replace(options, seed=0))
+        analyses = (edited if each.query == self.query else each for each in self.analyses)
+        return replace(self, analyses=tuple(analyses))
 
     def configured(self, **changes: Any) -> "Study":
         return replace(self, settings=replace(self.settings, **changes))
@@ -235,14 +236,15 @@ class Study:
             tiers.pop()
         return self.knowing(replace(self.knowledge, tiers=tuple(tiers)))
 
+    def _logging(self, entries: Sequence[Entry]) -> "Study":
+        if not entries:
+            return self
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        stamped = (replace(entry, time=now, id=uuid.uuid4().hex) for entry in entries)
+        return replace(self, log=(*self.log, *stamped))
+
     def _digest(self, *settings: object) -> str:
-        """Of what a result was computed from. It is saved, so it rests on plain values alone."""
-        used = [(c.name, c.kind, c.transform) for c in self.table.used] if self.table else []
-        known = [
-            [(t.names, t.closed) for t in self.knowledge.tiers],
-            self.knowledge.required,
-            self.knowledge.forbidden,
-        ]
-        return hashlib.sha256(
-            json.dumps([self.fingerprint, used, known, settings]).encode()
-        ).hexdigest()
+        """Of the table as it is used, and of whatever else a result was computed from."""
+        columns = self.table.used if self.table else ()
+        used = [(c.name, c.kind, c.ordered, c.levels, c.transform) for c in columns]
+        return hashlib.sha256(repr([self.fingerprint, used, settings]).encode()).hexdigest()

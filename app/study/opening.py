@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from app.study import file
-from app.study.model import Layout, Origin, Start, Study
+from app.study.model import Study
+from app.study.parts import Layout, Origin, Start
 from core.errors import listed
 from core.formats import Coding, Document, is_graph_file, read_graph
 from core.formats.matching import match_nodes
 from core.graph.equivalence import cpdag, require_consistent
-from core.graph.projection import project
+from core.graph import Mark, Role
 from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Column, Table
@@ -56,23 +57,22 @@ def with_table(study: Study, table: Table) -> Study:
 
 def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Study:
     """Take the table of `loaded`, and keep all else that still applies."""
-    table, start = (
-        loaded.require_table(),
-        study.start if study.start and study.start.graph.nodes else None,
-    )
-    if start and start.origin is not Origin.LEARNED:
+    table = loaded.require_table()
+    given = study.given if study.given and study.given.graph.nodes else None
+    if given:
         # The answers speak of the nodes, so here it is the columns that take the graph's spelling.
-        for node, column in match_nodes(start.graph.nodes, table.names, near).items():
+        for node, column in match_nodes(given.graph.nodes, table.names, near).items():
             table = table.edited(column, name=node, label=table[column].title)
     for old in study.table.columns if study.table else ():
         if old.name in table.names:
             table = table.edited(old.name, **_choices(old, table[old.name]))
     study = replace(
-        with_table(study, table), source=loaded.source, reading=loaded.reading, start=start
+        with_table(study, table), source=loaded.source, reading=loaded.reading, given=given
     )
     study = replace(study, knowledge=study.knowledge.among(study.names))
     # A contrast of text values is held as codes, which may now stand for others.
-    study = study.configured(effect=replace(study.settings.effect, contrast=None))
+    analyses = (replace(a, options=replace(a.options, contrast=None)) for a in study.analyses)
+    study = replace(study, analyses=tuple(analyses))
     return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
 
 
@@ -91,23 +91,35 @@ def with_graph(
     """Start from an imported graph, with its nodes matched to the table's columns."""
     notes = []
     require_consistent(document.graph)
-    if document.latent:
-        notes.append(
-            f"Marked as unmeasured, so shown only by what they link: {listed(document.latent)}."
-        )
-        document = replace(document, graph=project(document.graph, document.latent))
     if study.table:
-        document = document.renamed(match_nodes(document.graph.nodes, study.table.names, near))
-        if unmeasured := [name for name in document.graph.nodes if name not in study.table.names]:
+        measured = [name for name in document.graph.nodes if name not in document.latent]
+        document = document.renamed(match_nodes(measured, study.table.names, near))
+        known = {*study.table.names, *document.latent, *document.selected}
+        if unmeasured := [name for name in document.graph.nodes if name not in known]:
             notes.append(f"Not in the table, so taken as unmeasured: {listed(unmeasured)}.")
-    graph = cpdag(document.graph) if as_cpdag else document.graph
-    study = replace(
-        study, start=Start(graph, Origin.IMPORTED, tuple(notes)), layout=_spread(document)
+    graph = document.graph
+    start = Start(
+        graph,
+        Origin.LEARNED if document.learned else Origin.IMPORTED,
+        given=graph.marked(Mark.DIRECTED),
+        roles=dict.fromkeys(document.randomised, Role.RANDOMISED)
+        | dict.fromkeys(document.latent, Role.UNMEASURED)
+        | dict.fromkeys(document.selected, Role.SELECTED),
+        ancestral=document.ancestral,
+        notes=tuple(notes),
     )
+    if document.learned:  # Any arrow beyond its equivalence class came from an answer.
+        start = replace(start, given=tuple(sorted(set(graph.edges) - set(cpdag(graph).edges))))
+    study = replace(study, given=as_class(start) if as_cpdag else start, layout=_spread(document))
     queries = study.query, Query(document.x or "", document.y or "")
     return study.asking(
         next((q for q in queries if q and len(set(q) & set(graph.nodes)) == 2), None)
     )
+
+
+def as_class(start: Start) -> Start:
+    """With only the arrows that data could have shown."""
+    return replace(start, graph=cpdag(start.graph), given=())
 
 
 def _spread(document: Document) -> Layout:

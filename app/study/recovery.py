@@ -42,7 +42,7 @@ class WorkingCopy:
             and (sampler.finished or time.monotonic() > self._sampler_due)
         ):
             self._sampler, self._sampler_due = sampler, time.monotonic() + _SAMPLER_INTERVAL
-            self._writer.submit(self._write_sampler, sampler, study.trained_on)
+            self._writer.submit(self._write_sampler, sampler, study.derived.trained_on)
 
     def is_complete(self) -> bool:
         """Waits for the large parts first."""

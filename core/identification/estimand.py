@@ -13,6 +13,8 @@ class Basis(StrEnum):
     """The set nearest to Y, which gives the least variance."""
     RANDOMISED = "randomised"
     """X was set by chance, so the empty set will do."""
+    EARLIER = "earlier"
+    """They came before X, so they are safe whatever the links are."""
     OWN = "own"
     """The caller's choice."""
 

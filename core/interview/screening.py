@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.options import Contrast
+from core.effects.options import EffectOptions, default_contrast
+from core.effects.problem import Z_95
+from core.identification import Query
 from core.tables import Column, Kind, Table
 
 _RIDGE = 1e-7
@@ -32,6 +34,10 @@ class Reading(NamedTuple):
     error: float
     misfit: float
     """Minus twice the log-likelihood of Y, up to a constant."""
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.estimate - Z_95 * self.error, self.estimate + Z_95 * self.error
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,8 @@
 """Which variables the estimate depends on, and so which are worth a question about their timing."""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from core.effects.problem import Z_95
 from core.interview.screening import Reading, Regression
 from core.interview.timing import Timing
 
@@ -13,7 +11,7 @@ CONFOUNDER = 0.5
 SURPRISE = 1.0
 """One that the graph puts after X is seldom earlier, so it must move the estimate by more."""
 PRECISION = 0.03
-"""A variable that narrows the interval by this share is worth having, and one that widens it isn't."""
+"""The change in the interval's width for which a variable is worth adding, or dropping."""
 IDLE = 2.0
 """A variable says nothing of Y if it lowers the misfit by less for each of its terms (as in AIC)."""
 _NEGLIGIBLE = 0.05
@@ -42,8 +40,9 @@ class Stakes:
     """What the estimate rests on that nobody has vouched for, the largest first."""
     minor: tuple[Stake, ...]
     """The other variables of unknown timing."""
-    range: tuple[float, float]
-    """It spans the 95% intervals under all the timings that are open."""
+    lowest: Reading
+    highest: Reading
+    """Of all the timings that are open, those whose 95% intervals reach furthest."""
 
 
 def weigh(
@@ -66,20 +65,26 @@ def weigh(
         if other := likeliest.reading_toggled(name):
             ends = (now, other) if name in likeliest.adjust else (other, now)
             stake = Stake(name, *(end.estimate for end in ends))
-            matters = name in needed or stake.size > SURPRISE * now.error
+            matters = name in needed or _shift(now, other) > SURPRISE
             (large if matters else small).append(stake)
     return Stakes(
         tuple(name for name in regression.blocks if name in likeliest.adjust),
         now,
         tuple(sorted(large, key=lambda stake: -stake.size)),
         tuple(sorted(small, key=lambda stake: -stake.size)),
-        (_extreme(likeliest, unknown, -1), _extreme(likeliest, unknown, 1)),
+        _extreme(likeliest, unknown, -1),
+        _extreme(likeliest, unknown, 1),
     )
 
 
 def _read(regression: Regression) -> Reading:
     assert regression.reading is not None
     return regression.reading
+
+
+def _shift(start: Reading, end: Reading) -> float:
+    """In standard errors."""
+    return abs(end.estimate - start.estimate) / start.error
 
 
 def _toggles(regression: Regression, names: Collection[str]) -> dict[str, Reading]:
@@ -92,21 +97,21 @@ def _confounders_added(regression: Regression, guessed: list[str]) -> Regression
     sure = regression.adjust
     goal = regression.toggled(*guessed).reading
 
-    def suffices(each: Regression, reading: Reading) -> bool:
-        return goal is None or abs(reading.estimate - goal.estimate) < CONFOUNDER * reading.error
+    def suffices(reading: Reading) -> bool:
+        return goal is None or _shift(reading, goal) < CONFOUNDER
 
     while options := _toggles(regression, [n for n in guessed if n not in regression.adjust]):
         now = _read(regression)
-        name = max(options, key=lambda name: abs(options[name].estimate - now.estimate))
-        if abs(options[name].estimate - now.estimate) < SURPRISE * now.error:
-            if goal is None or suffices(regression, now):
+        name = max(options, key=lambda name: _shift(now, options[name]))
+        if _shift(now, options[name]) < SURPRISE:
+            if goal is None or suffices(now):
                 break
             name = min(options, key=lambda name: abs(options[name].estimate - goal.estimate))
         regression = regression.toggled(name)
     # A variable that came in early may have been made idle by those that followed.
     for name in sorted(regression.adjust - sure):
         now, other = _read(regression), regression.reading_toggled(name)
-        if other and suffices(regression, other) and abs(other.estimate - now.estimate) < SURPRISE * now.error:
+        if other and suffices(other) and _shift(now, other) < SURPRISE:
             regression = regression.toggled(name)
     return regression
 
@@ -136,11 +141,11 @@ def _without_instruments(regression: Regression, earlier: list[str]) -> Regressi
         regression = regression.toggled(min(sorted(idle), key=idle.__getitem__))
 
 
-def _extreme(regression: Regression, unknown: list[str], side: int) -> float:
-    """The furthest that an interval reaches to one side, by a greedy search over the timings."""
+def _extreme(regression: Regression, unknown: list[str], side: int) -> Reading:
+    """The reading that reaches furthest to one side, by a greedy search over the timings."""
 
     def end(reading: Reading) -> float:
-        return side * reading.estimate + Z_95 * reading.error
+        return max(side * each for each in reading.interval)
 
     least_step = _NEGLIGIBLE * _read(regression).error
     while options := _toggles(regression, unknown):
@@ -148,4 +153,4 @@ def _extreme(regression: Regression, unknown: list[str], side: int) -> float:
         if end(options[name]) < end(_read(regression)) + least_step:
             break
         regression = regression.toggled(name)
-    return side * end(_read(regression))
+    return _read(regression)

@@ -15,7 +15,7 @@ from core.interview.ranking.search import Node, OutOfTime, Search
 
 
 @dataclass(frozen=True)
-class Question:
+class RankedLink:
     pair: Pair
     worst_case: int | None
     """Starting here, so many questions are sure to be enough. None if no number is known to be."""
@@ -30,7 +30,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Ranking:
-    questions: tuple[Question, ...]
+    questions: tuple[RankedLink, ...]
     worst_case: int | None
     exact: bool
 
@@ -57,7 +57,7 @@ def rank(
             continue  # No order is sure to work, and not even a lucky answer here would help.
         # Away from X's neighbours, the worse answer tells nothing.
         low, high = bounds.get(ends, (root.low + 1, root.high + 1))
-        question = Question(ends, _finite(high), _finite(low), expected.get(edge))
+        question = RankedLink(ends, _finite(high), _finite(low), expected.get(edge))
         ranked.append(((high, expected.get(edge, 0), left, ends), question))
     questions = tuple(question for _, question in sorted(ranked))
     exact = root.low == root.high and all(question.exact for question in questions)
@@ -68,7 +68,7 @@ def _one_by_one(game: Game, set_aside: Collection[Pair]) -> Ranking:
     """The search assumes no hidden causes. Among them, asking about each blocker still works."""
     pairs = [game.pair((X, node)) for node in members(game.blockers(game.graph))]
     count = None if any(ends in set_aside for ends in pairs) else len(pairs)
-    questions = tuple(Question(ends, count, 1) for ends in pairs if ends not in set_aside)
+    questions = tuple(RankedLink(ends, count, 1) for ends in pairs if ends not in set_aside)
     return Ranking(questions, count, count == 1)
 
 
@@ -103,7 +103,7 @@ def rank_whole_graph(graph: Graph, set_aside: Collection[Pair] = ()) -> Ranking:
             gains[ends] = sorted(_edges_oriented(state, way) for way in (edge, edge[::-1]))
     sure = len(gains) == len(lines)
     questions = tuple(
-        Question(ends, len(lines) - gains[ends][0] + 1 if sure else None, 1)
+        RankedLink(ends, len(lines) - gains[ends][0] + 1 if sure else None, 1)
         for ends in sorted(gains, key=lambda ends: (-gains[ends][0], -gains[ends][1], ends))
     )
     worst_case = questions[0].worst_case if questions else None if lines else 0

@@ -1,0 +1,91 @@
+"""The values that a study is made of."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from agfn.posterior.results import Strategy
+from agfn.sampling.draws import Draws
+from agfn.target import DEFAULT_TEMPERATURE
+from core.design import Redundancy
+from core.discovery import Method
+from core.effects import EffectOptions
+from core.graph import Edge, Graph, Point, Role
+from core.identification import Query
+
+Route = tuple[str, str, tuple[Point, ...]]
+"""Two nodes, and the Bézier control points of the way between them."""
+
+
+class Workspace(StrEnum):
+    DETERMINISTIC = "deterministic"
+    BAYESIAN = "bayesian"
+
+
+class Origin(StrEnum):
+    LEARNED = "learned"
+    IMPORTED = "imported"
+    DRAWN = "drawn"
+
+
+@dataclass(frozen=True)
+class Start:
+    """The graph before any answer."""
+
+    graph: Graph
+    origin: Origin
+    given: tuple[Edge, ...] = ()
+    """The arrows that stand on somebody's word. The others stand only while their colliders do."""
+    roles: dict[str, Role] = field(default_factory=dict)
+    """As the graph's author marked them."""
+    ancestral: bool = False
+    notes: tuple[str, ...] = ()
+    redundant: tuple[Redundancy, ...] = ()
+    """The columns that it was learned without."""
+    stability: tuple[tuple[Edge, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One causal question, and how it is to be answered."""
+
+    query: Query
+    options: EffectOptions = field(default_factory=EffectOptions)
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = Method.AUTO
+    seed: int = 0
+    trust_graph: bool = False
+    """Whether a learned graph is taken as right, as the paper takes it."""
+    temperature: float = DEFAULT_TEMPERATURE
+    strategy: Strategy | None = None
+    around: int = 0
+    """How many variables around the query the Bayesian method takes. 0 is all, if they fit."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    positions: dict[str, Point] = field(default_factory=dict)
+    routes: tuple[Route, ...] = ()
+    automatic: bool = False
+    """Whether nobody chose the positions, so that they may be made afresh unasked."""
+
+    def placing(self, name: str, place: Point | None) -> "Layout":
+        """With a node put somewhere, or nowhere, and without the routes that led to it."""
+        others = {each: at for each, at in self.positions.items() if each != name}
+        return replace(
+            self,
+            positions=others | {name: place} if place else others,
+            routes=tuple(route for route in self.routes if name not in route[:2]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Derived:
+    """Results that are slow to compute, each with a digest of the inputs that it was made from."""
+
+    learned: Start | None = None
+    learned_from: str = ""
+    draws: Draws | None = None
+    trained_on: str = ""

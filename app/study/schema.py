@@ -1,0 +1,213 @@
+"""Format 2 of `study.json`. The domain's types may change freely, and these may only gain fields.
+
+A new field has a default, so that older files still open. Any other change needs a new `VERSION`
+and a step in `migration.py`.
+"""
+
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from app.study import model, parts
+from core.graph import Graph as MixedGraph
+from core.knowledge import answers, constraints, log
+from core.tables import Column as TableColumn
+from core.tables import Table, layout
+from core.identification import Query
+
+VERSION = 2
+
+T = TypeVar("T")
+Pair = tuple[str, str]
+Edge = tuple[str, str, str]
+Point = tuple[float, float]
+
+
+class Reading(Struct):
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
+    sheet: str | None = None
+    missing: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Column(Struct):
+    name: str
+    kind: str
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    left_out: str = ""
+    label: str = ""
+    description: str = ""
+    transform: str = "auto"
+
+
+class Graph(Struct):
+    nodes: tuple[str, ...]
+    edges: tuple[Edge, ...]
+
+
+class Redundancy(Struct):
+    name: str
+    sources: tuple[str, ...]
+
+
+class Start(Struct):
+    graph: Graph
+    origin: str
+    given: tuple[Edge, ...] = ()
+    roles: dict[str, str] = {}
+    ancestral: bool = False
+    notes: tuple[str, ...] = ()
+    redundant: tuple[Redundancy, ...] = ()
+    stability: tuple[tuple[Edge, float], ...] = ()
+
+
+class Tier(Struct):
+    names: tuple[str, ...]
+    closed: bool = False
+
+
+class Knowledge(Struct):
+    tiers: tuple[Tier, ...] = ()
+    required: tuple[Pair, ...] = ()
+    forbidden: tuple[Pair, ...] = ()
+
+
+class Answer(Struct, tag="answer", tag_field="entry"):
+    id: str
+    time: str
+    a: str
+    claim: str
+    b: str
+    confidence: float
+    expert: str = ""
+    note: str = ""
+    workspace: str = ""
+
+
+class Withdrawal(Struct, tag="withdrawal", tag_field="entry"):
+    id: str
+    time: str
+    answer: str
+
+
+class Condition(Struct):
+    column: str
+    comparison: str
+    value: float
+
+
+class Options(Struct):
+    contrast: tuple[float, float] | None = None
+    population: str | None = None
+    estimator: str = "debiased"
+    adjust: tuple[str, ...] | None = None
+    scale: str = "difference"
+    event: float | None = None
+    where: tuple[Condition, ...] = ()
+    by: str | None = None
+    cluster: str | None = None
+    weights: str | None = None
+
+
+class Analysis(Struct):
+    query: Pair
+    options: Options
+
+
+class Settings(Struct):
+    method: str = "auto"
+    seed: int = 0
+    trust_graph: bool = False
+    temperature: float = 2.0
+    strategy: str | None = None
+    around: int = 0
+
+
+class Layout(Struct):
+    positions: dict[str, Point] = {}
+    routes: tuple[tuple[str, str, tuple[Point, ...]], ...] = ()
+    automatic: bool = False
+
+
+class Study(Struct, kw_only=True):
+    version: int = VERSION
+    title: str
+    source: str
+    fingerprint: str
+    reading: Reading
+    columns: tuple[Column, ...]
+    given: Start | None
+    knowledge: Knowledge
+    log: tuple[Answer | Withdrawal, ...]
+    analyses: tuple[Analysis, ...]
+    query: Pair | None
+    settings: Settings
+    layout: Layout
+    learned: Start | None
+    learned_is_current: bool
+    sampler_inputs: str
+    """The saved draws are current if they carry this same digest."""
+
+
+def from_study(study: model.Study) -> Study:
+    columns = study.table.columns if study.table else ()
+    entries = {answers.Answer: Answer, log.Withdrawal: Withdrawal}
+    return Study(
+        title=study.title,
+        source=study.source,
+        fingerprint=study.fingerprint,
+        reading=_recast(study.reading, Reading),
+        columns=tuple(msgspec.convert(c, Column, from_attributes=True) for c in columns),
+        given=study.given and _recast(study.given, Start),
+        knowledge=_recast(study.knowledge, Knowledge),
+        log=tuple(_recast(entry, entries[type(entry)]) for entry in study.log),
+        analyses=tuple(_recast(analysis, Analysis) for analysis in study.analyses),
+        query=study.query,
+        settings=_recast(study.settings, Settings),
+        layout=_recast(study.layout, Layout),
+        learned=study.derived.learned and _recast(study.derived.learned, Start),
+        learned_is_current=study.derived.learned_from == study.graph_inputs,
+        sampler_inputs=study.sampler_inputs,
+    )
+
+
+def to_study(saved: Study, table: Table | None) -> model.Study:
+    entries = {Answer: answers.Answer, Withdrawal: log.Withdrawal}
+    study = model.Study(
+        title=saved.title,
+        table=table,
+        source=saved.source,
+        fingerprint=saved.fingerprint,
+        reading=_recast(saved.reading, layout.Reading),
+        given=saved.given and _start(saved.given),
+        knowledge=_recast(saved.knowledge, constraints.Knowledge),
+        log=tuple(_recast(entry, entries[type(entry)]) for entry in saved.log),
+        analyses=tuple(_recast(analysis, parts.Analysis) for analysis in saved.analyses),
+        query=saved.query and Query(*saved.query),
+        settings=_recast(saved.settings, parts.Settings),
+        layout=_recast(saved.layout, parts.Layout),
+    )
+    return study.deriving(
+        learned=saved.learned and _start(saved.learned),
+        learned_from=study.graph_inputs if saved.learned_is_current else "",
+    )
+
+
+def to_column(saved: Column, values: Any) -> TableColumn:
+    return msgspec.convert(msgspec.structs.asdict(saved) | {"values": values}, TableColumn)
+
+
+def _start(saved: Start) -> parts.Start:
+    canonical = MixedGraph.of(saved.graph.edges, saved.graph.nodes)
+    graph = Graph(canonical.nodes, canonical.edges)
+    return _recast(msgspec.structs.replace(saved, graph=graph), parts.Start)
+
+
+def _recast(value: object, kind: type[T]) -> T:
+    """The same fields in another type, which checks their values."""
+    return msgspec.convert(msgspec.to_builtins(value, enc_hook=lambda number: number.item()), kind)

@@ -1,0 +1,178 @@
+"""The interview on a learned graph, which is only a guess.
+
+It goes on until the estimate rests on nothing but what people have vouched for.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from core.graph import Diagram, Mark, Pair, Role, pair
+from core.identification import Query, Verdict, flaw, identify, possible_estimands
+from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
+from core.identification.obstacles import Flaw, Forbidden, NotMeasured
+from core.interview.questions import Kind, Question
+from core.interview.ranking import Ranking, rank, rank_whole_graph
+from core.interview.screening import Regression
+from core.interview.stakes import Stakes, weigh
+from core.interview.timing import Timing, guessed_later
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.constraints import Knowledge
+from core.knowledge.orientation import Orientation, orient
+
+from core.interview.interview import Interview, on_trust
+
+_NO_LINKS = Ranking((), 0, True)
+
+
+@dataclass(frozen=True, eq=False)
+class Testimony:
+    """What a learned graph is checked against."""
+
+    timing: Mapping[str, Timing]
+    unknown: Collection[Pair]
+    """The pairs that the expert could not speak for."""
+    regression: Regression | None
+    """None without a table."""
+    derived: Collection[str] = ()
+    """Columns that help to determine X or Y exactly, on which the graph is no guide."""
+
+
+def in_doubt(
+    state: Orientation,
+    diagram: Diagram,
+    query: Query,
+    own: BackDoor | None,
+    seconds: float,
+    testimony: Testimony,
+) -> Interview:
+    """The paper's questions first, and then the timing of whatever the estimate depends on."""
+    timing = testimony.timing
+    if timing.get(query.y) is Timing.EARLIER:
+        none = (NoEffect(),)
+        return Interview(
+            state, _NO_LINKS, (), query, Verdict(none), none,
+            estimable=True, settled=True, trusted=False, timing=timing,
+        )  # fmt: skip
+
+    hidden = _has_hidden_causes(diagram)
+    diagram = _with_effect(diagram, query) if hidden else diagram
+    interview = replace(on_trust(state, diagram, query, None, seconds), trusted=False, timing=timing)
+    assert interview.verdict is not None
+    if own:
+        interview = _with_own_set(interview, diagram, own)
+    elif interview.verdict.zero:  # A missing link is no proof of a missing effect.
+        parents = tuple(name for name in interview.verdict.parents if name != query.y)
+        verdict = replace(interview.verdict, estimands=(BackDoor(parents, Basis.PARENTS),))
+        interview = replace(interview, verdict=verdict, estimands=verdict.estimands)
+    if own is None and testimony.regression:
+        later = guessed_later(diagram.causal_graph, query).union(testimony.derived)
+        stakes = weigh(testimony.regression, timing, later)
+        interview = _with_stakes(interview, diagram, query, stakes, hidden)
+    return _with_order_questions(interview, query, testimony, checked=bool(own))
+
+
+def _has_hidden_causes(diagram: Diagram) -> bool:
+    return bool(
+        diagram.graph.marked(Mark.BIDIRECTED) or diagram.having(Role.UNMEASURED, Role.SELECTED)
+    )
+
+
+def _with_effect(diagram: Diagram, query: Query) -> Diagram:
+    """With an arrow from X to Y, which the data may have missed or turned round."""
+    graph = diagram.causal_graph
+    arrow = Answer(query.x, Claim.CAUSES, query.y)
+    state = orient(graph, Knowledge(), [arrow], graph.marked(Mark.DIRECTED))
+    return replace(diagram, graph=state.graph)
+
+
+def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor) -> Interview:
+    """The analyst's word counts for more than any learned link, but not than the expert's."""
+    assert interview.query is not None and interview.verdict is not None
+    effects = [
+        name
+        for name in own.adjust
+        if name in interview.query or interview.timing.get(name) is Timing.LATER
+    ]
+    # Nothing causes a randomised X, which says nothing of what X causes.
+    if diagram.role(interview.query.x) is Role.RANDOMISED:
+        effects = [name for name in effects if name in interview.query]
+    absent = [name for name in own.adjust if diagram.role(name) is Role.UNMEASURED]
+    problem = Forbidden(tuple(effects)) if effects else NotMeasured(tuple(absent)) if absent else None
+    usable = problem is None and interview.verdict.obstacle is None
+    return replace(
+        interview,
+        ranking=_NO_LINKS,
+        questions=(),
+        unanswered=(),
+        verdict=replace(interview.verdict, estimands=(own,), blocking_paths=())
+        if usable
+        else interview.verdict,
+        estimands=(own,) if usable else (),
+        estimable=usable,
+        flaw=problem,
+    )
+
+
+def _with_stakes(
+    interview: Interview, diagram: Diagram, query: Query, stakes: Stakes | None, hidden: bool
+) -> Interview:
+    """With the likeliest set, and beside it the one that the largest stake could turn it into."""
+    verdict = interview.verdict
+    assert verdict is not None
+    if stakes is None:  # The earlier variables fix X, which the estimator will explain.
+        earlier = (n for n, timing in interview.timing.items() if timing is Timing.EARLIER)
+        return replace(interview, estimands=(BackDoor(tuple(earlier), Basis.EARLIER),))
+    if hidden:
+        if not (interview.estimable and isinstance(valid := interview.estimands[0], BackDoor)):
+            return interview
+        likeliest = _widened(diagram, query, valid, stakes.adjust)
+        return replace(interview, stakes=stakes, estimands=(likeliest,))
+    sets = [stakes.adjust]
+    for stake in stakes.open[:1]:
+        others = tuple(name for name in stakes.adjust if name != stake.variable)
+        sets.append(others if stake.variable in stakes.adjust else (*others, stake.variable))
+    randomised = diagram.role(query.x) is Role.RANDOMISED
+    return replace(
+        interview,
+        stakes=stakes,
+        estimands=tuple(
+            BackDoor(names, Basis.RANDOMISED if randomised else Basis.EARLIER) for names in sets
+        ),
+        estimable=all(path[1] == query.y for path in verdict.blocking_paths),
+    )
+
+
+def _widened(diagram: Diagram, query: Query, valid: BackDoor, earlier: tuple[str, ...]) -> BackDoor:
+    """With each earlier variable that the adjustment criterion allows too."""
+    for name in earlier:
+        wider = BackDoor((*valid.adjust, name), Basis.EARLIER)
+        if name in diagram.graph.index and name not in valid.adjust:
+            valid = valid if flaw(diagram, query, wider.adjust) else wider
+    return valid
+
+
+def _with_order_questions(
+    interview: Interview, query: Query, testimony: Testimony, *, checked: bool
+) -> Interview:
+    """`checked` says that the set needs no table to vouch for it."""
+    stakes = interview.stakes.open if interview.stakes else ()
+    wanted = [Question(Kind.ORDER, (query.y, query.x))] if interview.may_be_zero else []
+    wanted += [Question(Kind.ORDER, (stake.variable, query.x), stake) for stake in stakes]
+    links = {question.pair for question in interview.questions}
+    askable = [q for q in wanted if pair(*q.pair) not in {*links, *testimony.unknown}]
+    unanswered = [q for q in wanted if pair(*q.pair) in testimony.unknown]
+
+    at_stake = {pair(*question.pair): question.stake for question in wanted}
+    questions = (*(replace(q, stake=at_stake.get(q.pair)) for q in interview.questions), *askable)
+    grounded = bool(interview.estimands) and (checked or testimony.regression is not None)
+    # A link that nobody could orient is no obstacle once its timing is known not to matter.
+    passable = interview.estimable or interview.stakes is not None
+    settled = grounded and passable and not questions and not unanswered
+    return replace(
+        interview,
+        questions=questions,
+        unanswered=tuple(unanswered) if interview.stakes else (*interview.unanswered, *unanswered),
+        settled=settled,
+        estimable=interview.estimable or settled,
+    )

@@ -1,0 +1,160 @@
+"""What can be said of the effect so far: one estimate, or a range while questions are open."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from core.effects.effect import Effect
+from core.effects.estimate import estimate, estimates
+from core.effects.options import EffectOptions, Estimator, Scale
+from core.effects.problem import Unsupported
+from core.identification import Query
+from core.identification.estimand import BackDoor, Estimand
+from core.interview.interview import Interview
+from core.progress import Progress, silent
+from core.tables import Table
+
+Span = tuple[float, float]
+
+_CLEARLY_TIGHTER = 0.97
+"""The paper's set stays unless another has a standard error below this share of its own."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a fit depends on, but for the table. Most answers leave it as it was."""
+
+    query: Query
+    options: EffectOptions
+    estimands: tuple[Estimand, ...]
+    substitutes: tuple[BackDoor, ...] = ()
+    """Sets that are as valid as the first estimand, and may be tighter."""
+
+    @classmethod
+    def of(cls, interview: Interview, options: EffectOptions) -> "Request":
+        assert interview.query is not None and interview.verdict is not None
+        free = interview.trusted and options.adjust is None
+        routes = interview.verdict.estimands[1:] if free else ()
+        sets = tuple(route for route in routes if isinstance(route, BackDoor))
+        return cls(interview.query, options, interview.estimands, sets)
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    effects: tuple[Effect, ...] = ()
+    unadjusted: Effect | None = None
+    refusal: str = ""
+    """Why the data can't answer what was asked."""
+    offer: EffectOptions | None = None
+    """What it can answer."""
+
+
+def fit(
+    table: Table, request: Request, known: Iterable[Effect] = (), progress: Progress = silent
+) -> Iterator[Fits]:
+    """All the estimands, and then the first again, ever more steadily.
+
+    `known` are earlier fits to the same table, query and options.
+    """
+    if not request.estimands:
+        yield Fits()
+        return
+    query, options = request.query, request.options
+    done = {effect.estimand: effect for effect in known}
+    first, *others = request.estimands
+    first = _tightest(table, request) if request.substitutes else first
+
+    def once(estimand: Estimand, options: EffectOptions = options) -> Effect:
+        return done.get(estimand) or estimate(table, query, estimand, options, progress)
+
+    try:
+        steady = first in done and done[first].final
+        refined = iter([done[first]]) if steady else estimates(table, query, first, options, progress)
+        effect = next(refined)
+        rivals = tuple(map(once, others))
+    except Unsupported as refusal:
+        yield Fits(refusal=str(refusal), offer=refusal.offer)
+        return
+    plain = replace(options, estimator=Estimator.DEBIASED, by=None, population=None)
+    fitted = any(each.curve for each in (effect, *rivals))
+    unadjusted = estimate(table, query, BackDoor(), plain) if fitted else None
+    yield Fits((effect, *rivals), unadjusted)
+    for effect in refined:
+        yield Fits((effect, *rivals), unadjusted)
+
+
+def _tightest(table: Table, request: Request) -> Estimand:
+    """By a quick linear fit."""
+    first, linear = request.estimands[0], replace(request.options, estimator=Estimator.LINEAR)
+
+    def width(estimand: Estimand) -> float:
+        with suppress(Unsupported):
+            error = estimate(table, request.query, estimand, linear).error
+            return error * _CLEARLY_TIGHTER if estimand == first else error
+        return math.inf
+
+    return min((first, *request.substitutes), key=width)
+
+
+@dataclass(frozen=True)
+class Finding:
+    interview: Interview
+    options: EffectOptions
+    fits: Fits | None
+    """None until they are ready. A range needs none, though they refine it."""
+
+    @property
+    def effects(self) -> tuple[Effect, ...]:
+        return self.fits.effects if self.fits else ()
+
+    @property
+    def effect(self) -> Effect | None:
+        """Under the likeliest reading, where the graph has one."""
+        return self.effects[0] if self.effects and self.interview.estimable else None
+
+    @property
+    def bounds(self) -> Span | None:
+        """It spans the estimates under all the readings that are open."""
+        values = [effect.estimate for effect in self.effects]
+        if (stakes := self.interview.stakes) and self._is_open:
+            values += [self.scaled(end.estimate) for end in (stakes.lowest, stakes.highest)]
+        return self._span(values)
+
+    @property
+    def range(self) -> Span | None:
+        """It spans their 95% intervals."""
+        ends = [end for effect in self.effects for end in effect.interval]
+        if (stakes := self.interview.stakes) and self._is_open:
+            low, high = stakes.reading.interval
+            centres = self.effects[0].interval if self.effects else (low, high)
+            ends += [
+                self._moved(centres[0], stakes.lowest.interval[0] - low),
+                self._moved(centres[1], stakes.highest.interval[1] - high),
+            ]
+        return self._span(ends)
+
+    def scaled(self, quick: float) -> float:
+        """An estimate by the quick regression, as the full fit would roughly have it."""
+        stakes = self.interview.stakes
+        if stakes is None or not self.effects:
+            return quick
+        return self._moved(self.effects[0].estimate, quick - stakes.reading.estimate)
+
+    @property
+    def _is_open(self) -> bool:
+        """The quick regression knows only differences, so other scales must wait for the fit."""
+        ready = self.effects or (self.fits is None and self.options.scale is Scale.DIFFERENCE)
+        return bool(ready) and not self.interview.settled
+
+    def _moved(self, value: float, shift: float) -> float:
+        if self.options.scale is Scale.DIFFERENCE:
+            return value + shift
+        assert self.interview.stakes is not None
+        errors = shift / self.interview.stakes.reading.error
+        return value * math.exp(min(errors * self.effects[0].error, math.log(1e6)))
+
+    def _span(self, values: list[float]) -> Span | None:
+        if values and self.interview.may_be_zero:
+            values.append(0.0 if self.options.scale is Scale.DIFFERENCE else 1.0)
+        return (min(values), max(values)) if values else None

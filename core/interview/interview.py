@@ -1,0 +1,101 @@
+"""Where the interview stands, and the paper's method for a graph that is taken on trust."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from core.graph import Diagram, Mark, Pair, Role, pair
+from core.identification import Query, Verdict, flaw, identify, possible_estimands
+from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
+from core.identification.obstacles import Flaw, Forbidden, NotMeasured
+from core.interview.questions import Kind, Question
+from core.interview.ranking import Ranking, rank, rank_whole_graph
+from core.interview.screening import Regression
+from core.interview.stakes import Stakes, weigh
+from core.interview.timing import Timing, guessed_later
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.constraints import Knowledge
+from core.knowledge.orientation import Orientation, orient
+
+MOST_READINGS = 64
+"""Each possible estimand takes a fit of its own, so with more there are no bounds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Interview:
+    state: Orientation
+    ranking: Ranking
+    """Of the links, by the paper's worst-case count."""
+    questions: tuple[Question, ...]
+    """Best first."""
+    query: Query | None = None
+    verdict: Verdict | None = None
+    """What the graph says of the query."""
+    estimands: tuple[Estimand, ...] = ()
+    """What to fit. If the effect is `estimable`, the first is it, and any other is a rival."""
+    estimable: bool = False
+    settled: bool = False
+    """Whether the effect rests on nothing that only the data has vouched for."""
+    unanswered: tuple[Question, ...] = ()
+    """What still matters, but the expert could not say."""
+    flaw: Flaw | None = None
+    """Why the analyst's own set is not valid."""
+    trusted: bool = True
+    timing: Mapping[str, Timing] = field(default_factory=dict)
+    """What has been vouched for, where the graph is not trusted."""
+    stakes: Stakes | None = None
+
+    @property
+    def identified(self) -> bool:
+        """By the graph, or by what has been said in spite of it."""
+        if self.verdict is None:
+            return self.ranking.worst_case == 0
+        return self.verdict.identified or self.settled
+
+    @property
+    def may_be_zero(self) -> bool:
+        """Whether the outcome may yet turn out to have come first."""
+        return not self.trusted and self.query is not None and self.query.y not in self.timing
+
+
+def whole_graph(state: Orientation) -> Interview:
+    """Without a query, the aim is to orient every link."""
+    ranking = rank_whole_graph(state.graph, state.set_aside)
+    return Interview(state, ranking, tuple(Question(Kind.LINK, q.pair) for q in ranking.questions))
+
+
+def on_trust(
+    state: Orientation, diagram: Diagram, query: Query, own: BackDoor | None, seconds: float
+) -> Interview:
+    """The paper's method. After `seconds`, the ranking makes do with bounds."""
+    verdict = identify(diagram, query)
+    ranking = rank(diagram.causal_graph, query, state.set_aside, seconds)
+    if not verdict.identified and not ranking.worst_case:
+        ranking = replace(ranking, worst_case=None)
+    # Beside a hidden cause, an edge can be in the way that the ranking's game doesn't know of.
+    blocking = list(dict.fromkeys(pair(*path[:2]) for path in verdict.blocking_paths))
+    links = [q.pair for q in ranking.questions] or [p for p in blocking if p not in state.set_aside]
+    interview = Interview(
+        state,
+        ranking,
+        tuple(Question(Kind.LINK, ends) for ends in links),
+        query,
+        verdict,
+        unanswered=tuple(Question(Kind.LINK, ends) for ends in blocking if ends in state.set_aside),
+    )
+    if not verdict.identified:
+        return replace(interview, estimands=_readings(diagram, query, verdict))
+    if verdict.zero or own is None:
+        return replace(interview, estimands=verdict.estimands[:1], estimable=True, settled=True)
+    if problem := flaw(diagram, query, own.adjust):
+        return replace(interview, flaw=problem)
+    return replace(interview, estimands=(own,), estimable=True, settled=True)
+
+
+def _readings(diagram: Diagram, query: Query, verdict: Verdict) -> tuple[Estimand, ...]:
+    """All the estimands that remain, if there are few enough and none is unidentified."""
+    if verdict.obstacle:
+        return ()
+    found = list(islice(possible_estimands(diagram, query), MOST_READINGS + 1))
+    known = tuple(estimand for estimand in found if estimand)
+    return known if len(known) == len(found) <= MOST_READINGS else ()
