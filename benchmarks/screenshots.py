@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.window import theme
 from app.window.main_window import MainWindow
-from app.window.results import View
+from app.session.results import View
 from benchmarks.harness import IMAGES
 from tests.app.window.driver import close, settle
 

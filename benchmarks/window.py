@@ -21,7 +21,7 @@ from app.cli.tables import write_table
 from app.study import Study
 from app.study.opening import with_graph
 from app.window.main_window import MainWindow
-from app.window.results import View
+from app.session.results import View
 from benchmarks.harness import ROOT, print_table, timed
 from core.formats import Document
 from core.knowledge.answers import Claim

@@ -17,8 +17,6 @@ class Problem:
     """Leaving these columns out mends it."""
     restore: tuple[str, ...] = ()
     """These columns were left out by default, and can be used anyway."""
-    blocking: bool = False
-    """Whether no graph can be learned until it is mended."""
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:

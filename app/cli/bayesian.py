@@ -21,8 +21,8 @@ from app.cli.options import (
 )
 from app.cli.output import progress_bar
 from app.methods import bayesian
-from app.methods.bayesian import RELATION_SIGNS, Posterior
-from app.reporting import exports
+from app.reporting import exports, facts
+from app.reporting.phrases import belief
 from app.study import Study, Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
@@ -45,13 +45,13 @@ def score(
     names = tuple(dict.fromkeys([*found.nodes, *(column.name for column in usable(data))]))
     evidence = gather(data, names, transformed=False)
     value, deviance = score_graph(found, evidence)
-    facts = {
+    found = {
         "score": value,
         "deviance": deviance,
         "rows": evidence.rows,
         "warnings": evidence.notes,
     }
-    out.finish(study, facts, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
+    out.finish(study, found, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
 
 
 @with_groups
@@ -97,9 +97,9 @@ def sample(
         study = bayesian.with_belief(study, plan, progress, resume=recipe.alone or unfinished)
     posterior = bayesian.posterior(study, options.confidence)
 
-    facts = posterior_facts(study, posterior)
+    found = facts.of_posterior(posterior, study)
     if path:
-        facts["warnings"] += exports.export_graph(study, Workspace.BAYESIAN, False, None, path)
+        found["warnings"] += exports.export_graph(study, Workspace.BAYESIAN, False, None, path)
     if probabilities:
         exports.export_probabilities(study, probabilities)
     if samples:
@@ -107,47 +107,21 @@ def sample(
     summary = posterior.summary
     worthwhile = [question for question in posterior.questions if question.worthwhile]
     lines = [
-        f"{'Converged' if posterior.converged else 'Not converged'}: two runs differ by "
-        f"{posterior.disagreement:.3f}, and the sample is worth {posterior.ess:,.0f} draws.",
+        belief.convergence(posterior),
         *(
             f"  {e}  {posterior.chances(e.a, e.b)[relation_in(summary, e.a, e.b)]:.0%}"
             for e in summary.edges
         ),
-        posterior.sentence if study.query else "",
-        posterior.caveat,
+        belief.headline(posterior, study) if study.query else "",
+        belief.caveat(posterior),
         *(
             f"Ask about {a} and {b} ({posterior.strategy}: {value:.3f})"
             for (a, b), value, _ in worthwhile[:5]
         ),
         "" if worthwhile else "No further question is worth asking.",
-        *facts["warnings"],
+        *found["warnings"],
     ]
     # A policy's uncorrected graphs are a diagnostic, and must not pass for the study's belief.
-    out.finish(before if recipe.alone else study, facts, lines)
+    out.finish(before if recipe.alone else study, found, lines)
 
 
-def posterior_facts(study: Study, posterior: Posterior) -> dict[str, Any]:
-    facts = {
-        "pairs": [
-            {"pair": ends, **dict(zip(RELATION_SIGNS, p, strict=True))}
-            for ends, p in posterior.pairs()
-        ],
-        "graph": posterior.summary,
-        "questions": [question._asdict() for question in posterior.questions],
-        "strategy": posterior.strategy,
-        "ess": posterior.ess,
-        "disagreement": posterior.disagreement,
-        "converged": posterior.converged,
-        "samples": len(study.require_draws().pooled),
-        "warnings": [*study.table_notes, *posterior.notes, *posterior.doubted.values()],
-    }
-    if study.query:
-        facts["effect"] = posterior.effect and {
-            "contrast": bayesian.contrast(study, study.query),
-            "estimate": posterior.effect.mean,
-            "interval": posterior.effect.interval,
-            "causes": posterior.effect.causes,
-            "identified": posterior.effect.identified,
-            "summary": posterior.sentence,
-        }
-    return facts

@@ -19,16 +19,21 @@ from app.cli.options import (
 )
 from app.cli.output import edge_lines, progress_bar
 from app.methods import deterministic
-from app.methods.deterministic import Interview
-from app.reporting import exports, plots
-from app.study import Origin, Study, Workspace
+from app.reporting import exports, facts, plots
+from app.reporting.phrases import effect as effect_phrases
+from app.reporting.phrases.estimands import estimand_name
+from app.reporting.phrases.interview import asking, standing, worth, worth_checking
+from app.reporting.phrases.reasons import graph_notes, table_notes, why_directed
+from app.reporting.phrases.wording import figure, spell_route
+from app.study import Study, Workspace
 from core.discovery import Method
 from core.effects import Estimator, Population
 from core.effects.options import parse_value
-from core.errors import listed
-from core.explanation import spell_path, standing_of, why_directed
-from core.interview.analysis import Analysis, figure
+from core.errors import InputError, listed
+from core.interview.finding import Finding
 from core.knowledge.orientation import Source
+
+_MOST_QUESTIONS = 12
 
 
 @with_groups
@@ -46,25 +51,22 @@ def discover(
     """Learn a CPDAG from a table."""
     study = options.apply(reading.open(table))
     study = study.configured(method=method or study.settings.method)
-    if study.start and study.start.origin is not Origin.LEARNED:
-        study = replace(study, start=None)
     with progress_bar() as progress:
-        study = deterministic.with_graph(study, progress)
+        study = deterministic.with_graph(replace(study, given=None), progress)
         if stability:
-            study = replace(study, start=deterministic.resampled(study, progress))
-    start = study.require_start()
-    graph, shares = deterministic.resolve(study).graph, dict(start.stability)
-    notes = [*study.table_notes, *start.notes]
+            study = study.deriving(learned=deterministic.resampled(study, progress))
+    graph, shares = deterministic.resolve(study).graph, dict(study.require_start().stability)
+    notes = [*table_notes(study), *graph_notes(study)]
     notes += exports.export_graph(study, Workspace.DETERMINISTIC, False, None, path) if path else []
-    facts: dict[str, Any] = {"graph": graph, "warnings": notes}
+    found: dict[str, Any] = {"graph": graph, "warnings": notes}
     lines = edge_lines(graph)
     if stability:
-        facts["stability"] = [{"edge": edge, "share": shares.get(edge, 0)} for edge in graph.edges]
+        found["stability"] = [{"edge": edge, "share": shares.get(edge, 0)} for edge in graph.edges]
         lines[1:] = [f"  {edge}  ({shares.get(edge, 0):.0%} of resamples)" for edge in graph.edges]
-        checks = deterministic.doubts(study) if study.query else []
-        facts["checks"] = [{"pair": check.pair, "rival": str(check.rival)} for check in checks]
-        lines += [f"Worth checking, as it would change the adjustment: {c.rival}" for c in checks]
-    out.finish(study, facts, lines + notes)
+        checks = deterministic.doubtful_links(study) if study.query else []
+        found["checks"] = facts.of_checks(checks)
+        lines += [f"{worth_checking(check)}: {check.rival}" for check in checks]
+    out.finish(study, found, lines + notes)
 
 
 @with_groups
@@ -84,28 +86,19 @@ def rank(
         with progress_bar() as progress:
             study = deterministic.with_graph(study, progress)
     interview = deterministic.interview(study, seconds)
-    state, verdict = interview.state, interview.verdict
-    lines = [standing_of(verdict, interview.ranking)]
+    state, verdict, found = interview.state, interview.verdict, facts.of_interview(interview)
+    lines = [standing(interview)]
     lines += [
         f"  {edge}: {why_directed(state, edge)}"
         for edge, reason in state.reasons.items()
         if reason.source in (Source.PROPAGATED, Source.GUESS)
     ]
-    if verdict and verdict.identified and not verdict.zero:
-        lines.append(f"Adjust for {listed(verdict.parents, 99) or 'nothing'}.")
-    lines += [
-        f"Open path: {spell_path(state.graph, p)}"
-        for p in (verdict.blocking_paths if verdict else ())
-    ]
-    for question in interview.ranking.questions:
-        count = question.worst_case
-        worst = (
-            f"{'' if question.exact else 'no more than '}{count} at worst"
-            if count
-            else "may settle it"
-        )
-        lines.append(f"  Ask {' -- '.join(question.pair)}: {worst}")
-    out.finish(study, interview_facts(study, interview), lines)
+    if verdict and interview.identified and not verdict.zero:
+        lines.append(f"By the graph, adjust for {listed(found['adjust'], 99) or 'nothing'}.")
+    paths = verdict.blocking_paths if verdict else ()
+    lines += [f"Open path: {spell_route(state.graph, path)}" for path in paths]
+    lines += _question_lines(Finding(interview, study.options, None), study)
+    out.finish(study, found, lines)
 
 
 @with_groups
@@ -121,7 +114,7 @@ def effect(
     contrast: Annotated[
         tuple[str, str] | None, Option(metavar="A B", help="The two values of X to compare.")
     ] = None,
-    population: Annotated[Population | None, Option(help="[default: all]")] = None,
+    population: Annotated[Population | None, Option(help="[default: all, or else those that the data covers]")] = None,
     estimator: Annotated[Estimator | None, Option(help="[default: debiased]")] = None,
     adjust: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Your own adjustment set. Repeats.")
@@ -140,80 +133,29 @@ def effect(
         "estimator": estimator,
         "adjust": adjust and tuple(adjust),
     }
-    study = study.configured(
-        effect=replace(study.settings.effect, **{k: v for k, v in chosen.items() if v})
-    )
+    study = study.with_options(replace(study.options, **{k: v for k, v in chosen.items() if v}))
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
-        analysis = deterministic.effect(study, progress)
-    if plot and plot.suffix.lower() == ".csv":
-        exports.export_curve(study, analysis, plot)
+        finding = deterministic.finding(study, None, progress)
+    found = facts.of_finding(finding, study)
+    if finding.interview.flaw:
+        raise InputError(found["summary"])
+    if plot and finding.fits and plot.suffix.lower() == ".csv":
+        exports.export_curve(study, finding.fits, plot)
     elif plot:
-        exports.export_plot(partial(plots.effect_curves, analysis, study), plot)
+        exports.export_plot(partial(plots.effect_curves, finding.fits, study), plot)
 
-    facts = analysis_facts(study, analysis)
-    lines = [analysis.summary, analysis.basis, analysis.sensitivity]
-    for each in () if analysis.identified else analysis.effects:
-        reading_of = (
-            "No causal path"
-            if each.adjust is None
-            else f"Adjusted for {listed(each.adjust) or 'nothing'}"
-        )
-        lines.append(f"  {reading_of}: {figure(each.estimate)}")
-    out.finish(study, facts, [*lines, *(w for w in facts["warnings"] if w != analysis.summary)])
+    lines = [found["summary"], *effect_phrases.details(finding, study)]
+    for each in () if finding.effect else finding.effects:
+        lines.append(f"  {estimand_name(each.estimand, most=8)}: {figure(each.estimate)}")
+    lines += _question_lines(finding, study)
+    out.finish(study, found, [*lines, *(w for w in found["warnings"] if w != found["summary"])])
 
 
-def interview_facts(study: Study, interview: Interview) -> dict[str, Any]:
-    verdict, ranking = interview.verdict, interview.ranking
-    identified = verdict.identified if verdict else ranking.worst_case == 0
-    adjust = (
-        [name for name in verdict.parents if name not in (study.query or ())]
-        if verdict and identified
-        else None
-    )
-    return {
-        "identified": identified,
-        "zero": bool(verdict and verdict.identified and verdict.zero),
-        "graph": interview.state.graph,
-        "adjust": adjust,
-        "worst_case": ranking.worst_case,
-        "exact": ranking.exact,
-        "summary": standing_of(verdict, ranking),
-        "guesses": [
-            edge
-            for edge, reason in interview.state.reasons.items()
-            if reason.source is Source.GUESS
-        ],
-        "questions": [
-            {
-                "pair": q.pair,
-                "worst_case": q.worst_case,
-                "exact": q.exact,
-                "at_least": q.at_least,
-                "expected": q.expected,
-            }
-            for q in ranking.questions
-        ],
-    }
-
-
-def analysis_facts(study: Study, analysis: Analysis) -> dict[str, Any]:
-    x, found = study.require_table()[analysis.query.x], analysis.effect
-    return {
-        "identified": analysis.identified,
-        "contrast": [x.text(end) if x.levels else end for end in analysis.contrast],
-        "population": study.settings.effect.population,
-        "estimate": found and found.estimate,
-        "interval": found and found.interval,
-        "bounds": analysis.bounds,
-        "adjust": found and (found.adjust or ()),
-        "rows": found and found.rows,
-        "robustness": found and found.robustness,
-        "unadjusted": analysis.unadjusted and analysis.unadjusted.estimate,
-        "summary": analysis.summary,
-        "warnings": [
-            *analysis.warnings,
-            *study.table_notes,
-            *(study.start.notes if study.start else ()),
-        ],
-    }
+def _question_lines(finding: Finding, study: Study) -> list[str]:
+    """Each question, and what is at stake in it. They use the names that `--answer` takes."""
+    questions = finding.interview.questions
+    lines = [f"  {asking(q, str)} {worth(q, finding, str)}" for q in questions[:_MOST_QUESTIONS]]
+    lines += [f"  And {len(questions) - len(lines)} more."] if questions[len(lines) :] else []
+    checks = deterministic.doubtful_links(study) if study.offers_checks else []
+    return lines + [f"  {worth_checking(check)}: {check.rival}" for check in checks]

@@ -13,13 +13,12 @@ from app.cli.output import progress_bar, say
 from app.methods import deterministic
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
-from app.study.opening import is_study, open_table, with_graph
+from app.study.opening import as_class, is_study, open_table, with_graph
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
-from core.graph.equivalence import cpdag
 from core.identification import Query
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, parse_claim
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, parse_claims
 from core.tables import Kind
 from core.tables.layout import Reading
 
@@ -92,8 +91,8 @@ class GraphOptions:
         """A study of the graph alone, or else `study` starting from it."""
         if study is None and is_study(path):
             study = file.load(path)
-            if self.as_cpdag and study.start:
-                return replace(study, start=replace(study.start, graph=cpdag(study.start.graph)))
+            if self.as_cpdag and study.given:
+                return replace(study, given=as_class(study.given))
             return study
         return with_graph(
             study or Study(path.stem), self.read(path), self.near, as_cpdag=self.as_cpdag
@@ -105,7 +104,14 @@ class StudyOptions:
     x: Annotated[str | None, Option("-x", help="The cause.")] = None
     y: Annotated[str | None, Option("-y", help="The outcome.")] = None
     answer: Annotated[
-        list[str] | None, Option(help='"A -> B", "A <-> B", "A none B" or "A ? B". Repeats.')
+        list[str] | None, Option(help='"A before B", "A -> B", "A <-> B", "A none B" or "A ? B". Repeats.')
+    ] = None
+    randomised: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="It was set by chance. Repeats.")
+    ] = None
+    trust_graph: Annotated[
+        bool | None,
+        Option("--trust-graph/--doubt-graph", help="Whether a learned graph is taken as right."),
     ] = None
     confidence: Annotated[
         float, Option(min=0.25, max=1, help="The chance that an answer is right.")
@@ -117,6 +123,8 @@ class StudyOptions:
     def apply(self, study: Study, workspace: Workspace = Workspace.DETERMINISTIC) -> Study:
         if self.seed is not None:
             study = study.configured(seed=self.seed)
+        if self.trust_graph is not None:
+            study = study.configured(trust_graph=self.trust_graph)
         if self.knowledge:
             study = study.knowing(read_knowledge(self.knowledge, study.names))
         if self.x or self.y:
@@ -124,7 +132,9 @@ class StudyOptions:
             if not ((x := self.x or x) and (y := self.y or y)):
                 raise InputError("Give both the cause and the outcome: -x and -y.")
             study = study.asking(Query(x, y))
-        claims = (parse_claim(text, study.variables) for text in self.answer or ())
+        claims = [(name, Claim.RANDOMISED, "") for name in self.randomised or ()]
+        for text in self.answer or ():
+            claims += parse_claims(text, study.variables, study.query.y if study.query else None)
         return study.answered(
             *(Answer(*c, self.confidence, self.expert, workspace=workspace) for c in claims)
         )

@@ -8,8 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agfn.sampling.plan import Plan
-from app.cli.bayesian import DEFAULT_SECONDS, posterior_facts
-from app.cli.deterministic import analysis_facts, interview_facts
+from app.cli.bayesian import DEFAULT_SECONDS
 from app.cli.options import (
     GraphOptions,
     GraphPath,
@@ -23,7 +22,9 @@ from app.cli.options import (
 from app.cli.output import progress_bar
 from app.methods import bayesian, comparison, deterministic
 from app.methods.trial import Terms, run_trial
-from app.reporting import exports, plots
+from app.reporting import exports, facts, plots
+from app.reporting.phrases import belief, effect
+from app.reporting.phrases.comparison import account, verdict
 from app.reporting.report import write_report
 from app.study import Study, Workspace
 from app.study.opening import is_study, open_any
@@ -63,42 +64,26 @@ def compare(
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
         study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
-        analysis = deterministic.effect(study, progress) if study.query else None
-    interview, posterior = (
-        deterministic.interview(study),
-        bayesian.posterior(study, options.confidence),
-    )
-    both = comparison.compare(interview, analysis, posterior)
-    if plot and analysis:
+        interview = deterministic.interview(study)
+        finding = deterministic.finding(study, interview, progress) if study.query else None
+    posterior = bayesian.posterior(study, options.confidence)
+    both = comparison.compare(interview, finding.fits if finding else None, posterior)
+    if plot and finding:
         exports.export_plot(partial(plots.both_effects, both), plot)
 
-    asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
-    facts = {
-        "deterministic": interview_facts(study, interview)
-        | {
-            "effect": analysis and analysis_facts(study, analysis),
-            "asked": asked[Workspace.DETERMINISTIC],
-        },
-        "bayesian": posterior_facts(study, posterior) | {"asked": asked[Workspace.BAYESIAN]},
-        "disagreements": [
-            {"pair": ends, "deterministic": a, "bayesian": b}
-            for ends, (a, b) in both.disagreements.items()
-        ],
-        "survives": both.survives,
-    }
     lines = []
-    if analysis:
+    if finding:
         lines += [
-            f"Deterministic: {analysis.summary}",
-            f"Bayesian: {posterior.sentence}",
-            both.verdict,
+            f"Deterministic: {effect.headline(finding, study)}",
+            f"Bayesian: {belief.headline(posterior, study)}",
+            verdict(both, study),
         ]
     lines.append(f"The graphs disagree on {len(both.disagreements)} pairs.")
     lines += [
         f"  {a or 'no link'}  against  {b or 'no link'}" for a, b in both.disagreements.values()
     ]
-    lines += [both.account(workspace, study.label) for workspace in Workspace]
-    return out.finish(study, facts, lines)
+    lines += [account(both, workspace, study.label) for workspace in Workspace]
+    return out.finish(study, facts.of_comparison(both, interview, finding, study), lines)
 
 
 def _compare_with_truth(
@@ -111,7 +96,7 @@ def _compare_with_truth(
     if errors:
         exports.export_trial(trial, errors)
     header, *rows = trial.rows()
-    facts = {
+    found = {
         "true_effect": trial.true_effect,
         **{
             w: [dict(zip(header[1:], r[1:], strict=True)) for r in rows if r[0] == w]
@@ -124,7 +109,7 @@ def _compare_with_truth(
         "method         questions  wrong pairs  effect error",
         *(f"{r[0]:14} {r[1]:9} {r[2]:12.2f} {r[5]:13.4g}" for r in rows),
     ]
-    out.finish(study, facts, lines)
+    out.finish(study, found, lines)
 
 
 @with_groups
@@ -142,7 +127,8 @@ def export(
 ) -> None:
     """Convert a graph, or write a study's resolved one."""
     study = None
-    if is_study(graph) or graphs.as_cpdag or options.answer or options.knowledge or out.save:
+    told = options.answer or options.randomised or options.knowledge
+    if is_study(graph) or graphs.as_cpdag or told or out.save:
         study = options.apply(graphs.open(graph))
         only_sampled = study.draws and not study.start
         workspace = workspace or (Workspace.BAYESIAN if only_sampled else Workspace.DETERMINISTIC)

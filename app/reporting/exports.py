@@ -6,24 +6,43 @@ from pathlib import Path
 from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
 from app.reporting.plots import KINDS, Paper, Plot, render
-from app.study import Study, Workspace
+from app.study import Origin, Study, Workspace
 from core.errors import InputError, listed
 from core.files import write_bytes
 from core.formats import Coding, Document, write_graph
-from core.graph import Graph, Mark
+from core.graph import Graph, Mark, Role
 from core.graph.equivalence import extend, require_consistent
-from core.interview.analysis import Analysis
+from core.interview.finding import Fits
+from app.reporting.phrases.estimands import adjusted_for
 from core.progress import Progress, silent
 from core.spreadsheet import to_csv
 
 
 def resolved(study: Study, workspace: Workspace) -> Document:
     study.require_current(workspace)
-    ancestral = workspace is Workspace.BAYESIAN
-    graph = bayesian.posterior(study).summary if ancestral else deterministic.resolve(study).graph
     x, y = study.query or (None, None)
-    positions = {name: at for name, at in study.layout.positions.items() if name in graph.index}
-    return Document(graph, x, y, positions, ancestral)
+    if workspace is Workspace.BAYESIAN:
+        graph, marks = bayesian.posterior(study).summary, {}
+        ancestral = learned = True
+    else:
+        graph, start = deterministic.resolve(study).graph, study.require_start()
+        marks, ancestral, learned = start.roles, start.ancestral, start.origin is Origin.LEARNED
+    roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED) | marks
+
+    def having(role: Role) -> tuple[str, ...]:
+        return tuple(name for name in graph.nodes if roles.get(name) is role)
+
+    return Document(
+        graph,
+        x,
+        y,
+        {name: at for name, at in study.layout.positions.items() if name in graph.index},
+        ancestral,
+        latent=having(Role.UNMEASURED),
+        selected=having(Role.SELECTED),
+        randomised=having(Role.RANDOMISED),
+        learned=learned,
+    )
 
 
 def as_dag(document: Document) -> tuple[Document, list[str]]:
@@ -68,18 +87,19 @@ def export_plot(plot: Plot, path: Path, progress: Progress = silent) -> list[str
 
 
 def export_curve(
-    study: Study, analysis: Analysis, path: Path, progress: Progress = silent
+    study: Study, fits: Fits, path: Path, progress: Progress = silent
 ) -> list[str]:
-    x = study.require_table()[analysis.query.x]
-    named = [("; ".join(effect.adjust or ()) or "nothing", effect) for effect in analysis.effects]
+    query = study.require_query()
+    x = study.require_table()[query.x]
+    named = [("; ".join(adjusted_for(each.estimand)) or "nothing", each) for each in fits.effects]
     rows = (
         (name, x.text(point) if x.levels else point, *values)
-        for name, effect in [*named, ("(unadjusted)", analysis.unadjusted)]
+        for name, effect in [*named, ("(unadjusted)", fits.unadjusted)]
         if effect and (curve := effect.curve)
         for point, *values in zip(curve.points, curve.means, curve.low, curve.high, strict=True)
     )
     return _write(
-        [("adjusted for", x.name, f"mean {analysis.query.y}", "low", "high"), *rows], path
+        [("adjusted for", x.name, f"mean {query.y}", "low", "high"), *rows], path
     )
 
 

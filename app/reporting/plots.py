@@ -11,14 +11,17 @@ import numpy as np
 
 from agfn.posterior.results import EffectDistribution
 from agfn.sampling.draws import Draws
-from app.methods.bayesian import Posterior, percent
+from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
-from app.palette import LIGHT, Palette
+from app.reporting.palette import LIGHT, Palette
 from app.study import Study, Workspace
-from core.effects.estimate import Curve
+from core.effects.effect import Curve
+from app.reporting.phrases.effect import contrast_of, outcome
+from app.reporting.phrases.estimands import estimand_name
+from app.reporting.phrases.wording import percent
+from core.interview.finding import Fits
 from core.errors import listed
-from core.interview.analysis import Analysis, outcome
 from core.knowledge.answers import Relation
 from core.progress import Progress, silent
 from core.tables import Kind
@@ -68,12 +71,12 @@ def render(plot: Plot, paper: Paper, progress: Progress = silent) -> bytes:
     return file.getvalue()
 
 
-def effect_curves(analysis: Analysis, study: Study, figure: "Figure", colours: Palette) -> None:
+def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) -> None:
     """The back-door partial dependence plot, or one curve for each parent set that remains."""
-    axes, (x, y) = figure.subplots(), (study.require_table()[name] for name in analysis.query)
+    axes, (x, y) = figure.subplots(), (study.require_table()[name] for name in study.require_query())
     discrete = x.kind is not Kind.CONTINUOUS
     shades = [colours.accent, colours.outcome, colours.expert, colours.hidden]
-    plain = analysis.unadjusted and analysis.unadjusted.curve
+    plain = fits.unadjusted and fits.unadjusted.curve
 
     def draw(curve: Curve, shift: float, band: bool, **style: Any) -> None:
         if discrete:
@@ -90,10 +93,10 @@ def effect_curves(analysis: Analysis, study: Study, figure: "Figure", colours: P
                     curve.points, curve.low, curve.high, color=style["color"], alpha=0.16, lw=0
                 )
 
-    for k, effect in enumerate(analysis.effects):
+    for k, effect in enumerate(fits.effects):
         named, colour = k < _MOST_NAMED_CURVES, shades[k % len(shades)]
         if effect.curve:
-            names = _short(listed(map(study.label, effect.adjust or ()), 3) or "nothing", 36)
+            name = _short(estimand_name(effect.estimand, study.label), 50)
             style = ["-", "-.", (0, (5, 1))][k % 3]
             draw(
                 effect.curve,
@@ -102,21 +105,21 @@ def effect_curves(analysis: Analysis, study: Study, figure: "Figure", colours: P
                 color=colour,
                 lw=2,
                 ls=style,
-                label=f"Adjusted for {names}" * named,
+                label=name if named else "",
             )
         else:
             level = np.nanmean(y.codes() if y.kind is Kind.BINARY else y.values)
             axes.axhline(level, color=colour, lw=2, ls=":", label="No causal path")
     if plain:
         draw(plain, -0.1, False, color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
-    for end in () if discrete else analysis.contrast:
+    for end in () if discrete else contrast_of(study):
         axes.axvline(end, color=colours.border, lw=1, zorder=0)
     letters = int(7 * figure.get_figheight())
     axes.set(
         xlabel=f"{_short(x.title, 34)}, if it were set",
         ylabel=textwrap.fill(_short(outcome(y), 2 * letters), letters),
     )
-    if analysis.effects:
+    if fits.effects:
         short = all(len(text) < 28 for text in axes.get_legend_handles_labels()[1])
         figure.legend(
             loc="outside lower center", ncols=2 if short or figure.get_figwidth() > 6 else 1
@@ -145,7 +148,7 @@ def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: P
 
 
 def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
-    axes, estimates, effect = figure.subplots(), both.estimates, both.distribution
+    axes, estimates, effect = figure.subplots(), both.estimates, both.posterior.effect
     for k, each in enumerate(estimates):
         _interval(
             axes,

@@ -7,16 +7,19 @@ from importlib.resources import files
 from pathlib import Path
 
 from app.methods import bayesian, comparison, deterministic
-from app.methods.history import history
-from app.palette import LIGHT
+from app.reporting.phrases import belief, effect, reasons
+from app.reporting.phrases.answers import history
+from app.reporting.phrases.comparison import account, verdict
+from app.reporting.phrases.interview import asking, standing, why_it_matters
+from app.reporting.palette import LIGHT
 from app.reporting import plots
 from app.study import Study, Workspace
 from core.errors import InputError
-from core.explanation import spell
+from app.reporting.phrases.wording import spell
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Graph
-from core.interview.analysis import Analysis
+from core.interview.finding import Finding
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "numba", "scikit-learn", "torch", "causal-learn")
@@ -24,15 +27,15 @@ _PAGE_WIDTH = 560
 
 
 def write_report(
-    study: Study, analysis: Analysis | None, path: Path, progress: Progress = silent
+    study: Study, finding: Finding | None, path: Path, progress: Progress = silent
 ) -> list[str]:
-    """`analysis` is the study's, if it is at hand, to save fitting it again."""
+    """`finding` is the study's, if it is at hand, to save fitting it again."""
     suffix = path.suffix.lower()
     if suffix not in (".html", ".htm", ".pdf"):
         raise InputError(f"A report's name must end in .html or .pdf, and {path.name} doesn't.")
-    page = report_html(study, analysis, progress)
+    page = report_html(study, finding, progress)
     if suffix == ".pdf":
-        from app.window.pdf import to_pdf
+        from app.reporting.pdf import to_pdf
 
         write_bytes(path, to_pdf(page))
     else:
@@ -40,7 +43,7 @@ def write_report(
     return []
 
 
-def report_html(study: Study, analysis: Analysis | None = None, progress: Progress = silent) -> str:
+def report_html(study: Study, finding: Finding | None = None, progress: Progress = silent) -> str:
     from importlib.metadata import version
 
     import jinja2
@@ -49,13 +52,14 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
     interview = obstacle = None
     posterior = bayesian.posterior(study) if study.draws_are_current else None
     try:
-        interview = deterministic.interview(study, 1)
-        if study.query and study.table and not analysis:
-            analysis = deterministic.effect(study, progress)
+        interview = finding.interview if finding else deterministic.interview(study, 1)
+        if study.query and study.table and not finding:
+            finding = deterministic.finding(study, interview, progress)
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
+    fits = finding.fits if finding else None
     compared = (
-        comparison.compare(interview, analysis, posterior) if interview and posterior else None
+        comparison.compare(interview, fits, posterior) if interview and posterior else None
     )
     progress("Writing the report", 0.9)
 
@@ -83,19 +87,27 @@ def report_html(study: Study, analysis: Analysis | None = None, progress: Progre
         history=history(study, interview.state if interview else None, posterior),
         interview=interview,
         obstacle=obstacle,
-        analysis=analysis,
+        finding=finding,
+        effect=effect,
+        belief=belief,
+        account=account,
+        verdict=verdict,
+        asking=asking,
+        standing=standing,
+        why_it_matters=why_it_matters,
+        graph_notes=reasons.graph_notes(study),
         posterior=posterior,
         compared=compared,
-        spell=lambda edge: spell(edge, study.label) if edge else "no link",
+        spell=lambda edge: spell(edge, study.label),
         graph=interview and graph_picture(interview.state.graph, 0),
         summary=posterior and graph_picture(posterior.summary, 1),
-        curves=analysis
-        and analysis.unadjusted
-        and figure(partial(plots.effect_curves, analysis, study)),
+        curves=fits
+        and fits.unadjusted
+        and figure(partial(plots.effect_curves, fits, study)),
         distribution=posterior
         and posterior.effect
         and figure(partial(plots.effect_distribution, posterior.effect), 2.8),
-        both=compared and analysis and figure(partial(plots.both_effects, compared), 1.8),
+        both=compared and finding and figure(partial(plots.both_effects, compared), 1.8),
     )
 
 

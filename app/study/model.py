@@ -59,6 +59,11 @@ class Study:
         own = self.given is not None and self.given.origin is not Origin.LEARNED
         return own or self.settings.trust_graph
 
+    @property
+    def offers_checks(self) -> bool:
+        """Whether doubtful links are pointed out. A graph in doubt gets order questions instead."""
+        return self.query is not None and self.trusts_graph
+
     @cached_property
     def answers(self) -> tuple[Answer, ...]:
         """Those in force."""
@@ -106,6 +111,9 @@ class Study:
 
     def label(self, name: str) -> str:
         return self._titles.get(name, name)
+
+    def describe(self, name: str) -> str:
+        return self.table[name].description if self.table and name in self._titles else ""
 
     def require_table(self) -> Table:
         if self.table is None:

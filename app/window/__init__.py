@@ -1,1 +1,1 @@
-"""The window, and the PDF writer: the only code that knows Qt."""
+"""The window. It subscribes to a session, and decides nothing itself."""

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from app.session.conversation import Conversation
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
 
-from app.window.results import Results, View
-from app.window.tasks import Task
+from app.session.results import Results, View
+from app.session.tasks import Task
 from app.window.widgets import button, choice, label, panel, row, shorten, tip
 from core.identification import Query
 
@@ -20,9 +21,10 @@ _VIEWS = {
 
 
 class QueryBar(QToolBar):
-    def __init__(self, results: Results) -> None:
+    def __init__(self, conversation: Conversation) -> None:
         super().__init__("Workspace and query", movable=False, objectName="query")
-        self._results = results
+        self._conversation = conversation
+        self._results = results = conversation.results
         self.toggleViewAction().setVisible(False)
         self.views = {
             view: button(view.capitalize(), partial(results.show, view), hint=hint)
@@ -39,8 +41,8 @@ class QueryBar(QToolBar):
         for end in self.ends:
             end.setMinimumContentsLength(24)
         self.undo, self.redo = (
-            button("Undo", results.session.history.undo),
-            button("Redo", results.session.history.redo),
+            button("Undo", results.session.undo),
+            button("Redo", results.session.redo),
         )
         question = (
             label("What is the effect of", "heading", wrap=False),
@@ -54,7 +56,7 @@ class QueryBar(QToolBar):
         results.session.replaced.connect(self._forget)
 
     def refresh(self) -> None:
-        study, history = self._results.study, self._results.session.history
+        study, session = self._results.study, self._results.session
         for view, control in self.views.items():
             control.setChecked(view == self._results.view)
         if study.query != self._query:
@@ -65,12 +67,9 @@ class QueryBar(QToolBar):
             end.offer([(prompt, None), *((study.label(each), each) for each in study.variables)])
             if not end.view().isVisible():
                 end.select(name)
-        for control, possible, text in (
-            (self.undo, history.canUndo(), history.undoText()),
-            (self.redo, history.canRedo(), history.redoText()),
-        ):
-            control.setEnabled(possible)
-            control.setToolTip(tip(text))
+        for control, steps in (self.undo, session.past), (self.redo, session.future):
+            control.setEnabled(bool(steps))
+            control.setToolTip(tip(steps[-1].text) if steps else "")
 
     def choose(self, role: int, name: str | None) -> None:
         """Choosing the variable that has the other role swaps the two."""
@@ -79,8 +78,7 @@ class QueryBar(QToolBar):
         self._chosen[role] = name
         x, y = self._chosen
         self._query = Query(x, y) if x and y else None
-        self._results.session.edit("Change the query", self._results.study.asking(self._query))
-        self._results.notify()
+        self._conversation.pose(self._query)
 
     def _forget(self) -> None:
         self._query, self._chosen = None, [None, None]

@@ -11,7 +11,7 @@ from app.reporting.report import write_report
 from app.study import Workspace
 from app.window import dialogs
 from app.window.files import Files
-from app.window.results import Results, View
+from app.session.results import Results, View
 from core.errors import InputError
 
 _PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
@@ -67,8 +67,8 @@ class Exports:
         )
 
     def curve(self) -> None:
-        analysis = _needed(self._results.analysis.current, "There is no effect curve yet.")
-        self._write("Export the curve", _CSV, exports.export_curve, self._session.study, analysis)
+        fits = _needed(self._results.fits.current, "There is no effect curve yet.")
+        self._write("Export the curve", _CSV, exports.export_curve, self._session.study, fits)
 
     def probabilities(self) -> None:
         self._write(
@@ -83,12 +83,14 @@ class Exports:
         self._write("Export the errors", _CSV, exports.export_trial, trial)
 
     def report(self) -> None:
+        finding = self._results.finding
+        final = finding and finding.fits and not self._results.fits.busy
         self._write(
             "Write the report",
             {".html": "Web page", ".pdf": "PDF"},
             write_report,
             self._session.study,
-            self._results.analysis.current,
+            finding if final else None,
         )
 
     @property

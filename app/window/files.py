@@ -10,15 +10,15 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QWidget
 
-from app import jobs
-from app.mapped import mapped, remove_unused
+from app.session import jobs
+from app.session.mapped import mapped, remove_unused
 from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
 from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
 from app.study.recovery import recover
 from app.window import dialogs
-from app.window.results import Results
-from app.window.tasks import Task
+from app.session.results import Results
+from app.session.tasks import Task
 from core.formats import Coding, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.formats.matching import NearMisses
@@ -66,7 +66,7 @@ class Files(QObject):
 
     def draw(self) -> None:
         if self.may_leave():
-            self._session.open(Study(start=Start(Graph(), Origin.DRAWN)))
+            self._session.open(Study(given=Start(Graph(), Origin.DRAWN)))
 
     def attach(self) -> None:
         if path := dialogs.file_to_open(self._window, "Attach a table", dialogs.TABLE_FILES):

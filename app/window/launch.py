@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from app.window.system import require_qt
+from app.system import require_qt
 from core.errors import InputError
 
 

@@ -34,6 +34,14 @@ class Lines(QListWidget):
         self._lines = lines
 
     @property
+    def values(self) -> list[Any]:
+        return [value for _, value in self._lines]
+
+    @property
+    def selected(self) -> list[Any]:
+        return [self._lines[index.row()][1] for index in self.selectedIndexes()]
+
+    @property
     def value(self) -> Any:
         return self._lines[self.currentRow()][1] if self.currentRow() >= 0 else None
 

@@ -4,18 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
 from app.reporting.plots import Plot
 from app.window import theme
 from app.window.bars import Banner, QueryBar, WorkBar
 from app.window.canvas.board import Board
-from app.window.conversation import Conversation
+from app.session.conversation import Conversation
 from app.window.dialogs import decide
 from app.window.exports import Exports
 from app.window.files import Files
-from app.window.menus import build_menus
+from app.window.actions import Actions
+from app.window.loop import Loop
+from app.window.panels.sorting import SortingPage
+from app.window.canvas.nodes import node_size
 from app.window.panels.belief import GraphsPanel, TrainingPanel
 from app.window.panels.card import Card
 from app.window.panels.compare import ComparisonPanel, TrialPanel
@@ -25,10 +28,10 @@ from app.window.panels.lists import HistoryPanel, QuestionsPanel
 from app.window.panels.matrix import MatrixPanel
 from app.window.panels.start import StartPage
 from app.window.plot_view import PlotView
-from app.window.results import Results, View
-from app.window.session import Session
+from app.session.results import Results, View
+from app.session.session import Session
 from app.window.widgets import YieldingTabs, column, panel
-from app.worker import Fault
+from app.session.process import Fault
 from core.errors import InputError
 
 _USUAL_SIZE = QSize(1440, 860)
@@ -44,17 +47,17 @@ class MainWindow(QMainWindow):
         self._dark = bool(self._settings.value("dark", theme.system_is_dark(), bool))
         self.setWindowIcon(theme.icon())
 
-        self.session = Session(home / "recovery", self)
-        self.results = results = Results(self.session)
+        self.session = Session(home / "recovery")
+        self.results = results = Results(self.session, Loop(self).post, node_size)
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
         self.exports = Exports(self, results, files)
 
         self.start = StartPage(files.browse, files.draw, files.open_example, files.open)
-        self.query, self.work = QueryBar(results), WorkBar(self)
+        self.query, self.work = QueryBar(conversation), WorkBar(self)
         self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
         self.dataset = DatasetPanel(results, files.reread, files.attach)
-        self.card = Card(conversation)
+        self.card, self.sorting = Card(conversation), SortingPage(conversation)
         self.board = Board(conversation, self.card)
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
@@ -72,14 +75,12 @@ class MainWindow(QMainWindow):
             ("Training", self.training, bayesian),
         ]
         self._arrange()
-        self._study_actions = build_menus(self)
+        self._study_actions = self._install_actions()
         theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
         self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
-        self.board.role_chosen.connect(self.query.choose)
-        self.board.left_out.connect(lambda name: self.dataset.variables.use([name], False))
         self.comparison.pair_chosen.connect(self.board.reveal)
         self.board.view.node_clicked.connect(self.dataset.select)
         self.tabs.currentChanged.connect(lambda: results.notify())
@@ -91,6 +92,21 @@ class MainWindow(QMainWindow):
         results.changed.connect(self.refresh)
         self.start.show_recent(files.recent)
         self.refresh()
+
+    def _install_actions(self) -> list[QAction]:
+        variables = self.dataset.variables
+        actions = Actions(
+            self, self.conversation, self.files, self.exports, self.board, self.query, variables,
+            self.visible_plot, self.toggle_dataset, self.toggle_theme,
+        )  # fmt: skip
+        self.board.menu_wanted.connect(lambda on, at: actions.pop_up(actions.on_canvas(on), at))
+        self.card.more_wanted.connect(
+            lambda question, at: actions.pop_up(actions.replies(question, rare_only=True), at)
+        )
+        variables.customContextMenuRequested.connect(
+            lambda at: actions.pop_up(actions.on_variables(), variables.viewport().mapToGlobal(at))
+        )
+        return actions.install()
 
     def _arrange(self) -> None:
         self.tabs = YieldingTabs("Results")
@@ -105,6 +121,7 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._splitter)
+        self._stack.addWidget(self.sorting)
         content = column(self.message, self.outdated, (self._stack, 1))
         content.setContentsMargins(8, 2, 8, 0)
         self.setCentralWidget(panel(content))
@@ -118,7 +135,8 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         session, results = self.session, self.results
-        self._stack.setCurrentIndex(session.is_open)
+        page = self.sorting if self.conversation.sorting else self._splitter
+        self._stack.setCurrentWidget(page if session.is_open else self.start)
         self.query.setVisible(session.is_open)
         for action in self._study_actions:
             action.setEnabled(session.is_open)
@@ -152,6 +170,7 @@ class MainWindow(QMainWindow):
         )
         for part in (
             self.query,
+            self.sorting,
             self.dataset,
             self.card,
             self.board,

@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.reporting.plots import Paper, Plot, render
 from app.window import theme
-from app.window.tasks import Task, Worker
+from app.session.tasks import Task
+from app.session.workers import Worker
 
 
 class PlotView(QWidget):
-    def __init__(self, lane: Worker, name: str, least_height: int = 170) -> None:
+    def __init__(self, worker: Worker, name: str, least_height: int = 170) -> None:
         super().__init__(accessibleName=name, minimumHeight=least_height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.task = Task[bytes](lane, self._redraw, self._take)
+        self.task = Task[bytes](worker, self._redraw, self._take)
         self.plot: Plot | None = None
         self._subject: object = None
         self._picture = QPixmap()

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from app.palette import DARK, LIGHT, Palette
+from app.reporting.palette import DARK, LIGHT, Palette
 
 _current = LIGHT
 

@@ -33,7 +33,7 @@ class Testimony:
     unknown: Collection[Pair]
     """The pairs that the expert could not speak for."""
     regression: Regression | None
-    """None without a table."""
+    """None without a table, or with one that allows no comparison."""
     derived: Collection[str] = ()
     """Columns that help to determine X or Y exactly, on which the graph is no guide."""
 

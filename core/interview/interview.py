@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from core.graph import Edge
+from core.graph.meek import Pdag
 from core.graph import Diagram, Mark, Pair, Role, pair
 from core.identification import Query, Verdict, flaw, identify, possible_estimands
 from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
@@ -99,3 +101,13 @@ def _readings(diagram: Diagram, query: Query, verdict: Verdict) -> tuple[Estiman
     found = list(islice(possible_estimands(diagram, query), MOST_READINGS + 1))
     known = tuple(estimand for estimand in found if estimand)
     return known if len(known) == len(found) <= MOST_READINGS else ()
+
+
+def consequences(interview: Interview, tail: str, head: str) -> tuple[list[Edge], bool]:
+    """The other arrows that directing an open link forces, and whether that ends the interview."""
+    graph, query = interview.state.graph, interview.query
+    after = Pdag.of(graph).after((graph.index[tail], graph.index[head])).to_graph(graph)
+    forced = sorted(set(after.edges) - {*graph.edges, (tail, Mark.DIRECTED, head)})
+    if query is None:
+        return forced, not after.marked(Mark.UNDIRECTED)
+    return forced, interview.trusted and not identify(Diagram(after), query).blocking_paths

@@ -6,14 +6,16 @@ into or out of the regression without touching a row.
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from core.effects.options import EffectOptions, default_contrast
-from core.effects.problem import Z_95
+from core.design import completed, correlation
+from core.design.covariance import fit_normal
 from core.identification import Query
 from core.tables import Column, Kind, Table
 
@@ -24,7 +26,9 @@ _LEAST_FREE = 1e-3
 _KNOTS = 1 / 3, 2 / 3
 _ROWS_A_BEND = 60
 """With fewer rows than this for each variable, bends would be mostly noise."""
-_CHUNK = 1 << 16
+_MOST_ROWS = 100_000
+"""A longer table is thinned. That only adds noise to the stakes, and so errs towards asking."""
+_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 class Reading(NamedTuple):
@@ -37,7 +41,7 @@ class Reading(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self.estimate - Z_95 * self.error, self.estimate + Z_95 * self.error
+        return self.estimate - _Z_95 * self.error, self.estimate + _Z_95 * self.error
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,71 +109,61 @@ class Regression:
         )
 
 
-def screen(x: Column, y: Column, covariates: Sequence[Column], contrast: Contrast) -> Regression:
-    """The regression that adjusts for nothing. Covariates that never vary are left out of it."""
-    keep = Table((x, y)).complete((x.name, y.name))
-    rows = int(keep.sum())
-    cause, outcome, *others = _completed([c.values[keep] for c in (x, y, *covariates)], (x, y, *covariates))
-    bends = rows >= _ROWS_A_BEND * len(covariates)
+def screen(table: Table, query: Query, options: EffectOptions) -> Regression | None:
+    """The regression that adjusts for nothing, or None if the rows allow no comparison."""
+    x, y = table[query.x], table[query.y]
+    studied = table.complete(query)
+    for condition in options.where:
+        studied &= condition.holds(table)
+    rows = np.flatnonzero(studied)[:: 1 + studied.sum() // _MOST_ROWS]
+    design = (*query, options.cluster, options.weights)
+    columns = (x, y, *(column for column in table.used if column.name not in design))
+    x, y, *others = (replace(column, values=column.values[rows]) for column in columns)
+    if min(len(x.distinct), len(y.distinct)) < 2:
+        return None
+    covariates = [column for column in others if len(column.distinct) > 1]
+    cause, _, *filled = completed([x, y, *covariates], np.random.default_rng(0))
 
-    # The two ends of the contrast ride along as extra rows, to get the same features.
-    shape = _features(x, np.r_[cause, contrast], bends=False)
-    if bends and _bends_help(curve := _features(x, np.r_[cause, contrast], bends=True), outcome):
-        shape = curve
-    features, blocks = [*(feature[:-2] for feature in shape), outcome], {}
-    for column, values in zip(covariates, others, strict=True):
-        if own := _features(column, values, bends=bends):
-            blocks[column.name] = slice(len(features), len(features) + len(own))
-            features += own
+    event = y.distinct[-1] if y.kind is Kind.BINARY and options.event is None else options.event
+    outcome = y.values if event is None else 1.0 * (y.values == event)
+    bends = len(rows) >= _ROWS_A_BEND * len(covariates)
+    ends = np.array(options.contrast or default_contrast(table[query.x]))
+    if x.kind is Kind.CONTINUOUS:
+        knots = _knots(x.values) if bends and _bends_help(x.values, outcome) else ()
+        features, at_ends = _hinges(x.values, knots), np.array(_hinges(ends, knots))
+    else:
+        features, at_ends = list(cause.T), 1.0 * (x.distinct[1:, None] == ends)
+    width, blocks = len(features), {}
+    features.append(outcome)
+    for column, block in zip(covariates, filled, strict=True):
+        curved = bends and column.kind is Kind.CONTINUOUS
+        own = _hinges(block[:, 0], _knots(block[:, 0])) if curved else list(block.T)
+        blocks[column.name] = slice(len(features), len(features) + len(own))
+        features += own
 
-    covariance = _covariance(features)
-    spread = np.sqrt(covariance.diagonal().clip(min=1e-300))
-    steps = np.array([float(feature[-1]) - float(feature[-2]) for feature in shape])
-    unit = np.ptp(y.distinct) if y.kind is Kind.BINARY else 1
-    return Regression(
-        covariance / np.outer(spread, spread) + _RIDGE * np.eye(len(spread)),
-        blocks,
-        steps / spread[: len(shape)] * spread[len(shape)] / unit,
-        rows,
-    )
-
-
-def _features(column: Column, values: np.ndarray, *, bends: bool) -> list[np.ndarray]:
-    """Indicators for a category, and for a number, a line that may bend in two places."""
-    if column.kind is not Kind.CONTINUOUS:
-        return [values == level for level in np.unique(values)[1:]]
-    low, high = values.min(), values.max()
-    if low == high:
-        return []
-    knots = np.unique(np.quantile(values, _KNOTS)) if bends else []
-    return [values, *(np.maximum(values, knot) for knot in knots if low < knot < high)]
-
-
-def _bends_help(curve: list[np.ndarray], outcome: np.ndarray) -> bool:
-    """By BIC, against the first feature alone."""
-    covariance = _covariance([*(feature[:-2] for feature in curve), outcome])
-
-    def misfit(count: int) -> float:
-        ties = covariance[:count, -1]
-        rest = covariance[-1, -1] - ties @ np.linalg.pinv(covariance[:count, :count]) @ ties
-        return len(outcome) * math.log(max(rest, 1e-300)) + count * math.log(len(outcome))
-
-    return misfit(len(curve)) < misfit(1)
+    covariance = fit_normal(features).covariance
+    spread = np.sqrt(covariance.diagonal())
+    contrast = (at_ends[:, 1] - at_ends[:, 0]) / spread[:width] * spread[width]
+    matrix = correlation(covariance) + _RIDGE * np.eye(len(spread))
+    return Regression(matrix, blocks, contrast, int(studied.sum())) if contrast.any() else None
 
 
-def _covariance(features):
-    return np.cov(np.array(features, float), bias=True)
+def _knots(values: np.ndarray) -> Sequence[float]:
+    return [k for k in np.unique(np.quantile(values, _KNOTS)) if values.min() < k < values.max()]
 
 
-def _completed(values, columns):
-    rng = np.random.default_rng(0)
-    gaps = [np.isnan(v) for v in values]
-    values = [np.where(g, rng.choice(v[~g], len(v)), v) for v, g in zip(values, gaps)]
-    for _ in range(3):
-        for k, g in enumerate(gaps):
-            if g.any():
-                A = np.array([np.ones(len(g)), *(f for j, c in enumerate(columns) if j != k for f in _features(c, values[j], bends=False))], float).T
-                p = A @ np.linalg.solve(A[~g].T @ A[~g] + 1e-3*np.eye(A.shape[1]), A[~g].T @ values[k][~g])
-                o = np.argsort(p[~g])
-                values[k][g] = values[k][~g][o][np.clip(np.searchsorted(p[~g][o], p[g]) + rng.integers(-2, 3, g.sum()), 0, len(o) - 1)]
-    return values
+def _hinges(values: np.ndarray, knots: Sequence[float]) -> list[np.ndarray]:
+    """A basis for lines that bend at the knots."""
+    return [values, *(np.maximum(values, knot) for knot in knots)]
+
+
+def _bends_help(cause: np.ndarray, outcome: np.ndarray) -> bool:
+    """Whether BIC prefers a line that bends to a straight one."""
+    covariance = correlation(fit_normal([*_hinges(cause, _knots(cause)), outcome]).covariance)
+
+    def bic(terms: int) -> float:
+        ties = covariance[:terms, -1]
+        rest = 1 - ties @ np.linalg.pinv(covariance[:terms, :terms]) @ ties
+        return len(cause) * math.log(max(rest, _RIDGE)) + terms * math.log(len(cause))
+
+    return bic(len(covariance) - 1) < bic(1)

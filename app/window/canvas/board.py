@@ -14,22 +14,21 @@ from app.window.canvas import picture
 from app.window.canvas.legend import Legend
 from app.window.canvas.picture import Picture
 from app.window.canvas.view import GraphView
-from app.window.conversation import Conversation
+from app.session.conversation import Conversation
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
-from app.window.results import View
+from app.session.results import View
 from app.window.widgets import button, column, label, panel, row
-from core.graph import Edge
-from core.knowledge.answers import Claim
+from core.graph import Edge, pair
+from core.knowledge.answers import Answer, Claim
 
 _READABLE, _RECOGNISABLE = 0.45, 0.25
 """The least zoom for answering a question, and for an overview."""
 
 
 class Board(QFrame):
-    role_chosen = Signal(int, str)
-    """A variable was made the cause (0) or the outcome (1)."""
-    left_out = Signal(str)
+    menu_wanted = Signal(object, object)
+    """For a variable, an edge or None, at a point of the screen."""
 
     def __init__(self, conversation: Conversation, card: Card) -> None:
         super().__init__()
@@ -44,11 +43,11 @@ class Board(QFrame):
             view.twin = twin
             twin.graph.settled.connect(view.refit)
             view.describe = self._describe
-            view.edge_clicked.connect(lambda edge: conversation.ask(*edge.pair))
-            view.arrow_drawn.connect(lambda a, b: card.record(a, Claim.CAUSES, b))
+            view.edge_clicked.connect(lambda edge: conversation.ask_about(*edge.pair))
+            view.arrow_drawn.connect(lambda a, b: conversation.tell(Answer(a, Claim.CAUSES, b)))
             view.node_moved.connect(self._move)
             view.graph.settled.connect(self._look_soon)
-            view.menu_wanted.connect(self._show_menu)
+            view.menu_wanted.connect(self.menu_wanted)
         self._names = QStringListModel(self)
         completer = QCompleter(
             self._names,
@@ -155,24 +154,11 @@ class Board(QFrame):
 
     def _pictures(self) -> list[Picture]:
         results, study, conversation = self._results, self._results.study, self._conversation
-        interview, posterior, analysis = (
-            results.interview.value,
-            results.posterior.value,
-            results.analysis.current,
-        )
+        interview, posterior = results.interview.value, results.posterior.value
         ours = theirs = Picture()
         if results.view != View.BAYESIAN and interview:
-            verdict = interview.verdict
-            adjust = (
-                verdict.parents
-                if verdict and verdict.identified and not verdict.zero and not study.table
-                else ()
-            )
-            ours = picture.deterministic(
-                study,
-                interview,
-                (analysis and analysis.effect and analysis.effect.adjust) or adjust,
-            )
+            effect = results.finding.effect if results.finding else None
+            ours = picture.deterministic(study, interview, effect.estimand if effect else None)
         elif results.view != View.BAYESIAN and study.start and results.interview.error:
             ours = picture.plain(study, study.start.graph)
         if results.view != View.DETERMINISTIC and posterior:
@@ -187,7 +173,7 @@ class Board(QFrame):
         shown, ends = theirs if results.view == View.BAYESIAN else ours, self._card.prompt.pair
         if ends and set(ends) <= shown.nodes.keys() and not conversation.browsing:
             shown = shown.asking(
-                ends, neutral=results.view == View.BAYESIAN and not conversation.revealed
+                pair(*ends), neutral=results.view == View.BAYESIAN and not conversation.revealed
             )
         return [shown]
 
@@ -217,9 +203,8 @@ class Board(QFrame):
                 if target.pair != self._card.prompt.pair
                 else ""
             )
-        table = self._results.study.table
-        about = table[target].description if table and target in table.names else ""
-        return f"{self._results.study.label(target)}\n{about}".strip()
+        study = self._results.study
+        return f"{study.label(target)}\n{study.describe(target)}".strip()
 
     def _find(self) -> None:
         study, text = self._results.study, self.finder.text().casefold()
@@ -240,25 +225,3 @@ class Board(QFrame):
         study = self._results.study
         layout = replace(study.layout.placing(name, (x, y)), automatic=False)
         self._results.session.edit(f"Move {study.label(name)}", replace(study, layout=layout))
-
-    def _remove(self, name: str) -> None:
-        self._results.session.edit(f"Remove {name}", without_variable(self._results.study, name))
-
-    def _show_menu(self, target: str | Edge | None, place: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if isinstance(target, Edge):
-            self._card.fill_menu(menu, (target.a, target.b))
-        elif target:
-            for role, text in enumerate(("Make this the cause", "Make this the outcome")):
-                menu.addAction(text, partial(self.role_chosen.emit, role, target))
-            menu.addSeparator()
-            if is_drawn(self._results.study, target):
-                menu.addAction("Rename…", partial(self.name_variable, target))
-                menu.addAction("Remove, with its links", partial(self._remove, target))
-            elif self._results.study.start and self._results.study.start.origin is Origin.LEARNED:
-                menu.addAction("Leave out", partial(self.left_out.emit, target))
-        else:
-            menu.addAction("Add a variable…", self.name_variable)
-            menu.addAction("Tidy the layout", self._results.tidy)
-        menu.popup(place)

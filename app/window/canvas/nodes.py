@@ -67,6 +67,8 @@ class NodeItem(QGraphicsPathItem):
             "cause": (c.accent_soft, c.accent),
             "outcome": (c.outcome_soft, c.outcome),
             "adjust": (c.expert_soft, c.expert),
+            "before": (c.surface, c.expert),
+            "after": (c.surface, c.muted),
         }.get(look.role, (c.window, c.edge))
         width, height = node_size(look.title)
         self._box = QRectF(-width / 2, -height / 2, width, height)
@@ -74,7 +76,8 @@ class NodeItem(QGraphicsPathItem):
         outline.addRoundedRect(self._box, corner, corner)
         self.setPath(outline)
         self.setBrush(QColor(fill))
-        self.setPen(QPen(QColor(line), 2 if look.role else 1))
+        border = Qt.PenStyle.DashLine if look.vouched is False else Qt.PenStyle.SolidLine
+        self.setPen(QPen(QColor(line), 2 if look.role else 1, border))
         self.setZValue(2)
         self.setOpacity(FADED if look.faded else 0.5 if look.role == "left out" else 1)
         # The role goes inside the box, where it can't hide an arrowhead.
@@ -82,7 +85,8 @@ class NodeItem(QGraphicsPathItem):
         for number, text in enumerate(lines):
             caption(text, self, font(14), c.text, (0, 17 * (number - (len(lines) - 1) / 2) - lift))
         if look.role:
-            caption(look.role.upper(), self, font(8, bold=True), line, (0, height / 2 - 8))
+            role = {True: f"✓ {look.role}", False: f"{look.role}?", None: look.role}[look.vouched]
+            caption(role.upper(), self, font(8, bold=True), line, (0, height / 2 - 8))
 
     @property
     def box(self) -> QRectF:

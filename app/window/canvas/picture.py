@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from app.methods.deterministic import Interview
+from core.interview.interview import Interview
+from core.interview.timing import Timing
+from core.identification.estimand import Estimand
+from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import reach
@@ -39,16 +42,20 @@ _BY_SOURCE = {
     Source.GIVEN: Stroke.GIVEN,
     Source.KNOWLEDGE: Stroke.GIVEN,
     Source.EXPERT: Stroke.EXPERT,
+    Source.ORDER: Stroke.PROPAGATED,
     Source.PROPAGATED: Stroke.PROPAGATED,
     Source.GUESS: Stroke.GUESS,
 }
+_TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
 
 
 @dataclass(frozen=True)
 class NodeLook:
     title: str
     role: str = ""
-    """One of cause, outcome, adjust and left out, or empty."""
+    """Cause, outcome, adjust, before, after, left out or a `Role`, or else empty."""
+    vouched: bool | None = None
+    """Whether a person has vouched for the role, where the graph is in doubt."""
     faded: bool = False
 
 
@@ -95,9 +102,9 @@ class Picture:
         )
 
 
-def deterministic(study: Study, interview: Interview, adjust: Collection[str]) -> Picture:
+def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -> Picture:
     state = interview.state
-    informative = {question.pair for question in interview.ranking.questions}
+    informative = {question.pair for question in interview.questions}
 
     def look(edge: Edge) -> EdgeLook:
         if edge.mark is Mark.UNDIRECTED:
@@ -107,9 +114,20 @@ def deterministic(study: Study, interview: Interview, adjust: Collection[str]) -
         stroke = _BY_SOURCE[state.reasons[edge].source]
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
-    return Picture(
-        _nodes(study, state.graph, adjust), {edge: look(edge) for edge in state.graph.edges}
-    )
+    likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
+    nodes = _nodes(study, state.graph, adjusted_for(likeliest) if likeliest else ())
+    for name, node in () if interview.trusted else nodes.items():
+        timing = interview.timing.get(name)
+        if node.role == "adjust":
+            nodes[name] = replace(node, vouched=timing is Timing.EARLIER)
+        elif timing and not node.role and not _follows_by_design(study, timing):
+            nodes[name] = replace(node, role=_TIMINGS[timing], vouched=True)
+    return Picture(nodes, {edge: look(edge) for edge in state.graph.edges})
+
+
+def _follows_by_design(study: Study, timing: Timing) -> bool:
+    """Nothing causes a randomised X, which doesn't make all else come after it."""
+    return timing is Timing.LATER and study.require_query().x in study.constraints.randomised
 
 
 def plain(study: Study, graph: Graph) -> Picture:
@@ -155,7 +173,8 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
 
 
 def _nodes(study: Study, graph: Graph, adjust: Collection[str]) -> dict[str, NodeLook]:
-    roles = dict.fromkeys(adjust, "adjust") | dict(
+    roles: dict[str, str] = dict(study.roles) | dict.fromkeys(adjust, "adjust")
+    roles |= dict(
         zip(study.query or (), ("cause", "outcome"), strict=False)
     )
     return {name: NodeLook(study.label(name), roles.get(name, "")) for name in graph.nodes}

@@ -50,17 +50,18 @@ def choose_pair(parent: QWidget, study: Study) -> Pair | None:
 
 
 def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
-    query, options = study.require_query(), study.settings.effect
+    query, options = study.require_query(), study.options
     x = study.require_table()[query.x]
     ends = [QLineEdit(x.text(end)) for end in options.contrast or default_contrast(x)]
     population = choice(
         "",
         [
+            ("Everyone, or else those that the data covers", None),
             ("Everyone", Population.ALL),
             ("The treated: those with the second value", Population.TREATED),
         ],
     )
-    population.select(Population.ALL if x.kind is Kind.CONTINUOUS else options.population)
+    population.select(None if x.kind is Kind.CONTINUOUS else options.population)
     population.setEnabled(x.kind is not Kind.CONTINUOUS)
     models = (
         "Debiased (recommended)",
@@ -91,8 +92,12 @@ def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
             for k, name in enumerate(names)
             if ticks.item(k).checkState() == Qt.CheckState.Checked
         )
-        return EffectOptions(
-            (low, high), population.value, estimator.value, own if whose.value else None
+        return replace(
+            options,
+            contrast=(low, high),
+            population=population.value,
+            estimator=estimator.value,
+            adjust=own if whose.value else None,
         )
 
     fields = {
@@ -115,6 +120,8 @@ def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
 def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Settings, str] | None:
     method = choice("", [("Automatic" if m is Method.AUTO else m.upper(), m) for m in Method])
     method.select(settings.method)
+    trust = choice("", [("Is a guess, to be checked", False), ("Is taken as right", True)])
+    trust.select(settings.trust_graph)
     seed = QSpinBox(maximum=2**31 - 1, value=min(settings.seed, 2**31 - 1))
     temperature = QDoubleSpinBox(minimum=0.1, maximum=1000, value=settings.temperature)
     around = QSpinBox(
@@ -131,6 +138,7 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
         changed = replace(
             settings,
             method=method.value,
+            trust_graph=trust.value,
             seed=seed.value(),
             temperature=temperature.value(),
             around=around.value(),
@@ -139,6 +147,7 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
 
     fields = {
         "Discovery method": method,
+        "A learned graph": trust,
         "Seed": seed,
         "Bayesian temperature": temperature,
         "Bayesian variables around the query": around,

@@ -3,13 +3,14 @@
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
-from app.window.conversation import Conversation
+from app.session.conversation import Conversation
 from app.window.lines import Lines
 from app.window.plot_view import PlotView
-from app.window.results import Results
+from app.session.results import Results
 from app.window.widgets import button, column, label, row, say, scrolling
 from core.errors import listed
-from core.explanation import spell
+from app.reporting.phrases.wording import spell
+from app.reporting.phrases.belief import convergence
 from core.graph import Graph
 
 
@@ -66,15 +67,7 @@ class TrainingPanel(QWidget):
     def refresh(self) -> None:
         results = self._results
         sampler, posterior = results.study.draws, results.posterior.value
-        state = "There is no belief yet."
-        if posterior:
-            state = (
-                f"{'Converged' if posterior.converged else 'Provisional'}. Two independent "
-                "runs differ by "
-                f"{posterior.disagreement:.3f} at most, and the sample is worth "
-                f"{posterior.ess:,.0f} draws."
-            )
-        self.state.setText(state)
+        self.state.setText(convergence(posterior) if posterior else "There is no belief yet.")
         idle = "Train more" if sampler and sampler.finished else "Resume"
         self.toggle.setText("Pause" if results.training.busy else idle)
         self.toggle.setEnabled(results.study.table is not None)

@@ -2,11 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy
 
-from app.window.conversation import Conversation, Prompt
+from app.reporting.phrases.answers import CONFIDENCES
+from app.reporting.phrases.interview import asking
+from app.session.conversation import Conversation
+from app.session.prompt import KEYS, Prompt, Reply, replies
+from app.session.results import View
 from app.window.widgets import (
     button,
     choice,
@@ -21,31 +25,17 @@ from app.window.widgets import (
     tip,
 )
 from core.graph import Pair
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim
+from core.knowledge.answers import DEFAULT_CONFIDENCE
 
-CONFIDENCES = (
-    ("Certain", 1.0),
-    ("Very sure", 0.97),
-    ("Fairly sure", DEFAULT_CONFIDENCE),
-    ("Leaning", 0.7),
-    ("A hunch", 0.5),
-)
-# Each is the claim, whether the pair is read backwards, and the text where it names no variable.
-_MAIN = (
-    (Claim.CAUSES, False, ""),
-    (Claim.CAUSES, True, ""),
-    (Claim.HIDDEN, False, "Hidden cause"),
-    (Claim.NONE, False, "No direct link"),
-    (Claim.UNKNOWN, False, "Don't know"),
-)
-_MORE = (
-    (Claim.CAUSES_CONFOUNDED, False), (Claim.CAUSES_CONFOUNDED, True),
-    (Claim.CANNOT_CAUSE, False), (Claim.CANNOT_CAUSE, True), (Claim.LINKED, False),
-)  # fmt: skip
+_WIDE_KEYS = 2
+"""The first replies name the variables, so each has a line to itself."""
 _RULED_OUT = "The tiers, or the required and forbidden arrows, rule this out."
 
 
 class Card(QFrame):
+    more_wanted = Signal(object, object)
+    """The rarer replies to a question, at a point of the screen."""
+
     def __init__(self, conversation: Conversation) -> None:
         super().__init__(accessibleName="Question")
         self.setProperty("role", "card")
@@ -54,36 +44,33 @@ class Card(QFrame):
         self.progress, self.title = label(role="progress"), label(role="question")
         self.context, self.text, self.hint = label(role="muted"), label(), label(role="muted")
         self.answers: list[QPushButton] = []
-        for key, (claim, backwards, text) in enumerate(_MAIN, 1):
-            answer = button(
-                f"{key}  {text}",
-                partial(self._give, claim, backwards),
-                "other" if text else "answer",
-            )
+        self._replies: list[Reply | None] = [None] * KEYS
+        for key in range(KEYS):
+            answer = button("", partial(self._give, key), "answer" if key < _WIDE_KEYS else "other")
             answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             answer.installEventFilter(self)
-            QShortcut(QKeySequence(str(key)), answer, answer.click)
+            QShortcut(QKeySequence(str(key + 1)), answer, answer.click)
             self.answers.append(answer)
-        self.more = QPushButton("More…", accessibleName="Other answers")
-        self.more.setProperty("role", "other")
-        self.more.setMenu(menu := QMenu(self))
-        menu.aboutToShow.connect(lambda: self.fill_menu(menu, self.prompt.pair, rare_only=True))
-        self.confidence = choice("How sure the expert is", CONFIDENCES, self._set_confidence)
+        self.more = button("More…", self._show_more, "other", "Other answers")
+        confidences = ((text, chance) for chance, text in CONFIDENCES.items())
+        self.confidence = choice("How sure the expert is", confidences, self._set_confidence)
         self.confidence.select(DEFAULT_CONFIDENCE)
         self.confidence.setMinimumContentsLength(8)
         self.expert = QLineEdit(placeholderText="Who", accessibleName="The expert's name")
         self.note = QLineEdit(
             placeholderText="Why (optional)", accessibleName="A note on the answer"
         )
-        for field in self.expert, self.note:
+        for field, name in (self.expert, "expert"), (self.note, "note"):
+            field.textChanged.connect(partial(setattr, conversation, name))
             field.returnPressed.connect(self.answers[0].setFocus)
         self.reveal = button("What does the data say?", self._reveal, "link")
+        self.sort = button("Sort them all at once…", conversation.start_sorting, "link")
         self._form = panel(
             column(
-                *self.answers[:2],
-                row(*((answer, 1) for answer in self.answers[2:]), self.more),
+                *self.answers[:_WIDE_KEYS],
+                row(*((answer, 1) for answer in self.answers[_WIDE_KEYS:]), self.more),
                 row(self.confidence, (self.expert, 2), (self.note, 3)),
-                row(self.reveal, None),
+                row(self.reveal, None, self.sort),
             )
         )
         self._offers = column()
@@ -107,6 +94,8 @@ class Card(QFrame):
         before, prompt, study = self.prompt, self._conversation.prompt(), self._results.study
         for answer in self.answers:
             answer.blockSignals(prompt.waiting)
+        if self.note.text() != self._conversation.note:
+            self.note.setText(self._conversation.note)
         if prompt.waiting:
             return
         self.prompt, ends = prompt, prompt.pair
@@ -114,9 +103,9 @@ class Card(QFrame):
             self._foreseen = ""
         self._form.setVisible(ends is not None)
         self.reveal.setVisible(not self._conversation.revealed)
-        title = (
-            "How are {} and {} related?".format(*map(study.label, ends)) if ends else prompt.title
-        )
+        in_doubt = self._results.view == View.DETERMINISTIC and not study.trusts_graph
+        self.sort.setVisible(in_doubt and study.query is not None)
+        title = asking(prompt.question, study.label) if prompt.question else prompt.title
         leaning = self._conversation.leaning(ends) if ends and self._conversation.revealed else ""
         columns = [c for c in study.table.columns if c.name in (ends or ())] if study.table else []
         meanings = (f"{c.title}: {c.description}" for c in columns if c.description)
@@ -136,57 +125,36 @@ class Card(QFrame):
             )
             refill(self._offers, offers)
 
-    def fill_menu(self, menu: QMenu, ends: Pair | None, rare_only: bool = False) -> None:
-        menu.clear()
-        if ends is None:
-            return
-        for claim, backwards, *_ in _MORE if rare_only else (*_MAIN, *_MORE):
-            a, b = ends[::-1] if backwards else ends
-            sentence = Answer(a, claim, b).sentence(
-                lambda name: shorten(self, self._results.study.label(name), 260)
-            )
-            action = menu.addAction(literal(sentence), partial(self.record, a, claim, b))
-            action.setEnabled(self._results.study.knowledge.admits(Answer(a, claim, b)))
-
-    def record(self, a: str, claim: Claim, b: str) -> None:
-        """Log an answer, with the confidence, the name and the note that are on the card."""
-        note = self.note.text().strip()
-        self.note.clear()
-        self._conversation.answer(
-            Answer(a, claim, b, self.confidence.value, self.expert.text().strip(), note=note)
-        )
-        self.refresh()
-
     def _accept(self, offer: int) -> None:
         self.prompt.offers[offer][1]()
 
-    def _answer(self, claim: Claim, backwards: bool) -> Answer | None:
-        ends = self.prompt.pair
-        return ends and Answer(ends[backwards], claim, ends[not backwards])
+    def _give(self, key: int) -> None:
+        if reply := self._replies[key]:
+            self._conversation.reply(reply)
+            self.refresh()
 
-    def _give(self, claim: Claim, backwards: bool) -> None:
-        if answer := self._answer(claim, backwards):
-            self.record(answer.a, claim, answer.b)
+    def _show_more(self) -> None:
+        self.more_wanted.emit(self.prompt.question, self.more.mapToGlobal(self.more.rect().bottomLeft()))
 
     def _name_answers(self) -> None:
-        name = self._results.study.label
-        for key, (control, (claim, backwards, text)) in enumerate(
-            zip(self.answers, _MAIN, strict=True), 1
-        ):
-            if answer := self._answer(claim, backwards):
-                control.setAccessibleName(answer.sentence(name))
-                control.setEnabled(possible := self._results.study.knowledge.admits(answer))
-                control.setToolTip(tip(answer.sentence(name) if possible else _RULED_OUT))
-                if not text:
-                    control.setText(literal(f"{key}   {self._fitted(answer, control)}"))
+        question, name = self.prompt.question, self._results.study.label
+        self._replies = replies(question, name)[:KEYS] if question else [None] * KEYS
+        for key, (control, reply) in enumerate(zip(self.answers, self._replies, strict=True), 1):
+            control.setVisible(reply is not None)
+            if reply:
+                control.setAccessibleName(reply.sentence)
+                control.setEnabled(possible := self._conversation.admits(reply))
+                control.setToolTip(tip(reply.sentence if possible else _RULED_OUT))
+                control.setText(literal(f"{key}  {reply.brief or self._fitted(reply, control)}"))
 
-    def _fitted(self, answer: Answer, control: QPushButton) -> str:
-        """The answer's sentence, on two lines if the names are long."""
-        name, room = self._results.study.label, self.width() - 90
-        if control.fontMetrics().horizontalAdvance(whole := answer.sentence(name)) <= room:
-            return whole
-        second = shorten(control, f"causes {name(answer.b)}", room)
-        return f"{shorten(control, name(answer.a), room)}\n     {second}"
+    def _fitted(self, reply: Reply, control: QPushButton) -> str:
+        """The sentence, on two lines if the names are long."""
+        room = self.width() - 90
+        if control.fontMetrics().horizontalAdvance(reply.sentence) <= room:
+            return reply.sentence
+        subject = self._results.study.label(reply.answers[0].a)
+        rest = reply.sentence.removeprefix(subject).strip()
+        return f"{shorten(control, subject, room)}\n    {shorten(control, rest, room)}"
 
     def _reveal(self) -> None:
         self._conversation.revealed = True
@@ -203,9 +171,7 @@ class Card(QFrame):
         if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave) and isinstance(
             watched, QPushButton
         ):
-            claim, backwards, _ = _MAIN[self.answers.index(watched)]
             entering = event.type() == QEvent.Type.Enter and watched.isEnabled()
-            self._foreseen = self._conversation.foresee(
-                self._answer(claim, backwards) if entering else None
-            )
+            reply = self._replies[self.answers.index(watched)] if entering else None
+            self._foreseen = self._conversation.foresee(reply)
         return False

@@ -10,9 +10,10 @@ from app.study.examples import truth_of
 from app.window.dialogs import GRAPH_FILES, file_to_open
 from app.window.lines import Lines
 from app.window.plot_view import PlotView
-from app.window.results import Results
+from app.session.results import Results
 from app.window.widgets import button, column, label, panel, row, say, scrolling
-from core.explanation import spell
+from app.reporting.phrases.wording import spell
+from app.reporting.phrases.comparison import account, trial_outcome, verdict
 from core.formats import read_graph
 from core.graph import Edge, Graph
 
@@ -43,10 +44,10 @@ class ComparisonPanel(QWidget):
             return
 
         def said(edge: Edge | None) -> str:
-            return spell(edge, study.label) if edge else "no link"
+            return spell(edge, study.label)
 
-        self.verdict.setText(both.verdict)
-        self.questions.setText("\n".join(both.account(each, study.label) for each in Workspace))
+        self.verdict.setText(verdict(both, study))
+        self.questions.setText("\n".join(account(both, each, study.label) for each in Workspace))
         # Those that touch the cause or the outcome come first.
         pairs = sorted(both.disagreements, key=lambda ends: -len({*ends} & {*(study.query or ())}))
         self._count.setText(
@@ -114,7 +115,7 @@ class TrialPanel(QWidget):
 
     def refresh(self) -> None:
         task, study = self._results.trial, self._results.study
-        inputs = study.query, study.graph_inputs, study.sampler_inputs, study.settings, self._truth
+        inputs = study.query, study.options, study.sampler_inputs, study.settings, self._truth
         if inputs != self._inputs:
             self._inputs = inputs
             task.reset()
@@ -126,7 +127,7 @@ class TrialPanel(QWidget):
         )
         self.start.setEnabled(bool(not need and study.table and not task.busy))
         self.start.setText("Running…" if task.busy else "Run")
-        say(self.summary, task.value.sentence if task.value else "")
+        say(self.summary, trial_outcome(task.value) if task.value else "")
         say(self.outcome, str(task.error.args[0]) if task.error else "")
         self.plot.show_plot(plots.trial_errors, task.value)
 

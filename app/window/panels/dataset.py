@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from app.reporting.phrases.reasons import graph_notes
 from PySide6.QtCore import (
     QAbstractTableModel,
     Qt,
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from app.window.panels.editor import VariableEditor
 from app.window.panels.variables import VariableList
-from app.window.results import Results
+from app.session.results import Results
 from app.window.widgets import (
     Index,
     button,
@@ -133,7 +134,7 @@ class DatasetPanel(QWidget):
             f"Read as {study.reading.describe()}." if study.reading.header is not None else "",
         )
         self.reread.setVisible(study.reading.header is not None)
-        remarks = [*study.reading.notes, *(study.start.notes if study.start else ())]
+        remarks = [*study.reading.notes, *graph_notes(study)]
         self._show_problems(self._results.problems.value or [], remarks)
 
     def select(self, name: str) -> None:
@@ -147,7 +148,7 @@ class DatasetPanel(QWidget):
             return
         self._listed, parts = (problems, remarks), list[QWidget]()
         for problem in problems[:_MOST_PROBLEMS]:
-            parts.append(label(problem.text, "warning" if problem.blocking else ""))
+            parts.append(label(problem.text))
             if names := problem.leave_out or problem.restore:
                 text = (
                     f"Leave out {shorten(self, names[0], 130)}"

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from app.reporting.phrases import belief, effect
+from app.reporting.phrases.wording import joined
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
 from app.window.dialogs import edit_effect_options
 from app.window.plot_view import PlotView
-from app.window.results import Results, View
+from app.session.results import Results, View
 from app.window.widgets import button, column, label, row, say, scrolling
 from core.effects import EffectOptions
 
@@ -42,34 +44,38 @@ class EffectPanel(QWidget):
     def refresh(self) -> None:
         results, study = self._results, self._results.study
         bayesian = results.view == View.BAYESIAN
-        task = results.posterior if bayesian else results.analysis
+        task = results.posterior if bayesian else results.fits
         summary, details, warnings = self._show_belief() if bayesian else self._show_curves()
         if study.query is None:
             summary = "Choose a cause and an outcome at the top to see the effect."
         elif study.table is None:
             summary = "Attach a table from the File menu to estimate the effect."
-        elif task.error:
-            summary = str(task.error.args[0])
+        elif error := task.error or (None if bayesian else results.interview.error):
+            summary = str(error.args[0])
         elif task.stopped:
             summary, details, warnings = "The fit was cancelled.", "", ""
-        elif task.busy and not (bayesian and summary):
+        elif not summary and (task.busy or results.interview.value):
             summary = "Working out the effect…"
         say(self.summary, summary or "The effect appears once there is a graph.")
         say(self.details, details)
         say(self.warnings, warnings)
-        analysis = results.analysis.current
-        self.offer.setVisible(bool(not bayesian and analysis and analysis.offer))
+        fits = results.fits.current
+        self.offer.setVisible(bool(not bayesian and fits and fits.offer))
         self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
 
     def _show_curves(self) -> tuple[str, str, str]:
-        study, analysis = replace(self._results.study, draws=None), self._results.analysis.value
-        if analysis is None or analysis.query != study.query or self._results.analysis.stopped:
-            self.plot.show_plot(plots.effect_curves, None)
+        results, study = self._results, self._results.study.deriving(draws=None)
+        # The last plot stays while the next is on its way, so that the panel doesn't jump.
+        fits, finding = None if results.fits.stopped else results.fits.value, results.finding
+        self.plot.show_plot(plots.effect_curves, fits if fits and fits.unadjusted else None, study)
+        if not (finding and study.query and study.table):
             return "", "", ""
-        self.plot.show_plot(plots.effect_curves, analysis if analysis.unadjusted else None, study)
-        warnings = " ".join(analysis.warnings) if analysis.effects else ""
-        return analysis.summary, f"{analysis.basis} {analysis.sensitivity}".strip(), warnings
+        return (
+            effect.headline(finding, study),
+            joined(*effect.details(finding, study), *effect.cautions(finding, study)),
+            "",
+        )
 
     def _show_belief(self) -> tuple[str, str, str]:
         posterior = self._results.posterior.value
@@ -78,14 +84,14 @@ class EffectPanel(QWidget):
             return "", "", ""
         doubt = "This is provisional: two independent runs of the sampler don't agree yet."
         return (
-            posterior.sentence,
-            " ".join([posterior.caveat, *posterior.notes]).strip(),
-            doubt * bool(posterior.effect and not posterior.converged),
+            belief.headline(posterior, self._results.study),
+            joined(belief.caveat(posterior), *posterior.notes),
+            doubt if posterior.effect and not posterior.converged else "",
         )
 
     def _take_offer(self) -> None:
-        if analysis := self._results.analysis.value:
-            self._use(analysis.offer)
+        if fits := self._results.fits.value:
+            self._use(fits.offer)
 
     def _edit_options(self) -> None:
         self._use(edit_effect_options(self, self._results.study))
@@ -93,5 +99,5 @@ class EffectPanel(QWidget):
     def _use(self, options: EffectOptions | None) -> None:
         if options:
             self._results.session.edit(
-                "Change the effect", self._results.study.configured(effect=options)
+                "Change the effect", self._results.study.with_options(options)
             )

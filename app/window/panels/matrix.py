@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from app.reporting import plots
 from app.window import theme
-from app.window.conversation import Conversation
+from app.session.conversation import Conversation
 from app.window.widgets import Index, choice, column, label, shorten, tip
 from core.knowledge.answers import Relation
 
@@ -44,7 +44,7 @@ class MatrixPanel(QWidget):
     @property
     def plot(self) -> plots.Plot | None:
         """The same as a figure, for export."""
-        posterior, study = self._results.posterior.value, replace(self._results.study, draws=None)
+        posterior, study = self._results.posterior.value, self._results.study.deriving(draws=None)
         return partial(plots.probability_matrix, posterior, study) if posterior else None
 
     def refresh(self) -> None:
@@ -55,7 +55,7 @@ class MatrixPanel(QWidget):
 
     def _ask(self, cell: QModelIndex) -> None:
         if cell.row() != cell.column():
-            self._conversation.ask(self._cells.nodes[cell.row()], self._cells.nodes[cell.column()])
+            self._conversation.ask_about(self._cells.nodes[cell.row()], self._cells.nodes[cell.column()])
 
 
 class _Cells(QAbstractTableModel):

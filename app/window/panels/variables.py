@@ -5,7 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
-from app.window.session import Session
+from app.session.session import Session
 from app.window.widgets import tip
 from core.errors import listed
 from core.tables import Kind, Table
@@ -34,7 +34,6 @@ class VariableList(QTreeWidget):
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.customContextMenuRequested.connect(self._show_menu)
         self.itemSelectionChanged.connect(self.chosen)
         self.itemChanged.connect(self._tick)
 
@@ -90,7 +89,7 @@ class VariableList(QTreeWidget):
             study.using(names) if used else study.leaving_out(names),
         )
 
-    def _keep_only(self) -> None:
+    def keep_only(self) -> None:
         study = self._session.study
         kept = {*self.selected, *(study.query or ())} & {*self._names}
         others = [name for name in study.variables if name in self._names and name not in kept]
@@ -100,15 +99,3 @@ class VariableList(QTreeWidget):
         self._shown = None  # A refused tick is then redrawn.
         names = self.selected if item.isSelected() else [self._names[self._items.index(item)]]
         self.use(names, item.checkState(0) == Qt.CheckState.Checked)
-
-    def _show_menu(self, place: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction("Use the selected", lambda: self.use(self.selected, True))
-        menu.addAction("Leave out the selected", lambda: self.use(self.selected, False))
-        menu.addAction("Use only the selected, the cause and the outcome", self._keep_only)
-        for action in menu.actions():
-            action.setEnabled(bool(self.selected))
-        menu.addSeparator()
-        menu.addAction("Select all", self.selectAll)
-        menu.popup(self.viewport().mapToGlobal(place))

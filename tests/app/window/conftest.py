@@ -3,7 +3,7 @@
 import pytest
 
 from app.window.main_window import MainWindow
-from app.window.results import View
+from app.session.results import View
 from tests.app.window.driver import close, settle
 from tests.app.window.user import User
 

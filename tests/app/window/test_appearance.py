@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
     QTextBrowser,
 )
 
-from app.palette import DARK, LIGHT
+from app.reporting.palette import DARK, LIGHT
 from app.window import theme
 from app.window.main_window import MainWindow
-from app.window.results import View
+from app.session.results import View
 from tests.app.window.driver import close
 from tests.app.window.user import CONTROL
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint
 
 from app.study import file
 from app.window.canvas.picture import Stroke
-from app.window.results import View
+from app.session.results import View
 from core.formats import read_graph
 from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL

@@ -1,4 +1,4 @@
-"""The near side of long work. A `Task` keeps one result in step with its inputs."""
+"""The near side of long work: a process that runs one job at a time, and can be stopped."""
 
 import multiprocessing
 import os
@@ -9,11 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from functools import partial
 
-from app.worker import Channel, Fault, News, serve
+from app.session.events import Post
+from app.session.process import Channel, Fault, News, serve
 
-T = TypeVar("T")
 _SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -25,20 +25,17 @@ class Job:
     cancelled: bool = False
 
 
-class Worker(QObject):
+class Worker:
     """A worker process, started on first use, and the thread that talks to it."""
 
-    _arrived = Signal(object, object, object)
-
-    def __init__(self, parent: QObject, grace: float, niceness: int = 8) -> None:
+    def __init__(self, post: Post, grace: float, niceness: int = 8) -> None:
         """A cancelled job has `grace` seconds to stop before its process is killed."""
-        super().__init__(parent)
+        self._post = post
         self._grace, self._niceness = grace, niceness
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._stop = _SPAWN.RawValue("b")
         self._worker: tuple[Any, Channel] | None = None
         self._closing = False
-        self._arrived.connect(self._deliver)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -53,7 +50,7 @@ class Worker(QObject):
         self._thread.join()
 
     def _deliver(self, job: Job, news: News, payload: object) -> None:
-        # This runs in the window's thread, so the result of a cancelled job can never slip through.
+        # This runs in the front's thread, so the result of a cancelled job can never slip through.
         if not job.cancelled and not self._closing:
             job.listener(news, payload)
 
@@ -67,7 +64,7 @@ class Worker(QObject):
                 self._retire()
                 stopped = Fault("the worker stopped, perhaps for want of memory", "")
                 fault = stopped if isinstance(error, EOFError | OSError) else Fault.of(error)
-                self._arrived.emit(job, News.FAILED, fault)
+                self._post(partial(self._deliver, job, News.FAILED, fault))
         self._retire()
 
     def _attend(self, job: Job) -> None:
@@ -79,7 +76,7 @@ class Worker(QObject):
                 self._stop.value, deadline = True, time.monotonic() + self._grace
             if channel.connection.poll(0.05):
                 news, payload = channel.receive()
-                self._arrived.emit(job, news, payload)
+                self._post(partial(self._deliver, job, news, payload))
                 if news in (News.DONE, News.FAILED):
                     return
         self._retire()
@@ -103,66 +100,3 @@ class Worker(QObject):
             worker[0].kill()
             worker[0].join()
             worker[1].connection.close()
-
-
-class Task(Generic[T]):
-    def __init__(
-        self, lane: Worker, notify: Callable[[], None], then: Callable[[T], None] | None = None
-    ) -> None:
-        """`notify` is called on any change, and `then` with each result."""
-        self._lane, self._notify, self._then = lane, notify, then
-        self._key: object = None
-        self._job: Job | None = None
-        self.value: T | None = None
-        """The latest result. It stays on show while the next one is on its way."""
-        self.fresh = False
-        """Whether `value` is for the inputs last asked for."""
-        self.error: Exception | None = None
-        self.progress = "", 0.0
-
-    @property
-    def busy(self) -> bool:
-        return self._job is not None
-
-    @property
-    def stopped(self) -> bool:
-        """Whether it was cancelled before it gave a result."""
-        return self._key is not None and not (self.busy or self.fresh or self.error)
-
-    @property
-    def current(self) -> T | None:
-        return self.value if self.fresh else None
-
-    def want(self, key: object, function: Callable[..., Any], *arguments: object) -> None:
-        """Run the job unless `key`, which stands for its inputs, is the same as last time."""
-        if key != self._key:
-            self.run(function, *arguments)
-            self._key = key
-
-    def run(self, function: Callable[..., Any], *arguments: object) -> None:
-        self.cancel()
-        self.fresh, self.error, self.progress = False, None, ("", 0.0)
-        self._job = Job(function, arguments, self._hear)
-        self._lane.submit(self._job)
-        self._notify()
-
-    def cancel(self) -> None:
-        if self._job:
-            self._job.cancelled, self._job = True, None
-            self._notify()
-
-    def reset(self) -> None:
-        self.cancel()
-        self._key, self.value, self.fresh, self.error = None, None, False, None
-
-    def _hear(self, news: News, payload: Any) -> None:
-        if news is News.PROGRESS:
-            self.progress = payload
-        elif news is News.RESULT:
-            self.value, self.fresh = payload, True
-            if self._then:
-                self._then(payload)
-        else:
-            self._job, self.error = None, payload
-            self.value = None if payload else self.value
-        self._notify()

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from agfn.sampling.draws import Draws
-from app.mapped import place_of, stretch
+from app.session.mapped import place_of, stretch
 from core.errors import InputError
 from core.tables import Column
 

@@ -1,4 +1,4 @@
-"""Work that only the window needs, in the form that a worker runs."""
+"""Work that only a session needs, in the form that a worker runs."""
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from app.mapped import mapped
+from app.session.mapped import mapped
 from app.methods import deterministic
-from app.methods.deterministic import Interview
+from core.interview.interview import Interview
+from core.interview.screening import Regression
 from app.study import Study
 from core.problems import Problem, find_problems
 from core.progress import Progress
@@ -40,10 +41,10 @@ def problems(study: Study, progress: Progress) -> list[Problem]:
     return find_problems(study.require_table(), study.query or ())
 
 
-def refine(study: Study, progress: Progress) -> Iterator[Interview]:
+def refine(study: Study, regression: Regression | None, progress: Progress) -> Iterator[Interview]:
     """Ever longer searches, until the ranking is exact."""
     for seconds in 1, 5, 25:
         progress("Refining the order of the questions", 0)
-        yield (interview := deterministic.interview(study, seconds))
+        yield (interview := deterministic.interview(study, seconds, regression))
         if interview.ranking.exact:
             return

@@ -1,6 +1,6 @@
 """The report's page as a PDF. Qt draws it off screen, so this needs no display."""
 
-from app.window.system import require_qt
+from app.system import require_qt
 
 
 def to_pdf(html: str) -> bytes:

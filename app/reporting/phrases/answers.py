@@ -1,0 +1,95 @@
+"""What an expert said, and the log with what each answer has caused."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+
+from app.methods.bayesian import Posterior
+from app.reporting.phrases.wording import Label, joined, percent, spell
+from app.study import Study
+from core.errors import listed
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim
+from core.knowledge.log import withdrawn
+from core.knowledge.orientation import Orientation, Source
+
+CONFIDENCES = {
+    1.0: "Certain",
+    0.97: "Very sure",
+    DEFAULT_CONFIDENCE: "Fairly sure",
+    0.7: "Leaning",
+    0.5: "A hunch",
+}
+_SENTENCES = {
+    Claim.CAUSES: "{a} causes {b}",
+    Claim.CAUSES_CONFOUNDED: "{a} causes {b}, and they also share a hidden cause",
+    Claim.HIDDEN: "Something unmeasured drives both {a} and {b}; neither causes the other",
+    Claim.NONE: "{a} and {b} have no direct link",
+    Claim.LINKED: "{a} and {b} are linked, in a way not known",
+    Claim.CANNOT_CAUSE: "{a} cannot cause {b}",
+    Claim.UNKNOWN: "Don't know about {a} and {b}",
+    Claim.BEFORE: "{a} came before {b}",
+    Claim.RANDOMISED: "{a} was randomised",
+}
+_MOST_NAMED = 200
+
+
+def said(answer: Answer, label: Label = str) -> str:
+    return _SENTENCES[answer.claim].format(a=label(answer.a), b=label(answer.b))
+
+
+def quoted(answers: tuple[Answer, ...], label: Label) -> str:
+    return listed(f"“{said(answer, label)}”" for answer in answers)
+
+
+def circumstances(answer: Answer) -> str:
+    sureness = CONFIDENCES.get(answer.confidence, f"{answer.confidence:.0%} sure")
+    time, note = answer.time[:16].replace("T", " "), answer.note and f"“{answer.note}”"
+    return " · ".join(filter(None, (sureness, answer.expert, time, note)))
+
+
+@dataclass(frozen=True)
+class Line:
+    """One answer, or several on order that were given at one go."""
+
+    answers: tuple[Answer, ...]
+    sentence: str
+    fate: str
+    standing: bool
+
+
+def history(study: Study, state: Orientation | None, posterior: Posterior | None) -> list[Line]:
+    gone, standing = withdrawn(study.log), set(study.answers)
+    forced: dict[Answer, list[str]] = defaultdict(list)
+    for edge, reason in state.reasons.items() if state else ():
+        for answer in reason.answers if reason.source is Source.PROPAGATED else ():
+            forced[answer].append(spell(edge, study.label))
+
+    def doubt(answer: Answer) -> str:
+        if answer.id in gone:
+            return "Withdrawn."
+        if answer not in standing:
+            return "Replaced by a later answer."
+        if not set(answer.names) <= set(study.variables):
+            return "Not in use: a variable is left out."
+        if posterior and (chance := posterior.credences.get(answer, 1)) < 0.5:
+            return f"The Bayesian belief outweighs it, and gives it {percent(chance)}."
+        return ""
+
+    def batch(answer: Answer) -> object:
+        """Order answers share a line if they say the same of the cause, in the same breath."""
+        if answer.claim is not Claim.BEFORE or not study.query or study.query.x not in answer.pair:
+            return answer.id
+        return answer.a == study.query.x, circumstances(answer), doubt(answer)
+
+    lines = []
+    for _, group in groupby((x for x in study.log if isinstance(x, Answer)), batch):
+        answers = tuple(group)
+        a, b = (
+            listed(dict.fromkeys(map(study.label, ends)), _MOST_NAMED)
+            for ends in zip(*((x.a, x.b) for x in answers), strict=True)
+        )
+        edges = dict.fromkeys(edge for answer in answers for edge in forced[answer])
+        fate = joined(f"Also settles {listed(edges)}." if edges else "", doubt(answers[0]))
+        sentence = _SENTENCES[answers[0].claim].format(a=a, b=b)
+        lines.append(Line(answers, sentence, fate, answers[0] in standing))
+    return lines

@@ -1,0 +1,86 @@
+"""The questions of the deterministic workspace, and how far the interview has to go."""
+
+from app.reporting.phrases.estimands import obstruction
+from app.reporting.phrases.wording import Label, counted, figure, spell_route
+from core.graph import pair
+from core.interview.checks import Check
+from core.interview.finding import Finding
+from core.interview.interview import Interview
+from core.interview.questions import Kind, Question
+from core.interview.ranking import RankedLink
+
+
+def asking(question: Question, label: Label) -> str:
+    a, b = map(label, question.pair)
+    if question.kind is Kind.ORDER:
+        return f"Which came first, {a} or {b}?"
+    return f"How are {a} and {b} related?"
+
+
+def standing(interview: Interview, label: Label = str) -> str:
+    verdict, query = interview.verdict, interview.query
+    if verdict and query and verdict.obstacle:
+        return f"Not identified: {obstruction(verdict.obstacle, query, label)}."
+    if interview.trusted:
+        return _standing_on_trust(interview)
+    if interview.settled:
+        zero = verdict and verdict.zero
+        return "The effect is settled: it is zero." if zero else "The effect is settled."
+    if count := len(interview.questions):
+        return f"About {counted(count, 'more question')} to settle the effect."
+    if interview.unanswered:
+        return "With what was set aside, no question is left that could settle the effect."
+    return "The learned graph identifies the effect, but that is only the data's word."
+
+
+def _standing_on_trust(interview: Interview) -> str:
+    verdict, count = interview.verdict, interview.ranking.worst_case
+    goal = "settle the effect" if verdict else "orient every link"
+    if interview.identified:
+        if verdict is None:
+            return "Every link has its direction."
+        zero = ", and by the graph it is zero" if verdict.zero else ""
+        return f"The effect is identified{zero}."
+    if count:
+        return f"At most {counted(count, 'more question')} to {goal}."
+    if interview.questions:
+        return f"No order of questions is sure to {goal}, but these might."
+    return f"With what was set aside, no question is left that could {goal}."
+
+
+def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
+    """The stake, or else the path that the link leaves open."""
+    interview = finding.interview
+    if interview.query is None or question not in (*interview.questions, *interview.unanswered):
+        return ""
+    if stake := question.stake:
+        first, later = (figure(finding.scaled(v), 2) for v in (stake.if_earlier, stake.if_later))
+        name = label(stake.variable)
+        return f"If {name} came first, the effect is about {first}, and if later, {later}."
+    if question.kind is Kind.ORDER:
+        return f"If {label(interview.query.y)} came first, there is no effect."
+    paths = interview.verdict.blocking_paths if interview.verdict else ()
+    own = [path for path in paths if set(question.pair) <= set(path)] or list(paths)
+    route = spell_route(interview.state.graph, own[0], label) if own else ""
+    return route and f"It matters because this path is open: {route}"
+
+
+def worth(question: Question, finding: Finding, label: Label) -> str:
+    """For a list of the questions."""
+    ranked = {link.pair: link for link in finding.interview.ranking.questions}
+    if finding.interview.trusted and (link := ranked.get(pair(*question.pair))):
+        return _worst_case(link)
+    return why_it_matters(question, finding, label)
+
+
+def _worst_case(link: RankedLink) -> str:
+    if not link.worst_case:
+        return "Might settle it"
+    text = f"At most {counted(link.worst_case, 'question')} in all"
+    varies = link.worst_case > 1 and link.expected
+    return f"{text}, and {link.expected:.1f} on average" if varies else text
+
+
+def worth_checking(check: Check) -> str:
+    doubt = "is only a guess" if check.share is None else f"differs in {check.share:.0%} of resamples"
+    return f"Worth checking: it {doubt}, and bears on the effect"

@@ -1,0 +1,51 @@
+"""How numbers, counts, edges and paths are written within a sentence."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from core.graph import Edge, Graph, Mark, Path
+
+Label = Callable[[str], str]
+"""Gives the title by which the reader knows a variable."""
+
+_SIGNS = {Mark.DIRECTED: "→", Mark.UNDIRECTED: "—", Mark.BIDIRECTED: "↔"}
+_STEPS = {"->": "→", "<-": "←", "--": "—", "<->": "↔"}
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """A number to a few digits, without an exponent in everyday sizes."""
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def percent(chance: float) -> str:
+    """A sample can't show certainty, so rounding must not."""
+    return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def spell(edge: Edge | None, label: Label = str) -> str:
+    if edge is None:
+        return "no link"
+    return f"{label(edge.a)} {_SIGNS.get(edge.mark, edge.mark)} {label(edge.b)}"
+
+
+def spell_path(path: Path, label: Label = str) -> str:
+    steps = zip(path.signs, path.nodes[1:], strict=True)
+    return label(path.nodes[0]) + "".join(f" {_STEPS[sign]} {label(node)}" for sign, node in steps)
+
+
+def spell_route(graph: Graph, nodes: tuple[str, ...], label: Label = str) -> str:
+    """A possibly causal path, which has only arrows that point onward and open links."""
+    text = label(nodes[0])
+    for a, b in pairwise(nodes):
+        directed = graph.children[graph.index[a]] >> graph.index[b] & 1
+        text += f" {_SIGNS[Mark.DIRECTED if directed else Mark.UNDIRECTED]} {label(b)}"
+    return text

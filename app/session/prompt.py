@@ -1,0 +1,73 @@
+"""What is put to the expert: a question with its answers, or a message with things to do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from app.reporting.phrases.answers import said
+from app.reporting.phrases.wording import Label
+from core.graph import Pair
+from core.interview.questions import Kind, Question
+from core.knowledge.answers import Answer, Claim
+
+Offer = tuple[str, Callable[[], object]]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    progress: str
+    question: Question | None = None
+    title: str = ""
+    text: str = ""
+    offers: tuple[Offer, ...] = ()
+    waiting: bool = False
+    """Whether the last answer is still being worked through, so that another must wait."""
+
+    @property
+    def pair(self) -> Pair | None:
+        return self.question.pair if self.question else None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One thing that the expert can say, as the answers that it amounts to."""
+
+    answers: tuple[Answer, ...]
+    sentence: str
+    brief: str = ""
+    """A few words, where they are enough for a button."""
+
+
+KEYS = 5
+"""So many replies have a key. "Don't know" always has the last."""
+
+
+def replies(question: Question, label: Label) -> list[Reply | None]:
+    """First those that have a key, with None for a key that is free, and then the rarer ones."""
+    a, b = question.pair
+
+    def saying(first: str, claim: Claim, second: str = "", brief: str = "") -> Reply:
+        answer = Answer(first, claim, second)
+        return Reply((answer,), said(answer, label), brief)
+
+    unknown = saying(a, Claim.UNKNOWN, b, "Don't know")
+    if question.kind is Kind.ORDER:
+        neither = Reply(
+            (Answer(a, Claim.BEFORE, b), Answer(b, Claim.BEFORE, a)),
+            f"Neither {label(a)} nor {label(b)} can affect the other",
+            "Neither affects the other",
+        )
+        return [
+            saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a), neither, None, unknown,
+            saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
+            saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
+        ]  # fmt: skip
+    rare = Claim.CAUSES_CONFOUNDED, Claim.BEFORE, Claim.CANNOT_CAUSE
+    return [
+        saying(a, Claim.CAUSES, b),
+        saying(b, Claim.CAUSES, a),
+        saying(a, Claim.HIDDEN, b, "Hidden cause"),
+        saying(a, Claim.NONE, b, "No direct link"),
+        unknown,
+        *(saying(first, claim, second) for claim in rare for first, second in ((a, b), (b, a))),
+        saying(a, Claim.LINKED, b),
+    ]

@@ -1,0 +1,77 @@
+"""A `Task` keeps one result in step with its inputs."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from app.session.process import News
+from app.session.workers import Job, Worker
+
+T = TypeVar("T")
+
+
+class Task(Generic[T]):
+    def __init__(
+        self, worker: Worker, notify: Callable[[], None], then: Callable[[T], None] | None = None
+    ) -> None:
+        """`notify` is called on any change, and `then` with each result."""
+        self._worker, self._notify, self._then = worker, notify, then
+        self._key: object = None
+        self._job: Job | None = None
+        self.value: T | None = None
+        """The latest result. It stays on show while the next one is on its way."""
+        self.fresh = False
+        """Whether `value` is for the inputs last asked for."""
+        self.error: Exception | None = None
+        self.progress = "", 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    @property
+    def stopped(self) -> bool:
+        """Whether it was cancelled before it gave a result."""
+        return self._key is not None and not (self.busy or self.fresh or self.error)
+
+    @property
+    def current(self) -> T | None:
+        return self.value if self.fresh else None
+
+    def want(self, key: object, function: Callable[..., Any], *arguments: object) -> None:
+        """Run the job unless `key`, which stands for its inputs, is the same as last time."""
+        if key != self._key:
+            self.run(function, *arguments)
+            self._key = key
+
+    def run(self, function: Callable[..., Any], *arguments: object) -> None:
+        self.cancel()
+        self.fresh, self.error, self.progress = False, None, ("", 0.0)
+        self._job = Job(function, arguments, self._hear)
+        self._worker.submit(self._job)
+        self._notify()
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancelled, self._job = True, None
+            self._notify()
+
+    def expire(self) -> None:
+        """Its inputs have changed, and the new ones are not all known yet."""
+        self.cancel()
+        self._key, self.fresh, self.error = None, False, None
+
+    def reset(self) -> None:
+        self.expire()
+        self.value = None
+
+    def _hear(self, news: News, payload: Any) -> None:
+        if news is News.PROGRESS:
+            self.progress = payload
+        elif news is News.RESULT:
+            self.value, self.fresh = payload, True
+            if self._then:
+                self._then(payload)
+        else:
+            self._job, self.error = None, payload
+            self.value = None if payload else self.value
+        self._notify()
