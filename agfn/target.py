@@ -9,7 +9,8 @@ import numpy as np
 
 from agfn.score.evidence import Evidence
 from core.errors import InputError
-from core.knowledge.answers import Answer, Relation, standing
+from core.knowledge.answers import Answer, Relation
+from core.knowledge.log import standing
 from core.knowledge.constraints import Knowledge
 
 DEFAULT_TEMPERATURE = 2.0

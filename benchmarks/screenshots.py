@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from app.session.results import View
 from app.window import theme
 from app.window.main_window import MainWindow
-from app.session.results import View
 from benchmarks.harness import IMAGES
 from tests.app.window.driver import close, settle
 

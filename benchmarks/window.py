@@ -18,10 +18,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app.cli.tables import write_table
+from app.session.results import View
 from app.study import Study
 from app.study.opening import with_graph
 from app.window.main_window import MainWindow
-from app.session.results import View
 from benchmarks.harness import ROOT, print_table, timed
 from core.formats import Document
 from core.knowledge.answers import Claim

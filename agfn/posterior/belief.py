@@ -17,7 +17,8 @@ from agfn.space import (
 )
 from agfn.target import log_likelihoods
 from core.graph import Graph
-from core.knowledge.answers import Answer, standing
+from core.knowledge.answers import Answer
+from core.knowledge.log import standing
 
 AGREEMENT = 0.05
 """Independent runs agree when no pair's probability differs by more."""

@@ -1,7 +1,7 @@
 """The commands of the Bayesian method."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -23,7 +23,7 @@ from app.cli.output import progress_bar
 from app.methods import bayesian
 from app.reporting import exports, facts
 from app.reporting.phrases import belief
-from app.study import Study, Workspace
+from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
 from core.formats.registry import require_format
@@ -45,13 +45,13 @@ def score(
     names = tuple(dict.fromkeys([*found.nodes, *(column.name for column in usable(data))]))
     evidence = gather(data, names, transformed=False)
     value, deviance = score_graph(found, evidence)
-    found = {
+    result = {
         "score": value,
         "deviance": deviance,
         "rows": evidence.rows,
         "warnings": evidence.notes,
     }
-    out.finish(study, found, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
+    out.finish(study, result, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
 
 
 @with_groups
@@ -123,5 +123,3 @@ def sample(
     ]
     # A policy's uncorrected graphs are a diagnostic, and must not pass for the study's belief.
     out.finish(before if recipe.alone else study, found, lines)
-
-

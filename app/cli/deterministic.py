@@ -114,7 +114,9 @@ def effect(
     contrast: Annotated[
         tuple[str, str] | None, Option(metavar="A B", help="The two values of X to compare.")
     ] = None,
-    population: Annotated[Population | None, Option(help="[default: all, or else those that the data covers]")] = None,
+    population: Annotated[
+        Population | None, Option(help="[default: all, or else those that the data covers]")
+    ] = None,
     estimator: Annotated[Estimator | None, Option(help="[default: debiased]")] = None,
     adjust: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Your own adjustment set. Repeats.")
@@ -142,7 +144,7 @@ def effect(
         raise InputError(found["summary"])
     if plot and finding.fits and plot.suffix.lower() == ".csv":
         exports.export_curve(study, finding.fits, plot)
-    elif plot:
+    elif plot and finding.fits:
         exports.export_plot(partial(plots.effect_curves, finding.fits, study), plot)
 
     lines = [found["summary"], *effect_phrases.details(finding, study)]

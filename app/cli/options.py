@@ -104,7 +104,8 @@ class StudyOptions:
     x: Annotated[str | None, Option("-x", help="The cause.")] = None
     y: Annotated[str | None, Option("-y", help="The outcome.")] = None
     answer: Annotated[
-        list[str] | None, Option(help='"A before B", "A -> B", "A <-> B", "A none B" or "A ? B". Repeats.')
+        list[str] | None,
+        Option(help='"A before B", "A -> B", "A <-> B", "A none B" or "A ? B". Repeats.'),
     ] = None
     randomised: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="It was set by chance. Repeats.")

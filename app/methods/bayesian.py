@@ -17,7 +17,6 @@ from core.effects.options import Contrast
 from core.graph import Graph, Pair
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
-from core.knowledge.log import standing
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.tables import Kind

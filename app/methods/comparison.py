@@ -68,7 +68,7 @@ def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Co
         {w: tuple(x for x in posterior.answers if x.workspace == w) for w in Workspace},
         following,
         estimates,
-        posterior.effect and _survival(estimates, posterior.effect),
+        _survival(estimates, posterior.effect) if posterior.effect else None,
     )
 
 

@@ -88,12 +88,11 @@ def interview(
     require_names(own.adjust if own else (), study.names, "the study")
     if study.trusts_graph:
         return on_trust(state, diagram(study, state), query, own, seconds)
-    groups = ({each.name, *each.sources} for each in study.require_start().redundant)
     testimony = doubt.Testimony(
         vouched_timing(study.variables, query.x, study.constraints, study.answers),
         {answer.pair for answer in study.answers if answer.claim is Claim.UNKNOWN},
         regression or screening(study),
-        {name for group in groups if group & set(query) for name in group},
+        [{each.name, *each.sources} for each in study.require_start().redundant],
     )
     return doubt.in_doubt(state, diagram(study, state), query, own, seconds, testimony)
 

@@ -1,7 +1,5 @@
 """Both methods against a known truth, answered by a simulated expert over many runs."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
@@ -19,9 +17,7 @@ from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
 from core.graph.projection import ancestral_graph
 from core.interview.interview import Interview
-from core.interview.ranking import rank_whole_graph
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Relation, relation_in
-from core.knowledge.orientation import Conflict
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
 
@@ -96,7 +92,10 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
 
     def one_run(rng: np.random.Generator) -> np.ndarray:
         states = deterministic.simulate(
-            study, SimulatedExpert(seen_by_all, terms.accuracy, rng), regression, to_whole_graph=True
+            study,
+            SimulatedExpert(seen_by_all, terms.accuracy, rng),
+            regression,
+            to_whole_graph=True,
         )
         expert = SimulatedExpert(shown, terms.accuracy, rng)
         beliefs = simulate_interview(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
+from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Origin, Study, Workspace
 from core.errors import InputError, listed
@@ -13,7 +14,6 @@ from core.formats import Coding, Document, write_graph
 from core.graph import Graph, Mark, Role
 from core.graph.equivalence import extend, require_consistent
 from core.interview.finding import Fits
-from app.reporting.phrases.estimands import adjusted_for
 from core.progress import Progress, silent
 from core.spreadsheet import to_csv
 
@@ -86,9 +86,7 @@ def export_plot(plot: Plot, path: Path, progress: Progress = silent) -> list[str
     return []
 
 
-def export_curve(
-    study: Study, fits: Fits, path: Path, progress: Progress = silent
-) -> list[str]:
+def export_curve(study: Study, fits: Fits, path: Path, progress: Progress = silent) -> list[str]:
     query = study.require_query()
     x = study.require_table()[query.x]
     named = [("; ".join(adjusted_for(each.estimand)) or "nothing", each) for each in fits.effects]
@@ -98,9 +96,7 @@ def export_curve(
         if effect and (curve := effect.curve)
         for point, *values in zip(curve.points, curve.means, curve.low, curve.high, strict=True)
     )
-    return _write(
-        [("adjusted for", x.name, f"mean {query.y}", "low", "high"), *rows], path
-    )
+    return _write([("adjusted for", x.name, f"mean {query.y}", "low", "high"), *rows], path)
 
 
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:

@@ -115,7 +115,10 @@ def of_comparison(
     asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
     return {
         "deterministic": of_interview(interview)
-        | {"effect": finding and of_finding(finding, study), "asked": asked[Workspace.DETERMINISTIC]},
+        | {
+            "effect": finding and of_finding(finding, study),
+            "asked": asked[Workspace.DETERMINISTIC],
+        },
         "bayesian": of_posterior(both.posterior, study) | {"asked": asked[Workspace.BAYESIAN]},
         "disagreements": [
             {"pair": ends, "deterministic": ours, "bayesian": theirs}

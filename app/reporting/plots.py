@@ -15,13 +15,12 @@ from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
-from app.study import Study, Workspace
-from core.effects.effect import Curve
 from app.reporting.phrases.effect import contrast_of, outcome
 from app.reporting.phrases.estimands import estimand_name
 from app.reporting.phrases.wording import percent
+from app.study import Study, Workspace
+from core.effects.effect import Curve
 from core.interview.finding import Fits
-from core.errors import listed
 from core.knowledge.answers import Relation
 from core.progress import Progress, silent
 from core.tables import Kind
@@ -73,7 +72,10 @@ def render(plot: Plot, paper: Paper, progress: Progress = silent) -> bytes:
 
 def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) -> None:
     """The back-door partial dependence plot, or one curve for each parent set that remains."""
-    axes, (x, y) = figure.subplots(), (study.require_table()[name] for name in study.require_query())
+    axes, (x, y) = (
+        figure.subplots(),
+        (study.require_table()[name] for name in study.require_query()),
+    )
     discrete = x.kind is not Kind.CONTINUOUS
     shades = [colours.accent, colours.outcome, colours.expert, colours.hidden]
     plain = fits.unadjusted and fits.unadjusted.curve

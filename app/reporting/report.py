@@ -7,15 +7,15 @@ from importlib.resources import files
 from pathlib import Path
 
 from app.methods import bayesian, comparison, deterministic
+from app.reporting import plots
+from app.reporting.palette import LIGHT
 from app.reporting.phrases import belief, effect, reasons
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.interview import asking, standing, why_it_matters
-from app.reporting.palette import LIGHT
-from app.reporting import plots
+from app.reporting.phrases.wording import spell
 from app.study import Study, Workspace
 from core.errors import InputError
-from app.reporting.phrases.wording import spell
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Graph
@@ -58,9 +58,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
     fits = finding.fits if finding else None
-    compared = (
-        comparison.compare(interview, fits, posterior) if interview and posterior else None
-    )
+    compared = comparison.compare(interview, fits, posterior) if interview and posterior else None
     progress("Writing the report", 0.9)
 
     x, y = study.query or (None, None)
@@ -101,9 +99,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         spell=lambda edge: spell(edge, study.label),
         graph=interview and graph_picture(interview.state.graph, 0),
         summary=posterior and graph_picture(posterior.summary, 1),
-        curves=fits
-        and fits.unadjusted
-        and figure(partial(plots.effect_curves, fits, study)),
+        curves=fits and fits.unadjusted and figure(partial(plots.effect_curves, fits, study)),
         distribution=posterior
         and posterior.effect
         and figure(partial(plots.effect_distribution, posterior.effect), 2.8),

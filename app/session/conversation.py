@@ -113,7 +113,14 @@ class Conversation:
     def prompt(self) -> Prompt:
         """A question stays until it is answered, however the ranking shifts meanwhile."""
         results, study = self.results, self.results.study
-        occasion = study.log, study.query, results.view, study.fingerprint, study.settings, study.given
+        occasion = (
+            study.log,
+            study.query,
+            results.view,
+            study.fingerprint,
+            study.settings,
+            study.given,
+        )
         if occasion != self._occasion:
             self._occasion = occasion
             self._turn_to(None)
@@ -236,7 +243,10 @@ class Conversation:
             progress = joined(more if count else "This may change little.", provisional)
             return Prompt(progress, self._question, text=text, offers=offers, waiting=waiting)
         if best:
-            title, offers = "Another question is worth asking", (self._offer("Ask about", best), *offers)
+            title, offers = (
+                "Another question is worth asking",
+                (self._offer("Ask about", best), *offers),
+            )
             return Prompt(provisional, title=title, text=text, offers=offers)
         aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
         text = joined(f"No answer is likely to change {aim} much.", text)
@@ -253,7 +263,9 @@ class Conversation:
             return "", ()
         study, answer = self.results.study, posterior.doubted[-1]
         insist: Offer = "Insist: this answer is certain", partial(self._insist, answer)
-        return belief.overruled(answer, study), (insist,) if study.certainties.admits(answer) else ()
+        return belief.overruled(answer, study), (insist,) if study.certainties.admits(
+            answer
+        ) else ()
 
     def _insist(self, answer: Answer) -> None:
         study = self.results.study.withdrawing(answer).answered(replace(answer, confidence=1.0))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from app.session.mapped import mapped
 from app.methods import deterministic
+from app.session.mapped import mapped
+from app.study import Study
 from core.interview.interview import Interview
 from core.interview.screening import Regression
-from app.study import Study
 from core.problems import Problem, find_problems
 from core.progress import Progress
 from core.tables import Table

@@ -109,13 +109,14 @@ class Results:
     @property
     def finding(self) -> Finding | None:
         interview = self.interview.current
-        return interview and Finding(interview, self.study.options, self.fits.current)
+        return Finding(interview, self.study.options, self.fits.current) if interview else None
 
     @property
     def comparison(self) -> Comparison | None:
         interview, fits, posterior = self.interview.value, self.fits.current, self.posterior.value
         if (inputs := (interview, fits, posterior)) != self._compared[0]:
-            self._compared = inputs, interview and posterior and compare(interview, fits, posterior)
+            both = compare(interview, fits, posterior) if interview and posterior else None
+            self._compared = inputs, both
         return self._compared[1]
 
     def notify(self) -> None:
@@ -238,7 +239,10 @@ class Results:
         if not (study.table and study.query and study.start) or self.interview.error:
             self.fits.reset()
         elif now:
-            request, subject = Request.of(now, study.options), (study.table, study.query, study.options)
+            request, subject = (
+                Request.of(now, study.options),
+                (study.table, study.query, study.options),
+            )
             if subject != self._fitted_to:
                 self._fitted_to = subject
                 self.fits.reset()
@@ -253,7 +257,14 @@ class Results:
                 self.train()
         if study.draws is None or self.view == View.DETERMINISTIC:
             return
-        inputs = study.answers, study.query, study.options, study.settings, study.table, self.confidence
+        inputs = (
+            study.answers,
+            study.query,
+            study.options,
+            study.settings,
+            study.table,
+            self.confidence,
+        )
         # Better draws wait their turn, or a quick succession of them would never be shown.
         if inputs != self._posterior_inputs or not self.posterior.busy:
             self._posterior_inputs = inputs
@@ -280,7 +291,9 @@ class Results:
         self.session.absorb(replace(self.study, layout=layout))
 
     def _take_graph(self, start: Start) -> None:
-        self.session.absorb(self.study.deriving(learned=start, learned_from=self.study.graph_inputs))
+        self.session.absorb(
+            self.study.deriving(learned=start, learned_from=self.study.graph_inputs)
+        )
 
     def _take_refinement(self, interview: Interview) -> None:
         self.interview.value = interview

@@ -3,7 +3,6 @@
 import shutil
 import uuid
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +52,9 @@ class Session:
     def unsaved(self) -> bool:
         # Training never quite ends, so only a good deal more of it is worth a prompt.
         draws, saved = self.study.draws, self._saved_training.get(self.study.derived.trained_on, 0)
-        return self._version != self._saved_version or bool(draws and draws.seconds > 20 + 3 * saved)
+        return self._version != self._saved_version or bool(
+            draws and draws.seconds > 20 + 3 * saved
+        )
 
     def open(self, study: Study, path: Path | None = None, *, unsaved: bool = False) -> None:
         self._copy.discard()

@@ -7,9 +7,8 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-
 from functools import partial
+from typing import Any
 
 from app.session.events import Post
 from app.session.process import Channel, Fault, News, serve

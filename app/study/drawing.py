@@ -7,8 +7,8 @@ from app.study.parts import Analysis, Origin, Start
 from core.errors import InputError
 from core.formats import Document
 from core.graph import Edge, Graph
-from core.knowledge.answers import Answer
 from core.identification import Query
+from core.knowledge.answers import Answer
 
 
 def is_drawn(study: Study, name: str) -> bool:

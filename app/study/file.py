@@ -3,7 +3,6 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -14,13 +13,8 @@ from app.study.migration import migrated
 from app.study.model import Study
 from core.errors import InputError
 from core.files import replacing
-from core.graph import Graph
-from core.identification import Query
-from core.knowledge.answers import Answer
-from core.knowledge.constraints import Knowledge
 from core.progress import Progress, silent
-from core.tables import Column, Kind, Table, Transform
-from core.tables.layout import Reading
+from core.tables import Table
 
 SUFFIX = ".whichway"
 MANIFEST = "study.json"
@@ -99,5 +93,3 @@ def assemble(read: Callable[[str], bytes], has_sampler: bool, has_table: bool = 
 
 def _part(fingerprint: str, position: int) -> str:
     return f"{COLUMN_PREFIX}{fingerprint[:12]}-{position}.f64"
-
-

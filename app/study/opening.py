@@ -13,8 +13,8 @@ from app.study.parts import Layout, Origin, Start
 from core.errors import listed
 from core.formats import Coding, Document, is_graph_file, read_graph
 from core.formats.matching import match_nodes
-from core.graph.equivalence import cpdag, require_consistent
 from core.graph import Mark, Role
+from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Column, Table

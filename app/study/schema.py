@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from app.study import model, parts
 from core.graph import Graph as MixedGraph
+from core.identification import Query
 from core.knowledge import answers, constraints, log
 from core.tables import Column as TableColumn
 from core.tables import Table, layout
-from core.identification import Query
 
 VERSION = 2
 
@@ -156,21 +156,21 @@ class Study(Struct, kw_only=True):
 
 def from_study(study: model.Study) -> Study:
     columns = study.table.columns if study.table else ()
-    entries = {answers.Answer: Answer, log.Withdrawal: Withdrawal}
+    entries: dict[type, type] = {answers.Answer: Answer, log.Withdrawal: Withdrawal}
     return Study(
         title=study.title,
         source=study.source,
         fingerprint=study.fingerprint,
         reading=_recast(study.reading, Reading),
         columns=tuple(msgspec.convert(c, Column, from_attributes=True) for c in columns),
-        given=study.given and _recast(study.given, Start),
+        given=_recast(study.given, Start) if study.given else None,
         knowledge=_recast(study.knowledge, Knowledge),
         log=tuple(_recast(entry, entries[type(entry)]) for entry in study.log),
         analyses=tuple(_recast(analysis, Analysis) for analysis in study.analyses),
         query=study.query,
         settings=_recast(study.settings, Settings),
         layout=_recast(study.layout, Layout),
-        learned=study.derived.learned and _recast(study.derived.learned, Start),
+        learned=_recast(study.derived.learned, Start) if study.derived.learned else None,
         learned_is_current=study.derived.learned_from == study.graph_inputs,
         sampler_inputs=study.sampler_inputs,
     )
@@ -184,7 +184,7 @@ def to_study(saved: Study, table: Table | None) -> model.Study:
         source=saved.source,
         fingerprint=saved.fingerprint,
         reading=_recast(saved.reading, layout.Reading),
-        given=saved.given and _start(saved.given),
+        given=_start(saved.given) if saved.given else None,
         knowledge=_recast(saved.knowledge, constraints.Knowledge),
         log=tuple(_recast(entry, entries[type(entry)]) for entry in saved.log),
         analyses=tuple(_recast(analysis, parts.Analysis) for analysis in saved.analyses),

@@ -64,7 +64,12 @@ class Actions:
     toggle_theme: Callable[[], None]
 
     def menu_bar(self) -> dict[str, list[Entry]]:
-        files, exports, board, results = self.files, self.exports, self.board, self.conversation.results
+        files, exports, board, results = (
+            self.files,
+            self.exports,
+            self.board,
+            self.conversation.results,
+        )
         return {
             "&File": [
                 Action("&Open…", files.browse, Key.Open, False),
@@ -157,7 +162,7 @@ class Actions:
     def on_variables(self) -> list[Entry]:
         """For the dataset panel's list."""
         variables, names = self.variables, self.variables.selected
-        entries = {
+        entries: dict[str, Callable[[], object]] = {
             "Use the selected": partial(variables.use, names, True),
             "Leave out the selected": partial(variables.use, names, False),
             "Use only the selected, the cause and the outcome": variables.keep_only,
@@ -171,7 +176,9 @@ class Actions:
     def replies(self, question: Question, rare_only: bool = False) -> list[Entry]:
         conversation = self.conversation
         return [
-            Action(literal(r.sentence), partial(conversation.reply, r), enabled=conversation.admits(r))
+            Action(
+                literal(r.sentence), partial(conversation.reply, r), enabled=conversation.admits(r)
+            )
             for r in replies(question, self._short)[KEYS if rare_only else 0 :]
             if r
         ]
@@ -193,7 +200,9 @@ class Actions:
         x = study.query.x if study.query and study.query.x != name else None
         answers = {"This was randomised": [Answer(name, Claim.RANDOMISED)]}
         others = (other for other in study.variables if other != name)
-        answers["Nothing here causes this"] = [Answer(name, Claim.BEFORE, other) for other in others]
+        answers["Nothing here causes this"] = [
+            Answer(name, Claim.BEFORE, other) for other in others
+        ]
         if x:
             answers[f"This came before {self._short(x)}"] = [Answer(name, Claim.BEFORE, x)]
             answers[f"This came after {self._short(x)}"] = [Answer(x, Claim.BEFORE, name)]
@@ -235,7 +244,9 @@ class Actions:
         from importlib.metadata import version
 
         about = "Settles causal questions with an expert, offline."
-        QMessageBox.about(self.window, "About Whichway", f"Whichway {version('whichway')}\n\n{about}")
+        QMessageBox.about(
+            self.window, "About Whichway", f"Whichway {version('whichway')}\n\n{about}"
+        )
 
 
 def _fill(menu: QMenu, entries: Iterable[Entry]) -> list[QAction]:

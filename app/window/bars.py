@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from app.session.conversation import Conversation
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
 
-from app.session.results import Results, View
+from app.session.conversation import Conversation
+from app.session.results import View
 from app.session.tasks import Task
 from app.window.widgets import button, choice, label, panel, row, shorten, tip
 from core.identification import Query

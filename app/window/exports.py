@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from app.reporting import exports
 from app.reporting.plots import Plot
 from app.reporting.report import write_report
+from app.session.results import Results, View
 from app.study import Workspace
 from app.window import dialogs
 from app.window.files import Files
-from app.session.results import Results, View
 from core.errors import InputError
 
 _PICTURES = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}

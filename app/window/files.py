@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QWidget
 
 from app.session import jobs
 from app.session.mapped import mapped, remove_unused
+from app.session.results import Results
+from app.session.tasks import Task
 from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
 from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
 from app.study.recovery import recover
 from app.window import dialogs
-from app.session.results import Results
-from app.session.tasks import Task
 from core.formats import Coding, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.formats.matching import NearMisses

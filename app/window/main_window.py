@@ -8,17 +8,19 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
 from app.reporting.plots import Plot
+from app.session.conversation import Conversation
+from app.session.process import Fault
+from app.session.results import Results, View
+from app.session.session import Session
 from app.window import theme
+from app.window.actions import Actions
 from app.window.bars import Banner, QueryBar, WorkBar
 from app.window.canvas.board import Board
-from app.session.conversation import Conversation
+from app.window.canvas.nodes import node_size
 from app.window.dialogs import decide
 from app.window.exports import Exports
 from app.window.files import Files
-from app.window.actions import Actions
 from app.window.loop import Loop
-from app.window.panels.sorting import SortingPage
-from app.window.canvas.nodes import node_size
 from app.window.panels.belief import GraphsPanel, TrainingPanel
 from app.window.panels.card import Card
 from app.window.panels.compare import ComparisonPanel, TrialPanel
@@ -26,12 +28,10 @@ from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
 from app.window.panels.matrix import MatrixPanel
+from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
 from app.window.plot_view import PlotView
-from app.session.results import Results, View
-from app.session.session import Session
 from app.window.widgets import YieldingTabs, column, panel
-from app.session.process import Fault
 from core.errors import InputError
 
 _USUAL_SIZE = QSize(1440, 860)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEve
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.reporting.plots import Paper, Plot, render
-from app.window import theme
 from app.session.tasks import Task
 from app.session.workers import Worker
+from app.window import theme
 
 
 class PlotView(QWidget):

@@ -3,9 +3,7 @@
 import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,14 +11,13 @@ from core.design import Moments, correlation
 from core.design.covariance import fit_normal
 from core.design.moments import design
 from core.discovery.learning import require_learnable, search
-from core.graph import Edge, Graph, Mark, Pair
+from core.graph import Edge, Graph
 from core.graph.equivalence import cpdag
-from core.identification import Query, possible_adjustments
-from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge
-from core.knowledge.orientation import Conflict, Source, orient
+from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.tables import Table
+
 
 def stability(
     table: Table, knowledge: Knowledge, seed: int = 0, progress: Progress = silent

@@ -4,23 +4,21 @@ It goes on until the estimate rests on nothing but what people have vouched for.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from dataclasses import dataclass, replace
 
 from core.graph import Diagram, Mark, Pair, Role, pair
-from core.identification import Query, Verdict, flaw, identify, possible_estimands
-from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
-from core.identification.obstacles import Flaw, Forbidden, NotMeasured
+from core.identification import Query, Verdict, flaw
+from core.identification.estimand import BackDoor, Basis, NoEffect
+from core.identification.obstacles import Forbidden, NotMeasured
+from core.interview.interview import Interview, on_trust
 from core.interview.questions import Kind, Question
-from core.interview.ranking import Ranking, rank, rank_whole_graph
+from core.interview.ranking import Ranking
 from core.interview.screening import Regression
 from core.interview.stakes import Stakes, weigh
 from core.interview.timing import Timing, guessed_later
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge
 from core.knowledge.orientation import Orientation, orient
-
-from core.interview.interview import Interview, on_trust
 
 _NO_LINKS = Ranking((), 0, True)
 
@@ -34,8 +32,14 @@ class Testimony:
     """The pairs that the expert could not speak for."""
     regression: Regression | None
     """None without a table, or with one that allows no comparison."""
-    derived: Collection[str] = ()
-    """Columns that help to determine X or Y exactly, on which the graph is no guide."""
+    collinear: Collection[set[str]] = ()
+    """Groups of columns in which the others determine one exactly."""
+
+    def suspects(self, query: Query) -> set[str]:
+        """Those that determine X or Y. One must be later, and the graph can't tell which."""
+        others = (group - set(query) for group in self.collinear if group & set(query))
+        unexplained = (g for g in others if Timing.LATER not in map(self.timing.get, g))
+        return set().union(*unexplained)
 
 
 def in_doubt(
@@ -57,16 +61,18 @@ def in_doubt(
 
     hidden = _has_hidden_causes(diagram)
     diagram = _with_effect(diagram, query) if hidden else diagram
-    interview = replace(on_trust(state, diagram, query, None, seconds), trusted=False, timing=timing)
-    assert interview.verdict is not None
+    interview = replace(
+        on_trust(state, diagram, query, None, seconds), trusted=False, timing=timing
+    )
+    verdict = interview.verdict
     if own:
         interview = _with_own_set(interview, diagram, own)
-    elif interview.verdict.zero:  # A missing link is no proof of a missing effect.
-        parents = tuple(name for name in interview.verdict.parents if name != query.y)
-        verdict = replace(interview.verdict, estimands=(BackDoor(parents, Basis.PARENTS),))
+    elif verdict and verdict.zero:  # A missing link is no proof of a missing effect.
+        parents = tuple(name for name in verdict.parents if name != query.y)
+        verdict = replace(verdict, estimands=(BackDoor(parents, Basis.PARENTS),))
         interview = replace(interview, verdict=verdict, estimands=verdict.estimands)
     if own is None and testimony.regression:
-        later = guessed_later(diagram.causal_graph, query).union(testimony.derived)
+        later = guessed_later(diagram.causal_graph, query) | testimony.suspects(query)
         stakes = weigh(testimony.regression, timing, later)
         interview = _with_stakes(interview, diagram, query, stakes, hidden)
     return _with_order_questions(interview, query, testimony, checked=bool(own))
@@ -98,7 +104,9 @@ def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor) -> Inte
     if diagram.role(interview.query.x) is Role.RANDOMISED:
         effects = [name for name in effects if name in interview.query]
     absent = [name for name in own.adjust if diagram.role(name) is Role.UNMEASURED]
-    problem = Forbidden(tuple(effects)) if effects else NotMeasured(tuple(absent)) if absent else None
+    problem = (
+        Forbidden(tuple(effects)) if effects else NotMeasured(tuple(absent)) if absent else None
+    )
     usable = problem is None and interview.verdict.obstacle is None
     return replace(
         interview,

@@ -70,7 +70,9 @@ def fit(
 
     try:
         steady = first in done and done[first].final
-        refined = iter([done[first]]) if steady else estimates(table, query, first, options, progress)
+        refined = (
+            iter([done[first]]) if steady else estimates(table, query, first, options, progress)
+        )
         effect = next(refined)
         rivals = tuple(map(once, others))
     except Unsupported as refusal:

@@ -1,23 +1,19 @@
 """Where the interview stands, and the paper's method for a graph that is taken on trust."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from core.graph import Edge
+from core.graph import Diagram, Edge, Mark, pair
 from core.graph.meek import Pdag
-from core.graph import Diagram, Mark, Pair, Role, pair
 from core.identification import Query, Verdict, flaw, identify, possible_estimands
-from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
-from core.identification.obstacles import Flaw, Forbidden, NotMeasured
+from core.identification.estimand import BackDoor, Estimand
+from core.identification.obstacles import Flaw
 from core.interview.questions import Kind, Question
 from core.interview.ranking import Ranking, rank, rank_whole_graph
-from core.interview.screening import Regression
-from core.interview.stakes import Stakes, weigh
-from core.interview.timing import Timing, guessed_later
-from core.knowledge.answers import Answer, Claim
-from core.knowledge.constraints import Knowledge
-from core.knowledge.orientation import Orientation, orient
+from core.interview.stakes import Stakes
+from core.interview.timing import Timing
+from core.knowledge.orientation import Orientation
 
 MOST_READINGS = 64
 """Each possible estimand takes a fit of its own, so with more there are no bounds."""

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.options import EffectOptions, default_contrast
 from core.design import completed, correlation
 from core.design.covariance import fit_normal
+from core.effects.options import EffectOptions, default_contrast
 from core.identification import Query
-from core.tables import Column, Kind, Table
+from core.tables import Kind, Table
 
 _RIDGE = 1e-7
 """Lets columns that repeat others enter together."""
@@ -105,7 +105,9 @@ class Regression:
         residual = max(corner[-1, -1] - tie @ inverse @ tie, _RIDGE)
         variance = residual * (self.contrast @ inverse @ self.contrast) / (self.rows - terms)
         return Reading(
-            float(self.contrast @ inverse @ tie), math.sqrt(variance), self.rows * math.log(residual)
+            float(self.contrast @ inverse @ tie),
+            math.sqrt(variance),
+            self.rows * math.log(residual),
         )
 
 

@@ -13,7 +13,7 @@ SURPRISE = 1.0
 PRECISION = 0.03
 """The change in the interval's width for which a variable is worth adding, or dropping."""
 IDLE = 2.0
-"""A variable says nothing of Y if it lowers the misfit by less for each of its terms (as in AIC)."""
+"""A variable says nothing of Y if each of its terms lowers the misfit by less, as in AIC."""
 _NEGLIGIBLE = 0.05
 """The search for the range's ends stops at steps of less than this many errors."""
 
@@ -60,7 +60,7 @@ def weigh(
     likeliest = _predictors_added(likeliest, guessed)
 
     now = _read(likeliest)
-    large, small = [], []
+    large, small = list[Stake](), list[Stake]()
     for name in unknown:
         if other := likeliest.reading_toggled(name):
             ends = (now, other) if name in likeliest.adjust else (other, now)

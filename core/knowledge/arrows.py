@@ -44,5 +44,7 @@ class Arrows:
             if arrow.pair not in self.pairs and not trial.add(arrow):
                 return arrow
         lines = graph.marked(Mark.UNDIRECTED)
-        ways = (Edge(a, Mark.DIRECTED, b) for line in lines for a, b in (line.pair, line.pair[::-1]))
+        ways = (
+            Edge(a, Mark.DIRECTED, b) for line in lines for a, b in (line.pair, line.pair[::-1])
+        )
         return next((way for way in ways if trial.breaks(way)), None)

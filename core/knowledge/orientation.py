@@ -100,7 +100,7 @@ def _settle_pairs(
         if not randomised.keys() & set(edge.pair)
         and not any(x.claim is Claim.NONE for x in said.get(edge.pair, ()))
     }
-    lines, implied = [], {}
+    lines, implied = list[Edge](), Reasons()
     required = {pair(*arrow) for arrow in knowledge.required}
     for a, b in [*sorted((linked | required) - said.keys()), *said]:
         own = (*said.get((a, b), ()), *(randomised[end] for end in (a, b) if end in randomised))
@@ -156,7 +156,9 @@ def _inherited_arrows(start: Graph, skeleton: Graph, given: Collection[Edge]) ->
     return dict.fromkeys(sorted(given), Reason(Source.GIVEN)) | from_data
 
 
-def _close(start: Graph, links: set[Pair], placed: Reasons, arrows: Arrows) -> tuple[Graph, Reasons]:
+def _close(
+    start: Graph, links: set[Pair], placed: Reasons, arrows: Arrows
+) -> tuple[Graph, Reasons]:
     """Apply Meek's rules, and the order, in turn, until neither has anything to add."""
     while True:
         lines = ((a, Mark.UNDIRECTED, b) for a, b in links - arrows.pairs)

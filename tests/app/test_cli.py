@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.study import file
 from app import system
+from app.study import file
 from benchmarks.harness import ROOT
 from core.formats import read_graph
 from tests.notation import cases, graph, table_with_covariance

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from core.interview.analysis import analyse
 
 from benchmarks.effects import DESIGNS, design, nsw_with_cps_controls
 from core.effects import EffectOptions, Estimator, Population
@@ -9,7 +10,6 @@ from core.effects.estimate import Effect, estimate
 from core.effects.problem import Unsupported
 from core.errors import InputError
 from core.identification import Query
-from core.interview.analysis import analyse
 from core.tables import Column, Kind, Table
 from tests.notation import graph
 

@@ -8,8 +8,8 @@ from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
 from core.knowledge.answers import Answer, Claim, parse_claim
-from core.knowledge.log import standing
 from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.log import standing
 from core.knowledge.orientation import Conflict, Source, orient
 from tests import oracles
 from tests.notation import answers, graph

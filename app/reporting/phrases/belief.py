@@ -24,9 +24,7 @@ def headline(posterior: Posterior, study: Study) -> str:
     if posterior.query is None:
         return "Choose a cause and an outcome to see the effect."
     if not (effect := posterior.effect):
-        return (
-            "The Bayesian method has no effect here: it needs a numeric or binary cause and outcome."
-        )
+        return "The Bayesian method needs a numeric or binary cause and outcome for an effect."
     x, y = (study.require_table()[name] for name in posterior.query)
     chance = f"The chance that {x.title} causes {y.title} is {percent(effect.causes)}."
     if effect.causes < _NEGLIGIBLE:
@@ -59,7 +57,9 @@ def convergence(posterior: Posterior) -> str:
 
 
 def overruled(answer: Answer, study: Study) -> str:
-    cause = "data strongly contradicts" if study.certainties.admits(answer) else "knowledge rules out"
+    cause = (
+        "data strongly contradicts" if study.certainties.admits(answer) else "knowledge rules out"
+    )
     return f"The {cause} “{said(answer, study.label)}”."
 
 

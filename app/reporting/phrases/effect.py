@@ -18,7 +18,9 @@ _MOST_DOUBTS = 3
 
 
 def contrast_of(study: Study) -> Contrast:
-    return study.options.contrast or default_contrast(study.require_table()[study.require_query().x])
+    return study.options.contrast or default_contrast(
+        study.require_table()[study.require_query().x]
+    )
 
 
 def change(x: Column, contrast: Contrast) -> str:

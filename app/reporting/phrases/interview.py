@@ -82,5 +82,7 @@ def _worst_case(link: RankedLink) -> str:
 
 
 def worth_checking(check: Check) -> str:
-    doubt = "is only a guess" if check.share is None else f"differs in {check.share:.0%} of resamples"
+    doubt = (
+        "is only a guess" if check.share is None else f"differs in {check.share:.0%} of resamples"
+    )
     return f"Worth checking: it {doubt}, and bears on the effect"

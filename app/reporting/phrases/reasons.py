@@ -85,5 +85,7 @@ def graph_notes(study: Study) -> list[str]:
         for each in study.start.redundant
         if each.sources
     ]
-    note = f"Set aside while learning the graph, though any can be adjusted for: {'; '.join(aside)}."
+    note = (
+        f"Set aside while learning the graph, though any can be adjusted for: {'; '.join(aside)}."
+    )
     return [*study.start.notes, note] if aside else [*study.start.notes]

@@ -4,20 +4,18 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QMenu
+from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit
 
-from app.study import Origin
-from app.study.drawing import is_drawn, without_variable
+from app.session.conversation import Conversation
+from app.session.results import View
 from app.window.canvas import picture
 from app.window.canvas.legend import Legend
 from app.window.canvas.picture import Picture
 from app.window.canvas.view import GraphView
-from app.session.conversation import Conversation
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
-from app.session.results import View
 from app.window.widgets import button, column, label, panel, row
 from core.graph import Edge, pair
 from core.knowledge.answers import Answer, Claim

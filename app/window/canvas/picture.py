@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from core.interview.interview import Interview
-from core.interview.timing import Timing
-from core.identification.estimand import Estimand
 from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import reach
+from core.identification.estimand import Estimand
+from core.interview.interview import Interview
+from core.interview.timing import Timing
 from core.knowledge.answers import Relation, relation_in
 from core.knowledge.orientation import Source
 
@@ -174,7 +174,5 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
 
 def _nodes(study: Study, graph: Graph, adjust: Collection[str]) -> dict[str, NodeLook]:
     roles: dict[str, str] = dict(study.roles) | dict.fromkeys(adjust, "adjust")
-    roles |= dict(
-        zip(study.query or (), ("cause", "outcome"), strict=False)
-    )
+    roles |= dict(zip(study.query or (), ("cause", "outcome"), strict=False))
     return {name: NodeLook(study.label(name), roles.get(name, "")) for name in graph.nodes}

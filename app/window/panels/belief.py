@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
+from app.reporting.phrases.belief import convergence
+from app.reporting.phrases.wording import spell
 from app.session.conversation import Conversation
+from app.session.results import Results
 from app.window.lines import Lines
 from app.window.plot_view import PlotView
-from app.session.results import Results
 from app.window.widgets import button, column, label, row, say, scrolling
 from core.errors import listed
-from app.reporting.phrases.wording import spell
-from app.reporting.phrases.belief import convergence
 from core.graph import Graph
 
 

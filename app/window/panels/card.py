@@ -24,7 +24,6 @@ from app.window.widgets import (
     shorten,
     tip,
 )
-from core.graph import Pair
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 
 _WIDE_KEYS = 2
@@ -134,7 +133,9 @@ class Card(QFrame):
             self.refresh()
 
     def _show_more(self) -> None:
-        self.more_wanted.emit(self.prompt.question, self.more.mapToGlobal(self.more.rect().bottomLeft()))
+        self.more_wanted.emit(
+            self.prompt.question, self.more.mapToGlobal(self.more.rect().bottomLeft())
+        )
 
     def _name_answers(self) -> None:
         question, name = self.prompt.question, self._results.study.label

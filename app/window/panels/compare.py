@@ -5,15 +5,15 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from app.methods.trial import Terms, run_trial
 from app.reporting import plots
+from app.reporting.phrases.comparison import account, trial_outcome, verdict
+from app.reporting.phrases.wording import spell
+from app.session.results import Results
 from app.study import Workspace
 from app.study.examples import truth_of
 from app.window.dialogs import GRAPH_FILES, file_to_open
 from app.window.lines import Lines
 from app.window.plot_view import PlotView
-from app.session.results import Results
 from app.window.widgets import button, column, label, panel, row, say, scrolling
-from app.reporting.phrases.wording import spell
-from app.reporting.phrases.comparison import account, trial_outcome, verdict
 from core.formats import read_graph
 from core.graph import Edge, Graph
 

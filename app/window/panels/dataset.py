@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from app.reporting.phrases.reasons import graph_notes
 from PySide6.QtCore import (
     QAbstractTableModel,
     Qt,
@@ -16,9 +15,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.reporting.phrases.reasons import graph_notes
+from app.session.results import Results
 from app.window.panels.editor import VariableEditor
 from app.window.panels.variables import VariableList
-from app.session.results import Results
 from app.window.widgets import (
     Index,
     button,

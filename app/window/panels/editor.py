@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from app.session.layout import after_resizing
+from app.session.session import Session
 from app.window import theme
 from app.window.canvas.nodes import node_sizes
-from app.session.session import Session
 from app.window.widgets import choice, column, label, shorten
 from core.tables import Column, Kind, Transform
 

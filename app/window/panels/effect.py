@@ -1,15 +1,13 @@
 """The effect: a curve in the deterministic workspace, and a distribution in the Bayesian one."""
 
-from dataclasses import replace
-
-from app.reporting.phrases import belief, effect
-from app.reporting.phrases.wording import joined
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
+from app.reporting.phrases import belief, effect
+from app.reporting.phrases.wording import joined
+from app.session.results import Results, View
 from app.window.dialogs import edit_effect_options
 from app.window.plot_view import PlotView
-from app.session.results import Results, View
 from app.window.widgets import button, column, label, row, say, scrolling
 from core.effects import EffectOptions
 

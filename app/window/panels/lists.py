@@ -6,14 +6,13 @@ from agfn.posterior.results import Strategy
 from app.reporting.phrases.answers import circumstances, history
 from app.reporting.phrases.belief import WORTH
 from app.reporting.phrases.interview import worth, worth_checking
-from core.interview.questions import Kind, Question
 from app.session.conversation import Conversation
+from app.session.results import View
 from app.window.dialogs import choose_pair
 from app.window.lines import Lines
-from app.session.results import View
 from app.window.widgets import button, choice, column, label, row, say
 from core.graph import pair
-from core.knowledge.answers import Answer
+from core.interview.questions import Kind, Question
 
 _MOST_LISTED = 60
 _STRATEGIES = (

@@ -1,6 +1,5 @@
 """Every pair's probabilities, as a grid that scrolls and can be clicked."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,8 +8,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from app.reporting import plots
-from app.window import theme
 from app.session.conversation import Conversation
+from app.window import theme
 from app.window.widgets import Index, choice, column, label, shorten, tip
 from core.knowledge.answers import Relation
 
@@ -55,7 +54,9 @@ class MatrixPanel(QWidget):
 
     def _ask(self, cell: QModelIndex) -> None:
         if cell.row() != cell.column():
-            self._conversation.ask_about(self._cells.nodes[cell.row()], self._cells.nodes[cell.column()])
+            self._conversation.ask_about(
+                self._cells.nodes[cell.row()], self._cells.nodes[cell.column()]
+            )
 
 
 class _Cells(QAbstractTableModel):

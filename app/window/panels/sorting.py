@@ -105,7 +105,9 @@ class SortingPage(QFrame):
 
     def _show(self) -> None:
         study, wanted = self._results.study, self.filter.text().casefold()
-        texts = {name: f"{study.label(name)}\n{study.describe(name)}".strip() for name in self._order}
+        texts = {
+            name: f"{study.label(name)}\n{study.describe(name)}".strip() for name in self._order
+        }
         for pile, timing in zip(self.piles, _PLACES, strict=True):
             names = [name for name in texts if self._timing(name) is timing]
             pile.heading.setText(f"{pile.accessibleName()} ({len(names)})")

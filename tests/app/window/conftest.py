@@ -2,8 +2,8 @@
 
 import pytest
 
-from app.window.main_window import MainWindow
 from app.session.results import View
+from app.window.main_window import MainWindow
 from tests.app.window.driver import close, settle
 from tests.app.window.user import User
 

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from app.reporting.palette import DARK, LIGHT
+from app.session.results import View
 from app.window import theme
 from app.window.main_window import MainWindow
-from app.session.results import View
 from tests.app.window.driver import close
 from tests.app.window.user import CONTROL
 

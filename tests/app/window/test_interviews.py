@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint
 
+from app.session.results import View
 from app.study import file
 from app.window.canvas.picture import Stroke
-from app.session.results import View
 from core.formats import read_graph
 from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL

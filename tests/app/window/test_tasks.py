@@ -5,13 +5,13 @@ from multiprocessing import Pipe
 
 import numpy as np
 
-from app.session.mapped import mapped
 from app.methods import deterministic
-from app.study import Study
-from app.study.opening import with_table
+from app.session.mapped import mapped
+from app.session.process import Channel, Fault
 from app.session.session import Session
 from app.session.tasks import Task, Worker
-from app.session.process import Channel, Fault
+from app.study import Study
+from app.study.opening import with_table
 from core.tables import Table
 from tests.app.window.driver import wait_until
 
