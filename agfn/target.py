@@ -10,8 +10,8 @@ import numpy as np
 from agfn.score.evidence import Evidence
 from core.errors import InputError
 from core.knowledge.answers import Answer, Relation
-from core.knowledge.log import standing
 from core.knowledge.constraints import Knowledge
+from core.knowledge.log import standing
 
 DEFAULT_TEMPERATURE = 2.0
 IMPOSSIBLE = -1e7

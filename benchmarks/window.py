@@ -24,7 +24,7 @@ from app.study.opening import with_graph
 from app.window.main_window import MainWindow
 from benchmarks.harness import ROOT, print_table, timed
 from core.formats import Document
-from core.knowledge.answers import Claim
+from core.knowledge.answers import Answer, Claim
 from core.simulation import LinearModel, random_dag
 from tests.app.window.driver import close, pause, settle, wait_until
 
@@ -104,7 +104,7 @@ def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict
 
     def answer() -> None:
         a, _, b = model.graph.edges[len(results.study.answers)]
-        window.card.record(a, Claim.CAUSES, b)
+        window.conversation.tell(Answer(a, Claim.CAUSES, b))
 
     def writing(command: Callable[[], object], name: str) -> str:
         with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
@@ -114,10 +114,10 @@ def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict
     times["open, to the graph"] = opening("table.csv")
     times["query, to the effect"] = step(
         lambda: (window.query.choose(0, x), window.query.choose(1, y)),
-        lambda: results.analysis.fresh,
+        lambda: results.fits.fresh,
     )
     times["answer"] = step(answer, lambda: results.interview.fresh)
-    times["undo"] = step(window.session.history.undo, lambda: results.interview.fresh)
+    times["undo"] = step(window.session.undo, lambda: results.interview.fresh)
     times["tidy the layout"] = step(results.tidy, lambda: results.study.layout.positions)
     times["first belief"] = step(
         lambda: results.show(View.BAYESIAN), lambda: results.posterior.value
@@ -126,7 +126,7 @@ def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict
     times["Bayesian answer"] = step(answer, lambda: results.posterior.value.is_for(results.study))
     times["compare"] = step(lambda: results.show(View.COMPARE), lambda: results.comparison)
     results.training.cancel()
-    wait_until(lambda: results.analysis.fresh)
+    wait_until(lambda: results.fits.fresh)
     times["export the graph"] = writing(window.exports.graph, "graph.dagitty")
     times["report, as PDF"] = writing(window.exports.report, "report.pdf")
     times["save"] = writing(files.save, "study.whichway")

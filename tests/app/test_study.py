@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.comparison import disagreements
-from app.study import Layout, Study, file
+from app.study import Layout, Study, file, schema
 from app.study.drawing import renamed, without_variable
 from app.study.examples import catalogue, open_example
 from app.study.opening import with_graph, with_new_data, with_table
@@ -31,13 +31,14 @@ def full(coffee):
     study = (
         coffee.with_tier(["daylight"], 0)
         .with_tier(["mistakes"], 1)
-        .configured(effect=EffectOptions((2.0, 3.0)))
+        .with_options(EffectOptions((2.0, 3.0)))
     )
     study = study.answered(*answers("sleep -> coffee", expert="Ö", note="last night's"))
     study = bayesian.with_belief(deterministic.with_graph(study), Plan(30))
-    return replace(
-        study, start=deterministic.resampled(study), layout=Layout({"sleep": (1.0, 2.0)})
-    )
+    study = study.answered(*answers("workload ? coffee")).asking(Query("sleep", "mistakes"))
+    study = study.asking(coffee.query).withdrawing(study.answers[-1])
+    study = study.deriving(learned=deterministic.resampled(study))
+    return replace(study, layout=Layout({"sleep": (1.0, 2.0)}))
 
 
 @pytest.fixture(scope="module")
@@ -54,21 +55,20 @@ def test_a_study_reopens_whole_with_the_same_results(full, saved):
         "start",
         "knowledge",
         "query",
-        "answers",
+        "log",
+        "analyses",
         "settings",
         "layout",
     ):
         assert getattr(again, name) == getattr(full, name)
-    assert again.graph_is_current and again.draws_are_current and again.draws.weights
+    assert again.graph_is_current and again.draws_are_current
     np.testing.assert_equal(again.draws.weights, full.draws.weights)
     np.testing.assert_equal(
         bayesian.posterior(again).probabilities, bayesian.posterior(full).probabilities
     )
-    assert deterministic.effect(again).bounds == deterministic.effect(full).bounds
-    assert (
-        bayesian.with_belief(again, Plan(30), resume=True).draws.policy_steps
-        > full.draws.policy_steps
-    )
+    assert deterministic.finding(again).bounds == deterministic.finding(full).bounds
+    more = bayesian.with_belief(again, Plan(0.01), resume=True).draws
+    assert len(more.curve) > len(full.draws.curve)
 
 
 def test_a_study_of_format_1_still_opens():
@@ -92,7 +92,7 @@ def test_a_failed_save_leaves_the_last_good_copy(coffee, full, tmp_path, monkeyp
 
 def test_a_newer_or_an_oversized_study_is_refused(saved, tmp_path, monkeypatch):
     with zipfile.ZipFile(path := tmp_path / "newer.whichway", "w") as archive:
-        archive.writestr(file.MANIFEST, json.dumps({"version": file.VERSION + 1}))
+        archive.writestr(file.MANIFEST, json.dumps({"version": schema.VERSION + 1}))
     with pytest.raises(InputError, match="newer Whichway"):
         file.load(path)
     monkeypatch.setattr(file, "MOST_UNPACKED", 1000)
@@ -151,4 +151,4 @@ def test_a_link_that_stands_in_for_a_missing_variable_is_no_disagreement():
 
 @pytest.mark.parametrize("key", catalogue())
 def test_each_example_has_an_effect_to_show(key):
-    assert deterministic.effect(deterministic.with_graph(open_example(key))).bounds
+    assert deterministic.finding(deterministic.with_graph(open_example(key))).bounds

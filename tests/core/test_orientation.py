@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
-from core.knowledge.answers import Answer, Claim, parse_claim
+from core.knowledge.answers import Answer, Claim, parse_claims
 from core.knowledge.constraints import Knowledge, Tier
-from core.knowledge.log import standing
+from core.knowledge.log import Withdrawal, standing
 from core.knowledge.orientation import Conflict, Source, orient
 from tests import oracles
 from tests.notation import answers, graph
@@ -31,7 +31,11 @@ NOTHING = Knowledge()
         ("A -> C, B -> C, C -> D", "A none C", "B -- C, C -- D"),
         ("A -> C, B -> C, C -> D", "C -> A", "C -> A, B -- C, C -- D"),
         ("A -> C, B -> C, C -> D", "A -- B", "A -- B, A -- C, B -- C, C -- D"),
-        ("A -> B, B -> C", "A none B", "B -> C"),
+        ("A -- B, B -- C", "A before B", "A -> B, B -> C"),
+        ("A -- B, B -- C", "A before B, B before A", "B -- C"),
+        ("A -- B, B -- C", "A before B, B -> A", "B -> A, B -- C"),
+        ("A -- B, B -- C, A -- C, C -- D", "A before D, C -> D", "A -- B, B -- C, A -- C, C -> D"),
+        ("A -- B, B -- C, C -- D", "D before A, A -> B", "A -> B, C -> B, C -- D"),
     ],
 )
 def test_the_graph_is_rebuilt_from_the_log(start, log, result):
@@ -106,7 +110,49 @@ def test_impossible_knowledge_is_refused_by_name(knowledge, message):
 
 def test_answers_are_read_between_names_that_hold_spaces_and_marks():
     names = ["blood pressure", "a -> b", "ill?"]
-    assert parse_claim("a -> b none blood pressure", names) == ("a -> b", "none", "blood pressure")
-    assert parse_claim("ill?<-blood pressure", names) == ("blood pressure", "->", "ill?")
+    assert parse_claims("a -> b none blood pressure", names) == [
+        ("a -> b", "none", "blood pressure")
+    ]
+    assert parse_claims("ill?<-blood pressure", names) == [("blood pressure", "->", "ill?")]
     with pytest.raises(InputError, match="not an answer"):
-        parse_claim("blood pressure causes it", names)
+        parse_claims("blood pressure causes it", names)
+
+
+def test_a_star_stands_for_all_the_others_but_never_puts_the_outcome_first():
+    assert parse_claims("* BEFORE x", "axy", "y") == [("a", "before", "x")]
+    assert parse_claims("x before *", "axy", "y") == [("x", "before", "a"), ("x", "before", "y")]
+
+
+def test_given_arrows_stay_when_their_collider_goes():
+    start = graph("A -> X, B -> X, X -> Y")
+    state = orient(start, NOTHING, answers("A none X"), given=start.edges)
+    assert state.graph == graph("B -> X, X -> Y", start.nodes)
+    assert {reason.source for reason in state.reasons.values()} == {Source.GIVEN}
+
+
+def test_nothing_points_into_a_randomised_variable():
+    start, log = graph("A -> X, X -- Y, X <-> B"), [Answer("X", Claim.RANDOMISED)]
+    assert orient(start, NOTHING, log, start.edges[:1]).graph == graph("X -> Y", start.nodes)
+    with pytest.raises(Conflict, match="X randomised"):
+        orient(start, NOTHING, [*log, *answers("A -> X")])
+
+
+@given(oracles.dags(), st.randoms(), st.booleans())
+def test_no_graph_that_remains_has_a_path_against_the_order(dag, random, learned):
+    log = [Answer(a, Claim.BEFORE, b) for a, b in (random.sample(dag.nodes, 2) for _ in range(3))]
+    start = cpdag(dag) if learned else dag
+    result = orient(start, NOTHING, log, () if learned else dag.edges).graph
+    assert not any(result.descendants(x.b) & result.bits([x.a]) for x in log)
+    assert list(oracles.consistent_dags(result))
+
+
+def test_stated_arrows_against_the_order_are_a_conflict():
+    with pytest.raises(Conflict, match="C would cause A, which came before it") as caught:
+        orient(graph("A -- B, B -- C"), NOTHING, answers("A before C, C -> B, B -> A"))
+    assert len(caught.value.answers) == 3
+
+
+def test_a_withdrawal_brings_back_what_the_answer_had_replaced():
+    first, second = Answer("A", Claim.CAUSES, "B", id="1"), Answer("A", Claim.NONE, "B", id="2")
+    assert standing([first, second]) == (second,)
+    assert standing([first, second, Withdrawal("2")]) == (first,)

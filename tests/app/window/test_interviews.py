@@ -1,9 +1,10 @@
 """Both interviews and their comparison, driven by clicks and keys."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 
 from app.session.results import View
 from app.study import file
@@ -21,9 +22,10 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
 
     user.pick(window.query.ends[0], "coffee")
     user.pick(window.query.ends[1], "alertness")
+    user.click(window.sorting.skip)
     assert (
         card.title.text() == "How are coffee and sleep related?"
-        and "At most 2" in card.progress.text()
+        and "If sleep came first" in card.text.text()
     )
     assert "sign is still open" in window.effect.summary.text()
     places = user.study.layout.positions
@@ -39,14 +41,19 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
         "it was 1 night earlier",
         0.97,
     )
+    assert "depending on whether" in window.effect.summary.text()
+    assert card.title.text() == "Which came first, alertness or coffee?"
+    user.press("2")
     assert (
-        card.title.text() == "The effect is identified."
+        card.title.text() == "The effect is settled."
         and "raises alertness" in window.effect.summary.text()
     )
     assert (
         user.strokes["sleep -> coffee"] is Stroke.EXPERT and user.study.layout.positions == places
     )
-    assert window.board.view.graph.nodes["sleep"].look.role == "adjust"
+    looks = {name: node.look for name, node in window.board.view.graph.nodes.items()}
+    assert (looks["sleep"].role, looks["sleep"].vouched) == ("adjust", True)
+    assert (looks["daylight"].role, looks["daylight"].vouched) == ("adjust", False)
 
     user.will_choose(tmp_path / "final.dagitty")
     user.press("e", CONTROL)
@@ -59,6 +66,30 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     )
     assert window.files.recent == [tmp_path / "study.whichway", coffee_file]
     assert window.minimumSizeHint().width() <= 1366 and window.height() == 700
+
+
+def test_variables_are_sorted_by_key_and_by_drag_in_one_step_that_can_be_undone(user, coffee):
+    window, page = user.window, user.window.sorting
+    window.session.open(coffee)
+    user.wait()
+    user.click(window.card.sort)
+    before, unknown, after = page.piles
+    assert unknown.values[:2] == ["alertness", "sleep"] and "Hours slept" in unknown.item(1).text()
+    user.line(unknown, 0)
+    user.bot.keyClick(unknown, Qt.Key.Key_Right)
+    user.bot.keyClicks(page.filter, "afternoon\r")
+    after.dropEvent(SimpleNamespace(source=lambda: unknown))
+    page.filter.clear()
+    user.click(user.button("Select all"))
+    user.click(page.earlier)
+    assert (len(before.values), after.values) == (3, ["alertness", "mistakes"])
+    user.click(page.done)
+    assert window.card.title.text() == "The effect is settled." and len(user.log) == 5
+    assert window.board.view.graph.nodes["mistakes"].look.role == "after"
+    user.tab(window.tabs, "History")
+    assert window.history.lines.count() == 2
+    user.press("z", CONTROL)
+    assert user.log == [] and window.card.prompt.pair == ("coffee", "sleep")
 
 
 def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_file, tmp_path):
@@ -160,14 +191,14 @@ def test_answers_can_be_undone_revised_and_removed(user):
     user.press("2")
     assert user.log == ["workload -> sleep"]
     user.line(window.history.lines, 0)
-    user.click(window.history.remove)
+    user.click(window.history.withdraw)
     assert user.log == []
 
 
 def test_an_answer_that_the_data_outweighs_is_pointed_out_and_can_be_insisted_on(user):
     window = user.window
     user.click(window.query.views[View.BAYESIAN])
-    window.conversation.ask("alertness", "mistakes")
+    window.conversation.ask_about("alertness", "mistakes")
     user.wait()
     user.press("4")
     assert "The data strongly contradicts" in window.card.text.text()
