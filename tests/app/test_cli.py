@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from app import system
 from app.study import file
-from app.window import system
-from benchmarks.harness import ROOT
 from core.formats import read_graph
-from tests.notation import cases, graph, table_with_covariance
+from tests.notation import ROOT, cases, graph, table_with_covariance
 
 QUERY = ["-x", "coffee", "-y", "alertness"]
 SETTLED = ["--answer", "sleep -> coffee", "--answer", "workload -> coffee"]
@@ -71,8 +70,9 @@ def test_the_experts_answer_changes_the_sign_of_the_effect(whichway, coffee_file
     assert Path("curve.csv").read_text().startswith("adjusted for,coffee,mean alertness,low,high\n")
 
 
-def test_a_zero_that_rests_on_a_learned_graph_says_so(whichway, coffee_file):
-    result = whichway("effect", coffee_file, "-x", "mistakes", "-y", "alertness", "--json")
+def test_a_zero_that_rests_on_a_trusted_graph_says_so(whichway, coffee_file):
+    query = ["-x", "mistakes", "-y", "alertness"]
+    result = whichway("effect", coffee_file, *query, "--trust-graph", "--json")
     assert result["estimate"] == 0 and "can miss a weak link" in result["warnings"][0]
 
 
@@ -81,7 +81,7 @@ def test_a_hidden_cause_is_outside_the_deterministic_method(whichway, coffee_fil
         "effect", coffee_file, *QUERY, *SETTLED, "--answer", "coffee ->+ alertness", "--json"
     )
     assert (result["identified"], result["estimate"]) == (False, None)
-    assert "Bayesian workspace" in result["warnings"][0]
+    assert "coffee ↔ alertness" in result["warnings"][0]
 
 
 def test_a_dag_is_taken_as_it_is_unless_reduced_to_its_class(whichway):
@@ -110,7 +110,7 @@ def test_a_latent_node_is_never_adjusted_for_and_survives_conversion(whichway):
     whichway("export", "g.dagitty", "-o", "g.txt")
     result = whichway("rank", "g.txt", "-x", "X", "-y", "Y", "--json")
     assert not result["identified"]
-    assert result["graph"]["edges"] == [["X", "->", "Y"], ["X", "<->", "Y"], ["Z", "->", "Y"]]
+    assert "X ← U → M → Y" in result["summary"]
 
 
 def test_raw_samples_are_never_saved_as_the_belief(whichway, coffee_file):
