@@ -57,7 +57,7 @@ def resolve(study: Study, *further: Answer) -> Orientation:
     start = study.require_start()
     # A graph takes in any other column that an answer links to it. A learned one takes them all.
     links = (x for x in study.answers if x.claim not in (Claim.BEFORE, Claim.RANDOMISED))
-    others = [name for answer in links for name in answer.pair if name in study.variables]
+    others = [name for answer in links for name in answer.pair if name in study.names]
     others = [*study.variables] if start.origin is Origin.LEARNED else others
     graph = Graph.of(start.graph.edges, (*start.graph.nodes, *others))
     return orient(graph, study.knowledge, (*study.answers, *further), start.given)

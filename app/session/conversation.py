@@ -42,7 +42,7 @@ class Conversation:
         self._revising: tuple[Answer, ...] = ()
         self._rested = False
         self._occasion: object = None
-        results.session.replaced.connect(self.stop_sorting)
+        results.session.replaced.connect(self._start_afresh)
 
     def pose(self, query: Query | None) -> None:
         """On a learned graph, a new query starts with the offer to sort the variables."""
@@ -170,6 +170,9 @@ class Conversation:
         if results.view != View.DETERMINISTIC and posterior and set(ends) <= set(posterior.nodes):
             return belief.about_pair(posterior, ends, results.study.label)
         return reasons.about_pair(results.study, interview, pair(*ends)) if interview else ""
+
+    def _start_afresh(self) -> None:
+        self._sorting = self._occasion = None
 
     def _signed(self, answer: Answer) -> Answer:
         return replace(

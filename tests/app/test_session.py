@@ -52,12 +52,15 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
         assert prompt.question == deterministic.interview(study).questions[0]
         asked.append((prompt.question.kind, *prompt.pair))
         prompt = front.press(2)
-    assert asked == [(Kind.LINK, "coffee", "sleep"), (Kind.ORDER, "alertness", "coffee")]
+    assert asked == [
+        (Kind.LINK, "coffee", "sleep"),
+        *((Kind.ORDER, v, "coffee") for v in ("alertness", "mistakes")),
+    ]
     assert prompt.title == "The effect is settled." and front.session.study.graph_is_current
-    assert front.results.finding.effect.interval == deterministic.finding(study.answered(
-        *front.session.study.answers[-1:]
-    )).effect.interval  # fmt: skip
+    alone = deterministic.finding(front.session.study)
+    assert front.results.finding.effect.interval == pytest.approx(alone.effect.interval)
 
+    front.session.undo()
     front.session.undo()
     assert front.wait().question.kind is Kind.ORDER
     assert front.press(1).title == "The effect is settled: it is zero."

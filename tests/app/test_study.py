@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agfn.sampling.plan import Plan
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import train
 from app.methods import bayesian, deterministic
 from app.methods.comparison import disagreements
 from app.study import Layout, Study, file, schema
@@ -34,7 +35,7 @@ def full(coffee):
         .with_options(EffectOptions((2.0, 3.0)))
     )
     study = study.answered(*answers("sleep -> coffee", expert="Ö", note="last night's"))
-    study = bayesian.with_belief(deterministic.with_graph(study), Plan(30))
+    study = bayesian.with_belief(deterministic.with_graph(study), Plan(30, recipe=Recipe.CHAINS))
     study = study.answered(*answers("workload ? coffee")).asking(Query("sleep", "mistakes"))
     study = study.asking(coffee.query).withdrawing(study.answers[-1])
     study = study.deriving(learned=deterministic.resampled(study))
@@ -67,7 +68,7 @@ def test_a_study_reopens_whole_with_the_same_results(full, saved):
         bayesian.posterior(again).probabilities, bayesian.posterior(full).probabilities
     )
     assert deterministic.finding(again).bounds == deterministic.finding(full).bounds
-    more = bayesian.with_belief(again, Plan(0.01), resume=True).draws
+    more = next(train(again.draws.target, Plan(), again.draws))
     assert len(more.curve) > len(full.draws.curve)
 
 

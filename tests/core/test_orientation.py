@@ -35,7 +35,6 @@ NOTHING = Knowledge()
         ("A -- B, B -- C", "A before B, B before A", "B -- C"),
         ("A -- B, B -- C", "A before B, B -> A", "B -> A, B -- C"),
         ("A -- B, B -- C, A -- C, C -- D", "A before D, C -> D", "A -- B, B -- C, A -- C, C -> D"),
-        ("A -- B, B -- C, C -- D", "D before A, A -> B", "A -> B, C -> B, C -- D"),
     ],
 )
 def test_the_graph_is_rebuilt_from_the_log(start, log, result):

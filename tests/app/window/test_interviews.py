@@ -44,6 +44,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     assert "depending on whether" in window.effect.summary.text()
     assert card.title.text() == "Which came first, alertness or coffee?"
     user.press("2")
+    user.press("2")
     assert (
         card.title.text() == "The effect is settled."
         and "raises alertness" in window.effect.summary.text()

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from app.study import file
+from tests.app.window.driver import wait_until
 from tests.notation import ROOT
 
 
@@ -13,6 +14,7 @@ def test_cancelled_work_is_not_shown_as_current_and_can_start_again(user, coffee
     window = user.window
     user.tab(window.tabs, "Effect")
     window.card.answers[1].click()
+    wait_until(lambda: window.results.interview.fresh and window.results.fits.busy)
     window.results.fits.cancel()
     user.wait()
     assert "cancelled" in window.effect.summary.text() and not window.effect.plot.isVisible()
