@@ -9,8 +9,9 @@ import numpy as np
 
 from agfn.score.evidence import Evidence
 from core.errors import InputError
-from core.knowledge.answers import Answer, Relation, standing
+from core.knowledge.answers import Answer, Relation
 from core.knowledge.constraints import Knowledge
+from core.knowledge.log import standing
 
 DEFAULT_TEMPERATURE = 2.0
 IMPOSSIBLE = -1e7

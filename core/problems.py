@@ -23,8 +23,6 @@ class Problem:
     """The column whose `suspects` are to be called missing or real."""
     repeats: int = 0
     """So many rows repeat others, and can be dropped."""
-    blocking: bool = False
-    """Whether no graph can be learned until it is mended."""
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:

@@ -1,0 +1,101 @@
+"""The near side of long work: a process that runs one job at a time, and can be stopped."""
+
+import multiprocessing
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from app.session.events import Post
+from app.session.process import Channel, Fault, News, serve
+
+_SPAWN = multiprocessing.get_context("spawn")
+
+
+@dataclass(eq=False)
+class Job:
+    function: Callable[..., Any]
+    arguments: tuple[object, ...]
+    listener: Callable[[News, Any], None]
+    cancelled: bool = False
+
+
+class Worker:
+    """A worker process, started on first use, and the thread that talks to it."""
+
+    def __init__(self, post: Post, grace: float, niceness: int = 8) -> None:
+        """A cancelled job has `grace` seconds to stop before its process is killed."""
+        self._post = post
+        self._grace, self._niceness = grace, niceness
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._stop = _SPAWN.RawValue("b")
+        self._worker: tuple[Any, Channel] | None = None
+        self._closing = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def submit(self, job: Job) -> None:
+        self._jobs.put(job)
+
+    def close(self) -> None:
+        self._closing = True
+        self._jobs.put(None)
+        if worker := self._worker:
+            worker[0].kill()
+        self._thread.join()
+
+    def _deliver(self, job: Job, news: News, payload: object) -> None:
+        # This runs in the front's thread, so the result of a cancelled job can never slip through.
+        if not job.cancelled and not self._closing:
+            job.listener(news, payload)
+
+    def _run(self) -> None:
+        while (job := self._jobs.get()) and not self._closing:
+            try:
+                if not job.cancelled:
+                    self._attend(job)
+            except Exception as error:
+                # This thread must outlive any job, or all the others would hang.
+                self._retire()
+                stopped = Fault("the worker stopped, perhaps for want of memory", "")
+                fault = stopped if isinstance(error, EOFError | OSError) else Fault.of(error)
+                self._post(partial(self._deliver, job, News.FAILED, fault))
+        self._retire()
+
+    def _attend(self, job: Job) -> None:
+        channel = self._channel()
+        self._stop.value, deadline = False, float("inf")
+        channel.send((job.function, job.arguments))
+        while time.monotonic() < deadline and not self._closing:
+            if job.cancelled and not self._stop.value:
+                self._stop.value, deadline = True, time.monotonic() + self._grace
+            if channel.connection.poll(0.05):
+                news, payload = channel.receive()
+                self._post(partial(self._deliver, job, news, payload))
+                if news in (News.DONE, News.FAILED):
+                    return
+        self._retire()
+
+    def _channel(self) -> Channel:
+        if self._worker is None:
+            near, far = _SPAWN.Pipe()
+            process = _SPAWN.Process(target=serve, args=(far, self._stop), daemon=True)
+            process.start()
+            far.close()
+            # From here, so that the window comes first even while the worker is still importing.
+            if hasattr(os, "setpriority") and process.pid:
+                own = os.getpriority(os.PRIO_PROCESS, 0)
+                os.setpriority(os.PRIO_PROCESS, process.pid, own + self._niceness)
+            self._worker = process, Channel(near)
+        return self._worker[1]
+
+    def _retire(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            worker[0].kill()
+            worker[0].join()
+            worker[1].connection.close()
