@@ -32,6 +32,8 @@ class Reading(Struct):
     missing: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    encoding: str | None = None
+    not_missing: tuple[str, ...] = ()
 
 
 class Column(Struct):
@@ -43,6 +45,7 @@ class Column(Struct):
     label: str = ""
     description: str = ""
     transform: str = "auto"
+    suspects: tuple[float, ...] = ()
 
 
 class Graph(Struct):

@@ -23,10 +23,6 @@ def percent(chance: float) -> str:
     return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
