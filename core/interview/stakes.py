@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from core.interview.screening import Reading, Regression
 from core.interview.timing import Timing
 
-CONFOUNDER = 0.5
+CONFOUNDER = 0.3
 """A variable that the graph puts before X is needed if it moves the estimate by so many errors."""
 SURPRISE = 1.0
 """One that the graph puts after X is seldom earlier, so it must move the estimate by more."""
-PRECISION = 0.03
+PRECISION = 0.01
 """The change in the interval's width for which a variable is worth adding, or dropping."""
 IDLE = 2.0
 """A variable says nothing of Y if each of its terms lowers the misfit by less, as in AIC."""
@@ -65,7 +65,8 @@ def weigh(
         if other := likeliest.reading_toggled(name):
             ends = (now, other) if name in likeliest.adjust else (other, now)
             stake = Stake(name, *(end.estimate for end in ends))
-            matters = name in needed or _shift(now, other) > SURPRISE
+            least = CONFOUNDER if name in likeliest.adjust else SURPRISE
+            matters = name in needed or _shift(now, other) > least
             (large if matters else small).append(stake)
     return Stakes(
         tuple(name for name in regression.blocks if name in likeliest.adjust),
