@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from app.methods.disputes import resolved_disputes
 from app.cli.output import progress_bar, say
 from app.methods import deterministic
 from app.reporting.exports import resolved
@@ -118,6 +119,9 @@ class StudyOptions:
         float, Option(min=0.25, max=1, help="The chance that an answer is right.")
     ] = DEFAULT_CONFIDENCE
     expert: Annotated[str, Option(help="Who gave the answers.")] = ""
+    agree_with: Annotated[
+        str | None, Option(metavar="EXPERT", help="Resolve their disputes as they see them.")
+    ] = None
     knowledge: Annotated[Path | None, Option(help="Tiers and arrows, in Tetrad's format.")] = None
     seed: Annotated[int | None, Option(min=0, help="Fix what is random.")] = None
 
@@ -136,9 +140,14 @@ class StudyOptions:
         claims = [(name, Claim.RANDOMISED, "") for name in self.randomised or ()]
         for text in self.answer or ():
             claims += parse_claims(text, study.variables, study.query.y if study.query else None)
-        return study.answered(
+        study = study.answered(
             *(Answer(*c, self.confidence, self.expert, workspace=workspace) for c in claims)
         )
+        if self.agree_with is None:
+            return study
+        if not any(self.agree_with in dispute.experts for dispute in study.disputes):
+            raise InputError(f'Nobody disputes an answer by "{self.agree_with}".')
+        return resolved_disputes(study, study.disputes, self.agree_with)
 
 
 @dataclass(frozen=True)

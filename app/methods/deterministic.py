@@ -14,7 +14,7 @@ from core.graph import Diagram, Graph
 from core.identification.estimand import BackDoor
 from core.interview import checks, doubt
 from core.interview.finding import Finding, Request, fit
-from core.interview.interview import Interview, on_trust, whole_graph
+from core.interview.interview import Interview, on_trust, whole_graph, with_views
 from core.interview.questions import Kind
 from core.interview.screening import Regression, screen
 from core.interview.timing import vouched_timing
@@ -56,11 +56,11 @@ def resolve(study: Study, *further: Answer) -> Orientation:
     """The graph under the knowledge, the answers, and any further ones."""
     start = study.require_start()
     # A graph takes in any other column that an answer links to it. A learned one takes them all.
-    links = (x for x in study.answers if x.claim not in (Claim.BEFORE, Claim.RANDOMISED))
+    links = (x for x in study.agreed if x.claim not in (Claim.BEFORE, Claim.RANDOMISED))
     others = [name for answer in links for name in answer.pair if name in study.names]
     others = [*study.variables] if start.origin is Origin.LEARNED else others
     graph = Graph.of(start.graph.edges, (*start.graph.nodes, *others))
-    return orient(graph, study.knowledge, (*study.answers, *further), start.given)
+    return orient(graph, study.knowledge, (*study.agreed, *further), start.given)
 
 
 def diagram(study: Study, state: Orientation) -> Diagram:
@@ -81,6 +81,15 @@ def interview(
     progress: Progress = silent,
 ) -> Interview:
     """The graph as it stands, and what to ask. `regression` is the `screening`, if at hand."""
+    regression = regression or screening(study)
+    common = _interview(study, seconds, regression)
+    if not (study.query and study.disputes):
+        return common
+    experts = dict.fromkeys(expert for dispute in study.disputes for expert in dispute.experts)
+    return with_views(common, {e: _interview(study.as_seen_by(e), 0, regression) for e in experts})
+
+
+def _interview(study: Study, seconds: float, regression: Regression | None) -> Interview:
     state, query = resolve(study), study.query
     if query is None:
         return whole_graph(state)
@@ -89,9 +98,11 @@ def interview(
     if study.trusts_graph:
         return on_trust(state, diagram(study, state), query, own, seconds)
     testimony = doubt.Testimony(
-        vouched_timing(study.variables, query.x, study.constraints, study.answers),
-        {answer.pair for answer in study.answers if answer.claim is Claim.UNKNOWN},
-        regression or screening(study),
+        vouched_timing(study.variables, query.x, study.constraints, study.agreed),
+        {answer.pair for answer in study.agreed if answer.claim is Claim.UNKNOWN}.union(
+            *(dispute.pairs for dispute in study.disputes)
+        ),
+        regression,
         [{each.name, *each.sources} for each in study.require_start().redundant],
     )
     return doubt.in_doubt(state, diagram(study, state), query, own, seconds, testimony)
@@ -113,7 +124,16 @@ def finding(study: Study, now: Interview | None = None, progress: Progress = sil
     study.require_query()
     now = now or interview(study)
     fits = deque(fit(table, Request.of(now, study.options), (), progress), maxlen=1).pop()
-    return Finding(now, study.options, fits)
+    return Finding(now, study.options, fits, views(study, now, progress))
+
+
+def views(study: Study, now: Interview, progress: Progress = silent) -> dict[str, Finding]:
+    """The effect under each expert's view, where they differ."""
+    table, options = study.require_table(), study.options
+    return {
+        expert: Finding(view, options, next(fit(table, Request.of(view, options), (), progress)))
+        for expert, view in (now.views.items() if now.divided else ())
+    }
 
 
 def simulate(

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from app.methods.disputes import resolved_disputes
+from core.knowledge.disputes import Dispute
 from agfn.posterior.results import Strategy
 from app.methods.bayesian import Posterior
 from app.methods.sorting import sorted_into
-from app.reporting.phrases import belief, reasons
+from app.reporting.phrases import belief, disputes, reasons
 from app.reporting.phrases.answers import quoted, said
 from app.reporting.phrases.effect import depends_on
 from app.reporting.phrases.interview import standing, why_it_matters
@@ -40,6 +42,7 @@ class Conversation:
         self._sorting: Query | None = None
         self._question: Question | None = None
         self._revising: tuple[Answer, ...] = ()
+        self._left_open: set[Dispute] = set()
         self._rested = False
         self._occasion: object = None
         results.session.replaced.connect(self._start_afresh)
@@ -173,12 +176,14 @@ class Conversation:
 
     def _start_afresh(self) -> None:
         self._sorting = self._occasion = None
+        self._left_open = set(self.results.study.disputes)
+        self.expert, self.note = next(iter(self.results.study.experts), ""), ""
 
     def _signed(self, answer: Answer) -> Answer:
         return replace(
             answer,
             confidence=self.results.confidence,
-            expert=self.expert.strip(),
+            expert=self.expert,
             note=self.note.strip(),
             workspace=self.results.view.value,
         )
@@ -189,6 +194,9 @@ class Conversation:
 
     def _deterministic(self, finding: Finding) -> Prompt:
         interview, study = finding.interview, self.results.study
+        new = (dispute for dispute in study.disputes if dispute not in self._left_open)
+        if not self._question and (dispute := next(new, None)):
+            return self._dispute(dispute, finding)
         self._question = self._question or next(iter(interview.questions), None)
         if asked := self._question:
             same = (q for q in interview.questions if (q.kind, q.pair) == (asked.kind, asked.pair))
@@ -196,7 +204,32 @@ class Conversation:
             return Prompt(standing(interview, study.label), asked, text=why)
         if self.results.learning.busy:  # The new graph may yet raise a question.
             return Prompt("", title="Learning the graph again…")
-        return self._ending(interview)
+        ending = self._ending(interview)
+        again = (
+            (f"Resolve the dispute on {disputes.subject(each, study.label)}", partial(self._take_up, each))
+            for each in study.disputes[:_MOST_OFFERS]
+        )
+        return replace(ending, offers=(*again, *ending.offers))
+
+    def _dispute(self, dispute: Dispute, finding: Finding) -> Prompt:
+        lines = *disputes.positions(dispute, self.results.study.label), *disputes.consequences(finding)
+        sides = (
+            (f"Agree on {disputes.name_of(expert)}'s view", partial(self._resolve, dispute, expert))
+            for expert in dispute.experts
+        )
+        leave = "Leave it open, and go on", partial(self._leave_open, dispute)
+        return Prompt("", title=disputes.parties(dispute), text="\n".join(lines), offers=(leave, *sides))
+
+    def _resolve(self, dispute: Dispute, expert: str) -> None:
+        self.results.session.edit("Resolve a dispute", resolved_disputes(self.results.study, [dispute], expert))
+
+    def _leave_open(self, dispute: Dispute) -> None:
+        self._left_open.add(dispute)
+        self.results.notify()
+
+    def _take_up(self, dispute: Dispute) -> None:
+        self._left_open.discard(dispute)
+        self.results.notify()
 
     def _ending(self, interview: Interview) -> Prompt:
         study = self.results.study
@@ -215,7 +248,9 @@ class Conversation:
             for check in (self.results.checks.current or [])[:_MOST_OFFERS]
         )
         if not interview.settled:
-            again = tuple(self._offer("Ask again about", q) for q in interview.unanswered)
+            disputed = {ends for dispute in study.disputes for ends in dispute.pairs}
+            unknown = (q for q in interview.unanswered if pair(*q.pair) not in disputed)
+            again = tuple(self._offer("Ask again about", question) for question in unknown)
             if again and not interview.trusted:
                 status = f"It depends on {depends_on(interview, study)}."
             offers = again[:_MOST_OFFERS] + checks

@@ -61,14 +61,16 @@ class Results:
         self.interview = Task[Interview](quick, notify)
         self.refinement = Task[Interview](idle, notify, self._take_refinement)
         self.fits = Task[Fits](heavy, notify)
+        self.views = Task[dict[str, Finding]](heavy, notify)
         self.stability = Task[Start](idle, notify, self._take_graph)
         self.checks = Task[list[Check]](idle, notify)
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
-            self.learning, self.training, self.trial, self.fits, self.refinement, self.stability,
-            self.screening, self.interview, self.posterior, self.checks, self.layout, self.problems,
+            self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
+            self.stability, self.screening, self.interview, self.posterior, self.checks,
+            self.layout, self.problems,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
@@ -109,7 +111,8 @@ class Results:
     @property
     def finding(self) -> Finding | None:
         interview = self.interview.current
-        return Finding(interview, self.study.options, self.fits.current) if interview else None
+        fits, views = self.fits.current, self.views.current or {}
+        return Finding(interview, self.study.options, fits, views) if interview else None
 
     @property
     def comparison(self) -> Comparison | None:
@@ -248,6 +251,10 @@ class Results:
                 self.fits.reset()
             known = self.fits.value.effects if self.fits.value else ()
             self.fits.want(request, fit, study.table, request, known)
+        if now and now.divided and study.table:
+            self.views.want(now, deterministic.views, study, now)
+        else:
+            self.views.reset()
 
     def _follow_belief(self, study: Study) -> None:
         if self._training_inputs != study.sampler_inputs:

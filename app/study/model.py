@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property, reduce
 from typing import Any
 
+from core.knowledge.disputes import Dispute, agreed, find_disputes
 from agfn.sampling.draws import Draws
 from agfn.score.evidence import MOST_VARIABLES
 from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, Workspace
@@ -70,11 +71,32 @@ class Study:
         return standing(self.log)
 
     @cached_property
+    def disputes(self) -> tuple[Dispute, ...]:
+        return find_disputes(self.answers)
+
+    @cached_property
+    def agreed(self) -> tuple[Answer, ...]:
+        """What the deterministic workspace takes as true. The Bayesian one weighs all sides."""
+        return agreed(self.answers, self.disputes)
+
+    @property
+    def experts(self) -> tuple[str, ...]:
+        """Those who have answered under a name, the latest first."""
+        names = (entry.expert for entry in reversed(self.log) if isinstance(entry, Answer))
+        return tuple(dict.fromkeys(filter(None, names)))
+
+    def as_seen_by(self, expert: str) -> "Study":
+        """Without the answers that dispute theirs."""
+        theirs = (dispute for dispute in self.disputes if expert in dispute.experts)
+        rivals = {x for dispute in theirs for x in dispute.answers if x.expert != expert}
+        return replace(self, log=tuple(x for x in self.answers if x not in rivals))
+
+    @cached_property
     def constraints(self) -> Knowledge:
         """The knowledge, with all that is said of order and randomisation."""
         marks = self.given.roles if self.given else {}
         randomised = tuple(name for name, role in marks.items() if role is Role.RANDOMISED)
-        return replace(self.knowledge, randomised=randomised).told(self.answers)
+        return replace(self.knowledge, randomised=randomised).told(self.agreed)
 
     @cached_property
     def roles(self) -> dict[str, Role]:
@@ -178,7 +200,11 @@ class Study:
     def answered(self, *answers: Answer) -> "Study":
         for answer in answers:
             require_names(answer.names, self.variables, "the study")
-        return self._logging(answers)
+        # A name that is typed another way must not make a second expert.
+        known = {name.casefold(): name for name in self.experts}
+        names = (" ".join(answer.expert.split()) for answer in answers)
+        signed = zip(answers, (known.get(name.casefold(), name) for name in names), strict=True)
+        return self._logging([replace(answer, expert=name) for answer, name in signed])
 
     def withdrawing(self, *answers: Answer) -> "Study":
         return self._logging([Withdrawal(answer.id) for answer in answers])

@@ -90,6 +90,7 @@ class Answer(Struct, tag="answer", tag_field="entry"):
     expert: str = ""
     note: str = ""
     workspace: str = ""
+    resolves: tuple[str, ...] = ()
 
 
 class Withdrawal(Struct, tag="withdrawal", tag_field="entry"):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
 
 from app.session.conversation import Conversation
 from app.session.results import View
@@ -39,11 +39,20 @@ class QueryBar(QToolBar):
         for control in self.views.values():
             control.setCheckable(True)
         for end in self.ends:
-            end.setMinimumContentsLength(24)
+            end.setMinimumContentsLength(18)
         self.undo, self.redo = (
             button("Undo", results.session.undo),
             button("Redo", results.session.redo),
         )
+        self.expert = QComboBox(editable=True, accessibleName="Who is answering", minimumWidth=130)
+        self.expert.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.expert.setCompleter(None)  # It would turn "Ann" into an earlier "Anna".
+        self.expert.editTextChanged.connect(partial(setattr, conversation, "expert"))
+        if field := self.expert.lineEdit():
+            field.setPlaceholderText("Your name")
+            field.returnPressed.connect(self.expert.clearFocus)
+        self._experts: tuple[str, ...] = ()
+        speaker = label("Answering", "muted", wrap=False), self.expert
         question = (
             label("What is the effect of", "heading", wrap=False),
             self.ends[0],
@@ -51,7 +60,7 @@ class QueryBar(QToolBar):
             self.ends[1],
         )
         self.addWidget(
-            panel(row(*self.views.values(), None, *question, None, self.undo, self.redo))
+            panel(row(*self.views.values(), None, *question, None, *speaker, self.undo, self.redo))
         )
         results.session.replaced.connect(self._forget)
 
@@ -67,6 +76,12 @@ class QueryBar(QToolBar):
             end.offer([(prompt, None), *((study.label(each), each) for each in study.variables)])
             if not end.view().isVisible():
                 end.select(name)
+        if (self._experts, self.expert.currentText()) != (study.experts, self._conversation.expert):
+            self._experts = study.experts
+            with QSignalBlocker(self.expert):
+                self.expert.clear()
+                self.expert.addItems(self._experts)
+                self.expert.setEditText(self._conversation.expert)
         for control, steps in (self.undo, session.past), (self.redo, session.future):
             control.setEnabled(bool(steps))
             control.setToolTip(tip(steps[-1].text) if steps else "")

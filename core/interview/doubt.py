@@ -51,7 +51,8 @@ def in_doubt(
     testimony: Testimony,
 ) -> Interview:
     """The paper's questions first, and then the timing of whatever the estimate depends on."""
-    timing = testimony.timing
+    timing, randomised = testimony.timing, diagram.role(query.x) is Role.RANDOMISED
+    timing = {query.y: Timing.LATER, **timing} if randomised else timing
     if timing.get(query.y) is Timing.EARLIER:
         none = (NoEffect(),)
         return Interview(
@@ -73,7 +74,9 @@ def in_doubt(
         interview = replace(interview, verdict=verdict, estimands=verdict.estimands)
     if own is None and testimony.regression:
         later = guessed_later(diagram.causal_graph, query) | testimony.suspects(query)
-        stakes = weigh(testimony.regression, timing, later)
+        # Nothing causes a randomised X, so any variable is safe to leave out.
+        safe = dict.fromkeys(testimony.regression.blocks if randomised else (), Timing.LATER)
+        stakes = weigh(testimony.regression, {**safe, **timing}, later)
         interview = _with_stakes(interview, diagram, query, stakes, hidden)
     return _with_order_questions(interview, query, testimony, checked=bool(own))
 
@@ -100,9 +103,6 @@ def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor) -> Inte
         for name in own.adjust
         if name in interview.query or interview.timing.get(name) is Timing.LATER
     ]
-    # Nothing causes a randomised X, which says nothing of what X causes.
-    if diagram.role(interview.query.x) is Role.RANDOMISED:
-        effects = [name for name in effects if name in interview.query]
     absent = [name for name in own.adjust if diagram.role(name) is Role.UNMEASURED]
     problem = (
         Forbidden(tuple(effects)) if effects else NotMeasured(tuple(absent)) if absent else None

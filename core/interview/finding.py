@@ -1,9 +1,9 @@
 """What can be said of the effect so far: one estimate, or a range while questions are open."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, estimates
@@ -105,6 +105,8 @@ class Finding:
     options: EffectOptions
     fits: Fits | None
     """None until they are ready. A range needs none, though they refine it."""
+    views: Mapping[str, "Finding"] = field(default_factory=dict)
+    """As each expert in a dispute would have it."""
 
     @property
     def effects(self) -> tuple[Effect, ...]:
@@ -127,6 +129,7 @@ class Finding:
     def range(self) -> Span | None:
         """It spans their 95% intervals."""
         ends = [end for effect in self.effects for end in effect.interval]
+        ends += [end for view in self.views.values() for end in view.range or ()]
         if (stakes := self.interview.stakes) and self._is_open:
             low, high = stakes.reading.interval
             centres = self.effects[0].interval if self.effects else (low, high)

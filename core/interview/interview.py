@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import combinations, islice
 
 from core.graph import Diagram, Edge, Mark, pair
 from core.graph.meek import Pdag
@@ -11,7 +11,7 @@ from core.identification.estimand import BackDoor, Estimand
 from core.identification.obstacles import Flaw
 from core.interview.questions import Kind, Question
 from core.interview.ranking import Ranking, rank, rank_whole_graph
-from core.interview.stakes import Stakes
+from core.interview.stakes import CONFOUNDER, Stakes, shift
 from core.interview.timing import Timing
 from core.knowledge.orientation import Orientation
 
@@ -42,6 +42,10 @@ class Interview:
     timing: Mapping[str, Timing] = field(default_factory=dict)
     """What has been vouched for, where the graph is not trusted."""
     stakes: Stakes | None = None
+    views: Mapping[str, "Interview"] = field(default_factory=dict)
+    """The interview as each expert in a dispute would have it."""
+    divided: bool = False
+    """Whether their views give different effects."""
 
     @property
     def identified(self) -> bool:
@@ -107,3 +111,17 @@ def consequences(interview: Interview, tail: str, head: str) -> tuple[list[Edge]
     if query is None:
         return forced, not after.marked(Mark.UNDIRECTED)
     return forced, interview.trusted and not identify(Diagram(after), query).blocking_paths
+
+
+def with_views(common: Interview, views: Mapping[str, Interview]) -> Interview:
+    """An effect is not settled while it depends on who is right."""
+    divided = not all(_same_effect(a, b) for a, b in combinations(views.values(), 2))
+    return replace(common, views=views, divided=divided, settled=common.settled and not divided)
+
+
+def _same_effect(a: Interview, b: Interview) -> bool:
+    if a.stakes and b.stakes:
+        return shift(a.stakes.reading, b.stakes.reading) < CONFOUNDER
+    if a.verdict and b.verdict and a.trusted and set(a.verdict.estimands) & set(b.verdict.estimands):
+        return True
+    return set(a.estimands) == set(b.estimands)

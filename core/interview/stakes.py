@@ -66,7 +66,7 @@ def weigh(
             ends = (now, other) if name in likeliest.adjust else (other, now)
             stake = Stake(name, *(end.estimate for end in ends))
             least = CONFOUNDER if name in likeliest.adjust else SURPRISE
-            matters = name in needed or _shift(now, other) > least
+            matters = name in needed or shift(now, other) > least
             (large if matters else small).append(stake)
     return Stakes(
         tuple(name for name in regression.blocks if name in likeliest.adjust),
@@ -83,7 +83,7 @@ def _read(regression: Regression) -> Reading:
     return regression.reading
 
 
-def _shift(start: Reading, end: Reading) -> float:
+def shift(start: Reading, end: Reading) -> float:
     """In standard errors."""
     return abs(end.estimate - start.estimate) / start.error
 
@@ -99,12 +99,12 @@ def _confounders_added(regression: Regression, guessed: list[str]) -> Regression
     goal = regression.toggled(*guessed).reading
 
     def suffices(reading: Reading) -> bool:
-        return goal is None or _shift(reading, goal) < CONFOUNDER
+        return goal is None or shift(reading, goal) < CONFOUNDER
 
     while options := _toggles(regression, [n for n in guessed if n not in regression.adjust]):
         now = _read(regression)
-        name = max(options, key=lambda name: _shift(now, options[name]))
-        if _shift(now, options[name]) < SURPRISE:
+        name = max(options, key=lambda name: shift(now, options[name]))
+        if shift(now, options[name]) < SURPRISE:
             if goal is None or suffices(now):
                 break
             name = min(options, key=lambda name: abs(options[name].estimate - goal.estimate))
@@ -112,7 +112,7 @@ def _confounders_added(regression: Regression, guessed: list[str]) -> Regression
     # A variable that came in early may have been made idle by those that followed.
     for name in sorted(regression.adjust - sure):
         now, other = _read(regression), regression.reading_toggled(name)
-        if other and suffices(other) and _shift(now, other) < SURPRISE:
+        if other and suffices(other) and shift(now, other) < SURPRISE:
             regression = regression.toggled(name)
     return regression
 

@@ -37,8 +37,6 @@ def vouched_timing(
     earlier |= {a for a, b in knowledge.order if b in causes}
     earlier |= {n for a in answers if a.claim is Claim.HIDDEN and x in a.pair for n in a.pair}
     later = effects | {b for a, b in knowledge.order if a in effects}
-    if x in knowledge.randomised:
-        later = set(graph.nodes)
     # If X doesn't cause a variable, it causes none of its causes. The same goes the other way.
     earlier = set(graph.names(reach(graph.bits(earlier & set(graph.nodes)), graph.parents)))
     later = set(graph.names(reach(graph.bits(later), graph.children)))

@@ -82,6 +82,8 @@ class Answer:
     """Which workspace asked."""
     id: str = ""
     """Given when it is logged, and the same in every copy of the study."""
+    resolves: tuple[str, ...] = ()
+    """The ids of the disputed answers that this one was agreed in place of."""
 
     def __post_init__(self) -> None:
         if self.a == self.b:

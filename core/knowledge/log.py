@@ -1,6 +1,6 @@
 """The log that both workspaces read. It only ever grows, so the record of an interview is whole."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.graph import Pair
@@ -25,10 +25,17 @@ def withdrawn(log: Iterable[Entry]) -> set[str]:
     return {entry.answer for entry in log if isinstance(entry, Withdrawal)}
 
 
-def standing(log: Iterable[Entry]) -> tuple[Answer, ...]:
-    """The answers in force, oldest first: not withdrawn, and not replaced by the same expert."""
-    log = tuple(log)
+def resolved(log: Sequence[Entry]) -> set[str]:
+    """The answers whose dispute was settled."""
     gone = withdrawn(log)
+    agreed = (x for x in log if isinstance(x, Answer) and x.id not in gone)
+    return {disputed for answer in agreed for disputed in answer.resolves}
+
+
+def standing(log: Iterable[Entry]) -> tuple[Answer, ...]:
+    """The answers in force, oldest first: not withdrawn, resolved or replaced by their expert."""
+    log = tuple(log)
+    gone = withdrawn(log) | resolved(log)
     kept: list[Answer] = []
     later: dict[tuple[str, Pair], list[Answer]] = {}
     for entry in reversed(log):

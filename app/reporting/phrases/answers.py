@@ -9,7 +9,7 @@ from app.reporting.phrases.wording import Label, joined, percent, spell
 from app.study import Study
 from core.errors import listed
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim
-from core.knowledge.log import withdrawn
+from core.knowledge.log import resolved, withdrawn
 from core.knowledge.orientation import Orientation, Source
 
 CONFIDENCES = {
@@ -59,6 +59,7 @@ class Line:
 
 def history(study: Study, state: Orientation | None, posterior: Posterior | None) -> list[Line]:
     gone, standing = withdrawn(study.log), set(study.answers)
+    settled, disputed = resolved(study.log), {x for each in study.disputes for x in each.answers}
     forced: dict[Answer, list[str]] = defaultdict(list)
     for edge, reason in state.reasons.items() if state else ():
         for answer in reason.answers if reason.source is Source.PROPAGATED else ():
@@ -67,6 +68,10 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
     def doubt(answer: Answer) -> str:
         if answer.id in gone:
             return "Withdrawn."
+        if answer.id in settled:
+            return "It was disputed, and the dispute has been resolved."
+        if answer in disputed:
+            return "Disputed."
         if answer not in standing:
             return "Replaced by a later answer."
         if not set(answer.names) <= set(study.variables):
@@ -91,5 +96,6 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         edges = dict.fromkeys(edge for answer in answers for edge in forced[answer])
         fate = joined(f"Also settles {listed(edges)}." if edges else "", doubt(answers[0]))
         sentence = _SENTENCES[answers[0].claim].format(a=a, b=b)
+        sentence = f"Agreed: {sentence}" if answers[0].resolves else sentence
         lines.append(Line(answers, sentence, fate, answers[0] in standing))
     return lines

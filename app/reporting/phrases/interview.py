@@ -22,6 +22,8 @@ def standing(interview: Interview, label: Label = str) -> str:
     verdict, query = interview.verdict, interview.query
     if verdict and query and verdict.obstacle:
         return f"Not identified: {obstruction(verdict.obstacle, query, label)}."
+    if interview.divided and not interview.questions:
+        return "The effect depends on which expert is right."
     if interview.trusted:
         return _standing_on_trust(interview)
     if interview.settled:
@@ -55,7 +57,8 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
     if interview.query is None or question not in (*interview.questions, *interview.unanswered):
         return ""
     if stake := question.stake:
-        first, later = (figure(finding.scaled(v), 2) for v in (stake.if_earlier, stake.if_later))
+        ends = finding.scaled(stake.if_earlier), finding.scaled(stake.if_later)
+        first, later = figures(*ends, digits=2 if len(set(figures(*ends, digits=2))) > 1 else 3)
         name = label(stake.variable)
         return f"If {name} came first, the effect is about {first}, and if later, {later}."
     if question.kind is Kind.ORDER:

@@ -1,5 +1,6 @@
 """How numbers, counts, edges and paths are written within a sentence."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -16,6 +17,16 @@ def figure(value: float, digits: int = 3) -> str:
     """A number to a few digits, without an exponent in everyday sizes."""
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0:.{digits}g}"
     return text.replace("-", "−")
+
+
+def figures(*values: float, digits: int = 3) -> list[str]:
+    """Numbers that are read together, each to the decimal place that suits the largest."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    if not 1e-4 <= largest < 1e12:
+        return [figure(value, digits) for value in values]
+    places = max(0, digits - 1 - math.floor(math.log10(largest)))
+    rounded = (round(value, places) for value in values)
+    return [f"{value:,.{places}f}".replace("-", "−") if value else "0" for value in rounded]
 
 
 def percent(chance: float) -> str:

@@ -120,14 +120,9 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
         timing = interview.timing.get(name)
         if node.role == "adjust":
             nodes[name] = replace(node, vouched=timing is Timing.EARLIER)
-        elif timing and not node.role and not _follows_by_design(study, timing):
+        elif timing and not node.role:
             nodes[name] = replace(node, role=_TIMINGS[timing], vouched=True)
     return Picture(nodes, {edge: look(edge) for edge in state.graph.edges})
-
-
-def _follows_by_design(study: Study, timing: Timing) -> bool:
-    """Nothing causes a randomised X, which doesn't make all else come after it."""
-    return timing is Timing.LATER and study.require_query().x in study.constraints.randomised
 
 
 def plain(study: Study, graph: Graph) -> Picture:

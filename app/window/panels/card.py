@@ -55,20 +55,18 @@ class Card(QFrame):
         self.confidence = choice("How sure the expert is", confidences, self._set_confidence)
         self.confidence.select(DEFAULT_CONFIDENCE)
         self.confidence.setMinimumContentsLength(8)
-        self.expert = QLineEdit(placeholderText="Who", accessibleName="The expert's name")
         self.note = QLineEdit(
             placeholderText="Why (optional)", accessibleName="A note on the answer"
         )
-        for field, name in (self.expert, "expert"), (self.note, "note"):
-            field.textChanged.connect(partial(setattr, conversation, name))
-            field.returnPressed.connect(self.answers[0].setFocus)
+        self.note.textChanged.connect(partial(setattr, conversation, "note"))
+        self.note.returnPressed.connect(self.answers[0].setFocus)
         self.reveal = button("What does the data say?", self._reveal, "link")
         self.sort = button("Sort them all at once…", conversation.start_sorting, "link")
         self._form = panel(
             column(
                 *self.answers[:_WIDE_KEYS],
                 row(*((answer, 1) for answer in self.answers[_WIDE_KEYS:]), self.more),
-                row(self.confidence, (self.expert, 2), (self.note, 3)),
+                row(self.confidence, (self.note, 1)),
                 row(self.reveal, None, self.sort),
             )
         )

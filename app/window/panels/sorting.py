@@ -88,9 +88,7 @@ class SortingPage(QFrame):
         x = study.query.x
         if (subject := (study.query, study.answers, study.variables)) != self._subject:
             self._subject, self._moved, self._order = subject, {}, []
-            # That nothing causes a randomised X would put all else after it.
-            told = [answer for answer in study.answers if answer.names != (x,)]
-            self._said = vouched_timing(study.variables, x, study.knowledge, told)
+            self._said = vouched_timing(study.variables, x, study.knowledge, study.agreed)
             self.randomised.setChecked(x in study.constraints.randomised)
             self.filter.clear()
             self.piles[1].setFocus()

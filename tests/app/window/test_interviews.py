@@ -30,7 +30,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     assert "sign is still open" in window.effect.summary.text()
     places = user.study.layout.positions
 
-    user.bot.keyClicks(card.expert, "The nutritionist")
+    user.bot.keyClicks(window.query.expert, "The nutritionist")
     user.bot.keyClicks(card.note, "it was 1 night earlier")
     user.pick(card.confidence, "Very sure")
     user.press("2")
