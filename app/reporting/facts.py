@@ -4,7 +4,7 @@ from typing import Any
 
 from app.methods.bayesian import RELATION_SIGNS, Posterior
 from app.methods.comparison import Comparison, Fate
-from app.reporting.phrases import belief, effect, reasons
+from app.reporting.phrases import belief, disputes, effect, reasons
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.study import Study, Workspace
@@ -70,6 +70,11 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "robustness": found and found.robustness,
         "unadjusted": fits and fits.unadjusted and fits.unadjusted.estimate,
         "summary": summary,
+        "disputes": disputes.account(finding, study),
+        "views": {
+            expert: {"estimate": seen.effect and seen.effect.estimate, "range": seen.range}
+            for expert, seen in finding.views.items()
+        },
         "warnings": [
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),

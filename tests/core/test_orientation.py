@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.knowledge.disputes import agreed, find_disputes
 from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
@@ -82,6 +83,24 @@ def test_two_experts_who_disagree_are_both_named():
     log = answers("A -> B", expert="first") + answers("B -> A", expert="second")
     with pytest.raises(Conflict, match=r"first.*second.*disagree"):
         orient(graph("A -- B"), NOTHING, log)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "common"),
+    [
+        ("A -> B, C -> D", "B -> A", "A -- B, C -> D"),
+        ("A -> B", "A none B, C -> D", "A -- B, C -> D"),
+        ("A before B, C -> D", "B before A", "C -> D"),
+        ("A -> B, B -> C", "C -> A", "A -- B, B -- C, A -- C"),
+        ("A -> B", "A ->+ B", "A -> B, A <-> B"),
+        ("A before B, B before A", "A before B, C -> D", "C -> D"),
+    ],
+)
+def test_what_two_experts_dispute_stays_open_and_all_else_stands(first, second, common):
+    log = answers(first, expert="first") + answers(second, expert="second")
+    disputes = find_disputes(log)
+    assert orient(graph("", "ABCD"), NOTHING, agreed(log, disputes)).graph == graph(common, "ABCD")
+    assert bool(disputes) == ("--" in common or second == "B before A")
 
 
 def test_knowledge_orients_adds_and_removes():

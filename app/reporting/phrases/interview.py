@@ -1,7 +1,7 @@
 """The questions of the deterministic workspace, and how far the interview has to go."""
 
 from app.reporting.phrases.estimands import obstruction
-from app.reporting.phrases.wording import Label, figure, spell_route
+from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted
 from core.graph import pair
 from core.interview.checks import Check

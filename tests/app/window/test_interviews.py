@@ -93,6 +93,26 @@ def test_variables_are_sorted_by_key_and_by_drag_in_one_step_that_can_be_undone(
     assert user.log == [] and window.card.prompt.pair == ("coffee", "sleep")
 
 
+def test_two_experts_who_disagree_see_both_effects_and_resolve_it(user, coffee):
+    window, card = user.window, user.window.card
+    for expert, key in ("The nutritionist", "2"), ("The foreman", "1"):
+        window.query.expert.lineEdit().selectAll()
+        user.bot.keyClicks(window.query.expert, expert)
+        window.conversation.ask_about("coffee", "sleep")
+        user.wait()
+        user.press(key)
+    assert card.title.text() == "The nutritionist and The foreman disagree"
+    assert "changes the effect" in card.text.text() and "coffee -- sleep" in user.strokes
+    assert window.results.finding.views["The nutritionist"].effect.estimate > 0
+    user.click(user.button("Agree on The nutritionist"))
+    assert user.log == ["sleep -> coffee"] and "raises Alertness" in window.effect.summary.text()
+    user.tab(window.tabs, "History")
+    assert "It was disputed" in window.history.lines.item(1).text()
+    window.session.open(coffee)
+    user.wait()
+    assert window.query.expert.currentText() == ""
+
+
 def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_file, tmp_path):
     window, card = user.window, user.window.card
     user.open(coffee_file)

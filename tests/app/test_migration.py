@@ -1,0 +1,78 @@
+"""Studies that released versions saved. They are never regenerated."""
+
+import json
+import zipfile
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+from app.methods import deterministic
+from app.study import file, parts, schema
+from core.effects import EffectOptions
+from core.knowledge.answers import Answer
+from core.tables import Column
+from core.tables.layout import Reading
+from tests.notation import ROOT
+
+STUDIES = sorted((ROOT / "tests" / "studies").glob("format-1*.whichway"))
+
+
+def within(old, new):
+    """Whether everything in one JSON value is in the other."""
+    if isinstance(old, dict):
+        return all(within(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(within, old, new))
+    return old == new
+
+
+@pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
+def test_all_of_a_format_1_study_survives_being_saved_again(path, tmp_path):
+    file.save(file.load(path), again := tmp_path / "again.whichway")
+    with zipfile.ZipFile(path) as before, zipfile.ZipFile(again) as after:
+        old, new = (json.loads(archive.read(file.MANIFEST)) for archive in (before, after))
+        columns = [name for name in before.namelist() if name.startswith(file.COLUMN_PREFIX)]
+        assert all(before.read(name) == after.read(name) for name in columns)
+        assert set(before.namelist()) == set(after.namelist())
+    for key in "title", "source", "fingerprint", "reading", "columns", "knowledge", "query", "layout":
+        assert within(old[key], new[key])
+    assert within(old["answers"], new["log"])
+    del old["start"]["inputs"]
+    assert within(old["start"], new["given"] or new["learned"])
+    options = old["settings"].pop("effect")
+    assert all(new["settings"][key] == old["settings"][key] for key in ("method", "seed", "strategy"))
+    assert within(options | {"population": None}, new["analyses"][0]["options"] | {"population": None})
+    assert file.load(again).log == file.load(path).log
+    assert len({entry["id"] for entry in new["log"]}) == len(new["log"])
+
+
+def test_an_imported_graph_keeps_its_arrows_its_settings_and_its_estimate():
+    study = file.load(ROOT / "tests" / "studies" / "format-1-imported.whichway")
+    assert study.start.given == study.start.graph.edges and study.trusts_graph
+    assert (study.settings.temperature, study.settings.around) == (4, 3)
+    assert [str(answer) for answer in study.answers] == ["age -> arm", "arm ? score"]
+    effect = deterministic.finding(study).effect
+    assert effect.population == "treated" and np.isclose(effect.estimate, ESTIMATE, atol=0.01)
+
+
+def test_a_graph_that_was_out_of_date_still_is():
+    study = file.load(ROOT / "tests" / "studies" / "format-1-outdated.whichway")
+    assert study.start.stability and not study.graph_is_current
+
+
+@pytest.mark.parametrize(
+    ("kind", "saved", "unsaved"),
+    [
+        (Answer, schema.Answer, set()),
+        (Column, schema.Column, {"values"}),
+        (EffectOptions, schema.Options, {"seed"}),
+        (Reading, schema.Reading, set()),
+        (parts.Analysis, schema.Analysis, set()),
+        (parts.Layout, schema.Layout, set()),
+        (parts.Settings, schema.Settings, set()),
+        (parts.Start, schema.Start, set()),
+    ],
+)
+def test_no_field_is_left_out_of_the_file(kind, saved, unsaved):
+    assert {field.name for field in fields(kind)} - set(saved.__struct_fields__) == unsaved
