@@ -150,7 +150,7 @@ def effect(
     lines = [found["summary"], *effect_phrases.details(finding, study)]
     for each in () if finding.effect else finding.effects:
         lines.append(f"  {estimand_name(each.estimand, most=8)}: {figure(each.estimate)}")
-    lines += _question_lines(finding, study)
+    lines += [*found["disputes"], *_question_lines(finding, study)]
     out.finish(study, found, [*lines, *(w for w in found["warnings"] if w != found["summary"])])
 
 

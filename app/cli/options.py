@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from app.methods.disputes import resolved_disputes
 from app.cli.output import progress_bar, say
 from app.methods import deterministic
+from app.methods.disputes import resolved_disputes
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
 from app.study.opening import as_class, is_study, open_table, with_graph

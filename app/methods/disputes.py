@@ -7,7 +7,9 @@ from app.study import Study
 from core.knowledge.disputes import Dispute
 
 
-def resolved_disputes(study: Study, disputes: Iterable[Dispute], expert: str, note: str = "") -> Study:
+def resolved_disputes(
+    study: Study, disputes: Iterable[Dispute], expert: str, note: str = ""
+) -> Study:
     """With that expert's answers logged again as the agreed ones. The dissent stays on record."""
     return study.answered(
         *(

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from app.methods.disputes import resolved_disputes
-from core.knowledge.disputes import Dispute
 from agfn.posterior.results import Strategy
 from app.methods.bayesian import Posterior
+from app.methods.disputes import resolved_disputes
 from app.methods.sorting import sorted_into
 from app.reporting.phrases import belief, disputes, reasons
 from app.reporting.phrases.answers import quoted, said
@@ -25,6 +24,7 @@ from core.interview.interview import Interview, consequences
 from core.interview.questions import Kind, Question
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
+from core.knowledge.disputes import Dispute
 from core.knowledge.orientation import Conflict
 
 _MOST_OFFERS = 2
@@ -206,22 +206,32 @@ class Conversation:
             return Prompt("", title="Learning the graph again…")
         ending = self._ending(interview)
         again = (
-            (f"Resolve the dispute on {disputes.subject(each, study.label)}", partial(self._take_up, each))
+            (
+                f"Resolve the dispute on {disputes.subject(each, study.label)}",
+                partial(self._take_up, each),
+            )
             for each in study.disputes[:_MOST_OFFERS]
         )
         return replace(ending, offers=(*again, *ending.offers))
 
     def _dispute(self, dispute: Dispute, finding: Finding) -> Prompt:
-        lines = *disputes.positions(dispute, self.results.study.label), *disputes.consequences(finding)
+        lines = (
+            *disputes.positions(dispute, self.results.study.label),
+            *disputes.consequences(finding),
+        )
         sides = (
             (f"Agree on {disputes.name_of(expert)}'s view", partial(self._resolve, dispute, expert))
             for expert in dispute.experts
         )
         leave = "Leave it open, and go on", partial(self._leave_open, dispute)
-        return Prompt("", title=disputes.parties(dispute), text="\n".join(lines), offers=(leave, *sides))
+        return Prompt(
+            "", title=disputes.parties(dispute), text="\n".join(lines), offers=(leave, *sides)
+        )
 
     def _resolve(self, dispute: Dispute, expert: str) -> None:
-        self.results.session.edit("Resolve a dispute", resolved_disputes(self.results.study, [dispute], expert))
+        self.results.session.edit(
+            "Resolve a dispute", resolved_disputes(self.results.study, [dispute], expert)
+        )
 
     def _leave_open(self, dispute: Dispute) -> None:
         self._left_open.add(dispute)

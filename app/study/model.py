@@ -8,7 +8,6 @@ from datetime import datetime
 from functools import cached_property, reduce
 from typing import Any
 
-from core.knowledge.disputes import Dispute, agreed, find_disputes
 from agfn.sampling.draws import Draws
 from agfn.score.evidence import MOST_VARIABLES
 from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, Workspace
@@ -18,6 +17,7 @@ from core.graph import Role
 from core.identification import Query
 from core.knowledge.answers import Answer
 from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.disputes import Dispute, agreed, find_disputes
 from core.knowledge.log import Entry, Log, Withdrawal, standing
 from core.tables import Kind, Table
 from core.tables.layout import Reading

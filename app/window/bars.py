@@ -5,7 +5,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QStatusBar, QToolBar, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
+    QFrame,
+    QProgressBar,
+    QStatusBar,
+    QToolBar,
+    QWidget,
+)
 
 from app.session.conversation import Conversation
 from app.session.results import View
@@ -46,7 +54,9 @@ class QueryBar(QToolBar):
         )
         self.expert = QComboBox(editable=True, accessibleName="Who is answering", minimumWidth=130)
         self.expert.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.expert.setCompleter(None)  # It would turn "Ann" into an earlier "Anna".
+        self.expert.setCompleter(
+            QCompleter(self)
+        )  # Its own would turn "Ann" into an earlier "Anna".
         self.expert.editTextChanged.connect(partial(setattr, conversation, "expert"))
         if field := self.expert.lineEdit():
             field.setPlaceholderText("Your name")

@@ -122,6 +122,11 @@ def with_views(common: Interview, views: Mapping[str, Interview]) -> Interview:
 def _same_effect(a: Interview, b: Interview) -> bool:
     if a.stakes and b.stakes:
         return shift(a.stakes.reading, b.stakes.reading) < CONFOUNDER
-    if a.verdict and b.verdict and a.trusted and set(a.verdict.estimands) & set(b.verdict.estimands):
+    if (
+        a.verdict
+        and b.verdict
+        and a.trusted
+        and set(a.verdict.estimands) & set(b.verdict.estimands)
+    ):
         return True
     return set(a.estimands) == set(b.estimands)

@@ -57,7 +57,7 @@ def agreed(answers: Sequence[Answer], disputes: Sequence[Dispute]) -> tuple[Answ
 
 
 def _opposite_orders(answers: Sequence[Answer]) -> Iterator[Dispute]:
-    """One expert may say both orders, to mean that neither is a cause. Two who say one each differ."""
+    """Both orders from one expert mean that neither is a cause. From two, they are a dispute."""
     orders: dict[Pair, list[Answer]] = {}
     for answer in answers:
         if answer.claim is Claim.BEFORE:

@@ -28,8 +28,12 @@ def test_a_simulated_interview_ends_near_the_truth_and_swapped_at_zero(family, t
 
 def test_a_faint_effect_is_fitted_and_is_settled_only_by_what_people_say(whichway):
     unasked = whichway(*TRIAL)
-    assert unasked["questions"] == [{"kind": "order", "pair": ["y", "t"]}] and not unasked["settled"]
-    assert unasked["range"][0] == 0 < unasked["interval"][0] and "depending on" in unasked["summary"]
+    assert (
+        unasked["questions"] == [{"kind": "order", "pair": ["y", "t"]}] and not unasked["settled"]
+    )
+    assert (
+        unasked["range"][0] == 0 < unasked["interval"][0] and "depending on" in unasked["summary"]
+    )
     for said in ["--answer", "t before y"], ["--answer", "t before *"], ["--randomised", "t"]:
         result = whichway(*TRIAL, *said)
         assert result["settled"] and result["range"] == result["interval"]
@@ -48,7 +52,9 @@ def test_the_analysts_set_outranks_the_learned_graph_but_not_the_expert(whichway
 def test_a_derived_column_never_stops_the_work_and_the_baseline_can_be_adjusted_for(whichway):
     said = ["wt_a before t", "t before wt_b", "t before wt_change"]
     options = [part for text in said for part in ("--answer", text)]
-    result = whichway("effect", FAULTS / "change.csv", "-x", "t", "-y", "wt_change", *options, "--json")
+    result = whichway(
+        "effect", FAULTS / "change.csv", "-x", "t", "-y", "wt_change", *options, "--json"
+    )
     assert result["settled"] and result["adjust"] == ["wt_a"]
 
 
@@ -61,23 +67,39 @@ def test_a_learned_graph_is_still_in_doubt_once_exported_and_read_back(whichway,
 
 
 def test_the_graph_is_learned_again_under_the_order(whichway, coffee_file):
-    edges = whichway("discover", coffee_file, "--answer", "mistakes before *", "--json")["graph"]["edges"]
-    assert [e[:2] for e in edges if "mistakes" in e] == [["mistakes", "->"]] * sum("mistakes" in e for e in edges)
+    edges = whichway("discover", coffee_file, "--answer", "mistakes before *", "--json")["graph"][
+        "edges"
+    ]
+    assert [e[:2] for e in edges if "mistakes" in e] == [["mistakes", "->"]] * sum(
+        "mistakes" in e for e in edges
+    )
     assert ["mistakes", "->", "alertness"] in edges
 
 
 def test_a_dispute_leaves_its_link_open_until_it_is_resolved(whichway, coffee_file):
     def tell(expert, *said):
         options = [part for text in said for part in ("--answer", text)]
-        return whichway("effect", "s.whichway", "--expert", expert, *options, "--save", "s.whichway", "--json")
+        return whichway(
+            "effect", "s.whichway", "--expert", expert, *options, "--save", "s.whichway", "--json"
+        )
 
     whichway("discover", coffee_file, *QUERY, "--save", "s.whichway")
-    assert tell("first", "coffee before alertness", "coffee before mistakes", "workload before coffee", "daylight before coffee", "sleep -> coffee")["settled"]
+    assert tell(
+        "first",
+        "coffee before alertness",
+        "coffee before mistakes",
+        "workload before coffee",
+        "daylight before coffee",
+        "sleep -> coffee",
+    )["settled"]
     idle = tell("second", "alertness -> mistakes", "workload -> sleep")
     idle = tell("First", "sleep -> workload")
     assert idle["settled"] and "doesn't change the effect" in " ".join(idle["disputes"])
+    tell("first", "sleep ? workload")
     split = tell("second", "coffee -> sleep", "workload ? sleep")
     assert not split["settled"] and "who is right" in split["summary"]
     assert split["views"]["first"]["estimate"] > 0 > split["views"]["second"]["estimate"]
-    agreed = whichway("effect", "s.whichway", "--agree-with", "first", "--save", "s.whichway", "--json")
+    agreed = whichway(
+        "effect", "s.whichway", "--agree-with", "first", "--save", "s.whichway", "--json"
+    )
     assert agreed["settled"] and agreed["estimate"] > 0 and not agreed["disputes"]

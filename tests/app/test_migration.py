@@ -35,14 +35,27 @@ def test_all_of_a_format_1_study_survives_being_saved_again(path, tmp_path):
         columns = [name for name in before.namelist() if name.startswith(file.COLUMN_PREFIX)]
         assert all(before.read(name) == after.read(name) for name in columns)
         assert set(before.namelist()) == set(after.namelist())
-    for key in "title", "source", "fingerprint", "reading", "columns", "knowledge", "query", "layout":
+    for key in (
+        "title",
+        "source",
+        "fingerprint",
+        "reading",
+        "columns",
+        "knowledge",
+        "query",
+        "layout",
+    ):
         assert within(old[key], new[key])
     assert within(old["answers"], new["log"])
     del old["start"]["inputs"]
     assert within(old["start"], new["given"] or new["learned"])
     options = old["settings"].pop("effect")
-    assert all(new["settings"][key] == old["settings"][key] for key in ("method", "seed", "strategy"))
-    assert within(options | {"population": None}, new["analyses"][0]["options"] | {"population": None})
+    assert all(
+        new["settings"][key] == old["settings"][key] for key in ("method", "seed", "strategy")
+    )
+    assert within(
+        options | {"population": None}, new["analyses"][0]["options"] | {"population": None}
+    )
     assert file.load(again).log == file.load(path).log
     assert len({entry["id"] for entry in new["log"]}) == len(new["log"])
 
@@ -53,7 +66,7 @@ def test_an_imported_graph_keeps_its_arrows_its_settings_and_its_estimate():
     assert (study.settings.temperature, study.settings.around) == (4, 3)
     assert [str(answer) for answer in study.answers] == ["age -> arm", "arm ? score"]
     effect = deterministic.finding(study).effect
-    assert effect.population == "treated" and np.isclose(effect.estimate, ESTIMATE, atol=0.01)
+    assert effect.population == "treated" and np.isclose(effect.estimate, 0.791, atol=0.01)
 
 
 def test_a_graph_that_was_out_of_date_still_is():

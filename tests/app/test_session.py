@@ -51,17 +51,17 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
         study = deterministic.with_graph(front.session.study)
         assert prompt.question == deterministic.interview(study).questions[0]
         asked.append((prompt.question.kind, *prompt.pair))
-        prompt = front.press(2)
+        prompt = front.press(1 if "daylight" in prompt.pair else 2)
     assert asked == [
         (Kind.LINK, "coffee", "sleep"),
-        *((Kind.ORDER, v, "coffee") for v in ("alertness", "mistakes")),
+        *((Kind.ORDER, v, "coffee") for v in ("alertness", "mistakes", "daylight")),
     ]
     assert prompt.title == "The effect is settled." and front.session.study.graph_is_current
     alone = deterministic.finding(front.session.study)
     assert front.results.finding.effect.interval == pytest.approx(alone.effect.interval)
 
-    front.session.undo()
-    front.session.undo()
+    for _ in range(3):
+        front.session.undo()
     assert front.wait().question.kind is Kind.ORDER
     assert front.press(1).title == "The effect is settled: it is zero."
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.knowledge.disputes import agreed, find_disputes
 from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
 from core.knowledge.answers import Answer, Claim, parse_claims
 from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.disputes import agreed, find_disputes
 from core.knowledge.log import Withdrawal, standing
 from core.knowledge.orientation import Conflict, Source, orient
 from tests import oracles

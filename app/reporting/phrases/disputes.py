@@ -37,7 +37,9 @@ def consequences(finding: Finding) -> list[str]:
             estimate, low, high = figures(effect.estimate, *effect.interval)
             size = f"{estimate} ({low} to {high})" if effect.curve else "none at all"
         else:
-            size = "between {} and {}".format(*figures(*seen.range)) if seen.range else "unidentified"
+            size = (
+                "between {} and {}".format(*figures(*seen.range)) if seen.range else "unidentified"
+            )
         lines.append(f"{name_of(expert)}'s view makes it {size}.")
     return lines
 

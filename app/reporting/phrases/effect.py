@@ -1,6 +1,7 @@
 """The headline: one estimate once it is settled, and until then a range and what it depends on."""
 
 from app.reporting.phrases.cautions import caution_sentence
+from app.reporting.phrases.disputes import subject
 from app.reporting.phrases.estimands import basis, obstruction
 from app.reporting.phrases.wording import figure, joined
 from app.study import Origin, Study
@@ -81,6 +82,8 @@ def _open(finding: Finding, study: Study) -> str:
 def depends_on(interview: Interview, study: Study) -> str:
     """What nobody has vouched for yet."""
     x, y = study.require_query()
+    if interview.divided:
+        return f"who is right about {subject(study.disputes[-1], study.label)}"
     doubts = (*interview.questions, *interview.unanswered)
     names = [q.stake.variable for q in doubts if q.stake]
     if interview.may_be_zero:

@@ -43,8 +43,8 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     )
     assert "depending on whether" in window.effect.summary.text()
     assert card.title.text() == "Which came first, alertness or coffee?"
-    user.press("2")
-    user.press("2")
+    for key in "221":  # On alertness, mistakes and daylight.
+        user.press(key)
     assert (
         card.title.text() == "The effect is settled."
         and "raises alertness" in window.effect.summary.text()
@@ -54,7 +54,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     )
     looks = {name: node.look for name, node in window.board.view.graph.nodes.items()}
     assert (looks["sleep"].role, looks["sleep"].vouched) == ("adjust", True)
-    assert (looks["daylight"].role, looks["daylight"].vouched) == ("adjust", False)
+    assert (looks["mistakes"].role, looks["workload"].vouched) == ("after", None)
 
     user.will_choose(tmp_path / "final.dagitty")
     user.press("e", CONTROL)
