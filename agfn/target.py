@@ -28,6 +28,8 @@ class Target:
     """[a, b, relation]: whether the knowledge permits it."""
     answered: np.ndarray
     """[a, b, relation]: the log-likelihood of the answers on that pair."""
+    misfit: float | None = None
+    """Of the model to the table. None takes the model at its word."""
 
     @classmethod
     def of(

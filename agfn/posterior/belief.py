@@ -1,4 +1,4 @@
-"""The belief: the sampler's graphs, weighted by the answers that have come since it drew them."""
+"""The belief: the sampler's graphs, weighted by the answers, and amended where the data may err."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -6,18 +6,14 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
+from agfn.posterior.witness import Errors, Witness
 from agfn.sampling.draws import Draws, disagreement
-from agfn.space import (
-    NONE,
-    is_ancestral_at,
-    set_relation,
-    sum_over_pairs,
-    totals_by_relation,
-    unpack,
-)
-from agfn.target import log_likelihoods
+from agfn.score.bic import edge_penalties
+from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, sum_over_pairs, totals_by_relation, unpack
+from agfn.target import Target, log_likelihoods
 from core.graph import Graph
-from core.knowledge.answers import Answer
+from core.knowledge.answers import Answer, Claim
 from core.knowledge.log import standing
 
 AGREEMENT = 0.05
@@ -25,49 +21,86 @@ AGREEMENT = 0.05
 ENOUGH_SAMPLES = 400
 AMPLE_SAMPLES = 4000
 """With so many, a probability is within 0.02 nearly always."""
+WHOLE_GRAPHS = 2000
+"""So many are drawn from the belief, for what depends on more than one pair."""
 _BATCHES_A_RUN = 8
+_MOVED = 0.25
+"""A smaller change in a log-likelihood costs the sample next to nothing."""
+_SETTLED = 1e-9
+"""With less variance than this over all its pairs, a belief is certain."""
+
+
+def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
+    """What a first sample should take as `Target.answered`, while there is no belief to ask."""
+    said = log_likelihoods(target.evidence.nodes, log)
+    if target.misfit is None:
+        return said
+    witness = Witness(Errors.expected(target.misfit, len(said)), target.allowed)
+    return witness.log_likelihoods(said, _edge_penalty(target))
 
 
 class Belief:
-    def __init__(self, sampler: Draws, log: Iterable[Answer]) -> None:
-        self.draws = sampler
-        self.nodes = sampler.target.evidence.nodes
+    def __init__(self, draws: Draws, log: Iterable[Answer]) -> None:
+        self.draws, target = draws, draws.target
+        self.nodes = target.evidence.nodes
         self.answers = tuple(x for x in standing(log) if {x.a, x.b} <= set(self.nodes))
-        self.answered = log_likelihoods(self.nodes, self.answers)
-        self.graphs = sampler.pooled
+        self.graphs = draws.pooled
+        """The data's accounts. Without a `witness`, they are taken for the truth."""
 
-        self._news = news = self.answered - sampler.target.answered
-        log_weights = sum_over_pairs(self.graphs, news)
-        weights = np.exp(log_weights - log_weights.max())
+        self._said = log_likelihoods(self.nodes, self.answers)
+        order = log_likelihoods(self.nodes, (x for x in self.answers if x.claim is Claim.BEFORE))
+        self._against = order[..., FORWARD] - order[..., NONE]
+        self.witness: Witness | None = None
+        self.answered, against = self._said, self._against
+        if target.misfit is not None:
+            start = Errors.expected(target.misfit, len(self.nodes))
+            self.witness = Witness.judged(start, target.allowed, self.account, self._said)
+            self.answered = self.witness.log_likelihoods(self._said, _edge_penalty(target))
+            against = np.log(self.witness.doubt + (1 - self.witness.doubt) * np.exp(against))
+            against[self._against == 0] = 0
+
+        self._news = self.answered - target.answered
+        self._log_weights = sum_over_pairs(self.graphs, self._news)
+        self._log_weights += weigh_paths(self.graphs, against)
+        weights = np.exp(self._log_weights - self._log_weights.max())
         self.weights = weights / weights.sum()
-        # Graphs that were never drawn weigh about as much as one that was, and the new answers may
-        # favour them as much as they can favour any graph.
-        utmost = np.triu(np.where(sampler.target.allowed, news, -np.inf).max(axis=-1), 1).sum()
-        lead = np.clip(utmost - log_weights.max() - np.log(weights.sum()), -50, 50)
-        self.unseen = float(1 / (1 + np.exp(-lead)))
-        """The share of the belief that may lie outside the sample."""
 
     @cached_property
-    def _batches(self) -> np.ndarray:
-        """[batch, a, b, relation]: the weight in consecutive stretches of each run."""
-        edges = np.linspace(0, len(self.graphs), 2 * _BATCHES_A_RUN + 1).astype(int)
-        return np.array(
-            [totals_by_relation(self.graphs[i:j], self.weights[i:j]) for i, j in pairwise(edges)]
-        ).clip(min=0)
+    def account(self) -> np.ndarray:
+        """[a, b, relation]: what the data says of each pair, leaving aside its own answers."""
+        shares = self.draws.shares * np.exp(-self.draws.target.answered.clip(min=-50))
+        return shares / shares.sum(axis=-1, keepdims=True)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        """[a, b, relation], with a guess at the share that the sample may have missed."""
-        likely = np.where(self.draws.target.allowed, self.answered, -np.inf)
-        vague = np.exp(likely - likely.max(axis=-1, keepdims=True))
-        vague /= vague.sum(axis=-1, keepdims=True)
-        # An answer can upset its own pair in full, and the other links of its two variables in
-        # part. Elsewhere, the sample as it was drawn is a far better guide than none.
-        touched = self._news.any(axis=(1, 2))
-        near = (touched[:, None] | touched) & (self.draws.shares[..., NONE] < 0.95)
-        upset = np.maximum(self._news.any(axis=-1), 0.5 * near)[..., None]
-        beyond = upset * vague + (1 - upset) * self.draws.shares
-        return (1 - self.unseen) * self._batches.sum(axis=0) + self.unseen * beyond
+        """[a, b, relation]"""
+        shares = self._batches.sum(axis=0)
+        if self.witness is None:
+            return (1 - self.unseen) * shares + self.unseen * self._beyond_the_sample()
+        # Pair by pair it is exact. What a whole graph can't hold is then moved as in the draws.
+        moves = self._amended[1]
+        moves = moves + moves.swapaxes(0, 1)[:, :, _REVERSE][..., _REVERSE]
+        moves += np.eye(len(_REVERSE)) * (moves.sum(axis=-1, keepdims=True) == 0)
+        moves /= moves.sum(axis=-1, keepdims=True)
+        return (shares[:, :, None] @ self._truth_given_account @ moves)[:, :, 0]
+
+    @cached_property
+    def whole_graphs(self) -> np.ndarray:
+        """Equally likely packed graphs, each of them ancestral."""
+        return self._resampled() if self.witness is None else self._amended[0]
+
+    @cached_property
+    def unseen(self) -> float:
+        """The share of the belief that may lie outside the sample.
+
+        Graphs that were never drawn weigh about as much as one that was, and the new answers may
+        favour them as much as they can favour any graph. A witness that can err allows for that.
+        """
+        if self.witness:
+            return 0.0
+        utmost = np.where(self.draws.target.allowed, self._news, -np.inf).max(axis=-1)
+        lead = np.triu(utmost, 1).sum() - np.logaddexp.reduce(self._log_weights)
+        return float(1 / (1 + np.exp(-np.clip(lead, -50, 50))))
 
     @cached_property
     def disagreement(self) -> float:
@@ -80,9 +113,10 @@ class Belief:
         """How many independent draws the sample is worth, given its weights and its stickiness."""
         shares = self._batches.sum(axis=0)
         misses = self._batches - shares * self._batches.sum(axis=-1, keepdims=True)
-        by_batches = (shares * (1 - shares)).sum() / max((misses**2).sum(), 1e-300)
-        by_weights = 1 / (self.weights @ self.weights)
-        return float(max(1, min(by_weights, by_batches or by_weights, 1 / self.unseen)))
+        worth = 1 / max(self.weights @ self.weights, self.unseen)
+        if (variance := (shares * (1 - shares)).sum()) > _SETTLED:
+            worth = min(worth, variance / max((misses**2).sum(), 1e-300))
+        return float(max(1, worth))
 
     @property
     def converged(self) -> bool:
@@ -91,41 +125,109 @@ class Belief:
     @property
     def stale(self) -> bool:
         """Whether the answers have moved so far from the sample that it should be drawn again."""
-        moved = not np.array_equal(self.answered, self.draws.target.answered)
-        return moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES)
+        moved = np.abs(self._news).max() > _MOVED
+        return bool(moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES))
 
     def summary(self) -> Graph:
-        """Each pair that is probably linked, in its likeliest way that stays ancestral."""
-        chances = self.probabilities
-        graph = np.zeros_like(self.graphs[0])
+        """Each pair that is probably linked, in its likeliest way that the rest leaves open."""
+        chances, graph = self.probabilities, np.zeros_like(self.graphs[0])
+        believed = np.zeros_like(self._against)
+        for start, end in np.argwhere(self._against):
+            believed[start, end] = has_path(self.whole_graphs, start, end).mean() - 0.5
+        barred = denied_by(believed)
         linked = [ab for ab in combinations(range(len(self.nodes)), 2) if chances[ab][NONE] < 0.5]
         for a, b in sorted(linked, key=lambda ab: -chances[ab][NONE + 1 :].max()):
             # Where the data can't tell an arrow from a hidden cause, the arrow wins.
             ways = 1 + np.argsort([0, 0, AGREEMENT] - chances[a, b, NONE + 1 :], kind="stable")
-            for way in [*ways[chances[a, b, ways] > 0], NONE]:
-                set_relation(graph, a, b, way)
-                if is_ancestral_at(graph, int(np.int64(1) << a | np.int64(1) << b)):
+            for way in ways[chances[a, b, ways] > 0]:
+                if place(graph, a, b, int(way), barred):
                     break
         return unpack(graph, self.nodes)
 
     def likeliest(self, most: int) -> list[tuple[float, Graph]]:
         """The distinct graphs of greatest probability."""
-        first, which = self.draws.distinct
-        shares = np.bincount(which, self.weights) * (1 - self.unseen)
+        if self.witness:
+            graphs = self.whole_graphs
+            first, which = distinct(graphs)
+            shares = np.bincount(which) / len(which)
+        else:
+            graphs, (first, which) = self.graphs, self.draws.distinct
+            shares = np.bincount(which, self.weights) * (1 - self.unseen)
         best = np.argsort(-shares, kind="stable")[:most]
-        return [
-            (float(shares[k]), unpack(self.graphs[first[k]], self.nodes)) for k in best if shares[k]
-        ]
+        return [(float(shares[k]), unpack(graphs[first[k]], self.nodes)) for k in best if shares[k]]
 
     def credences(self) -> dict[Answer, float]:
         """The chance that each answer is true, now that it has been given."""
-        index, chances = self.nodes.index, self.probabilities
-        return {
-            x: float(chances[index(x.a), index(x.b), [*x.relations]].sum()) for x in self.answers
-        }
+
+        def credence(answer: Answer) -> float:
+            a, b = self.nodes.index(answer.a), self.nodes.index(answer.b)
+            if answer.claim is Claim.BEFORE:
+                return 1 - float(has_path(self.whole_graphs, b, a).mean())
+            return float(self.probabilities[a, b, [*answer.relations]].sum())
+
+        return {answer: credence(answer) for answer in self.answers}
+
+    @cached_property
+    def _batches(self) -> np.ndarray:
+        """[batch, a, b, relation]: the weight in consecutive stretches of each run."""
+        edges = np.linspace(0, len(self.graphs), 2 * _BATCHES_A_RUN + 1).astype(int)
+        return np.array(
+            [totals_by_relation(self.graphs[i:j], self.weights[i:j]) for i, j in pairwise(edges)]
+        ).clip(min=0)
+
+    def _resampled(self) -> np.ndarray:
+        marks = (np.arange(WHOLE_GRAPHS) + 0.5) / WHOLE_GRAPHS
+        return self.graphs[np.searchsorted(self.weights.cumsum(), marks)]
+
+    def _beyond_the_sample(self) -> np.ndarray:
+        """[a, b, relation]: a guess at the share of the belief that the sample may have missed."""
+        likely = np.where(self.draws.target.allowed, self.answered, -np.inf)
+        vague = np.exp(likely - likely.max(axis=-1, keepdims=True))
+        vague /= vague.sum(axis=-1, keepdims=True)
+        # An answer can upset its own pair in full, and the other links of its two variables in
+        # part. Elsewhere, the sample as it was drawn is a far better guide than none.
+        touched = self._news.any(axis=(1, 2))
+        near = (touched[:, None] | touched) & (self.draws.shares[..., NONE] < 0.95)
+        upset = np.maximum(self._news.any(axis=-1), 0.5 * near)[..., None]
+        return upset * vague + (1 - upset) * self.draws.shares
+
+    @cached_property
+    def _truth_given_account(self) -> np.ndarray:
+        """[a, b, the data's relation, the true one], given that pair's answers."""
+        assert self.witness is not None
+        # The knowledge wins over an answer that it rules out, however certain.
+        said = np.where(self.witness.allowed, self._said, -np.inf)
+        joint = self.witness.joint(said - said.max(axis=-1, keepdims=True))
+        return joint / joint.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def _amended(self) -> tuple[np.ndarray, np.ndarray]:
+        assert self.witness is not None
+        chances, doubt = self._truth_given_account, self.witness.doubt
+        likely = (self._batches.sum(axis=0)[:, :, None] @ chances)[:, :, 0]
+        edges = np.argwhere(np.triu(np.ones_like(self._against), 1)[..., None] * likely > 0)
+        edges = edges[edges[:, 2] != NONE]
+        edges = edges[np.argsort(-likely[*edges.T], kind="stable")]
+        holds = doubt / (doubt + (1 - doubt) * np.exp(self._against))
+        amendment = Amendment(chances, edges, denied_by(self._against), holds)
+        return amended(self._resampled(), amendment, np.random.default_rng(0))
+
+
+_REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
+
+
+def distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct row first occurs, and which of them each row is."""
+    rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
+    whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
+    return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
 
 
 def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     """A fresh run starts small. Until it has caught up, the old sample reweighted is the better."""
     log = tuple(log)
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
+
+
+def _edge_penalty(target: Target) -> float:
+    return float(np.median(edge_penalties(target.evidence, target.evidence.rows)))

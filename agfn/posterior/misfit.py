@@ -1,0 +1,74 @@
+"""How badly the score's model fits a table, and so how many rows the table should count as.
+
+The score takes each variable as a sum of its causes plus noise that ignores them. Where that is
+false, what the model misses passes for links, and more rows only make it surer of them.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.design import completed
+from core.design.transforms import normal_scores, standardised
+from core.tables import Column, Kind
+
+TOLERATED = 8.5
+"""A table with misfit m counts as at most this / m² rows. It makes Sachs's 7,466 about 125."""
+CATEGORY = 0.02
+"""The misfit of a table of categories alone, whose noise is never quite apart from its causes."""
+_MOST_ROWS = 5000
+_FEW_VALUES = 10
+"""A column with no more has too few to show a bend, or a spread of its own."""
+_RIDGE = 1e-3
+
+
+def measure_misfit(columns: Sequence[Column]) -> float:
+    """The share of a variable's noise, and of its size, that the others explain beyond chance."""
+    step = 1 + len(columns[0].values) // _MOST_ROWS
+    columns = [_as_ranks(replace(column, values=column.values[::step])) for column in columns]
+    blocks = completed(columns, np.random.default_rng(0))
+    owner = np.repeat(np.arange(len(columns)), [block.shape[1] for block in blocks])
+    lines = standardised(np.hstack(blocks).T)
+    smooth = np.array([_is_smooth(column) for column in columns])[owner]
+    terms = np.vstack([lines, standardised(np.abs(lines[smooth]))])
+    term_owner, rows = np.r_[owner, owner[smooth]], lines.shape[1]
+    floor = CATEGORY * float(np.mean([not _is_smooth(column) for column in columns]))
+    if not smooth.any() or rows < 2 * len(terms):
+        return floor
+
+    products = terms @ terms.T / rows + _RIDGE * np.eye(len(terms))
+
+    def residual(values: np.ndarray, used: np.ndarray) -> np.ndarray:
+        slopes = np.linalg.solve(products[np.ix_(used, used)], terms[used] @ values / rows)
+        return values - slopes @ terms[used]
+
+    def variance(residuals: np.ndarray, used: np.ndarray) -> float:
+        return float(residuals @ residuals) / (rows - 1 - used.sum())
+
+    shares = []
+    for feature in np.flatnonzero(smooth):
+        others = term_owner != owner[feature]
+        straight = others & (np.arange(len(terms)) < len(lines))
+        noise, rest = residual(lines[feature], straight), residual(lines[feature], others)
+        bent = 1 - variance(rest, others) / max(variance(noise, straight), 1e-300)
+        uneven = 1 - variance(residual(standardised(np.abs(rest)), others), others)
+        shares.append(bent + uneven)
+    # The standard error of their mean, in a table that fits.
+    error = 2 * math.sqrt(len(terms) / len(shares)) / rows
+    return floor + max(0.0, float(np.mean(shares)) - 2 * error)
+
+
+def counted_rows(rows: float, misfit: float) -> float:
+    """As in Miller and Dunson's coarsened posterior: past a point, more rows add nothing."""
+    return 1 / (1 / rows + misfit**2 / TOLERATED)
+
+
+def _is_smooth(column: Column) -> bool:
+    return column.kind is Kind.CONTINUOUS and len(column.distinct) > _FEW_VALUES
+
+
+def _as_ranks(column: Column) -> Column:
+    """A skew that comes from the scale of measurement is no misfit, since the score undoes it."""
+    return replace(column, values=normal_scores(column.values)) if _is_smooth(column) else column

@@ -1,0 +1,115 @@
+"""The data as a witness that can be wrong, as the expert can.
+
+The sampler's graph is the data's account. For each pair, the true relation may differ from it: the
+data may have missed a link, invented one, or turned one the wrong way. An answer speaks of the
+truth, so its likelihood under an account is a sum over what the truth may be.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from agfn.space import NONE
+
+LINKS = np.array([0, 0.44, 0.44, 0.12])
+"""How a link that the data has missed or mistaken is likely to run, by relation."""
+_DOUBT_A_TURN = 1.5
+_STEPS = np.arange(-2, 4.5, 1.5)
+"""How far the log odds of each error may lie from where they start."""
+_SPREAD = 1.3
+"""The standard deviation of that."""
+
+NAMED_LINK_PRICE = 9.5
+"""The most that a link which an expert has asserted pays in edge penalty.
+
+The full penalty guards a search among all pairs. One that has been named needs less: at this
+price, an expert who is fairly sure is believed once the data leans 1.7 standard errors their way.
+"""
+_FAIRLY_SURE = math.log(0.9 / (0.1 / 3))
+
+
+class Errors(NamedTuple):
+    """The chances that the data's account of a pair is wrong."""
+
+    missed: float
+    """That it shows no link, and there is one."""
+    invented: float
+    """That it shows a link, and there is none."""
+    turned: float
+    """That it shows a link, which runs another way."""
+
+    @classmethod
+    def expected(cls, misfit: float, size: int) -> Self:
+        """Before any answer. Among more variables, fewer of the pairs are linked."""
+        grade = misfit / (misfit + 0.02)
+        return cls(
+            missed=min(0.3, (0.03 + 3.3 * grade) / size),
+            invented=0.003 + 0.18 * grade,
+            turned=0.005 + 0.47 * grade,
+        )
+
+    def confusion(self) -> np.ndarray:
+        """[the data's relation, the true one]"""
+        others = LINKS * (1 - np.eye(len(LINKS)))
+        chances = self.turned * others / others.sum(axis=1, keepdims=True)
+        chances += (1 - self.turned) * np.eye(len(LINKS))
+        chances *= 1 - self.invented
+        chances[:, NONE] = self.invented
+        chances[NONE] = self.missed * LINKS
+        chances[NONE, NONE] = 1 - self.missed
+        return chances
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    errors: Errors
+    allowed: np.ndarray
+    """[a, b, relation]: whether the knowledge permits it."""
+
+    @classmethod
+    def judged(
+        cls, start: Errors, allowed: np.ndarray, account: np.ndarray, said: np.ndarray
+    ) -> Self:
+        """With each chance of error weighed by how well it predicts the answers.
+
+        Both are [a, b, relation]: `account` is its probability without that pair's own answers, and
+        `said` their log-likelihood.
+        """
+        asked = np.triu(said.any(axis=-1), 1)
+        if not asked.any():
+            return cls(start, allowed)
+        steps = np.array(list(product(_STEPS, repeat=len(start))))
+        odds = np.exp(steps) * start / (1 - np.array(start))
+        candidates = odds / (1 + odds)
+        confusions = np.array([Errors(*each).confusion() for each in candidates])
+        truths = account[asked] @ confusions * allowed[asked]
+        predicted = (truths * np.exp(said[asked])).sum(axis=-1) / truths.sum(axis=-1)
+        prior = -(steps**2).sum(axis=1) / (2 * _SPREAD**2)
+        posterior = prior + np.log(predicted.clip(min=1e-300)).sum(axis=1)
+        # As a ratio to the prior's own mean, so that answers which say nothing move nothing.
+        after, before = (
+            np.average(odds, axis=0, weights=np.exp(logs - logs.max()))
+            for logs in (posterior, prior)
+        )
+        odds = after / before * start / (1 - np.array(start))
+        return cls(Errors(*(odds / (1 + odds)).tolist()), allowed)
+
+    @property
+    def doubt(self) -> float:
+        """The chance that it is wrong about whether one variable leads to another."""
+        return min(0.5, _DOUBT_A_TURN * (self.errors.turned + self.errors.invented))
+
+    def joint(self, said: np.ndarray) -> np.ndarray:
+        """[a, b, the data's relation, the true one]: the chance of the truth and the answers."""
+        truths = self.errors.confusion() * self.allowed[:, :, None]
+        return truths / truths.sum(axis=-1, keepdims=True) * np.exp(said)[:, :, None]
+
+    def log_likelihoods(self, said: np.ndarray, penalty: float) -> np.ndarray:
+        """[a, b, the data's relation]: of the answers, given what an edge costs in the score."""
+        table = np.log(self.joint(said).sum(axis=-1).clip(min=1e-300))
+        asserted = ((said - said[..., [NONE]]) / _FAIRLY_SURE).clip(0, 1)
+        table += asserted * max(0, penalty - NAMED_LINK_PRICE) / 2
+        return np.round(table - table.max(axis=-1, keepdims=True), 12)
