@@ -1,137 +1,168 @@
-"""The effect of X on Y in each sampled graph, and its distribution under the belief."""
+"""The effect in each of the belief's graphs, quickly enough to choose the next question by."""
 
 import math
-from functools import lru_cache
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from agfn.bits import count, lowest, reach
-from agfn.posterior.belief import Belief
-from agfn.posterior.results import EffectDistribution
-from agfn.sampling.draws import Draws
-from agfn.score.evidence import Evidence
-from agfn.score.likelihood import MEMBERS, RESIDUAL, fit_district, regress, scratch
-from agfn.space import CHILDREN, PARENTS, SPOUSES, adjacent
+from agfn.posterior.belief import Belief, distinct
+from agfn.posterior.estimands import Said, estimands
+from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
+from agfn.space import unpack
 from core.compiled import kernel
-from core.design import correlation
+from core.graph import Graph, Mark
 from core.identification import Query
+from core.interview.screening import LEAST_FREE, Regression
+from core.interview.timing import Timing
+from core.knowledge.answers import Answer, Claim, Relation
 
-_RESAMPLES = 256
-_DRAWS = 4000
+_MOST_OUTSIDERS = 8
+"""With more variables outside the graphs, they were left out as being far from the query."""
+_MOST_CONFOUNDED = 24
 
 
-def effect_distribution(belief: Belief, query: Query, step: float = 1) -> EffectDistribution:
-    """For X raised by `step`."""
-    fitted, resampled, identified = slopes(belief.draws, query)
-    picks = np.searchsorted(belief.weights.cumsum(), (np.arange(_DRAWS) + 0.5) / _DRAWS)
-    return EffectDistribution(
-        step * float(belief.weights @ fitted),
-        step * resampled[picks],
-        min(1.0, float(belief.weights @ (fitted != 0))),
-        min(1.0, float(belief.weights @ identified)),
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The effect that is asked about, and what is known of it outside the belief."""
+
+    query: Query
+    regression: Regression
+    timing: Mapping[str, Timing]
+    randomised: bool = False
+    """Whether X was."""
+
+
+def read_effect(belief: Belief, subject: Subject) -> Readings:
+    subject.query.check(belief.nodes, "the Bayesian method's variables")
+    regression, nodes, rng = subject.regression, belief.nodes, np.random.default_rng(0)
+    said = _said(belief, subject)
+    found = estimands(belief.whole_graphs, said, rng)
+
+    variables = tuple(regression.blocks)
+    adjusted = np.zeros((len(found.verdicts), len(variables)), bool)
+    few_outside = len(set(variables) - set(nodes)) <= _MOST_OUTSIDERS
+    for column, name in enumerate(variables):
+        if name in nodes:
+            adjusted[:, column] = found.adjusted >> nodes.index(name) & 1
+        elif name in subject.timing:
+            adjusted[:, column] = subject.timing[name] is Timing.EARLIER
+        elif few_outside and said.doubt:
+            adjusted[:, column] = rng.random(len(adjusted)) < 0.5
+
+    fitted = found.verdicts == ADJUSTED
+    estimates, errors = np.tile(np.where(found.verdicts == NO_EFFECT, 0, np.nan), (2, 1))
+    estimates[fitted], errors[fitted] = quick_fits(regression, adjusted[fitted])
+    # Without a path, the odds of an effect are those that BIC gives its estimate.
+    evidence = np.where(fitted & ~np.isnan(errors), (estimates / errors.clip(min=1e-300)) ** 2, 0)
+    faint = 1 / (1 + np.exp((math.log(regression.rows) - evidence) / 2))
+    heads = {name: float(np.mean(found.unvouched >> k & 1)) for k, name in enumerate(nodes)}
+    return Readings(
+        subject.query,
+        variables,
+        adjusted,
+        found.verdicts,
+        estimates,
+        errors,
+        causes=np.where(found.linked, 1, faint * (found.verdicts != NO_EFFECT)),
+        untimed=tuple(n for n in (subject.query.y, *variables) if n not in subject.timing),
+        unvouched={name: share for name, share in heads.items() if share},
+        identified=float(np.mean((found.unvouched == 0) & (found.verdicts != CONFOUNDED))),
+        confounded=_with_confounders(belief.whole_graphs[found.verdicts == CONFOUNDED], belief),
     )
 
 
-@lru_cache(maxsize=2)
-def slopes(sampler: Draws, query: Query) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each graph: Y's change for one unit of X, the same on resampled data, and if identified.
+def quick_fits(regression: Regression, adjusted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`Regression.reading` for many sets [set, variable]: the estimates, and their errors."""
+    if not len(adjusted):
+        return np.zeros(0), np.zeros(0)
+    size, widths = len(regression.contrast) + 1, list(map(regression.width, regression.blocks))
+    used = np.c_[np.ones((len(adjusted), size), bool), adjusted.repeat(widths, axis=1)]
+    first, which = distinct(used)
+    used, corners = used[first], np.zeros((len(first), size, size))
+    room = used.sum(axis=1).max()
+    _partial_out(regression.matrix, used, np.zeros(room, int), np.zeros((room, room)), corners)
 
-    Answers only reweight the graphs, so this is kept for as long as the sampler is.
+    cause, tie, freedom = corners[:, :-1, :-1], corners[:, :-1, -1], regression.rows - used.sum(1)
+    possible = (freedom > 0) & (cause.diagonal(axis1=1, axis2=2).min(axis=1) >= LEAST_FREE)
+    inverse = np.linalg.inv(np.where(possible[:, None, None], cause, np.nan))
+    slopes = (inverse @ tie[..., None])[..., 0]
+    residual = (corners[:, -1, -1] - (slopes * tie).sum(axis=1)).clip(min=0)
+    variance = residual * (inverse @ regression.contrast @ regression.contrast) / freedom
+    return (slopes @ regression.contrast)[which], np.sqrt(variance)[which]
+
+
+def _said(belief: Belief, subject: Subject) -> Said:
+    (x, y), index = subject.query, belief.nodes.index
+
+    def bits(names: Iterable[str]) -> int:
+        chosen = np.isin(belief.nodes, list(names))
+        return int(chosen @ (np.int64(1) << np.arange(len(chosen))))
+
+    def timed(when: Timing) -> int:
+        return bits(name for name, timing in subject.timing.items() if timing is when)
+
+    named = _named_confounders(belief)
+    confounders = [
+        bits({end for each in named if name in each.pair for end in each.pair} - {name})
+        for name in belief.nodes
+    ]
+    clean = (each for each in belief.answers if Relation.HIDDEN not in each.relations)
+    vouched = {name for each in clean if x in each.pair for name in each.pair}
+    return Said(
+        index(x),
+        index(y),
+        timed(Timing.EARLIER),
+        timed(Timing.LATER) | bits([y] if subject.randomised else []),
+        bits(belief.nodes if subject.randomised else vouched),
+        np.array(confounders, np.int64),
+        belief.witness.doubt if belief.witness else 0.0,
+    )
+
+
+def _named_confounders(belief: Belief) -> list[Answer]:
+    return [answer for answer in belief.answers if answer.claim is Claim.CAUSES_CONFOUNDED]
+
+
+def _with_confounders(graphs: np.ndarray, belief: Belief) -> tuple[Graph, ...]:
+    """Some of these graphs, with each confounded arrow that the expert named.
+
+    The data shows such a confounder as extra arrows into the arrow's head. Where the expert has
+    denied one of those, the confounder explains it.
     """
-    evidence, (first, which) = sampler.target.evidence, sampler.distinct
-    graphs = sampler.pooled
-    fitted, identified = fit_slopes(graphs[first], evidence, query)
-    return fitted[which], fit_slopes(graphs, evidence, query, resample=True)[0], identified[which]
-
-
-def fit_slopes(
-    graphs: np.ndarray, evidence: Evidence, query: Query, *, resample: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """The sum over causal paths of the product of their fitted coefficients, and if identified."""
-    query.check(evidence.nodes, "the Bayesian method's variables")
-    x, y = map(evidence.nodes.index, query)
-    size, standard = len(evidence.nodes), correlation(evidence.raw_covariance)
-    covariances = _wishart(standard, evidence.rows) if resample else standard[None]
-    result = np.zeros((len(graphs), 2))
-    _total_effects(
-        graphs, covariances, x, y, 1e-3 / evidence.rows, *scratch(),
-        np.zeros((size, size)), np.zeros(size), result,
-    )  # fmt: skip
-    units = math.sqrt(evidence.raw_covariance[y, y] / evidence.raw_covariance[x, x])
-    return units * result[:, 0], result[:, 1]
-
-
-def _wishart(covariance: np.ndarray, rows: int) -> np.ndarray:
-    """The covariances that other samples of this size might have had (Bartlett's construction)."""
-    rng, size = np.random.default_rng(0), len(covariance)
-    factors = np.tril(rng.normal(size=(_RESAMPLES, size, size)), -1)
-    diagonal = np.arange(size)
-    factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(rows - 1 - diagonal, (_RESAMPLES, size)))
-    factors = np.linalg.cholesky(covariance) @ factors
-    return factors @ factors.swapaxes(1, 2) / (rows - 1)
+    named = _named_confounders(belief)
+    if not named:
+        return ()
+    heads = {answer.b for answer in named}
+    denied = {x.pair for x in belief.answers if x.claim is Claim.NONE and heads & set(x.pair)}
+    hidden = [(answer.a, Mark.BIDIRECTED, answer.b) for answer in named]
+    some = (unpack(each, belief.nodes) for each in graphs[:: 1 + len(graphs) // _MOST_CONFOUNDED])
+    return tuple(
+        Graph.of([*(e for e in graph.edges if e.pair not in denied), *hidden], belief.nodes)
+        for graph in some
+    )
 
 
 @kernel
-def _total_effects(
-    graphs: np.ndarray,
-    covariances: np.ndarray,
-    x: int,
-    y: int,
-    tolerance: float,
-    work: np.ndarray,
-    index: np.ndarray,
-    weights: np.ndarray,
-    totals: np.ndarray,
-    result: np.ndarray,
+def _partial_out(
+    matrix: np.ndarray, used: np.ndarray, index: np.ndarray, work: np.ndarray, corners: np.ndarray
 ) -> None:
-    for k in range(len(graphs)):
-        graph, covariance = graphs[k], covariances[k % len(covariances)]
-        causal = reach(graph[CHILDREN, x], graph[CHILDREN]) & reach(1 << y, graph[PARENTS])
-
-        unfitted = causal
-        while unfitted:
-            district = reach(unfitted & -unfitted, graph[SPOUSES])
-            unfitted &= ~district
-            if count(district) > 1:
-                fit_district(covariance, graph, district, tolerance, math.inf, work, index)
-            else:
-                index[MEMBERS, 0] = lowest(district)
-                regress(covariance, graph, 0, 0, work, index)
-            for i in range(count(district)):
-                for parent in range(len(covariance)):
-                    weights[parent, index[MEMBERS, i]] = -work[RESIDUAL, i, parent]
-
-        totals[y], totals[x], waiting = 0, 1, causal
-        while waiting:
-            node = lowest(waiting)
-            while graph[PARENTS, node] & waiting:
-                node = lowest(graph[PARENTS, node] & waiting)
-            waiting &= ~(1 << node)
-            totals[node], parents = 0, graph[PARENTS, node] & (causal | 1 << x)
-            while parents:
-                totals[node] += totals[lowest(parents)] * weights[lowest(parents), node]
-                parents &= parents - 1
-
-        first_steps = graph[CHILDREN, x] & causal
-        while first_steps and is_visible(graph, x, lowest(first_steps)):
-            first_steps &= first_steps - 1
-        result[k, 0], result[k, 1] = totals[y], first_steps == 0
-
-
-@kernel
-def is_visible(graph: np.ndarray, a: int, b: int) -> bool:
-    """Whether the graph itself rules out a hidden cause behind `a -> b` (Zhang).
-
-    It does if a node that is not adjacent to b points into a, or into a chain of `<->` that leads
-    to a through parents of b.
-    """
-    strangers = ~(adjacent(graph, b) | 1 << b)
-    seen = frontier = 1 << a
-    while frontier:
-        node = lowest(frontier)
-        if (graph[PARENTS, node] | graph[SPOUSES, node]) & strangers:
-            return True
-        new = graph[SPOUSES, node] & graph[PARENTS, b] & ~seen
-        seen |= new
-        frontier = frontier & (frontier - 1) | new
-    return False
+    """For each set of features, the first few's covariance given the rest, by elimination."""
+    size = corners.shape[1]
+    for k in range(len(used)):
+        count = 0
+        for feature in range(used.shape[1]):
+            if used[k, feature]:
+                index[count] = feature
+                count += 1
+        for i in range(count):
+            for j in range(i + 1):
+                work[i, j] = matrix[index[i], index[j]]
+        for last in range(count - 1, size - 1, -1):
+            for i in range(last):
+                slope = work[last, i] / work[last, last]
+                for j in range(i + 1):
+                    work[i, j] -= slope * work[last, j]
+        for i in range(size):
+            for j in range(i + 1):
+                corners[k, i, j] = corners[k, j, i] = work[i, j]

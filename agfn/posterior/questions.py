@@ -1,58 +1,127 @@
-"""What each pair is worth asking about. A strategy gives a value for every pair: more is better."""
+"""What each question is worth. A strategy gives a value for every pair: more is better."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.effects import slopes
-from agfn.posterior.results import Question, Strategy
+from agfn.posterior.results import NO_EFFECT, RankedQuestion, Readings, Strategy
 from agfn.score.bic import scores
-from agfn.space import sum_over_pairs, totals_by_relation
+from agfn.space import HIDDEN, relations, sum_over_pairs, totals_by_relation
 from core.errors import InputError
-from core.graph import pair
-from core.identification import Query
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Relation
+from core.graph import Pair, pair
+from core.interview.questions import Kind, Question
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, Relation
+
+WORTH_A_SHARE, WORTH_BITS = 0.02, 0.05
+"""A question is worthwhile if it removes so much of the effect's variance, or tells so much."""
+RESTS_ON = 0.1
+"""An arrow that could hide a confounder is asked about if so much of the belief rests on it."""
 
 
 @dataclass(frozen=True)
 class _Setting:
     belief: Belief
-    query: Query | None
-    expert: np.ndarray
-    """[truth, answer]: the chance of each answer."""
+    readings: Readings | None
+    confidence: float
     seed: int
+
+    @cached_property
+    def expert(self) -> np.ndarray:
+        return answer_chances(self.confidence)
+
+    @cached_property
+    def surprises(self) -> np.ndarray:
+        """Each whole graph's effect less their mean, in standard deviations of the effect.
+
+        Sampling error counts towards those, so once it dominates, no question is worth much.
+        """
+        if self.readings is None:
+            raise InputError("Query-aimed questions need a cause and an outcome.")
+        estimates, known = self.readings.estimates, ~np.isnan(self.readings.estimates)
+        if not known.any():
+            return np.zeros(len(known))
+        gaps = np.where(known, estimates - estimates[known].mean(), 0)
+        variance = np.mean(gaps**2 + np.nan_to_num(self.readings.errors) ** 2)
+        return gaps / np.sqrt(max(variance, 1e-300))
+
+    def value_of(self, truth: np.ndarray) -> float:
+        """The share of the effect's variance that is removed by a yes or a no.
+
+        `truth` is the chance, in each whole graph, that yes is right.
+        """
+        yes = truth * self.confidence + (1 - truth) * (1 - self.confidence)
+        return float(np.mean(yes * self.surprises) ** 2 / max(yes.mean() * (1 - yes.mean()), 1e-12))
 
 
 def rank_questions(
     belief: Belief,
     strategy: Strategy | None = None,
-    query: Query | None = None,
+    readings: Readings | None = None,
     confidence: float = DEFAULT_CONFIDENCE,
     seed: int = 0,
-) -> list[Question]:
-    """The pairs not yet asked about, best first. The default aims at the query, if there is one."""
-    strategy = strategy or (Strategy.QUERY_AIMED if query else Strategy.INFORMATION_GAIN)
-    setting = _Setting(belief, query, answer_chances(confidence), seed)
+    asked: Iterable[Answer] | None = None,
+) -> list[RankedQuestion]:
+    """Those not yet `asked`, best first. The default aims at the effect, if there is one."""
+    strategy = strategy or (Strategy.QUERY_AIMED if readings else Strategy.INFORMATION_GAIN)
+    setting = _Setting(belief, readings, confidence, seed)
     values, bits = _STRATEGIES[strategy](setting), _information_gain(setting)
-    worthwhile = values >= 0.02 if strategy is Strategy.QUERY_AIMED else bits >= 0.05
+    aimed = strategy is Strategy.QUERY_AIMED
+    worthwhile = values >= WORTH_A_SHARE if aimed else bits >= WORTH_BITS
 
-    asked = {answer.pair for answer in belief.answers}
-    is_open = belief.draws.target.allowed.sum(axis=-1) > 1
-    nodes = belief.nodes
-    pairs = sorted(combinations(range(len(nodes)), 2), key=lambda ab: (-values[ab], -bits[ab]))
-    return [
-        Question((nodes[a], nodes[b]), float(values[a, b]), bool(worthwhile[a, b]))
-        for a, b in pairs
-        if is_open[a, b] and pair(nodes[a], nodes[b]) not in asked
-    ]
+    asked = tuple(belief.answers if asked is None else asked)
+    done = {answer.pair for answer in asked if answer.claim is not Claim.BEFORE}
+    ranked: list[RankedQuestion] = []
+    if aimed and readings:
+        ranked += _about_order(setting, readings, {answer.pair for answer in asked})
+        ranked += _about_confounding(setting, readings, done)
+        # How X and Y are linked is what the study is for, and nothing to ask the expert.
+        done.add(pair(*readings.query))
+        done |= {pair(*q.pair) for q in ranked if q.question.kind is Kind.CONFOUNDING}
+
+    nodes, is_open = belief.nodes, belief.draws.target.allowed.sum(axis=-1) > 1
+    for a, b in sorted(combinations(range(len(nodes)), 2), key=lambda ab: -bits[ab]):
+        if is_open[a, b] and (ends := pair(nodes[a], nodes[b])) not in done:
+            link = Question(Kind.LINK, ends)
+            ranked.append(RankedQuestion(link, float(values[a, b]), bool(worthwhile[a, b])))
+    return sorted(ranked, key=lambda each: (not each.worthwhile and aimed, -each.value))
 
 
 def answer_chances(confidence: float) -> np.ndarray:
     """[truth, answer], for an expert who is right with chance `confidence`."""
     return np.where(np.eye(len(Relation), dtype=bool), confidence, (1 - confidence) / 3)
+
+
+def _about_order(
+    setting: _Setting, readings: Readings, done: set[Pair]
+) -> Iterator[RankedQuestion]:
+    (x, y), none = readings.query, readings.verdicts == NO_EFFECT
+    for name in readings.untimed:
+        earlier = none
+        if name != y:
+            adjusted = readings.adjusted[:, readings.variables.index(name)]
+            # Where there is no effect, there is no set, and the answer could be either.
+            earlier = np.where(none, adjusted[~none].sum() / max(1, (~none).sum()), adjusted)
+        if pair(name, x) not in done:
+            value = setting.value_of(earlier)
+            yield RankedQuestion(Question(Kind.ORDER, (name, x)), value, value >= WORTH_A_SHARE)
+
+
+def _about_confounding(
+    setting: _Setting, readings: Readings, done: set[Pair]
+) -> Iterator[RankedQuestion]:
+    """The data can't speak to a confounder behind an arrow, so it is asked whatever its value."""
+    belief, (x, y) = setting.belief, readings.query
+    heads = {name for name, share in readings.unvouched.items() if share >= RESTS_ON}
+    for name in sorted(heads | {y}):
+        ends = belief.nodes.index(x), belief.nodes.index(name)
+        if pair(x, name) not in done and belief.draws.target.allowed[*ends, HIDDEN]:
+            value = setting.value_of(relations(belief.whole_graphs, *ends) == HIDDEN)
+            question = Question(Kind.CONFOUNDING, (x, name))
+            yield RankedQuestion(question, value, name in heads or value >= WORTH_A_SHARE)
 
 
 def _information_gain(setting: _Setting) -> np.ndarray:
@@ -66,19 +135,11 @@ def _information_gain(setting: _Setting) -> np.ndarray:
 
 
 def _query_aimed(setting: _Setting) -> np.ndarray:
-    """The share of the effect's variance that the answer is expected to remove.
-
-    Sampling error counts towards that variance, so once it dominates, no question is worth much.
-    """
-    belief = setting.belief
-    if setting.query is None:
-        raise InputError("Query-aimed questions need a cause and an outcome.")
-    fitted, resampled, _ = slopes(belief.draws, setting.query)
-    mean = belief.weights @ fitted
-    variance = belief.weights @ ((fitted - mean) ** 2 + (resampled - fitted) ** 2)
-    shifts = totals_by_relation(belief.graphs, belief.weights * (fitted - mean)) @ setting.expert
-    chances = (belief.probabilities @ setting.expert).clip(min=1e-12)
-    return (shifts**2 / chances).sum(axis=-1) / max(variance, 1e-300)
+    """The share of the effect's variance that the answer is expected to remove."""
+    graphs, surprises = setting.belief.whole_graphs, setting.surprises
+    shifts = totals_by_relation(graphs, surprises / len(graphs)) @ setting.expert
+    chances = totals_by_relation(graphs, np.full(len(graphs), 1 / len(graphs))) @ setting.expert
+    return (shifts**2 / chances.clip(min=1e-12)).sum(axis=-1)
 
 
 def _cross_entropy(setting: _Setting) -> np.ndarray:
@@ -88,7 +149,7 @@ def _cross_entropy(setting: _Setting) -> np.ndarray:
     log_belief = scores(belief.graphs[first], target.evidence)[which] / target.temperature
     log_belief += sum_over_pairs(belief.graphs, belief.answered)
     log_belief -= belief.weights @ log_belief
-    marginals = belief.probabilities
+    marginals = totals_by_relation(belief.graphs, belief.weights).clip(min=0)
     reweighting = marginals[..., None] * setting.expert
     totals = totals_by_relation(belief.graphs, belief.weights * log_belief)
     expected = (totals[..., None] * reweighting).sum(axis=-2)

@@ -1,12 +1,17 @@
 """The plain types that callers see. The window holds them without loading any compiled code."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from core.graph import Pair
+from core.graph import Graph, Pair
+from core.identification import Query
+from core.interview.questions import Question
+
+NO_EFFECT, ADJUSTED, CONFOUNDED = range(3)
+"""What a graph says of the effect: there is none, a set identifies it, or no set does."""
 
 
 class Strategy(StrEnum):
@@ -16,31 +21,48 @@ class Strategy(StrEnum):
     RANDOM = "random"
 
 
-class Question(NamedTuple):
-    pair: Pair
+class RankedQuestion(NamedTuple):
+    question: Question
     value: float
     worthwhile: bool
 
+    @property
+    def pair(self) -> Pair:
+        return self.question.pair
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How far the data is believed."""
+
+    rows: float
+    """What the table counts as."""
+    misfit: float
+    links_right: float
+    """The chance that a link which the data shows is there, and runs that way."""
+    links_right_at_first: float
+    """The same, before the data was checked against the answers."""
+
 
 @dataclass(frozen=True, eq=False)
-class EffectDistribution:
-    """Of the change in Y over a contrast in X, with both structural and sampling uncertainty."""
+class Readings:
+    """What each of the belief's whole graphs says of one effect, by a quick regression."""
 
-    mean: float
-    draws: np.ndarray
-    """Equally likely values."""
-    causes: float
-    """The probability that X is an ancestor of Y. Otherwise the effect is exactly zero."""
+    query: Query
+    variables: tuple[str, ...]
+    adjusted: np.ndarray
+    """[graph, variable]: whether it is in the graph's adjustment set."""
+    verdicts: np.ndarray
+    estimates: np.ndarray
+    """Zero where there is no effect, and NaN where there is no telling. So are the `errors`."""
+    errors: np.ndarray
+    causes: np.ndarray
+    """The chance that X causes Y: 1 by a path, and without one, whatever the estimate suggests."""
+    untimed: tuple[str, ...]
+    """The variables, and perhaps Y, that nobody has placed before or after X."""
+    unvouched: dict[str, float]
+    """For each arrow out of X that could hide a confounder, its head and the share resting on it."""
     identified: float
-    """The share of the belief whose effect holds even if an arrow may hide confounding."""
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        low, high = np.quantile(self.draws, [0.025, 0.975])
-        return float(low), float(high)
-
-    def given_any(self) -> "EffectDistribution":
-        """The distribution in the graphs in which X causes Y. There must be some."""
-        return replace(
-            self, mean=self.mean / self.causes, draws=self.draws[self.draws != 0], causes=1
-        )
+    """The share whose effect rests on no such arrow."""
+    confounded: tuple[Graph, ...]
+    """Some equally likely graphs in which no set works, with the confounders that were named."""

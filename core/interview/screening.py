@@ -21,7 +21,7 @@ from core.tables import Kind, Table
 
 _RIDGE = 1e-7
 """Lets columns that repeat others enter together."""
-_LEAST_FREE = 1e-3
+LEAST_FREE = 1e-3
 """A set that leaves less than this share of X's variance allows no comparison at all."""
 _KNOTS = 1 / 3, 2 / 3
 _ROWS_A_BEND = 60
@@ -99,7 +99,7 @@ class Regression:
 
     def _read(self, corner: np.ndarray, terms: int) -> Reading | None:
         cause, tie = corner[:-1, :-1], corner[:-1, -1]
-        if terms >= self.rows or cause.diagonal().min() < _LEAST_FREE:
+        if terms >= self.rows or cause.diagonal().min() < LEAST_FREE:
             return None
         inverse = np.linalg.inv(cause)
         residual = max(corner[-1, -1] - tie @ inverse @ tie, _RIDGE)
