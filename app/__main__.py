@@ -18,7 +18,7 @@ def main(arguments: list[str] | None = None) -> None:
 
             sys.exit(launch(None))
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
         sys.exit(2)
 
 

@@ -151,7 +151,7 @@ def new_window(home: Path) -> MainWindow:
     window.files.may_leave = lambda: True
     window.resize(1366, 768)
     window.show()
-    window.files.begin(None)
+    window.results.warm_up()
     return window
 
 

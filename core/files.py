@@ -14,6 +14,7 @@ from typing import IO, BinaryIO, cast
 
 from core.errors import InputError
 
+OWNER_ONLY = 0o600
 _DRAFT_STEM = 50
 """So much of a file's name goes into its draft's, which must stay within the longest allowed."""
 
@@ -74,12 +75,12 @@ def read_text(path: Path, most: int) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
     """Write beside the file and then swap, so that a crash or a full disk leaves the old one."""
     path = path.resolve()
     draft = path.with_name(f"{path.name[:_DRAFT_STEM]}.{uuid.uuid4().hex}.part")
     try:
-        mode = _mode_to_keep(path)
+        mode = _mode_to_keep(path) or mode
         remove_drafts(path)
         with draft.open("wb") as file:
             if mode:
@@ -116,6 +117,12 @@ def remove_drafts(path: Path, idle_seconds: float | None = None) -> None:
                 draft.unlink()
 
 
-def write_bytes(path: Path, data: bytes | memoryview) -> None:
-    with replacing(path) as file:
+def write_bytes(path: Path, data: bytes | memoryview, mode: int | None = None) -> None:
+    with replacing(path, mode) as file:
         file.write(data)
+
+
+def private_folder(path: Path) -> None:
+    """Make a folder for copies of the user's data, which other users must not be able to read."""
+    path.mkdir(parents=True, exist_ok=True)
+    path.chmod(0o700)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.design import redundancies
 from core.errors import listed
-from core.tables.codes import suspicion
+from core.tables.codes import remedy, suspicion
 from core.tables.repeats import copied_rows
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES, Table
 
@@ -23,6 +23,8 @@ class Problem:
     """The column whose `suspects` are to be called missing or real."""
     repeats: int = 0
     """So many rows repeat others, and can be dropped."""
+    remedy: str = ""
+    """The options that mend it on the command line."""
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
@@ -45,13 +47,15 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
 
 def doubts(table: Table) -> list[Problem]:
     """What may be a fault in the data, and would then move any result."""
-    problems = [Problem(suspicion(c), suspect=c.name) for c in table.used if c.suspects]
+    problems = [
+        Problem(suspicion(c), suspect=c.name, remedy=remedy([c])) for c in table.used if c.suspects
+    ]
     if repeats := copied_rows(table):
         text = (
             f"{repeats:,} of {table.rows:,} rows are exact repeats of others, which chance can't "
             "explain. If they are copies, results will look surer than they are."
         )
-        problems.append(Problem(text, repeats=repeats))
+        problems.append(Problem(text, repeats=repeats, remedy="To drop them, give --drop-repeats."))
     return problems
 
 

@@ -15,11 +15,11 @@ from app.cli.options import (
     Output,
     Seconds,
     StudyOptions,
-    TableOptions,
     TablePath,
     with_groups,
 )
 from app.cli.output import progress_bar
+from app.cli.table_options import TableOptions
 from app.methods import bayesian
 from app.reporting import exports, facts
 from app.reporting.phrases import belief
@@ -28,6 +28,7 @@ from core.errors import InputError
 from core.formats.matching import match_nodes
 from core.formats.registry import require_format
 from core.knowledge.answers import relation_in
+from core.tables.codes import require_plain
 
 DEFAULT_SECONDS = 120
 
@@ -81,6 +82,7 @@ def sample(
 ) -> None:
     """Sample ancestral graphs, and suggest the next questions."""
     study = options.apply(reading.open(table), Workspace.BAYESIAN)
+    require_plain(study.require_table(), study.query or ())
     chosen = {"strategy": strategy, "temperature": temperature, "around": around}
     study = study.configured(**{name: value for name, value in chosen.items() if value is not None})
     if (strategy is Strategy.QUERY_AIMED or around) and not study.query:

@@ -13,11 +13,11 @@ from app.cli.options import (
     GraphPath,
     Output,
     StudyOptions,
-    TableOptions,
     TablePath,
     with_groups,
 )
 from app.cli.output import edge_lines, progress_bar
+from app.cli.table_options import TableOptions
 from app.methods import deterministic
 from app.reporting import exports, facts, plots
 from app.reporting.phrases import effect as effect_phrases
@@ -98,7 +98,8 @@ def rank(
     paths = verdict.blocking_paths if verdict else ()
     lines += [f"Open path: {spell_route(state.graph, path)}" for path in paths]
     lines += _question_lines(Finding(interview, study.options, None), study)
-    out.finish(study, found, lines)
+    notes = graph_notes(study)
+    out.finish(study, found | {"warnings": [*found.get("warnings", ()), *notes]}, lines + notes)
 
 
 @with_groups

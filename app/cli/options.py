@@ -9,57 +9,31 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from app.cli.output import progress_bar, say
+from app.cli.output import say
+from app.cli.protection import is_among, protect_answers, protect_inputs, protect_table
+from app.cli.table_options import TableOptions
 from app.methods import deterministic
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
-from app.study.opening import as_class, is_study, open_table, with_graph
+from app.study.opening import as_class, is_study, with_graph
+from app.study.sharing import save_merged
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, parse_claims
-from core.tables import Kind
-from core.tables.layout import Reading
 
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="A table or a study.")]
 GraphPath = Annotated[Path, Argument(metavar="GRAPH", help="A graph file or a study.")]
+_OUTPUTS = ("path", "plot", "probabilities", "samples", "errors", "edges", "save")
+"""The parameters that name a file to write. Any other path is one that a command reads."""
+
 GraphOutput = Annotated[
     Path | None, Option("-o", "--output", metavar="GRAPH", help="Write the graph.")
 ]
 Seconds = Annotated[
     float | None, Option(min=0.1, help="The most time to train for. [default: 120]")
 ]
-
-
-@dataclass(frozen=True)
-class TableOptions:
-    separator: Annotated[str | None, Option(help='Between cells. "tab" is a tab.')] = None
-    decimal: Annotated[str | None, Option(help='"." or ","')] = None
-    header: Annotated[int | None, Option(min=0, help="The row of names, or 0 for none.")] = None
-    sheet: Annotated[str | None, Option(help="Of a workbook.")] = None
-    missing: Annotated[list[str] | None, Option(help="Another spelling of a missing value.")] = None
-    leave_out: Annotated[list[str] | None, Option(metavar="COLUMN", help="Don't use it.")] = None
-    continuous: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Use it as a number.")
-    ] = None
-    categorical: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Use it as categories.")
-    ] = None
-
-    def open(self, path: Path) -> Study:
-        separator = {"tab": "\t", "\\t": "\t"}.get(self.separator or "", self.separator)
-        if len(separator or ",") > 1 or self.decimal not in (None, ".", ","):
-            raise InputError('A separator is one character, and a decimal mark is "." or ",".')
-        reading = Reading(
-            separator, self.decimal, self.header, self.sheet, tuple(self.missing or ())
-        )
-        with progress_bar() as progress:
-            study = open_table(path, reading, progress)
-        for kind, names in (Kind.CONTINUOUS, self.continuous), (Kind.CATEGORICAL, self.categorical):
-            for name in names or ():
-                study = study.with_column(name, kind=kind, left_out="")
-        return study.leaving_out(self.leave_out or ())
 
 
 @dataclass(frozen=True)
@@ -145,6 +119,11 @@ class StudyOptions:
 class Output:
     json: Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")] = False
     save: Annotated[Path | None, Option(metavar="STUDY", help="Save the study.")] = None
+    force: Annotated[
+        bool, Option("--force", help="Overwrite even an input, a table or other answers.")
+    ] = False
+    inputs: tuple[Path, ...] = ()
+    """The files that the command reads. It is no option, and `with_groups` fills it in."""
 
     def __post_init__(self) -> None:
         if self.save and not is_study(self.save):
@@ -154,8 +133,16 @@ class Output:
 
     def finish(self, study: Study | None, facts: dict[str, Any], lines: list[str]) -> None:
         if self.save and study:
-            file.save(study, self.save)
+            self._save(study, self.save)
         say(facts if self.json else lines)
+
+    def _save(self, study: Study, path: Path) -> None:
+        if is_among(path, self.inputs):
+            save_merged(study, path)  # A window may have saved answers since the command began.
+            return
+        if not self.force:
+            protect_answers(study, path)
+        file.save(study, path)
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -166,6 +153,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def spread(**values: Any) -> None:
+        values["inputs"] = _inputs(values)
         _check_outputs(values)
         built = {
             name: group(**{f: values.pop(f) for f in fields[name]})
@@ -174,23 +162,30 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         command(**values, **built)
 
     flat = [p for name, p in own.items() if name not in groups]
-    flat += [p for group in fields.values() for p in group.values()]
+    flat += [p for group in fields.values() for p in group.values() if p.name != "inputs"]
     spread.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
     spread.__annotations__ = {p.name: p.annotation for p in flat}
     return spread
 
 
+def _inputs(values: dict[str, Any]) -> tuple[Path, ...]:
+    given = (value for name, value in values.items() if name not in _OUTPUTS)
+    lists = (value if isinstance(value, list) else [value] for value in given)
+    return tuple(each for items in lists for each in items if isinstance(each, Path))
+
+
 def _check_outputs(values: dict[str, Any]) -> None:
     """Before any long work, and so that a slip of the hand can't replace the table."""
-    inputs = [values.get(name) for name in ("table", "graph", "source", "knowledge", "truth")]
-    for name in "path", "plot", "probabilities", "samples", "errors", "save":
-        if output := values.get(name):
-            if not output.resolve().parent.is_dir():
-                raise InputError(f"Can't write {output}: there is no such folder.")
-            if name != "save" and any(
-                path and path.resolve() == output.resolve() for path in inputs
-            ):
-                raise InputError(f"Writing {output} would overwrite a file that the command reads.")
+    for name in filter(values.get, _OUTPUTS):
+        output = values[name]
+        if not output.resolve().parent.is_dir():
+            raise InputError(f"Can't write {output}: there is no such folder.")
+        if name == "save" or values["force"]:
+            continue
+        protect_inputs(output, values["inputs"])
+        # The commands that start from no table or graph are those that write tables.
+        if name == "path" and values.keys() & {"table", "graph"}:
+            protect_table(output)
 
 
 _GROUPS = (StudyOptions, TableOptions, GraphOptions, Output)

@@ -15,11 +15,11 @@ from app.cli.options import (
     Output,
     Seconds,
     StudyOptions,
-    TableOptions,
     TablePath,
     with_groups,
 )
 from app.cli.output import progress_bar
+from app.cli.table_options import TableOptions
 from app.methods import bayesian, comparison, deterministic
 from app.methods.trial import Terms, run_trial
 from app.reporting import exports, facts, plots

@@ -6,7 +6,9 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from app.cli.options import GraphOptions, Output, TableOptions, TablePath, with_groups
+from app.cli.options import GraphOptions, Output, TablePath, with_groups
+from app.cli.table_options import TableOptions
+from app.reporting.phrases.wording import joined
 from app.study import Study
 from app.study.examples import catalogue, open_example
 from app.study.opening import with_table
@@ -30,23 +32,25 @@ def inspect(table: TablePath, reading: TableOptions, out: Output) -> None:
         {
             "name": c.name,
             "type": "ignored" if c.left_out else c.kind,
+            "ordered": c.ordered,
             "missing": c.missing,
             "mean": _mean(c),
         }
         for c in data.columns
     ]
-    problems = [*study.reading.notes, *(problem.text for problem in find_problems(data))]
+    found = (joined(problem.text, problem.remedy) for problem in find_problems(data))
+    problems = [*study.reading.notes, *found]
     width = max(map(len, data.names))
     lines = [
         f"{data.rows:,} rows, {len(columns)} columns: {study.reading.describe()}.",
         *(
-            f"  {c['name']:{width}}  {c['type']:11}  {c['missing']:>7,} missing"
-            + (f"  mean {c['mean']:.6g}" if c["mean"] is not None else "")
-            for c in columns
+            f"  {c['name']:{width}}  {c['type']:11}  {c['missing']:>7,} missing  {_gist(column)}".rstrip()
+            for c, column in zip(columns, data.columns, strict=True)
         ),
         *problems,
     ]
-    out.finish(study, {"rows": data.rows, "columns": columns, "problems": problems}, lines)
+    facts = {"rows": data.rows, "columns": columns, "problems": problems}
+    out.finish(study, facts | {"encoding": study.reading.encoding}, lines)
 
 
 @with_groups
@@ -100,6 +104,12 @@ def example(
     table = study.require_table()
     write_table(table, path)
     out.finish(study, {"rows": table.rows}, [f"Wrote {study.title} to {path}."])
+
+
+def _gist(column: Column) -> str:
+    if column.ordered:
+        return " < ".join(map(column.text, column.distinct))
+    return "" if (mean := _mean(column)) is None else f"mean {mean:.6g}"
 
 
 def _mean(column: Column) -> float | None:

@@ -1,5 +1,6 @@
 """Each file that a study can give. All return what the user should know about the file."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.plots import KINDS, Paper, Plot, render
-from app.study import Origin, Study, Workspace
+from app.study import Origin, Start, Study, Workspace
 from core.errors import InputError, listed
 from core.files import write_bytes
 from core.formats import Coding, Document, write_graph
@@ -32,6 +33,12 @@ def resolved(study: Study, workspace: Workspace) -> Document:
     def having(role: Role) -> tuple[str, ...]:
         return tuple(name for name in graph.nodes if roles.get(name) is role)
 
+    def shown(names: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name in graph.nodes if name in names and name not in (x, y))
+
+    given = study.given or Start(graph, Origin.LEARNED)
+    own = study.options.adjust
+
     return Document(
         graph,
         x,
@@ -41,6 +48,9 @@ def resolved(study: Study, workspace: Workspace) -> Document:
         latent=having(Role.UNMEASURED),
         selected=having(Role.SELECTED),
         randomised=having(Role.RANDOMISED),
+        adjusted=shown(given.adjusted if own is None else own),
+        other_exposures=shown(given.exposures) if x in (None, *given.exposures) else (),
+        other_outcomes=shown(given.outcomes) if y in (None, *given.outcomes) else (),
         learned=learned,
     )
 
@@ -56,13 +66,18 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
         list[tuple[str, str, str]](dag.marked(Mark.DIRECTED)),
         graph.marked(Mark.BIDIRECTED),
     )
+    latent = list(document.latent)
     for number, (a, _, b) in enumerate(hidden, 1):
         name = f"U{number}"
         while name in graph.index:
             name += "_"
         edges += [(name, Mark.DIRECTED, a), (name, Mark.DIRECTED, b)]
+        latent.append(name)
         notes.append(f"{name} stands for the hidden common cause of {a} and {b}.")
-    return replace(document, graph=Graph.of(edges, graph.nodes), ancestral=False), notes
+    if document.ancestral:
+        notes.append("The graph was ancestral, so its arrows may hide causes that the DAG omits.")
+    dag = Graph.of(edges, graph.nodes)
+    return replace(document, graph=dag, latent=tuple(latent), ancestral=False), notes
 
 
 def export_graph(

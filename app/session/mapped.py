@@ -1,5 +1,8 @@
 """A large table as a file that the window and all its workers map, so that memory holds it once."""
 
+import atexit
+import mmap
+import shutil
 import uuid
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +12,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from app.study import Study
+from core.files import OWNER_ONLY, private_folder
 from core.tables import Table
 
 LEAST_CELLS = 1_000_000
@@ -22,7 +26,8 @@ def mapped(study: Study, folder: Path) -> Study:
         return study
     path = folder / uuid.uuid4().hex
     try:
-        folder.mkdir(mode=0o700, exist_ok=True)
+        private_folder(folder)
+        path.touch(OWNER_ONLY)
         with path.open("wb") as file:
             file.writelines(np.ascontiguousarray(column.values).data for column in table.columns)
     except OSError:
@@ -42,6 +47,20 @@ def remove_unused(folder: Path) -> None:
         if str(path) not in _maps:
             with suppress(OSError):
                 path.unlink()
+
+
+def remove_all(folder: Path) -> None:
+    """Windows can't delete a mapped file. Those go at exit, when nothing will read them again."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        atexit.register(_unmap_and_remove, folder)
+
+
+def _unmap_and_remove(folder: Path) -> None:
+    for path, whole in list(_maps.items()):
+        if Path(path).parent == folder and isinstance(whole.base, mmap.mmap):
+            whole.base.close()
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def stretch(path: str, start: int, count: int) -> np.ndarray:

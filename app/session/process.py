@@ -5,8 +5,11 @@ better than the last.
 """
 
 import io
+import multiprocessing
+import os
 import pickle
 import signal
+import threading
 import time
 import traceback
 from collections.abc import Iterator
@@ -107,10 +110,18 @@ class Channel:
 def serve(connection: Connection, stop: Any) -> None:
     """Run jobs until the window is gone. `stop.value` is set when the present one is not wanted."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     channel = Channel(connection)
     with suppress(EOFError, ConnectionError):
         while True:
             _run(channel, stop, *channel.receive())
+
+
+def _end_with_parent() -> None:
+    """A killed window can't stop its workers, and a long job wouldn't notice that it is gone."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(channel: Channel, stop: Any, function: Any, arguments: tuple[object, ...]) -> None:

@@ -1,6 +1,7 @@
 """The open study: the one way to change it, and its undo, its file and its working copy."""
 
 import shutil
+import tempfile
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -8,10 +9,13 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from app.session.events import Event
+from app.session.events import Event, Post
+from app.session.mapped import remove_all
 from app.study import Study, file
 from app.study.recovery import WorkingCopy
-from core.errors import InputError
+from app.study.sharing import with_entries
+from core.files import private_folder
+from core.knowledge.log import Log
 
 
 class Step(NamedTuple):
@@ -23,7 +27,7 @@ class Step(NamedTuple):
 
 
 class Session:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, post: Post) -> None:
         """Working copies are kept under `folder`, each with a lock that a crash lets go of."""
         self.changed, self.trouble = Event[[]](), Event[[str]]()
         self.replaced = Event[[]]()
@@ -36,11 +40,24 @@ class Session:
         self._opened = self._version = self._versions = 0
         self._saved_version: int | None = 0
         self._saved_training: dict[str, float] = {}
-        self._folder, name = folder, uuid.uuid4().hex
-        folder.mkdir(parents=True, exist_ok=True)
-        self._lock = FileLock(folder / f"{name}.lock")
-        self._lock.acquire()
-        self._copy = WorkingCopy(folder / name)
+        self.seen: frozenset[str] = frozenset()
+        """The entries of the log that have been in its file. Any others there are news."""
+        self._spare: tempfile.TemporaryDirectory[str] | None = None
+        self._post, name = post, uuid.uuid4().hex
+        try:
+            self._lock = _locked(folder, name)
+        except OSError as error:
+            warning = (
+                f"Can't write in {folder} ({error.strerror}), so a crash would lose unsaved work."
+            )
+            post(lambda: self.trouble.emit(warning))
+            self._spare = tempfile.TemporaryDirectory(
+                prefix="whichway-", ignore_cleanup_errors=True
+            )
+            folder = Path(self._spare.name)
+            self._lock = _locked(folder, name)
+        self._folder = folder
+        self._copy = WorkingCopy(folder / name, self._copy_failed)
         self.tables = (folder / name).with_suffix(".tables")
         """Where large tables are mapped from."""
         for left in filter(Path.is_dir, list(folder.iterdir())):
@@ -61,6 +78,7 @@ class Session:
         self._opened += 1
         self.study, self.path, self.is_open = study, path, True
         self.past, self.future = [], []
+        self.seen = frozenset(entry.id for entry in study.log)
         self._count_as_saved()
         self._saved_version = None if unsaved else self._version
         self.replaced.emit()
@@ -87,17 +105,22 @@ class Session:
         """Which study is open, and at which step of its history."""
         return self._opened, self._version
 
-    def saved(self, path: Path, mark: tuple[int, int]) -> None:
-        """The study, as it was at `mark`, is now in a file."""
-        if mark[0] == self._opened:
-            self.path, self._saved_version = path, mark[1]
-            if mark == self.mark():
-                self._count_as_saved()
-                self._copy.discard()
-            self.changed.emit()
+    def saved(self, path: Path, mark: tuple[int, int], study: Study, theirs: Log = ()) -> None:
+        """`study`, as it was at `mark`, is now in a file, with what others had logged there."""
+        if mark[0] != self._opened:
+            return
+        self.path, self._saved_version = path, mark[1]
+        self.seen |= {entry.id for entry in (*study.log, *theirs)}
+        # Into every step, since undo is for one's own edits and must not take back theirs.
+        for steps in self.past, self.future:
+            steps[:] = [step._replace(study=with_entries(step.study, theirs)) for step in steps]
+        if mark == self.mark():
+            self._count_as_saved()
+            self._copy.discard()
+        self._become(with_entries(self.study, theirs))
 
     def is_backed_up(self) -> bool:
-        return self._copy.is_complete()
+        return self._copy.holds(self.study)
 
     def orphans(self) -> list[Path]:
         """The working copies that a crash left behind, newest first."""
@@ -109,8 +132,10 @@ class Session:
     def close(self) -> None:
         self.past, self.future = [], []
         self._copy.close()
-        shutil.rmtree(self.tables, ignore_errors=True)
+        remove_all(self.tables)
         _let_go(self._lock)
+        if self._spare:
+            self._spare.cleanup()
 
     def _step(self, source: list[Step], destination: list[Step]) -> None:
         """Go to another step of the history, keeping whatever has been computed that fits it."""
@@ -132,11 +157,19 @@ class Session:
     def _become(self, study: Study, *, edited: bool = False) -> None:
         self.study = study
         if edited or self.unsaved:
-            try:
-                self._copy.keep(study)
-            except (InputError, OSError) as error:
-                self.trouble.emit(f"Autosave failed, so save the study yourself. {error}")
+            self._copy.keep(study)
         self.changed.emit()
+
+    def _copy_failed(self, error: Exception) -> None:
+        warning = f"Autosave failed, so save the study yourself. {error}"
+        self._post(lambda: self.trouble.emit(warning))
+
+
+def _locked(folder: Path, name: str) -> FileLock:
+    private_folder(folder)
+    lock = FileLock(folder / f"{name}.lock")
+    lock.acquire()
+    return lock
 
 
 def _is_abandoned(folder: Path) -> bool:

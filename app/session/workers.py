@@ -1,19 +1,23 @@
 """The near side of long work: a process that runs one job at a time, and can be stopped."""
 
+import ctypes
 import multiprocessing
 import os
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 from app.session.events import Post
 from app.session.process import Channel, Fault, News, serve
 
 _SPAWN = multiprocessing.get_context("spawn")
+_BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 @dataclass(eq=False)
@@ -87,9 +91,8 @@ class Worker:
             process.start()
             far.close()
             # From here, so that the window comes first even while the worker is still importing.
-            if hasattr(os, "setpriority") and process.pid:
-                own = os.getpriority(os.PRIO_PROCESS, 0)
-                os.setpriority(os.PRIO_PROCESS, process.pid, own + self._niceness)
+            if self._niceness:
+                _lower_priority(process, self._niceness)
             self._worker = process, Channel(near)
         return self._worker[1]
 
@@ -99,3 +102,12 @@ class Worker:
             worker[0].kill()
             worker[0].join()
             worker[1].connection.close()
+
+
+def _lower_priority(process: BaseProcess, niceness: int) -> None:
+    if sys.platform == "win32":
+        handle = ctypes.c_void_p(process.sentinel)
+        ctypes.windll.kernel32.SetPriorityClass(handle, _BELOW_NORMAL_PRIORITY_CLASS)
+    elif process.pid:
+        own = os.getpriority(os.PRIO_PROCESS, 0)
+        os.setpriority(os.PRIO_PROCESS, process.pid, own + niceness)

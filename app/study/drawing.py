@@ -39,6 +39,9 @@ def renamed(study: Study, old: str, name: str) -> Study:
         graph=Document(start.graph).renamed({old: name}).graph,
         given=tuple(Edge(new(a), mark, new(b)) for a, mark, b in start.given),
         roles={new(each): role for each, role in start.roles.items()},
+        exposures=tuple(map(new, start.exposures)),
+        outcomes=tuple(map(new, start.outcomes)),
+        adjusted=tuple(map(new, start.adjusted)),
         stability=(),
     )
     log = (replace(x, a=new(x.a), b=new(x.b)) if isinstance(x, Answer) else x for x in study.log)

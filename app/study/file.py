@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from app.study import draws_file, schema
 from app.study.migration import migrated
 from app.study.model import Study
 from core.errors import InputError
-from core.files import replacing
+from core.files import remove_drafts, replacing
 from core.progress import Progress, silent
 from core.tables import Table
 
@@ -22,6 +23,8 @@ SAMPLER = "sampler.safetensors"
 COLUMN_PREFIX = "table-"
 MOST_UNPACKED = 2**32
 _MOST_COMPRESSED = 2**22
+_ABANDONED_SECONDS = 60
+"""A draft that nobody has written to for so long was left by a save that was killed."""
 
 
 def save(study: Study, path: Path, progress: Progress = silent) -> None:
@@ -41,11 +44,24 @@ def save(study: Study, path: Path, progress: Progress = silent) -> None:
 
 
 def load(path: Path) -> Study:
+    with _opened(path) as archive:
+        remove_drafts(path, _ABANDONED_SECONDS)
+        return assemble(archive.read, SAMPLER in archive.namelist())
+
+
+def peek(path: Path) -> Study:
+    """A study without its table or its samples, which is quick however large they are."""
+    with _opened(path) as archive:
+        return assemble(archive.read, has_sampler=False, has_table=False)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
                 raise InputError(f"{path.name} unpacks to more than the limit of 4 GB.")
-            return assemble(archive.read, SAMPLER in archive.namelist())
+            yield archive
     except InputError as error:
         raise InputError(f"Can't open {path.name}. {error}") from error
     except OSError as error:

@@ -3,22 +3,22 @@
 import hashlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from app.study import file
 from app.study.model import Study
-from app.study.parts import Layout, Origin, Start
+from app.study.parts import Analysis, Layout, Origin, Start
 from core.errors import listed
 from core.formats import Coding, Document, is_graph_file, read_graph
-from core.formats.matching import match_nodes
+from core.formats.matching import match_names, match_nodes
 from core.graph import Mark, Role
 from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Column, Table
 from core.tables.layout import Reading
+from core.tables.names import same_names
 from core.tables.table import BY_CHOICE
 
 
@@ -52,37 +52,75 @@ def with_table(study: Study, table: Table) -> Study:
     for column in table.columns:
         digest.update("\0".join([column.name, *column.levels, ""]).encode())
         digest.update(np.ascontiguousarray(column.values, "<f8").data)
-    return replace(study, table=table, fingerprint=digest.hexdigest())
+    analyses = tuple(_recoded(analysis, study.table, table) for analysis in study.analyses)
+    study = replace(study, table=table, fingerprint=digest.hexdigest(), analyses=analyses)
+    return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
+
+
+def _recoded(analysis: Analysis, old: Table | None, new: Table) -> Analysis:
+    """Options hold a level by its code, which in another table may stand for another level."""
+
+    def code(name: str, value: float) -> float:
+        if not (old and name in old.names and old[name].levels):
+            return value
+        return float(new[name].levels.index(old[name].text(value)))
+
+    (x, y), options = analysis.query, analysis.options
+    contrast, event = options.contrast, options.event
+    try:
+        options = replace(
+            options,
+            contrast=(code(x, contrast[0]), code(x, contrast[1])) if contrast else None,
+            event=None if event is None else code(y, event),
+            where=tuple(replace(c, value=code(c.column, c.value)) for c in options.where),
+        )
+    except ValueError:  # A level, or its column, is gone.
+        options = replace(options, contrast=None, event=None, where=())
+    return replace(analysis, options=options)
 
 
 def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Study:
     """Take the table of `loaded`, and keep all else that still applies."""
     table = loaded.require_table()
     given = study.given if study.given and study.given.graph.nodes else None
-    if given:
-        # The answers speak of the nodes, so here it is the columns that take the graph's spelling.
-        for node, column in match_nodes(given.graph.nodes, table.names, near).items():
-            table = table.edited(column, name=node, label=table[column].title)
-    for old in study.table.columns if study.table else ():
-        if old.name in table.names:
-            table = table.edited(old.name, **_choices(old, table[old.name]))
-    study = replace(
-        with_table(study, table), source=loaded.source, reading=loaded.reading, given=given
+    # The answers speak of the study's names, so it is the columns that take their spelling.
+    nodes = given.graph.nodes if given else ()
+    renames = match_nodes(nodes, table.names, near)
+    spare = [name for name in table.names if name not in {*nodes, *renames.values()}]
+    renames |= match_names([name for name in names_in_use(study) if name not in nodes], spare, near)
+    spare = [name for name in spare if name not in {*study.names, *renames.values()}]
+    renames |= same_names([n for n in study.names if n not in {*table.names, *renames}], spare)
+    for name, column in renames.items():
+        table = table.edited(column, name=name, label=table[column].title)
+    old = {column.name: column for column in study.table.columns} if study.table else {}
+    table = Table(tuple(_as_chosen(c, old[c.name]) if c.name in old else c for c in table.columns))
+    study = with_table(
+        replace(study, source=loaded.source, reading=loaded.reading, given=given), table
     )
-    study = replace(study, knowledge=study.knowledge.among(study.names))
-    # A contrast of text values is held as codes, which may now stand for others.
-    analyses = (replace(a, options=replace(a.options, contrast=None)) for a in study.analyses)
-    study = replace(study, analyses=tuple(analyses))
-    return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
+    return replace(study, knowledge=study.knowledge.among(study.names))
 
 
-def _choices(old: Column, new: Column) -> dict[str, Any]:
-    """What the user had said of a column. Its type and use hold only if it reads the same."""
-    fields = ["label", "description", "transform"]
+def names_in_use(study: Study) -> list[str]:
+    """Those that the user's work speaks of: the queries, the knowledge and the answers."""
+    asked = (name for analysis in study.analyses for name in analysis.query)
+    answered = (name for answer in study.answers for name in answer.names)
+    return list(dict.fromkeys([*asked, *study.knowledge.names, *answered]))
+
+
+def _as_chosen(new: Column, old: Column) -> Column:
+    """With what the user had said of it. Its type and use hold only if it reads the same."""
+    new = replace(
+        new,
+        label=old.label or new.label,
+        description=old.description or new.description,
+        transform=old.transform,
+        left_out=BY_CHOICE if old.left_out == BY_CHOICE else new.left_out,
+    )
+    if old.levels and set(old.levels) == set(new.levels):
+        new = replace(new.reordered(old.levels), ordered=old.ordered)
     if old.levels == new.levels and np.array_equal(old.values, new.values, equal_nan=True):
-        return {name: getattr(old, name) for name in [*fields, "kind", "left_out"]}
-    fields += ["left_out"] * (old.left_out == BY_CHOICE)
-    return {name: getattr(old, name) or getattr(new, name) for name in fields}
+        return replace(old, label=new.label, description=new.description, suspects=new.suspects)
+    return new
 
 
 def with_graph(
@@ -90,7 +128,8 @@ def with_graph(
 ) -> Study:
     """Start from an imported graph, with its nodes matched to the table's columns."""
     notes = []
-    require_consistent(document.graph)
+    # Where a search couldn't tell a collider, the graph may well need one that it doesn't show.
+    require_consistent(document.graph, new_colliders=bool(document.ambiguous))
     if study.table:
         measured = [name for name in document.graph.nodes if name not in document.latent]
         document = document.renamed(match_nodes(measured, study.table.names, near))
@@ -100,21 +139,52 @@ def with_graph(
     graph = document.graph
     start = Start(
         graph,
-        Origin.LEARNED if document.learned else Origin.IMPORTED,
+        Origin.LEARNED if document.learned or document.ambiguous else Origin.IMPORTED,
         given=graph.marked(Mark.DIRECTED),
         roles=dict.fromkeys(document.randomised, Role.RANDOMISED)
         | dict.fromkeys(document.latent, Role.UNMEASURED)
         | dict.fromkeys(document.selected, Role.SELECTED),
         ancestral=document.ancestral,
-        notes=tuple(notes),
+        notes=(*notes, *_mark_notes(document)),
+        exposures=document.exposures,
+        outcomes=document.outcomes,
+        adjusted=document.adjusted,
     )
-    if document.learned:  # Any arrow beyond its equivalence class came from an answer.
+    if document.learned and not document.ambiguous:
+        # Any arrow beyond its equivalence class came from an answer.
         start = replace(start, given=tuple(sorted(set(graph.edges) - set(cpdag(graph).edges))))
     study = replace(study, given=as_class(start) if as_cpdag else start, layout=_spread(document))
-    queries = study.query, Query(document.x or "", document.y or "")
-    return study.asking(
-        next((q for q in queries if q and len(set(q) & set(graph.nodes)) == 2), None)
-    )
+    own = Query(document.x or "", document.y or "")
+    queries = (query for query in (study.query, own) if query)
+    study = study.asking(next((q for q in queries if len(set(q) & set(graph.nodes)) == 2), None))
+    if document.adjusted and study.query == own and study.options.adjust is None:
+        return study.with_options(replace(study.options, adjust=document.adjusted))
+    return study
+
+
+def _mark_notes(document: Document) -> list[str]:
+    """What becomes of the marks that a study has no exact counterpart of."""
+    notes = []
+    for role, names in ("exposure", document.exposures), ("outcome", document.outcomes):
+        if len(names) > 1:
+            notes.append(
+                f"The graph marks {len(names)} {role}s, {listed(names)}. Whichway takes one at a "
+                f"time, {names[0]} unless you choose another, and says nothing of them jointly."
+            )
+    if document.adjusted:
+        marked = f"The graph marks {listed(document.adjusted)} as adjusted for"
+        notes.append(
+            f"{marked}. For the effect of {document.x} on {document.y}, that is taken as your set."
+            if document.x and document.y
+            else f"{marked}, but not in which effect, so the set is chosen afresh."
+        )
+    if document.ambiguous:
+        triples = listed(f"{a} – {b} – {c}" for a, b, c in document.ambiguous)
+        notes.append(
+            f"The search that made the graph couldn't tell whether the arrows meet in {triples}. "
+            "So the graph is not taken on trust: ask the expert about those links."
+        )
+    return notes
 
 
 def as_class(start: Start) -> Start:

@@ -42,6 +42,10 @@ class Start:
     redundant: tuple[Redundancy, ...] = ()
     """The columns that it was learned without."""
     stability: tuple[tuple[Edge, float], ...] = ()
+    exposures: tuple[str, ...] = ()
+    """As its file marked them, like the next two. They are kept to be written out again."""
+    outcomes: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

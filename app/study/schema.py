@@ -67,6 +67,9 @@ class Start(Struct):
     notes: tuple[str, ...] = ()
     redundant: tuple[Redundancy, ...] = ()
     stability: tuple[tuple[Edge, float], ...] = ()
+    exposures: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
 
 
 class Tier(Struct):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.session import jobs
 from app.session.mapped import mapped, remove_unused
@@ -16,14 +16,25 @@ from app.session.results import Results
 from app.session.tasks import Task
 from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
-from app.study.opening import is_study, open_any, open_table, with_graph, with_new_data
+from app.study.opening import (
+    is_study,
+    names_in_use,
+    open_any,
+    open_table,
+    with_graph,
+    with_new_data,
+)
 from app.study.recovery import recover
+from app.study.sharing import save_merged
 from app.window import dialogs
+from core.errors import counted, listed
+from core.files import WhichEncoding
 from core.formats import Coding, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.formats.matching import NearMisses
 from core.formats.matrix import WhichCoding
 from core.graph import Graph
+from core.knowledge.log import Log
 from core.tables.codebook import read_codebook
 from core.tables.layout import Reading
 from core.tables.numbers import WhichDecimal
@@ -73,7 +84,7 @@ class Files(QObject):
             self._read(path, Reading(), None, partial(self._attached, path), open_table)
 
     def reread(self) -> None:
-        path = self._table_paths.get(self._session.study.fingerprint) or dialogs.file_to_open(
+        path = self._table_paths.get(self._session.study.source) or dialogs.file_to_open(
             self._window, f"Where is {self._session.study.source}?", dialogs.TABLE_FILES
         )
         if path and (reading := dialogs.edit_reading(self._window, self._session.study.reading)):
@@ -110,19 +121,36 @@ class Files(QObject):
             self.done.emit(f"Described {len(entries)} of {len(names)} variables.")
 
     def save(self, choose: bool = False) -> None:
+        self._finish_typing()
         if path := self._where_to_save(choose):
             self.save_to(path)
 
     def save_to(self, path: Path) -> None:
         """In the background. What is edited meanwhile stays unsaved."""
-        study, mark = self._session.study, self._session.mark()
+        saved = partial(self._saved, path, self._session.mark(), self._session.study)
+        self.start(saved, self.failed.emit, *self._saving(path))
 
-        def saved(_: None) -> None:
-            self._session.saved(path, mark)
-            self.done.emit(f"Saved {path.name}.")
-            self._remember(path)
+    def _saving(self, path: Path) -> tuple[Any, ...]:
+        """The job that saves. Any file but the study's own, the user has agreed to replace."""
+        session = self._session
+        if session.path and path.resolve() == session.path.resolve():
+            return save_merged, session.study, path, session.seen
+        return file.save, session.study, path
 
-        self.start(saved, self.failed.emit, file.save, study, path)
+    def _saved(self, path: Path, mark: tuple[int, int], study: Study, theirs: Log | None) -> None:
+        self._session.saved(path, mark, study, theirs or ())
+        self.done.emit(f"Saved {path.name}.")
+        if theirs:
+            self.told.emit(
+                f"{path.name} had been saved from elsewhere meanwhile. Its "
+                f"{counted(len(theirs), 'change')} to the answers and yours are all kept."
+            )
+        self._remember(path)
+
+    def _finish_typing(self) -> None:
+        """A field hands its text over when it loses the focus, which a shortcut doesn't take."""
+        if isinstance(field := self._window.focusWidget(), QLineEdit) and field.isModified():
+            field.editingFinished.emit()
 
     def _where_to_save(self, choose: bool) -> Path | None:
         if self._session.path and not choose:
@@ -132,38 +160,36 @@ class Files(QObject):
         )
 
     def may_leave(self) -> bool:
+        self._finish_typing()
         if not self._session.unsaved:
             return True
         decision = dialogs.decide(
             self._window, f"Save your work on “{self._session.study.title}”?", ["Save", "Discard"]
         )
         if decision == "Save" and (path := self._where_to_save(choose=False)):
-            file.save(self._session.study, path)  # Here and now, since the study is about to go.
-            self._session.saved(path, self._session.mark())
-            self._remember(path)
+            save, *arguments = self._saving(path)  # Here and now, since the study is about to go.
+            self._saved(path, self._session.mark(), self._session.study, save(*arguments))
             return True
         return decision == "Discard"
 
-    def begin(self, path: Path | None) -> None:
-        """Reopen any work that a crash interrupted, and then the file that was asked for."""
-        self._results.warm_up()
-        for folder in self._session.orphans()[:1]:
-            try:
-                self._session.open(mapped(recover(folder), self._session.tables), unsaved=True)
-            except (OSError, LookupError, ValueError) as error:
-                aside = folder.rename(folder.parent.with_name(f"unreadable-{folder.name}"))
-                self.told.emit(
-                    f"Work from a crash could not be read ({error}). It is kept in {aside}."
-                )
-                continue
-            if self._session.is_backed_up():
-                shutil.rmtree(folder, ignore_errors=True)
-            self.told.emit(
-                "Whichway did not close properly. Your work has been recovered, and is "
-                "not yet saved."
+    def recover(self, folder: Path) -> None:
+        """Reopen the work that a crash interrupted."""
+        try:
+            study = recover(folder)
+        except (OSError, LookupError, ValueError) as error:
+            aside = folder.rename(folder.parent.with_name(f"unreadable-{folder.name}"))
+            self.told.emit(f"Work from a crash could not be read ({error}). It is kept in {aside}.")
+            return
+        self._session.open(mapped(study, self._session.tables), unsaved=True)
+        if self._session.is_backed_up():
+            shutil.rmtree(folder, ignore_errors=True)
+        outcome = "Your work has been recovered, and is not yet saved."
+        if study.fingerprint and study.table is None:
+            outcome = (
+                "Your answers have been recovered, but not the table, of which no copy could be "
+                f"made. Attach {study.source or 'it'} again, and then save."
             )
-        if path:
-            self.open(path)
+        self.told.emit(f"Whichway did not close properly. {outcome}")
 
     @property
     def stem(self) -> str:
@@ -182,7 +208,7 @@ class Files(QObject):
             if isinstance(error, WhichCoding):
                 if chosen := dialogs.choose_coding(self._window):
                     self._read(path, reading, chosen, then, reader)
-            elif isinstance(error, WhichDecimal):
+            elif isinstance(error, WhichDecimal | WhichEncoding):
                 if revised := dialogs.edit_reading(self._window, reading, str(error)):
                     self._read(path, revised, coding, then, reader)
             else:
@@ -204,12 +230,18 @@ class Files(QObject):
             remove_unused(self._session.tables)
             if path:
                 self._remember(path)
-                self._table_paths |= {} if is_study(path) else {study.fingerprint: path}
+                self._table_paths |= {} if is_study(path) else {study.source: path}
 
     def _attached(self, path: Path, loaded: Study) -> None:
-        self._match("Change the table", partial(with_new_data, self._session.study, loaded))
-        if self._session.study.source == loaded.source:
-            self._table_paths[self._session.study.fingerprint] = path
+        before = self._session.study
+        self._match("Change the table", partial(with_new_data, before, loaded))
+        if (study := self._session.study) is not before:
+            self._table_paths[loaded.source] = path
+            if gone := [name for name in names_in_use(before) if name not in study.names]:
+                self.told.emit(
+                    f"The new table lacks {listed(gone)}, so what you said of them no longer "
+                    "applies. Undo brings the old table back."
+                )
 
     def _match(self, text: str, combine: Callable[[bool | None], Study]) -> None:
         """Bring a graph and a table together, asking about names that nearly match."""

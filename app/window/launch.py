@@ -4,14 +4,27 @@ import gc
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app.system import require_qt
 from core.errors import InputError
+
+if TYPE_CHECKING:
+    from app.window.main_window import MainWindow
 
 
 def launch(path: Path | None) -> int:
     if path and not path.is_file():
         raise InputError(f"There is no file {path}.")
+    return _run(path)
+
+
+def main() -> None:
+    """The `whichway-window` command, which on Windows opens no console to print errors in."""
+    sys.exit(_run(Path(sys.argv[1]) if sys.argv[1:] else None))
+
+
+def _run(path: Path | None) -> int:
     require_qt(on_screen=True)
     gc.disable()  # Starting makes many objects and no garbage.
     from PySide6.QtCore import QStandardPaths, QTimer
@@ -21,11 +34,32 @@ def launch(path: Path | None) -> int:
 
     application = QApplication(["whichway"], applicationName="Whichway")
     usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    window = MainWindow(Path(os.environ.get("WHICHWAY_HOME") or usual))
+    home = Path(os.environ.get("WHICHWAY_HOME") or usual)
+    windows = [MainWindow(home)]
+
+    def report(kind: object, error: BaseException, trace: object) -> None:
+        showing = [window for window in windows if window.isVisible()] or windows
+        max(showing, key=MainWindow.isActiveWindow).report(error)
+
     # Qt hands any error in a click's handler to this hook, so each is reported in one way.
-    sys.excepthook = lambda kind, error, trace: window.report(error)
-    window.show()
+    sys.excepthook = report
+    windows[0].show()
     gc.freeze()
     gc.enable()
-    QTimer.singleShot(50, lambda: window.files.begin(path))
+    QTimer.singleShot(50, lambda: windows.extend(begin(windows[0], home, path)))
     return application.exec()
+
+
+def begin(first: "MainWindow", home: Path, path: Path | None) -> list["MainWindow"]:
+    """Give a window to each study that a crash interrupted, and to the file. Returns new ones."""
+    orphans = first.session.orphans()
+    others = [type(first)(home) for _ in range(len(orphans) + bool(path) - 1)]
+    windows = [first, *others]
+    for window in windows:
+        window.show()
+        window.results.warm_up()
+    for window, folder in zip(windows, orphans, strict=False):
+        window.files.recover(folder)
+    if path:
+        windows[-1].files.open(path)
+    return others

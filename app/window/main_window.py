@@ -47,8 +47,9 @@ class MainWindow(QMainWindow):
         self._dark = bool(self._settings.value("dark", theme.system_is_dark(), bool))
         self.setWindowIcon(theme.icon())
 
-        self.session = Session(home / "recovery")
-        self.results = results = Results(self.session, Loop(self).post, node_size)
+        post = Loop(self).post
+        self.session = Session(home / "recovery", post)
+        self.results = results = Results(self.session, post, node_size)
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
         self.exports = Exports(self, results, files)
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
         self.query, self.work = QueryBar(conversation), WorkBar(self)
         self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
         self.dataset = DatasetPanel(results, files.reread, files.attach)
+        self.doubt = Banner("Missing or real?…", self.dataset.settle_codes)
         self.card, self.sorting = Card(conversation), SortingPage(conversation)
         self.board = Board(conversation, self.card)
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
@@ -122,7 +124,7 @@ class MainWindow(QMainWindow):
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._splitter)
         self._stack.addWidget(self.sorting)
-        content = column(self.message, self.outdated, (self._stack, 1))
+        content = column(self.message, self.outdated, self.doubt, (self._stack, 1))
         content.setContentsMargins(8, 2, 8, 0)
         self.setCentralWidget(panel(content))
         self.addToolBar(self.query)
@@ -168,6 +170,7 @@ class MainWindow(QMainWindow):
         self.outdated.tell(
             f"{notice} {failure.args[0] if failure else ''}".strip() * results.out_of_date
         )
+        self.doubt.tell(self.dataset.doubt)
         for part in (
             self.query,
             self.sorting,

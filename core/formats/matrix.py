@@ -16,6 +16,7 @@ class Coding(StrEnum):
     PCALG = "pcalg"
     PCALG_PAG = "pcalg-pag"
     CAUSAL_LEARN = "causal-learn"
+    LINGAM = "lingam"
 
 
 class WhichCoding(InputError):
@@ -34,6 +35,7 @@ def _by_end(codes: dict[str, int], own_end: bool) -> dict[tuple[str, str], tuple
 _ENTRIES = {
     Coding.PLAIN: {("-", ">"): (1, 0), (">", "-"): (0, 1), ("-", "-"): (1, 1)},
     Coding.PCALG: {("-", ">"): (0, 1), (">", "-"): (1, 0), ("-", "-"): (1, 1)},
+    Coding.LINGAM: {("-", ">"): (0, 1), (">", "-"): (1, 0)},
     Coding.PCALG_PAG: _by_end({"o": 1, ">": 2, "-": 3}, own_end=False),
     Coding.CAUSAL_LEARN: _by_end({"-": -1, ">": 1, "o": 2}, own_end=True),
 }

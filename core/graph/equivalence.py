@@ -106,7 +106,7 @@ def without_cycles(graph: Graph, doubtful: Sequence[Edge]) -> Graph:
     return state.to_graph(graph)
 
 
-def require_consistent(graph: Graph) -> None:
+def require_consistent(graph: Graph, *, new_colliders: bool = False) -> None:
     """Refuse a graph that stands for no DAG, naming the edges at fault."""
     if circles := graph.marked(Mark.CIRCLE_ARROW, Mark.CIRCLE_TAIL, Mark.CIRCLES):
         raise InputError(
@@ -118,7 +118,7 @@ def require_consistent(graph: Graph) -> None:
     lines = {edge.pair for edge in graph.marked(Mark.UNDIRECTED)}
     if twice := [edge for edge in graph.marked(Mark.DIRECTED) if edge.pair in lines]:
         raise InputError(f"The graph has {listed(twice)} both as an arrow and as undirected.")
-    if repairs := extend(graph)[1]:
+    if not new_colliders and (repairs := extend(graph)[1]):
         stuck = listed(f"{a} -- {b}" for a, _, b in repairs)
         raise InputError(
             "No DAG is consistent with the graph: every way to orient it makes a cycle or "

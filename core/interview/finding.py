@@ -14,6 +14,7 @@ from core.identification.estimand import BackDoor, Estimand
 from core.interview.interview import Interview
 from core.progress import Progress, silent
 from core.tables import Table
+from core.tables.codes import require_plain
 
 Span = tuple[float, float]
 
@@ -61,6 +62,8 @@ def fit(
         yield Fits()
         return
     query, options = request.query, request.options
+    sets = [each.adjust for each in request.estimands if isinstance(each, BackDoor)]
+    require_plain(table, query, {name for names in sets for name in names})
     done = {effect.estimand: effect for effect in known}
     first, *others = request.estimands
     first = _tightest(table, request) if request.substitutes else first

@@ -54,9 +54,16 @@ def codes_by_column(entries: Iterable[str], names: Collection[str]) -> dict[str,
     return codes
 
 
-def with_codes(table: Table, missing: Iterable[str] = (), real: Iterable[str] = ()) -> Table:
+def with_codes(table: Table, missing: Collection[str] = (), real: Collection[str] = ()) -> Table:
     """Take the user's word on which codes are missing values and which are real ones."""
     absent, present = codes_by_column(missing, table.names), codes_by_column(real, table.names)
+    for entry in real:
+        name, _, code = entry.rpartition("=")
+        holders = [table[name]] if name else table.columns
+        if all(without(column, [code]) is column for column in holders):
+            raise InputError(
+                f"The table no longer has {entry}. To get it back, read the table's file again."
+            )
     columns = []
     for column in table.columns:
         settled = _numbers([*absent[column.name], *present[column.name]])
@@ -79,7 +86,7 @@ def without(column: Column, codes: Collection[str]) -> Column:
         return column
     moved = column.reordered([*kept, *(level for level in column.levels if level in codes)])
     values = np.where(moved.values < len(kept), moved.values, np.nan)
-    return replace(column, values=values, levels=tuple(kept))
+    return replace(moved, values=values, levels=tuple(kept), ordered=column.ordered)
 
 
 def without_plain_codes(
@@ -98,10 +105,11 @@ def without_plain_codes(
     shown = listed(
         f'{code:.10g} ("{labels[code]}")' if code in labels else f"{code:.10g}" for code in plain
     )
+    entry = f"{column.name}={plain[0]:.10g}"
     notes.append(
         f"{column.name} has {shown} in {counted(result.missing - column.missing, 'row')}, "
         "read as missing. "
-        f"If it is a real value, say so: {_option('--not-missing', column.name, plain[0])}"
+        f"If it is a real value, say so: {_option('--not-missing', entry)}"
     )
     return result
 
@@ -129,24 +137,31 @@ def suspicion(column: Column) -> str:
     )
 
 
+def entries(column: Column) -> list[str]:
+    """Its suspects, as `with_codes` takes them."""
+    return [f"{column.name}={code:.10g}" for code in column.suspects]
+
+
 def remedy(columns: Iterable[Column]) -> str:
-    options = (_option("--missing", c.name, code) for c in columns for code in c.suspects)
+    options = (_option("--missing", entry) for column in columns for entry in entries(column))
     return f"If so, give {' '.join(options)}. For a real value, give --not-missing instead."
 
 
-def require_plain(table: Table, query: Iterable[str], adjusted: Iterable[str] = ()) -> None:
+def require_plain(table: Table, query: Collection[str], adjusted: Collection[str] = ()) -> None:
     """Refuse to estimate an effect from values that may be codes.
 
     In a column that is only adjusted for, zeros pass: they are too mild to swamp the other values,
     and mark their rows much as an indicator of missingness would.
     """
-    names = [*query, *(name for name in adjusted if any(table[name].suspects))]
-    if columns := [table[name] for name in names if table[name].suspects]:
-        raise WhichCode(" ".join([*map(suspicion, columns), remedy(columns)]))
+    doubted = [column for column in table.columns if column.suspects]
+    columns = [c for c in doubted if c.name in query or (c.name in adjusted and any(c.suspects))]
+    if columns:
+        error = WhichCode(" ".join(map(suspicion, columns)))
+        error.add_note(remedy(columns))  # For the command line. The window has buttons.
+        raise error
 
 
-def _option(flag: str, name: str, code: float) -> str:
-    entry = f"{name}={code:.10g}"
+def _option(flag: str, entry: str) -> str:
     return f"{flag} {entry}" if re.fullmatch(r"[\w.=-]+", entry) else f'{flag} "{entry}"'
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from core.tables.table import Column, Table
 
 _FEWEST_ROWS = 20
+_TELLING_COLUMNS = 3
+"""In most large tables, so few already tell all the rows apart."""
 _NEAR_SHARE = 0.1
 """Chance makes more rows that differ in one column than rows that differ in none. Copying makes
 hardly any, so repeats are put down to it if near ones are fewer than this share of them."""
@@ -17,6 +19,8 @@ def copied_rows(table: Table) -> int:
     """How many rows repeat an earlier one, or 0 if chance can explain them."""
     columns = table.used
     if len(columns) < 2:
+        return 0
+    if np.diff(np.sort(_row_keys(columns[:_TELLING_COLUMNS]))).all():
         return 0
     keys = _row_keys(columns)
     distinct, first, counts = np.unique(keys, return_index=True, return_counts=True)

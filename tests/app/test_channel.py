@@ -53,5 +53,5 @@ def test_a_large_table_travels_by_its_place_and_a_crash_leaves_no_copy(tmp_path)
     np.testing.assert_equal(part, values[1, 5:50:2])
 
     del study, again
-    Session(tmp_path).close()
+    Session(tmp_path, print).close()
     assert not list(tmp_path.iterdir())

@@ -21,7 +21,7 @@ class Front:
 
     def __init__(self, folder):
         self.calls = queue.SimpleQueue()
-        self.session = Session(folder)
+        self.session = Session(folder, self.calls.put)
         self.results = Results(self.session, self.calls.put, lambda title: (80, 40))
         self.conversation = Conversation(self.results)
 

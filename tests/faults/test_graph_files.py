@@ -83,7 +83,7 @@ def test_a_matrix_of_weights_is_read_once_its_direction_is_given():
     text = ",a,b,c\na,0,0,0\nb,1.7,0,0\nc,0,-1,0\n"
     with pytest.raises(WhichCoding, match="LiNGAM"):
         parse_graph(text)
-    assert parse_graph(text, Coding.PCALG).graph == graph("a -> b, b -> c")
+    assert parse_graph(text, Coding.LINGAM).graph == graph("a -> b, b -> c")
     assert parse_graph(text, Coding.PLAIN).graph == graph("b -> a, c -> b", "abc")
 
 

@@ -8,6 +8,7 @@ from core.graph import Edge, Mark, Pair
 from core.graph.bits import reach
 from core.interview.interview import Interview
 from core.knowledge.orientation import Orientation, Source
+from core.problems import doubts
 
 _RULES = {
     1: "the other way would make two unlinked causes meet, which the data would have shown",
@@ -71,9 +72,14 @@ def about_pair(study: Study, interview: Interview, ends: Pair) -> str:
 
 
 def table_notes(study: Study) -> list[str]:
-    """What was dropped on reading the table, and the columns that are not in use."""
-    unused = (column for column in study.require_table().columns if column.left_out)
-    return [*study.reading.notes, *(f"{c.name} is left out: {c.left_out}." for c in unused)]
+    """What may be wrong with the table, what was dropped on reading it, and what is not in use."""
+    table = study.require_table()
+    unused = (f"{c.name} is left out: {c.left_out}." for c in table.columns if c.left_out)
+    return [
+        *(f"{each.text} {each.remedy}" for each in doubts(table)),
+        *study.reading.notes,
+        *unused,
+    ]
 
 
 def graph_notes(study: Study) -> list[str]:

@@ -21,9 +21,11 @@ from core.errors import InputError
 T = TypeVar("T")
 
 TABLE_FILES = (
-    "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.parquet);;All files (*)"
+    "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.parquet *.gz);;All files (*)"
 )
-GRAPH_FILES = "Graphs (*.txt *.dagitty *.dot *.gv *.graphml *.json *.csv *.bif);;All files (*)"
+GRAPH_FILES = (
+    "Graphs (*.txt *.dagitty *.dot *.gv *.graphml *.json *.csv *.gml *.bif *.gz);;All files (*)"
+)
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | None:

@@ -10,6 +10,25 @@ from app.window.widgets import choice
 from core.formats import Coding
 from core.tables.layout import SEPARATORS, Reading
 
+_ENCODINGS = {
+    "utf-8": "Unicode",
+    "utf-16": "Unicode",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac-roman": "Old Macintosh",
+}
+
 
 def choose_coding(parent: QWidget) -> Coding | None:
     meanings = (
@@ -17,6 +36,7 @@ def choose_coding(parent: QWidget) -> Coding | None:
         "The column causes the row (pcalg's CPDAG)",
         "pcalg's PAG",
         "causal-learn's",
+        "LiNGAM's weights",
     )
     coding = choice("", zip(meanings, Coding, strict=True))
     return form(
@@ -36,26 +56,46 @@ def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading
     decimal = choice("", [automatic, ("Point, as in 1,234.5", "."), ("Comma, as in 1.234,5", ",")])
     header = choice("", [automatic, ("There is none", 0), *((f"Row {k}", k) for k in range(1, 51))])
     sheet = choice("", [(name, name) for name in reading.sheets])
-    missing = QLineEdit(
-        " ".join(reading.missing), placeholderText="Such as -999, with spaces between"
-    )
+    known = {reading.encoding or "utf-8": "As it was read"} | _ENCODINGS
+    encoding = choice("", [automatic, *((f"{use} ({name})", name) for name, use in known.items())])
+    missing = QLineEdit("; ".join(reading.missing), placeholderText="Such as -999; glucose=0")
+    real = QLineEdit("; ".join(reading.not_missing), placeholderText="Such as continent=NA")
     sheet.select(reading.sheet)
     for field, value in (
         (separator, reading.separator),
         (decimal, reading.decimal),
         (header, reading.header),
+        (encoding, reading.encoding),
     ):
         field.select(value)
     # What held for one sheet or separator says nothing of another.
     for source, field in product((sheet, separator), (decimal, header)):
         source.currentIndexChanged.connect(partial(lambda field, _: field.select(None), field))
-    fields = {"Sheet": sheet} if reading.sheets else {"Separator": separator}
+    fields = {"Sheet": sheet} if reading.sheets else {"Separator": separator, "Letters": encoding}
     return form(
         parent,
         "How to read the file",
-        {**fields, "Decimal mark": decimal, "Row of names": header, "Also missing": missing},
+        {
+            **fields,
+            "Decimal mark": decimal,
+            "Row of names": header,
+            "Also missing": missing,
+            "Not missing": real,
+        },
         lambda: Reading(
-            separator.value, decimal.value, header.value, sheet.value, tuple(missing.text().split())
+            separator.value,
+            decimal.value,
+            header.value,
+            sheet.value,
+            missing=_entries(missing.text()),
+            not_missing=_entries(real.text()),
+            encoding=encoding.value,
         ),
         reason or f"It was read as {reading.describe()}.",
     )
+
+
+def _entries(text: str) -> tuple[str, ...]:
+    """Semicolons part them, since a column's name may have spaces. So may spaces part bare codes."""
+    parts = ([part.strip()] if "=" in part else part.split() for part in text.split(";"))
+    return tuple(entry for entries in parts for entry in entries)

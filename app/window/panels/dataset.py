@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
 
 from app.reporting.phrases.reasons import graph_notes
 from app.session.results import Results
+from app.study.mending import without_repeats
+from app.window.dialogs.columns import settle_codes
 from app.window.panels.editor import VariableEditor
 from app.window.panels.variables import VariableList
 from app.window.widgets import (
@@ -34,6 +36,7 @@ from app.window.widgets import (
 )
 from core.problems import Problem
 from core.tables import Table
+from core.tables.codes import WhichCode, suspicion
 
 _MOST_PROBLEMS = 40
 _FEW = 12
@@ -137,6 +140,20 @@ class DatasetPanel(QWidget):
         remarks = [*study.reading.notes, *graph_notes(study)]
         self._show_problems(self._results.problems.value or [], remarks)
 
+    @property
+    def doubt(self) -> str:
+        """What must be settled before there can be an effect, in either workspace."""
+        study = self._session.study
+        if isinstance(error := self._results.fits.error, WhichCode):
+            return str(error)
+        columns = study.table.columns if study.table else ()
+        asked = [each for each in columns if each.suspects and each.name in (study.query or ())]
+        return " ".join(map(suspicion, asked))
+
+    def settle_codes(self) -> None:
+        if study := settle_codes(self, self._session.study):
+            self._session.edit("Say which values are missing", study)
+
     def select(self, name: str) -> None:
         self.variables.select(name)
 
@@ -149,16 +166,24 @@ class DatasetPanel(QWidget):
         self._listed, parts = (problems, remarks), list[QWidget]()
         for problem in problems[:_MOST_PROBLEMS]:
             parts.append(label(problem.text))
-            if names := problem.leave_out or problem.restore:
-                text = (
-                    f"Leave out {shorten(self, names[0], 130)}"
-                    if problem.leave_out
-                    else "Use it anyway"
-                )
-                parts.append(
-                    button(text, partial(self.variables.use, names, bool(problem.restore)), "link")
-                )
+            if mend := self._mend(problem):
+                parts.append(button(*mend, "link"))
         notes = (
             [label("Notes", "progress"), *map(label, remarks[:_MOST_PROBLEMS])] if remarks else []
         )
         refill(self._problems, [*(parts or [label("None found.", "muted")]), *notes])
+
+    def _mend(self, problem: Problem) -> tuple[str, Callable[[], None]] | None:
+        if problem.suspect:
+            return "Missing or real?…", self.settle_codes
+        if problem.repeats:
+            return "Drop the repeats", self._drop_repeats
+        if problem.restore:
+            return "Use it anyway", partial(self.variables.use, problem.restore, True)
+        if names := problem.leave_out:
+            text = f"Leave out {shorten(self, names[0], 130)}"
+            return text, partial(self.variables.use, names, False)
+        return None
+
+    def _drop_repeats(self) -> None:
+        self._session.edit("Drop repeated rows", without_repeats(self._session.study))

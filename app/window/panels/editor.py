@@ -10,12 +10,21 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from app.session.layout import after_resizing
 from app.session.session import Session
+from app.study.mending import with_order
 from app.window import theme
 from app.window.canvas.nodes import node_sizes
-from app.window.widgets import choice, column, label, shorten
+from app.window.dialogs.columns import order_levels
+from app.window.widgets import button, choice, column, label, row, shorten
 from core.tables import Column, Kind, Transform
+from core.tables.kinds import MOST_LEVELS
 
 _MOST_COUNTED = 50_000
+_BINARY = [("Binary", (Kind.BINARY, False))]
+_KINDS = [
+    ("Continuous", (Kind.CONTINUOUS, False)),
+    ("Categorical", (Kind.CATEGORICAL, False)),
+    ("Ordered categories", (Kind.CATEGORICAL, True)),
+]
 
 
 class Histogram(QWidget):
@@ -71,7 +80,8 @@ class VariableEditor(QWidget):
         self.description.editingFinished.connect(
             lambda: self._set("description", self.description.text().strip())
         )
-        self.kind = choice("Type", chosen=lambda kind: self._set("kind", kind))
+        self.kind = choice("Type", chosen=self._set_kind)
+        self.order = button("Order the levels…", self._order_levels, "link")
         self.transform = choice(
             "Transform for learning the graph",
             [(t.capitalize(), t) for t in Transform],
@@ -90,7 +100,9 @@ class VariableEditor(QWidget):
             form.addRow(text, field)
         self._tier_caption = label(wrap=False)
         form.addRow(self._tier_caption, self.tier)
-        self.setLayout(column(self.histogram, self._facts, form, margin=6, spacing=3))
+        self.setLayout(
+            column(self.histogram, self._facts, form, row(self.order, None), margin=6, spacing=3)
+        )
 
     def show_column(self, data: Column, selected: list[str]) -> None:
         """A tier is given to all that are `selected`."""
@@ -118,9 +130,9 @@ class VariableEditor(QWidget):
         for field, text in (self.label, data.label), (self.description, data.description):
             field.setText(text)
             field.setCursorPosition(0)
-        kinds = [data.kind] if data.kind is Kind.BINARY else [Kind.CONTINUOUS, Kind.CATEGORICAL]
-        self.kind.offer((kind.capitalize(), kind) for kind in kinds)
-        self.kind.select(data.kind)
+        self.kind.offer(_BINARY if data.kind is Kind.BINARY else _KINDS)
+        self.kind.select((data.kind, data.ordered and data.kind is Kind.CATEGORICAL))
+        self.order.setVisible(1 < len(data.levels) <= MOST_LEVELS)
         self.transform.select(data.transform)
         self.transform.setEnabled(data.kind is Kind.CONTINUOUS)
 
@@ -134,6 +146,28 @@ class VariableEditor(QWidget):
             sizes = node_sizes(study, study.names)
             study = replace(study, layout=after_resizing(study.layout, data.name, sizes))
         self._session.edit(f"Change the {field} of {data.name}", study)
+
+    def _set_kind(self, chosen: tuple[Kind, bool]) -> None:
+        data, (kind, ordered) = self._column, chosen
+        if data is None or chosen == (data.kind, data.ordered):
+            return
+        self._column = None  # A refused change is then put back.
+        if ordered and data.levels:
+            self._ask_order(data)
+        else:
+            study = self._session.study.with_column(data.name, kind=kind, ordered=ordered)
+            self._session.edit(f"Change the type of {data.name}", study)
+
+    def _order_levels(self) -> None:
+        if self._column:
+            self._ask_order(self._column)
+
+    def _ask_order(self, data: Column) -> None:
+        if levels := order_levels(self, data):
+            study = with_order(self._session.study, data.name, levels)
+            self._session.edit(f"Order the levels of {data.name}", study)
+        else:
+            self.show_column(data, self._selected)
 
     def _set_tier(self, rank: int | None) -> None:
         self._session.edit("Change a tier", self._session.study.with_tier(self._selected, rank))

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from app.study import file
+from app.window.launch import begin
 from tests.app.window.driver import wait_until
 from tests.notation import ROOT
 
@@ -94,7 +95,7 @@ def test_every_answer_is_recovered_after_a_kill_and_closing_asks_first(fresh, tm
     )
     assert ended.returncode not in (0, 1)
     user, window = fresh, fresh.window
-    window.files.begin(None)
+    assert not begin(window, tmp_path / "home", None)
     user.wait()
     assert (
         user.log == ["coffee -> sleep", "coffee -> workload"]

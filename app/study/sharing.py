@@ -1,0 +1,45 @@
+"""One study file, and several hands on it: two windows, or a window and the command line."""
+
+import heapq
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from app.study import file
+from app.study.model import Study
+from core.knowledge.answers import Answer
+from core.knowledge.log import Entry, Log, standing
+from core.progress import Progress, silent
+
+
+def save_merged(
+    study: Study, path: Path, seen: Collection[str] = (), progress: Progress = silent
+) -> Log:
+    """Save over the study's own file, keeping what others have logged in it, and return that.
+
+    An entry that was `seen` there before, and that the study no longer has, was undone.
+    """
+    known = {*seen, *(entry.id for entry in study.log)}
+    on_disk = file.peek(path).log if path.exists() else ()
+    theirs = tuple(entry for entry in on_disk if entry.id not in known)
+    file.save(with_entries(study, theirs), path, progress)
+    return theirs
+
+
+def with_entries(study: Study, entries: Log) -> Study:
+    """Each in its place by time, so that a later answer replaces an earlier one as usual."""
+    own = {entry.id for entry in study.log}
+    if not (new := [entry for entry in entries if entry.id not in own]):
+        return study
+    return replace(study, log=tuple(heapq.merge(study.log, new, key=_moment)))
+
+
+def answers_lost(study: Study, path: Path) -> list[Answer]:
+    """Those in the file that saving another study over it would wipe. Repeated ones are not."""
+    ours = {(str(entry), entry.expert) for entry in study.log if isinstance(entry, Answer)}
+    return [each for each in standing(file.peek(path).log) if (str(each), each.expert) not in ours]
+
+
+def _moment(entry: Entry) -> float:
+    return datetime.fromisoformat(entry.time).timestamp() if entry.time else 0
