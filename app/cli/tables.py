@@ -31,7 +31,7 @@ def inspect(table: TablePath, reading: TableOptions, out: Output) -> None:
     columns = [
         {
             "name": c.name,
-            "type": "ignored" if c.left_out else c.kind,
+            "type": _type(c),
             "ordered": c.ordered,
             "missing": c.missing,
             "mean": _mean(c),
@@ -43,10 +43,7 @@ def inspect(table: TablePath, reading: TableOptions, out: Output) -> None:
     width = max(map(len, data.names))
     lines = [
         f"{data.rows:,} rows, {len(columns)} columns: {study.reading.describe()}.",
-        *(
-            f"  {c['name']:{width}}  {c['type']:11}  {c['missing']:>7,} missing  {_gist(column)}".rstrip()
-            for c, column in zip(columns, data.columns, strict=True)
-        ),
+        *(_line(column, width) for column in data.columns),
         *problems,
     ]
     facts = {"rows": data.rows, "columns": columns, "problems": problems}
@@ -106,10 +103,15 @@ def example(
     out.finish(study, {"rows": table.rows}, [f"Wrote {study.title} to {path}."])
 
 
-def _gist(column: Column) -> str:
+def _type(column: Column) -> str:
+    return "ignored" if column.left_out else column.kind
+
+
+def _line(column: Column, width: int) -> str:
+    line = f"  {column.name:{width}}  {_type(column):11}  {column.missing:>7,} missing"
     if column.ordered:
-        return " < ".join(map(column.text, column.distinct))
-    return "" if (mean := _mean(column)) is None else f"mean {mean:.6g}"
+        return f"{line}  {' < '.join(map(column.text, column.distinct))}"
+    return line if (mean := _mean(column)) is None else f"{line}  mean {mean:.6g}"
 
 
 def _mean(column: Column) -> float | None:

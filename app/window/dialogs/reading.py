@@ -96,6 +96,6 @@ def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading
 
 
 def _entries(text: str) -> tuple[str, ...]:
-    """Semicolons part them, since a column's name may have spaces. So may spaces part bare codes."""
+    """Semicolons part them, since a column's name may have spaces. Spaces part bare codes."""
     parts = ([part.strip()] if "=" in part else part.split() for part in text.split(";"))
     return tuple(entry for entries in parts for entry in entries)

@@ -4,7 +4,9 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel
 
+from app.study.opening import open_table
 from app.window.canvas.picture import Stroke
+from core.identification import Query
 from core.tables import Kind
 from tests.app.window.user import CONTROL, LEFT, named
 
@@ -123,3 +125,25 @@ def test_a_rule_holds_without_add_and_disables_the_answers_against_it(user):
     user.wait()
     user.press("2")
     assert user.log == [] and user.window.card.answers[0].isEnabled()
+
+
+def test_a_doubtful_code_is_asked_about_and_levels_are_put_in_order(user, tmp_path):
+    rows = "".join(f"{k % 5 + 1 if k % 9 else 9},{k * k % 17},{'abc'[k % 3]}\n" for k in range(90))
+    (path := tmp_path / "survey.csv").write_text("mood,y,ward\n" + rows)
+    window, dataset = user.window, user.window.dataset
+    window.session.open(open_table(path).asking(Query("mood", "y")).configured(trust_graph=True))
+    user.wait()
+    assert "mood has 9 in 10 rows" in window.doubt.text.text()
+    user.will_fill(lambda dialog: None)
+    user.click(window.doubt.button)
+    assert user.study.table["mood"].missing == 10 and not window.doubt.isVisible()
+
+    user.tab(dataset.tabs, "Variables")
+    dataset.select("ward")
+    user.wait()
+    user.will_fill(lambda dialog: user.button("Down", dialog).click())
+    user.click(dataset.editor.order)
+    assert (user.study.table["ward"].levels, dataset.editor.kind.currentText()) == (
+        ("b", "a", "c"),
+        "Ordered categories",
+    )

@@ -3,11 +3,14 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+from app.session.results import Results
 from app.study import file
+from app.study.recovery import WorkingCopy
 from app.window.launch import begin
-from tests.app.window.driver import wait_until
+from tests.app.window.driver import close, wait_until
 from tests.notation import ROOT
 
 
@@ -108,3 +111,28 @@ def test_every_answer_is_recovered_after_a_kill_and_closing_asks_first(fresh, tm
     user.will_fill(lambda dialog: user.button("Save", dialog).click())
     assert window.close() and len(file.load(tmp_path / "kept.whichway").answers) == 2
     assert not list(Path(tmp_path / "home" / "recovery").iterdir())
+
+
+def test_text_that_is_still_being_typed_is_saved(user, tmp_path):
+    editor = user.window.dataset.editor
+    user.tab(user.window.dataset.tabs, "Variables")
+    editor.description.setFocus()
+    editor.description.selectAll()
+    user.bot.keyClicks(editor.description, "Hours a day")
+    user.will_choose(tmp_path / "s.whichway")
+    user.menu("Save")
+    assert file.load(tmp_path / "s.whichway").table["workload"].description == "Hours a day"
+
+
+def test_each_crashed_study_gets_a_window_and_a_lost_table_is_admitted(
+    fresh, coffee, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Results, "warm_up", lambda self: None)
+    for title in "whole", "answers only":
+        folder = tmp_path / "home" / "recovery" / title
+        WorkingCopy(folder, print).keep(replace(coffee, title=title))
+    next(folder.glob("table-*")).unlink()
+    windows = [fresh.window, *begin(fresh.window, tmp_path / "home", None)]
+    told = {window.session.study.title: window.message.text.text() for window in windows}
+    close(windows[1])
+    assert "work has been recovered" in told["whole"] and "not the table" in told["answers only"]
