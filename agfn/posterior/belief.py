@@ -43,7 +43,9 @@ class Belief:
     def __init__(self, draws: Draws, log: Iterable[Answer]) -> None:
         self.draws, target = draws, draws.target
         self.nodes = target.evidence.nodes
-        self.answers = tuple(x for x in standing(log) if {x.a, x.b} <= set(self.nodes))
+        self.log = standing(log)
+        self.answers = tuple(x for x in self.log if {x.a, x.b} <= set(self.nodes))
+        """Those on its own variables."""
         self.graphs = draws.pooled
         """The data's accounts. Without a `witness`, they are taken for the truth."""
 

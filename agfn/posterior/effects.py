@@ -14,8 +14,9 @@ from core.compiled import kernel
 from core.graph import Graph, Mark
 from core.identification import Query
 from core.interview.screening import LEAST_FREE, Regression
-from core.interview.timing import Timing
+from core.interview.timing import Timing, vouched_timing
 from core.knowledge.answers import Answer, Claim, Relation
+from core.knowledge.constraints import Knowledge
 
 _MOST_OUTSIDERS = 8
 """With more variables outside the graphs, they were left out as being far from the query."""
@@ -28,25 +29,24 @@ class Subject:
 
     query: Query
     regression: Regression
-    timing: Mapping[str, Timing]
-    randomised: bool = False
-    """Whether X was."""
+    knowledge: Knowledge
 
 
 def read_effect(belief: Belief, subject: Subject) -> Readings:
     subject.query.check(belief.nodes, "the Bayesian method's variables")
     regression, nodes, rng = subject.regression, belief.nodes, np.random.default_rng(0)
-    said = _said(belief, subject)
+    variables = tuple(regression.blocks)
+    timing = vouched_timing((*nodes, *variables), subject.query.x, subject.knowledge, belief.log)
+    said = _said(belief, subject, timing)
     found = estimands(belief.whole_graphs, said, rng)
 
-    variables = tuple(regression.blocks)
     adjusted = np.zeros((len(found.verdicts), len(variables)), bool)
     few_outside = len(set(variables) - set(nodes)) <= _MOST_OUTSIDERS
     for column, name in enumerate(variables):
         if name in nodes:
             adjusted[:, column] = found.adjusted >> nodes.index(name) & 1
-        elif name in subject.timing:
-            adjusted[:, column] = subject.timing[name] is Timing.EARLIER
+        elif name in timing:
+            adjusted[:, column] = timing[name] is Timing.EARLIER
         elif few_outside and said.doubt:
             adjusted[:, column] = rng.random(len(adjusted)) < 0.5
 
@@ -65,7 +65,7 @@ def read_effect(belief: Belief, subject: Subject) -> Readings:
         estimates,
         errors,
         causes=np.where(found.linked, 1, faint * (found.verdicts != NO_EFFECT)),
-        untimed=tuple(n for n in (subject.query.y, *variables) if n not in subject.timing),
+        untimed=tuple(n for n in (subject.query.y, *variables) if n not in timing),
         unvouched={name: share for name, share in heads.items() if share},
         identified=float(np.mean((found.unvouched == 0) & (found.verdicts != CONFOUNDED))),
         confounded=_with_confounders(belief.whole_graphs[found.verdicts == CONFOUNDED], belief),
@@ -92,15 +92,16 @@ def quick_fits(regression: Regression, adjusted: np.ndarray) -> tuple[np.ndarray
     return (slopes @ regression.contrast)[which], np.sqrt(variance)[which]
 
 
-def _said(belief: Belief, subject: Subject) -> Said:
+def _said(belief: Belief, subject: Subject, timing: Mapping[str, Timing]) -> Said:
     (x, y), index = subject.query, belief.nodes.index
+    randomised = x in subject.knowledge.randomised
 
     def bits(names: Iterable[str]) -> int:
         chosen = np.isin(belief.nodes, list(names))
         return int(chosen @ (np.int64(1) << np.arange(len(chosen))))
 
     def timed(when: Timing) -> int:
-        return bits(name for name, timing in subject.timing.items() if timing is when)
+        return bits(name for name in timing if timing[name] is when)
 
     named = _named_confounders(belief)
     confounders = [
@@ -113,8 +114,8 @@ def _said(belief: Belief, subject: Subject) -> Said:
         index(x),
         index(y),
         timed(Timing.EARLIER),
-        timed(Timing.LATER) | bits([y] if subject.randomised else []),
-        bits(belief.nodes if subject.randomised else vouched),
+        timed(Timing.LATER) | bits([y] if randomised else []),
+        bits(belief.nodes if randomised else vouched),
         np.array(confounders, np.int64),
         belief.witness.doubt if belief.witness else 0.0,
     )

@@ -72,7 +72,7 @@ def rank_questions(
     aimed = strategy is Strategy.QUERY_AIMED
     worthwhile = values >= WORTH_A_SHARE if aimed else bits >= WORTH_BITS
 
-    asked = tuple(belief.answers if asked is None else asked)
+    asked = tuple(belief.log if asked is None else asked)
     done = {answer.pair for answer in asked if answer.claim is not Claim.BEFORE}
     ranked: list[RankedQuestion] = []
     if aimed and readings:
@@ -80,7 +80,7 @@ def rank_questions(
         ranked += _about_confounding(setting, readings, done)
         # How X and Y are linked is what the study is for, and nothing to ask the expert.
         done.add(pair(*readings.query))
-        done |= {pair(*q.pair) for q in ranked if q.question.kind is Kind.CONFOUNDING}
+        done |= {pair(*q.pair) for q in ranked if q.question.confounding}
 
     nodes, is_open = belief.nodes, belief.draws.target.allowed.sum(axis=-1) > 1
     for a, b in sorted(combinations(range(len(nodes)), 2), key=lambda ab: -bits[ab]):
@@ -120,7 +120,7 @@ def _about_confounding(
         ends = belief.nodes.index(x), belief.nodes.index(name)
         if pair(x, name) not in done and belief.draws.target.allowed[*ends, HIDDEN]:
             value = setting.value_of(relations(belief.whole_graphs, *ends) == HIDDEN)
-            question = Question(Kind.CONFOUNDING, (x, name))
+            question = Question(Kind.LINK, (x, name), confounding=True)
             yield RankedQuestion(question, value, name in heads or value >= WORTH_A_SHARE)
 
 

@@ -6,35 +6,37 @@ from dataclasses import replace
 import numpy as np
 
 from agfn.posterior.belief import ENOUGH_SAMPLES, Belief, replaces
+from agfn.posterior.effects import Subject, read_effect
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import trained
 from agfn.space import pack, shares_by_relation
-from core.graph import Graph, Pair
-from core.identification import Query
+from core.graph import Graph
+from core.interview.questions import Question
 from core.simulation import SimulatedExpert
 
 REFRESH = Plan(seconds=1, recipe=Recipe.CHAINS)
 
-Interviewer = Callable[[Belief], Pair | None]
-"""Picks the next pair to ask about, for as long as there is one."""
+Interviewer = Callable[[Belief], Question | None]
+"""Picks the next question, for as long as there is one."""
 
 
 def following(
-    strategy: Strategy | None, query: Query | None, expert: SimulatedExpert
+    strategy: Strategy | None, subject: Subject | None, expert: SimulatedExpert
 ) -> Interviewer:
     seed = int(expert.rng.integers(2**31))
 
-    def ask(belief: Belief) -> Pair | None:
-        questions = rank_questions(belief, strategy, query, expert.accuracy, seed)
-        return questions[0].pair if questions else None
+    def ask(belief: Belief) -> Question | None:
+        readings = read_effect(belief, subject) if subject else None
+        questions = rank_questions(belief, strategy, readings, expert.accuracy, seed)
+        return questions[0].question if questions else None
 
     return ask
 
 
 def simulate_interview(
-    belief: Belief, expert: SimulatedExpert, ask: Interviewer
+    belief: Belief, expert: SimulatedExpert, ask: Interviewer, refresh: Plan = REFRESH
 ) -> Iterator[Belief]:
     """The belief before any question, and after each.
 
@@ -42,13 +44,13 @@ def simulate_interview(
     """
     drawn = belief.ess
     yield belief
-    while ends := ask(belief):
-        belief = Belief(belief.draws, (*belief.answers, expert.answer(*ends)))
+    while question := ask(belief):
+        belief = Belief(belief.draws, (*belief.log, expert.reply(question)))
         if belief.stale and belief.ess < min(ENOUGH_SAMPLES, drawn / 5):
             target = replace(belief.draws.target, answered=belief.answered)
-            fresh = trained(target, REFRESH, belief.draws)
-            if replaces(fresh, belief.draws, belief.answers):
-                belief = Belief(fresh, belief.answers)
+            fresh = trained(target, refresh, belief.draws)
+            if replaces(fresh, belief.draws, belief.log):
+                belief = Belief(fresh, belief.log)
             drawn = belief.ess
         yield belief
 

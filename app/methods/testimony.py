@@ -1,0 +1,84 @@
+"""All that people have said, as the Bayesian workspace weighs it, and what it can't accept."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import combinations
+
+from app.study import Origin, Study
+from core.graph import Graph, Mark
+from core.graph.equivalence import extend
+from core.graph.projection import project
+from core.knowledge.answers import Answer, Claim, Relation, relation_in
+from core.knowledge.disputes import contradictions
+
+GRAPH = "the study's graph"
+"""The expert to whom an imported or drawn graph's answers are put down."""
+OVERRULED = 0.1
+"""An answer is pointed out if, even once given, it is less likely than this."""
+_SIDE_CLAIMS = Claim.BEFORE, Claim.UNKNOWN, Claim.UNCONFOUNDED
+
+
+def testimony(study: Study, nodes: Sequence[str]) -> tuple[Answer, ...]:
+    """The answers, and the user's own graph on the pairs of `nodes` that they leave unsaid."""
+    spoken = {x.pair for x in study.answers if x.claim not in _SIDE_CLAIMS}
+    return (*(x for x in _of_graph(study, nodes) if x.pair not in spoken), *study.answers)
+
+
+def _of_graph(study: Study, nodes: Sequence[str]) -> Iterator[Answer]:
+    """A missing link is as much its author's claim as an arrow is."""
+    if study.given is None or study.given.origin is Origin.LEARNED:
+        return
+    drawn = study.given.graph
+    lines = {edge.pair for edge in drawn.marked(Mark.UNDIRECTED)}
+    graph = project(extend(drawn)[0], set(drawn.nodes) - set(nodes))
+    for ends in combinations(sorted(graph.nodes), 2):
+        a, b = ends[::-1] if graph.ancestors(ends[0]) & graph.bits(ends[1:]) else ends
+        claim = Claim.LINKED if ends in lines else _claim(graph, a, b)
+        yield Answer(a, claim, b, study.settings.graph_confidence, GRAPH)
+
+
+def _claim(graph: Graph, a: str, b: str) -> Claim:
+    """`b` is no ancestor of `a`."""
+    if graph.spouses[graph.index[a]] & graph.bits([b]):
+        causes = graph.ancestors(b) & graph.bits([a])
+        return Claim.CAUSES_CONFOUNDED if causes else Claim.HIDDEN
+    return Claim.CAUSES if relation_in(graph, a, b) is Relation.FORWARD else Claim.NONE
+
+
+class Ground(Enum):
+    ANSWERS = auto()
+    """They can't all hold."""
+    KNOWLEDGE = auto()
+    DATA = auto()
+    """It shows something else."""
+    UNSEEN = auto()
+    """The data shows no link, which leaves room for a faint one."""
+
+
+@dataclass(frozen=True)
+class Objection:
+    ground: Ground
+    answers: tuple[Answer, ...]
+
+
+def objections(
+    study: Study, credences: Mapping[Answer, float], unlinked: Mapping[Answer, float]
+) -> list[Objection]:
+    """`unlinked` is the chance, by the data, that an answer's pair has no link."""
+    found = [Objection(Ground.ANSWERS, clash) for clash in contradictions(study.answers)]
+    named = {answer for objection in found for answer in objection.answers}
+    # The data shows a confounded arrow as further arrows into its head.
+    heads = {answer.b for answer in credences if answer.claim is Claim.CAUSES_CONFOUNDED}
+    for answer, chance in credences.items():
+        explained = answer.claim is Claim.NONE and heads & set(answer.pair)
+        if chance >= OVERRULED or answer in named or explained:
+            continue
+        if not study.certainties.admits(answer):
+            ground = Ground.KNOWLEDGE
+        elif Relation.NONE not in answer.relations and unlinked[answer] > 0.5:
+            ground = Ground.UNSEEN
+        else:
+            ground = Ground.DATA
+        found.append(Objection(ground, (answer,)))
+    return found
