@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Errors, Witness
 from agfn.sampling.draws import Draws, disagreement
@@ -129,6 +130,16 @@ class Belief:
         """Whether the answers have moved so far from the sample that it should be drawn again."""
         moved = np.abs(self._news).max() > _MOVED
         return bool(moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES))
+
+    @property
+    def trust(self) -> Trust | None:
+        target = self.draws.target
+        if self.witness is None or target.misfit is None:
+            return None
+        at_first = Errors.expected(target.misfit, len(self.nodes))
+        return Trust(
+            target.evidence.rows, target.misfit, self.witness.errors.right, at_first.right
+        )
 
     def summary(self) -> Graph:
         """Each pair that is probably linked, in its likeliest way that the rest leaves open."""

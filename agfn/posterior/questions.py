@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.results import NO_EFFECT, RankedQuestion, Readings, Strategy
+from agfn.posterior.results import NO_EFFECT, RESTS_ON, RankedQuestion, Readings, Strategy
 from agfn.score.bic import scores
 from agfn.space import HIDDEN, relations, sum_over_pairs, totals_by_relation
 from core.errors import InputError
@@ -18,8 +18,6 @@ from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, Relation
 
 WORTH_A_SHARE, WORTH_BITS = 0.02, 0.05
 """A question is worthwhile if it removes so much of the effect's variance, or tells so much."""
-RESTS_ON = 0.1
-"""An arrow that could hide a confounder is asked about if so much of the belief rests on it."""
 
 
 @dataclass(frozen=True)

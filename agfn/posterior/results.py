@@ -12,6 +12,8 @@ from core.interview.questions import Question
 
 NO_EFFECT, ADJUSTED, CONFOUNDED = range(3)
 """What a graph says of the effect: there is none, a set identifies it, or no set does."""
+RESTS_ON = 0.1
+"""An arrow that could hide a confounder is asked about if so much of the belief rests on it."""
 
 
 class Strategy(StrEnum):

@@ -16,7 +16,8 @@ from agfn.space import NONE
 
 LINKS = np.array([0, 0.44, 0.44, 0.12])
 """How a link that the data has missed or mistaken is likely to run, by relation."""
-_DOUBT_A_TURN = 1.5
+_LINKS_A_PATH = 1.5
+"""About so many must be right for a path to be."""
 _STEPS = np.arange(-2, 4.5, 1.5)
 """How far the log odds of each error may lie from where they start."""
 _SPREAD = 1.3
@@ -50,6 +51,11 @@ class Errors(NamedTuple):
             invented=0.003 + 0.18 * grade,
             turned=0.005 + 0.47 * grade,
         )
+
+    @property
+    def right(self) -> float:
+        """The chance that a link which it shows is there, and runs that way."""
+        return (1 - self.invented) * (1 - self.turned)
 
     def confusion(self) -> np.ndarray:
         """[the data's relation, the true one]"""
@@ -100,7 +106,7 @@ class Witness:
     @property
     def doubt(self) -> float:
         """The chance that it is wrong about whether one variable leads to another."""
-        return min(0.5, _DOUBT_A_TURN * (self.errors.turned + self.errors.invented))
+        return min(0.5, _LINKS_A_PATH * (1 - self.errors.right))
 
     def joint(self, said: np.ndarray) -> np.ndarray:
         """[a, b, the data's relation, the true one]: the chance of the truth and the answers."""

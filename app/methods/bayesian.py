@@ -1,29 +1,37 @@
 """The Bayesian workspace, as functions of the study. Compiled code is loaded on first use."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from agfn.posterior.results import EffectDistribution, Question, Strategy
+from agfn.posterior.misfit import counted_rows, measure_misfit
+from agfn.posterior.results import RankedQuestion, Readings, Strategy, Trust
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
-from agfn.score.evidence import MOST_VARIABLES, around, gather, usable
-from agfn.target import Target
-from app.study import Settings, Study
-from core.effects import EffectOptions, default_contrast
-from core.effects.options import Contrast
+from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather, usable
+from agfn.target import DEFAULT_TEMPERATURE, Target
+from app.methods import mixture
+from app.methods.mixture import EffectDistribution
+from app.methods.testimony import Objection, objections, testimony
+from app.study import Settings, Start, Study
+from core.effects import EffectOptions
+from core.effects.effect import Effect
 from core.graph import Graph, Pair
 from core.identification import Query
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
+from core.interview.screening import Regression, screen
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Relation
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
-from core.tables import Kind
+
+if TYPE_CHECKING:
+    from agfn.posterior.belief import Belief
+    from agfn.posterior.effects import Subject
 
 WIDE_TABLE_VARIABLES = 30
-OVERRULED = 0.1
-"""An answer is pointed out if, even once given, it is less likely than this."""
 RELATION_SIGNS = ("none", "->", "<-", "<->")
 
 
@@ -35,30 +43,31 @@ class Posterior:
     query: Query | None
     settings: Settings
     options: EffectOptions
+    given: Start | None
     nodes: tuple[str, ...]
     probabilities: np.ndarray
     """[a, b, relation]"""
     summary: Graph
     likeliest: list[tuple[float, Graph]]
     strategy: Strategy
-    questions: list[Question]
+    questions: list[RankedQuestion]
     ess: float
     disagreement: float
     converged: bool
     stale: bool
     credences: dict[Answer, float]
+    objections: list[Objection]
+    trust: Trust | None
+    """None where the model is taken at its word."""
     notes: tuple[str, ...]
-    effect: EffectDistribution | None
+    readings: Readings | None
     """None without a query, or with one that the Bayesian method can't take."""
-
-    @property
-    def doubted(self) -> list[Answer]:
-        """The answers that the belief overrules."""
-        return [answer for answer, chance in self.credences.items() if chance < OVERRULED]
+    effect: EffectDistribution | None
+    """Rough, or even None, until the estimands have been fitted."""
 
     def is_for(self, study: Study) -> bool:
-        inputs = study.answers, study.query, study.settings, study.options
-        return (self.answers, self.query, self.settings, self.options) == inputs
+        inputs = study.answers, study.query, study.settings, study.options, study.given
+        return (self.answers, self.query, self.settings, self.options, self.given) == inputs
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
@@ -69,19 +78,18 @@ class Posterior:
 
 
 def target(study: Study) -> Target:
+    from agfn.posterior.belief import aimed_at
+
     _require_compatible(study)
-    table, count = study.require_table(), study.settings.around
     if study.draws and study.draws_are_current:
-        evidence = study.draws.target.evidence
-    elif study.query and (count or len(usable(table)) > MOST_VARIABLES):
-        evidence = gather(table, around(table, study.query, count or WIDE_TABLE_VARIABLES))
-        note = (
-            f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the query."
-        )
-        evidence = replace(evidence, notes=(*evidence.notes, note))
-    else:
-        evidence = gather(table)
-    return Target.of(evidence, study.certainties, study.answers, study.settings.temperature)
+        return replace(study.draws.target, answered=belief(study).answered)
+    evidence, temperature, misfit = _evidence(study), study.settings.temperature, None
+    if temperature is None:
+        misfit = measure_misfit([study.require_table()[name] for name in evidence.nodes])
+        evidence = replace(evidence, rows=round(counted_rows(evidence.rows, misfit)))
+        temperature = DEFAULT_TEMPERATURE
+    unaided = replace(Target.of(evidence, study.certainties, (), temperature), misfit=misfit)
+    return replace(unaided, answered=aimed_at(unaided, testimony(study, evidence.nodes)))
 
 
 def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Draws]:
@@ -92,11 +100,13 @@ def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Dra
 
     earlier = study.draws if study.draws_are_current else None
     before = earlier.seconds if earlier else 0
-    samplers = training.train(target(study), replace(plan, seed=study.settings.seed), earlier)
+    goal = target(study)
+    said = testimony(study, goal.evidence.nodes)
+    samplers = training.train(goal, replace(plan, seed=study.settings.seed), earlier)
     for sampler in samplers:
         stage = f"Sampling graphs: two runs differ by {sampler.disagreement:.2f}"
         progress(stage, min(1, (sampler.seconds - before) / plan.seconds))
-        if earlier is None or plan.recipe.alone or replaces(sampler, earlier, study.answers):
+        if earlier is None or plan.recipe.alone or replaces(sampler, earlier, said):
             earlier = None
             yield sampler
 
@@ -105,72 +115,113 @@ def with_belief(
     study: Study, plan: Plan, progress: Progress = silent, *, resume: bool = False
 ) -> Study:
     """The study with a sampler that serves its answers, trained only if need be or if asked."""
-    from agfn.posterior.belief import Belief
-
-    if (
-        resume
-        or not (study.draws and study.draws_are_current)
-        or Belief(study.draws, study.answers).stale
-    ):
+    if resume or not study.draws_are_current or belief(study).stale:
         for sampler in train(study, plan, progress):
             study = study.deriving(draws=sampler, trained_on=study.sampler_inputs)
     return study
 
 
-def posterior(
-    study: Study, confidence: float = DEFAULT_CONFIDENCE, progress: Progress = silent
-) -> Posterior:
+def belief(study: Study) -> "Belief":
     from agfn.posterior.belief import Belief
-    from agfn.posterior.effects import effect_distribution
+
+    draws = study.require_draws()
+    return Belief(draws, testimony(study, draws.target.evidence.nodes))
+
+
+def screening(study: Study, progress: Progress = silent) -> Regression | None:
+    """The quick regression that each sampled graph's estimand is first read by."""
+    return screen(study.table, study.query, study.options) if study.table and study.query else None
+
+
+def subject(study: Study, regression: Regression | None) -> "Subject | None":
+    """The effect that is asked about, if the belief can speak of it."""
+    from agfn.posterior.effects import Subject
+
+    nodes = study.require_draws().target.evidence.nodes
+    if not (regression and study.query and set(study.query) <= set(nodes)):
+        return None
+    return Subject(study.query, regression, study.certainties)
+
+
+def posterior(
+    study: Study,
+    confidence: float = DEFAULT_CONFIDENCE,
+    regression: Regression | None = None,
+    progress: Progress = silent,
+) -> Posterior:
+    """Quickly, with the effect in the rough. `regression` is the `screening`, if at hand."""
+    from agfn.posterior.effects import read_effect
     from agfn.posterior.questions import rank_questions
 
     _require_compatible(study)
-    belief = Belief(study.require_draws(), study.answers)
-    query = study.query if study.query and set(study.query) <= set(belief.nodes) else None
-    effect = effect_distribution(belief, query, step(study, query)) if query else None
+    now, effect = belief(study), subject(study, regression or screening(study))
+    readings = read_effect(now, effect) if effect else None
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
-    if strategy is Strategy.QUERY_AIMED and not query:
+    if strategy is Strategy.QUERY_AIMED and not readings:
         strategy = Strategy.INFORMATION_GAIN
+    credences, index = now.credences(), now.nodes.index
+    unlinked = {x: now.account[index(x.a), index(x.b), Relation.NONE] for x in credences}
     return Posterior(
         study.answers,
         study.query,
         study.settings,
         study.options,
-        belief.nodes,
-        belief.probabilities,
-        belief.summary(),
-        belief.likeliest(20),
+        study.given,
+        now.nodes,
+        now.probabilities,
+        now.summary(),
+        now.likeliest(20),
         strategy,
-        rank_questions(belief, strategy, query, confidence, study.settings.seed),
-        belief.ess,
-        belief.disagreement,
-        belief.converged,
-        belief.stale,
-        belief.credences(),
-        belief.draws.target.evidence.notes,
-        effect,
+        rank_questions(now, strategy, readings, confidence, study.settings.seed, study.answers),
+        now.ess,
+        now.disagreement,
+        now.converged,
+        now.stale,
+        credences,
+        objections(study, credences, unlinked),
+        now.trust,
+        now.draws.target.evidence.notes,
+        readings,
+        readings and mixture.rough(readings, study.options),
     )
+
+
+def effects(
+    study: Study,
+    readings: Readings,
+    regression: Regression,
+    known: Iterable[Effect] = (),
+    progress: Progress = silent,
+) -> Iterator[EffectDistribution]:
+    """Ever steadier ones. `known` are earlier fits to the same table, query and options."""
+    table = study.require_table()
+    yield from mixture.fitted(table, readings, regression, study.options, known, progress)
+
+
+def conclusion(
+    study: Study, confidence: float = DEFAULT_CONFIDENCE, progress: Progress = silent
+) -> Posterior:
+    """The posterior, with the effect's final fits."""
+    regression = screening(study)
+    found = posterior(study, confidence, regression)
+    if not (found.readings and regression):
+        return found
+    fits = effects(study, found.readings, regression, (), progress)
+    return replace(found, effect=deque(fits, maxlen=1).pop())
 
 
 def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
-    from agfn.posterior.belief import Belief
-
-    return Belief(study.require_draws(), study.answers).likeliest(most)
+    return belief(study).likeliest(most)
 
 
-def contrast(study: Study, query: Query) -> Contrast:
-    """The same one as in the deterministic workspace."""
-    return study.options.contrast or default_contrast(study.require_table()[query.x])
-
-
-def step(study: Study, query: Query) -> float:
-    """The contrast in the units of the linear model, where a binary variable is 0/1."""
-    low, high = contrast(study, query)
-    return (
-        float(np.sign(high - low))
-        if study.require_table()[query.x].kind is Kind.BINARY
-        else high - low
-    )
+def _evidence(study: Study) -> Evidence:
+    table, count = study.require_table(), study.settings.around
+    if not (study.query and (count or len(usable(table)) > MOST_VARIABLES)):
+        return gather(table, spare=study.query or ())
+    names = around(table, study.query, count or WIDE_TABLE_VARIABLES)
+    evidence = gather(table, names, study.query)
+    note = f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the query."
+    return replace(evidence, notes=(*evidence.notes, note))
 
 
 def _require_compatible(study: Study) -> None:

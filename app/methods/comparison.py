@@ -5,42 +5,40 @@ from enum import StrEnum
 
 import numpy as np
 
-from agfn.posterior.results import EffectDistribution
 from app.methods.bayesian import Posterior
+from app.methods.mixture import EffectDistribution
 from app.study import Workspace
 from core.effects.effect import Effect
-from core.graph import Edge, Graph, Mark, Pair
+from core.graph import Edge, Graph, Mark, Pair, pair
 from core.graph.equivalence import extend
 from core.graph.projection import inseparable
+from core.identification.estimand import NoEffect
 from core.interview.finding import Fits
 from core.interview.interview import Interview
-from core.knowledge.answers import Answer
+from core.interview.questions import Kind, Question
+from core.knowledge.answers import Answer, Relation
 
-CONVINCED, DIVIDED = 0.9, 0.5
-"""The shares of the belief that must agree with an estimate's sign, for each fate but failure."""
+CONVINCED = 0.9
+"""The share of the belief that must agree with an estimate, for it to survive."""
+POINTED = 0.7
+"""The chance of a hidden cause on one pair, at which the data is said to point to it."""
 
 
 class Fate(StrEnum):
     SURVIVES = "survives"
-    IN_DOUBT = "is in doubt"
-    FAILS = "fails"
+    HIDDEN_CAUSE = "hidden-cause"
+    CANT_TELL = "cant-tell"
 
 
 @dataclass(frozen=True)
 class Survival:
     """How the deterministic estimate fares once hidden causes are allowed for."""
 
-    zero: bool
-    same_sign: float
-    """The share of the belief that agrees with its sign, or that it is zero."""
-    overlap: bool
-    """Whether the two intervals do."""
-
-    @property
-    def fate(self) -> Fate:
-        if not self.overlap or self.same_sign < DIVIDED:
-            return Fate.FAILS
-        return Fate.SURVIVES if self.same_sign >= CONVINCED else Fate.IN_DOUBT
+    fate: Fate
+    agreeing: float
+    """The share of the belief that has its sign, or lies in its interval."""
+    assumption: Question | None = None
+    """What the two sides differ on, as the question that would settle it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ class Comparison:
     """What each would ask next."""
     estimates: tuple[Effect, ...]
     survival: Survival | None
-    """None until both methods have an effect, and the deterministic one a sign."""
+    """None until both methods have an effect, and the deterministic one has at most one sign."""
 
 
 def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Comparison:
@@ -61,14 +59,14 @@ def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Co
         Workspace.DETERMINISTIC: next((q.pair for q in interview.questions), None),
         Workspace.BAYESIAN: next((q.pair for q in posterior.questions if q.worthwhile), None),
     }
-    estimates = fits.effects if fits else ()
+    estimates, graph = fits.effects if fits else (), interview.state.graph
     return Comparison(
         posterior,
-        disagreements(interview.state.graph, posterior.summary),
+        disagreements(graph, posterior.summary),
         {w: tuple(x for x in posterior.answers if x.workspace == w) for w in Workspace},
         following,
         estimates,
-        _survival(estimates, posterior.effect) if posterior.effect else None,
+        _survival(estimates, graph, posterior),
     )
 
 
@@ -91,13 +89,54 @@ def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None,
     return found
 
 
-def _survival(estimates: tuple[Effect, ...], belief: EffectDistribution) -> Survival | None:
-    signs = {np.sign(effect.estimate) for effect in estimates}
-    if len(signs) != 1:
+def _survival(estimates: tuple[Effect, ...], graph: Graph, posterior: Posterior) -> Survival | None:
+    effect, readings = posterior.effect, posterior.readings
+    if not (estimates and effect and readings) or effect.refusal:
         return None
-    (sign,), ends = signs, [end for effect in estimates for end in effect.interval]
-    return Survival(
-        zero=not sign,
-        same_sign=float(np.mean(np.sign(belief.draws) == sign)),
-        overlap=bool(min(ends) <= belief.interval[1] and belief.interval[0] <= max(ends)),
-    )
+    none = effect.scale.none
+    clear = (each for each in estimates if not each.interval[0] < none < each.interval[1])
+    signs = {float(np.sign(each.estimate - none)) for each in clear}
+    if len(signs) > 1:
+        return None
+    agreeing = _agreeing(estimates, signs, effect)
+    if agreeing >= CONVINCED and readings.identified > 0.5 and _overlap(estimates, effect):
+        return Survival(Fate.SURVIVES, agreeing)
+    if ends := _hidden_cause(graph, posterior):
+        return Survival(Fate.HIDDEN_CAUSE, agreeing, Question(Kind.LINK, ends, confounding=True))
+    questions = [each.question for each in posterior.questions if each.worthwhile]
+    for head in sorted(readings.unvouched, key=readings.unvouched.__getitem__, reverse=True):
+        questions.append(Question(Kind.LINK, (readings.query.x, head), confounding=True))
+    return Survival(Fate.CANT_TELL, agreeing, next(iter(questions), None))
+
+
+def _span(estimates: tuple[Effect, ...]) -> tuple[float, float]:
+    ends = [end for effect in estimates for end in effect.interval]
+    return min(ends), max(ends)
+
+
+def _agreeing(estimates: tuple[Effect, ...], signs: set[float], effect: EffectDistribution) -> float:
+    if all(each.estimand == NoEffect() for each in estimates):
+        return 1 - effect.causes
+    (low, high), draws = _span(estimates), effect.draws
+    agrees = np.isin(np.sign(draws - effect.scale.none), list(signs))
+    return (1 - effect.unidentified) * float(np.mean(agrees | (low <= draws) & (draws <= high)))
+
+
+def _overlap(estimates: tuple[Effect, ...], effect: EffectDistribution) -> bool:
+    (low, high), (other_low, other_high) = _span(estimates), effect.interval
+    return low <= other_high and other_low <= high or low == high
+
+
+def _hidden_cause(graph: Graph, posterior: Posterior) -> Pair | None:
+    """A link that the estimate rests on, and that the belief takes for a hidden cause."""
+    assert posterior.query is not None
+    dag, query = extend(graph)[0], posterior.query
+    behind = set(dag.names(dag.ancestors(query.x) | dag.ancestors(query.y))) | set(query)
+    links = {pair(*query), *(edge.pair for edge in dag.marked(Mark.DIRECTED))}
+    suspects = [
+        ends
+        for ends in sorted(links)
+        if set(ends) <= behind & set(posterior.nodes)
+        and posterior.chances(*ends)[Relation.HIDDEN] >= POINTED
+    ]
+    return max(suspects, key=lambda ends: len(set(ends) & set(query)), default=None)

@@ -8,15 +8,18 @@ import numpy as np
 from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.study import Study, Workspace
-from core.effects import EffectOptions, Estimator
+from core.effects import Estimator, Scale
 from core.effects.estimate import estimate
 from core.errors import InputError, require_names
 from core.formats import Document
 from core.formats.matching import match_nodes
-from core.graph import Graph, Mark
+from core.graph import Diagram, Graph, Mark
 from core.graph.equivalence import require_consistent
-from core.graph.projection import ancestral_graph
+from core.graph.projection import ancestral_graph, project
+from core.identification import identify
+from core.identification.estimand import BackDoor, Estimand
 from core.interview.interview import Interview
+from core.interview.screening import Regression
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Relation, relation_in
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
@@ -63,10 +66,8 @@ class Trial:
 def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = silent) -> Trial:
     from joblib import Parallel, delayed
 
-    from agfn.posterior.belief import Belief
-    from agfn.posterior.effects import fit_slopes, slopes
+    from agfn.posterior.effects import read_effect
     from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
-    from agfn.space import pack
 
     table, query = study.require_table(), study.require_query()
     require_consistent(truth)
@@ -79,33 +80,34 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     study = replace(study, log=()).leaving_out(
         c.name for c in table.used if c.name not in truth.index
     )
+    study = study.with_options(replace(study.options, scale=Scale.DIFFERENCE))
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
-    first = Belief(study.require_draws(), ())
+    first, subject = bayesian.belief(study), bayesian.subject(study, bayesian.screening(study))
     require_names(first.nodes, study.require_start().graph.nodes, "the study's graph")
-    evidence, step = first.draws.target.evidence, bayesian.step(study, query)
-    shown = ancestral_graph(truth, evidence.nodes)
-    true_effect = step * float(fit_slopes(pack(shown)[None], evidence, query)[0][0])
-    seen_by_all = ancestral_graph(truth, (name for name in study.variables if name in truth.index))
+    if subject is None:
+        raise InputError(f"The table allows no comparison of {query.y} across {query.x}.")
+    regression, shown = subject.regression, ancestral_graph(truth, first.nodes)
+    measured = [name for name in study.variables if name in truth.index]
+    true_effect = _quick_effect(study, regression, _true_estimand(study, truth, measured))
 
-    regression = deterministic.screening(study)
+    def bayesian_effect(estimates: np.ndarray) -> float:
+        known = estimates[~np.isnan(estimates)]
+        return float(known.mean()) if len(known) else 0.0
 
     def one_run(rng: np.random.Generator) -> np.ndarray:
-        states = deterministic.simulate(
-            study,
-            SimulatedExpert(seen_by_all, terms.accuracy, rng),
-            regression,
-            to_whole_graph=True,
-        )
-        expert = SimulatedExpert(shown, terms.accuracy, rng)
-        beliefs = simulate_interview(
-            first, expert, following(study.settings.strategy, query, expert)
-        )
+        expert = SimulatedExpert.knowing(truth, measured, terms.accuracy, rng)
+        states = deterministic.simulate(study, expert, regression, to_whole_graph=True)
+        expert = replace(expert, truth=shown)
+        ask = following(study.settings.strategy, subject, expert)
         results = (
-            ((_wrong_pairs(now.state.graph, shown), _mean_effect(study, now)) for _, now in states),
             (
-                (wrong_pairs(b, shown), step * b.weights @ slopes(b.draws, query)[0])
-                for b in beliefs
+                (_wrong_pairs(now.state.graph, shown), _mean_effect(study, regression, now))
+                for _, now in states
+            ),
+            (
+                (wrong_pairs(now, shown), bayesian_effect(read_effect(now, subject).estimates))
+                for now in simulate_interview(first, expert, ask)
             ),
         )
         errors = []
@@ -141,10 +143,22 @@ def _wrong_pairs(graph: Graph, truth: Graph) -> float:
     return wrong
 
 
-def _mean_effect(study: Study, now: Interview) -> float:
-    """Over the readings that remain. It is linear, like the truth that it is set against."""
-    table, query = study.require_table(), study.require_query()
-    options = EffectOptions(study.options.contrast, estimator=Estimator.LINEAR)
+def _true_estimand(study: Study, truth: Graph, measured: list[str]) -> Estimand:
+    projected = project(truth, set(truth.nodes) - set(measured))
+    if not (found := identify(Diagram(projected), study.require_query()).estimands):
+        raise InputError("The true graph does not identify the effect, so its size is not known.")
+    return found[0]
+
+
+def _mean_effect(study: Study, regression: Regression, now: Interview) -> float:
+    """Over the readings that remain."""
     estimands = now.estimands[:1] if now.estimable else now.estimands
-    effects = [estimate(table, query, estimand, options).estimate for estimand in estimands]
-    return float(np.mean(effects or 0))
+    return float(np.mean([_quick_effect(study, regression, each) for each in estimands] or 0))
+
+
+def _quick_effect(study: Study, regression: Regression, estimand: Estimand) -> float:
+    """Both methods and the truth are fitted alike, so that they differ only in their graphs."""
+    if isinstance(estimand, BackDoor) and (reading := regression.adjusting(estimand.adjust).reading):
+        return reading.estimate
+    options = replace(study.options, estimator=Estimator.LINEAR)
+    return estimate(study.require_table(), study.require_query(), estimand, options).estimate

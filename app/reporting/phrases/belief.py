@@ -1,16 +1,23 @@
 """What the Bayesian workspace believes."""
 
-from agfn.posterior.results import Strategy
+from agfn.posterior.results import RESTS_ON, Readings, Strategy
 from app.methods.bayesian import Posterior
-from app.reporting.phrases.answers import said
-from app.reporting.phrases.effect import change, contrast_of, outcome
-from app.reporting.phrases.wording import Label, figure, joined, percent
+from app.methods.mixture import EffectDistribution
+from app.methods.testimony import GRAPH, Ground, Objection
+from app.reporting.phrases.answers import quoted
+from app.reporting.phrases.effect import changing, who
+from app.reporting.phrases.estimands import basis
+from app.reporting.phrases.wording import Label, figure, figures, joined, percent
 from app.study import Study
+from core.effects import Scale
+from core.errors import listed
 from core.graph import Pair
-from core.knowledge.answers import Answer
 
 _NEGLIGIBLE = 0.005
 """A chance that rounds to nothing."""
+_TEMPERED = 0.8
+"""A table that counts as a smaller share of its rows is said not to fit."""
+_MOVED = 0.05
 WORTH = {
     Strategy.QUERY_AIMED: "Removes {:.0%} of the doubt about the effect",
     Strategy.INFORMATION_GAIN: "Tells {:.2f} bits about the graph",
@@ -20,32 +27,79 @@ WORTH = {
 
 
 def headline(posterior: Posterior, study: Study) -> str:
-    """The effect, or why there is none."""
+    """The effect, or why there is none. Empty while there is nothing to say until a fit arrives."""
     if posterior.query is None:
         return "Choose a cause and an outcome to see the effect."
+    x, y = map(study.label, posterior.query)
+    if not (readings := posterior.readings):
+        if absent := [name for name in posterior.query if name not in posterior.nodes]:
+            return f"The belief was made without {listed(map(study.label, absent))}."
+        return f"The rows allow no comparison of {y} across {x}."
     if not (effect := posterior.effect):
-        return "The Bayesian method needs a numeric or binary cause and outcome for an effect."
-    x, y = (study.require_table()[name] for name in posterior.query)
-    chance = f"The chance that {x.title} causes {y.title} is {percent(effect.causes)}."
-    if effect.causes < _NEGLIGIBLE:
+        return ""
+    if not effect.known:
+        return effect.refusal or (
+            f"Not identified: in {percent(effect.unidentified)} of the belief, something "
+            f"unmeasured drives both {x} and {y}, and no other route leads round it."
+        )
+    chance = f"The chance that {x} causes {y} is {percent(effect.causes)}."
+    if 1 - effect.none - effect.unidentified < _NEGLIGIBLE:
         return chance
-    given = effect.given_any()
-    low, high = map(figure, given.interval)
-    overall = f"With the chance of no effect, the mean is {figure(effect.mean)}."
-    return joined(
-        chance,
-        f"If it does, changing {change(x, contrast_of(study))} changes {outcome(y)} by "
-        f"{figure(given.mean)} (95% interval: {low} to {high}).",
-        overall if effect.causes < 1 - _NEGLIGIBLE else "",
+    return joined(chance, _size(effect, study), _proviso(readings, study.label))
+
+
+def _size(effect: EffectDistribution, study: Study) -> str:
+    mean, low, high = figures(*effect.if_any)
+    change = changing(study, "changes" if effect.scale is Scale.DIFFERENCE else "multiplies")
+    if effect.none < _NEGLIGIBLE:
+        return f"{change} by {mean} (95% interval: {low} to {high})."
+    return (
+        f"If it can, {change[0].lower()}{change[1:]} by {mean} (95% interval: {low} to {high}). "
+        f"With the chance of no effect, the mean is {figure(effect.mean)}."
     )
 
 
-def caveat(posterior: Posterior) -> str:
-    if posterior.effect is None:
+def _proviso(readings: Readings, label: Label) -> str:
+    heads = [label(name) for name, share in readings.unvouched.items() if share >= RESTS_ON]
+    if not heads:
         return ""
     return (
-        f"This takes each arrow as unconfounded, and {percent(posterior.effect.identified)} of the "
-        "belief identifies the effect without that assumption."
+        f"This holds only if nothing unmeasured drives both {label(readings.query.x)} and "
+        f"{heads[0] if len(heads) == 1 else 'any of ' + listed(heads)}."
+    )
+
+
+def details(posterior: Posterior, study: Study) -> str:
+    """How the effect was fitted."""
+    effect = posterior.effect
+    if not (effect and effect.known and effect.fits and posterior.query):
+        return ""
+    return joined(
+        f"It is the average over {who(effect.fits[0], study)}. The likeliest reading:",
+        basis(effect.fits[0].estimand, posterior.query, study.label),
+        f"This leaves out {percent(effect.unidentified)} of the belief, in which the effect "
+        "can't be estimated."
+        if effect.unidentified >= _NEGLIGIBLE
+        else "",
+    )
+
+
+def trust(posterior: Posterior, study: Study) -> str:
+    """How far the data is believed, and why."""
+    if not (now := posterior.trust):
+        return "The data's model is taken at its word, since a temperature is set."
+    rows = study.require_table().rows
+    if now.rows < _TEMPERED * rows:
+        fit = f"fits this table poorly, so its {rows:,} rows count as {now.rows:,.0f}"
+    else:
+        fit = f"fits this table {'fairly ' if now.misfit else ''}well"
+    moved = ""
+    if abs(change := now.links_right - now.links_right_at_first) >= _MOVED:
+        way = "up" if change > 0 else "down"
+        moved = f", {way} from {percent(now.links_right_at_first)} before the answers"
+    return (
+        f"The model {fit}. A link that the data shows is taken to be right "
+        f"{percent(now.links_right)} of the time{moved}."
     )
 
 
@@ -56,11 +110,16 @@ def convergence(posterior: Posterior) -> str:
     )
 
 
-def overruled(answer: Answer, study: Study) -> str:
-    cause = (
-        "data strongly contradicts" if study.certainties.admits(answer) else "knowledge rules out"
-    )
-    return f"The {cause} “{said(answer, study.label)}”."
+def objection(found: Objection, study: Study) -> str:
+    answers = quoted(found.answers, study.label)
+    if found.answers[0].expert == GRAPH:
+        answers += ", which the study's graph says"
+    return {
+        Ground.ANSWERS: f"These answers contradict each other: {answers}.",
+        Ground.KNOWLEDGE: f"The knowledge rules out {answers}.",
+        Ground.DATA: f"The data strongly contradicts {answers}.",
+        Ground.UNSEEN: f"The data shows no sign of {answers}. If the link is there, it is faint.",
+    }[found.ground]
 
 
 def about_pair(posterior: Posterior, ends: Pair, label: Label) -> str:

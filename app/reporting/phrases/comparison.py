@@ -1,26 +1,48 @@
 """The two methods side by side."""
 
-from app.methods.comparison import Comparison
+from app.methods.comparison import Comparison, Fate
 from app.methods.trial import Trial
 from app.reporting.phrases import belief
-from app.reporting.phrases.wording import Label, figure, percent
+from app.reporting.phrases.wording import Label, figure, joined, percent
 from app.study import Study, Workspace
 from core.errors import listed
+from core.interview.questions import Kind, Question
 
 
 def verdict(both: Comparison, study: Study) -> str:
-    if both.posterior.effect is None:
-        return belief.headline(both.posterior, study)
+    effect = both.posterior.effect
     if not (survival := both.survival):
+        if effect is None or effect.refusal:
+            return belief.headline(both.posterior, study) or "Working out the effect…"
         return "The deterministic method has not settled the sign of the effect."
-    provisional = "Provisionally, as the sampler has not converged: once"
-    return (
-        f"{'Once' if both.posterior.converged else provisional} hidden causes are allowed for, the "
-        f"deterministic estimate {survival.fate}. Of the Bayesian belief, "
-        f"{percent(survival.same_sign)} agrees "
-        f"{'that it is zero' if survival.zero else 'with its sign'}. "
-        f"The two intervals {'overlap' if survival.overlap else 'do not overlap'}."
+    question = survival.assumption
+    if survival.fate is Fate.SURVIVES:
+        fate = "The estimate survives once hidden causes are allowed for."
+    elif survival.fate is Fate.HIDDEN_CAUSE and question:
+        a, b = map(study.label, question.pair)
+        fate = (
+            f"The data points to a hidden cause of {a} and {b}, where the deterministic estimate "
+            "assumes that there is none."
+        )
+    else:
+        fate = joined(
+            "The data can't tell whether the estimate survives hidden causes.",
+            f"The two sides differ on {_assumption(question, study.label)}." if question else "",
+        )
+    return joined(
+        fate,
+        f"Of the Bayesian belief, {percent(survival.agreeing)} agrees with the estimate.",
+        "" if both.posterior.converged else "This is provisional: the sampler has not converged.",
     )
+
+
+def _assumption(question: Question, label: Label) -> str:
+    a, b = map(label, question.pair)
+    if question.kind is Kind.ORDER:
+        return f"whether {a} came before {b}"
+    if question.confounding:
+        return f"whether something unmeasured drives both {a} and {b}"
+    return f"how {a} and {b} are related"
 
 
 def account(both: Comparison, workspace: Workspace, label: Label) -> str:
