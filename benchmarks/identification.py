@@ -22,6 +22,7 @@ from core.graph.equivalence import cpdag
 from core.graph.projection import ancestral_graph
 from core.identification import Query
 from core.identification.routes import all_instruments, minimal_sets
+from tests.linear_models import GenericModel
 
 DAGITTY = """
 library(dagitty)
@@ -32,7 +33,7 @@ answer <- function(text) {
   seconds <- sum(proc.time()[1:2]) - start
   found <- if (%(instruments)s && graphType(g) == "dag") instrumentalVariables(g) else list()
   list(sets = unname(lapply(sets, as.list)), seconds = seconds,
-       instruments = unname(lapply(found, function(each) each$I)))
+       instruments = unname(lapply(found, function(each) as.list(c(each$I, each$Z)))))
 }
 texts <- jsonlite::fromJSON("%(path)s")
 invisible(answer(texts[1]))
@@ -96,16 +97,26 @@ def public_cases() -> Iterator[Case]:
                 yield Case(diagram, Query(x, y))
 
 
+def is_biased(case: Case, node: str, given: Sequence[str]) -> bool:
+    """Whether an instrument's ratio misses the effect, in a linear model of the graph."""
+    model, (x, y) = GenericModel(case.diagram.graph), case.query
+    pull, push = (model.partial(node, end, given) for end in (x, y))
+    return abs(pull) < 1e-9 or abs(push / pull - model.effect(x, y)) > 1e-6
+
+
 def agreement(name: str, cases: Sequence[Case]) -> list[object]:
-    sets = instruments = dags = 0
+    sets = instruments = their_faults = dags = 0
     for case, theirs in zip(cases, ask_dagitty(cases), strict=True):
         sets += set(map(frozenset, minimal_sets(*case))) == set(map(frozenset, theirs["sets"]))
         if case.text().startswith("dag"):
             dags += 1
-            instruments += {each.node for each in all_instruments(*case)} == {
-                *theirs["instruments"]
-            }
-    return [name, f"{sets} of {len(cases)}", f"{instruments} of {dags}" if dags else "–"]
+            ours = {each.node for each in all_instruments(*case)}
+            given = {node: rest for node, *rest in theirs["instruments"]}
+            if ours == given.keys():
+                instruments += 1
+            elif ours < given.keys():
+                their_faults += all(is_biased(case, z, given[z]) for z in given.keys() - ours)
+    return [name, f"{sets} of {len(cases)}", f"{instruments} of {dags}", their_faults]
 
 
 def agreements(count: int) -> Iterator[list[object]]:
@@ -134,7 +145,7 @@ def run(quick: bool) -> None:
     if not has_r_package("dagitty"):
         print("R's dagitty is not installed.")
         return
-    header = ["graphs", "same minimal sets", "same instruments"]
+    header = ["graphs", "same minimal sets", "same instruments", "dagitty adds a biased one"]
     print_table("Agreement with dagitty", header, agreements(25 if quick else 250))
     header = ["nodes", "ours, mean", "ours, worst", "dagitty, mean", "dagitty, worst"]
     rows = speeds(10, (30, 100)) if quick else speeds(40, (30, 100, 300))

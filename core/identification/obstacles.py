@@ -63,7 +63,23 @@ class Unrelated:
     node: str
 
 
+@dataclass(frozen=True)
+class NoFrontDoor:
+    """A causal path goes round these mediators, or a back door to or from them is open."""
+
+    mediators: tuple[str, ...]
+
+
 Obstacle = Confounding | SelectionBias | InvisibleArrow | NotMeasured
 """Why no estimand exists. `NotMeasured` is about X or Y themselves."""
-Flaw = NotMeasured | Forbidden | OpenPath | OpenEdges | SelectionBias | InvisibleArrow | Unrelated
-"""Why a given set or instrument is not valid."""
+Flaw = (
+    NotMeasured
+    | Forbidden
+    | OpenPath
+    | OpenEdges
+    | SelectionBias
+    | InvisibleArrow
+    | Unrelated
+    | NoFrontDoor
+)
+"""Why a given set, instrument or front door is not valid."""

@@ -4,7 +4,7 @@ Each list is made as it is read, since a graph can have exponentially many sets.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from core.graph import Diagram, Graph, Path, Role, pair
@@ -23,6 +23,28 @@ from core.identification.validity import instrument_flaw
 
 MOST_TRIED = 1000
 """Of one reading's sets, when they must also suit the other readings, and may all fail to."""
+
+
+@dataclass(frozen=True)
+class Routes:
+    minimal: tuple[tuple[str, ...], ...]
+    optimal: tuple[str, ...] | None
+    instruments: tuple[Instrument, ...]
+    front_doors: tuple[FrontDoor, ...]
+    complete: bool
+    """Whether no minimal set was left out."""
+
+
+def list_routes(diagram: Diagram, query: Query, most: int) -> Routes:
+    """With at most so many minimal sets and front doors, the smallest first."""
+    sets = list(islice(minimal_sets(diagram, query), most + 1))
+    return Routes(
+        tuple(sorted(sets[:most], key=lambda names: (len(names), names))),
+        optimal_set(diagram, query),
+        tuple(all_instruments(diagram, query)),
+        tuple(islice(front_doors(diagram, query), most)),
+        complete=len(sets) <= most,
+    )
 
 
 def minimal_sets(diagram: Diagram, query: Query) -> Iterator[tuple[str, ...]]:
@@ -76,11 +98,15 @@ def as_instrument(diagram: Diagram, query: Query, name: str) -> Instrument | Non
 
 
 def possible_instruments(diagram: Diagram, query: Query) -> Iterator[Instrument]:
-    """The variables next to X that are instruments if they have no link of their own to Y."""
+    """The variables next to X that are instruments if they have no link of their own to Y.
+
+    Those with the fewest other effects are the likeliest, and come first.
+    """
     graph = diagram.causal_graph
     x = graph.index[query.x]
-    for name in graph.names((graph.parents[x] | graph.spouses[x]) & diagram.measured):
-        if name != query.y:
+    beside = members((graph.parents[x] | graph.spouses[x]) & diagram.measured)
+    for node in sorted(beside, key=lambda node: graph.children[node].bit_count()):
+        if (name := graph.nodes[node]) != query.y:
             edges = tuple(edge for edge in graph.edges if edge.pair != pair(name, query.y))
             excluded = replace(diagram, graph=Graph(graph.nodes, edges))
             if instrument := as_instrument(excluded, query, name):

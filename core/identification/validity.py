@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 
 from core.errors import require_names
 from core.graph import Diagram, Role, pair
-from core.identification import instruments
+from core.identification import front_door, instruments
 from core.identification.adjustment import Criterion
-from core.identification.estimand import Instrument
-from core.identification.obstacles import Flaw, InvisibleArrow, NotMeasured, OpenEdges
+from core.identification.estimand import FrontDoor, Instrument
+from core.identification.obstacles import Flaw, InvisibleArrow, NoFrontDoor, NotMeasured, OpenEdges
 from core.identification.query import Query
 from core.identification.readings import (
     beside_hidden_causes,
@@ -31,6 +31,16 @@ def instrument_flaw(diagram: Diagram, query: Query, instrument: Instrument) -> F
         return instruments.flaw(criterion, bits([instrument.node]), bits(instrument.given))
 
     return _in_any_reading(diagram, query, (instrument.node, *instrument.given), judge)
+
+
+def front_door_flaw(diagram: Diagram, query: Query, door: FrontDoor) -> Flaw | None:
+    bits = diagram.graph.bits
+
+    def judge(criterion: Criterion) -> Flaw | None:
+        holds = front_door.holds(criterion, bits(door.mediators), bits(door.given))
+        return None if holds else NoFrontDoor(door.mediators)
+
+    return _in_any_reading(diagram, query, (*door.mediators, *door.given), judge)
 
 
 def _in_any_reading(
