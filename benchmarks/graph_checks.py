@@ -45,6 +45,6 @@ def rates(seeds: int) -> Iterator[list[object]]:
 
 
 def run(quick: bool) -> None:
-    seeds = 10 if quick else 100
+    seeds = 5 if quick else 50
     header = ["family", "true graphs with any alarm", "removed edge in the first three", "seconds"]
     print_table(f"Testing a graph, {seeds} tables of each family", header, rates(seeds))

@@ -39,8 +39,7 @@ class Variable:
     def aspects(self) -> np.ndarray:
         """What is tested for dependence. The first is the trend, and the others are bends."""
         if self.is_number:
-            bends = [np.abs(self.scores), np.sin(2 * self.scores)]
-            return np.column_stack([self.scores, *bends])
+            return np.column_stack([self.scores, bends(self.scores)])
         return np.column_stack([self.scores, indicators(self.values, MOST_TESTED_LEVELS)])
 
     def terms(self, knots: int) -> np.ndarray:
@@ -65,6 +64,11 @@ def regressors(given: Sequence[Variable], rows: int) -> np.ndarray:
         if cells.max() <= budget:
             terms.append(indicators(cells))
     return orthonormal(np.hstack(terms))
+
+
+def bends(scores: np.ndarray) -> np.ndarray:
+    """A U and a wave. Unlike powers, they give no great weight to a few extreme rows."""
+    return np.column_stack([np.abs(scores), np.sin(2 * scores)])
 
 
 def hinges(values: np.ndarray, knots: int) -> np.ndarray:

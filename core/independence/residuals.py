@@ -13,6 +13,7 @@ from core.independence.features import (
     MOST_KNOTS,
     ROWS_PER_TERM,
     Variable,
+    bends,
     hinges,
     orthonormal,
 )
@@ -45,7 +46,8 @@ def with_index(basis: np.ndarray, variable: Variable) -> np.ndarray:
     rows, terms = basis.shape
     if terms < 3 or terms + MOST_KNOTS > rows // ROWS_PER_TERM:
         return basis
-    curves = hinges(basis @ (basis.T @ variable.scores), MOST_KNOTS)
+    index = basis @ (basis.T @ variable.scores)
+    curves = np.hstack([hinges(index, MOST_KNOTS), bends(index)])
     return np.hstack([basis, orthonormal(_unexplained(curves, basis), scale=rows)])
 
 
