@@ -7,33 +7,14 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.harness import IMAGES, PUBLIC_DATA, print_table, timed
-from core.graph import Graph, Mark
-from core.graph.bits import members, reach
+from core.graph import Diagram, Graph, Mark
+from core.graph.bits import reach
 from core.graph.equivalence import cpdag
 from core.graph.meek import Pdag
 from core.identification import Query, identify
 from core.interview.ranking import rank
 from core.simulation import random_dag
-
-
-def random_chordal(size: int, edges: int, rng: np.random.Generator) -> Graph:
-    """A random tree, and then random edges that keep it chordal."""
-    adjacent = [0] * size
-
-    def join(a: int, b: int) -> None:
-        adjacent[a] |= 1 << b
-        adjacent[b] |= 1 << a
-
-    for node in range(1, size):
-        join(node, int(rng.integers(node)))
-    for _ in range(edges - size + 1):
-        safe = [
-            (a, b)
-            for a, b in combinations(range(size), 2)
-            if not reach(1 << a, adjacent, ~(adjacent[a] & adjacent[b])) >> b & 1
-        ]
-        join(*safe[rng.integers(len(safe))])
-    return Graph.of((f"V{a}", "--", f"V{b}") for a in range(size) for b in members(adjacent[a]))
+from tests.oracles import random_chordal
 
 
 def random_query(graph: Graph, rng: np.random.Generator) -> Query:
@@ -82,7 +63,7 @@ def open_queries(name: str) -> list[tuple[Graph, Query]]:
         for x, level in enumerate(graph.neighbours)
         for y in graph.names(reach(level, onward, ~(1 << x)))
     )
-    return [(graph, query) for query in queries if not identify(graph, query).identified]
+    return [(graph, query) for query in queries if not identify(Diagram(graph), query).identified]
 
 
 def exactness(quick: bool) -> Iterator[list[object]]:
@@ -109,7 +90,9 @@ def experiment(graphs: int) -> Iterator[list[object]]:
             dag = random_dag(size, round(ratio * size), rng)
             graph = cpdag(dag)
             queries = (random_query(graph, rng) for _ in range(200))
-            if query := next((q for q in queries if not identify(graph, q).identified), None):
+            if query := next(
+                (q for q in queries if not identify(Diagram(graph), q).identified), None
+            ):
                 ranking = rank(graph, query)
                 counts.append(
                     [len(graph.marked(Mark.UNDIRECTED)), len(ranking.questions), ranking.worst_case]

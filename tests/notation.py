@@ -9,6 +9,8 @@ from core.graph import Graph
 from core.knowledge.answers import Answer, Claim
 from core.tables import Table
 
+ROOT = Path(__file__).parents[1]
+
 
 def graph(text, nodes=()):
     """graph("A -> B, B -- C")"""

@@ -7,15 +7,13 @@ import pytest
 
 from core.design import Redundancy
 from core.discovery import Method, discover
-from core.discovery.stability import checks, stability
-from core.graph import Edge, Mark
+from core.discovery.stability import stability
 from core.graph.equivalence import cpdag, require_consistent
-from core.identification import Query
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.orientation import orient
 from core.simulation import LinearModel, random_dag
 from core.tables import Column, Kind, Table
-from tests.notation import answers, graph
+from tests.notation import graph
 
 METHODS = [Method.AUTO, Method.PC, Method.GES, Method.BOSS]
 NOTHING = Knowledge()
@@ -145,11 +143,3 @@ def test_resampling_tells_firm_edges_from_fragile_ones():
         1
     )
     assert 0.05 < sum(share for edge, share in shares.items() if edge.pair == ("a", "c")) < 0.95
-
-
-def test_only_doubts_that_change_the_adjustment_are_offered():
-    start = graph("Z -> Y, X -> Y, Y -> W, V -> W")
-    rivals = {Edge("Z", Mark.DIRECTED, "X"): 0.4, Edge("V", Mark.DIRECTED, "Z"): 0.4}
-    shares = dict.fromkeys(start.edges, 1.0) | rivals
-    assert [c.pair for c in checks(start, NOTHING, (), Query("X", "Y"), shares)] == [("X", "Z")]
-    assert checks(start, NOTHING, answers("X none Z"), Query("X", "Y"), shares) == []

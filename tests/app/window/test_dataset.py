@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QLabel
 
 from app.window.canvas.picture import Stroke
 from core.tables import Kind
 from tests.app.window.user import CONTROL, LEFT, named
 
 
-def test_a_change_to_the_data_marks_results_as_out_of_date_and_keeps_the_answers(user):
+def test_a_change_to_the_data_is_learned_from_unasked_and_keeps_the_answers(user):
     window, dataset = user.window, user.window.dataset
     user.press("2")
     user.tab(dataset.tabs, "Variables")
@@ -28,7 +29,6 @@ def test_a_change_to_the_data_marks_results_as_out_of_date_and_keeps_the_answers
     dataset.select("mistakes")
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Space)
     user.wait()
-    user.click(window.outdated.button)
     assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.GIVEN
     assert "mistakes" not in window.board.view.graph.nodes and not window.outdated.isVisible()
     user.click(window.query.undo)
@@ -48,15 +48,14 @@ def test_a_dropped_file_shows_how_it_was_read_and_its_problems_have_fixes(user, 
     )
     user.wait()
     dataset = user.window.dataset
-    assert user.window.card.title.text() == "Some columns are redundant"
+    assert [each.name for each in user.study.start.redundant] == ["twice"]
     user.tab(dataset.tabs, "Rows")
     assert dataset.rows.model().index(1, 0).data() == "1.5"
     user.will_fill(lambda dialog: user.bot.keyClicks(named(dialog, "Also missing"), "-9"))
     user.click(dataset.reread)
     assert (user.study.table["d"].missing, user.study.table["d"].kind) == (1, Kind.CATEGORICAL)
     user.tab(dataset.tabs, "Problems")
-    user.click(user.button("Leave out twice"))
-    assert user.study.start.graph.nodes == ("a", "c", "d")
+    assert any("twice follows from a" in text.text() for text in dataset.findChildren(QLabel))
 
 
 def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
@@ -104,6 +103,7 @@ def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, 
     assert user.study.knowledge.tier_of == {"V2": 1, "V3": 1}
     user.pick(window.query.ends[0], "V5")
     user.pick(window.query.ends[1], "V6")
+    user.click(window.sorting.skip)
     user.right_click(QPoint(40, 5), "Use only", on=dataset.variables.viewport())
     assert user.study.variables == ("V2", "V3", "V5", "V6")
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Down)
@@ -119,7 +119,7 @@ def test_a_rule_holds_without_add_and_disables_the_answers_against_it(user):
     user.will_fill(forbid)
     user.menu("Required and forbidden")
     assert user.study.knowledge.forbidden == (("workload", "sleep"),)
-    user.window.conversation.ask("sleep", "workload")
+    user.window.conversation.ask_about("sleep", "workload")
     user.wait()
     user.press("2")
     assert user.log == [] and user.window.card.answers[0].isEnabled()
