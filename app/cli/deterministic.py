@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from app.cli.effect_options import AnalysisOptions
 from app.cli.options import (
     GraphOptions,
     GraphOutput,
@@ -20,6 +21,7 @@ from app.cli.options import (
 from app.cli.output import edge_lines, progress_bar
 from app.methods import deterministic
 from app.reporting import exports, facts, plots
+from app.reporting.phrases import diagnostics
 from app.reporting.phrases import effect as effect_phrases
 from app.reporting.phrases.estimands import estimand_name
 from app.reporting.phrases.interview import asking, standing, worth, worth_checking
@@ -27,8 +29,7 @@ from app.reporting.phrases.reasons import graph_notes, table_notes, why_directed
 from app.reporting.phrases.wording import figure, spell_route
 from app.study import Study, Workspace
 from core.discovery import Method
-from core.effects import Estimator, Population
-from core.effects.options import parse_value
+from core.effects.effect import Effect
 from core.errors import InputError, listed
 from core.interview.finding import Finding
 from core.knowledge.orientation import Source
@@ -107,19 +108,10 @@ def effect(
     options: StudyOptions,
     reading: TableOptions,
     graphs: GraphOptions,
+    analysis: AnalysisOptions,
     out: Output,
     graph: Annotated[
         Path | None, Option(help="Start from this graph instead of learning one.")
-    ] = None,
-    contrast: Annotated[
-        tuple[str, str] | None, Option(metavar="A B", help="The two values of X to compare.")
-    ] = None,
-    population: Annotated[
-        Population | None, Option(help="[default: all, or else those that the data covers]")
-    ] = None,
-    estimator: Annotated[Estimator | None, Option(help="[default: debiased]")] = None,
-    adjust: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Your own adjustment set. Repeats.")
     ] = None,
     plot: Annotated[
         Path | None, Option(help="Draw the curve as PNG, SVG or PDF, or list it as CSV.")
@@ -128,14 +120,7 @@ def effect(
     """Estimate the effect of X on Y, or bound it while the graph is open."""
     study = reading.open(table)
     study = options.apply(graphs.open(graph, study) if graph else study)
-    x = study.require_table()[study.require_query().x]
-    chosen: dict[str, Any] = {
-        "contrast": contrast and tuple(parse_value(x, end) for end in contrast),
-        "population": population,
-        "estimator": estimator,
-        "adjust": adjust and tuple(adjust),
-    }
-    study = study.with_options(replace(study.options, **{k: v for k, v in chosen.items() if v}))
+    study = analysis.apply(study)
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
         finding = deterministic.finding(study, None, progress)
@@ -148,10 +133,22 @@ def effect(
         exports.export_plot(partial(plots.effect_curves, finding.fits, study), plot)
 
     lines = [found["summary"], *effect_phrases.details(finding, study)]
+    lines += _backing_lines(finding.effect, study) if finding.effect else []
     for each in () if finding.effect else finding.effects:
         lines.append(f"  {estimand_name(each.estimand, most=8)}: {figure(each.estimate)}")
     lines += _question_lines(finding, study)
     out.finish(study, found, [*lines, *(w for w in found["warnings"] if w != found["summary"])])
+
+
+def _backing_lines(found: Effect, study: Study) -> list[str]:
+    lines = []
+    if found.arms or found.subgroups:
+        lines.append(diagnostics.comparison_sentence(found, study))
+        named = diagnostics.comparisons(found, study)
+        lines += [f"  {name}: {diagnostics.stated(estimate)}" for name, estimate in named]
+    if found.diagnostics:
+        lines.append(diagnostics.sensitivity_sentence(found, study))
+    return lines
 
 
 def _question_lines(finding: Finding, study: Study) -> list[str]:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -159,9 +159,9 @@ class Output:
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Spread each parameter that is one of the groups above into options, which typer can't do."""
+    """Spread each parameter that is a dataclass into options, which typer can't do."""
     own = inspect.signature(command).parameters
-    groups = {name: p.annotation for name, p in own.items() if p.annotation in _GROUPS}
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)
@@ -183,7 +183,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 def _check_outputs(values: dict[str, Any]) -> None:
     """Before any long work, and so that a slip of the hand can't replace the table."""
     inputs = [values.get(name) for name in ("table", "graph", "source", "knowledge", "truth")]
-    for name in "path", "plot", "probabilities", "samples", "errors", "save":
+    for name in "path", "plot", "probabilities", "samples", "errors", "edges", "save":
         if output := values.get(name):
             if not output.resolve().parent.is_dir():
                 raise InputError(f"Can't write {output}: there is no such folder.")
@@ -191,6 +191,3 @@ def _check_outputs(values: dict[str, Any]) -> None:
                 path and path.resolve() == output.resolve() for path in inputs
             ):
                 raise InputError(f"Writing {output} would overwrite a file that the command reads.")
-
-
-_GROUPS = (StudyOptions, TableOptions, GraphOptions, Output)

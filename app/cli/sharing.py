@@ -67,7 +67,9 @@ def compare(
         interview = deterministic.interview(study)
         finding = deterministic.finding(study, interview, progress) if study.query else None
     posterior = bayesian.posterior(study, options.confidence)
-    both = comparison.compare(interview, finding.fits if finding else None, posterior)
+    both = comparison.compare(
+        interview, finding.fits if finding else None, posterior, study.options
+    )
     if plot and finding:
         exports.export_plot(partial(plots.both_effects, both), plot)
 
@@ -153,6 +155,7 @@ def report(
     path: FilePath,
     options: StudyOptions,
     out: Output,
+    edges: Annotated[Path | None, Option(help="Also write the table of edges as CSV.")] = None,
 ) -> None:
     """Write the record of a study, as HTML or PDF."""
     with progress_bar() as progress:
@@ -160,5 +163,8 @@ def report(
         study = deterministic.with_graph(study, progress)
         if study.draws_are_current:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
+        study = deterministic.with_stability(study, progress)
         write_report(study, None, path, progress)
+        if edges:
+            exports.export_edges(study, edges)
     out.finish(study, {"report": str(path)}, [f"Wrote {path}."])

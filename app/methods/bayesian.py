@@ -12,8 +12,8 @@ from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, around, gather, usable
 from agfn.target import Target
 from app.study import Settings, Study
-from core.effects import EffectOptions, default_contrast
-from core.effects.options import Contrast
+from core.effects import EffectOptions
+from core.effects.options import Contrast, contrast_for
 from core.graph import Graph, Pair
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
@@ -160,7 +160,7 @@ def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
 
 def contrast(study: Study, query: Query) -> Contrast:
     """The same one as in the deterministic workspace."""
-    return study.options.contrast or default_contrast(study.require_table()[query.x])
+    return contrast_for(study.require_table(), query.x, study.options)
 
 
 def step(study: Study, query: Query) -> float:

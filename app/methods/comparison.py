@@ -8,6 +8,7 @@ import numpy as np
 from agfn.posterior.results import EffectDistribution
 from app.methods.bayesian import Posterior
 from app.study import Workspace
+from core.effects import EffectOptions, Scale
 from core.effects.effect import Effect
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import extend
@@ -56,12 +57,14 @@ class Comparison:
     """None until both methods have an effect, and the deterministic one a sign."""
 
 
-def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Comparison:
+def compare(
+    interview: Interview, fits: Fits | None, posterior: Posterior, options: EffectOptions
+) -> Comparison:
     following = {
         Workspace.DETERMINISTIC: next((q.pair for q in interview.questions), None),
         Workspace.BAYESIAN: next((q.pair for q in posterior.questions if q.worthwhile), None),
     }
-    estimates = fits.effects if fits else ()
+    estimates = fits.effects if fits and is_plain(options) else ()
     return Comparison(
         posterior,
         disagreements(interview.state.graph, posterior.summary),
@@ -70,6 +73,11 @@ def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Co
         estimates,
         _survival(estimates, posterior.effect) if posterior.effect else None,
     )
+
+
+def is_plain(options: EffectOptions) -> bool:
+    """Whether the effect is a difference over all rows, which is all that the belief knows."""
+    return options.scale is Scale.DIFFERENCE and options.event is None and not options.where
 
 
 def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None, Edge | None]]:

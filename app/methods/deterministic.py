@@ -52,6 +52,13 @@ def resampled(study: Study, progress: Progress = silent) -> Start:
     return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 
 
+def with_stability(study: Study, progress: Progress = silent) -> Study:
+    """The study with its learned graph resampled, unless it has been, or was given one."""
+    if study.given or study.require_start().stability:
+        return study
+    return study.deriving(learned=resampled(study, progress))
+
+
 def resolve(study: Study, *further: Answer) -> Orientation:
     """The graph under the knowledge, the answers, and any further ones."""
     start = study.require_start()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
+from app.reporting.edges import edge_rows
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Origin, Study, Workspace
@@ -97,6 +98,12 @@ def export_curve(study: Study, fits: Fits, path: Path, progress: Progress = sile
         for point, *values in zip(curve.points, curve.means, curve.low, curve.high, strict=True)
     )
     return _write([("adjusted for", x.name, f"mean {query.y}", "low", "high"), *rows], path)
+
+
+def export_edges(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    study.require_current(Workspace.DETERMINISTIC)
+    rows = ((*row.edge, *row[1:]) for row in edge_rows(study, progress))
+    return _write([("from", "mark", "to", "source", "sign", "strength", "stability"), *rows], path)
 
 
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:

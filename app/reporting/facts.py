@@ -1,13 +1,16 @@
 """Results as the plain values that the command line prints in JSON."""
 
+import math
+from dataclasses import asdict
 from typing import Any
 
 from app.methods.bayesian import RELATION_SIGNS, Posterior
 from app.methods.comparison import Comparison, Fate
-from app.reporting.phrases import belief, effect, reasons
+from app.reporting.phrases import belief, diagnostics, effect, reasons
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.study import Study, Workspace
+from core.effects.effect import Effect, Estimate
 from core.identification.estimand import BackDoor
 from core.interview.checks import Check
 from core.interview.finding import Finding
@@ -68,6 +71,8 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "adjust": found and adjusted_for(found.estimand),
         "rows": found and found.rows.used,
         "robustness": found and found.robustness,
+        "scale": study.options.scale,
+        **(_backing(found, study) if found else {}),
         "unadjusted": fits and fits.unadjusted and fits.unadjusted.estimate,
         "summary": summary,
         "warnings": [
@@ -76,6 +81,42 @@ def of_finding(finding: Finding, study: Study) -> Facts:
             *reasons.graph_notes(study),
         ],
     }
+
+
+def _backing(found: Effect, study: Study) -> Facts:
+    """What an estimate comes with."""
+    x, checks = study.require_table()[study.require_query().x], found.diagnostics
+    facts: Facts = {
+        "error": found.error,
+        "repeats": found.repeats,
+        "cluster": found.cluster,
+        "row_counts": asdict(found.rows),
+        "arms": [{"label": x.wording(level), **_of_estimate(arm)} for level, arm in found.arms],
+    }
+    if subgroups := found.subgroups:
+        named = zip(diagnostics.subgroup_names(subgroups, study), subgroups.groups, strict=True)
+        facts["subgroups"] = [
+            {"label": name, **_of_estimate(each.estimate), "rows": each.rows}
+            for name, each in named
+        ]
+        facts["subgroups_p"] = subgroups.p_value
+    if checks:
+        facts["e_value"] = checks.e_value and asdict(checks.e_value)
+        facts["benchmarks"] = list(map(asdict, checks.sensitivity.benchmarks))
+        facts["balance"] = [
+            {
+                "label": diagnostics.trait_name(each, study),
+                "before": each.before,
+                "after": each.after,
+            }
+            for each in checks.balance.traits
+            if not math.isnan(each.before)
+        ]
+    return facts
+
+
+def _of_estimate(estimate: Estimate | None) -> Facts:
+    return {"estimate": estimate and estimate.value, "interval": estimate and estimate.interval}
 
 
 def of_posterior(posterior: Posterior, study: Study) -> Facts:

@@ -1,6 +1,14 @@
 """The report's page as a PDF. Qt draws it off screen, so this needs no display."""
 
+from typing import TYPE_CHECKING
+
 from app.system import require_qt
+
+if TYPE_CHECKING:
+    from PySide6.QtGui import QTextDocument
+
+_ROOM_UNDER_HEADING = 70
+"""In pixels: enough for the first lines of a paragraph, or the first rows of a table."""
 
 
 def to_pdf(html: str) -> bytes:
@@ -28,5 +36,24 @@ def to_pdf(html: str) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(writer.pageLayout().paintRectPixels(96).size().toSizeF())
     document.setHtml(html)
+    _keep_headings_with_text(document)
     document.print_(writer)
     return bytes(buffer.data().data())
+
+
+def _keep_headings_with_text(document: "QTextDocument") -> None:
+    """Qt would end a page on a heading, and knows no `break-after: avoid`."""
+    from PySide6.QtGui import QTextCursor, QTextFormat
+
+    layout, page = document.documentLayout(), document.pageSize().height()
+    block = document.begin()
+    while block.isValid():
+        if block.blockFormat().headingLevel():
+            heading, following = map(layout.blockBoundingRect, (block, block.next()))
+            is_picture = block.next().text() == "\N{OBJECT REPLACEMENT CHARACTER}"
+            end = following.bottom() if is_picture else heading.bottom() + _ROOM_UNDER_HEADING
+            if end // page > heading.top() // page:
+                style = block.blockFormat()
+                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+        block = block.next()

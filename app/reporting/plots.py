@@ -20,6 +20,8 @@ from app.reporting.phrases.estimands import estimand_name
 from app.reporting.phrases.wording import percent
 from app.study import Study, Workspace
 from core.effects.effect import Curve
+from core.effects.encoding import indicator
+from core.effects.options import event_of
 from core.interview.finding import Fits
 from core.knowledge.answers import Relation
 from core.progress import Progress, silent
@@ -78,6 +80,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     )
     discrete = x.kind is not Kind.CONTINUOUS
     shades = [colours.accent, colours.outcome, colours.expert, colours.hidden]
+    event = event_of(y, study.options)
     plain = fits.unadjusted and fits.unadjusted.curve
 
     def draw(curve: Curve, shift: float, band: bool, **style: Any) -> None:
@@ -86,7 +89,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
             margins = [curve.means - curve.low, curve.high - curve.means] if band else None
             style.update(ls="none", marker="o" if band else "x")
             axes.errorbar(places + shift, curve.means, margins, **style)
-            axes.set_xticks(places, [_short(x.text(point)) for point in curve.points])
+            axes.set_xticks(places, [shortened(x.wording(point)) for point in curve.points])
             axes.set_xlim(-0.5, len(places) - 0.5)
         else:
             axes.plot(curve.points, curve.means, **style)
@@ -98,7 +101,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     for k, effect in enumerate(fits.effects):
         named, colour = k < _MOST_NAMED_CURVES, shades[k % len(shades)]
         if effect.curve:
-            name = _short(estimand_name(effect.estimand, study.label), 50)
+            name = shortened(estimand_name(effect.estimand, study.label), 50)
             style = ["-", "-.", (0, (5, 1))][k % 3]
             draw(
                 effect.curve,
@@ -110,7 +113,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
                 label=name if named else "",
             )
         else:
-            level = np.nanmean(y.codes() if y.kind is Kind.BINARY else y.values)
+            level = np.nanmean(y.values if event is None else indicator(y, event))
             axes.axhline(level, color=colour, lw=2, ls=":", label="No causal path")
     if plain:
         draw(plain, -0.1, False, color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
@@ -118,8 +121,8 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
         axes.axvline(end, color=colours.border, lw=1, zorder=0)
     letters = int(7 * figure.get_figheight())
     axes.set(
-        xlabel=f"{_short(x.title, 34)}, if it were set",
-        ylabel=textwrap.fill(_short(outcome(y), 2 * letters), letters),
+        xlabel=f"{shortened(x.title, 34)}, if it were set",
+        ylabel=textwrap.fill(shortened(outcome(study), 2 * letters), letters),
     )
     if fits.effects:
         short = all(len(text) < 28 for text in axes.get_legend_handles_labels()[1])
@@ -152,7 +155,7 @@ def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: P
 def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
     axes, estimates, effect = figure.subplots(), both.estimates, both.posterior.effect
     for k, each in enumerate(estimates):
-        _interval(
+        draw_interval(
             axes,
             1 + 0.5 * ((k + 0.5) / len(estimates) - 0.5),
             each.estimate,
@@ -161,7 +164,7 @@ def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
             "o",
         )
     if effect:
-        _interval(axes, 0, effect.mean, effect.interval, colours.hidden, "D")
+        draw_interval(axes, 0, effect.mean, effect.interval, colours.hidden, "D")
     axes.axvline(0, color=colours.muted, lw=1, zorder=0)
     axes.set_yticks([1, 0], ["Deterministic", "Bayesian"])
     axes.set(ylim=(-0.6, 1.6), xlabel="Change in the outcome, with 95% intervals")
@@ -173,7 +176,7 @@ def probability_matrix(
     from matplotlib.colors import LinearSegmentedColormap
 
     size = len(posterior.nodes)
-    names = [_short(study.label(name), 14) for name in posterior.nodes]
+    names = [shortened(study.label(name), 14) for name in posterior.nodes]
     panels = {
         "Row causes column": (Relation.FORWARD, colours.accent),
         "Hidden common cause": (Relation.HIDDEN, colours.hidden),
@@ -233,12 +236,12 @@ def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
     )
 
 
-def _interval(
+def draw_interval(
     axes: "Axes", height: float, centre: float, ends: tuple[float, float], colour: str, marker: str
 ) -> None:
     axes.plot(ends, [height, height], color=colour, lw=2.5, solid_capstyle="round")
     axes.plot(centre, height, marker, color=colour, ms=7)
 
 
-def _short(text: str, most: int = 16) -> str:
+def shortened(text: str, most: int = 16) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"

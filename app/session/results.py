@@ -115,7 +115,11 @@ class Results:
     def comparison(self) -> Comparison | None:
         interview, fits, posterior = self.interview.value, self.fits.current, self.posterior.value
         if (inputs := (interview, fits, posterior)) != self._compared[0]:
-            both = compare(interview, fits, posterior) if interview and posterior else None
+            both = (
+                compare(interview, fits, posterior, self.study.options)
+                if interview and posterior
+                else None
+            )
             self._compared = inputs, both
         return self._compared[1]
 

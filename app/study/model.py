@@ -200,6 +200,8 @@ class Study:
 
     def with_options(self, options: EffectOptions) -> "Study":
         """The seed is the study's, so an analysis holds none."""
+        columns = options.by, options.cluster, options.weights
+        require_names(filter(None, columns), self.names, "the study")
         edited = Analysis(self.require_query(), replace(options, seed=0))
         analyses = (edited if each.query == self.query else each for each in self.analyses)
         return replace(self, analyses=tuple(analyses))
@@ -224,6 +226,11 @@ class Study:
             changes["kind"] = Kind.BINARY
         study = replace(self, table=self.require_table().edited(name, **changes))
         return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
+
+    def labelling(self, name: str, value: float, text: str) -> "Study":
+        """Call one value of a column by `text`, or by itself if that is empty."""
+        labels = dict(self.require_table()[name].value_labels) | {value: text}
+        return self.with_column(name, value_labels=tuple(x for x in labels.items() if x[1]))
 
     def using(self, names: Iterable[str]) -> "Study":
         return reduce(lambda study, name: study.with_column(name, left_out=""), names, self)

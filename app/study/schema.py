@@ -43,6 +43,7 @@ class Column(Struct):
     label: str = ""
     description: str = ""
     transform: str = "auto"
+    value_labels: tuple[tuple[float, str], ...] = ()
 
 
 class Graph(Struct):

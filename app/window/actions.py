@@ -125,6 +125,7 @@ class Actions:
                 None,
                 Action("The &plot on show…", lambda: exports.plot(self.visible_plot())),
                 Action("Effect &curve…", exports.curve),
+                Action("Table of &edges…", exports.edges),
                 Action("Pair pro&babilities…", exports.probabilities),
                 Action("&Sampled graphs…", exports.samples),
                 Action("&Errors against a known truth…", exports.trial),

@@ -70,6 +70,9 @@ class Exports:
         fits = _needed(self._results.fits.current, "There is no effect curve yet.")
         self._write("Export the curve", _CSV, exports.export_curve, self._session.study, fits)
 
+    def edges(self) -> None:
+        self._write("Export the edges", _CSV, exports.export_edges, self._session.study)
+
     def probabilities(self) -> None:
         self._write(
             "Export the probabilities", _CSV, exports.export_probabilities, self._session.study

@@ -27,9 +27,9 @@ class PlotView(QWidget):
     def show_plot(self, draw: Callable[..., None], subject: object, *context: object) -> None:
         """Show `draw(subject, *context)`, or nothing if there is no subject.
 
-        It is drawn again whenever the subject is another object.
+        It is drawn again whenever the plot or its subject is another object.
         """
-        self._subject = subject
+        self._subject = draw, subject
         self.plot = None if subject is None else partial(draw, subject, *context)
         self.setVisible(subject is not None)
         if subject is None:

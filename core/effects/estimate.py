@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from core.effects.effect import Effect
-from core.effects.options import EffectOptions, Scale
+from core.effects.options import EffectOptions
 from core.identification.estimand import Estimand, NoEffect
 from core.identification.query import Query
 from core.progress import Progress, silent
@@ -20,7 +20,7 @@ def estimates(
 ) -> Iterator[Effect]:
     """Ever steadier estimates, each with a valid interval, up to one that is `final`."""
     if isinstance(estimand, NoEffect):
-        none = 0.0 if options.scale is Scale.DIFFERENCE else 1.0
+        none = options.scale.none
         yield Effect(estimand, none, interval=(none, none), scale=options.scale)
         return
     from core.effects.fitting import refine

@@ -1,6 +1,7 @@
 """What the analyst can choose about an effect."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -39,6 +40,11 @@ class Scale(StrEnum):
     ODDS = "odds"
     """The marginal odds ratio."""
 
+    @property
+    def none(self) -> float:
+        """What no effect comes to."""
+        return 0.0 if self is Scale.DIFFERENCE else 1.0
+
 
 class Comparison(StrEnum):
     EQUAL = "="
@@ -60,6 +66,10 @@ class Condition:
     def holds(self, table: Table) -> np.ndarray:
         values = table[self.column].values
         return _OPERATORS[self.comparison](values, self.value) & ~np.isnan(values)
+
+    def text(self, table: Table) -> str:
+        """As `parse_condition` reads it."""
+        return f"{self.column} {self.comparison} {table[self.column].text(self.value)}"
 
 
 _OPERATORS = {
@@ -110,8 +120,43 @@ def default_contrast(x: Column) -> Contrast:
     return float(low), float(high)
 
 
+def wanted_rows(table: Table, options: EffectOptions) -> np.ndarray:
+    """A mask of the rows that pass the filter and have a weight."""
+    wanted = np.ones(table.rows, bool)
+    for condition in options.where:
+        wanted &= condition.holds(table)
+    if options.weights:
+        wanted &= table[options.weights].values != 0
+    return wanted
+
+
+def contrast_for(table: Table, x: str, options: EffectOptions) -> Contrast:
+    """The analyst's contrast, or else the default one among the rows that are wanted."""
+    if options.contrast:
+        return options.contrast
+    wanted = replace(table[x], values=table[x].values[wanted_rows(table, options)])
+    return default_contrast(wanted if len(wanted.distinct) > 1 else table[x])
+
+
+def event_of(y: Column, options: EffectOptions) -> float | None:
+    """The value of Y whose chance is the outcome, unless the outcome is Y's mean."""
+    two_valued = len(y.distinct) == 2 and (y.kind is Kind.BINARY or set(y.distinct) == {0, 1})
+    return float(y.distinct[-1]) if two_valued and options.event is None else options.event
+
+
+def parse_condition(table: Table, text: str) -> Condition:
+    """A filter as typed, such as "age >= 40"."""
+    if not (parts := re.fullmatch(r"(.+?)(<=|>=|!=|==?|<|>)(.+)", text.strip())):
+        raise InputError(f'"{text.strip()}" is not a test of a column. Write it as "age >= 40".')
+    name, sign, value = (part.strip() for part in parts.groups())
+    column, comparison = table[name], Comparison(sign.replace("==", "="))
+    if column.levels and not column.ordered and comparison not in ("=", "!="):
+        raise InputError(f"The values of {name} have no order. Test them with = or !=.")
+    return Condition(name, comparison, parse_value(column, value))
+
+
 def parse_value(x: Column, text: str) -> float:
-    """One end of a contrast, as typed."""
+    """One value of a column, as typed."""
     if x.levels:
         folded = [level.casefold() for level in x.levels]
         if text.casefold() not in folded:

@@ -16,7 +16,16 @@ from core.effects.cautions import (
 from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
 from core.effects.effect import Rows
 from core.effects.encoding import encode, indicator, unit_of
-from core.effects.options import Contrast, EffectOptions, Population, Scale, default_contrast
+from core.effects.options import (
+    Contrast,
+    EffectOptions,
+    Population,
+    Scale,
+    contrast_for,
+    default_contrast,
+    event_of,
+    wanted_rows,
+)
 from core.effects.problem import LEAST_PER_LEVEL, Problem, Unsupported
 from core.errors import InputError, listed
 from core.identification.query import Query
@@ -84,7 +93,8 @@ def draw_sample(
     outcome = y.values if event is None else indicator(y, event)
     if np.nanmin(outcome) == np.nanmax(outcome):
         raise Unsupported(f"{y.name} is the same in all the rows studied, so no effect can show.")
-    points, (start, end) = _points(replace(x, values=x.values[~np.isnan(outcome)]), options)
+    start, end = contrast_for(table, query.x, options)
+    points = _points(replace(x, values=x.values[~np.isnan(outcome)]), (start, end), options)
     x_unit, y_unit = unit_of(x.values), unit_of(outcome)
     problem = Problem(
         x=x.values / x_unit,
@@ -124,15 +134,6 @@ def _cautions(sample: Sample, incomplete: tuple[str, ...]) -> Iterator[Caution]:
         yield CodesAveraged(sample.y.name)
 
 
-def wanted_rows(table: Table, options: EffectOptions) -> np.ndarray:
-    wanted = np.ones(table.rows, bool)
-    for condition in options.where:
-        wanted &= condition.holds(table)
-    if options.weights:
-        wanted &= table[options.weights].values != 0
-    return wanted
-
-
 def _varies(column: Column) -> bool:
     return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
 
@@ -153,13 +154,11 @@ def _canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> 
 
 
 def _event(y: Column, options: EffectOptions) -> float | None:
-    """The value of Y whose chance is the outcome, unless the outcome is Y's mean."""
-    if options.event is not None:
-        if options.event not in y.distinct:
-            raise InputError(f"{y.name} is never {options.event:g}, so that can't be the event.")
-        return options.event
-    if len(y.distinct) == 2 and (y.kind is Kind.BINARY or set(y.distinct) == {0, 1}):
-        return float(y.distinct[-1])
+    """Refuses an outcome that has no mean, or none that suits the scale."""
+    if (event := event_of(y, options)) is not None:
+        if event not in y.distinct:
+            raise InputError(f"{y.name} is never {event:g}, so that can't be the event.")
+        return event
     if y.kind is Kind.CATEGORICAL and y.levels and not y.ordered:
         raise InputError(
             f"The outcome {y.name} holds categories. Choose which of them is the event: "
@@ -172,14 +171,13 @@ def _event(y: Column, options: EffectOptions) -> float | None:
     return None
 
 
-def _points(x: Column, options: EffectOptions) -> tuple[np.ndarray, Contrast]:
-    """Where to draw the curve, and the contrast, if the rows that have an outcome reach it."""
+def _points(x: Column, contrast: Contrast, options: EffectOptions) -> np.ndarray:
+    """Where to draw the curve, if the rows that have an outcome reach the contrast."""
     discrete = x.kind is not Kind.CONTINUOUS
     if not discrete and options.population not in (None, Population.ALL):
         raise InputError(f"{x.name} is continuous, so there is no treated group to average over.")
     if len(x.distinct) < 2:
         raise Unsupported(f"{x.name} never varies, so the data says nothing about changing it.")
-    contrast = options.contrast or default_contrast(x)
     if contrast[0] == contrast[1]:
         raise InputError(f"Both ends of the contrast are {x.text(contrast[0])}. Choose two values.")
     levels, counts = np.unique(x.values, return_counts=True)
@@ -194,7 +192,7 @@ def _points(x: Column, options: EffectOptions) -> tuple[np.ndarray, Contrast]:
         absent = [end for end in contrast if not levels[0] <= end <= levels[-1]]
         reason = f"it was only seen from {x.text(levels[0])} to {x.text(levels[-1])}"
     if not absent:
-        return points, contrast
+        return points
     message = f"The data can't say what happens at {x.name} = {x.text(absent[0])}: {reason}."
     if options.contrast is None:
         raise Unsupported(message)

@@ -10,9 +10,8 @@ from scipy.special import chdtrc
 
 from core.effects.effect import Effect, Estimate, Subgroup, Subgroups
 from core.effects.fitting import refine
-from core.effects.options import Comparison, Condition, EffectOptions, Scale
+from core.effects.options import Comparison, Condition, EffectOptions, Scale, wanted_rows
 from core.effects.problem import Unsupported
-from core.effects.sample import wanted_rows
 from core.errors import InputError
 from core.identification.query import Query
 from core.progress import silent

@@ -9,9 +9,11 @@ from core.effects.effect import Effect
 from core.effects.estimate import estimate, estimates
 from core.effects.options import EffectOptions, Estimator, Scale
 from core.effects.problem import Unsupported
+from core.errors import listed
 from core.identification import Query
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import BackDoor, Basis, Estimand
 from core.interview.interview import Interview
+from core.interview.timing import Timing
 from core.progress import Progress, silent
 from core.tables import Table
 
@@ -30,6 +32,8 @@ class Request:
     estimands: tuple[Estimand, ...]
     substitutes: tuple[BackDoor, ...] = ()
     """Sets that are as valid as the first estimand, and may be tighter."""
+    later: tuple[str, ...] = ()
+    """The variables that choose rows or form subgroups, and yet may follow from the cause."""
 
     @classmethod
     def of(cls, interview: Interview, options: EffectOptions) -> "Request":
@@ -37,7 +41,24 @@ class Request:
         free = interview.trusted and options.adjust is None
         routes = interview.verdict.estimands[1:] if free else ()
         sets = tuple(route for route in routes if isinstance(route, BackDoor))
-        return cls(interview.query, options, interview.estimands, sets)
+        return cls(interview.query, options, interview.estimands, sets, _later(interview, options))
+
+
+def _later(interview: Interview, options: EffectOptions) -> tuple[str, ...]:
+    """On a graph that is only a guess, the analyst's choice counts for more than its arrows."""
+    assert interview.query is not None
+    graph, x = interview.state.graph, interview.query.x
+    randomised = any(
+        getattr(each, "basis", None) is Basis.RANDOMISED for each in interview.estimands
+    )
+    if interview.trusted:
+        effects = set(graph.names(graph.descendants(x)))
+    else:  # Nothing causes a randomised X, which says nothing of what X causes.
+        effects = {
+            n for n, when in interview.timing.items() if when is Timing.LATER and not randomised
+        }
+    splits = (options.by or "", *(condition.column for condition in options.where))
+    return tuple(name for name in splits if name in effects and name not in interview.query)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +82,15 @@ def fit(
         yield Fits()
         return
     query, options = request.query, request.options
+    if request.later:
+        refusal = (
+            f"{listed(request.later)} may follow from {query.x}, so choosing or grouping rows by "
+            "it would bias the effect."
+        )
+        where = tuple(test for test in options.where if test.column not in request.later)
+        by = None if options.by in request.later else options.by
+        yield Fits(refusal=refusal, offer=replace(options, where=where, by=by))
+        return
     done = {effect.estimand: effect for effect in known}
     first, *others = request.estimands
     first = _tightest(table, request) if request.substitutes else first
@@ -158,5 +188,5 @@ class Finding:
 
     def _span(self, values: list[float]) -> Span | None:
         if values and self.interview.may_be_zero:
-            values.append(0.0 if self.options.scale is Scale.DIFFERENCE else 1.0)
+            values.append(self.options.scale.none)
         return (min(values), max(values)) if values else None

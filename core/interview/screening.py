@@ -15,7 +15,7 @@ import numpy as np
 
 from core.design import completed, correlation
 from core.design.covariance import fit_normal
-from core.effects.options import EffectOptions, default_contrast
+from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
 from core.identification import Query
 from core.tables import Kind, Table
 
@@ -114,9 +114,7 @@ class Regression:
 def screen(table: Table, query: Query, options: EffectOptions) -> Regression | None:
     """The regression that adjusts for nothing, or None if the rows allow no comparison."""
     x, y = table[query.x], table[query.y]
-    studied = table.complete(query)
-    for condition in options.where:
-        studied &= condition.holds(table)
+    studied = table.complete(query) & wanted_rows(table, options)
     rows = np.flatnonzero(studied)[:: 1 + studied.sum() // _MOST_ROWS]
     design = (*query, options.cluster, options.weights)
     columns = (x, y, *(column for column in table.used if column.name not in design))
@@ -126,10 +124,10 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     covariates = [column for column in others if len(column.distinct) > 1]
     cause, _, *filled = completed([x, y, *covariates], np.random.default_rng(0))
 
-    event = y.distinct[-1] if y.kind is Kind.BINARY and options.event is None else options.event
+    event = event_of(y, options)
     outcome = y.values if event is None else 1.0 * (y.values == event)
     bends = len(rows) >= _ROWS_A_BEND * len(covariates)
-    ends = np.array(options.contrast or default_contrast(table[query.x]))
+    ends = np.array(contrast_for(table, query.x, options))
     if x.kind is Kind.CONTINUOUS:
         knots = _knots(x.values) if bends and _bends_help(x.values, outcome) else ()
         features, at_ends = _hinges(x.values, knots), np.array(_hinges(ends, knots))

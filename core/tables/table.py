@@ -46,6 +46,9 @@ class Column:
     ordered: bool = False
     """Whether it is a category whose values run from least to most, as a score's do."""
 
+    value_labels: tuple[tuple[float, str], ...] = ()
+    """What the user calls some of the values."""
+
     @property
     def title(self) -> str:
         return self.label or self.name
@@ -70,7 +73,10 @@ class Column:
         codes = np.array([*map(list(levels).index, self.levels), np.nan])
         values = codes[np.nan_to_num(self.values, nan=-1).astype(int)]
         ordered = self.kind is Kind.CATEGORICAL
-        return replace(self, values=values, levels=tuple(levels), ordered=ordered)
+        labels = tuple((float(codes[int(value)]), text) for value, text in self.value_labels)
+        return replace(
+            self, values=values, levels=tuple(levels), ordered=ordered, value_labels=labels
+        )
 
     def text(self, value: float, digits: int = 10) -> str:
         """One value as people read it."""
@@ -79,6 +85,10 @@ class Column:
         if self.levels:
             return self.levels[int(value)]
         return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+
+    def wording(self, value: float) -> str:
+        """One value within a sentence: its label, if it has one."""
+        return dict(self.value_labels).get(value) or self.text(value)
 
 
 @dataclass(frozen=True, eq=False)

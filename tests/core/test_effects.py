@@ -2,12 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-<<<<<<< HEAD
-from core.interview.analysis import analyse
-=======
 from scipy.special import expit
 from statsmodels.regression.linear_model import OLS, WLS
->>>>>>> effects
 
 from core.effects import EffectOptions, Estimator, Population, Scale
 from core.effects.cautions import (
@@ -25,11 +21,7 @@ from core.effects.options import Comparison, Condition
 from core.effects.problem import Unsupported
 from core.effects.sensitivity import Sensitivity, benchmark, e_value
 from core.errors import InputError
-<<<<<<< HEAD
-from core.identification import Query
-=======
 from core.identification.estimand import BackDoor, NoEffect
->>>>>>> effects
 from core.tables import Column, Kind, Table
 from tests.designs import (
     CONFOUNDERS,

@@ -6,6 +6,7 @@ from app.reporting.phrases.answers import said
 from app.reporting.phrases.effect import change, contrast_of, outcome
 from app.reporting.phrases.wording import Label, figure, joined, percent
 from app.study import Study
+from core.effects import EffectOptions
 from core.graph import Pair
 from core.knowledge.answers import Answer
 
@@ -29,12 +30,13 @@ def headline(posterior: Posterior, study: Study) -> str:
     chance = f"The chance that {x.title} causes {y.title} is {percent(effect.causes)}."
     if effect.causes < _NEGLIGIBLE:
         return chance
+    plain = outcome(study.with_options(EffectOptions()))  # The belief knows no choice of event.
     given = effect.given_any()
     low, high = map(figure, given.interval)
     overall = f"With the chance of no effect, the mean is {figure(effect.mean)}."
     return joined(
         chance,
-        f"If it does, changing {change(x, contrast_of(study))} changes {outcome(y)} by "
+        f"If it does, changing {change(x, contrast_of(study))} changes {plain} by "
         f"{figure(given.mean)} (95% interval: {low} to {high}).",
         overall if effect.causes < 1 - _NEGLIGIBLE else "",
     )

@@ -1,6 +1,6 @@
 """The two methods side by side."""
 
-from app.methods.comparison import Comparison
+from app.methods.comparison import Comparison, is_plain
 from app.methods.trial import Trial
 from app.reporting.phrases import belief
 from app.reporting.phrases.wording import Label, figure, percent
@@ -11,6 +11,8 @@ from core.errors import listed
 def verdict(both: Comparison, study: Study) -> str:
     if both.posterior.effect is None:
         return belief.headline(both.posterior, study)
+    if not is_plain(study.options):
+        return "The Bayesian method only gives a difference over all rows, so it is not compared."
     if not (survival := both.survival):
         return "The deterministic method has not settled the sign of the effect."
     provisional = "Provisionally, as the sampler has not converged: once"

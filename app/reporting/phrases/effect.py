@@ -4,33 +4,42 @@ from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import basis, obstruction
 from app.reporting.phrases.wording import figure, joined
 from app.study import Origin, Study
-from core.effects import Population, default_contrast
+from core.effects import Population, Scale
 from core.effects.effect import Effect
-from core.effects.options import Contrast
+from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
 from core.identification.estimand import NoEffect
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import Kind as QuestionKind
-from core.tables import Column, Kind
+from core.tables import Column
 
 _MOST_DOUBTS = 3
+_COMPARISONS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 
 
 def contrast_of(study: Study) -> Contrast:
-    return study.options.contrast or default_contrast(
-        study.require_table()[study.require_query().x]
-    )
+    return contrast_for(study.require_table(), study.require_query().x, study.options)
+
+
+def value_of(column: Column, value: float) -> str:
+    worded = column.levels or value in dict(column.value_labels)
+    return column.wording(value) if worded else figure(value, 4)
 
 
 def change(x: Column, contrast: Contrast) -> str:
-    low, high = (x.text(end) if x.levels else figure(end, 4) for end in contrast)
+    low, high = (value_of(x, end) for end in contrast)
     return f"{x.title} from {low} to {high}"
 
 
-def outcome(y: Column) -> str:
-    binary = y.kind is Kind.BINARY
-    return f"the chance that {y.title} is {y.text(y.distinct[-1])}" if binary else y.title
+def outcome(study: Study, odds: bool = False) -> str:
+    y = study.require_table()[study.require_query().y]
+    if (event := event_of(y, study.options)) is None:
+        return y.title
+    chance = "odds" if odds else "chance"
+    if event in dict(y.value_labels):
+        return f"the {chance} of {y.wording(event)}"
+    return f"the {chance} that {y.title} is {y.text(event)}"
 
 
 def headline(finding: Finding, study: Study) -> str:
@@ -54,28 +63,33 @@ def headline(finding: Finding, study: Study) -> str:
 
 
 def _settled(effect: Effect, study: Study) -> str:
-    x, y = (study.require_table()[name] for name in study.require_query())
-    low, high = effect.interval
-    verb = "raises" if effect.estimate > 0 else "lowers"
+    (low, high), ratio = effect.interval, effect.scale is not Scale.DIFFERENCE
+    verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
     return joined(
-        f"Changing {change(x, contrast_of(study))} {verb} {outcome(y)} by "
-        f"{figure(abs(effect.estimate))} on average over {_who(effect, study)} "
-        f"(95% interval for the change: {figure(low)} to {figure(high)}).",
-        "The data can't rule out no effect." if low < 0 < high else "",
+        f"{_changing(study, verb)} by {figure(abs(effect.estimate))} on average over "
+        f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
+        f"{figure(low)} to {figure(high)}).",
+        "The data can't rule out no effect." if low < effect.scale.none < high else "",
     )
 
 
 def _open(finding: Finding, study: Study) -> str:
     if not (span := finding.range):
         return ""
-    x, y = (study.require_table()[name] for name in study.require_query())
-    who = f" on average over {_who(finding.effects[0], study)}" if finding.effects else ""
+    scale, effect = finding.options.scale, next(iter(finding.effects), None)
+    verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
+    over = f" on average over {who(effect, study)}" if effect else ""
     return joined(
-        f"Changing {change(x, contrast_of(study))} changes {outcome(y)} by between "
-        f"{figure(span[0])} and {figure(span[1])}{who}, depending on "
-        f"{depends_on(finding.interview, study)}.",
-        "Its sign is still open." if span[0] < 0 < span[1] else "",
+        f"{_changing(study, verb)} by between {figure(span[0])} and "
+        f"{figure(span[1])}{over}, depending on {depends_on(finding.interview, study)}.",
+        "Its sign is still open." if span[0] < scale.none < span[1] else "",
     )
+
+
+def _changing(study: Study, verb: str) -> str:
+    x = study.require_table()[study.require_query().x]
+    changed = outcome(study, odds=study.options.scale is Scale.ODDS)
+    return f"Changing {change(x, contrast_of(study))} {verb} {changed}"
 
 
 def depends_on(interview: Interview, study: Study) -> str:
@@ -92,19 +106,28 @@ def depends_on(interview: Interview, study: Study) -> str:
     return "the open links" if links else "the learned graph"
 
 
-def _who(effect: Effect, study: Study) -> str:
-    x = study.require_table()[study.require_query().x]
-    start, end = (x.text(value) for value in contrast_of(study))
-    return {
+def who(effect: Effect, study: Study) -> str:
+    table = study.require_table()
+    x = table[study.require_query().x]
+    start, end = (value_of(x, value) for value in contrast_of(study))
+    population = {
         Population.ALL: "everyone",
         Population.TREATED: f"those with {x.title} = {end}",
         Population.UNTREATED: f"those with {x.title} = {start}",
         Population.OVERLAP: f"those who could well have had either value of {x.title}",
     }[effect.population]
+    tests = listed(
+        f"{table[test.column].title} {_COMPARISONS.get(test.comparison, test.comparison)} "
+        f"{table[test.column].wording(test.value)}"
+        for test in study.options.where
+    )
+    if not tests:
+        return population
+    return f"{population} {'with' if effect.population is Population.ALL else 'and'} {tests}"
 
 
 def details(finding: Finding, study: Study) -> list[str]:
-    """What the estimate was adjusted for, and how much it would take to explain it away."""
+    """What the estimate was adjusted for, and why."""
     if not (effect := finding.effect):
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
@@ -112,13 +135,7 @@ def details(finding: Finding, study: Study) -> list[str]:
         low, high = map(figure, effect.interval)
         guess = f"The likeliest reading gives {figure(effect.estimate)} ({low} to {high})."
         return [guess, reason]
-    if effect.robustness is None:
-        return [reason]
-    return [
-        reason,
-        "To explain this away, a hidden confounder would have to account for "
-        f"{effect.robustness:.0%} of the unexplained variation in both variables.",
-    ]
+    return [reason]
 
 
 def cautions(finding: Finding, study: Study) -> list[str]:

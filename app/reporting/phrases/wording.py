@@ -1,5 +1,6 @@
 """How numbers, counts, edges and paths are written within a sentence."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -16,6 +17,11 @@ def figure(value: float, digits: int = 3) -> str:
     """A number to a few digits, without an exponent in everyday sizes."""
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0:.{digits}g}"
     return text.replace("-", "−")
+
+
+def decimal(value: float | None) -> str:
+    """A number between −1 and 1 or thereabouts, for a column in which the points line up."""
+    return "" if value is None or math.isnan(value) else f"{value:z.2f}".replace("-", "−")
 
 
 def percent(chance: float) -> str:

@@ -1,5 +1,6 @@
 """The few things that need a dialog. Each returns what was chosen, or None."""
 
+from app.window.dialogs.effect import edit_effect_options
 from app.window.dialogs.general import (
     GRAPH_FILES,
     TABLE_FILES,
@@ -12,7 +13,6 @@ from app.window.dialogs.general import (
 from app.window.dialogs.reading import choose_coding, edit_reading
 from app.window.dialogs.study import (
     choose_pair,
-    edit_effect_options,
     edit_knowledge,
     edit_settings,
     name_variable,

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QLineEdit,
-    QListWidget,
     QSpinBox,
     QWidget,
 )
@@ -18,12 +16,9 @@ from app.window.dialogs.general import form
 from app.window.lines import Lines
 from app.window.widgets import button, choice, column, panel, row
 from core.discovery import Method
-from core.effects import EffectOptions, Estimator, Population, default_contrast
-from core.effects.options import parse_value
 from core.errors import InputError
 from core.graph import Pair
 from core.knowledge.constraints import Knowledge
-from core.tables import Kind
 
 
 def name_variable(parent: QWidget, study: Study, old: str = "") -> Study | None:
@@ -47,74 +42,6 @@ def choose_pair(parent: QWidget, study: Study) -> Pair | None:
         return first.value, second.value
 
     return form(parent, "Ask about a pair", {"One variable": first, "The other": second}, read)
-
-
-def edit_effect_options(parent: QWidget, study: Study) -> EffectOptions | None:
-    query, options = study.require_query(), study.options
-    x = study.require_table()[query.x]
-    ends = [QLineEdit(x.text(end)) for end in options.contrast or default_contrast(x)]
-    population = choice(
-        "",
-        [
-            ("Everyone, or else those that the data covers", None),
-            ("Everyone", Population.ALL),
-            ("The treated: those with the second value", Population.TREATED),
-        ],
-    )
-    population.select(None if x.kind is Kind.CONTINUOUS else options.population)
-    population.setEnabled(x.kind is not Kind.CONTINUOUS)
-    models = (
-        "Debiased (recommended)",
-        "Linear",
-        "Plain plot, by boosting",
-        "Plain plot, by a forest",
-    )
-    estimator = choice("", zip(models, Estimator, strict=True))
-    estimator.select(options.estimator)
-    whose = choice("", [("Chosen from the graph", False), ("My own, ticked below", True)])
-    whose.select(options.adjust is not None)
-    names, ticks = (
-        [name for name in study.variables if name not in query],
-        QListWidget(maximumHeight=220, uniformItemSizes=True),
-    )
-    ticks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    ticks.addItems(list(map(study.label, names)))
-    for position, name in enumerate(names):
-        ticks.item(position).setCheckState(
-            Qt.CheckState.Checked if name in (options.adjust or ()) else Qt.CheckState.Unchecked
-        )
-    ticks.itemChanged.connect(lambda: whose.select(True))
-
-    def read() -> EffectOptions:
-        low, high = (parse_value(x, end.text().strip()) for end in ends)
-        own = tuple(
-            name
-            for k, name in enumerate(names)
-            if ticks.item(k).checkState() == Qt.CheckState.Checked
-        )
-        return replace(
-            options,
-            contrast=(low, high),
-            population=population.value,
-            estimator=estimator.value,
-            adjust=own if whose.value else None,
-        )
-
-    fields = {
-        "From": ends[0],
-        "To": ends[1],
-        "Averaged over": population,
-        "Model": estimator,
-        "Adjustment set": whose,
-        "Variables": ticks,
-    }
-    return form(
-        parent,
-        "The effect",
-        fields,
-        read,
-        f"The effect of changing {x.title} from one value to another.",
-    )
 
 
 def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Settings, str] | None:

@@ -1,15 +1,20 @@
 """The effect: a curve in the deterministic workspace, and a distribution in the Bayesian one."""
 
+from dataclasses import replace
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
+from app.reporting.diagnostics import DIAGNOSTICS, GROUPS, Diagnostic, diagnostics_of
 from app.reporting.phrases import belief, effect
 from app.reporting.phrases.wording import joined
 from app.session.results import Results, View
+from app.study import Study
 from app.window.dialogs import edit_effect_options
 from app.window.plot_view import PlotView
 from app.window.widgets import button, column, label, row, say, scrolling
-from core.effects import EffectOptions
+from core.interview.finding import Finding
 
 
 class EffectPanel(QWidget):
@@ -25,15 +30,22 @@ class EffectPanel(QWidget):
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
         self.resume = button("Start again", results.update_all)
-        self.options = button("Contrast, population and model…", self._edit_options, "link")
+        self.options = button("Options…", self._edit_options, "link")
+        self._chosen: Diagnostic | None = None
+        self.views = {
+            view: button(view.title if view else "Estimate", partial(self._choose, view), "link")
+            for view in (None, *DIAGNOSTICS)
+        }
+        for link in self.views.values():
+            link.setCheckable(True)
         content = column(
             self.summary,
             self.offer,
             self.resume,
             self.warnings,
+            row(*self.views.values(), None, self.options, spacing=10),
             (self.plot, 100),
             self.details,
-            row(self.options, None),
             None,
             margin=8,
         )
@@ -43,7 +55,8 @@ class EffectPanel(QWidget):
         results, study = self._results, self._results.study
         bayesian = results.view == View.BAYESIAN
         task = results.posterior if bayesian else results.fits
-        summary, details, warnings = self._show_belief() if bayesian else self._show_curves()
+        view = self._offer_views(None if bayesian else results.finding)
+        summary, details, warnings = self._show_belief() if bayesian else self._show_curves(view)
         if study.query is None:
             summary = "Choose a cause and an outcome at the top to see the effect."
         elif study.table is None:
@@ -62,10 +75,26 @@ class EffectPanel(QWidget):
         self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
 
-    def _show_curves(self) -> tuple[str, str, str]:
+    def _offer_views(self, finding: Finding | None) -> Diagnostic | None:
+        """Gives the diagnostic to show in place of the estimate's own plot, if any."""
+        offered = diagnostics_of(finding.effect if finding else None)
+        shown = self._chosen if self._chosen in offered else None
+        for view, link in self.views.items():
+            link.setVisible(view in offered if view else bool(offered))
+            link.setChecked(view == shown)
+        return shown
+
+    def _choose(self, view: Diagnostic | None) -> None:
+        self._chosen = view
+        self.refresh()
+
+    def _show_curves(self, view: Diagnostic | None) -> tuple[str, str, str]:
         results, study = self._results, self._results.study.deriving(draws=None)
         # The last plot stays while the next is on its way, so that the panel doesn't jump.
         fits, finding = None if results.fits.stopped else results.fits.value, results.finding
+        if view and finding and finding.effect:
+            self.plot.show_plot(view.plot, finding.effect, study)
+            return effect.headline(finding, study), view.sentence(finding.effect, study), ""
         self.plot.show_plot(plots.effect_curves, fits if fits and fits.unadjusted else None, study)
         if not (finding and study.query and study.table):
             return "", "", ""
@@ -88,14 +117,15 @@ class EffectPanel(QWidget):
         )
 
     def _take_offer(self) -> None:
-        if fits := self._results.fits.value:
-            self._use(fits.offer)
+        if (fits := self._results.fits.value) and fits.offer:
+            self._use(self._results.study.with_options(fits.offer))
 
     def _edit_options(self) -> None:
-        self._use(edit_effect_options(self, self._results.study))
+        before = self._results.study
+        if edited := edit_effect_options(self, before):
+            self._chosen = GROUPS if edited.options.by != before.options.by else self._chosen
+            # Results may have arrived while the dialog was open.
+            self._use(replace(edited, derived=self._results.study.derived))
 
-    def _use(self, options: EffectOptions | None) -> None:
-        if options:
-            self._results.session.edit(
-                "Change the effect", self._results.study.with_options(options)
-            )
+    def _use(self, study: Study) -> None:
+        self._results.session.edit("Change the effect", study)

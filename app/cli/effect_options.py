@@ -1,0 +1,72 @@
+"""The options that say which effect is wanted."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from typer import Option
+
+from app.study import Study
+from core.effects import Estimator, Population, Scale
+from core.effects.options import parse_condition, parse_value
+from core.errors import InputError
+
+
+@dataclass(frozen=True)
+class AnalysisOptions:
+    contrast: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="The two values of X to compare.")
+    ] = None
+    population: Annotated[
+        Population | None, Option(help="[default: all, or else those that the data covers]")
+    ] = None
+    estimator: Annotated[Estimator | None, Option(help="[default: debiased]")] = None
+    adjust: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Your own adjustment set. Repeats.")
+    ] = None
+    scale: Annotated[Scale | None, Option(help="[default: difference]")] = None
+    event: Annotated[
+        str | None, Option(metavar="VALUE", help="The value of Y whose chance is the outcome.")
+    ] = None
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Also give the effect within its groups.")
+    ] = None
+    where: Annotated[
+        list[str] | None, Option(metavar="TEST", help='Keep rows such as "age >= 40". Repeats.')
+    ] = None
+    cluster: Annotated[
+        str | None, Option(metavar="COLUMN", help="Rows that share its value are not independent.")
+    ] = None
+    independent: Annotated[
+        bool, Option("--independent", help="The rows are independent: look for no clusters.")
+    ] = False
+    weights: Annotated[str | None, Option(metavar="COLUMN", help="Sampling weights.")] = None
+    label: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE:TEXT", help="What to call a value in sentences. Repeats."),
+    ] = None
+
+    def apply(self, study: Study) -> Study:
+        table = study.require_table()
+        x, y = (table[name] for name in study.require_query())
+        if self.cluster and self.independent:
+            raise InputError("Give --cluster or --independent, and not both.")
+        for entry in self.label or ():
+            name, _, rest = entry.partition("=")
+            value, _, text = rest.partition(":")
+            if not text:
+                raise InputError(f'"{entry}" is not a label. Write it as "smoker=1:Smokes daily".')
+            study = study.labelling(name, parse_value(table[name], value), text)
+        chosen: dict[str, Any] = {
+            "contrast": self.contrast and tuple(parse_value(x, end) for end in self.contrast),
+            "population": self.population,
+            "estimator": self.estimator,
+            "adjust": tuple(self.adjust) if self.adjust else None,
+            "scale": self.scale,
+            "event": parse_value(y, self.event) if self.event else None,
+            "by": self.by,
+            "where": tuple(parse_condition(table, t) for t in self.where) if self.where else None,
+            "cluster": "" if self.independent else self.cluster,
+            "weights": self.weights,
+        }
+        given = {name: value for name, value in chosen.items() if value is not None}
+        return study.with_options(replace(study.options, **given))

@@ -1,0 +1,57 @@
+"""Each edge of the deterministic graph, with where it came from and how firm it is."""
+
+from typing import NamedTuple
+
+from app.methods import deterministic
+from app.study import Origin, Study
+from core.design import Moments
+from core.design.strength import strengths
+from core.graph import Edge
+from core.knowledge.orientation import Source
+from core.progress import Progress, silent
+
+_SOURCES = {
+    Source.DATA: "data",
+    Source.KNOWLEDGE: "knowledge",
+    Source.EXPERT: "expert",
+    Source.PROPAGATED: "Meek's rules",
+    Source.ORDER: "order",
+    Source.GUESS: "guess",
+}
+_SIGNS = {1: "positive", -1: "negative", 0: ""}
+
+
+class EdgeRow(NamedTuple):
+    edge: Edge
+    source: str
+    """Of its direction, or of the link if it has none."""
+    sign: str
+    strength: float | None
+    stability: float | None
+    """The share of resamples in which the search links the pair, either way round."""
+
+
+def edge_rows(study: Study, progress: Progress = silent) -> list[EdgeRow]:
+    """Those at the cause or the outcome first, and then the strongest."""
+    state = deterministic.resolve(study)
+    start = deterministic.with_stability(study, progress).require_start()
+    found = (
+        strengths(Moments.of(study.table, study.query or ()), state.graph) if study.table else {}
+    )
+    origin = "data" if start.origin is Origin.LEARNED else str(start.origin)
+
+    def row(edge: Edge) -> EdgeRow:
+        reason, strength = state.reasons.get(edge), found.get(edge)
+        linked = sum(share for each, share in start.stability if each.pair == edge.pair)
+        return EdgeRow(
+            edge,
+            _SOURCES.get(reason.source, origin) if reason else origin,
+            _SIGNS[strength.sign] if strength else "",
+            strength.correlation if strength else None,
+            round(linked, 2) if start.stability else None,
+        )
+
+    def prominence(row: EdgeRow) -> tuple[bool, float]:
+        return not {*row.edge.pair}.isdisjoint(study.query or ()), row.strength or 0
+
+    return sorted(map(row, state.graph.edges), key=prominence, reverse=True)

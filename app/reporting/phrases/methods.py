@@ -1,0 +1,173 @@
+"""The methods paragraph, which says what was done in words that can be pasted into a paper."""
+
+import tomllib
+from collections.abc import Iterator
+from importlib.metadata import version
+from importlib.resources import files
+
+from app.reporting.phrases.effect import change, outcome, who
+from app.reporting.phrases.wording import counted
+from app.study import Study
+from core.effects import Estimator, Population, Scale
+from core.effects.effect import Effect
+from core.errors import listed
+from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
+from core.tables import Kind
+
+_MOST_NAMED = 200
+_SCALES = {
+    Scale.DIFFERENCE: "a difference",
+    Scale.RATIO: "a marginal ratio",
+    Scale.ODDS: "a marginal odds ratio",
+}
+_WHY_THIS_SET = {
+    Basis.PARENTS: "These are the exposure's direct causes in the causal graph",
+    Basis.OPTIMAL: "These are the optimal adjustment set of the causal graph",
+    Basis.RANDOMISED: "The exposure was randomised, so they serve only to narrow the interval",
+    Basis.EARLIER: (
+        "They were screened by linear regression, for their bearing on the estimate, from the "
+        "variables that were stated to precede the exposure, or else placed before it by a graph "
+        "learned from the data"
+    ),
+    Basis.OWN: "They were chosen by the analyst",
+}
+
+
+class Methods:
+    """The paragraph, and the references that it numbers."""
+
+    def __init__(self, effect: Effect, study: Study) -> None:
+        self._effect, self._study = effect, study
+        self._x = study.require_table()[study.require_query().x]
+        self._cited: list[str] = []
+        parts = self._target(), self._route(), self._gaps(), self._interval(), self._checks()
+        self.paragraph = " ".join(sentence for part in parts for sentence in part)
+        works = tomllib.loads(files("resources").joinpath("references.toml").read_text("utf-8"))
+        self.references = [works[key] for key in self._cited]
+
+    def _cite(self, *keys: str) -> str:
+        self._cited += [key for key in keys if key not in self._cited]
+        return f"[{', '.join(str(self._cited.index(key) + 1) for key in keys)}]"
+
+    def _named(self, names: tuple[str, ...]) -> str:
+        return listed(map(self._study.label, names), _MOST_NAMED)
+
+    def _target(self) -> Iterator[str]:
+        effect, study = self._effect, self._study
+        assert effect.contrast is not None
+        weights = f" {self._cite('li')}" if effect.population is Population.OVERLAP else ""
+        yield (
+            f"We estimated the effect of changing {change(self._x, effect.contrast)} on "
+            f"{outcome(study)}, as {_SCALES[effect.scale]}, averaged over "
+            f"{who(effect, study)}{weights}."
+        )
+
+    def _route(self) -> Iterator[str]:
+        linear = self._effect.estimator is Estimator.LINEAR
+        match self._effect.estimand:
+            case BackDoor((), _):
+                yield "No covariate was adjusted for."
+                yield from self._adjustment(adjusted=False)
+                return
+            case BackDoor(adjust, why):
+                yield f"By the back-door criterion {self._cite('pearl')}, we adjusted for"
+                yield f"{self._named(adjust)}. {_WHY_THIS_SET[why]}."
+                yield from self._adjustment(adjusted=True)
+                return
+            case Instrument(node, given):
+                means = "two-stage least squares" if linear else "a partially linear model"
+                yield (
+                    f"We used {self._study.label(node)} as an instrument, in {means}, with the "
+                    f"interval of Anderson and Rubin {self._cite('anderson-rubin')}."
+                )
+            case FrontDoor(mediators, given):
+                yield (
+                    f"We used the front-door formula {self._cite('pearl')} through "
+                    f"{self._named(mediators)}, in two regression steps."
+                )
+            case _:
+                return
+        if given:
+            yield f"We conditioned on {self._named(given)}."
+        if given and not linear:
+            yield from self._nuisances()
+
+    def _adjustment(self, *, adjusted: bool) -> Iterator[str]:
+        estimator, continuous = self._effect.estimator, self._x.kind is Kind.CONTINUOUS
+        if estimator is Estimator.LINEAR:
+            yield "The estimate is from a linear regression."
+        elif estimator is not Estimator.DEBIASED:
+            model = "boosted trees" if estimator is Estimator.BOOSTING else "a random forest"
+            yield f"The estimate is the partial dependence {self._cite('friedman')} of {model}."
+        elif continuous:
+            if adjusted:
+                yield f"The covariates were partialled out {self._cite('robinson')}."
+                yield from self._nuisances()
+            yield (
+                "The dose-response curve was averaged over a line and splines by Akaike weights "
+                f"{self._cite('buckland')}, or left unsmoothed if the exposure had few values."
+            )
+        elif adjusted:
+            yield f"We used augmented inverse probability weighting {self._cite('robins')}."
+            yield from self._nuisances()
+        else:
+            yield "The estimate compares the means of the groups."
+
+    def _nuisances(self) -> Iterator[str]:
+        yield (
+            "The exposure and the outcome were predicted by penalised additive models "
+            f"{self._cite('wood-fasiolo')} with splines, pairwise products and steps. Their terms "
+            "were chosen on all rows, and their coefficients cross-fitted in five folds "
+            f"{self._cite('chernozhukov')}, over {counted(self._effect.repeats, 'random split')}."
+        )
+
+    def _gaps(self) -> Iterator[str]:
+        rows = self._effect.rows
+        if rows.lost:
+            lost = counted(rows.lost, "row")
+            yield f"We dropped {lost} that lacked the exposure or a design variable."
+        if rows.imputed:
+            yield (
+                f"Missing covariates ({counted(rows.imputed, 'row')}) were taken to be missing at "
+                f"random, and imputed {self._effect.repeats} times by chained predictive mean "
+                f"matching {self._cite('van-buuren')}, with the exposure and the outcome among "
+                f"the predictors. Results were pooled by Rubin's rules {self._cite('rubin')}."
+            )
+        if rows.without_outcome:
+            yield (
+                f"For missing outcomes ({counted(rows.without_outcome, 'row')}), the other rows "
+                "were weighted by the inverse probability of having one, given the exposure and "
+                f"the covariates {self._cite('robins')}."
+            )
+
+    def _interval(self) -> Iterator[str]:
+        effect, label = self._effect, self._study.label
+        if effect.weights:
+            yield f"Rows were weighted by {label(effect.weights)}."
+        regressed = effect.estimator is Estimator.LINEAR or self._x.kind is Kind.CONTINUOUS
+        if effect.estimator in (Estimator.BOOSTING, Estimator.FOREST):
+            errors = "from a bootstrap" + (f" of {label(effect.cluster)}" if effect.cluster else "")
+        elif effect.cluster:
+            errors = f"clustered by {label(effect.cluster)} {self._cite('liang-zeger')}"
+        elif regressed and isinstance(effect.estimand, BackDoor):
+            errors = f"heteroskedasticity-consistent (HC3) {self._cite('mackinnon-white')}"
+        else:
+            errors = "from the influence function"
+        spread = ", and include the variation between repeats" if effect.repeats > 1 else ""
+        yield f"Standard errors are {errors}{spread}."
+        if effect.scale is not Scale.DIFFERENCE:
+            yield "The interval was formed on the log scale."
+
+    def _checks(self) -> Iterator[str]:
+        if subgroups := self._effect.subgroups:
+            yield (
+                f"The analysis was repeated within groups of {self._study.label(subgroups.column)}"
+                f", which were compared by Cochran's Q {self._cite('cochran')}."
+            )
+        if self._effect.diagnostics:
+            yield (
+                "Sensitivity to unmeasured confounding was assessed by the E-value "
+                f"{self._cite('vanderweele-ding')} and by the robustness value of a linear "
+                f"regression {self._cite('cinelli-hazlett')}."
+            )
+        yield f"We used Whichway {version('whichway')}."

@@ -1,0 +1,47 @@
+"""The report's first page: what the answer rests on, and what is still open."""
+
+from app.reporting.phrases.diagnostics import sensitivity_sentence
+from app.reporting.phrases.effect import cautions, details
+from app.reporting.phrases.interview import asking, standing, why_it_matters
+from app.reporting.phrases.wording import counted, joined
+from app.study import Study
+from core.errors import listed
+from core.interview.finding import Finding
+
+_MOST_QUESTIONS = 5
+
+
+def rests_on(finding: Finding, study: Study) -> list[str]:
+    lines, effect = details(finding, study), finding.effect
+    if effect and effect.curve:
+        grouped = f", in clusters of {study.label(effect.cluster)}" if effect.cluster else ""
+        taken = grouped or ", taken to be independent of each other"
+        lines.insert(0, f"{counted(effect.rows.used, 'row')} of {study.source}{taken}.")
+    if finding.interview.trusted:
+        lines.append(f"The {study.require_start().origin} graph, which is taken to be right.")
+    if answers := study.answers:
+        experts = listed(sorted({answer.expert for answer in answers} - {""}))
+        whose = f" from {experts}" if experts else ""
+        lines.append(f"{counted(len(answers), 'answer')}{whose}, listed further on.")
+    return [*lines, *cautions(finding, study)]
+
+
+def still_open(finding: Finding, study: Study) -> list[str]:
+    interview, label = finding.interview, study.label
+    questions = (*interview.questions, *interview.unanswered)
+    lines = [] if interview.settled else [standing(interview, label)]
+    lines += [
+        joined(asking(question, label), why_it_matters(question, finding, label))
+        for question in questions[:_MOST_QUESTIONS]
+    ]
+    if more := questions[_MOST_QUESTIONS:]:
+        lines.append(f"And {counted(len(more), 'smaller question')}.")
+    effect = finding.effect
+    if (
+        effect
+        and effect.diagnostics
+        and study.require_query().x not in study.constraints.randomised
+    ):
+        doubt = "No data can rule out a common cause that nobody measured."
+        lines.append(joined(doubt, sensitivity_sentence(effect, study)))
+    return lines or ["No question is left that could change the answer."]
