@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import bayesian, deterministic, sharing, tables
+from app.cli import bayesian, deterministic, graphs, sharing, tables
 
 cli = typer.Typer(
     help="Settle causal questions with an expert. With no command, opens the window.",
@@ -28,6 +28,8 @@ for command in (
     deterministic.discover,
     deterministic.rank,
     deterministic.effect,
+    graphs.adjustments,
+    graphs.check,
     bayesian.score,
     bayesian.sample,
     sharing.compare,

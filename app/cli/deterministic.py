@@ -95,7 +95,10 @@ def rank(
         if reason.source in (Source.PROPAGATED, Source.GUESS)
     ]
     if verdict and interview.identified and not verdict.zero:
-        lines.append(f"By the graph, adjust for {listed(found['adjust'], 99) or 'nothing'}.")
+        if found["adjust"] is None:
+            lines += [f"{estimand_name(each, most=99)}." for each in verdict.estimands]
+        else:
+            lines.append(f"By the graph, adjust for {listed(found['adjust'], 99) or 'nothing'}.")
     paths = verdict.blocking_paths if verdict else ()
     lines += [f"Open path: {spell_route(state.graph, path)}" for path in paths]
     lines += _question_lines(Finding(interview, study.options, None), study)
@@ -137,7 +140,7 @@ def effect(
     for each in () if finding.effect else finding.effects:
         lines.append(f"  {estimand_name(each.estimand, most=8)}: {figure(each.estimate)}")
     lines += _question_lines(finding, study)
-    out.finish(study, found, [*lines, *(w for w in found["warnings"] if w != found["summary"])])
+    out.finish(study, found, [*lines, *(w for w in found["warnings"] if w not in found["summary"])])
 
 
 def _backing_lines(found: Effect, study: Study) -> list[str]:
@@ -145,7 +148,7 @@ def _backing_lines(found: Effect, study: Study) -> list[str]:
     if found.arms or found.subgroups:
         lines.append(diagnostics.comparison_sentence(found, study))
         named = diagnostics.comparisons(found, study)
-        lines += [f"  {name}: {diagnostics.stated(estimate)}" for name, estimate in named]
+        lines += [f"  {name}: {effect_phrases.stated(estimate)}" for name, estimate in named]
     if found.diagnostics:
         lines.append(diagnostics.sensitivity_sentence(found, study))
     return lines

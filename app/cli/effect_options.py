@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from app.study import Study
+from app.study.routes import taking
 from core.effects import Estimator, Population, Scale
 from core.effects.options import parse_condition, parse_value
 from core.errors import InputError
@@ -22,6 +23,12 @@ class AnalysisOptions:
     estimator: Annotated[Estimator | None, Option(help="[default: debiased]")] = None
     adjust: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Your own adjustment set. Repeats.")
+    ] = None
+    instrument: Annotated[
+        str | None, Option(metavar="COLUMN", help="Use it as the instrument, given --adjust.")
+    ] = None
+    mediator: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Go by the front door. Repeats.")
     ] = None
     scale: Annotated[Scale | None, Option(help="[default: difference]")] = None
     event: Annotated[
@@ -50,6 +57,10 @@ class AnalysisOptions:
         x, y = (table[name] for name in study.require_query())
         if self.cluster and self.independent:
             raise InputError("Give --cluster or --independent, and not both.")
+        if self.instrument and self.mediator:
+            raise InputError("Give --instrument or --mediator, and not both.")
+        if self.instrument or self.mediator:
+            study = taking(study, None)
         for entry in self.label or ():
             name, _, rest = entry.partition("=")
             value, _, text = rest.partition(":")
@@ -61,6 +72,8 @@ class AnalysisOptions:
             "population": self.population,
             "estimator": self.estimator,
             "adjust": tuple(self.adjust) if self.adjust else None,
+            "instrument": self.instrument,
+            "mediators": tuple(self.mediator) if self.mediator else None,
             "scale": self.scale,
             "event": parse_value(y, self.event) if self.event else None,
             "by": self.by,

@@ -13,10 +13,12 @@ from app.cli.output import progress_bar, say
 from app.methods import deterministic
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
+from app.study.drawing import with_role, with_variable
 from app.study.opening import as_class, is_study, open_table, with_graph
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
+from core.graph import Role
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, parse_claims
 from core.tables import Kind
@@ -110,6 +112,12 @@ class StudyOptions:
     randomised: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="It was set by chance. Repeats.")
     ] = None
+    unmeasured: Annotated[
+        list[str] | None, Option(metavar="NODE", help="The table lacks it. Repeats.")
+    ] = None
+    selected: Annotated[
+        list[str] | None, Option(metavar="NODE", help="The rows were chosen by it. Repeats.")
+    ] = None
     trust_graph: Annotated[
         bool | None,
         Option("--trust-graph/--doubt-graph", help="Whether a learned graph is taken as right."),
@@ -133,12 +141,30 @@ class StudyOptions:
             if not ((x := self.x or x) and (y := self.y or y)):
                 raise InputError("Give both the cause and the outcome: -x and -y.")
             study = study.asking(Query(x, y))
+        study = self._marked(study)
         claims = [(name, Claim.RANDOMISED, "") for name in self.randomised or ()]
         for text in self.answer or ():
             claims += parse_claims(text, study.variables, study.query.y if study.query else None)
         return study.answered(
             *(Answer(*c, self.confidence, self.expert, workspace=workspace) for c in claims)
         )
+
+    def _marked(self, study: Study) -> Study:
+        """A name that is new to the study becomes a node, provided that an answer links it."""
+        roles = dict.fromkeys(self.unmeasured or (), Role.UNMEASURED)
+        roles |= dict.fromkeys(self.selected or (), Role.SELECTED)
+        if not roles:
+            return study
+        with progress_bar() as progress:
+            study = deterministic.with_graph(study, progress)
+        names = (*study.variables, *roles)
+        claims = (claim for text in self.answer or () for claim in parse_claims(text, names, None))
+        linked = {end for a, claim, b in claims if claim is not Claim.BEFORE for end in (a, b)}
+        for name, role in roles.items():
+            if name in linked and name not in study.variables:
+                study = with_variable(study, name)
+            study = with_role(study, name, role)
+        return study
 
 
 @dataclass(frozen=True)
@@ -161,7 +187,9 @@ class Output:
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Spread each parameter that is a dataclass into options, which typer can't do."""
     own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)
+    }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)

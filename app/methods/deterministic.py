@@ -12,7 +12,11 @@ from core.discovery.stability import stability
 from core.errors import require_names
 from core.graph import Diagram, Graph
 from core.identification.estimand import BackDoor
+from core.identification.routes import Routes, list_routes
+from core.independence import GraphCheck, check_graph
 from core.interview import checks, doubt
+from core.interview.contradictions import confronted
+from core.interview.detours import by_choice, chosen_detour, towards_detours
 from core.interview.finding import Finding, Request, fit
 from core.interview.interview import Interview, on_trust, whole_graph
 from core.interview.questions import Kind
@@ -91,17 +95,36 @@ def interview(
     state, query = resolve(study), study.query
     if query is None:
         return whole_graph(state)
-    own = None if study.options.adjust is None else BackDoor(study.options.adjust)
-    require_names(own.adjust if own else (), study.names, "the study")
+    options, drawn = study.options, diagram(study, state)
+    require_names(options.route_variables, study.names, "the study")
+    if chosen_detour(options):
+        return by_choice(state, drawn, query, options, checked=study.has_own_graph)
+    own = None if options.adjust is None else BackDoor(options.adjust)
     if study.trusts_graph:
-        return on_trust(state, diagram(study, state), query, own, seconds)
-    testimony = doubt.Testimony(
-        vouched_timing(study.variables, query.x, study.constraints, study.answers),
+        now = on_trust(state, drawn, query, own, seconds)
+    else:
+        now = doubt.in_doubt(state, drawn, query, own, seconds, _testimony(study, regression))
+    links = {x.pair: x.claim for x in study.answers if x.claim is not Claim.BEFORE}
+    return towards_detours(now, drawn, options, links)
+
+
+def _testimony(study: Study, regression: Regression | None) -> doubt.Testimony:
+    return doubt.Testimony(
+        vouched_timing(study.variables, study.require_query().x, study.constraints, study.answers),
         {answer.pair for answer in study.answers if answer.claim is Claim.UNKNOWN},
         regression or screening(study),
         [{each.name, *each.sources} for each in study.require_start().redundant],
     )
-    return doubt.in_doubt(state, diagram(study, state), query, own, seconds, testimony)
+
+
+def routes(study: Study, most: int, progress: Progress = silent) -> Routes:
+    return list_routes(diagram(study, resolve(study)), study.require_query(), most)
+
+
+def graph_check(study: Study, progress: Progress = silent) -> GraphCheck:
+    """Of the graph as the answers have left it."""
+    drawn = diagram(study, resolve(study))
+    return check_graph(study.require_table(), drawn, study.query or (), progress)
 
 
 def doubtful_links(study: Study, progress: Progress = silent) -> list[checks.Check]:
@@ -119,6 +142,8 @@ def finding(study: Study, now: Interview | None = None, progress: Progress = sil
     table = study.require_table()
     study.require_query()
     now = now or interview(study)
+    if study.has_own_graph and now.check is None:
+        now = confronted(now, graph_check(study, progress), study.answers)
     fits = deque(fit(table, Request.of(now, study.options), (), progress), maxlen=1).pop()
     return Finding(now, study.options, fits)
 

@@ -6,13 +6,17 @@ from typing import Any
 
 from app.methods.bayesian import RELATION_SIGNS, Posterior
 from app.methods.comparison import Comparison, Fate
-from app.reporting.phrases import belief, diagnostics, effect, reasons
+from app.reporting.phrases import belief, contradictions, diagnostics, effect, reasons
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.study import Study, Workspace
+from core.effects.cautions import InstrumentStrength
 from core.effects.effect import Effect, Estimate
-from core.identification.estimand import BackDoor
+from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
+from core.identification.routes import Routes
+from core.independence import GraphCheck, IndependenceTest
 from core.interview.checks import Check
+from core.interview.detours import Detour
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.knowledge.orientation import Source
@@ -25,7 +29,8 @@ def of_interview(interview: Interview) -> Facts:
     if verdict and interview.query and interview.identified:
         first = (verdict.estimands or interview.estimands)[0]
         names = first.adjust if isinstance(first, BackDoor) else verdict.parents
-        adjust = [name for name in names if name not in interview.query]
+        if not isinstance(first, Detour):
+            adjust = [name for name in names if name not in interview.query]
     guesses = (edge for edge, why in interview.state.reasons.items() if why.source is Source.GUESS)
     return {
         "identified": interview.identified,
@@ -61,7 +66,9 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "identified": interview.identified,
         "settled": interview.settled,
         "questions": [{"kind": q.kind, "pair": q.pair} for q in interview.questions],
-        "method": found and "adjustment",
+        "method": found and _method(found.estimand),
+        "routes": list(map(_of_route, finding.routes)),
+        "contradictions": list(map(_of_test, interview.contradictions)),
         "contrast": [x.text(end) if x.levels else end for end in effect.contrast_of(study)],
         "population": found.population if found else study.options.population or "all",
         "estimate": found and found.estimate,
@@ -76,6 +83,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "unadjusted": fits and fits.unadjusted and fits.unadjusted.estimate,
         "summary": summary,
         "warnings": [
+            *filter(None, [contradictions.warning(interview, study.label)]),
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),
             *reasons.graph_notes(study),
@@ -113,6 +121,61 @@ def _backing(found: Effect, study: Study) -> Facts:
             if not math.isnan(each.before)
         ]
     return facts
+
+
+def _method(estimand: Estimand) -> str:
+    return {Instrument: "instrument", FrontDoor: "front-door"}.get(type(estimand), "adjustment")
+
+
+def _of_route(found: Effect) -> Facts:
+    facts: Facts = {
+        "method": _method(found.estimand),
+        "adjust": adjusted_for(found.estimand),
+        "estimate": found.estimate,
+        "interval": found.interval,
+    }
+    if isinstance(found.estimand, FrontDoor):
+        facts["mediators"] = found.estimand.mediators
+    for caution in found.cautions:
+        if isinstance(caution, InstrumentStrength):
+            facts |= {
+                "instrument": caution.instrument,
+                "f": caution.f,
+                "compliers": caution.compliers,
+                "ruled_out": found.ruled_out,
+            }
+    return facts
+
+
+def of_routes(routes: Routes, interview: Interview) -> Facts:
+    return {
+        "identified": interview.identified,
+        "zero": bool(interview.verdict and interview.verdict.zero),
+        "summary": standing(interview),
+        "minimal": routes.minimal,
+        "complete": routes.complete,
+        "optimal": routes.optimal,
+        "instruments": list(map(asdict, routes.instruments)),
+        "front_door": [door.mediators for door in routes.front_doors if not door.given],
+        "conditional_front_door": [asdict(door) for door in routes.front_doors if door.given],
+        "biasing_paths": list(map(str, interview.biasing)),
+    }
+
+
+def of_check(check: GraphCheck) -> Facts:
+    tests = list(map(_of_test, check.tests))
+    return {"tests": tests, "untested": check.untested, "summary": contradictions.tally(check)}
+
+
+def _of_test(test: IndependenceTest) -> Facts:
+    return {
+        "pair": test.pair,
+        "given": test.claim.given,
+        "p": test.p,
+        "strength": test.strength,
+        "violated": test.violated,
+        "rows": test.rows,
+    }
 
 
 def _of_estimate(estimate: Estimate | None) -> Facts:

@@ -84,6 +84,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     plain = fits.unadjusted and fits.unadjusted.curve
 
     def draw(curve: Curve, shift: float, band: bool, **style: Any) -> None:
+        band = band and bool(np.isfinite(curve.high).all())  # A weak instrument's has no ends.
         if discrete:
             places = np.arange(len(curve.points))
             margins = [curve.means - curve.low, curve.high - curve.means] if band else None

@@ -14,7 +14,6 @@ from app.reporting.palette import LIGHT
 from app.reporting.phrases import belief, diagnostics, effect, reasons, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
-from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
@@ -139,7 +138,7 @@ def _around_query(graph: Graph, study: Study, found: Effect | None) -> Graph:
     """Of a graph too large to read on a page, the part that bears on the effect."""
     if len(graph.nodes) <= _MOST_DRAWN or not study.query:
         return graph
-    kept = {*study.query, *(adjusted_for(found.estimand) if found else ())}
+    kept = {*study.query, *(found.estimand.uses if found else ())}
     kept |= {end for edge in graph.edges if {*edge.pair} & {*study.query} for end in edge.pair}
     return Graph.of((edge for edge in graph.edges if {*edge.pair} <= kept), sorted(kept))
 

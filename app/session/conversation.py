@@ -10,6 +10,7 @@ from app.methods.sorting import sorted_into
 from app.reporting.phrases import belief, reasons
 from app.reporting.phrases.answers import quoted, said
 from app.reporting.phrases.effect import depends_on
+from app.reporting.phrases.estimands import assumption
 from app.reporting.phrases.interview import standing, why_it_matters
 from app.reporting.phrases.wording import joined, spell
 from app.session.prompt import Offer, Prompt, Reply
@@ -189,6 +190,8 @@ class Conversation:
 
     def _deterministic(self, finding: Finding) -> Prompt:
         interview, study = finding.interview, self.results.study
+        if self.results.graph_check.busy and not self._question:
+            return Prompt("", title="Testing the graph against the table…")
         self._question = self._question or next(iter(interview.questions), None)
         if asked := self._question:
             same = (q for q in interview.questions if (q.kind, q.pair) == (asked.kind, asked.pair))
@@ -225,7 +228,7 @@ class Conversation:
             return Prompt("A check is worthwhile", title=status, text=text, offers=checks)
         text = "Click any link to question it."
         if not (interview.trusted or interview.verdict.zero):
-            text = "This holds if nothing unmeasured drives both the cause and the outcome."
+            text = assumption(interview.estimands[0], study.require_query(), study.label)
         return Prompt("No more questions needed", title=status, text=text)
 
     def _bayesian(self, posterior: Posterior) -> Prompt:

@@ -61,6 +61,16 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
             saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
             saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
         ]  # fmt: skip
+    if question.exclusion:
+        z, (x, y) = question.exclusion.instrument.node, question.exclusion.query
+        only = f"{label(z)} affects {label(y)} only through {label(x)}"
+        also = f"{label(z)} could also affect {label(y)} in another way"
+        return [
+            Reply((Answer(z, Claim.NONE, y),), only, f"No, only through {label(x)}"),
+            Reply((Answer(z, Claim.CAUSES, y),), also, "Yes, it could"),
+            saying(z, Claim.HIDDEN, y, "They share a cause"), None, unknown,
+            saying(z, Claim.CAUSES_CONFOUNDED, y), saying(y, Claim.CAUSES, z),
+        ]  # fmt: skip
     rare = Claim.CAUSES_CONFOUNDED, Claim.BEFORE, Claim.CANNOT_CAUSE
     return [
         saying(a, Claim.CAUSES, b),

@@ -19,13 +19,17 @@ from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
 from core.graph import Graph, Point
+from core.identification.routes import Routes
+from core.independence import GraphCheck
 from core.interview.checks import Check
+from core.interview.contradictions import confronted
 from core.interview.finding import Finding, Fits, Request, fit
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 from core.problems import Problem
 
+_MOST_SETS = 40
 _FIRST_RANKING_SECONDS = 0.08
 """The card waits no longer for an exact ranking. A longer search follows in the background."""
 
@@ -63,12 +67,15 @@ class Results:
         self.fits = Task[Fits](heavy, notify)
         self.stability = Task[Start](idle, notify, self._take_graph)
         self.checks = Task[list[Check]](idle, notify)
+        self.routes = Task[Routes](quick, notify)
+        self.graph_check = Task[GraphCheck](heavy, notify)
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.refinement, self.stability,
             self.screening, self.interview, self.posterior, self.checks, self.layout, self.problems,
+            self.graph_check, self.routes,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
@@ -108,8 +115,13 @@ class Results:
 
     @property
     def finding(self) -> Finding | None:
-        interview = self.interview.current
-        return Finding(interview, self.study.options, self.fits.current) if interview else None
+        if not (interview := self.interview.current):
+            return None
+        if check := self.graph_check.current:
+            interview = confronted(interview, check, self.study.answers)
+        # A failed test must come before the estimate.
+        fits = None if self.graph_check.busy else self.fits.current
+        return Finding(interview, self.study.options, fits)
 
     @property
     def comparison(self) -> Comparison | None:
@@ -194,6 +206,7 @@ class Results:
                 self.problems.want((light.table, light.query), jobs.problems, light)
             self._follow_graph(light)
             self._follow_interview(light)
+            self._examine_graph(light)
             self._follow_effect(light)
             self._follow_belief(self.study)
             self._follow_layout(light)
@@ -237,6 +250,18 @@ class Results:
             self.refinement.reset()
         if not (self.interview.fresh and study.offers_checks):
             self.checks.reset()
+
+    def _examine_graph(self, study: Study) -> None:
+        now = self.interview.current
+        inputs = now and (deterministic.diagram(study, now.state), study.query)
+        if not (study.table and study.has_own_graph) or self.interview.error:
+            self.graph_check.reset()
+        elif inputs:
+            self.graph_check.want((inputs, study.table), deterministic.graph_check, study)
+        if not (study.query and study.trusts_graph) or self.interview.error:
+            self.routes.reset()
+        elif inputs:
+            self.routes.want(inputs, deterministic.routes, study, _MOST_SETS)
 
     def _follow_effect(self, study: Study) -> None:
         now = self.interview.current

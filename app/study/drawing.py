@@ -1,12 +1,12 @@
-"""Adding, renaming and removing the nodes of a graph by hand. Its edges are edited by answers."""
+"""Adding, marking, renaming and removing the nodes of a graph. Its edges are edited by answers."""
 
 from dataclasses import replace
 
 from app.study.model import Study
 from app.study.parts import Analysis, Origin, Start
-from core.errors import InputError
+from core.errors import InputError, require_names
 from core.formats import Document
-from core.graph import Edge, Graph
+from core.graph import Edge, Graph, Role
 from core.identification import Query
 from core.knowledge.answers import Answer
 
@@ -23,6 +23,22 @@ def with_variable(study: Study, name: str) -> Study:
     return replace(study, given=replace(start, graph=graph))
 
 
+def with_role(study: Study, name: str, role: Role) -> Study:
+    """Mark a node as unmeasured or as selected on, or take its mark off."""
+    start = study.require_start()
+    require_names([name], study.variables, "the study")
+    if role is Role.SELECTED and name in (study.query or ()):
+        raise InputError(
+            f"{name} is in the query. If the rows were chosen by it, add a variable for being "
+            "chosen, draw an arrow to that, and mark it."
+        )
+    roles = {each: mark for each, mark in start.roles.items() if each != name}
+    if role is not Role.MEASURED:
+        roles[name] = role
+    graph = Graph.of(start.graph.edges, (*start.graph.nodes, name))
+    return replace(study, given=replace(start, graph=graph, roles=roles))
+
+
 def renamed(study: Study, old: str, name: str) -> Study:
     name, start = _new_name(name, tuple(set(study.names) - {old})), study.require_start()
 
@@ -30,8 +46,13 @@ def renamed(study: Study, old: str, name: str) -> Study:
         return name if each == old else each
 
     def respelled(analysis: Analysis) -> Analysis:
-        own = analysis.options.adjust
-        options = replace(analysis.options, adjust=own and tuple(map(new, own)))
+        own = analysis.options
+        options = replace(
+            own,
+            adjust=own.adjust and tuple(map(new, own.adjust)),
+            instrument=own.instrument and new(own.instrument),
+            mediators=tuple(map(new, own.mediators)),
+        )
         return Analysis(Query(*map(new, analysis.query)), options)
 
     start = replace(
@@ -65,8 +86,8 @@ def without_variable(study: Study, name: str) -> Study:
         stability=(),
     )
     analyses = (
-        replace(each, options=replace(each.options, adjust=None))
-        if name in (each.options.adjust or ())
+        replace(each, options=each.options.without_route())
+        if name in each.options.route_variables
         else each
         for each in study.analyses
         if name not in each.query

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 
 from app.study.model import Study
 from app.study.opening import with_table
-from core.graph import Graph, Mark
+from app.study.parts import Origin, Start
+from core.graph import Graph, Mark, Role
 from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Column, Kind, Table
@@ -35,18 +37,32 @@ def open_example(key: str, progress: Progress = silent) -> Study:
         for name, facts in example["variables"].items()
     )
     study = Study(example["title"], source=f"Example: {key}")
-    return with_table(study, Table(columns)).asking(Query(*example["query"]))
+    study = with_table(study, Table(columns))
+    if "suspected" in example:
+        study = replace(study, given=_drawn(example))
+    return study.asking(Query(*example["query"]))
 
 
 def truth_of(study: Study) -> Graph | None:
     """The graph that generated a simulated example, with its hidden causes as nodes."""
     for key, example in catalogue().items():
         if study.source == f"Example: {key}" and "rows" in example:
-            variables = example["variables"].items()
-            return Graph.of(
-                (a, Mark.DIRECTED, b) for b, facts in variables for a in facts.get("causes", ())
-            )
+            return _true_graph(example)
     return None
+
+
+def _true_graph(example: dict[str, Any]) -> Graph:
+    causes = {name: facts.get("causes", ()) for name, facts in example["variables"].items()}
+    return Graph.of(((a, Mark.DIRECTED, b) for b in causes for a in causes[b]), causes)
+
+
+def _drawn(example: dict[str, Any]) -> Start:
+    """The true graph, with the further arrows that a cautious author would not rule out."""
+    truth = _true_graph(example)
+    suspected = ((a, Mark.DIRECTED, b) for a, b in example["suspected"])
+    graph = Graph.of([*truth.edges, *suspected], truth.nodes)
+    hidden = (name for name in graph.nodes if name not in example["variables"])
+    return Start(graph, Origin.DRAWN, graph.edges, dict.fromkeys(hidden, Role.UNMEASURED))
 
 
 def _simulate(example: dict[str, Any]) -> dict[str, np.ndarray]:

@@ -54,10 +54,13 @@ class Study:
         return self.derived.draws
 
     @property
-    def trusts_graph(self) -> bool:
+    def has_own_graph(self) -> bool:
         """An imported or drawn graph is the user's own assumption. A learned one is a guess."""
-        own = self.given is not None and self.given.origin is not Origin.LEARNED
-        return own or self.settings.trust_graph
+        return self.given is not None and self.given.origin is not Origin.LEARNED
+
+    @property
+    def trusts_graph(self) -> bool:
+        return self.has_own_graph or self.settings.trust_graph
 
     @property
     def offers_checks(self) -> bool:

@@ -113,6 +113,8 @@ class Options(Struct):
     by: str | None = None
     cluster: str | None = None
     weights: str | None = None
+    instrument: str | None = None
+    mediators: tuple[str, ...] = ()
 
 
 class Analysis(Struct):

@@ -14,6 +14,8 @@ from app.reporting.plots import Plot
 from app.session.conversation import Conversation
 from app.session.prompt import KEYS, Reply, replies
 from app.session.results import View
+from app.session.roles import edits_of_role
+from app.study import Study
 from app.study.drawing import is_drawn, without_variable
 from app.study.examples import catalogue
 from app.window import dialogs
@@ -152,6 +154,8 @@ class Actions:
             None,
             *self._on_timing(target),
             None,
+            *self._on_role(target),
+            None,
         ]
         if is_drawn(results.study, target):
             entries.append(Action("Rename…", partial(self.board.name_variable, target)))
@@ -212,6 +216,15 @@ class Actions:
             for text, said in answers.items()
             if said
         ]
+
+    def _on_role(self, name: str) -> list[Entry]:
+        session = self.conversation.results.session
+
+        def apply(text: str, edit: Callable[[Study], Study]) -> None:
+            session.edit(text, edit(session.study))
+
+        edits = edits_of_role(session.study, name)
+        return [Action(text, partial(apply, text, edit)) for text, edit in edits.items()]
 
     def _short(self, name: str) -> str:
         return shorten(self.window, self.conversation.results.study.label(name), _NAME_WIDTH)

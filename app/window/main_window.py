@@ -28,8 +28,10 @@ from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
 from app.window.panels.matrix import MatrixPanel
+from app.window.panels.routes import RoutesPanel
 from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
+from app.window.panels.tests import GraphTestsPanel
 from app.window.plot_view import PlotView
 from app.window.widgets import YieldingTabs, column, panel
 from core.errors import InputError
@@ -63,10 +65,13 @@ class MainWindow(QMainWindow):
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
         self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
         self.comparison, self.trial = ComparisonPanel(results), TrialPanel(results)
+        self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
             ("Effect", self.effect, asking),
             ("Questions", self.questions, asking),
+            ("Routes", self.routes, (View.DETERMINISTIC,)),
+            ("Tests", self.tests, (View.DETERMINISTIC,)),
             ("This study", self.comparison, (View.COMPARE,)),
             ("Known truth", self.trial, (View.COMPARE,)),
             ("History", self.history, tuple(View)),
@@ -79,6 +84,7 @@ class MainWindow(QMainWindow):
         theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
+        self._shows_failure = False
         self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
         self.comparison.pair_chosen.connect(self.board.reveal)
@@ -174,9 +180,27 @@ class MainWindow(QMainWindow):
             self.dataset,
             self.card,
             self.board,
-            self._pages[self.tabs.currentIndex()][1],
         ):
             part.refresh()
+        self._offer_graph_tabs()
+        self._pages[self.tabs.currentIndex()][1].refresh()
+
+    def _offer_graph_tabs(self) -> None:
+        """Only a trusted graph has routes and tests. A failure's plot comes with its question."""
+        study, shown = self.results.study, self.results.view == View.DETERMINISTIC
+        offered = {
+            self.tabs.indexOf(self.routes): shown and study.trusts_graph,
+            self.tabs.indexOf(self.tests): shown and study.has_own_graph and bool(study.table),
+        }
+        for position, wanted in offered.items():
+            if wanted != self.tabs.isTabVisible(position):
+                self.tabs.setTabVisible(position, wanted)
+        question = self.card.prompt.question
+        failing = bool(shown and question and question.failure)
+        if failing != self._shows_failure and not self.results.graph_check.busy:
+            self._shows_failure = failing
+            if failing or self.tabs.currentWidget() is self.tests:
+                self.tabs.setCurrentWidget(self.tests if failing else self.effect)
 
     def report(self, error: BaseException) -> None:
         """Say what went wrong. The study is immutable, so a failed step has left it as it was."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
@@ -89,7 +90,7 @@ class EffectOptions:
     """None for everyone, or else the first population that the data can speak for."""
     estimator: Estimator = Estimator.DEBIASED
     adjust: tuple[str, ...] | None = None
-    """The analyst's own adjustment set."""
+    """The analyst's own adjustment set, or the covariates of their instrument or mediators."""
     scale: Scale = Scale.DIFFERENCE
     event: float | None = None
     """The value of Y whose chance is the outcome. If Y has two values, the higher by default."""
@@ -104,6 +105,21 @@ class EffectOptions:
     weights: str | None = None
     """The column of sampling weights."""
     seed: int = 0
+    instrument: str | None = None
+    mediators: tuple[str, ...] = ()
+    """For the front door."""
+
+    @property
+    def chooses_route(self) -> bool:
+        return self.adjust is not None or bool(self.instrument or self.mediators)
+
+    @property
+    def route_variables(self) -> tuple[str, ...]:
+        instruments = (self.instrument,) if self.instrument else ()
+        return (*instruments, *self.mediators, *(self.adjust or ()))
+
+    def without_route(self) -> Self:
+        return replace(self, adjust=None, instrument=None, mediators=())
 
 
 def default_contrast(x: Column) -> Contrast:

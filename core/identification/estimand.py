@@ -23,6 +23,11 @@ class Basis(StrEnum):
 class NoEffect:
     """X can't cause Y, so there is nothing to fit."""
 
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """The variables that an estimand needs, besides X and Y."""
+        return ()
+
 
 @dataclass(frozen=True)
 class BackDoor:
@@ -30,6 +35,10 @@ class BackDoor:
 
     adjust: tuple[str, ...] = ()
     basis: Basis = Basis.OWN
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return self.adjust
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,10 @@ class Instrument:
     node: str
     given: tuple[str, ...] = ()
 
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return (self.node, *self.given)
+
 
 @dataclass(frozen=True)
 class FrontDoor:
@@ -46,6 +59,10 @@ class FrontDoor:
 
     mediators: tuple[str, ...]
     given: tuple[str, ...] = ()
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        return (*self.mediators, *self.given)
 
 
 Estimand = NoEffect | BackDoor | Instrument | FrontDoor

@@ -30,7 +30,7 @@ def instrument_flaw(diagram: Diagram, query: Query, instrument: Instrument) -> F
     def judge(criterion: Criterion) -> Flaw | None:
         return instruments.flaw(criterion, bits([instrument.node]), bits(instrument.given))
 
-    return _in_any_reading(diagram, query, (instrument.node, *instrument.given), judge)
+    return _in_any_reading(diagram, query, instrument.uses, judge)
 
 
 def front_door_flaw(diagram: Diagram, query: Query, door: FrontDoor) -> Flaw | None:
@@ -40,7 +40,7 @@ def front_door_flaw(diagram: Diagram, query: Query, door: FrontDoor) -> Flaw | N
         holds = front_door.holds(criterion, bits(door.mediators), bits(door.given))
         return None if holds else NoFrontDoor(door.mediators)
 
-    return _in_any_reading(diagram, query, (*door.mediators, *door.given), judge)
+    return _in_any_reading(diagram, query, door.uses, judge)
 
 
 def _in_any_reading(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, estimates
@@ -34,6 +35,7 @@ class Request:
     """Sets that are as valid as the first estimand, and may be tighter."""
     later: tuple[str, ...] = ()
     """The variables that choose rows or form subgroups, and yet may follow from the cause."""
+    alternatives: tuple[Estimand, ...] = ()
 
     @classmethod
     def of(cls, interview: Interview, options: EffectOptions) -> "Request":
@@ -41,7 +43,10 @@ class Request:
         free = interview.trusted and options.adjust is None
         routes = interview.verdict.estimands[1:] if free else ()
         sets = tuple(route for route in routes if isinstance(route, BackDoor))
-        return cls(interview.query, options, interview.estimands, sets, _later(interview, options))
+        later = _later(interview, options)
+        return cls(
+            interview.query, options, interview.estimands, sets, later, interview.alternatives
+        )
 
 
 def _later(interview: Interview, options: EffectOptions) -> tuple[str, ...]:
@@ -69,6 +74,8 @@ class Fits:
     """Why the data can't answer what was asked."""
     offer: EffectOptions | None = None
     """What it can answer."""
+    alternatives: tuple[Effect, ...] = ()
+    """By the other routes that the data can answer."""
 
 
 def fit(
@@ -106,14 +113,23 @@ def fit(
         effect = next(refined)
         rivals = tuple(map(once, others))
     except Unsupported as refusal:
+        if request.alternatives and not options.chooses_route:
+            second, rest = request.alternatives[:1], request.alternatives[1:]
+            yield from fit(
+                table, replace(request, estimands=second, alternatives=rest), (), progress
+            )
+            return
         yield Fits(refusal=str(refusal), offer=refusal.offer)
         return
     plain = replace(options, estimator=Estimator.DEBIASED, by=None, population=None)
     fitted = any(each.curve for each in (effect, *rivals))
     unadjusted = estimate(table, query, BackDoor(), plain) if fitted else None
-    yield Fits((effect, *rivals), unadjusted)
-    for effect in refined:
-        yield Fits((effect, *rivals), unadjusted)
+    alternatives = []
+    for route in request.alternatives:
+        with suppress(Unsupported):
+            alternatives.append(once(route, replace(options, by=None)))
+    for each in chain([effect], refined):
+        yield Fits((each, *rivals), unadjusted, alternatives=tuple(alternatives))
 
 
 def _tightest(table: Table, request: Request) -> Estimand:
@@ -144,6 +160,11 @@ class Finding:
     def effect(self) -> Effect | None:
         """Under the likeliest reading, where the graph has one."""
         return self.effects[0] if self.effects and self.interview.estimable else None
+
+    @property
+    def routes(self) -> tuple[Effect, ...]:
+        """The effect, and then the same by each other route."""
+        return (self.effect, *self.fits.alternatives) if self.effect and self.fits else ()
 
     @property
     def bounds(self) -> Span | None:

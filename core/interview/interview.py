@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from core.graph import Diagram, Edge, Mark, pair
+from core.graph import Diagram, Edge, Mark, Path, pair
 from core.graph.meek import Pdag
 from core.identification import Query, Verdict, flaw, identify, possible_estimands
 from core.identification.estimand import BackDoor, Estimand
 from core.identification.obstacles import Flaw
+from core.independence import GraphCheck, IndependenceTest
 from core.interview.questions import Kind, Question
 from core.interview.ranking import Ranking, rank, rank_whole_graph
 from core.interview.stakes import Stakes
@@ -37,11 +38,18 @@ class Interview:
     unanswered: tuple[Question, ...] = ()
     """What still matters, but the expert could not say."""
     flaw: Flaw | None = None
-    """Why the analyst's own set is not valid."""
+    """Why the analyst's own route is not valid."""
     trusted: bool = True
     timing: Mapping[str, Timing] = field(default_factory=dict)
     """What has been vouched for, where the graph is not trusted."""
     stakes: Stakes | None = None
+    alternatives: tuple[Estimand, ...] = ()
+    """Other routes to the same effect, to show beside an instrument's or a front door's."""
+    biasing: tuple[Path, ...] = ()
+    """The paths behind the obstacle or the flaw."""
+    check: GraphCheck | None = None
+    contradictions: tuple[IndependenceTest, ...] = ()
+    """The failed tests that bear on the effect, and that no expert has overruled."""
 
     @property
     def identified(self) -> bool:

@@ -54,7 +54,7 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
                 f"{_WHO[population]}."
             )
         case InstrumentStrength(instrument, cause, f, compliers):
-            who = "those" if compliers is None else f"the {compliers:.0%}"
+            how_many = "" if compliers is None else f", about {compliers:.0%} of all"
             strength = (
                 f"The instrument is weak (F = {f:.1f}): rely on the interval, which allows for "
                 "that, and not on the estimate."
@@ -62,8 +62,8 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
                 else f"The instrument is strong enough (F = {f:,.0f})."
             )
             return (
-                f"This describes {who} whose {label(cause)} is moved by {label(instrument)}, if it "
-                f"moves them all the same way. For others the effect may differ. {strength}"
+                f"{strength} It speaks only for those whose {label(cause)} is moved by "
+                f"{label(instrument)}{how_many}, and only if it moves them all the same way."
             )
         case CodesAveraged(outcome):
             return f"{label(outcome)} is averaged as a score, which takes its steps to be equal."

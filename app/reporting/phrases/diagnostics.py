@@ -19,13 +19,6 @@ BALANCED = 0.1
 """The usual bound on a standardised difference, or on a correlation with the cause."""
 
 
-def stated(estimate: Estimate | Effect | None) -> str:
-    if estimate is None:
-        return "too few comparable rows"
-    value = estimate.estimate if isinstance(estimate, Effect) else estimate.value
-    return "{} ({} to {})".format(*map(figure, (value, *estimate.interval)))
-
-
 def measure(effect: Effect) -> str:
     """What the estimate is, as the heading of a column or an axis."""
     if effect.scale is Scale.ODDS:

@@ -1,14 +1,17 @@
 """The headline: one estimate once it is settled, and until then a range and what it depends on."""
 
+import math
+
+from app.reporting.phrases import contradictions
 from app.reporting.phrases.cautions import caution_sentence
-from app.reporting.phrases.estimands import basis, obstruction
+from app.reporting.phrases.estimands import basis, estimand_name, obstruction, verdict_on_route
 from app.reporting.phrases.wording import figure, joined
 from app.study import Origin, Study
 from core.effects import Population, Scale
-from core.effects.effect import Effect
+from core.effects.effect import Effect, Estimate
 from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
-from core.identification.estimand import NoEffect
+from core.identification.estimand import Instrument, NoEffect
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import Kind as QuestionKind
@@ -44,10 +47,14 @@ def outcome(study: Study, odds: bool = False) -> str:
 
 def headline(finding: Finding, study: Study) -> str:
     """Empty while there is nothing to say until a fit arrives."""
+    warning, claim = contradictions.warning(finding.interview, study.label), _claim(finding, study)
+    return joined(warning, "Taking the graph as it is:" if warning and claim else "", claim)
+
+
+def _claim(finding: Finding, study: Study) -> str:
     interview, query, label = finding.interview, study.require_query(), study.label
     if interview.flaw:
-        names = listed(map(label, finding.options.adjust or ())) or "nothing"
-        return f"Adjusting for {names} is not valid: {obstruction(interview.flaw, query, label)}."
+        return verdict_on_route(finding.options, interview.flaw, query, label)
     if interview.verdict and interview.verdict.obstacle:
         return f"Not identified: {obstruction(interview.verdict.obstacle, query, label)}."
     if interview.estimands == (NoEffect(),):
@@ -57,13 +64,15 @@ def headline(finding: Finding, study: Study) -> str:
         return finding.fits.refusal
     if not interview.estimands:
         return "The open links leave the effect without bounds for now. Answer some questions."
-    if interview.settled:
+    if interview.settled or (interview.contradictions and interview.estimable):
         return _settled(finding.effect, study) if finding.effect else ""
     return _open(finding, study)
 
 
 def _settled(effect: Effect, study: Study) -> str:
     (low, high), ratio = effect.interval, effect.scale is not Scale.DIFFERENCE
+    if math.isinf(high):
+        return _without_ends(effect, study)
     verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
     return joined(
         f"{_changing(study, verb)} by {figure(abs(effect.estimate))} on average over "
@@ -73,9 +82,20 @@ def _settled(effect: Effect, study: Study) -> str:
     )
 
 
+def _without_ends(effect: Effect, study: Study) -> str:
+    gap = effect.ruled_out
+    but = f" but those from {figure(gap[0])} to {figure(gap[1])}" if gap else ""
+    return (
+        f"{_changing(study, 'changes')} by an amount that the instrument is too weak to tell: "
+        f"the 95% interval holds all values{but}."
+    )
+
+
 def _open(finding: Finding, study: Study) -> str:
     if not (span := finding.range):
         return ""
+    if finding.effect and math.isinf(span[1]):
+        return _without_ends(finding.effect, study)
     scale, effect = finding.options.scale, next(iter(finding.effects), None)
     verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
     over = f" on average over {who(effect, study)}" if effect else ""
@@ -102,6 +122,8 @@ def depends_on(interview: Interview, study: Study) -> str:
     if names:
         titles = listed(map(study.label, names), _MOST_DOUBTS)
         return f"whether {titles} came before {study.label(x)}"
+    if instruments := [q.exclusion.instrument.node for q in doubts if q.exclusion]:
+        return f"whether {study.label(instruments[0])} acts only through {study.label(x)}"
     links = any(question.kind is QuestionKind.LINK for question in doubts)
     return "the open links" if links else "the learned graph"
 
@@ -116,6 +138,8 @@ def who(effect: Effect, study: Study) -> str:
         Population.UNTREATED: f"those with {x.title} = {start}",
         Population.OVERLAP: f"those who could well have had either value of {x.title}",
     }[effect.population]
+    if isinstance(effect.estimand, Instrument):
+        population = f"those whose {x.title} is moved by {study.label(effect.estimand.node)}"
     tests = listed(
         f"{table[test.column].title} {_COMPARISONS.get(test.comparison, test.comparison)} "
         f"{table[test.column].wording(test.value)}"
@@ -123,7 +147,7 @@ def who(effect: Effect, study: Study) -> str:
     )
     if not tests:
         return population
-    return f"{population} {'with' if effect.population is Population.ALL else 'and'} {tests}"
+    return f"{population} {'with' if population == 'everyone' else 'and'} {tests}"
 
 
 def details(finding: Finding, study: Study) -> list[str]:
@@ -131,11 +155,30 @@ def details(finding: Finding, study: Study) -> list[str]:
     if not (effect := finding.effect):
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
-    if not finding.interview.settled:
-        low, high = map(figure, effect.interval)
-        guess = f"The likeliest reading gives {figure(effect.estimate)} ({low} to {high})."
-        return [guess, reason]
-    return [reason]
+    lines = [reason, *_other_routes(finding, study), contradictions.aside(finding.interview)]
+    if not (finding.interview.settled or finding.interview.contradictions):
+        lines.insert(0, f"The likeliest reading gives {stated(effect)}.")
+    return list(filter(None, lines))
+
+
+def _other_routes(finding: Finding, study: Study) -> list[str]:
+    lines = [
+        f"{estimand_name(each.estimand, study.label)}, it is {stated(each)}."
+        for each in finding.routes[1:]
+    ]
+    lows, highs = zip(*(each.interval for each in finding.routes), strict=True)
+    if max(lows) > min(highs):
+        lines.append("The routes disagree: one is wrong, or they describe different groups.")
+    return lines
+
+
+def stated(estimate: Estimate | Effect | None) -> str:
+    if estimate is None:
+        return "too few comparable rows"
+    value = estimate.estimate if isinstance(estimate, Effect) else estimate.value
+    low, high = estimate.interval
+    ends = "an interval without ends" if math.isinf(high) else f"{figure(low)} to {figure(high)}"
+    return f"{figure(value)} ({ends})"
 
 
 def cautions(finding: Finding, study: Study) -> list[str]:

@@ -1,22 +1,28 @@
 """How an effect is identified, and what stands in the way where it is not."""
 
 from app.reporting.phrases.wording import Label, spell, spell_path
+from app.study.routes import Route
+from core.effects import EffectOptions
 from core.errors import listed
 from core.identification import Query
-from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
+from core.identification.estimand import BackDoor, Basis, Estimand, FrontDoor, Instrument, NoEffect
 from core.identification.obstacles import (
     Confounding,
     Flaw,
     Forbidden,
     InvisibleArrow,
+    NoFrontDoor,
     NotMeasured,
     Obstacle,
     OpenEdges,
     OpenPath,
     SelectionBias,
+    Unrelated,
 )
+from core.identification.routes import Routes
+from core.interview.detours import chosen_detour
 
-_MOST_NAMED = 12
+_MOST_NAMED, _MOST_LISTED = 12, 200
 _BASES = {
     Basis.PARENTS: "the direct causes of {x}",
     Basis.OPTIMAL: "the optimal set, which gives a tighter interval than the direct causes",
@@ -27,7 +33,7 @@ _BASES = {
 
 
 def adjusted_for(estimand: Estimand) -> tuple[str, ...]:
-    return estimand.adjust if isinstance(estimand, BackDoor) else ()
+    return estimand.given if isinstance(estimand, Instrument | FrontDoor) else estimand.uses
 
 
 def estimand_name(estimand: Estimand, label: Label = str, most: int = 3) -> str:
@@ -37,10 +43,68 @@ def estimand_name(estimand: Estimand, label: Label = str, most: int = 3) -> str:
             return "No causal path"
         case BackDoor(adjust):
             return f"Adjusted for {listed(map(label, adjust), most) or 'nothing'}"
+        case Instrument(node, given):
+            return f"By the instrument {label(node)}{_given(given, label, most)}"
+        case FrontDoor(mediators, given):
+            way = listed(map(label, mediators), most)
+            return f"By the front door through {way}{_given(given, label, most)}"
+
+
+def _given(names: tuple[str, ...], label: Label, most: int) -> str:
+    return f" (given {listed(map(label, names), most)})" if names else ""
+
+
+def route_lines(routes: Routes, label: Label) -> list[tuple[str, str, Route]]:
+    """For each route, its kind and its variables."""
+
+    def named(names: tuple[str, ...], given: tuple[str, ...] = ()) -> str:
+        text = listed(map(label, names), _MOST_LISTED) or "no adjustment"
+        return text + _given(given, label, _MOST_LISTED)
+
+    kinds = {} if routes.optimal is None else {routes.optimal: "Optimal set"}
+    for names in routes.minimal:
+        kinds[names] = "Optimal and minimal set" if names in kinds else "Minimal set"
+    return [
+        *((kind, named(names), BackDoor(names)) for names, kind in kinds.items()),
+        *(("Front door", named(door.mediators, door.given), door) for door in routes.front_doors),
+        *(("Instrument", named((each.node,), each.given), each) for each in routes.instruments),
+    ]
+
+
+def verdict_on_route(options: EffectOptions, flaw: Flaw | None, query: Query, label: Label) -> str:
+    """On the one that the analyst chose."""
+    match chosen_detour(options):
+        case Instrument(node, given):
+            subject = f"Using {label(node)} as an instrument{_given(given, label, _MOST_NAMED)}"
+        case FrontDoor(mediators, given):
+            way = listed(map(label, mediators))
+            subject = f"The front door through {way}{_given(given, label, _MOST_NAMED)}"
+        case None:
+            subject = f"Adjusting for {listed(map(label, options.adjust or ())) or 'nothing'}"
+    if flaw:
+        return f"{subject} is not valid: {obstruction(flaw, query, label)}."
+    return f"{subject} is valid, as far as the graph can tell."
+
+
+def assumption(estimand: Estimand, query: Query, label: Label) -> str:
+    """What no table can confirm."""
+    x, y = map(label, query)
+    match estimand:
+        case Instrument(node):
+            return (
+                f"This holds if {label(node)} reaches {y} only through {x}, and shares no hidden "
+                f"cause with {y}."
+            )
+        case FrontDoor(mediators):
+            return (
+                f"This holds if {x} acts only through {listed(map(label, mediators))}, on which no "
+                "hidden cause acts directly."
+            )
+    return "This holds if nothing unmeasured drives both the cause and the outcome."
 
 
 def basis(estimand: Estimand, query: Query, label: Label) -> str:
-    """Which adjustment set is in use, and why."""
+    """Which route is in use, and why."""
     x = label(query.x)
     match estimand:
         case NoEffect():
@@ -53,6 +117,9 @@ def basis(estimand: Estimand, query: Query, label: Label) -> str:
             return "No adjustment is needed: no back-door path is open."
         case BackDoor(_, why):
             return f"{estimand_name(estimand, label, _MOST_NAMED)}: {_BASES[why].format(x=x)}."
+        case Instrument() | FrontDoor():
+            name = estimand_name(estimand, label, _MOST_NAMED)
+            return f"{name}. {assumption(estimand, query, label)}"
 
 
 def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:
@@ -63,8 +130,11 @@ def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:
 
     match obstacle:
         case Confounding(path, measure):
-            remedy = f", which measuring {named(measure)} would" if measure else ""
-            return f"nothing measured blocks the path {spell_path(path, label)}{remedy}"
+            cause = named(measure) or "the hidden common cause on it"
+            return (
+                f"nothing measured can close the path {spell_path(path, label)}. "
+                f"That would take measuring {cause}"
+            )
         case SelectionBias(selected):
             return f"the rows were selected by {named(selected)}, which distorts this effect"
         case InvisibleArrow(arrow):
@@ -75,6 +145,13 @@ def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:
             return f"{named(names)} may follow from {label(query.x)}"
         case OpenPath(path):
             return f"it leaves the path {spell_path(path, label)} open"
+        case Unrelated(node):
+            return f"in the graph, {label(node)} has no bearing on {label(query.x)}"
+        case NoFrontDoor(mediators):
+            return (
+                f"in the graph, the effect can go round {named(mediators)}, or something else "
+                "confounds a step of the way"
+            )
         case OpenEdges(pairs):
             links = listed(" — ".join(map(label, ends)) for ends in pairs)
             return f"that depends on which way {links} points"

@@ -1,8 +1,11 @@
 """The questions of the deterministic workspace, and how far the interview has to go."""
 
+from app.reporting.phrases.contradictions import failure_sentence
 from app.reporting.phrases.estimands import obstruction
 from app.reporting.phrases.wording import Label, counted, figure, spell_route
+from core.errors import listed
 from core.graph import pair
+from core.identification.estimand import FrontDoor, Instrument
 from core.interview.checks import Check
 from core.interview.finding import Finding
 from core.interview.interview import Interview
@@ -14,11 +17,18 @@ def asking(question: Question, label: Label) -> str:
     a, b = map(label, question.pair)
     if question.kind is Kind.ORDER:
         return f"Which came first, {a} or {b}?"
+    if question.exclusion:
+        instrument, (x, y) = question.exclusion
+        return f"Could {label(instrument.node)} affect {label(y)} except through {label(x)}?"
     return f"How are {a} and {b} related?"
 
 
 def standing(interview: Interview, label: Label = str) -> str:
     verdict, query = interview.verdict, interview.query
+    if interview.contradictions:
+        return "The table contradicts the graph where it bears on the effect."
+    if interview.flaw:
+        return "The route that was chosen is not valid."
     if verdict and query and verdict.obstacle:
         return f"Not identified: {obstruction(verdict.obstacle, query, label)}."
     if interview.trusted:
@@ -39,8 +49,10 @@ def _standing_on_trust(interview: Interview) -> str:
     if interview.identified:
         if verdict is None:
             return "Every link has its direction."
+        ways = {Instrument: ", by an instrument", FrontDoor: ", by the front door"}
+        way = ways.get(type(verdict.estimands[0]), "") if verdict.estimands else ""
         zero = ", and by the graph it is zero" if verdict.zero else ""
-        return f"The effect is identified{zero}."
+        return f"The effect is identified{zero or way}."
     if count:
         return f"At most {counted(count, 'more question')} to {goal}."
     if interview.questions:
@@ -51,6 +63,12 @@ def _standing_on_trust(interview: Interview) -> str:
 def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
     """The stake, or else the path that the link leaves open."""
     interview = finding.interview
+    if question.failure:
+        return failure_sentence(question.failure, label)
+    if question.exclusion:
+        given = listed(map(label, question.exclusion.instrument.given), 4)
+        allowed = f" What goes by way of {given} is allowed for." if given else ""
+        return f"If not, it is an instrument, which gets round the hidden cause.{allowed}"
     if interview.query is None or question not in (*interview.questions, *interview.unanswered):
         return ""
     if stake := question.stake:

@@ -6,6 +6,7 @@ from app.reporting.phrases.interview import asking, standing, why_it_matters
 from app.reporting.phrases.wording import counted, joined
 from app.study import Study
 from core.errors import listed
+from core.interview.detours import Detour
 from core.interview.finding import Finding
 
 _MOST_QUESTIONS = 5
@@ -37,6 +38,8 @@ def still_open(finding: Finding, study: Study) -> list[str]:
     if more := questions[_MOST_QUESTIONS:]:
         lines.append(f"And {counted(len(more), 'smaller question')}.")
     effect = finding.effect
+    if effect and isinstance(effect.estimand, Detour):
+        lines.append("No data can confirm what this way round a hidden cause assumes.")
     if (
         effect
         and effect.diagnostics

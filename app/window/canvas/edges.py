@@ -35,6 +35,7 @@ _STYLES = {
     Stroke.LIKELY: _Style("edge", 3),
     Stroke.UNLIKELY: _Style("edge", 1.3, (0.5, 4)),
     Stroke.HIDDEN: _Style("hidden", 2.2, (3, 3)),
+    Stroke.BIASING: _Style("warning", 3.5, (4, 1.6)),
     Stroke.DISPUTED: _Style("warning", 3),
     Stroke.ASKED: _Style("accent", 4.5),
     Stroke.PREVIEW: _Style("outcome", 3.5, (2, 2), hollow_head=True),
@@ -110,7 +111,7 @@ class EdgeItem(QGraphicsPathItem):
             pen.setDashPattern(style.dashes)
         self.setPath(path)
         self.setPen(pen)
-        prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED)
+        prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED, Stroke.BIASING)
         self.setZValue(prominent + bool(look.text) / 2)
         self.setOpacity(FADED if look.faded else 1)
         if self.tagged_at is not None:

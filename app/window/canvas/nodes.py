@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleT
 from app.study import Study
 from app.window import theme
 from app.window.canvas.picture import NodeLook
-from core.graph import Point
+from core.graph import Point, Role
 
 FADED = 0.18
 _LINE_LETTERS = 18
@@ -67,16 +67,22 @@ class NodeItem(QGraphicsPathItem):
             "cause": (c.accent_soft, c.accent),
             "outcome": (c.outcome_soft, c.outcome),
             "adjust": (c.expert_soft, c.expert),
+            "instrument": (c.surface, c.accent),
+            "mediator": (c.surface, c.accent),
+            Role.UNMEASURED: (c.surface, c.hidden),
+            Role.SELECTED: (c.warning_soft, c.muted),
             "before": (c.surface, c.expert),
             "after": (c.surface, c.muted),
         }.get(look.role, (c.window, c.edge))
         width, height = node_size(look.title)
         self._box = QRectF(-width / 2, -height / 2, width, height)
-        outline, corner = QPainterPath(), 3 if look.role == "adjust" else 12
+        # By convention, what is conditioned on is boxed.
+        outline, corner = QPainterPath(), 3 if look.role in ("adjust", Role.SELECTED) else 12
         outline.addRoundedRect(self._box, corner, corner)
         self.setPath(outline)
         self.setBrush(QColor(fill))
         border = Qt.PenStyle.DashLine if look.vouched is False else Qt.PenStyle.SolidLine
+        border = Qt.PenStyle.DotLine if look.role == Role.UNMEASURED else border
         self.setPen(QPen(QColor(line), 2 if look.role else 1, border))
         self.setZValue(2)
         self.setOpacity(FADED if look.faded else 0.5 if look.role == "left out" else 1)

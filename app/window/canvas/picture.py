@@ -1,6 +1,6 @@
 """What each workspace shows on the canvas, as plain data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -9,7 +9,8 @@ from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import reach
-from core.identification.estimand import Estimand
+from core.identification.estimand import BackDoor, Estimand, Instrument
+from core.interview.detours import chosen_detour
 from core.interview.interview import Interview
 from core.interview.timing import Timing
 from core.knowledge.answers import Relation, relation_in
@@ -32,6 +33,7 @@ class Stroke(StrEnum):
     LIKELY = "thicker is likelier"
     UNLIKELY = "possible"
     HIDDEN = "hidden cause"
+    BIASING = "biasing path"
     DISPUTED = "the methods differ"
     ASKED = "this question"
     PREVIEW = "would follow"
@@ -53,7 +55,7 @@ _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
 class NodeLook:
     title: str
     role: str = ""
-    """Cause, outcome, adjust, before, after, left out or a `Role`, or else empty."""
+    """Cause, outcome, adjust, instrument, mediator, before, after, left out, a `Role` or empty."""
     vouched: bool | None = None
     """Whether a person has vouched for the role, where the graph is in doubt."""
     faded: bool = False
@@ -105,8 +107,13 @@ class Picture:
 def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -> Picture:
     state = interview.state
     informative = {question.pair for question in interview.questions}
+    # A path may run along one way of directing an open link, so it is matched by pair and kind.
+    on_paths = (edge for path in interview.biasing for edge in path.edges)
+    biasing = {(edge.pair, edge.mark is Mark.BIDIRECTED) for edge in on_paths}
 
     def look(edge: Edge) -> EdgeLook:
+        if (edge.pair, edge.mark is Mark.BIDIRECTED) in biasing:
+            return EdgeLook(Stroke.BIASING)
         if edge.mark is Mark.UNDIRECTED:
             return EdgeLook(Stroke.INFORMATIVE if edge.pair in informative else Stroke.OPEN)
         if edge.mark is Mark.BIDIRECTED:
@@ -115,7 +122,8 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
     likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
-    nodes = _nodes(study, state.graph, adjusted_for(likeliest) if likeliest else ())
+    tried = chosen_detour(study.options) or BackDoor(study.options.adjust or ())
+    nodes = _nodes(study, state.graph, _parts_in(likeliest or tried))
     for name, node in () if interview.trusted else nodes.items():
         timing = interview.timing.get(name)
         if node.role == "adjust":
@@ -123,6 +131,11 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
         elif timing and not node.role and not _follows_by_design(study, timing):
             nodes[name] = replace(node, role=_TIMINGS[timing], vouched=True)
     return Picture(nodes, {edge: look(edge) for edge in state.graph.edges})
+
+
+def _parts_in(estimand: Estimand) -> dict[str, str]:
+    part = "instrument" if isinstance(estimand, Instrument) else "mediator"
+    return dict.fromkeys(estimand.uses, part) | dict.fromkeys(adjusted_for(estimand), "adjust")
 
 
 def _follows_by_design(study: Study, timing: Timing) -> bool:
@@ -138,7 +151,7 @@ def plain(study: Study, graph: Graph) -> Picture:
         Mark.DIRECTED: Stroke.GIVEN,
     }
     return Picture(
-        _nodes(study, graph, ()), {edge: EdgeLook(strokes[edge.mark]) for edge in graph.edges}
+        _nodes(study, graph, {}), {edge: EdgeLook(strokes[edge.mark]) for edge in graph.edges}
     )
 
 
@@ -169,10 +182,10 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
             if edge.a < edge.b and edge.pair not in linked:
                 edges[edge] = EdgeLook(Stroke.UNLIKELY)
     absent = {name: NodeLook(study.label(name), "left out") for name in study.variables}
-    return Picture(absent | _nodes(study, shown, ()), edges)
+    return Picture(absent | _nodes(study, shown, {}), edges)
 
 
-def _nodes(study: Study, graph: Graph, adjust: Collection[str]) -> dict[str, NodeLook]:
-    roles: dict[str, str] = dict(study.roles) | dict.fromkeys(adjust, "adjust")
+def _nodes(study: Study, graph: Graph, parts: Mapping[str, str]) -> dict[str, NodeLook]:
+    roles: dict[str, str] = {**study.roles, **parts}
     roles |= dict(zip(study.query or (), ("cause", "outcome"), strict=False))
     return {name: NodeLook(study.label(name), roles.get(name, "")) for name in graph.nodes}

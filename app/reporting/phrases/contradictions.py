@@ -1,0 +1,77 @@
+"""What testing the graph against the table has shown."""
+
+from app.reporting.phrases.wording import Label, counted
+from core.errors import listed
+from core.independence import GraphCheck, IndependenceTest
+from core.interview.contradictions import bears_on_effect
+from core.interview.interview import Interview
+
+_MOST_GIVEN = 5
+_SMALLEST_P = 0.001
+
+
+def claim(test: IndependenceTest, label: Label) -> str:
+    a, b, given = test.claim
+    return f"{label(a)} and {label(b)}{_allowing_for(given, label)}"
+
+
+def evidence(test: IndependenceTest) -> str:
+    p = f"p < {_SMALLEST_P}" if test.p < _SMALLEST_P else f"p = {test.p:.2g}"
+    return f"strength {test.strength:.2f}, {p}"
+
+
+def outcome_of(test: IndependenceTest) -> str:
+    return f"{'Related' if test.violated else 'No sign of a link'}: {evidence(test)}"
+
+
+def failure_sentence(test: IndependenceTest, label: Label) -> str:
+    return f"The graph has no link between them, but {_related(test, label)} ({evidence(test)})."
+
+
+def tally(check: GraphCheck) -> str:
+    tested, failed = len(check.tests), len(check.failures)
+    if not tested:
+        if check.untested:
+            return (
+                "The table has too few complete rows, or too little variation, to test the graph."
+            )
+        return (
+            "The graph implies no independence among measured variables, so no table can test it."
+        )
+    rest = f" Another {check.untested:,} could not be tested." if check.untested else ""
+    if failed:
+        return f"The table contradicts the graph in {failed:,} of {counted(tested, 'test')}.{rest}"
+    return (
+        f"The graph passes {'its one test' if tested == 1 else f'all {tested:,} tests'} against "
+        f"the table, which does not prove it right.{rest}"
+    )
+
+
+def warning(interview: Interview, label: Label) -> str:
+    """What must be said before the estimate, if anything."""
+    if not interview.contradictions:
+        return ""
+    worst, *others = interview.contradictions
+    more = f", and {counted(len(others), 'other pair')} too" if others else ""
+    return f"The table contradicts the graph: {_related(worst, label)}{more}."
+
+
+def aside(interview: Interview) -> str:
+    """What may be said after it."""
+    if interview.check is None or interview.contradictions or not interview.check.tests:
+        return ""
+    failures = interview.check.failures
+    if not failures:
+        return tally(interview.check)
+    if any(bears_on_effect(interview, test) for test in failures):
+        return f"{tally(interview.check)} The expert stands by the graph where that matters here."
+    return f"{tally(interview.check)} That does not bear on this effect."
+
+
+def _related(test: IndependenceTest, label: Label) -> str:
+    a, b, given = test.claim
+    return f"{label(a)} and {label(b)} go together{_allowing_for(given, label, 'even ')}"
+
+
+def _allowing_for(given: tuple[str, ...], label: Label, stress: str = "") -> str:
+    return f", {stress}allowing for {listed(map(label, given), _MOST_GIVEN)}" if given else ""

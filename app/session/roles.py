@@ -1,0 +1,42 @@
+"""What can be said of one variable's part in the analysis, for a front to offer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from app.study import Study
+from app.study.drawing import with_role
+from core.graph import Role
+
+_MARKS = {Role.UNMEASURED: "This is unmeasured", Role.SELECTED: "The rows were selected by this"}
+
+
+def edits_of_role(study: Study, name: str) -> dict[str, Callable[[Study], Study]]:
+    """By the words that offer them."""
+    edits: dict[str, Callable[[Study], Study]] = {}
+    role = study.roles.get(name, Role.MEASURED)
+    if study.start is None or name in (study.query or ()):
+        return edits
+    if name in (study.options.adjust or ()):
+        edits["Don't adjust for this"] = partial(_toggling, name)
+    elif study.query and role not in _MARKS:
+        edits["Adjust for this"] = partial(_toggling, name)
+    if study.query and role not in _MARKS and name != study.options.instrument:
+        edits["Use this as the instrument"] = partial(_with_instrument, name)
+    for mark, text in _MARKS.items():
+        if mark is not role:
+            edits[text] = partial(with_role, name=name, role=mark)
+    if study.given and study.given.roles.get(name) in _MARKS:
+        edits[f"Take off the mark “{role}”"] = partial(with_role, name=name, role=Role.MEASURED)
+    return edits
+
+
+def _toggling(name: str, study: Study) -> Study:
+    """In the analyst's own set, which is the covariates of any instrument that they chose."""
+    own = study.options.adjust or ()
+    names = tuple(each for each in own if each != name) if name in own else (*own, name)
+    return study.with_options(replace(study.options, adjust=names))
+
+
+def _with_instrument(name: str, study: Study) -> Study:
+    return study.with_options(replace(study.options.without_route(), instrument=name))
