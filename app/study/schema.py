@@ -32,6 +32,8 @@ class Reading(Struct):
     missing: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    encoding: str | None = None
+    not_missing: tuple[str, ...] = ()
 
 
 class Column(Struct):
@@ -44,6 +46,7 @@ class Column(Struct):
     description: str = ""
     transform: str = "auto"
     value_labels: tuple[tuple[float, str], ...] = ()
+    suspects: tuple[float, ...] = ()
 
 
 class Graph(Struct):

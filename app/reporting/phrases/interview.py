@@ -2,8 +2,9 @@
 
 from app.reporting.phrases.contradictions import failure_sentence
 from app.reporting.phrases.estimands import obstruction
-from app.reporting.phrases.wording import Label, counted, figure, spell_route
 from core.errors import listed
+from app.reporting.phrases.wording import Label, figure, spell_route
+from core.errors import counted
 from core.graph import pair
 from core.identification.estimand import FrontDoor, Instrument
 from core.interview.checks import Check
