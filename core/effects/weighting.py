@@ -1,6 +1,7 @@
 """The debiased curve for a binary or categorical X: augmented inverse propensity weighting."""
 
 import numpy as np
+from scipy.special import softmax
 
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
@@ -11,6 +12,9 @@ THIN = 0.04
 FLOOR = THIN / 10
 """Propensities are kept above this share of the usual one."""
 LEAST_COUNTERPARTS = 10
+CALIBRATION_ROWS = 20
+"""In a group that is worth so many rows, and one more a covariate, half an imbalance is mended."""
+CALIBRATION_STEPS = 4
 
 
 def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
@@ -36,6 +40,9 @@ def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     # A row's weight turns its own group into a likeness of the population.
     odds = tilt / floored
     weights = _normalised(at * odds * problem.weights * response_weights(problem, fitter))
+    target = share @ problem.covariates
+    for row, members in zip(weights, at & problem.observed, strict=True):
+        row[members] = _calibrated(row[members], problem.covariates[members] - target)
     residuals = np.where(at & problem.observed, problem.y - outcomes, 0)
     corrections = weights * residuals
     means = (share * outcomes + corrections).sum(axis=1)
@@ -57,6 +64,24 @@ def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def _calibrated(weights: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    """A group's weights, tilted until its covariates' means are all but the population's.
+
+    A propensity model is shrunk to predict well, which leaves faint confounders unbalanced. This
+    is entropy balancing, held back by a penalty where the group has few rows for its covariates.
+    """
+    size = deviations.shape[1]
+    penalty = (CALIBRATION_ROWS + size) * (weights @ weights)
+    logs, slopes = np.log(weights), np.zeros(size)
+    for _ in range(CALIBRATION_STEPS if size else 0):
+        gap = weights @ deviations
+        spread = (weights * deviations.T) @ deviations - np.outer(gap, gap)
+        step = np.linalg.solve(spread + penalty * np.eye(size), gap + penalty * slopes)
+        slopes -= step / max(1, np.abs(deviations @ step).max())  # An outlier must not run away.
+        weights = softmax(logs + deviations @ slopes)
+    return weights
 
 
 def _nuisances(
