@@ -7,8 +7,10 @@ from app.system import require_qt
 if TYPE_CHECKING:
     from PySide6.QtGui import QTextDocument
 
-_ROOM_UNDER_HEADING = 70
+_ROOM = 80
 """In pixels: enough for the first lines of a paragraph, or the first rows of a table."""
+_GAP = 12
+"""Between a heading and its picture."""
 
 
 def to_pdf(html: str) -> bytes:
@@ -46,14 +48,16 @@ def _keep_headings_with_text(document: "QTextDocument") -> None:
     from PySide6.QtGui import QTextCursor, QTextFormat
 
     layout, page = document.documentLayout(), document.pageSize().height()
+    document.pageCount()  # Qt lays out lazily.
     block = document.begin()
     while block.isValid():
         if block.blockFormat().headingLevel():
             heading, following = map(layout.blockBoundingRect, (block, block.next()))
             is_picture = block.next().text() == "\N{OBJECT REPLACEMENT CHARACTER}"
-            end = following.bottom() if is_picture else heading.bottom() + _ROOM_UNDER_HEADING
+            end = heading.bottom() + (following.height() + _GAP if is_picture else _ROOM)
             if end // page > heading.top() // page:
                 style = block.blockFormat()
                 style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
                 QTextCursor(block).setBlockFormat(style)
+                document.markContentsDirty(0, document.characterCount())
         block = block.next()

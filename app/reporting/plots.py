@@ -239,6 +239,8 @@ def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
 def draw_interval(
     axes: "Axes", height: float, centre: float, ends: tuple[float, float], colour: str, marker: str
 ) -> None:
+    if not np.isfinite(ends).all():  # A weak instrument's interval has no ends.
+        axes.axhline(height, color=colour, lw=2.5, ls=":")
     axes.plot(ends, [height, height], color=colour, lw=2.5, solid_capstyle="round")
     axes.plot(centre, height, marker, color=colour, ms=7)
 

@@ -28,7 +28,7 @@ from core.interview.finding import Finding
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "scipy", "numba", "scikit-learn", "torch", "causal-learn")
-_PAGE_WIDTH = 620
+_PAGE_WIDTH = 570
 _MOST_DRAWN = 25
 _PHRASES = {
     "effect": effect,
@@ -125,7 +125,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         graph=shown and graph_picture(shown, 0),
         hidden_nodes=whole and shown and len(whole.nodes) - len(shown.nodes),
         summary=posterior and graph_picture(posterior.summary, 1),
-        curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 3.4),
+        curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 4.2),
         distribution=posterior
         and posterior.effect
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from app.reporting.phrases.effect import value_of
 from app.reporting.phrases.estimands import adjusted_for, estimand_name
-from app.reporting.phrases.wording import counted, figure, joined
+from app.reporting.phrases.wording import aligned, counted, figure, joined
 from app.study import Study
 from core.effects import Scale
 from core.effects.balance import Balance, Trait
@@ -23,7 +23,7 @@ def stated(estimate: Estimate | Effect | None) -> str:
     if estimate is None:
         return "too few comparable rows"
     value = estimate.estimate if isinstance(estimate, Effect) else estimate.value
-    return "{} ({} to {})".format(*map(figure, (value, *estimate.interval)))
+    return "{} ({} to {})".format(*aligned(value, *estimate.interval))
 
 
 def measure(effect: Effect) -> str:
@@ -53,10 +53,12 @@ def trait_name(trait: Trait, study: Study) -> str:
 
 def trait_cells(trait: Trait, share: bool) -> list[str]:
     """For each group, a percentage, or else the mean and the standard deviation."""
-    return [
-        "" if math.isnan(mean) else f"{mean:.1%}" if share else f"{figure(mean)} ({figure(spread)})"
-        for mean, spread in zip(trait.means, trait.deviations, strict=True)
-    ]
+
+    def cell(mean: float, deviation: float) -> str:
+        return f"{mean:.1%}" if share else "{} ({})".format(*aligned(mean, deviation))
+
+    groups = zip(trait.means, trait.deviations, strict=True)
+    return ["" if math.isnan(mean) else cell(mean, deviation) for mean, deviation in groups]
 
 
 def imbalance_name(balance: Balance) -> str:

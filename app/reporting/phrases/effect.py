@@ -2,7 +2,7 @@
 
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import basis, obstruction
-from app.reporting.phrases.wording import figure, joined
+from app.reporting.phrases.wording import aligned, figure, joined
 from app.study import Origin, Study
 from core.effects import Population, Scale
 from core.effects.effect import Effect
@@ -65,10 +65,11 @@ def headline(finding: Finding, study: Study) -> str:
 def _settled(effect: Effect, study: Study) -> str:
     (low, high), ratio = effect.interval, effect.scale is not Scale.DIFFERENCE
     verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
+    size, least, most = aligned(abs(effect.estimate), low, high)
     return joined(
-        f"{_changing(study, verb)} by {figure(abs(effect.estimate))} on average over "
+        f"{_changing(study, verb)} by {size} on average over "
         f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
-        f"{figure(low)} to {figure(high)}).",
+        f"{least} to {most}).",
         "The data can't rule out no effect." if low < effect.scale.none < high else "",
     )
 

@@ -25,9 +25,8 @@ _WHY_THIS_SET = {
     Basis.OPTIMAL: "These are the optimal adjustment set of the causal graph",
     Basis.RANDOMISED: "The exposure was randomised, so they serve only to narrow the interval",
     Basis.EARLIER: (
-        "They were screened by linear regression, for their bearing on the estimate, from the "
-        "variables that were stated to precede the exposure, or else placed before it by a graph "
-        "learned from the data"
+        "They were taken to precede the exposure, on an expert's word or else by a graph learned "
+        "from the data. Earlier variables with no bearing on the estimate could be left out"
     ),
     Basis.OWN: "They were chosen by the analyst",
 }
@@ -108,7 +107,10 @@ class Methods:
                 f"{self._cite('buckland')}, or left unsmoothed if the exposure had few values."
             )
         elif adjusted:
-            yield f"We used augmented inverse probability weighting {self._cite('robins')}."
+            yield (
+                f"We used augmented inverse probability weighting {self._cite('robins')}, with the "
+                f"weights calibrated by penalised entropy balancing {self._cite('hainmueller')}."
+            )
             yield from self._nuisances()
         else:
             yield "The estimate compares the means of the groups."

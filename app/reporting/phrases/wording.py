@@ -19,6 +19,15 @@ def figure(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def aligned(*values: float) -> list[str]:
+    """Numbers that are read together, all to the places that give the largest three digits."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    if not 1e-4 <= largest < 1e12:
+        return list(map(figure, values))
+    places = max(0, 2 - math.floor(math.log10(largest)))
+    return [f"{value:z,.{places}f}".replace("-", "−").replace("inf", "∞") for value in values]
+
+
 def decimal(value: float | None) -> str:
     """A number between −1 and 1 or thereabouts, for a column in which the points line up."""
     return "" if value is None or math.isnan(value) else f"{value:z.2f}".replace("-", "−")
