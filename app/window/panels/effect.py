@@ -13,7 +13,8 @@ from app.session.results import Results, View
 from app.study import Study
 from app.window.dialogs import edit_effect_options
 from app.window.plot_view import PlotView
-from app.window.widgets import button, column, label, row, say, scrolling
+from app.window.widgets import button, column, label, literal, row, say, scrolling
+from core.effects.cautions import PossibleClusters
 from core.interview.finding import Finding
 
 
@@ -29,6 +30,7 @@ class EffectPanel(QWidget):
         self.plot = PlotView(results.drawing, "Plot of the effect", 200)
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
+        self.clusters = button("Clusters", self._answer_clusters)
         self.resume = button("Start again", results.update_all)
         self.options = button("Options…", self._edit_options, "link")
         self._chosen: Diagnostic | None = None
@@ -46,6 +48,7 @@ class EffectPanel(QWidget):
             row(*self.views.values(), None, self.options, spacing=10),
             (self.plot, 100),
             self.details,
+            self.clusters,
             None,
             margin=8,
         )
@@ -72,6 +75,11 @@ class EffectPanel(QWidget):
         say(self.warnings, warnings)
         fits = results.fits.current
         self.offer.setVisible(bool(not bayesian and fits and fits.offer))
+        noticed = None if bayesian or view else self._noticed
+        self.clusters.setVisible(noticed is not None)
+        if noticed:
+            grouped = f"Cluster by {study.label(noticed.column)}"
+            self.clusters.setText(literal("The rows are independent" if noticed.assumed else grouped))
         self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
 
@@ -115,6 +123,18 @@ class EffectPanel(QWidget):
             joined(belief.caveat(posterior), *posterior.notes),
             doubt if posterior.effect and not posterior.converged else "",
         )
+
+    @property
+    def _noticed(self) -> PossibleClusters | None:
+        fits = self._results.fits.current
+        cautions = fits.effects[0].cautions if fits and fits.effects else ()
+        return next((each for each in cautions if isinstance(each, PossibleClusters)), None)
+
+    def _answer_clusters(self) -> None:
+        """Take the other view of the groups that were noticed."""
+        if noticed := self._noticed:
+            study, cluster = self._results.study, "" if noticed.assumed else noticed.column
+            self._use(study.with_options(replace(study.options, cluster=cluster)))
 
     def _take_offer(self) -> None:
         if (fits := self._results.fits.value) and fits.offer:

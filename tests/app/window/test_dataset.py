@@ -80,6 +80,8 @@ def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
     assert "only seen from" in user.window.effect.summary.text()
     user.click(user.window.effect.offer)
     assert "raises Alertness" in user.window.effect.summary.text()
+    user.click(user.button("Sensitivity", user.window.effect))
+    assert "E-value" in user.window.effect.details.text()
 
 
 def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, tmp_path):
