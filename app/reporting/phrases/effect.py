@@ -5,7 +5,7 @@ import math
 from app.reporting.phrases import contradictions
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import basis, estimand_name, obstruction, verdict_on_route
-from app.reporting.phrases.wording import figure, joined
+from app.reporting.phrases.wording import aligned, figure, joined
 from app.study import Origin, Study
 from core.effects import Population, Scale
 from core.effects.effect import Effect, Estimate
@@ -74,10 +74,11 @@ def _settled(effect: Effect, study: Study) -> str:
     if math.isinf(high):
         return _without_ends(effect, study)
     verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
+    size, least, most = aligned(abs(effect.estimate), low, high)
     return joined(
-        f"{_changing(study, verb)} by {figure(abs(effect.estimate))} on average over "
+        f"{_changing(study, verb)} by {size} on average over "
         f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
-        f"{figure(low)} to {figure(high)}).",
+        f"{least} to {most}).",
         "The data can't rule out no effect." if low < effect.scale.none < high else "",
     )
 
@@ -176,9 +177,9 @@ def stated(estimate: Estimate | Effect | None) -> str:
     if estimate is None:
         return "too few comparable rows"
     value = estimate.estimate if isinstance(estimate, Effect) else estimate.value
-    low, high = estimate.interval
-    ends = "an interval without ends" if math.isinf(high) else f"{figure(low)} to {figure(high)}"
-    return f"{figure(value)} ({ends})"
+    if math.isinf(estimate.interval[1]):
+        return f"{figure(value)} (an interval without ends)"
+    return "{} ({} to {})".format(*aligned(value, *estimate.interval))
 
 
 def cautions(finding: Finding, study: Study) -> list[str]:
