@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
-from core.effects import Population
 from app.methods import deterministic
 from app.study import Study
-from app.study.opening import open_table, with_table
+from app.study.opening import open_table
 from benchmarks.harness import PUBLIC_DATA, print_table, timed
+from core.effects import Population
 from core.effects.estimate import estimate
 from core.graph import Graph
 from core.identification import Query
@@ -106,7 +106,9 @@ def all_else_first(study: Study, x: str, y: str) -> Study:
     return study.asking(Query(x, y)).answered(*others, Answer(x, Claim.BEFORE, y))
 
 
-def by_the_calendar(study: Study, x: str, y: str, later: tuple[str, ...]) -> list[tuple[Study, Interview]]:
+def by_the_calendar(
+    study: Study, x: str, y: str, later: tuple[str, ...]
+) -> list[tuple[Study, Interview]]:
     """An expert who knows the dates alone, and so takes any link to point forward in time."""
     dates = {name: 1 if name == x else 2 * (name in later) for name in study.variables}
     forward = ((a, "->", b) for a in dates for b in dates if dates[a] < dates[b])
@@ -151,9 +153,20 @@ def acic() -> Iterator[list[object]]:
 def run(quick: bool) -> None:
     header = ["family", "settled", "covers", "all earlier covers", "width against all earlier"]
     header += ["questions", "false zeros"]
-    more = ["first range holds", "swapped ends at zero", "covers, 90% expert", "questions, 90% expert"]
-    print_table("14 variables", header + more, families(range(FIRST_SEED, FIRST_SEED + (4 if quick else 100))))
-    print_table("40 variables", header, families(range(FIRST_SEED, FIRST_SEED + (1 if quick else 10)), 40))
+    more = [
+        "first range holds",
+        "swapped ends at zero",
+        "covers, 90% expert",
+        "questions, 90% expert",
+    ]
+    print_table(
+        "14 variables",
+        header + more,
+        families(range(FIRST_SEED, FIRST_SEED + (4 if quick else 100))),
+    )
+    print_table(
+        "40 variables", header, families(range(FIRST_SEED, FIRST_SEED + (1 if quick else 10)), 40)
+    )
     if TABLES.is_dir():
         with tempfile.TemporaryDirectory() as folder:
             header = ["table", "questions", "population", "estimate", "interval", "reference"]

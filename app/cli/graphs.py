@@ -43,16 +43,16 @@ def adjustments(
 ) -> None:
     """List the adjustment sets, instruments and front doors for the effect of X on Y."""
     study = options.apply(graphs.open(graph))
-    query = study.require_query()
+    study.require_query()
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
     tried = taking(study, BackDoor(tuple(adjust)) if adjust else None)
     interview = deterministic.interview(tried.configured(trust_graph=True), 1)
     routes = deterministic.routes(study, most)
     found = facts.of_routes(routes, interview)
-    lines = [verdict_on_route(tried.options, interview.flaw, query, str) if adjust else ""]
+    lines = [verdict_on_route(tried.options, interview, str) if adjust else ""]
     lines += [f"  Open: {spell_path(path)}" for path in interview.biasing if adjust]
-    lines += [standing(interview)] if not interview.flaw else []
+    lines += [standing(interview)] if not adjust else []
     lines += [f"{title}: {detail}" for title, detail, _ in route_lines(routes, str)]
     lines += [] if routes.complete else [f"There are more than {most:,} minimal sets: see --most."]
     found["valid"] = interview.estimable if adjust else None

@@ -70,7 +70,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "routes": list(map(_of_route, finding.routes)),
         "contradictions": list(map(_of_test, interview.contradictions)),
         "contrast": [x.text(end) if x.levels else end for end in effect.contrast_of(study)],
-        "population": found.population if found else study.options.population or "all",
+        "population": _population(found) if found else study.options.population or "all",
         "estimate": found and found.estimate,
         "interval": found and found.interval,
         "bounds": finding.bounds,
@@ -125,6 +125,10 @@ def _backing(found: Effect, study: Study) -> Facts:
 
 def _method(estimand: Estimand) -> str:
     return {Instrument: "instrument", FrontDoor: "front-door"}.get(type(estimand), "adjustment")
+
+
+def _population(found: Effect) -> str:
+    return "compliers" if isinstance(found.estimand, Instrument) else found.population
 
 
 def _of_route(found: Effect) -> Facts:

@@ -39,9 +39,11 @@ MOST_PATHS = 8
 
 
 def chosen_detour(options: EffectOptions) -> Detour | None:
+    own = (options.instrument, *options.mediators)
+    given = tuple(name for name in options.adjust or () if name not in own)
     if options.instrument:
-        return Instrument(options.instrument, options.adjust or ())
-    return FrontDoor(options.mediators, options.adjust or ()) if options.mediators else None
+        return Instrument(options.instrument, given)
+    return FrontDoor(options.mediators, given) if options.mediators else None
 
 
 def by_choice(
@@ -139,9 +141,10 @@ def _contradiction(diagram: Diagram, query: Query, detour: Detour) -> Flaw | Non
 def _biasing(
     interview: Interview, diagram: Diagram, query: Query, options: EffectOptions
 ) -> tuple[Path, ...]:
-    if isinstance(interview.flaw, OpenPath):
-        return tuple(islice(biasing_paths(diagram, query, options.adjust or ()), MOST_PATHS))
     obstacle = interview.verdict.obstacle if interview.verdict else None
+    tried = options.adjust is not None and diagram.graph.index.keys() >= set(options.adjust)
+    if tried and isinstance(interview.flaw or obstacle, OpenPath | Confounding):
+        return tuple(islice(biasing_paths(diagram, query, options.adjust or ()), MOST_PATHS))
     if isinstance(obstacle, Confounding | SelectionBias) and obstacle.path:
         return (obstacle.path,)
     return ()

@@ -58,7 +58,9 @@ def table():
     mediator = x + noise[1]
     y = 0.5 * mediator + 2 * cause + 2 * predictor + noise[2]
     names = "X", "Y", "cause", "instrument", "predictor", "idle", "mediator"
-    return Table.of(dict(zip(names, (x, y, cause, instrument, predictor, idle, mediator), strict=True)))
+    return Table.of(
+        dict(zip(names, (x, y, cause, instrument, predictor, idle, mediator), strict=True))
+    )
 
 
 def test_any_sequence_of_sweeps_gives_least_squares():

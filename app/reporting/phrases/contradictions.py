@@ -1,7 +1,7 @@
 """What testing the graph against the table has shown."""
 
-from app.reporting.phrases.wording import Label, counted
-from core.errors import listed
+from app.reporting.phrases.wording import Label
+from core.errors import counted, listed
 from core.independence import GraphCheck, IndependenceTest
 from core.interview.contradictions import bears_on_effect
 from core.interview.interview import Interview
@@ -41,10 +41,8 @@ def tally(check: GraphCheck) -> str:
     rest = f" Another {check.untested:,} could not be tested." if check.untested else ""
     if failed:
         return f"The table contradicts the graph in {failed:,} of {counted(tested, 'test')}.{rest}"
-    return (
-        f"The graph passes {'its one test' if tested == 1 else f'all {tested:,} tests'} against "
-        f"the table, which does not prove it right.{rest}"
-    )
+    passed = {1: "its one test", 2: "both of its tests"}.get(tested, f"all {tested:,} tests")
+    return f"The graph passes {passed} against the table, which does not prove it right.{rest}"
 
 
 def warning(interview: Interview, label: Label) -> str:

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from app.reporting.phrases.effect import value_of
 from app.reporting.phrases.estimands import adjusted_for, estimand_name
-from app.reporting.phrases.wording import aligned, counted, figure, joined
+from app.reporting.phrases.wording import aligned, figure, joined
 from app.study import Study
 from core.effects import Scale
 from core.effects.balance import Balance, Trait
 from core.effects.cautions import ThinOverlap
 from core.effects.effect import Effect, Estimate, Subgroups
-from core.errors import listed
+from core.errors import counted, listed
 from core.interview.finding import Fits
 from core.tables import Kind
 

@@ -54,7 +54,7 @@ def headline(finding: Finding, study: Study) -> str:
 def _claim(finding: Finding, study: Study) -> str:
     interview, query, label = finding.interview, study.require_query(), study.label
     if interview.flaw:
-        return verdict_on_route(finding.options, interview.flaw, query, label)
+        return verdict_on_route(finding.options, interview, label)
     if interview.verdict and interview.verdict.obstacle:
         return f"Not identified: {obstruction(interview.verdict.obstacle, query, label)}."
     if interview.estimands == (NoEffect(),):

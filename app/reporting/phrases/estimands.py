@@ -21,11 +21,12 @@ from core.identification.obstacles import (
 )
 from core.identification.routes import Routes
 from core.interview.detours import chosen_detour
+from core.interview.interview import Interview
 
 _MOST_NAMED, _MOST_LISTED = 12, 200
 _BASES = {
     Basis.PARENTS: "the direct causes of {x}",
-    Basis.OPTIMAL: "the optimal set, which gives a tighter interval than the direct causes",
+    Basis.OPTIMAL: "the optimal set, which closes every back door and gives the tightest interval",
     Basis.RANDOMISED: "{x} was randomised, so this only narrows the interval",
     Basis.EARLIER: "what came before {x} and bears on the estimate",
     Basis.OWN: "your own set",
@@ -71,8 +72,10 @@ def route_lines(routes: Routes, label: Label) -> list[tuple[str, str, Route]]:
     ]
 
 
-def verdict_on_route(options: EffectOptions, flaw: Flaw | None, query: Query, label: Label) -> str:
+def verdict_on_route(options: EffectOptions, interview: Interview, label: Label) -> str:
     """On the one that the analyst chose."""
+    query, verdict = interview.query, interview.verdict
+    assert query is not None and verdict is not None
     match chosen_detour(options):
         case Instrument(node, given):
             subject = f"Using {label(node)} as an instrument{_given(given, label, _MOST_NAMED)}"
@@ -81,8 +84,12 @@ def verdict_on_route(options: EffectOptions, flaw: Flaw | None, query: Query, la
             subject = f"The front door through {way}{_given(given, label, _MOST_NAMED)}"
         case None:
             subject = f"Adjusting for {listed(map(label, options.adjust or ())) or 'nothing'}"
-    if flaw:
-        return f"{subject} is not valid: {obstruction(flaw, query, label)}."
+    if problem := interview.flaw or verdict.obstacle:
+        return f"{subject} is not valid: {obstruction(problem, query, label)}."
+    if verdict.zero:
+        return f"{subject} is not needed: by the graph, the effect is zero."
+    if not interview.estimable:
+        return f"{subject} can't be judged until the open links are settled."
     return f"{subject} is valid, as far as the graph can tell."
 
 

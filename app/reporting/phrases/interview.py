@@ -2,9 +2,8 @@
 
 from app.reporting.phrases.contradictions import failure_sentence
 from app.reporting.phrases.estimands import obstruction
-from core.errors import listed
 from app.reporting.phrases.wording import Label, figure, spell_route
-from core.errors import counted
+from core.errors import counted, listed
 from core.graph import pair
 from core.identification.estimand import FrontDoor, Instrument
 from core.interview.checks import Check

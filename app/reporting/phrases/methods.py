@@ -6,11 +6,10 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from app.reporting.phrases.effect import change, outcome, who
-from app.reporting.phrases.wording import counted
 from app.study import Study
 from core.effects import Estimator, Population, Scale
 from core.effects.effect import Effect
-from core.errors import listed
+from core.errors import counted, listed
 from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
 from core.tables import Kind
 

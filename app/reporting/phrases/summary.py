@@ -3,9 +3,9 @@
 from app.reporting.phrases.diagnostics import sensitivity_sentence
 from app.reporting.phrases.effect import cautions, details
 from app.reporting.phrases.interview import asking, standing, why_it_matters
-from app.reporting.phrases.wording import counted, joined
+from app.reporting.phrases.wording import joined
 from app.study import Study
-from core.errors import listed
+from core.errors import counted, listed
 from core.interview.detours import Detour
 from core.interview.finding import Finding
 

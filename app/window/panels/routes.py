@@ -39,8 +39,7 @@ class RoutesPanel(QWidget):
         if study.query is None or finding is None:
             say(self.summary, "Choose a cause and an outcome at the top to see the routes.")
         elif chosen:
-            flaw = finding.interview.flaw
-            say(self.summary, verdict_on_route(study.options, flaw, study.query, study.label))
+            say(self.summary, verdict_on_route(study.options, finding.interview, study.label))
         else:
             say(self.summary, _HINT if entries else standing(finding.interview, study.label))
 

@@ -1,0 +1,96 @@
+"""Hidden causes and the tests of a graph, from the files to the last sentence."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EDGES = "Z -> X  X -> M  M -> Y  U -> X  U -> Y"
+QUERY = "-x", "X", "-y", "Y", "--contrast", 0, 1
+
+
+def write(edges, name="graph.dagitty"):
+    Path(name).write_text(f"dag {{ X [exposure] Y [outcome] {edges} }}")
+    return name
+
+
+@pytest.fixture
+def effect(whichway):
+    """Runs `effect` on a table in which X's effect is 1, and W is noise."""
+    z, u, w, *noise = np.random.default_rng(0).normal(size=(6, 1500))
+    x = z + u + noise[0]
+    m = x + noise[1]
+    columns = np.c_[z, w, x, m, m + 2 * u + noise[2]]
+    np.savetxt("table.csv", columns, "%.4f", ",", header="Z,W,X,M,Y", comments="")
+    return lambda *options, **how: whichway("effect", "table.csv", *QUERY, *options, **how)
+
+
+def answering(*answers):
+    return [part for answer in answers for part in ("--answer", answer)]
+
+
+def test_the_front_door_and_the_instrument_are_shown_side_by_side(effect):
+    found = effect("--graph", write(EDGES), "--json")
+    assert found["settled"] and found["method"] == "front-door"
+    assert [route["method"] for route in found["routes"]] == ["front-door", "instrument"]
+    assert all(route["interval"][0] < 1 < route["interval"][1] for route in found["routes"])
+    assert found["unadjusted"] > 1.5
+
+
+def test_a_contradiction_comes_before_the_estimate_until_it_is_answered(effect, whichway):
+    graph = write("Z -> X  X -> M  M -> Y  W")
+    found = effect("--graph", graph, "--json")
+    assert found["summary"].startswith("The table contradicts the graph: X and Y go together")
+    assert not found["settled"] and found["questions"][0] == {"kind": "link", "pair": ["X", "Y"]}
+    mended = effect("--graph", graph, *answering("X <-> Y"), "--json")
+    assert mended["settled"] and mended["method"] == "front-door"
+    overruled = effect("--graph", graph, *answering("X none Y", "Z none Y"))
+    assert overruled.startswith("Changing X") and "stands by the graph" in overruled
+
+    tests = whichway("check", "table.csv", "--graph", graph, "--plot", "a.png", "--json")["tests"]
+    assert (tests[0]["pair"], tests[0]["given"], tests[0]["violated"]) == (["X", "Y"], ["M"], True)
+    assert not any(test["violated"] for test in tests if "W" in test["pair"])
+    assert Path("a.png").stat().st_size
+
+
+def test_on_a_learned_graph_an_instrument_needs_the_experts_word(effect):
+    said = "--unmeasured", "U", *answering("U -> X", "U -> Y", "Z -> X", "X -> M", "X before Y")
+    assert "Could Z affect Y except through X?" in effect(*said)
+    assert not effect(*said, *answering("Z ? Y"), "--json")["settled"]
+    found = effect(*said, *answering("Z none Y"), "--json")
+    assert found["settled"] and found["method"] == "instrument"
+    assert found["interval"][0] < 1 < found["interval"][1]
+
+
+def test_a_chosen_instrument_is_saved_unless_a_given_graph_contradicts_it(effect, whichway):
+    effect("--instrument", "Z", "--adjust", "W", "--save", "a.whichway")
+    text = whichway("effect", "a.whichway")
+    assert "those whose X is moved by Z" in text and "Z (given W)" in text
+    refusal = effect("--graph", write(f"{EDGES}  Z -> Y"), "--instrument", "Z", status=2)
+    assert "leaves the path Z → Y open" in refusal
+
+
+def test_a_useless_instrument_gives_no_figure_to_quote(effect, whichway):
+    text = effect("--instrument", "W", "--plot", "a.png", "--save", "a.whichway")
+    assert "too weak to tell" in text.splitlines()[0]
+    whichway("report", "a.whichway", "-o", "a.html")
+    assert "too weak to tell" in Path("a.html").read_text("utf-8")
+
+
+def test_the_routes_are_listed_and_follow_the_marks(whichway):
+    graph = write(f"{EDGES}  A -> U  P -> Y")
+    found = whichway("adjustments", graph, "--adjust", "Z", "--json")
+    assert (found["minimal"], sorted(found["optimal"])) == ([["U"]], ["P", "U"])
+    assert (found["valid"], found["biasing_paths"]) == (False, ["X <- U -> Y"])
+    found = whichway("adjustments", graph, "--unmeasured", "U", "--json")
+    assert (found["minimal"], found["optimal"], found["front_door"]) == ([], None, [["M"]])
+    assert found["instruments"] == [{"node": "Z", "given": []}]
+    assert "selected by M" in whichway("adjustments", graph, "--selected", "M")
+    assert 'Did you mean "U"' in whichway("adjustments", graph, "--unmeasured", "UU", status=2)
+
+
+@pytest.mark.parametrize("suffix", [".json", ".dagitty", ".dot", ".graphml", ".txt"])
+def test_a_node_that_the_table_lacks_is_exported_as_unmeasured(effect, whichway, suffix):
+    effect("--graph", write(EDGES), "--save", "a.whichway")
+    whichway("export", "a.whichway", "-o", f"out{suffix}")
+    assert whichway("adjustments", f"out{suffix}", *QUERY[:4], "--json")["minimal"] == []

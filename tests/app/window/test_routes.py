@@ -1,0 +1,28 @@
+"""Getting round a hidden cause in the window, and answering for a graph's failed tests."""
+
+from app.study.examples import open_example
+from app.window.canvas.picture import Stroke
+
+
+def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user):
+    window = user.window
+    window.session.open(open_example("college"))
+    user.wait()
+    assert window.card.title.text().startswith("Could Distance to college affect Wage except")
+    assert user.strokes["Ability -> wage"] is Stroke.BIASING
+
+    user.press("1")
+    assert "moved by Distance to college" in window.effect.summary.text()
+    assert window.board.view.graph.nodes["distance"].look.role == "instrument"
+
+    user.right_click(user.node("parents"), "Adjust for this")
+    assert user.strokes["Ability -> schooling"] is Stroke.BIASING
+    user.tab(window.tabs, "Routes")
+    user.line(window.routes.lines, 0)
+    assert (user.study.options.instrument, user.study.options.adjust) == ("distance", ("town",))
+
+    window.conversation.ask_about("parents", "schooling")
+    user.wait()
+    user.press("4")
+    assert window.card.prompt.question.failure.pair == ("parents", "schooling")
+    assert window.tests.plot.isVisible()
