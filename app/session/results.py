@@ -65,6 +65,7 @@ class Results:
         self.interview = Task[Interview](quick, notify)
         self.refinement = Task[Interview](idle, notify, self._take_refinement)
         self.fits = Task[Fits](heavy, notify)
+        self.views = Task[dict[str, Finding]](heavy, notify)
         self.stability = Task[Start](idle, notify, self._take_graph)
         self.checks = Task[list[Check]](idle, notify)
         self.routes = Task[Routes](quick, notify)
@@ -73,9 +74,9 @@ class Results:
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
-            self.learning, self.training, self.trial, self.fits, self.refinement, self.stability,
-            self.screening, self.interview, self.posterior, self.checks, self.layout, self.problems,
-            self.graph_check, self.routes,
+            self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
+            self.stability, self.screening, self.interview, self.posterior, self.checks,
+            self.layout, self.problems, self.graph_check, self.routes,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
@@ -118,10 +119,10 @@ class Results:
         if not (interview := self.interview.current):
             return None
         if check := self.graph_check.current:
-            interview = confronted(interview, check, self.study.answers)
+            interview = confronted(interview, check, self.study.agreed)
         # A failed test must come before the estimate.
         fits = None if self.graph_check.busy else self.fits.current
-        return Finding(interview, self.study.options, fits)
+        return Finding(interview, self.study.options, fits, self.views.current or {})
 
     @property
     def comparison(self) -> Comparison | None:
@@ -277,6 +278,10 @@ class Results:
                 self.fits.reset()
             known = self.fits.value.effects if self.fits.value else ()
             self.fits.want(request, fit, study.table, request, known)
+        if now and now.divided and study.table:
+            self.views.want(now, deterministic.views, study, now)
+        else:
+            self.views.reset()
 
     def _follow_belief(self, study: Study) -> None:
         if self._training_inputs != study.sampler_inputs:

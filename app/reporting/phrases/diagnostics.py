@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from app.reporting.phrases.effect import value_of
 from app.reporting.phrases.estimands import adjusted_for, estimand_name
-from app.reporting.phrases.wording import aligned, figure, joined
+from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
 from core.effects import Scale
 from core.effects.balance import Balance, Trait
@@ -48,7 +48,7 @@ def trait_cells(trait: Trait, share: bool) -> list[str]:
     """For each group, a percentage, or else the mean and the standard deviation."""
 
     def cell(mean: float, deviation: float) -> str:
-        return f"{mean:.1%}" if share else "{} ({})".format(*aligned(mean, deviation))
+        return f"{mean:.1%}" if share else "{} ({})".format(*figures(mean, deviation))
 
     groups = zip(trait.means, trait.deviations, strict=True)
     return ["" if math.isnan(mean) else cell(mean, deviation) for mean, deviation in groups]

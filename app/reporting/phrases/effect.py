@@ -4,8 +4,9 @@ import math
 
 from app.reporting.phrases import contradictions
 from app.reporting.phrases.cautions import caution_sentence
+from app.reporting.phrases.disputes import subject
 from app.reporting.phrases.estimands import basis, estimand_name, obstruction, verdict_on_route
-from app.reporting.phrases.wording import aligned, figure, joined
+from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Origin, Study
 from core.effects import Population, Scale
 from core.effects.effect import Effect, Estimate
@@ -74,7 +75,7 @@ def _settled(effect: Effect, study: Study) -> str:
     if math.isinf(high):
         return _without_ends(effect, study)
     verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
-    size, least, most = aligned(abs(effect.estimate), low, high)
+    size, least, most = figures(abs(effect.estimate), low, high)
     return joined(
         f"{_changing(study, verb)} by {size} on average over "
         f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
@@ -116,6 +117,8 @@ def _changing(study: Study, verb: str) -> str:
 def depends_on(interview: Interview, study: Study) -> str:
     """What nobody has vouched for yet."""
     x, y = study.require_query()
+    if interview.divided:
+        return f"who is right about {subject(study.disputes[-1], study.label)}"
     doubts = (*interview.questions, *interview.unanswered)
     names = [q.stake.variable for q in doubts if q.stake]
     if interview.may_be_zero:
@@ -179,7 +182,7 @@ def stated(estimate: Estimate | Effect | None) -> str:
     value = estimate.estimate if isinstance(estimate, Effect) else estimate.value
     if math.isinf(estimate.interval[1]):
         return f"{figure(value)} (an interval without ends)"
-    return "{} ({} to {})".format(*aligned(value, *estimate.interval))
+    return "{} ({} to {})".format(*figures(value, *estimate.interval))
 
 
 def cautions(finding: Finding, study: Study) -> list[str]:

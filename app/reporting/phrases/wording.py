@@ -19,13 +19,14 @@ def figure(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def aligned(*values: float) -> list[str]:
-    """Numbers that are read together, all to the places that give the largest three digits."""
+def figures(*values: float, digits: int = 3) -> list[str]:
+    """Numbers that are read together, each to the decimal place that suits the largest."""
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
     if not 1e-4 <= largest < 1e12:
-        return list(map(figure, values))
-    places = max(0, 2 - math.floor(math.log10(largest)))
-    return [f"{value:z,.{places}f}".replace("-", "−").replace("inf", "∞") for value in values]
+        return [figure(value, digits) for value in values]
+    places = max(0, digits - 1 - math.floor(math.log10(largest)))
+    rounded = (round(value, places) for value in values)
+    return [f"{value:,.{places}f}".replace("-", "−") if value else "0" for value in rounded]
 
 
 def decimal(value: float | None) -> str:
