@@ -28,7 +28,10 @@ def resolved(study: Study, workspace: Workspace) -> Document:
     else:
         graph, start = deterministic.resolve(study).graph, study.require_start()
         marks, ancestral, learned = start.roles, start.ancestral, start.origin is Origin.LEARNED
-    roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED) | marks
+    roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED)
+    if study.table:
+        roles |= dict.fromkeys(set(graph.nodes) - set(study.table.names), Role.UNMEASURED)
+    roles |= marks
 
     def having(role: Role) -> tuple[str, ...]:
         return tuple(name for name in graph.nodes if roles.get(name) is role)

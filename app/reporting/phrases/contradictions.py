@@ -54,16 +54,17 @@ def warning(interview: Interview, label: Label) -> str:
     return f"The table contradicts the graph: {_related(worst, label)}{more}."
 
 
-def aside(interview: Interview) -> str:
+def aside(interview: Interview, label: Label) -> str:
     """What may be said after it."""
-    if interview.check is None or interview.contradictions or not interview.check.tests:
+    check = interview.check
+    if check is None or interview.contradictions or not check.tests:
         return ""
-    failures = interview.check.failures
-    if not failures:
-        return tally(interview.check)
-    if any(bears_on_effect(interview, test) for test in failures):
-        return f"{tally(interview.check)} The expert stands by the graph where that matters here."
-    return f"{tally(interview.check)} That does not bear on this effect."
+    if overruled := [test for test in check.failures if bears_on_effect(interview, test)]:
+        return (
+            f"{tally(check)} An expert stands by the graph, although "
+            f"{_related(overruled[0], label)}, which bears on this effect."
+        )
+    return f"{tally(check)} That does not bear on this effect." if check.failures else tally(check)
 
 
 def _related(test: IndependenceTest, label: Label) -> str:

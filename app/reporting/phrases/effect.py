@@ -159,7 +159,8 @@ def details(finding: Finding, study: Study) -> list[str]:
     if not (effect := finding.effect):
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
-    lines = [reason, *_other_routes(finding, study), contradictions.aside(finding.interview)]
+    tested = contradictions.aside(finding.interview, study.label)
+    lines = [reason, *_other_routes(finding, study), tested]
     if not (finding.interview.settled or finding.interview.contradictions):
         lines.insert(0, f"The likeliest reading gives {stated(effect)}.")
     return list(filter(None, lines))

@@ -4,7 +4,7 @@ from app.study.examples import open_example
 from app.window.canvas.picture import Stroke
 
 
-def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user):
+def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user, tmp_path):
     window = user.window
     window.session.open(open_example("college"))
     user.wait()
@@ -21,8 +21,10 @@ def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user
     user.line(window.routes.lines, 0)
     assert (user.study.options.instrument, user.study.options.adjust) == ("distance", ("town",))
 
-    window.conversation.ask_about("parents", "schooling")
-    user.wait()
-    user.press("4")
-    assert window.card.prompt.question.failure.pair == ("parents", "schooling")
-    assert window.tests.plot.isVisible()
+    forgetful = "dag { town -> distance -> schooling -> wage  parents -> schooling  town -> wage }"
+    (tmp_path / "a.dagitty").write_text(forgetful)
+    user.will_choose(tmp_path / "a.dagitty")
+    user.menu("Import a graph")
+    assert window.card.prompt.question.failure and window.tests.plot.isVisible()
+    user.tab(window.tabs, "Effect")
+    assert window.effect.summary.text().startswith("The table contradicts the graph")
