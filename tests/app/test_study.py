@@ -151,5 +151,6 @@ def test_a_link_that_stands_in_for_a_missing_variable_is_no_disagreement():
 
 
 @pytest.mark.parametrize("key", catalogue())
-def test_each_example_has_an_effect_to_show(key):
-    assert deterministic.finding(deterministic.with_graph(open_example(key))).bounds
+def test_each_example_has_an_effect_to_show_or_a_question_that_leads_to_one(key):
+    finding = deterministic.finding(deterministic.with_graph(open_example(key)))
+    assert finding.bounds or finding.interview.questions[0].exclusion

@@ -21,7 +21,7 @@ def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user
     user.line(window.routes.lines, 0)
     assert (user.study.options.instrument, user.study.options.adjust) == ("distance", ("town",))
 
-    forgetful = "dag { town -> distance -> schooling -> wage  parents -> schooling  town -> wage }"
+    forgetful = "dag { town -> distance -> schooling -> wage  parents -> wage  town -> wage }"
     (tmp_path / "a.dagitty").write_text(forgetful)
     user.will_choose(tmp_path / "a.dagitty")
     user.menu("Import a graph")
