@@ -161,7 +161,9 @@ class Output:
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Spread each parameter that is a dataclass into options, which typer can't do."""
     own = inspect.signature(command).parameters
-    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)
+    }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)

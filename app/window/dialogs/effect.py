@@ -83,9 +83,9 @@ def edit_effect_options(parent: QWidget, study: Study) -> Study | None:
         return edited
 
     fields = {
-        "From": panel(row(ends[0], end_names[0])),
-        "To": panel(row(ends[1], end_names[1])),
-        "Outcome": panel(row((event, 1), (event_name, 1))),
+        "From the value": panel(row(ends[0], end_names[0])),
+        "To the value": panel(row(ends[1], end_names[1])),
+        "Measure": panel(row((event, 1), (event_name, 1))),
         "Scale": scale,
         "Averaged over": population,
         "Only rows where": where,

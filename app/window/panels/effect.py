@@ -79,7 +79,9 @@ class EffectPanel(QWidget):
         self.clusters.setVisible(noticed is not None)
         if noticed:
             grouped = f"Cluster by {study.label(noticed.column)}"
-            self.clusters.setText(literal("The rows are independent" if noticed.assumed else grouped))
+            self.clusters.setText(
+                literal("The rows are independent" if noticed.assumed else grouped)
+            )
         self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
 
