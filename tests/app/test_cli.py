@@ -76,12 +76,12 @@ def test_a_zero_that_rests_on_a_trusted_graph_says_so(whichway, coffee_file):
     assert result["estimate"] == 0 and "can miss a weak link" in result["warnings"][0]
 
 
-def test_a_hidden_cause_is_outside_the_deterministic_method(whichway, coffee_file):
+def test_an_instrument_that_only_the_data_suggests_is_not_settled(whichway, coffee_file):
     result = whichway(
         "effect", coffee_file, *QUERY, *SETTLED, "--answer", "coffee ->+ alertness", "--json"
     )
-    assert (result["identified"], result["estimate"]) == (False, None)
-    assert "coffee ↔ alertness" in result["warnings"][0]
+    assert (result["settled"], result["method"]) == (False, "instrument")
+    assert result["questions"] == [{"kind": "link", "pair": ["alertness", "workload"]}]
 
 
 def test_a_dag_is_taken_as_it_is_unless_reduced_to_its_class(whichway):
