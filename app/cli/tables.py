@@ -6,7 +6,9 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from app.cli.options import GraphOptions, Output, TableOptions, TablePath, with_groups
+from app.cli.options import GraphOptions, Output, TablePath, with_groups
+from app.cli.table_options import TableOptions
+from app.reporting.phrases.wording import joined
 from app.study import Study
 from app.study.examples import catalogue, open_example
 from app.study.opening import with_table
@@ -29,24 +31,23 @@ def inspect(table: TablePath, reading: TableOptions, out: Output) -> None:
     columns = [
         {
             "name": c.name,
-            "type": "ignored" if c.left_out else c.kind,
+            "type": _type(c),
+            "ordered": c.ordered,
             "missing": c.missing,
             "mean": _mean(c),
         }
         for c in data.columns
     ]
-    problems = [*study.reading.notes, *(problem.text for problem in find_problems(data))]
+    found = (joined(problem.text, problem.remedy) for problem in find_problems(data))
+    problems = [*study.reading.notes, *found]
     width = max(map(len, data.names))
     lines = [
         f"{data.rows:,} rows, {len(columns)} columns: {study.reading.describe()}.",
-        *(
-            f"  {c['name']:{width}}  {c['type']:11}  {c['missing']:>7,} missing"
-            + (f"  mean {c['mean']:.6g}" if c["mean"] is not None else "")
-            for c in columns
-        ),
+        *(_line(column, width) for column in data.columns),
         *problems,
     ]
-    out.finish(study, {"rows": data.rows, "columns": columns, "problems": problems}, lines)
+    facts = {"rows": data.rows, "columns": columns, "problems": problems}
+    out.finish(study, facts | {"encoding": study.reading.encoding}, lines)
 
 
 @with_groups
@@ -100,6 +101,17 @@ def example(
     table = study.require_table()
     write_table(table, path)
     out.finish(study, {"rows": table.rows}, [f"Wrote {study.title} to {path}."])
+
+
+def _type(column: Column) -> str:
+    return "ignored" if column.left_out else column.kind
+
+
+def _line(column: Column, width: int) -> str:
+    line = f"  {column.name:{width}}  {_type(column):11}  {column.missing:>7,} missing"
+    if column.ordered:
+        return f"{line}  {' < '.join(map(column.text, column.distinct))}"
+    return line if (mean := _mean(column)) is None else f"{line}  mean {mean:.6g}"
 
 
 def _mean(column: Column) -> float | None:

@@ -17,6 +17,7 @@ from core.interview.interview import Interview
 from core.interview.timing import Timing
 from core.progress import Progress, silent
 from core.tables import Table
+from core.tables.codes import require_plain
 
 Span = tuple[float, float]
 
@@ -98,6 +99,8 @@ def fit(
         by = None if options.by in request.later else options.by
         yield Fits(refusal=refusal, offer=replace(options, where=where, by=by))
         return
+    routes = (*request.estimands, *request.alternatives)
+    require_plain(table, query, {name for route in routes for name in route.uses})
     done = {effect.estimand: effect for effect in known}
     first, *others = request.estimands
     first = _tightest(table, request) if request.substitutes else first
