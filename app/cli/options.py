@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from app.cli.output import say
+from app.cli.output import progress_bar, say
 from app.cli.protection import is_among, protect_answers, protect_inputs, protect_table
 from app.methods import deterministic
 from app.methods.disputes import resolved_disputes
@@ -27,7 +27,7 @@ from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, parse_clai
 
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="A table or a study.")]
 GraphPath = Annotated[Path, Argument(metavar="GRAPH", help="A graph file or a study.")]
-_OUTPUTS = ("path", "plot", "probabilities", "samples", "errors", "edges", "edges", "save")
+_OUTPUTS = ("path", "plot", "probabilities", "samples", "errors", "edges", "save")
 """The parameters that name a file to write. Any other path is one that a command reads."""
 
 GraphOutput = Annotated[
