@@ -1,12 +1,15 @@
 """Random graphs, and linear Gaussian tables whose truth is known."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 
-from core.graph import Graph, Mark
+from core.graph import Graph, Mark, Pair, pair
 from core.graph.equivalence import extend, require_consistent
+from core.graph.projection import ancestral_graph, project
+from core.interview.questions import Kind, Question
 from core.knowledge.answers import Answer, Claim, Relation, relation_in
 from core.tables import Table
 
@@ -78,6 +81,30 @@ class SimulatedExpert:
     """Ancestral, over the measured variables."""
     accuracy: float
     rng: np.random.Generator
+    confounded: frozenset[Pair] = field(default=frozenset(), kw_only=True)
+    """The pairs that share a hidden cause, which an ancestral graph hides behind an arrow."""
+
+    @classmethod
+    def knowing(
+        cls, graph: Graph, measured: Sequence[str], accuracy: float, rng: np.random.Generator
+    ) -> "SimulatedExpert":
+        hidden = project(graph, set(graph.nodes) - set(measured)).marked(Mark.BIDIRECTED)
+        confounded = frozenset(edge.pair for edge in hidden)
+        return cls(ancestral_graph(graph, measured), accuracy, rng, confounded=confounded)
+
+    def reply(self, question: Question) -> Answer:
+        if question.kind is Kind.ORDER:
+            return self.order(*question.pair)
+        return (self.confounding if question.confounding else self.answer)(*question.pair)
+
+    def confounding(self, a: str, b: str) -> Answer:
+        """Whether something unmeasured drives both, and if so, whether `a` causes `b` too."""
+        hidden = relation_in(self.truth, a, b) is Relation.HIDDEN or pair(a, b) in self.confounded
+        claim = Claim.UNCONFOUNDED
+        if hidden == (self.rng.random() < self.accuracy):
+            causes = self.truth.descendants(a) & self.truth.bits([b])
+            claim = Claim.CAUSES_CONFOUNDED if causes else Claim.HIDDEN
+        return Answer(a, claim, b, self.accuracy, _SIMULATED)
 
     def answer(self, a: str, b: str) -> Answer:
         said = relation_in(self.truth, a, b)
@@ -86,6 +113,8 @@ class SimulatedExpert:
         if said is Relation.BACKWARD:
             a, b = b, a
         claim = {Relation.NONE: Claim.NONE, Relation.HIDDEN: Claim.HIDDEN}.get(said, Claim.CAUSES)
+        if claim is Claim.CAUSES and pair(a, b) in self.confounded:
+            claim = Claim.CAUSES_CONFOUNDED
         return Answer(a, claim, b, self.accuracy, _SIMULATED)
 
     def order(self, a: str, b: str) -> Answer:

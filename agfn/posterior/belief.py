@@ -137,9 +137,7 @@ class Belief:
         if self.witness is None or target.misfit is None:
             return None
         at_first = Errors.expected(target.misfit, len(self.nodes))
-        return Trust(
-            target.evidence.rows, target.misfit, self.witness.errors.right, at_first.right
-        )
+        return Trust(target.evidence.rows, target.misfit, self.witness.errors.right, at_first.right)
 
     def summary(self) -> Graph:
         """Each pair that is probably linked, in its likeliest way that the rest leaves open."""

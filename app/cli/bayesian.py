@@ -23,6 +23,7 @@ from app.cli.table_options import TableOptions
 from app.methods import bayesian
 from app.reporting import exports, facts
 from app.reporting.phrases import belief
+from app.reporting.phrases.interview import asking
 from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
@@ -60,13 +61,20 @@ def sample(
     table: TablePath,
     options: StudyOptions,
     reading: TableOptions,
+    graphs: GraphOptions,
     out: Output,
     seconds: Seconds = None,
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
     strategy: Annotated[
         Strategy | None, Option(help="[default: query-aimed, or else information-gain]")
     ] = None,
-    temperature: Annotated[float | None, Option(help="[default: 2]")] = None,
+    temperature: Annotated[
+        float | None, Option(help="Give the plain posterior, which takes the model at its word.")
+    ] = None,
+    graph: Annotated[Path | None, Option(help="Take this graph as your answers.")] = None,
+    graph_confidence: Annotated[
+        float | None, Option(min=0.25, max=1, help="In each of its pairs. [default: 0.9]")
+    ] = None,
     raw: Annotated[
         bool, Option("--raw", help="Report the policy's own samples, uncorrected.")
     ] = False,
@@ -97,7 +105,7 @@ def sample(
     before = study
     with progress_bar() as progress:
         study = bayesian.with_belief(study, plan, progress, resume=recipe.alone or unfinished)
-    posterior = bayesian.posterior(study, options.confidence)
+        posterior = bayesian.conclusion(study, options.confidence, progress)
 
     found = facts.of_posterior(posterior, study)
     if path:
@@ -110,15 +118,16 @@ def sample(
     worthwhile = [question for question in posterior.questions if question.worthwhile]
     lines = [
         belief.convergence(posterior),
+        belief.trust(posterior, study),
         *(
             f"  {e}  {posterior.chances(e.a, e.b)[relation_in(summary, e.a, e.b)]:.0%}"
             for e in summary.edges
         ),
         belief.headline(posterior, study) if study.query else "",
-        belief.caveat(posterior),
+        belief.details(posterior, study),
         *(
-            f"Ask about {a} and {b} ({posterior.strategy}: {value:.3f})"
-            for (a, b), value, _ in worthwhile[:5]
+            f"Ask: {asking(question, str)} ({posterior.strategy}: {value:.3f})"
+            for question, value, _ in worthwhile[:5]
         ),
         "" if worthwhile else "No further question is worth asking.",
         *found["warnings"],

@@ -66,7 +66,7 @@ def compare(
         study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
         interview = deterministic.interview(study)
         finding = deterministic.finding(study, interview, progress) if study.query else None
-    posterior = bayesian.posterior(study, options.confidence)
+        posterior = bayesian.conclusion(study, options.confidence, progress)
     both = comparison.compare(
         interview, finding.fits if finding else None, posterior, study.options
     )

@@ -15,6 +15,7 @@ from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather, usable
 from agfn.target import DEFAULT_TEMPERATURE, Target
 from app.methods import mixture
+from app.methods.deterministic import screening
 from app.methods.mixture import EffectDistribution
 from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
@@ -22,7 +23,7 @@ from core.effects import EffectOptions
 from core.effects.effect import Effect
 from core.graph import Graph, Pair
 from core.identification import Query
-from core.interview.screening import Regression, screen
+from core.interview.screening import Regression
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Relation
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
@@ -128,11 +129,6 @@ def belief(study: Study) -> "Belief":
     return Belief(draws, testimony(study, draws.target.evidence.nodes))
 
 
-def screening(study: Study, progress: Progress = silent) -> Regression | None:
-    """The quick regression that each sampled graph's estimand is first read by."""
-    return screen(study.table, study.query, study.options) if study.table and study.query else None
-
-
 def subject(study: Study, regression: Regression | None) -> "Subject | None":
     """The effect that is asked about, if the belief can speak of it."""
     from agfn.posterior.effects import Subject
@@ -194,8 +190,8 @@ def effects(
     progress: Progress = silent,
 ) -> Iterator[EffectDistribution]:
     """Ever steadier ones. `known` are earlier fits to the same table, query and options."""
-    table = study.require_table()
-    yield from mixture.fitted(table, readings, regression, study.options, known, progress)
+    table, options = study.require_table(), replace(study.options, by=None)
+    yield from mixture.fitted(table, readings, regression, options, known, progress)
 
 
 def conclusion(

@@ -8,7 +8,7 @@ import numpy as np
 from app.methods.bayesian import Posterior
 from app.methods.mixture import EffectDistribution
 from app.study import Workspace
-from core.effects import EffectOptions, Scale
+from core.effects import EffectOptions
 from core.effects.effect import Effect
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.graph.equivalence import extend
@@ -54,6 +54,12 @@ class Comparison:
     survival: Survival | None
     """None until both methods have an effect, and the deterministic one has at most one sign."""
 
+    @property
+    def decided(self) -> bool:
+        """Whether the verdict is firm enough to stand beside the estimate."""
+        told = self.survival is not None and self.survival.fate is not Fate.CANT_TELL
+        return told and self.posterior.converged
+
 
 def compare(
     interview: Interview, fits: Fits | None, posterior: Posterior, options: EffectOptions
@@ -71,11 +77,6 @@ def compare(
         estimates,
         _survival(estimates, graph, posterior),
     )
-
-
-def is_plain(options: EffectOptions) -> bool:
-    """Whether the effect is a difference over all rows, which is all that the belief knows."""
-    return options.scale is Scale.DIFFERENCE and options.event is None and not options.where
 
 
 def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None, Edge | None]]:
@@ -122,7 +123,9 @@ def _span(estimates: tuple[Effect, ...]) -> tuple[float, float]:
     return min(ends), max(ends)
 
 
-def _agreeing(estimates: tuple[Effect, ...], signs: set[float], effect: EffectDistribution) -> float:
+def _agreeing(
+    estimates: tuple[Effect, ...], signs: set[float], effect: EffectDistribution
+) -> float:
     if all(each.estimand == NoEffect() for each in estimates):
         return 1 - effect.causes
     (low, high), draws = _span(estimates), effect.draws
@@ -132,7 +135,7 @@ def _agreeing(estimates: tuple[Effect, ...], signs: set[float], effect: EffectDi
 
 def _overlap(estimates: tuple[Effect, ...], effect: EffectDistribution) -> bool:
     (low, high), (other_low, other_high) = _span(estimates), effect.interval
-    return low <= other_high and other_low <= high or low == high
+    return (low <= other_high and other_low <= high) or low == high
 
 
 def _hidden_cause(graph: Graph, posterior: Posterior) -> Pair | None:

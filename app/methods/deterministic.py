@@ -19,10 +19,9 @@ from core.interview.contradictions import confronted
 from core.interview.detours import by_choice, chosen_detour, towards_detours
 from core.interview.finding import Finding, Request, fit
 from core.interview.interview import Interview, on_trust, whole_graph, with_views
-from core.interview.questions import Kind
 from core.interview.screening import Regression, screen
 from core.interview.timing import vouched_timing
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
@@ -67,7 +66,7 @@ def resolve(study: Study, *further: Answer) -> Orientation:
     """The graph under the knowledge, the answers, and any further ones."""
     start = study.require_start()
     # A graph takes in any other column that an answer links to it. A learned one takes them all.
-    links = (x for x in study.agreed if x.claim not in (Claim.BEFORE, Claim.RANDOMISED))
+    links = (x for x in study.agreed if x.claim not in (*SIDE_CLAIMS, Claim.RANDOMISED))
     others = [name for answer in links for name in answer.pair if name in study.names]
     others = [*study.variables] if start.origin is Origin.LEARNED else others
     graph = Graph.of(start.graph.edges, (*start.graph.nodes, *others))
@@ -79,10 +78,8 @@ def diagram(study: Study, state: Orientation) -> Diagram:
 
 
 def screening(study: Study, progress: Progress = silent) -> Regression | None:
-    """What the stakes are worked out from, where there are any."""
-    if study.trusts_graph or not (study.table and study.query):
-        return None
-    return screen(study.table, study.query, study.options)
+    """The quick regression, which both workspaces weigh their questions by."""
+    return screen(study.table, study.query, study.options) if study.table and study.query else None
 
 
 def interview(
@@ -113,7 +110,7 @@ def _interview(study: Study, seconds: float, regression: Regression | None) -> I
         now = on_trust(state, drawn, query, own, seconds)
     else:
         now = doubt.in_doubt(state, drawn, query, own, seconds, _testimony(study, regression))
-    links = {x.pair: x.claim for x in study.agreed if x.claim is not Claim.BEFORE}
+    links = {x.pair: x.claim for x in study.agreed if x.claim not in SIDE_CLAIMS}
     return towards_detours(now, drawn, options, links)
 
 
@@ -183,8 +180,7 @@ def simulate(
         questions = now.questions or (whole_graph(now.state).questions if to_whole_graph else ())
         if not questions:
             return
-        reply = expert.order if questions[0].kind is Kind.ORDER else expert.answer
         with suppress(Conflict):  # The question is spent, and the answer is refused.
-            answered = study.answered(reply(*questions[0].pair))
+            answered = study.answered(expert.reply(questions[0]))
             resolve(answered)
             study = answered

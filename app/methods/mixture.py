@@ -95,7 +95,9 @@ def fitted(
     """With first fits, and then with the likeliest made steady. `known` fits are not repeated."""
     done = {effect.estimand: effect for effect in known}
     leaders, nearest = _leading_sets(readings)
-    sets = [_tightened(regression, compress(readings.variables, readings.adjusted[k])) for k in leaders]
+    sets = [
+        _tightened(regression, compress(readings.variables, readings.adjusted[k])) for k in leaders
+    ]
     detours = _detours(readings)
     served = [*(sets[k] for k in nearest[nearest >= 0]), *filter(None, detours.values())]
     wanted = [estimand for estimand, _ in Counter(served).most_common()]

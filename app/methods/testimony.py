@@ -9,19 +9,18 @@ from app.study import Origin, Study
 from core.graph import Graph, Mark
 from core.graph.equivalence import extend
 from core.graph.projection import project
-from core.knowledge.answers import Answer, Claim, Relation, relation_in
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim, Relation, relation_in
 from core.knowledge.disputes import contradictions
 
 GRAPH = "the study's graph"
 """The expert to whom an imported or drawn graph's answers are put down."""
 OVERRULED = 0.1
 """An answer is pointed out if, even once given, it is less likely than this."""
-_SIDE_CLAIMS = Claim.BEFORE, Claim.UNKNOWN, Claim.UNCONFOUNDED
 
 
 def testimony(study: Study, nodes: Sequence[str]) -> tuple[Answer, ...]:
     """The answers, and the user's own graph on the pairs of `nodes` that they leave unsaid."""
-    spoken = {x.pair for x in study.answers if x.claim not in _SIDE_CLAIMS}
+    spoken = {x.pair for x in study.answers if x.claim not in (*SIDE_CLAIMS, Claim.UNKNOWN)}
     return (*(x for x in _of_graph(study, nodes) if x.pair not in spoken), *study.answers)
 
 

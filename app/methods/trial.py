@@ -83,7 +83,7 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     study = study.with_options(replace(study.options, scale=Scale.DIFFERENCE))
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
-    first, subject = bayesian.belief(study), bayesian.subject(study, bayesian.screening(study))
+    first, subject = bayesian.belief(study), bayesian.subject(study, deterministic.screening(study))
     require_names(first.nodes, study.require_start().graph.nodes, "the study's graph")
     if subject is None:
         raise InputError(f"The table allows no comparison of {query.y} across {query.x}.")
@@ -98,7 +98,6 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     def one_run(rng: np.random.Generator) -> np.ndarray:
         expert = SimulatedExpert.knowing(truth, measured, terms.accuracy, rng)
         states = deterministic.simulate(study, expert, regression, to_whole_graph=True)
-        expert = replace(expert, truth=shown)
         ask = following(study.settings.strategy, subject, expert)
         results = (
             (
@@ -158,7 +157,9 @@ def _mean_effect(study: Study, regression: Regression, now: Interview) -> float:
 
 def _quick_effect(study: Study, regression: Regression, estimand: Estimand) -> float:
     """Both methods and the truth are fitted alike, so that they differ only in their graphs."""
-    if isinstance(estimand, BackDoor) and (reading := regression.adjusting(estimand.adjust).reading):
+    if isinstance(estimand, BackDoor) and (
+        reading := regression.adjusting(estimand.adjust).reading
+    ):
         return reading.estimate
     options = replace(study.options, estimator=Estimator.LINEAR)
     return estimate(study.require_table(), study.require_query(), estimand, options).estimate

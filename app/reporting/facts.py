@@ -198,7 +198,13 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
             for ends, chances in posterior.pairs()
         ],
         "graph": posterior.summary,
-        "questions": [question._asdict() for question in posterior.questions],
+        "questions": [
+            {"kind": q.kind, "pair": q.pair, "confounding": q.confounding}
+            | {"value": value, "worthwhile": worthwhile}
+            for q, value, worthwhile in posterior.questions
+        ],
+        "trust": posterior.trust
+        and asdict(posterior.trust) | {"summary": belief.trust(posterior, study)},
         "strategy": posterior.strategy,
         "ess": posterior.ess,
         "disagreement": posterior.disagreement,
@@ -207,25 +213,34 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
         "warnings": [
             *reasons.table_notes(study),
             *posterior.notes,
-            *(belief.overruled(answer, study) for answer in posterior.doubted),
+            *(belief.objection(each, study) for each in posterior.objections),
         ],
     }
     if study.query:
-        facts["effect"] = posterior.effect and {
-            "contrast": effect.contrast_of(study),
-            "estimate": posterior.effect.mean,
-            "interval": posterior.effect.interval,
-            "causes": posterior.effect.causes,
-            "identified": posterior.effect.identified,
-            "summary": belief.headline(posterior, study),
-        }
+        facts["effect"] = _of_mixture(posterior, study)
     return facts
+
+
+def _of_mixture(posterior: Posterior, study: Study) -> Facts | None:
+    if not ((found := posterior.effect) and posterior.readings):
+        return None
+    return {
+        "contrast": effect.contrast_of(study),
+        "estimate": found.mean if found.known else None,
+        "interval": found.interval if found.known else None,
+        "causes": found.causes,
+        "identified": posterior.readings.identified,
+        "unidentified": found.unidentified,
+        "method": _method(found.fits[0].estimand) if found.known and found.fits else None,
+        "summary": belief.headline(posterior, study),
+    }
 
 
 def of_comparison(
     both: Comparison, interview: Interview, finding: Finding | None, study: Study
 ) -> Facts:
     asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
+    question = both.survival and both.survival.assumption
     return {
         "deterministic": of_interview(interview)
         | {
@@ -238,4 +253,6 @@ def of_comparison(
             for ends, (ours, theirs) in both.disagreements.items()
         ],
         "survives": both.survival and both.survival.fate is Fate.SURVIVES,
+        "verdict": both.survival and both.survival.fate,
+        "assumption": question and {"kind": question.kind, "pair": question.pair},
     }

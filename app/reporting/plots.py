@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from agfn.posterior.results import EffectDistribution
 from agfn.sampling.draws import Draws
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
+from app.methods.mixture import EffectDistribution
 from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
 from app.reporting.phrases.effect import contrast_of, outcome
 from app.reporting.phrases.estimands import estimand_name
 from app.reporting.phrases.wording import percent
 from app.study import Study, Workspace
+from core.effects import Scale
 from core.effects.effect import Curve
 from core.effects.encoding import indicator
 from core.effects.options import event_of
@@ -33,6 +34,11 @@ if TYPE_CHECKING:
 
 Plot = Callable[["Figure", Palette], None]
 KINDS = ("png", "svg", "pdf")
+_EFFECT_AXIS = {
+    Scale.DIFFERENCE: "Change in the outcome",
+    Scale.RATIO: "Ratio of the outcomes",
+    Scale.ODDS: "Odds ratio",
+}
 _MOST_NAMED_CURVES = 4
 
 
@@ -133,22 +139,23 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
 
 
 def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: Palette) -> None:
-    axes, nonzero = figure.subplots(), effect.draws[effect.draws != 0]
-    none, tallest = 100 * (1 - effect.causes), 100
+    axes, nonzero = figure.subplots(), effect.sizes
+    none, tallest = 100 * effect.none, 100
+    null = effect.scale.none
     if len(nonzero):
         low, high = np.quantile(nonzero, [0.002, 0.998])
         shares = np.full(len(nonzero), 100 / len(effect.draws))
-        span = min(low, 0), max(high, 0)
+        span = min(low, null), max(high, null)
         tallest = np.max(
             axes.hist(nonzero, 45, range=span, weights=shares, color=colours.accent)[0]
         )
-    if effect.causes < 0.995:
+    if none >= 0.5:
         # At its full height it would flatten all the rest, so it may end in an arrow instead.
         height, text = min(none, 2 * tallest), f"No effect at all: {percent(none / 100)}"
-        axes.plot([0, 0], [0, height], color=colours.outcome, lw=3, label=text)
-        axes.plot(0, height, "^" if height < none else "", color=colours.outcome, ms=8)
+        axes.plot([null, null], [0, height], color=colours.outcome, lw=3, label=text)
+        axes.plot(null, height, "^" if height < none else "", color=colours.outcome, ms=8)
     axes.axvline(effect.mean, color=colours.text, ls="--", lw=1, label="Mean")
-    axes.set(xlabel="Change in the outcome", ylabel="Belief, %")
+    axes.set(xlabel=_EFFECT_AXIS[effect.scale], ylabel="Belief, %")
     axes.set_ylim(bottom=0)
     figure.legend(loc="outside lower center", ncols=2)
 
@@ -164,11 +171,12 @@ def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
             colours.accent,
             "o",
         )
-    if effect:
+    if effect and effect.known:
         draw_interval(axes, 0, effect.mean, effect.interval, colours.hidden, "D")
-    axes.axvline(0, color=colours.muted, lw=1, zorder=0)
+    scale = both.posterior.options.scale
+    axes.axvline(scale.none, color=colours.muted, lw=1, zorder=0)
     axes.set_yticks([1, 0], ["Deterministic", "Bayesian"])
-    axes.set(ylim=(-0.6, 1.6), xlabel="Change in the outcome, with 95% intervals")
+    axes.set(ylim=(-0.6, 1.6), xlabel=f"{_EFFECT_AXIS[scale]}, with 95% intervals")
 
 
 def probability_matrix(

@@ -67,7 +67,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
 
     study.require_current(Workspace.DETERMINISTIC)
     interview = obstacle = None
-    posterior = bayesian.posterior(study) if study.draws_are_current else None
+    posterior = bayesian.conclusion(study, progress=progress) if study.draws_are_current else None
     try:
         interview = finding.interview if finding else deterministic.interview(study, 1)
         if study.query and study.table and not finding:
@@ -75,11 +75,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
     fits = finding.fits if finding else None
-    compared = (
-        comparison.compare(interview, fits, posterior, study.options)
-        if interview and posterior
-        else None
-    )
+    compared = comparison.compare(interview, fits, posterior) if interview and posterior else None
     progress("Writing the report", 0.9)
 
     found = finding.effect if finding and finding.effect and finding.effect.curve else None
@@ -127,6 +123,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 4.2),
         distribution=posterior
         and posterior.effect
+        and posterior.effect.known
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),
         both=compared
         and compared.estimates

@@ -8,6 +8,7 @@ from agfn.posterior.results import Strategy
 from app.methods.bayesian import Posterior
 from app.methods.disputes import resolved_disputes
 from app.methods.sorting import sorted_into
+from app.methods.testimony import Ground
 from app.reporting.phrases import belief, disputes, reasons
 from app.reporting.phrases.answers import quoted, said
 from app.reporting.phrases.effect import depends_on
@@ -80,6 +81,12 @@ class Conversation:
         self._turn_to(question)
         self.results.notify()
 
+    def ask_for_the_belief(self, question: Question) -> None:
+        """Turn to the Bayesian workspace, with this question on its card."""
+        self.results.show(View.BAYESIAN)
+        self.prompt()
+        self.ask(question)
+
     def ask_about(self, a: str, b: str) -> None:
         self.ask(Question(Kind.LINK, pair(a, b)))
 
@@ -103,6 +110,8 @@ class Conversation:
         elif answer.claim is Claim.BEFORE:
             ends = (answer.b, answer.a) if query and answer.a == query.x else (answer.a, answer.b)
             self.ask(Question(Kind.ORDER, ends))
+        elif answer.claim is Claim.UNCONFOUNDED:
+            self.ask(Question(Kind.LINK, (answer.a, answer.b), confounding=True))
         else:
             self.ask_about(answer.a, answer.b)
         self._revising = answers
@@ -280,7 +289,7 @@ class Conversation:
         study = self.results.study
         waiting = not posterior.is_for(study)
         worthwhile = [question for question in posterior.questions if question.worthwhile]
-        best = Question(Kind.LINK, pair(*worthwhile[0].pair)) if worthwhile else None
+        best = worthwhile[0].question if worthwhile else None
         # Once the interview has come to rest, a sharper belief only offers a question. To put
         # answers under the pointer unasked would invite a wrong one.
         if not waiting and not self._question and not self._rested:
@@ -309,27 +318,39 @@ class Conversation:
         return f"{verb} {names}", partial(self.ask, question)
 
     def _latest_doubt(self, posterior: Posterior) -> tuple[str, tuple[Offer, ...]]:
-        """The last answer that the belief overrules, and a way to insist on it if there is one."""
-        if not posterior.doubted:
+        """The last of the belief's objections, and what can be done about it."""
+        if not posterior.objections:
             return "", ()
-        study, answer = self.results.study, posterior.doubted[-1]
-        insist: Offer = "Insist: this answer is certain", partial(self._insist, answer)
-        return belief.overruled(answer, study), (insist,) if study.certainties.admits(
-            answer
-        ) else ()
+        study, objection = self.results.study, posterior.objections[-1]
+        offers: tuple[Offer, ...] = ()
+        if objection.ground is Ground.ANSWERS:
+            offers = self._withdrawals(objection.answers)
+        elif objection.ground is not Ground.KNOWLEDGE:
+            insist = partial(self._insist, objection.answers[0])
+            offers = (("Insist: this answer is certain", insist),)
+        return belief.objection(objection, study), offers
+
+    def _withdrawals(self, answers: tuple[Answer, ...]) -> tuple[Offer, ...]:
+        label = self.results.study.label
+        return tuple(
+            (f"Withdraw “{said(answer, label)}”", partial(self.withdraw, (answer,)))
+            for answer in answers
+        )
 
     def _insist(self, answer: Answer) -> None:
-        study = self.results.study.withdrawing(answer).answered(replace(answer, confidence=1.0))
+        study = self.results.study
+        if answer in study.answers:
+            study, certain = study.withdrawing(answer), answer
+        else:  # The study's graph says it, and the expert now does too.
+            certain = self._signed(answer)
+        study = study.answered(replace(certain, confidence=1.0))
         self.results.session.edit("Insist on an answer", study)
 
     def _obstacle(self, preparing: Task, reading: Task) -> Prompt:
         """Why there is no question, and what to do about it."""
         results, study, error = self.results, self.results.study, preparing.error or reading.error
         if isinstance(error, Conflict):
-            offers = tuple(
-                (f"Withdraw “{said(answer, study.label)}”", partial(self.withdraw, (answer,)))
-                for answer in error.answers
-            )
+            offers = self._withdrawals(error.answers)
             return Prompt("", title="These answers conflict", text=str(error), offers=offers)
         if error:
             retry = ("Try again", results.update_all)

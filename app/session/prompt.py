@@ -61,6 +61,13 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
             saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
             saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
         ]  # fmt: skip
+    if question.confounding:
+        return [
+            saying(a, Claim.UNCONFOUNDED, b, "No, nothing does"),
+            saying(a, Claim.CAUSES_CONFOUNDED, b, "Yes, beside any effect"),
+            saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None, unknown,
+            saying(a, Claim.RANDOMISED), saying(a, Claim.CAUSES, b), saying(b, Claim.CAUSES, a),
+        ]  # fmt: skip
     if question.exclusion:
         z, (x, y) = question.exclusion.instrument.node, question.exclusion.query
         only = f"{label(z)} affects {label(y)} only through {label(x)}"
@@ -80,4 +87,5 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
         unknown,
         *(saying(first, claim, second) for claim in rare for first, second in ((a, b), (b, a))),
         saying(a, Claim.LINKED, b),
+        saying(a, Claim.UNCONFOUNDED, b),
     ]

@@ -10,6 +10,7 @@ from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison, compare
+from app.methods.mixture import EffectDistribution
 from app.methods.trial import Trial
 from app.session import jobs
 from app.session.events import Event, Post
@@ -72,17 +73,21 @@ class Results:
         self.graph_check = Task[GraphCheck](heavy, notify)
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
+        self.mixture = Task[EffectDistribution](heavy, notify, self._take_mixture)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
-            self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
+            self.learning, self.training, self.trial, self.fits, self.mixture, self.views, self.refinement,
             self.stability, self.screening, self.interview, self.posterior, self.checks,
             self.layout, self.problems, self.graph_check, self.routes,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
         self._fitted_to: object = None
+        self._mixed_for: object = None
+        self._mixture_subject: object = None
         self._refreshed_for: object = None
         self._compared: tuple[object, Comparison | None] = None, None
+        self._believed: tuple[object, Posterior | None] = None, None
         self._training_inputs = ""
         session.replaced.connect(self._start_afresh)
         session.changed.connect(self._follow)
@@ -125,14 +130,20 @@ class Results:
         return Finding(interview, self.study.options, fits, self.views.current or {})
 
     @property
+    def belief(self) -> Posterior | None:
+        """The posterior, with the estimators' own effect once that has followed."""
+        posterior, effect = self.posterior.value, self.mixture.value
+        if not (posterior and effect and self._mixed_for == self._posterior_inputs):
+            return posterior
+        if (posterior, effect) != self._believed[0]:
+            self._believed = (posterior, effect), replace(posterior, effect=effect)
+        return self._believed[1]
+
+    @property
     def comparison(self) -> Comparison | None:
-        interview, fits, posterior = self.interview.value, self.fits.current, self.posterior.value
+        interview, fits, posterior = self.interview.value, self.fits.current, self.belief
         if (inputs := (interview, fits, posterior)) != self._compared[0]:
-            both = (
-                compare(interview, fits, posterior, self.study.options)
-                if interview and posterior
-                else None
-            )
+            both = compare(interview, fits, posterior) if interview and posterior else None
             self._compared = inputs, both
         return self._compared[1]
 
@@ -232,7 +243,10 @@ class Results:
         """The last graph serves while a new one is learned, so that the card needn't wait."""
         start = study.start
         subject = study.table, study.query, study.options, study.trusts_graph
-        self.screening.want(subject, deterministic.screening, study)
+        if self.view == View.DETERMINISTIC and study.trusts_graph:
+            self.screening.reset()
+        else:
+            self.screening.want(subject, deterministic.screening, study)
         if start is None:
             self.interview.reset()
         elif self.screening.busy:
@@ -291,21 +305,32 @@ class Results:
                 self.train()
         if study.draws is None or self.view == View.DETERMINISTIC:
             return
-        inputs = (
-            study.answers,
-            study.query,
-            study.options,
-            study.settings,
-            study.table,
-            self.confidence,
-        )
+        subject = study.table, study.query, study.options
+        said = study.answers, study.given, study.knowledge
+        inputs = subject, said, study.settings, self.confidence
+        if subject != self._mixture_subject:
+            self._mixture_subject = subject
+            self.mixture.reset()
+        changed, self._posterior_inputs = inputs != self._posterior_inputs, inputs
+        if changed:
+            self.mixture.expire()
+        if self.screening.busy:
+            self.posterior.expire()
+            return
         # Better draws wait their turn, or a quick succession of them would never be shown.
-        if inputs != self._posterior_inputs or not self.posterior.busy:
-            self._posterior_inputs = inputs
-            self.posterior.want((inputs, study.draws), bayesian.posterior, study, self.confidence)
-        now = self.posterior.current
-        if now and now.stale and study.draws_are_current and self._refreshed_for != study.answers:
-            self._refreshed_for = study.answers
+        regression = self.screening.current
+        if changed or not self.posterior.busy:
+            self.posterior.want(
+                (inputs, study.draws), bayesian.posterior, study, self.confidence, regression
+            )
+        if not (now := self.posterior.current):
+            return
+        if now.readings and regression and not self.mixture.busy:
+            known = self.mixture.value.fits if self.mixture.value else ()
+            light = study.deriving(draws=None)
+            self.mixture.want(now, bayesian.effects, light, now.readings, regression, known)
+        if now.stale and study.draws_are_current and self._refreshed_for != (said, study.settings):
+            self._refreshed_for = said, study.settings
             self.train()
 
     def _follow_layout(self, study: Study) -> None:
@@ -331,6 +356,9 @@ class Results:
 
     def _take_refinement(self, interview: Interview) -> None:
         self.interview.value = interview
+
+    def _take_mixture(self, effect: EffectDistribution) -> None:
+        self._mixed_for = self._posterior_inputs
 
     def _take_draws(self, draws: Draws) -> None:
         self.session.absorb(self.study.deriving(draws=draws, trained_on=self._training_inputs))

@@ -20,13 +20,14 @@ class _Facts(msgspec.Struct):
     spacing: int
     finished: bool
     policy_steps: int
+    misfit: float | None = None
 
 
 def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
         trained_on, evidence.nodes, evidence.rows, evidence.notes, target.temperature,
-        sampler.spacing, sampler.finished, sampler.policy_steps,
+        sampler.spacing, sampler.finished, sampler.policy_steps, target.misfit,
     )  # fmt: skip
     arrays = {
         "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
@@ -66,7 +67,7 @@ def decode(data: bytes) -> tuple[Draws, str]:
         take("answered", np.float64, size, size, 4),
     )
     sampler = Draws(
-        Target(evidence, facts.temperature, allowed, answered),
+        Target(evidence, facts.temperature, allowed, answered, facts.misfit),
         take("graphs", np.int64, 2, -1, 3, size),
         facts.spacing,
         take("rungs", np.int64, 2, -1, 3, size),

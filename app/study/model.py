@@ -170,9 +170,8 @@ class Study:
         settings = self.settings
         chosen = settings.around or len(self.variables) > MOST_VARIABLES
         centre = sorted(self.query) if chosen and self.query else []
-        return self._digest(
-            self.certainties, float(settings.temperature), settings.around, settings.seed, centre
-        )
+        temperature = settings.temperature and float(settings.temperature)
+        return self._digest(self.certainties, temperature, settings.around, settings.seed, centre)
 
     @property
     def certainties(self) -> Knowledge:

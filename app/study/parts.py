@@ -5,12 +5,12 @@ from enum import StrEnum
 
 from agfn.posterior.results import Strategy
 from agfn.sampling.draws import Draws
-from agfn.target import DEFAULT_TEMPERATURE
 from core.design import Redundancy
 from core.discovery import Method
 from core.effects import EffectOptions
 from core.graph import Edge, Graph, Point, Role
 from core.identification import Query
+from core.knowledge.answers import DEFAULT_CONFIDENCE
 
 Route = tuple[str, str, tuple[Point, ...]]
 """Two nodes, and the Bézier control points of the way between them."""
@@ -62,7 +62,10 @@ class Settings:
     seed: int = 0
     trust_graph: bool = False
     """Whether a learned graph is taken as right, as the paper takes it."""
-    temperature: float = DEFAULT_TEMPERATURE
+    temperature: float | None = None
+    """Gives the plain posterior. Without one, the data is trusted as far as it earns."""
+    graph_confidence: float = DEFAULT_CONFIDENCE
+    """That of an imported or drawn graph on each pair, in the Bayesian workspace."""
     strategy: Strategy | None = None
     around: int = 0
     """How many variables around the query the Bayesian method takes. 0 is all, if they fit."""

@@ -133,7 +133,8 @@ class Settings(Struct):
     method: str = "auto"
     seed: int = 0
     trust_graph: bool = False
-    temperature: float = 2.0
+    temperature: float | None = None
+    graph_confidence: float = 0.9
     strategy: str | None = None
     around: int = 0
 

@@ -66,7 +66,7 @@ class MainWindow(QMainWindow):
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
         self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
-        self.comparison, self.trial = ComparisonPanel(results), TrialPanel(results)
+        self.comparison, self.trial = ComparisonPanel(conversation), TrialPanel(results)
         self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [

@@ -7,7 +7,7 @@ from core.graph.bits import reach
 from core.independence import GraphCheck, IndependenceTest
 from core.interview.interview import Interview
 from core.interview.questions import Kind, Question
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 
 MOST_ASKED = 10
 """One missing link fails many tests, so the rest may well be gone once these are answered."""
@@ -15,7 +15,7 @@ MOST_ASKED = 10
 
 def confronted(interview: Interview, check: GraphCheck, answers: Iterable[Answer]) -> Interview:
     """A failure that bears on the effect unsettles it, until an expert stands by the graph."""
-    said = {answer.pair: answer.claim for answer in answers if answer.claim is not Claim.BEFORE}
+    said = {answer.pair: answer.claim for answer in answers if answer.claim not in SIDE_CLAIMS}
     standing = [test for test in check.failures if said.get(test.pair) is not Claim.NONE]
     bearing = [test for test in standing if bears_on_effect(interview, test)]
     others = [test for test in standing if not bears_on_effect(interview, test)]

@@ -34,3 +34,5 @@ class Question:
     exclusion: Exclusion | None = None
     failure: IndependenceTest | None = None
     """The test that the graph fails for lack of this link."""
+    confounding: bool = False
+    """Whether it asks only if something unmeasured drives both, the first being the cause."""

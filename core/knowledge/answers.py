@@ -47,6 +47,8 @@ class Claim(StrEnum):
     UNKNOWN = "?"
     BEFORE = "before"
     """The second does not cause the first, directly or through others."""
+    UNCONFOUNDED = "unconfounded"
+    """Nothing unmeasured drives both. Whether one causes the other is left open."""
     RANDOMISED = "randomised"
     """Said of one variable alone."""
 
@@ -60,11 +62,16 @@ _RELATIONS = {
     Claim.CANNOT_CAUSE: set(Relation) - {Relation.FORWARD},
     Claim.UNKNOWN: set(Relation),
     Claim.BEFORE: set(Relation) - {Relation.BACKWARD},
+    Claim.UNCONFOUNDED: set(Relation) - {Relation.HIDDEN},
     Claim.RANDOMISED: {Relation.NONE, Relation.FORWARD},
 }
+SIDE_CLAIMS = Claim.BEFORE, Claim.UNCONFOUNDED
+"""They say something of a pair, and leave open whether it is linked."""
 _ALL_OTHERS = "*"
 _SPELLINGS = {claim.value: claim for claim in Claim} | {"<-": Claim.CAUSES}
-_CLAIM = re.compile(r"<->|->\+(?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before)(?=\s)", re.IGNORECASE)
+_CLAIM = re.compile(
+    r"<->|->\+(?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before|unconfounded)(?=\s)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

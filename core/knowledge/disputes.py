@@ -37,14 +37,18 @@ def find_disputes(answers: Sequence[Answer]) -> tuple[Dispute, ...]:
     """Among standing answers. An expert who contradicts themselves is left for `orient` to name."""
     if len({answer.expert for answer in answers}) < 2:
         return ()
-    found = list(_opposite_orders(answers))
-    rest = [x for x in answers if not any(x in dispute.answers for dispute in found)]
+    clashes = map(Dispute, contradictions(answers))
+    return tuple(x for x in clashes if not any(map(_conflicting, map(x.view, x.experts))))
+
+
+def contradictions(answers: Sequence[Answer]) -> Iterator[tuple[Answer, ...]]:
+    """Groups of standing answers that can't all hold, whoever gave them."""
+    opposed = [dispute.answers for dispute in _opposite_orders(answers)]
+    yield from opposed
+    rest = [x for x in answers if not any(x in clash for clash in opposed)]
     while clash := _conflicting(rest):
-        dispute = Dispute(clash)
-        if not any(_conflicting(dispute.view(expert)) for expert in dispute.experts):
-            found.append(dispute)
+        yield clash
         rest = [answer for answer in rest if answer not in clash]
-    return tuple(found)
 
 
 def agreed(answers: Sequence[Answer], disputes: Sequence[Dispute]) -> tuple[Answer, ...]:

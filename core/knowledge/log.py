@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.graph import Pair
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,14 @@ def standing(log: Iterable[Entry]) -> tuple[Answer, ...]:
 
 
 def _replaces(new: Answer, old: Answer) -> bool:
-    """A pair has one link. What came first is another matter, and may be said both ways round."""
+    """A pair has one link. A side claim is another matter, and an order may be said both ways."""
     claims = {new.claim, old.claim}
-    if Claim.BEFORE not in claims or Claim.UNKNOWN in claims:
-        return True
     if claims == {Claim.BEFORE}:
         return new.a == old.a
+    if len(claims) == 1 or claims.isdisjoint(SIDE_CLAIMS):
+        return True
+    if Claim.UNKNOWN in claims:  # One who can't speak of the link may still know what came first.
+        return old.claim is not Claim.BEFORE
+    if claims == {Claim.UNCONFOUNDED, Claim.CAUSES_CONFOUNDED}:
+        return True
     return not new.relations_from(new.a) & old.relations_from(new.a)

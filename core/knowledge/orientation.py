@@ -14,6 +14,8 @@ from core.knowledge.arrows import Arrows
 from core.knowledge.constraints import Knowledge
 from core.knowledge.log import Entry, standing
 
+_NO_HIDDEN_CAUSE = Claim.NONE, Claim.UNCONFOUNDED
+
 
 class Source(StrEnum):
     DATA = "data"
@@ -79,7 +81,8 @@ def orient(
         if edge.pair in links and arrows.add(edge):
             reasons[edge] = why
     graph, reasons = _close(start, links, reasons, arrows)
-    return Orientation(graph, reasons, frozenset(x.pair for x in answers) & links)
+    asked = (x.pair for x in answers if x.claim is not Claim.UNCONFOUNDED)
+    return Orientation(graph, reasons, frozenset(asked) & links)
 
 
 def _settle_pairs(
@@ -98,7 +101,7 @@ def _settle_pairs(
         edge: Reason(Source.GIVEN)
         for edge in start.marked(Mark.BIDIRECTED)
         if not randomised.keys() & set(edge.pair)
-        and not any(x.claim is Claim.NONE for x in said.get(edge.pair, ()))
+        and not any(x.claim in _NO_HIDDEN_CAUSE for x in said.get(edge.pair, ()))
     }
     lines, implied = list[Edge](), Reasons()
     required = {pair(*arrow) for arrow in knowledge.required}

@@ -28,6 +28,7 @@ _SENTENCES = {
     Claim.CANNOT_CAUSE: "{a} cannot cause {b}",
     Claim.UNKNOWN: "Don't know about {a} and {b}",
     Claim.BEFORE: "{a} came before {b}",
+    Claim.UNCONFOUNDED: "Nothing unmeasured drives both {a} and {b}",
     Claim.RANDOMISED: "{a} was randomised",
 }
 _MOST_NAMED = 200

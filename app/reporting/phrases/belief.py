@@ -1,6 +1,6 @@
 """What the Bayesian workspace believes."""
 
-from agfn.posterior.results import RESTS_ON, Readings, Strategy
+from agfn.posterior.results import RESTS_ON, RankedQuestion, Readings, Strategy
 from app.methods.bayesian import Posterior
 from app.methods.mixture import EffectDistribution
 from app.methods.testimony import GRAPH, Ground, Objection
@@ -12,13 +12,14 @@ from app.study import Study
 from core.effects import Scale
 from core.errors import listed
 from core.graph import Pair
+from core.interview.questions import Kind
 
 _NEGLIGIBLE = 0.005
 """A chance that rounds to nothing."""
 _TEMPERED = 0.8
 """A table that counts as a smaller share of its rows is said not to fit."""
 _MOVED = 0.05
-WORTH = {
+_WORTH = {
     Strategy.QUERY_AIMED: "Removes {:.0%} of the doubt about the effect",
     Strategy.INFORMATION_GAIN: "Tells {:.2f} bits about the graph",
     Strategy.CROSS_ENTROPY: "Scores {:.2f}",
@@ -101,6 +102,14 @@ def trust(posterior: Posterior, study: Study) -> str:
         f"The model {fit}. A link that the data shows is taken to be right "
         f"{percent(now.links_right)} of the time{moved}."
     )
+
+
+def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
+    """For a list of the questions."""
+    if ranked.question.confounding:
+        return "Whether something unmeasured drives both, which the data can't rule out"
+    value = _WORTH[strategy].format(ranked.value)
+    return f"Which came first. {value}" if ranked.question.kind is Kind.ORDER else value
 
 
 def convergence(posterior: Posterior) -> str:

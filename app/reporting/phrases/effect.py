@@ -77,7 +77,7 @@ def _settled(effect: Effect, study: Study) -> str:
     verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
     size, least, most = figures(abs(effect.estimate), low, high)
     return joined(
-        f"{_changing(study, verb)} by {size} on average over "
+        f"{changing(study, verb)} by {size} on average over "
         f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
         f"{least} to {most}).",
         "The data can't rule out no effect." if low < effect.scale.none < high else "",
@@ -88,7 +88,7 @@ def _without_ends(effect: Effect, study: Study) -> str:
     gap = effect.ruled_out
     but = f" but those from {figure(gap[0])} to {figure(gap[1])}" if gap else ""
     return (
-        f"{_changing(study, 'changes')} by an amount that the instrument is too weak to tell: "
+        f"{changing(study, 'changes')} by an amount that the instrument is too weak to tell: "
         f"the 95% interval holds all values{but}."
     )
 
@@ -102,13 +102,13 @@ def _open(finding: Finding, study: Study) -> str:
     verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
     over = f" on average over {who(effect, study)}" if effect else ""
     return joined(
-        f"{_changing(study, verb)} by between {figure(span[0])} and "
+        f"{changing(study, verb)} by between {figure(span[0])} and "
         f"{figure(span[1])}{over}, depending on {depends_on(finding.interview, study)}.",
         "Its sign is still open." if span[0] < scale.none < span[1] else "",
     )
 
 
-def _changing(study: Study, verb: str) -> str:
+def changing(study: Study, verb: str) -> str:
     x = study.require_table()[study.require_query().x]
     changed = outcome(study, odds=study.options.scale is Scale.ODDS)
     return f"Changing {change(x, contrast_of(study))} {verb} {changed}"

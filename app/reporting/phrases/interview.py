@@ -17,6 +17,8 @@ def asking(question: Question, label: Label) -> str:
     a, b = map(label, question.pair)
     if question.kind is Kind.ORDER:
         return f"Which came first, {a} or {b}?"
+    if question.confounding:
+        return f"Does something unmeasured drive both {a} and {b}?"
     if question.exclusion:
         instrument, (x, y) = question.exclusion
         return f"Could {label(instrument.node)} affect {label(y)} except through {label(x)}?"

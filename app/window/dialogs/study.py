@@ -50,7 +50,12 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
     trust = choice("", [("Is a guess, to be checked", False), ("Is taken as right", True)])
     trust.select(settings.trust_graph)
     seed = QSpinBox(maximum=2**31 - 1, value=min(settings.seed, 2**31 - 1))
-    temperature = QDoubleSpinBox(minimum=0.1, maximum=1000, value=settings.temperature)
+    temperature = QDoubleSpinBox(
+        maximum=1000, value=settings.temperature or 0, specialValueText="Trust the data as it earns"
+    )
+    sureness = QSpinBox(
+        minimum=25, maximum=100, value=round(100 * settings.graph_confidence), suffix="%"
+    )
     around = QSpinBox(
         maximum=MOST_VARIABLES,
         value=min(settings.around, MOST_VARIABLES),
@@ -67,7 +72,8 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
             method=method.value,
             trust_graph=trust.value,
             seed=seed.value(),
-            temperature=temperature.value(),
+            temperature=temperature.value() or None,
+            graph_confidence=sureness.value() / 100,
             around=around.value(),
         )
         return changed, devices.value
@@ -77,6 +83,7 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
         "A learned graph": trust,
         "Seed": seed,
         "Bayesian temperature": temperature,
+        "Bayesian confidence in your own graph": sureness,
         "Bayesian variables around the query": around,
         "Device": devices,
     }

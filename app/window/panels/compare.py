@@ -7,6 +7,7 @@ from app.methods.trial import Terms, run_trial
 from app.reporting import plots
 from app.reporting.phrases.comparison import account, trial_outcome, verdict
 from app.reporting.phrases.wording import spell
+from app.session.conversation import Conversation
 from app.session.results import Results
 from app.study import Workspace
 from app.study.examples import truth_of
@@ -16,14 +17,17 @@ from app.window.plot_view import PlotView
 from app.window.widgets import button, column, label, panel, row, say, scrolling
 from core.formats import read_graph
 from core.graph import Edge, Graph
+from core.interview.questions import Question
 
 
 class ComparisonPanel(QWidget):
     pair_chosen = Signal(object)
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, conversation: Conversation) -> None:
         super().__init__()
-        self._results = results
+        results = conversation.results
+        self._conversation, self._results = conversation, results
+        self.ask = button("Put this to the expert", self._ask)
         self.verdict, self.questions = label(role="heading"), label()
         self.plot = PlotView(results.drawing, "Both effects on one axis", 130)
         self.plot.setMaximumHeight(150)
@@ -31,13 +35,22 @@ class ComparisonPanel(QWidget):
         self.differences = Lines("Where the graphs differ", self.pair_chosen.emit)
         self.differences.setMinimumHeight(150)
         self._details = panel(column(self.questions, self._count, (self.differences, 1), spacing=8))
-        content = column(self.verdict, self.plot, (self._details, 100), None, margin=10, spacing=8)
+        content = column(
+            self.verdict,
+            row(self.ask, None),
+            self.plot,
+            (self._details, 100),
+            None,
+            margin=10,
+            spacing=8,
+        )
         self.setLayout(column(scrolling(content)))
 
     def refresh(self) -> None:
         results, both = self._results, self._results.comparison
         study = results.study
         self._details.setVisible(both is not None)
+        self.ask.setVisible(self._assumption is not None)
         self.plot.show_plot(plots.both_effects, both if study.query else None)
         if both is None:
             self.verdict.setText(self._obstacle())
@@ -59,6 +72,15 @@ class ComparisonPanel(QWidget):
         self.differences.offer(
             [(entry(*map(study.label, ab), *map(said, both.disagreements[ab])), ab) for ab in pairs]
         )
+
+    @property
+    def _assumption(self) -> Question | None:
+        both = self._results.comparison
+        return both.survival.assumption if both and both.survival else None
+
+    def _ask(self) -> None:
+        if question := self._assumption:
+            self._conversation.ask_for_the_belief(question)
 
     def _obstacle(self) -> str:
         results = self._results

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +11,7 @@ from app.reporting.diagnostics import DIAGNOSTICS, GROUPS, Diagnostic, diagnosti
 from app.reporting.phrases import belief, effect
 from app.reporting.phrases.wording import joined
 from app.session.results import Results, View
+from app.session.tasks import Task
 from app.study import Study
 from app.window.dialogs import edit_effect_options
 from app.window.plot_view import PlotView
@@ -57,7 +59,9 @@ class EffectPanel(QWidget):
     def refresh(self) -> None:
         results, study = self._results, self._results.study
         bayesian = results.view == View.BAYESIAN
-        task = results.posterior if bayesian else results.fits
+        task: Task[Any] = results.fits
+        if bayesian:
+            task = results.mixture if results.posterior.fresh else results.posterior
         view = self._offer_views(None if bayesian else results.finding)
         summary, details, warnings = self._show_belief() if bayesian else self._show_curves(view)
         if study.query is None:
@@ -115,15 +119,21 @@ class EffectPanel(QWidget):
         )
 
     def _show_belief(self) -> tuple[str, str, str]:
-        posterior = self._results.posterior.value
-        self.plot.show_plot(plots.effect_distribution, posterior.effect if posterior else None)
-        if posterior is None:
+        posterior, study = self._results.belief, self._results.study
+        found = posterior.effect if posterior else None
+        self.plot.show_plot(plots.effect_distribution, found if found and found.known else None)
+        if posterior is None or study.table is None:
             return "", "", ""
         doubt = "This is provisional: two independent runs of the sampler don't agree yet."
+        current = (posterior.query, posterior.options) == (study.query, study.options)
         return (
-            belief.headline(posterior, self._results.study),
-            joined(belief.caveat(posterior), *posterior.notes),
-            doubt if posterior.effect and not posterior.converged else "",
+            belief.headline(posterior, study) if current else "",
+            joined(
+                belief.trust(posterior, study),
+                belief.details(posterior, study) if current else "",
+                *posterior.notes,
+            ),
+            doubt if found and not posterior.converged else "",
         )
 
     @property

@@ -3,15 +3,14 @@
 from PySide6.QtWidgets import QWidget
 
 from agfn.posterior.results import Strategy
+from app.reporting.phrases import belief
 from app.reporting.phrases.answers import circumstances, history
-from app.reporting.phrases.belief import WORTH
 from app.reporting.phrases.interview import worth, worth_checking
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.window.dialogs import choose_pair
 from app.window.lines import Lines
 from app.window.widgets import button, choice, column, label, row, say
-from core.graph import pair
 from core.interview.questions import Kind, Question
 
 _MOST_LISTED = 60
@@ -60,7 +59,7 @@ class QuestionsPanel(QWidget):
         if not (posterior := self._results.posterior.value):
             return []
         return [
-            (Question(Kind.LINK, pair(*q.pair)), WORTH[posterior.strategy].format(q.value))
+            (q.question, belief.worth(q, posterior.strategy))
             for q in posterior.questions[:_MOST_LISTED]
         ]
 
