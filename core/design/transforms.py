@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from core.design.covariance import correlation
+from core.design.screening import standardised
 from core.errors import InputError
 from core.tables import Column, Kind, Transform
 
@@ -40,7 +41,9 @@ def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
 
 
 def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
-    return np.log(values) if transform is Transform.LOG else normal_scores(values)
+    if transform is Transform.NORMAL_SCORES:
+        return normal_scores(values)
+    return np.log(values) if transform is Transform.LOG else values
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
@@ -51,14 +54,6 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     scores = np.full(len(values), np.nan)
     scores[seen] = np.array(list(map(NormalDist().inv_cdf, shares.tolist())))[position]
     return scores
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    """With mean 0 and variance 1 along the last axis, and gaps at the mean."""
-    seen = ~np.isnan(values)
-    mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
-    centred = np.where(seen, values - mean, 0)
-    return centred / centred.std(axis=-1, keepdims=True).clip(min=1e-300)
 
 
 def _looseness(samples: dict[str, np.ndarray]) -> float:

@@ -1,260 +1,205 @@
 """FLOP's search over causal orders (Wienöbst, Henckel and Weichwald), for any table.
 
-It is written out here because flopsearch takes no seed, no knowledge and no categories. A category
-enters as a block of indicators, which gives the degenerate Gaussian BIC of Andrews, Ramsey and
-Cooper. For continuous columns that is the usual BIC.
+Given an order, each variable takes its best parents from those before it. The search moves one
+variable at a time to its best place, and shakes the order when no move gains. It is written out
+here because flopsearch takes no seed, no knowledge and no score but the linear one.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from core.compiled import kernel
-from core.design import correlation
-from core.graph import Graph, Mark
-from core.progress import Progress, silent
+from core.discovery import contingency, regression
+from core.discovery.contingency import Contingencies
+from core.discovery.regression import LEAST_GAIN, Regressions
 
-_GAIN = 1e-6
-"""A step must gain this much, so that rounding can't make equivalent graphs take turns."""
+Score = Regressions | Contingencies
 
 
-class _Problem(NamedTuple):
-    correlation: np.ndarray
-    starts: np.ndarray
-    """Variable v owns the features from `starts[v]` up to `starts[v + 1]`."""
-    rows: float
-    penalty: float
+class Constraints(NamedTuple):
+    """Each is indexed [effect, cause]."""
+
     allowed: np.ndarray
-    """[child, parent], like `required`."""
     required: np.ndarray
     after: np.ndarray
-    loaded: np.ndarray
-    factor: np.ndarray
-    """The Cholesky factor of the `loaded` features, with reciprocals on its diagonal."""
+    """Whether the first must follow the second in the order. It holds no cycle."""
 
 
-class _Fit(NamedTuple):
+class Dag(NamedTuple):
     order: np.ndarray
     parents: np.ndarray
+    """[child, parent]"""
+    wanted: np.ndarray
+    """[child, variable]: whether the child may gain from it, if it came earlier."""
     costs: np.ndarray
 
-
-def best_dag(
-    names: tuple[str, ...],
-    covariance: np.ndarray,
-    owner: np.ndarray,
-    rows: int,
-    allowed: np.ndarray,
-    required: np.ndarray,
-    rng: np.random.Generator,
-    *,
-    patience: int,
-    penalty: float,
-    progress: Progress = silent,
-    precedence: np.ndarray | None = None,
-    start: list[int] | None = None,
-) -> Graph:
-    """Shake the best order and descend again, until `patience` restarts in a row gain nothing.
-
-    `allowed` and `required` are indexed [cause, effect]. Each coefficient costs `penalty`.
-    """
-    size = len(names)
-    required = np.ascontiguousarray(required.T)
-    after = required if precedence is None else required | precedence.T
-    problem = _Problem(
-        correlation(covariance),
-        np.searchsorted(owner, np.arange(size + 1)),
-        float(rows),
-        float(penalty),
-        np.ascontiguousarray(allowed.T),
-        required,
-        np.ascontiguousarray(after),
-        np.zeros(len(owner), np.int64),
-        np.zeros_like(covariance),
-    )
-
-    def descend(order: list[int], parents: np.ndarray, known: float = math.inf) -> _Fit:
-        fit, spare = (
-            _Fit(_causes_first(order, after), parents.copy(), np.zeros(size)) for _ in "12"
-        )
-        _descend(problem, fit, spare, known)
-        return fit
-
-    # A variable of an earlier tier may have fewer causes, so it starts out earlier.
-    start = start or sorted(_strongest_first(problem), key=lambda v: allowed[:, v].sum())
-    best = descend(start, required)
-    idle, shown = 0, 0.0
-    while idle < patience:
-        order = list(best.order)
-        for a, b in rng.integers(size, size=(max(2, round(math.log(size))), 2)):
-            order[a], order[b] = order[b], order[a]
-        fit = descend(order, best.parents, best.costs.sum())
-        gain = best.costs.sum() - fit.costs.sum()
-        idle = 0 if gain > _GAIN else idle + 1
-        best = fit if gain > -_GAIN else best
-        progress("Searching causal orders", shown := max(shown, idle / patience))
-    return Graph.of(
-        ((names[a], Mark.DIRECTED, names[b]) for b, a in np.argwhere(best.parents)), names
-    )
+    @property
+    def cost(self) -> float:
+        return float(self.costs.sum())
 
 
-def _strongest_first(problem: _Problem) -> list[int]:
-    """An order in which each variable follows one that it is strongly correlated with."""
-    starts = problem.starts[:-1]
-    strength = np.abs(problem.correlation)
-    strength = np.maximum.reduceat(np.maximum.reduceat(strength, starts), starts, axis=1)
-    np.fill_diagonal(strength, 0)
-    order = [int(strength.max(axis=0).argmax())]
-    pull = np.zeros(len(starts))
-    while len(order) < len(starts):
-        pull = np.maximum(pull, strength[order[-1]])
-        pull[order] = -1
-        order.append(int(pull.argmax()))
-    return order
+class _Search(NamedTuple):
+    score: Score
+    constraints: Constraints
+    candidates: np.ndarray
+    """Scratch space."""
 
 
-def _causes_first(order: list[int], required: np.ndarray) -> np.ndarray:
-    placed: dict[int, None] = {}
-
-    def place(node: int) -> None:
-        if node not in placed:
-            for cause in np.flatnonzero(required[node]).tolist():
-                place(cause)
-            placed[node] = None
-
-    for node in order:
-        place(node)
-    return np.array(list(placed), np.int64)
+def fitted(
+    score: Score, constraints: Constraints, order: Sequence[int], parents: np.ndarray
+) -> Dag:
+    """The best parents, starting from these, in the nearest order that the constraints allow."""
+    size = len(order)
+    order = _causes_first(order, constraints.after)
+    dag = Dag(np.array(order), parents.copy(), np.zeros((size, size), bool), np.zeros(size))
+    _choose_all(_Search(score, constraints, np.zeros(size, bool)), dag)
+    return dag
 
 
-@kernel
-def _descend(problem: _Problem, fit: _Fit, spare: _Fit, known: float) -> None:
-    """Move each variable to its best place in the order, until none gains.
+def descend(
+    score: Score, constraints: Constraints, dag: Dag, budget: float, known: float = math.inf
+) -> Dag:
+    """Move each variable to its best place, until none gains or the work passes `budget`.
 
     Most restarts come back to the `known` optimum, and need not prove again that it is one.
     """
-    size = len(fit.order)
-    for position in range(size):
-        for later in range(position, size):
-            fit.parents[fit.order[position], fit.order[later]] = False
-        _choose_parents(problem, fit, position)
+    dag, spare = (Dag(*(array.copy() for array in dag)) for _ in range(2))
+    search = _Search(score, constraints, np.zeros(len(dag.order), bool))
+    _descend(search, dag, spare, budget, known)
+    return dag
+
+
+def restarts(
+    score: Score,
+    constraints: Constraints,
+    best: Dag,
+    rng: np.random.Generator,
+    patience: int,
+    budget: float,
+) -> Iterator[tuple[Dag, float]]:
+    """Shake the best order and descend again, until `patience` tries in a row gain nothing.
+
+    After each try this gives the best DAG so far, and how near the search is to its end.
+    """
+    size, idle, done = len(best.order), 0, 0.0
+    while done < 1 and patience:
+        order = best.order.tolist()
+        for a, b in rng.integers(size, size=(max(2, round(math.log(size))), 2)):
+            order[a], order[b] = order[b], order[a]
+        shaken = fitted(score, constraints, order, best.parents)
+        dag = descend(score, constraints, shaken, budget, best.cost)
+        gain = best.cost - dag.cost
+        idle = 0 if gain > LEAST_GAIN else idle + 1
+        if gain > -LEAST_GAIN:
+            best = dag
+        done = min(1.0, max(done, idle / patience, score.work[0] / budget))
+        yield best, done
+
+
+def _causes_first(order: Sequence[int], after: np.ndarray) -> list[int]:
+    """The order, with each variable put off until those that it must follow are placed."""
+    if not after.any():
+        return list(order)
+    waiting, rest, placed = after.sum(axis=1), list(order), []
+    while rest:
+        node = next(node for node in rest if not waiting[node])
+        rest.remove(node)
+        placed.append(node)
+        waiting -= after[:, node]
+    return placed
+
+
+@kernel
+def _choose_all(search: _Search, dag: Dag) -> None:
+    for position in range(len(dag.order)):
+        _choose(search, dag, position)
+
+
+@kernel
+def _descend(search: _Search, dag: Dag, spare: Dag, budget: float, known: float) -> None:
+    size = len(dag.order)
     moved = True
     while moved:
         moved = False
         for node in range(size):
-            if abs(fit.costs.sum() - known) < _GAIN:
+            if abs(dag.costs.sum() - known) < LEAST_GAIN or search.score.work[0] > budget:
                 return
             start = 0
-            while fit.order[start] != node:
+            while dag.order[start] != node:
                 start += 1
-            best, goal = -_GAIN, start
+            best, goal = -LEAST_GAIN, start
             for end in (size - 1, 0):
-                _copy(fit, spare)
-                change, position = _slide(problem, spare, start, end)
+                change, position = _slide(search, spare, start, end)
+                _copy(dag, spare)
                 if change < best:
                     best, goal = change, position
             if goal != start:
-                _slide(problem, fit, start, goal)
+                _slide(search, dag, start, goal)
+                _copy(dag, spare)
                 moved = True
 
 
 @kernel
-def _slide(problem: _Problem, fit: _Fit, position: int, end: int) -> tuple[float, int]:
+def _slide(search: _Search, dag: Dag, position: int, end: int) -> tuple[float, int]:
     """Move a variable to `end`, a swap at a time. Returns the best change on the way, and where."""
-    order, parents, costs = fit
+    order, parents, wanted, costs = dag
     step = 1 if end > position else -1
     change, best, goal = 0.0, 0.0, position
     while position != end:
         left = min(position, position + step)
         early, late = order[left], order[left + 1]
-        if problem.after[late, early]:
+        if search.constraints.after[late, early]:
             break
         order[left], order[left + 1] = late, early
         change -= costs[early] + costs[late]
         if parents[late, early]:
-            parents[late, early] = False
-            _choose_parents(problem, fit, left)
-        # A new candidate that doesn't help by itself leaves the parents as they were.
-        if problem.allowed[early, late]:
-            loaded = _load(problem, late, _load_parents(problem, parents[early]))[0]
-            if _cost(problem, early, loaded) < costs[early] - _GAIN:
-                parents[early, late] = True
-                _choose_parents(problem, fit, left + 1)
+            _choose(search, dag, left)
+        if wanted[early, late] and search.constraints.allowed[early, late]:
+            _choose(search, dag, left + 1)
         change += costs[early] + costs[late]
         position += step
-        if change < best - _GAIN:
+        if change < best - LEAST_GAIN:
             best, goal = change, position
     return best, goal
 
 
 @kernel
-def _choose_parents(problem: _Problem, fit: _Fit, position: int) -> None:
-    """Grow and shrink a variable's parents among those before it."""
-    node = fit.order[position]
-    parents = fit.parents[node]
-    changed = True
-    while changed:
-        changed = False
-        loaded = _load_parents(problem, parents)
-        cost = _cost(problem, node, loaded)
-        for other in fit.order[:position]:
-            if problem.allowed[node, other] and not parents[other]:
-                more = _load(problem, other, loaded)[0]
-                trial = _cost(problem, node, more)
-                if trial < cost - _GAIN:
-                    parents[other], loaded, cost, changed = True, more, trial, True
-        for other in fit.order[:position]:
-            if parents[other] and not problem.required[node, other]:
-                parents[other] = False
-                trial = _cost(problem, node, _load_parents(problem, parents))
-                if trial < cost:
-                    cost, changed = trial, True
-                else:
-                    parents[other] = True
-        fit.costs[node] = cost
+def _choose(search: _Search, dag: Dag, position: int) -> None:
+    score, (allowed, required, _), candidates = search
+    node = dag.order[position]
+    candidates[:] = False
+    for other in dag.order[:position]:
+        candidates[other] = allowed[node, other]
+    family = node, candidates, required[node], dag.parents[node], dag.wanted[node]
+    dag.costs[node] = _choose_parents(score, family)
+
+
+def _choose_parents(score: Score, family: tuple[Any, ...]) -> float:
+    """Kernels call the score's own function in place of this one."""
+    raise TypeError("only compiled code can choose parents")
+
+
+@overload(_choose_parents, jit_options={"_nrt": False})
+def _for_the_score(score, family):  # type: ignore[no-untyped-def]
+    module = regression if score.instance_class is Regressions else contingency
+    choose = module.choose_parents
+    return lambda score, family: choose(score, *family)
 
 
 @kernel
-def _cost(problem: _Problem, node: int, loaded: int) -> float:
-    """The BIC of a variable, given the first `loaded` features."""
-    end, determinant = _load(problem, node, loaded)
-    return problem.rows * math.log(determinant) + problem.penalty * loaded * (end - loaded)
-
-
-@kernel
-def _load_parents(problem: _Problem, parents: np.ndarray) -> int:
-    loaded = 0
-    for node in range(len(parents)):
-        if parents[node]:
-            loaded = _load(problem, node, loaded)[0]
-    return loaded
-
-
-@kernel
-def _load(problem: _Problem, node: int, row: int) -> tuple[int, float]:
-    """Extend the factor by a variable. Returns its new size, and the residual's determinant."""
-    factor, determinant = problem.factor, 1.0
-    for feature in range(problem.starts[node], problem.starts[node + 1]):
-        problem.loaded[row] = feature
-        rest = 1.0
-        for column in range(row):
-            value = problem.correlation[feature, problem.loaded[column]]
-            for k in range(column):
-                value -= factor[row, k] * factor[column, k]
-            value *= factor[column, column]
-            factor[row, column] = value
-            rest -= value * value
-        rest = max(rest, 1e-9)
-        factor[row, row] = 1 / math.sqrt(rest)
-        determinant *= rest
-        row += 1
-    return row, determinant
-
-
-@kernel
-def _copy(source: _Fit, target: _Fit) -> None:
-    for a in range(len(source.order)):
+def _copy(source: Dag, target: Dag) -> None:
+    size = len(source.order)
+    for a in range(size):
         target.order[a], target.costs[a] = source.order[a], source.costs[a]
-        for b in range(len(source.order)):
-            target.parents[a, b] = source.parents[a, b]
+        _copy_row(source.parents[a], target.parents[a])
+        _copy_row(source.wanted[a], target.wanted[a])
+
+
+@kernel
+def _copy_row(source: np.ndarray, target: np.ndarray) -> None:
+    for k in range(len(source)):
+        target[k] = source[k]

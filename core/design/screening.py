@@ -1,0 +1,46 @@
+"""What the searches for category scores, bends and interactions share.
+
+They only propose features, and the score decides which links use them. So a false alarm costs
+little but time, and a table of straight lines gets no more features than it has columns.
+"""
+
+import math
+
+import numpy as np
+
+SCREENED_ROWS = 10_000
+_RIDGE = 1e-4
+
+
+def screened_rows(rows: int) -> slice:
+    return slice(None, None, math.ceil(rows / SCREENED_ROWS))
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """With mean 0 and variance 1 along the last axis, and gaps at the mean."""
+    seen = ~np.isnan(values)
+    mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
+    centred = np.where(seen, values - mean, 0)
+    return centred / centred.std(axis=-1, keepdims=True).clip(min=1e-300)
+
+
+def residuals(features: np.ndarray) -> np.ndarray:
+    """What the other standardised features [feature, row] leave unexplained of each one.
+
+    A faint dependence shows more clearly there. With too few rows to tell, nothing is taken out.
+    """
+    size, rows = features.shape
+    if rows < 3 * size:
+        return features
+    precision = np.linalg.inv(features @ features.T / rows + _RIDGE * np.eye(size))
+    return standardised(precision @ features)
+
+
+def critical_value(tests: float, freedom: int | np.ndarray = 1) -> np.ndarray:
+    """About the largest of so many chi-squared statistics that chance gives, in most tables.
+
+    The bound on a normal maximum is carried over by Wilson and Hilferty's cube root.
+    """
+    normal = math.sqrt(2 * math.log(max(tests, 20))) - 0.2
+    variance = 2 / (9 * np.asarray(freedom))
+    return freedom * (1 - variance + normal * np.sqrt(variance)) ** 3

@@ -1,0 +1,252 @@
+"""A variable's best parents by stepwise regression, from the correlations alone.
+
+Each response of the variable is regressed on its earlier ones and on whichever features of the
+candidates pay for themselves. So each link chooses for itself between a line, a bend, a product
+and more scores of a category. With lines alone, the cost is a Gaussian BIC.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from core.compiled import kernel
+from core.design import Moments
+
+LEAST_GAIN = 1e-6
+"""A step must gain this much, so that rounding can't make equivalent graphs take turns."""
+LEAST_NEW = 1e-5
+"""A feature is no use if the regressors leave less than this share of its variance."""
+MOST_REGRESSORS = 150
+LEAST_OBSERVED = 0.02
+
+
+class Regressions(NamedTuple):
+    """The score, and one thread's scratch space for it."""
+
+    correlation: np.ndarray
+    starts: np.ndarray
+    made_of: np.ndarray
+    rows: float
+    coefficient_price: np.ndarray
+    """[child, feature]"""
+    link_price: np.ndarray
+    """[child, parent]: paid once, however many coefficients the link has."""
+    regressors: np.ndarray
+    loadings: np.ndarray
+    """[k, feature]: its covariance with the k-th regressor, once those are made orthonormal."""
+    inverse: np.ndarray
+    """[k, j]: the weight of regressor j in the k-th orthonormal one."""
+    variances: np.ndarray
+    """[feature]: what the regressors leave of its variance."""
+    covariances: np.ndarray
+    """[feature]: what they leave of its covariance with the response."""
+    uses: np.ndarray
+    """[variable]: how many of the child's coefficients involve it."""
+    work: np.ndarray
+    """One number: about how many operations have been spent."""
+
+
+import os
+BEND=float(os.environ.get("BEND",4)); COEF=float(os.environ.get("COEF",0.7)); PROD=float(os.environ.get("PROD",4))
+def regressions(moments: Moments, penalty: float) -> Regressions:
+    """A link of one coefficient costs `penalty`, on the scale of twice the log-likelihood.
+
+    Where only a share of a pair was observed, chance gains are larger by its inverse, and so is
+    every price.
+    """
+    starts, made_of = moments.layout
+    size, width = len(moments.names), len(made_of)
+    coefficient = min(penalty, COEF * math.log(moments.rows))
+    prices = np.full(width, float(coefficient))
+    prices[starts[-1] :] += BEND
+    prices[made_of[:,0]!=made_of[:,1]] += PROD - BEND
+    observed = moments.observed
+    most = max(int(np.diff(starts).max()), min(width, moments.rows // 3, MOST_REGRESSORS))
+    return Regressions(
+        moments.correlation,
+        starts,
+        made_of,
+        float(moments.rows),
+        np.ascontiguousarray(prices / observed[:, made_of].min(axis=2)),
+        (penalty - coefficient) / observed,
+        np.zeros(most, np.int64),
+        np.zeros((most, width)),
+        np.zeros((most, most)),
+        np.zeros(width),
+        np.zeros(width),
+        np.zeros(size, np.int64),
+        np.zeros(1),
+    )
+
+
+@kernel
+def choose_parents(
+    score: Regressions,
+    node: int,
+    candidates: np.ndarray,
+    required: np.ndarray,
+    parents: np.ndarray,
+    wanted: np.ndarray,
+) -> float:
+    """Improve `parents` among the candidates, and return the cost.
+
+    `wanted` is set for the variables that would be taken if they too were candidates.
+    """
+    starts, uses = score.starts, score.uses
+    for other in range(len(uses)):
+        uses[other], wanted[other] = required[other], False
+    cost = 0.0
+    for response in range(starts[node], starts[node + 1]):
+        own = size = response - starts[node]
+        for k in range(own):
+            score.regressors[k] = starts[node] + k
+        for other in range(len(uses) if own == 0 else 0):
+            if parents[other] and candidates[other] and size < len(score.regressors):
+                score.regressors[size] = starts[other]
+                uses[other] += 1
+                size += 1
+        cost += _stepwise(score, node, response, own, size, candidates, wanted)
+    for other in range(len(uses)):
+        parents[other] = uses[other] > 0
+        if parents[other]:
+            cost += score.link_price[node, other]
+    return cost
+
+
+@kernel
+def _stepwise(
+    score: Regressions,
+    node: int,
+    response: int,
+    own: int,
+    size: int,
+    candidates: np.ndarray,
+    wanted: np.ndarray,
+) -> float:
+    """Add and drop regressors, from the first `size` and keeping the first `own`, while it pays."""
+    regressors = score.regressors
+    _orthonormalise(score, response, 0, size)
+    while True:
+        best = _best_addition(score, node, response, candidates, wanted)
+        if best >= 0 and size < len(regressors):
+            regressors[size] = best
+            _count(score, best, 1)
+            _append(score, response, size)
+            size += 1
+            continue
+        worst = _best_removal(score, node, response, own, size)
+        if worst < 0:
+            break
+        _count(score, regressors[worst], -1)
+        size -= 1
+        for k in range(worst, size):
+            regressors[k] = regressors[k + 1]
+        _orthonormalise(score, response, worst, size)
+
+    cost = score.rows * math.log(score.variances[response])
+    for k in range(own, size):
+        cost += score.coefficient_price[node, regressors[k]]
+    return cost
+
+
+@kernel
+def _best_addition(
+    score: Regressions, node: int, response: int, candidates: np.ndarray, wanted: np.ndarray
+) -> int:
+    """The feature that gains most, or -1. Marks as `wanted` those that gain but can't be had."""
+    variances, covariances = score.variances, score.covariances
+    rest, best, most = variances[response], -1, LEAST_GAIN
+    for feature in range(len(variances)):
+        # n x / (1 - x) bounds -n log(1 - x), and rules out most features without a logarithm.
+        tie, price = covariances[feature] ** 2, score.coefficient_price[node, feature]
+        if (score.rows + price) * tie <= price * rest * variances[feature]:
+            continue
+        a, b = score.made_of[feature, 0], score.made_of[feature, 1]
+        if a == node or b == node or variances[feature] < LEAST_NEW:
+            continue
+        explained = min(tie / (variances[feature] * rest), 1 - 1e-12)
+        gain = -score.rows * math.log1p(-explained) - _price(score, node, feature, 0)
+        if not (candidates[a] and candidates[b]):
+            if gain > LEAST_GAIN:
+                wanted[a] = wanted[b] = True
+        elif gain > most:
+            best, most = feature, gain
+    score.work[0] += 8 * len(variances)
+    return best
+
+
+@kernel
+def _best_removal(score: Regressions, node: int, response: int, own: int, size: int) -> int:
+    """The position of the regressor that is least worth its price, or -1 if all are worth it."""
+    worst, most = -1, 0.0
+    for j in range(own, size):
+        slope = spread = 0.0
+        for k in range(j, size):
+            slope += score.inverse[k, j] * score.loadings[k, response]
+            spread += score.inverse[k, j] ** 2
+        explained = slope**2 / (spread * score.variances[response])
+        gain = _price(score, node, score.regressors[j], 1) - score.rows * math.log1p(explained)
+        if gain > most:
+            worst, most = j, gain
+    return worst
+
+
+@kernel
+def _price(score: Regressions, node: int, feature: int, uses: int) -> float:
+    """Of a coefficient, with that of each link that has just so many `uses`."""
+    a, b = score.made_of[feature, 0], score.made_of[feature, 1]
+    price = score.coefficient_price[node, feature]
+    if score.uses[a] == uses:
+        price += score.link_price[node, a]
+    if b != a and score.uses[b] == uses:
+        price += score.link_price[node, b]
+    return price
+
+
+@kernel
+def _count(score: Regressions, feature: int, change: int) -> None:
+    a, b = score.made_of[feature, 0], score.made_of[feature, 1]
+    score.uses[a] += change
+    if b != a:
+        score.uses[b] += change
+
+
+@kernel
+def _orthonormalise(score: Regressions, response: int, kept: int, size: int) -> None:
+    """Take in the first `size` regressors, of which the first `kept` are as they were."""
+    for feature in range(len(score.variances)):
+        score.variances[feature] = 1
+        score.covariances[feature] = score.correlation[response, feature]
+    for k in range(kept):
+        _take_out(score, response, k)
+    for k in range(kept, size):
+        _append(score, response, k)
+
+
+@kernel
+def _append(score: Regressions, response: int, k: int) -> None:
+    """One step of Gram-Schmidt, on all the features at once."""
+    new, row, weights = score.regressors[k], score.loadings[k], score.inverse[k]
+    scale = 1 / math.sqrt(score.variances[new])
+    source = score.correlation[new]
+    for feature in range(len(row)):
+        row[feature] = scale * source[feature]
+    weights[:k], weights[k] = 0, scale
+    for j in range(k):
+        earlier, slope = score.loadings[j], scale * score.loadings[j, new]
+        for feature in range(len(row)):
+            row[feature] -= slope * earlier[feature]
+        for i in range(j + 1):
+            weights[i] -= slope * score.inverse[j, i]
+    _take_out(score, response, k)
+    score.work[0] += (k + 3) * (len(row) + k)
+
+
+@kernel
+def _take_out(score: Regressions, response: int, k: int) -> None:
+    row, variances, covariances = score.loadings[k], score.variances, score.covariances
+    along = row[response]
+    for feature in range(len(row)):
+        variances[feature] -= row[feature] * row[feature]
+        covariances[feature] -= along * row[feature]
