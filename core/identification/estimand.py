@@ -1,6 +1,22 @@
 """What identification returns and estimation takes: the effect in terms of what was measured."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Basis(StrEnum):
+    """Why an adjustment set was picked."""
+
+    PARENTS = "parents"
+    """The direct causes of X, which is the paper's set."""
+    OPTIMAL = "optimal"
+    """The set nearest to Y, which gives the least variance."""
+    RANDOMISED = "randomised"
+    """X was set by chance, so the empty set will do."""
+    EARLIER = "earlier"
+    """They came before X, so they are safe whatever the links are."""
+    OWN = "own"
+    """The caller's choice."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +29,23 @@ class BackDoor:
     """Compare rows that differ in X and are alike in `adjust`."""
 
     adjust: tuple[str, ...] = ()
+    basis: Basis = Basis.OWN
 
 
-Estimand = NoEffect | BackDoor
+@dataclass(frozen=True)
+class Instrument:
+    """Among rows alike in `given`, see how far Y follows the part of X that `node` moves."""
+
+    node: str
+    given: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FrontDoor:
+    """Among rows alike in `given`, chain X's effect on the mediators with theirs on Y."""
+
+    mediators: tuple[str, ...]
+    given: tuple[str, ...] = ()
+
+
+Estimand = NoEffect | BackDoor | Instrument | FrontDoor

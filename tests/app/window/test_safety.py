@@ -6,14 +6,16 @@ import sys
 from pathlib import Path
 
 from app.study import file
-from benchmarks.harness import ROOT
+from tests.app.window.driver import wait_until
+from tests.notation import ROOT
 
 
 def test_cancelled_work_is_not_shown_as_current_and_can_start_again(user, coffee):
     window = user.window
     user.tab(window.tabs, "Effect")
     window.card.answers[1].click()
-    window.results.analysis.cancel()
+    wait_until(lambda: window.results.interview.fresh and window.results.fits.busy)
+    window.results.fits.cancel()
     user.wait()
     assert "cancelled" in window.effect.summary.text() and not window.effect.plot.isVisible()
     user.click(window.effect.resume)
@@ -46,7 +48,7 @@ def test_errors_are_readable_and_leave_the_study_as_it_was(user, tmp_path):
     (tmp_path / "bad.whichway").write_text("not a zip")
     user.open(tmp_path / "bad.whichway")
     assert "damaged" in user.window.message.text.text()
-    user.window.results.analysis.run(int, "no number")
+    user.window.results.fits.run(int, "no number")
     user.wait()
     assert "Something went wrong" in user.window.message.text.text() and user.study is before
 
@@ -54,7 +56,7 @@ def test_errors_are_readable_and_leave_the_study_as_it_was(user, tmp_path):
 def test_a_result_for_a_study_that_has_since_changed_is_dropped(user):
     window = user.window
     window.card.answers[1].click()
-    window.session.history.undo()
+    window.session.undo()
     user.wait()
     assert (
         not window.results.interview.value.verdict.identified
@@ -96,7 +98,7 @@ def test_every_answer_is_recovered_after_a_kill_and_closing_asks_first(fresh, tm
     user.wait()
     assert (
         user.log == ["coffee -> sleep", "coffee -> workload"]
-        and "lowers Alertness" in window.effect.summary.text()
+        and "changes Alertness by between" in window.effect.summary.text()
     )
 
     user.will_fill(lambda dialog: user.button("Cancel", dialog).click())

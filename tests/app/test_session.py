@@ -1,0 +1,91 @@
+"""Whole interviews through a session and its workers, with no window."""
+
+import queue
+import subprocess
+import sys
+
+import pytest
+
+from app.methods import deterministic
+from app.session.conversation import Conversation
+from app.session.process import Fault
+from app.session.prompt import replies
+from app.session.results import Results, View
+from app.session.session import Session
+from app.session.tasks import Task
+from core.interview.questions import Kind
+
+
+class Front:
+    """The least that a front needs: a loop."""
+
+    def __init__(self, folder):
+        self.calls = queue.SimpleQueue()
+        self.session = Session(folder)
+        self.results = Results(self.session, self.calls.put, lambda title: (80, 40))
+        self.conversation = Conversation(self.results)
+
+    def wait(self, *tasks):
+        results = self.results
+        tasks = tasks or [task for task in results.tasks if task is not results.stability]
+        while not self.calls.empty() or any(task.busy for task in tasks):
+            self.calls.get(timeout=240)()
+        return self.conversation.prompt()
+
+    def press(self, key):
+        self.conversation.reply(replies(self.conversation.prompt().question, str)[key - 1])
+        return self.wait()
+
+
+@pytest.fixture(scope="module")
+def front(tmp_path_factory):
+    yield (front := Front(tmp_path_factory.mktemp("session")))
+    front.results.close()
+    front.session.close()
+
+
+def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee):
+    front.session.open(coffee)
+    prompt, asked = front.wait(), []
+    while prompt.question:
+        study = deterministic.with_graph(front.session.study)
+        assert prompt.question == deterministic.interview(study).questions[0]
+        asked.append((prompt.question.kind, *prompt.pair))
+        prompt = front.press(2)
+    assert asked == [
+        (Kind.LINK, "coffee", "sleep"),
+        *((Kind.ORDER, v, "coffee") for v in ("alertness", "mistakes")),
+    ]
+    assert prompt.title == "The effect is settled." and front.session.study.graph_is_current
+    alone = deterministic.finding(front.session.study)
+    assert front.results.finding.effect.interval == pytest.approx(alone.effect.interval)
+
+    front.session.undo()
+    front.session.undo()
+    assert front.wait().question.kind is Kind.ORDER
+    assert front.press(1).title == "The effect is settled: it is zero."
+
+
+def test_a_bayesian_interview(front, coffee):
+    front.session.open(coffee)
+    front.results.show(View.BAYESIAN)
+    ends, before = front.wait().pair, front.results.posterior.value
+    assert front.press(1).pair != ends
+    assert front.results.posterior.value.chances(*ends)[1] > before.chances(*ends)[1]
+
+
+def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):
+    task = Task(front.results.filing, lambda: None)
+    task.run(lambda progress: None)
+    front.wait(task)
+    assert isinstance(task.error, Fault)
+    task.run(deterministic.screening, coffee)
+    front.wait(task)
+    assert task.value.reading == deterministic.screening(coffee).reading
+
+
+def test_a_session_loads_no_heavy_library():
+    code = "import sys, app.session.conversation; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "app.session.results" in loaded
+    assert not {"PySide6", "torch", "numba", "pandas", "sklearn"} & set(loaded.split())
