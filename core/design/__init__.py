@@ -2,7 +2,10 @@
 
 from core.design.covariance import correlation
 from core.design.encoding import completed
-from core.design.moments import Moments
+from core.design.features import Layout
+from core.design.moments import Moments, Preparation
 from core.design.redundancy import Redundancy, redundancies
 
-__all__ = ["Moments", "Redundancy", "completed", "correlation", "redundancies"]
+__all__ = [
+    "Layout", "Moments", "Preparation", "Redundancy", "completed", "correlation", "redundancies",
+]  # fmt: skip

@@ -23,12 +23,20 @@ def encode_all(columns: Sequence[Column]) -> tuple[list[np.ndarray], np.ndarray]
     return [feature for block in blocks for feature in block], owner
 
 
-def completed(columns: Sequence[Column], rng: np.random.Generator) -> list[np.ndarray]:
+def completed(columns: Sequence[Column], rng: np.random.Generator | None) -> list[np.ndarray]:
     """For each column, its features as [row, feature], with each gap drawn given its row.
 
     The draws are normal, even for indicators. They keep the covariances right, which is all that a
-    linear regression needs.
+    linear regression needs. Without `rng`, a gap gets its expected value.
     """
     features, owner = encode_all(columns)
     values = impute(features, rng)
     return [values[:, owner == position] for position in range(len(columns))]
+
+
+def filled_codes(columns: Sequence[Column], rng: np.random.Generator | None = None) -> np.ndarray:
+    """[column, row]: the levels of categories, with a gap at its likeliest level or a drawn one."""
+    if not any(column.missing for column in columns):
+        return np.array([column.codes() for column in columns], np.uint8)
+    blocks = completed(columns, rng)
+    return np.array([np.c_[1 - b.sum(axis=1), b].argmax(axis=1) for b in blocks], np.uint8)

@@ -33,6 +33,21 @@ class Layout(NamedTuple):
         made_of = np.array([*responses, *extras], np.int64).reshape(-1, 2)
         return cls(np.cumsum([0, *widths]), made_of)
 
+    @property
+    def widths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def responses(self) -> int:
+        return int(self.starts[-1])
+
+    def ties(self, correlation: np.ndarray) -> np.ndarray:
+        """[a, b]: the sum of the squared correlations between two variables' responses."""
+        firsts, squares = self.starts[:-1], correlation[: self.responses, : self.responses] ** 2
+        ties = np.add.reduceat(np.add.reduceat(squares, firsts), firsts, axis=1)
+        np.fill_diagonal(ties, 0)
+        return ties
+
 
 @dataclass(frozen=True, eq=False)
 class Design:

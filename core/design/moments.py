@@ -1,20 +1,41 @@
 """The one account of a table that discovery, stability and the sampler all read."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from core.design.covariance import correlation, fit_normal, observed_shares
+from core.design.encoding import filled_codes
 from core.design.features import Design, Layout, adapted_design
-from core.design.redundancy import Redundancy, redundant_among
+from core.design.redundancy import Redundancy, redundancies
+from core.design.screening import screened_rows, skewness
 from core.design.transforms import choose_transforms
 from core.errors import InputError
-from core.tables import Column, Table, Transform
+from core.tables import Column, Kind, Table, Transform
 
 RIDGE = 1e-7
 """Keeps every regression defined where some features determine another."""
+STRONG_TIE = 0.3
+"""Categories are counted if their closest partners explain so much of them, on average. Where
+links are fainter they nearly add up, and a regression finds them with far fewer parameters."""
+MOST_COUNTED_GAPS = 0.1
+"""Counting needs each gap filled with one level, which is harmless only while they are few."""
+MOST_COUNTED_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was done to a table that its owner should know."""
+
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    gaps: tuple[str, ...] = ()
+    """The columns that have some, worst first."""
+    incomplete_rows: int = 0
+    counted_rows: int | None = None
+    """Where a long table of categories was thinned: how many rows were kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,37 +49,84 @@ class Moments:
     """[feature, feature]"""
     observed: np.ndarray
     """[variable, variable]: the share of a full table's information on the pair that was seen."""
-    transforms: dict[str, Transform]
-    redundant: tuple[Redundancy, ...]
+    skewness: np.ndarray
+    """[feature]"""
+    codes: np.ndarray | None = None
+    """[variable, row]: the levels, if the table is of categories that are better counted."""
+    preparation: Preparation = field(default_factory=Preparation)
+    redundant: tuple[Redundancy, ...] = ()
 
     @classmethod
     def of(cls, table: Table, spare: Collection[str] = ()) -> Self:
         """Of the columns in use, less the redundant ones that are not in `spare`."""
-        redundant = redundant_among(table.used, spare)
+        redundant = redundancies(table, spare)
         aside = {each.name for each in redundant}
         # By name, so that the order of the columns can't matter.
-        names = sorted(column.name for column in table.used if column.name not in aside)
-        return replace(cls.of_columns([table[name] for name in names]), redundant=redundant)
+        columns = [table[name] for name in sorted({c.name for c in table.used} - aside)]
+        moments = replace(cls.of_columns(columns), redundant=redundant)
+        if not _better_counted(columns, moments):
+            return moments
+        codes = filled_codes(columns)[:, :: math.ceil(table.rows / MOST_COUNTED_ROWS)]
+        counted_rows = codes.shape[1] if codes.shape[1] < table.rows else None
+        preparation = replace(moments.preparation, counted_rows=counted_rows)
+        return replace(moments, codes=np.ascontiguousarray(codes), preparation=preparation)
 
     @classmethod
     def of_columns(cls, columns: Sequence[Column]) -> Self:
-        rows = len(columns[0].values)
-        if rows < len(columns) + 3:
-            raise InputError(
-                f"There are {rows} rows, which is too few for {len(columns)} variables. "
-                "Leave some columns out."
-            )
-        transforms = choose_transforms(columns)
+        require_enough(columns)
+        rows, transforms = len(columns[0].values), choose_transforms(columns)
         design = adapted_design(columns, transforms)
         return cls(
             tuple(column.name for column in columns),
             rows,
             design.layout,
             _regularised(fit_normal(design.features).covariance),
-            observed_shares([design.features[first] for first in design.layout.starts[:-1]]),
-            transforms,
-            (),
+            pair_shares(design),
+            np.array([skewness(feature[screened_rows(rows)]) for feature in design.features]),
+            preparation=preparation_of(columns, transforms),
         )
+
+    def resampler(self, table: Table) -> Callable[[np.random.Generator], Self]:
+        """A function that gives the moments of a bootstrap resample of the same table."""
+        if (codes := self.codes) is not None:
+            return lambda rng: replace(self, codes=rng.choice(codes, codes.shape[1], axis=1))
+        columns = [table[name] for name in self.names]
+        features = adapted_design(columns, self.preparation.transforms).features
+        whole = fit_normal(features)
+
+        def resample(rng: np.random.Generator) -> Self:
+            # Smooth weights never drop a row, so a rare level can't vanish and leave a constant.
+            fit = fit_normal(features, rng.exponential(size=self.rows), whole)
+            return replace(self, correlation=_regularised(fit.covariance))
+
+        return resample
+
+
+def require_enough(columns: Sequence[Column]) -> None:
+    if not columns:
+        raise InputError("No column varies, so there is nothing to learn from.")
+    if (rows := len(columns[0].values)) < len(columns) + 3:
+        raise InputError(
+            f"There are {rows} rows, which is too few for {len(columns)} variables. "
+            "Leave some columns out."
+        )
+
+
+def pair_shares(design: Design) -> np.ndarray:
+    return observed_shares([design.features[first] for first in design.layout.starts[:-1]])
+
+
+def preparation_of(columns: Sequence[Column], transforms: dict[str, Transform]) -> Preparation:
+    gappy = sorted((column for column in columns if column.missing), key=lambda c: -c.missing)
+    incomplete = np.any([np.isnan(column.values) for column in gappy], axis=0)
+    return Preparation(transforms, tuple(column.name for column in gappy), int(incomplete.sum()))
+
+
+def _better_counted(columns: Sequence[Column], moments: Moments) -> bool:
+    for column in columns:
+        if column.kind is Kind.CONTINUOUS or column.missing > MOST_COUNTED_GAPS * moments.rows:
+            return False
+    return bool(moments.layout.ties(moments.correlation).max(axis=1).mean() > STRONG_TIE)
 
 
 def _regularised(covariance: np.ndarray) -> np.ndarray:

@@ -29,20 +29,27 @@ def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy,
 
     Of each group, the one with the most gaps goes, or else the last. None in `spare` ever does.
     """
-    return redundant_among(table.used, spare)
-
-
-def redundant_among(columns: Sequence[Column], spare: Collection[str]) -> tuple[Redundancy, ...]:
+    columns = table.used
+    only_categories = all(column.kind is not Kind.CONTINUOUS for column in columns)
     ranked = sorted(columns, key=lambda column: (column.name not in spare, column.missing))
-    found = {column.name: () for column in ranked if _is_constant(column)}
-    screened, rows = _screened([column for column in ranked if column.name not in found])
-    sources: dict[str, tuple[str, ...]] = dict(found)
+    sources: dict[str, tuple[str, ...]] = {c.name: () for c in columns if _is_constant(c)}
+    screened, rows = _screened([column for column in ranked if column.name not in sources])
     for column, suspects in _dependencies(screened, rows):
+        if only_categories and _is_grouping(column, suspects, spare):
+            continue
         # A relation among the screened rows may be an accident of which rows those are.
         if _determine(suspects, column):
             sources[column.name] = tuple(c.name for c in columns if c in suspects)
     aside = (c.name for c in columns if c.name in sources and c.name not in spare)
     return tuple(Redundancy(name, sources[name]) for name in aside)
+
+
+def _is_grouping(column: Column, sources: list[Column], spare: Collection[str]) -> bool:
+    """Whether it merges the levels of one other category. Its links then say more than those of
+    its source, since they say which distinctions matter."""
+    if len(sources) != 1 or sources[0].name in spare:
+        return False
+    return len(column.distinct) < len(sources[0].distinct)
 
 
 def _determine(sources: list[Column], column: Column) -> bool:

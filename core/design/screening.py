@@ -44,3 +44,9 @@ def critical_value(tests: float, freedom: int | np.ndarray = 1) -> np.ndarray:
     normal = math.sqrt(2 * math.log(max(tests, 20))) - 0.2
     variance = 2 / (9 * np.asarray(freedom))
     return freedom * (1 - variance + normal * np.sqrt(variance)) ** 3
+
+
+def skewness(values: np.ndarray) -> float:
+    """Its size, whichever the side."""
+    seen = values[~np.isnan(values)]
+    return abs(float((standardised(seen) ** 3).mean())) if len(seen) else 0.0

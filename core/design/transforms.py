@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from core.design.covariance import correlation
-from core.design.screening import standardised
+from core.design.screening import skewness, standardised
 from core.errors import InputError
 from core.tables import Column, Kind, Transform
 
@@ -29,7 +29,7 @@ def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
     chosen = {c.name: c.transform for c in numbers if c.transform not in left_alone}
 
     samples = {c.name: c.values[:: 1 + len(c.values) // SAMPLED_ROWS] for c in columns}
-    skews = {c.name: _skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
+    skews = {c.name: skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
     skewed = {name: normal_scores(samples[name]) for name, skew in skews.items() if skew > SKEWED}
     # The choice is for the whole table: to reshape one of two related columns bends their relation.
     if skewed and (
@@ -60,8 +60,3 @@ def _looseness(samples: dict[str, np.ndarray]) -> float:
     values = standardised(np.array(list(samples.values())))
     ridge = 1e-6 * np.eye(len(values))  # Some columns may determine another.
     return float(np.linalg.slogdet(correlation(values @ values.T) + ridge)[1])
-
-
-def _skewness(values: np.ndarray) -> float:
-    scores = standardised(values[~np.isnan(values)])
-    return abs(float(scores @ (scores * scores))) / max(1, len(scores))

@@ -13,11 +13,11 @@ from causallearn.search.ScoreBased.GES import ges
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
 from core.design.covariance import impute
-from core.design.encoding import completed
+from core.design.encoding import filled_codes
 from core.design.transforms import choose_transforms, transformed
 from core.graph import Graph, Mark
 from core.knowledge.constraints import Knowledge
-from core.tables import Column, Kind
+from core.tables import Column, Kind, Transform
 
 _BINS = 4
 _TAIL, _HEAD = -1, 1
@@ -56,25 +56,20 @@ def from_matrix(ends: np.ndarray, names: tuple[str, ...]) -> Graph:
 def _numbers(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
     """causal-learn's searches take no gaps, so each is filled by a draw given its row."""
     transforms = choose_transforms(columns)
-    return impute(
-        [
-            transformed(c.values, transforms[c.name]) if c.name in transforms else c.values
-            for c in columns
-        ],
-        rng,
-    )
+    features = [transformed(c.values, transforms.get(c.name, Transform.NONE)) for c in columns]
+    return impute(features, rng)
 
 
 def _levels(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
     """causal-learn has no test for mixed tables, so their numbers go into quartiles."""
-    levels = []
-    for column, block in zip(columns, completed(columns, rng), strict=True):
-        if column.kind is Kind.CONTINUOUS:
-            codes = np.searchsorted(np.quantile(block, np.arange(1, _BINS) / _BINS), block[:, 0])
-        else:
-            codes = np.column_stack([1 - block.sum(axis=1), block]).argmax(axis=1)
-        levels.append(np.unique(codes, return_inverse=True)[1])
-    return np.array(levels).T
+    categories = [_quartiles(c) if c.kind is Kind.CONTINUOUS else c for c in columns]
+    return filled_codes(categories, rng).T.astype(int)
+
+
+def _quartiles(column: Column) -> Column:
+    cuts = np.nanquantile(column.values, np.arange(1, _BINS) / _BINS)
+    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(cuts, column.values))
+    return Column(column.name, codes, Kind.CATEGORICAL)
 
 
 def _background(knowledge: Knowledge, names: tuple[str, ...]) -> BackgroundKnowledge | None:

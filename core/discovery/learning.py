@@ -1,22 +1,26 @@
 """One entry to every method, which guarantees a valid graph whatever the method returns."""
 
-import math
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 
-from core.design import Moments, Redundancy
-from core.errors import InputError, listed
-from core.graph import Graph, Mark
+from core.design import Moments, Preparation, Redundancy
+from core.discovery.factors import hidden_factors
+from core.errors import InputError
+from core.graph import Edge, Graph, Mark, Pair, pair
 from core.graph.equivalence import cpdag, extend, without_cycles
-from core.knowledge.answers import Relation
 from core.knowledge.constraints import Knowledge
 from core.progress import Progress, silent
-from core.tables import Kind, Table
+from core.tables import Table
 
 MOST_COLUMNS = 500
+RESUMED_EFFORT = 0.1
+"""Of a full search, when starting from an earlier graph."""
+PREVIEW_FROM = 40
+"""With so many variables the search is long enough that a first graph is worth showing."""
 
 
 class Method(StrEnum):
@@ -28,12 +32,26 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
+class Remarks:
+    """What a reader of a learned graph should know."""
+
+    preparation: Preparation = field(default_factory=Preparation)
+    nonlinear: tuple[Pair, ...] = ()
+    """The links that rest on a bend, a step or an interaction."""
+    factors: int = 0
+    """So many hidden factors explain the table better than the graph does."""
+    repaired: tuple[Edge, ...] = ()
+    """The edges that a method returned and no equivalence class could keep."""
+
+
+@dataclass(frozen=True)
 class Discovery:
     graph: Graph
     """A CPDAG. `orient` adds what the knowledge says of its open edges."""
-    notes: tuple[str, ...] = ()
     redundant: tuple[Redundancy, ...] = ()
-    """The columns that were set aside. They are nodes of the graph, with no edges."""
+    """The columns that were set aside. They are still nodes of the graph."""
+    remarks: Remarks = field(default_factory=Remarks)
+    final: bool = True
 
 
 def discover(
@@ -43,71 +61,96 @@ def discover(
     seed: int = 0,
     progress: Progress = silent,
     spare: Collection[str] = (),
-    *,
-    moments: Moments | None = None,
     earlier: Graph | None = None,
 ) -> Discovery:
-    """Learn a graph. Redundant columns are set aside, except for those in `spare`.
-
-    To learn again quickly under new knowledge, pass `Moments.of(table, spare)` and the last graph.
-    """
+    """Learn a graph. Redundant columns are set aside, except for those in `spare`."""
     progress("Preparing the table", 0)
-    require_learnable(table)
-    moments = moments or Moments.of(table, spare)
-    if method in (Method.AUTO, Method.FLOP):
-        patience = 2 if earlier else min(80, max(8, 3000 // len(moments.names)))
-        rng = np.random.default_rng(seed)
-        found = search(table, moments, knowledge, rng, patience, progress, earlier)
-    else:
-        from core.discovery import causal_learn
-
-        progress(f"Running {method.upper()}", 0)
-        found = causal_learn.run(method, [table[name] for name in moments.names], knowledge, seed)
-
-    # PC can return cycles, or marks that no DAG has.
-    skeleton = Graph.of(((a, Mark.UNDIRECTED, b) for a, _, b in found.edges), moments.names)
-    dag = extend(without_cycles(skeleton, found.marked(Mark.DIRECTED)))[0]
-    graph = Graph.of(cpdag(dag).edges, (column.name for column in table.used))
-    notes = moments.notes
-    if found != dag and (repaired := sorted(set(found.edges) - set(graph.edges))):
-        notes += (
-            f"{method.upper()} gave no valid equivalence class. Repaired: {listed(repaired, 99)}.",
-        )
-    return Discovery(graph, notes, moments.redundant)
+    moments = moments_of(table, knowledge, spare)
+    found = refinements(table, moments, knowledge, method, seed, progress, spare, earlier)
+    return deque(found, maxlen=1).pop()
 
 
-def require_learnable(table: Table) -> None:
+def moments_of(table: Table, knowledge: Knowledge, spare: Collection[str] = ()) -> Moments:
+    """Randomised columns may determine each other by design, and are never set aside."""
     if not 2 <= len(table.used) <= MOST_COLUMNS:
         raise InputError(
             f"Learning a graph takes 2 to {MOST_COLUMNS} variables, and {len(table.used)} "
             "are in use."
         )
+    return Moments.of(table, {*spare, *knowledge.randomised})
 
 
-def search(
+def refinements(
     table: Table,
     moments: Moments,
     knowledge: Knowledge,
-    rng: np.random.Generator,
-    patience: int,
+    method: Method = Method.AUTO,
+    seed: int = 0,
     progress: Progress = silent,
+    spare: Collection[str] = (),
     earlier: Graph | None = None,
-) -> Graph:
-    """The best DAG that the knowledge allows."""
-    from core.discovery.order_search import best_dag
+) -> Iterator[Discovery]:
+    """The final graph, after a first one at once if the table is wide.
 
-    permitted = knowledge.table(moments.names)
-    allowed = permitted[..., Relation.FORWARD]
-    # FLOP's authors double the BIC penalty. Indicators already pay once for each pair of levels.
-    discrete = all(column.kind is not Kind.CONTINUOUS for column in table.used)
-    order = None
-    if earlier:
-        dag = extend(earlier)[0]
-        depth = {name: dag.ancestors(name).bit_count() for name in dag.nodes}
-        order = sorted(range(len(allowed)), key=lambda v: depth.get(moments.names[v], 0))
-    return best_dag(
-        moments.names, moments.correlation, moments.owner, moments.rows,
-        allowed & (moments.observed > 0.01), allowed & ~permitted[..., Relation.NONE], rng,
-        patience=patience, penalty=(1 if discrete else 2) * math.log(moments.rows),
-        progress=progress, precedence=knowledge.precedence(moments.names), start=order,
-    )  # fmt: skip
+    To learn again quickly under new knowledge, pass the same `moments` and the `earlier` graph.
+    """
+
+    def result(dag: Graph, remarks: Remarks, *, final: bool = True) -> Discovery:
+        edges = cpdag(with_copies(dag, moments, knowledge, spare)).edges
+        graph = Graph.of(edges, (column.name for column in table.used))
+        return Discovery(graph, moments.redundant, remarks, final)
+
+    if method not in (Method.AUTO, Method.FLOP):
+        from core.discovery import causal_learn
+
+        progress(f"Running {method.upper()}", 0)
+        found = causal_learn.run(method, [table[name] for name in moments.names], knowledge, seed)
+        dag, repaired = _repaired(found)
+        yield result(dag, Remarks(moments.preparation, repaired=repaired))
+        return
+
+    from core.discovery.search import constraints_of, search
+
+    constraints, rng = constraints_of(moments, knowledge), np.random.default_rng(seed)
+    stages = search(moments, constraints, rng, RESUMED_EFFORT if earlier else 1, earlier)
+    stage = next(stages)
+    if len(moments.names) >= PREVIEW_FROM and not earlier:
+        yield result(stage.dag.graph(moments.names), Remarks(moments.preparation), final=False)
+    for stage in stages:
+        progress("Searching causal orders", stage.done)
+    yield result(stage.dag.graph(moments.names), _remarks(moments, stage.dag.parents))
+
+
+def with_copies(
+    dag: Graph, moments: Moments, knowledge: Knowledge, spare: Collection[str]
+) -> Graph:
+    """A column that was set aside for following from one other hangs from that one.
+
+    A copy of the cause or of the outcome stays apart, so that it can't be taken for a confounder.
+    """
+    arrows = [
+        Edge(source, Mark.DIRECTED, each.name)
+        for each in moments.redundant
+        for source in each.sources
+        if len(each.sources) == 1
+        and source not in spare
+        and all(knowledge.allows(cause, each.name) for cause in dag.names(dag.ancestors(source)))
+    ]
+    return Graph.of([*dag.edges, *arrows], dag.nodes)
+
+
+def _repaired(found: Graph) -> tuple[Graph, tuple[Edge, ...]]:
+    """A DAG, and the edges that it had to change. PC can return cycles, or marks no DAG has."""
+    skeleton = Graph.of(((a, Mark.UNDIRECTED, b) for a, _, b in found.edges), found.nodes)
+    dag = extend(without_cycles(skeleton, found.marked(Mark.DIRECTED)))[0]
+    return dag, () if found == dag else tuple(sorted(set(found.edges) - set(cpdag(dag).edges)))
+
+
+def _remarks(moments: Moments, parents: np.ndarray) -> Remarks:
+    from core.discovery.search import nonlinear_terms
+
+    names, links = moments.names, set()
+    if moments.codes is None:
+        for child, feature in np.argwhere(nonlinear_terms(moments, parents)):
+            links |= {pair(names[child], names[v]) for v in moments.layout.made_of[feature]}
+    return Remarks(moments.preparation, tuple(sorted(links)), hidden_factors(moments, parents))

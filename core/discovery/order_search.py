@@ -16,6 +16,7 @@ from core.compiled import kernel
 from core.discovery import contingency, regression
 from core.discovery.contingency import Contingencies
 from core.discovery.regression import LEAST_GAIN, Regressions
+from core.graph import Graph, Mark
 
 Score = Regressions | Contingencies
 
@@ -40,6 +41,10 @@ class Dag(NamedTuple):
     @property
     def cost(self) -> float:
         return float(self.costs.sum())
+
+    def graph(self, names: Sequence[str]) -> Graph:
+        arrows = ((names[a], Mark.DIRECTED, names[b]) for b, a in np.argwhere(self.parents))
+        return Graph.of(arrows, names)
 
 
 class _Search(NamedTuple):

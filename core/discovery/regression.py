@@ -12,13 +12,13 @@ import numpy as np
 
 from core.compiled import kernel
 from core.design import Moments
+from core.discovery.penalties import coefficient_prices
 
 LEAST_GAIN = 1e-6
 """A step must gain this much, so that rounding can't make equivalent graphs take turns."""
 LEAST_NEW = 1e-5
 """A feature is no use if the regressors leave less than this share of its variance."""
 MOST_REGRESSORS = 150
-LEAST_OBSERVED = 0.02
 
 
 class Regressions(NamedTuple):
@@ -28,10 +28,8 @@ class Regressions(NamedTuple):
     starts: np.ndarray
     made_of: np.ndarray
     rows: float
-    coefficient_price: np.ndarray
-    """[child, feature]"""
-    link_price: np.ndarray
-    """[child, parent]: paid once, however many coefficients the link has."""
+    prices: np.ndarray
+    """[response, feature]: of that coefficient."""
     regressors: np.ndarray
     loadings: np.ndarray
     """[k, feature]: its covariance with the k-th regressor, once those are made orthonormal."""
@@ -41,41 +39,27 @@ class Regressions(NamedTuple):
     """[feature]: what the regressors leave of its variance."""
     covariances: np.ndarray
     """[feature]: what they leave of its covariance with the response."""
-    uses: np.ndarray
-    """[variable]: how many of the child's coefficients involve it."""
+    taken: np.ndarray
+    """[feature]: whether the last choice of parents uses it."""
     work: np.ndarray
     """One number: about how many operations have been spent."""
 
 
-import os
-BEND=float(os.environ.get("BEND",4)); COEF=float(os.environ.get("COEF",0.7)); PROD=float(os.environ.get("PROD",4))
 def regressions(moments: Moments, penalty: float) -> Regressions:
-    """A link of one coefficient costs `penalty`, on the scale of twice the log-likelihood.
-
-    Where only a share of a pair was observed, chance gains are larger by its inverse, and so is
-    every price.
-    """
-    starts, made_of = moments.layout
-    size, width = len(moments.names), len(made_of)
-    coefficient = min(penalty, COEF * math.log(moments.rows))
-    prices = np.full(width, float(coefficient))
-    prices[starts[-1] :] += BEND
-    prices[made_of[:,0]!=made_of[:,1]] += PROD - BEND
-    observed = moments.observed
-    most = max(int(np.diff(starts).max()), min(width, moments.rows // 3, MOST_REGRESSORS))
+    """A plain coefficient costs `penalty`, on the scale of twice the log-likelihood."""
+    width = len(moments.correlation)
+    most = max(moments.layout.widths.max(), min(width, moments.rows // 3, MOST_REGRESSORS))
     return Regressions(
         moments.correlation,
-        starts,
-        made_of,
+        *moments.layout,
         float(moments.rows),
-        np.ascontiguousarray(prices / observed[:, made_of].min(axis=2)),
-        (penalty - coefficient) / observed,
+        np.ascontiguousarray(coefficient_prices(moments, penalty)),
         np.zeros(most, np.int64),
         np.zeros((most, width)),
         np.zeros((most, most)),
         np.zeros(width),
         np.zeros(width),
-        np.zeros(size, np.int64),
+        np.zeros(width, bool),
         np.zeros(1),
     )
 
@@ -93,24 +77,28 @@ def choose_parents(
 
     `wanted` is set for the variables that would be taken if they too were candidates.
     """
-    starts, uses = score.starts, score.uses
-    for other in range(len(uses)):
-        uses[other], wanted[other] = required[other], False
+    first, regressors = score.starts[node], score.regressors
+    size = 0
+    for other in range(len(parents)):
+        if parents[other] and candidates[other] and size < len(regressors):
+            regressors[size] = score.starts[other]
+            size += 1
+        parents[other], wanted[other] = required[other], False
+
+    score.taken[:] = False
     cost = 0.0
-    for response in range(starts[node], starts[node + 1]):
-        own = size = response - starts[node]
-        for k in range(own):
-            score.regressors[k] = starts[node] + k
-        for other in range(len(uses) if own == 0 else 0):
-            if parents[other] and candidates[other] and size < len(score.regressors):
-                score.regressors[size] = starts[other]
-                uses[other] += 1
-                size += 1
-        cost += _stepwise(score, node, response, own, size, candidates, wanted)
-    for other in range(len(uses)):
-        parents[other] = uses[other] > 0
-        if parents[other]:
-            cost += score.link_price[node, other]
+    for own in range(score.starts[node + 1] - first):
+        response = first + own
+        if own:  # A later response starts afresh, from the variable's earlier ones.
+            size = own
+            for k in range(own):
+                regressors[k] = first + k
+        size = _stepwise(score, node, response, own, size, candidates, wanted)
+        cost += score.rows * math.log(score.variances[response])
+        for feature in regressors[own:size]:
+            cost += score.prices[response, feature]
+            score.taken[feature] = True
+            parents[score.made_of[feature, 0]] = parents[score.made_of[feature, 1]] = True
     return cost
 
 
@@ -123,31 +111,27 @@ def _stepwise(
     size: int,
     candidates: np.ndarray,
     wanted: np.ndarray,
-) -> float:
-    """Add and drop regressors, from the first `size` and keeping the first `own`, while it pays."""
+) -> int:
+    """Add and drop regressors while it pays, from the first `size` and keeping the first `own`.
+
+    Returns how many there are in the end.
+    """
     regressors = score.regressors
     _orthonormalise(score, response, 0, size)
     while True:
         best = _best_addition(score, node, response, candidates, wanted)
         if best >= 0 and size < len(regressors):
             regressors[size] = best
-            _count(score, best, 1)
             _append(score, response, size)
             size += 1
             continue
-        worst = _best_removal(score, node, response, own, size)
+        worst = _best_removal(score, response, own, size)
         if worst < 0:
-            break
-        _count(score, regressors[worst], -1)
+            return size
         size -= 1
         for k in range(worst, size):
             regressors[k] = regressors[k + 1]
         _orthonormalise(score, response, worst, size)
-
-    cost = score.rows * math.log(score.variances[response])
-    for k in range(own, size):
-        cost += score.coefficient_price[node, regressors[k]]
-    return cost
 
 
 @kernel
@@ -159,14 +143,14 @@ def _best_addition(
     rest, best, most = variances[response], -1, LEAST_GAIN
     for feature in range(len(variances)):
         # n x / (1 - x) bounds -n log(1 - x), and rules out most features without a logarithm.
-        tie, price = covariances[feature] ** 2, score.coefficient_price[node, feature]
+        tie, price = covariances[feature] ** 2, score.prices[response, feature]
         if (score.rows + price) * tie <= price * rest * variances[feature]:
             continue
         a, b = score.made_of[feature, 0], score.made_of[feature, 1]
         if a == node or b == node or variances[feature] < LEAST_NEW:
             continue
         explained = min(tie / (variances[feature] * rest), 1 - 1e-12)
-        gain = -score.rows * math.log1p(-explained) - _price(score, node, feature, 0)
+        gain = -score.rows * math.log1p(-explained) - price
         if not (candidates[a] and candidates[b]):
             if gain > LEAST_GAIN:
                 wanted[a] = wanted[b] = True
@@ -177,7 +161,7 @@ def _best_addition(
 
 
 @kernel
-def _best_removal(score: Regressions, node: int, response: int, own: int, size: int) -> int:
+def _best_removal(score: Regressions, response: int, own: int, size: int) -> int:
     """The position of the regressor that is least worth its price, or -1 if all are worth it."""
     worst, most = -1, 0.0
     for j in range(own, size):
@@ -186,30 +170,10 @@ def _best_removal(score: Regressions, node: int, response: int, own: int, size: 
             slope += score.inverse[k, j] * score.loadings[k, response]
             spread += score.inverse[k, j] ** 2
         explained = slope**2 / (spread * score.variances[response])
-        gain = _price(score, node, score.regressors[j], 1) - score.rows * math.log1p(explained)
+        gain = score.prices[response, score.regressors[j]] - score.rows * math.log1p(explained)
         if gain > most:
             worst, most = j, gain
     return worst
-
-
-@kernel
-def _price(score: Regressions, node: int, feature: int, uses: int) -> float:
-    """Of a coefficient, with that of each link that has just so many `uses`."""
-    a, b = score.made_of[feature, 0], score.made_of[feature, 1]
-    price = score.coefficient_price[node, feature]
-    if score.uses[a] == uses:
-        price += score.link_price[node, a]
-    if b != a and score.uses[b] == uses:
-        price += score.link_price[node, b]
-    return price
-
-
-@kernel
-def _count(score: Regressions, feature: int, change: int) -> None:
-    a, b = score.made_of[feature, 0], score.made_of[feature, 1]
-    score.uses[a] += change
-    if b != a:
-        score.uses[b] += change
 
 
 @kernel

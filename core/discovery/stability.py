@@ -1,16 +1,13 @@
-"""How often each edge survives resampling the rows, and which doubts bear on a query."""
+"""How often each edge survives resampling the rows."""
 
 import os
 from collections import Counter
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 
-from core.design import Moments, correlation
-from core.design.covariance import fit_normal
-from core.design.moments import design
-from core.discovery.learning import require_learnable, search
+from core.discovery.learning import moments_of, with_copies
 from core.graph import Edge, Graph
 from core.graph.equivalence import cpdag
 from core.knowledge.constraints import Knowledge
@@ -18,21 +15,29 @@ from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.tables import Table
 
+RESAMPLES, RESAMPLES_IF_LARGE = 100, 30
+EFFORT = 0.04
+"""Of a full search, for each resample."""
+
 
 def stability(
-    table: Table, knowledge: Knowledge, seed: int = 0, progress: Progress = silent
+    table: Table,
+    knowledge: Knowledge,
+    seed: int = 0,
+    progress: Progress = silent,
+    spare: Collection[str] = (),
 ) -> dict[Edge, float]:
     """For each edge ever found by the default search, the share of resamples that have it."""
-    require_learnable(table)
-    data, features = Moments.of(table), design(table.used, ())[1]
-    whole = fit_normal(features)
-    resamples = 100 if len(data.names) <= 30 and data.rows <= 100_000 else 30
+    from core.discovery.search import best_dag, constraints_of
+
+    moments = moments_of(table, knowledge, spare)
+    resample, constraints = moments.resampler(table), constraints_of(moments, knowledge)
+    is_large = len(moments.names) > 30 or moments.rows > 100_000
+    resamples = RESAMPLES_IF_LARGE if is_large else RESAMPLES
 
     def once(rng: np.random.Generator) -> Graph:
-        # Smooth weights never drop a row, so a rare category can't vanish from a resample.
-        fit = fit_normal(features, rng.exponential(size=data.rows), whole)
-        moments = replace(data, correlation=correlation(fit.covariance))
-        return orient(cpdag(search(table, moments, knowledge, rng, 3)), knowledge).graph
+        dag = best_dag(resample(rng), constraints, rng, EFFORT).graph(moments.names)
+        return orient(cpdag(with_copies(dag, moments, knowledge, spare)), knowledge).graph
 
     counts: Counter[Edge] = Counter()
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,0 +1,56 @@
+"""Whether a few hidden factors explain a table better than a dense graph does."""
+
+import math
+
+import numpy as np
+
+from core.design import Moments
+
+DENSE = 2
+"""Links a variable. A sparser graph is taken at its word."""
+MOST_FACTORS = 12
+STEPS = 25
+LEAST_UNIQUENESS = 0.005
+
+
+def hidden_factors(moments: Moments, parents: np.ndarray) -> int:
+    """The number of factors whose model has a better BIC than the DAG [child, parent], or 0."""
+    size, links = len(parents), int(parents.sum())
+    if links < DENSE * size:
+        return 0
+    firsts = moments.layout.starts[:-1]
+    correlation = moments.correlation[np.ix_(firsts, firsts)]
+    price = math.log(moments.rows) / moments.rows
+    costs = [_dag_cost(correlation, parents) + price * links]
+    for factors in range(1, min(MOST_FACTORS, size // 3) + 1):
+        loadings = size * factors - factors * (factors - 1) // 2
+        costs.append(_factor_cost(correlation, factors) + price * loadings)
+        if factors > 1 and costs[-1] > costs[-2]:
+            break
+    return int(np.argmin(costs))
+
+
+def _dag_cost(correlation: np.ndarray, parents: np.ndarray) -> float:
+    """-2 log-likelihood a row, less a constant."""
+    cost = 0.0
+    for child, chosen in enumerate(parents):
+        ties = correlation[child, chosen]
+        cost += math.log(1 - ties @ np.linalg.solve(correlation[np.ix_(chosen, chosen)], ties))
+    return cost
+
+
+def _factor_cost(correlation: np.ndarray, factors: int) -> float:
+    """The same for factor analysis, by the EM steps of Rubin and Thayer from the main axes."""
+    values, vectors = np.linalg.eigh(correlation)
+    loadings = vectors[:, -factors:] * np.sqrt(values[-factors:])
+    uniqueness = np.maximum(1 - (loadings**2).sum(axis=1), LEAST_UNIQUENESS)
+    for _ in range(STEPS):
+        scaled = loadings.T / uniqueness
+        spread = np.linalg.inv(np.eye(factors) + scaled @ loadings)
+        weights = spread @ scaled
+        ties = correlation @ weights.T
+        loadings = ties @ np.linalg.inv(spread + weights @ ties)
+        uniqueness = np.maximum(1 - (loadings * ties).sum(axis=1), LEAST_UNIQUENESS)
+    fitted = loadings @ loadings.T + np.diag(uniqueness)
+    misfit = np.trace(np.linalg.solve(fitted, correlation)) - len(fitted)
+    return float(np.linalg.slogdet(fitted)[1] + misfit)

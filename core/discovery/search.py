@@ -1,0 +1,129 @@
+"""The default search: which score, which penalty, where to start and when to stop."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from core.design import Moments
+from core.discovery.contingency import contingencies
+from core.discovery.order_search import Constraints, Dag, Score, descend, fitted, restarts
+from core.discovery.penalties import calibrated_penalty, probing_penalties
+from core.discovery.regression import choose_parents, regressions
+from core.graph import Graph
+from core.graph.equivalence import extend
+from core.knowledge.answers import Relation
+from core.knowledge.constraints import Knowledge
+
+PATIENCE = 80
+"""So many restarts in a row may gain nothing, though fewer past 37 variables."""
+WORK = 7e8, 1.2e3
+"""The operations that a search may spend: so many, and so many more for each variable cubed. Only
+dense tables use that up. It is counted rather than timed, so that a seed gives one graph."""
+COUNTING_WORK = 10
+"""Counting gets so many times more, since its operations are on bytes."""
+
+
+class Stage(NamedTuple):
+    """The best DAG so far."""
+
+    dag: Dag
+    done: float
+
+
+def constraints_of(moments: Moments, knowledge: Knowledge) -> Constraints:
+    return constraints_from(knowledge.table(moments.names), knowledge.precedence(moments.names))
+
+
+def constraints_from(relations: np.ndarray, precedence: np.ndarray | None = None) -> Constraints:
+    """From the possible `relations` [a, b, relation], and where a must come before b."""
+    allowed = relations[..., Relation.FORWARD]
+    required = allowed & ~relations[..., Relation.NONE]
+    first = required if precedence is None else required | precedence
+    return Constraints(*(np.ascontiguousarray(each.T) for each in (allowed, required, first)))
+
+
+def best_dag(
+    moments: Moments,
+    constraints: Constraints,
+    rng: np.random.Generator,
+    effort: float = 1,
+    penalty: float | None = None,
+) -> Dag:
+    return deque(search(moments, constraints, rng, effort, penalty=penalty), maxlen=1).pop().dag
+
+
+def search(
+    moments: Moments,
+    constraints: Constraints,
+    rng: np.random.Generator,
+    effort: float = 1,
+    earlier: Graph | None = None,
+    penalty: float | None = None,
+) -> Iterator[Stage]:
+    """Ever better DAGs, the first at once. `effort` scales the restarts that follow a descent.
+
+    Without a `penalty`, a regression's is calibrated on the table.
+    """
+    size = len(moments.names)
+    budget = WORK[0] + WORK[1] * size**3
+    score: Score
+    if moments.codes is None:
+        score = regressions(moments, penalty or probing_penalties(moments.rows)[0])
+    else:
+        score, budget = contingencies(moments.codes), budget * COUNTING_WORK
+
+    order = _order_in(earlier, moments.names) if earlier else _strongest_first(moments, constraints)
+    dag = fitted(score, constraints, order, constraints.required)
+    yield Stage(dag, 0)
+    budget *= math.sqrt(effort)
+    dag = descend(score, constraints, dag, budget / 2)
+    if moments.codes is None and penalty is None:
+        score = regressions(moments, _calibrate(moments, constraints, dag))._replace(work=score.work)
+        dag = fitted(score, constraints, dag.order.tolist(), dag.parents)
+        dag = descend(score, constraints, dag, budget)
+    yield Stage(dag, 0)
+    patience = math.ceil(effort * min(PATIENCE, max(8, 3000 // size)))
+    for best, done in restarts(score, constraints, dag, rng, patience, budget):
+        yield Stage(best, done)
+
+
+def nonlinear_terms(moments: Moments, candidates: np.ndarray) -> np.ndarray:
+    """[child, feature]: the bends and products that pay, among `candidates` [child, parent]."""
+    score = regressions(moments, probing_penalties(moments.rows)[0])
+    terms = np.zeros((len(candidates), len(moments.correlation)), bool)
+    for child, among in enumerate(np.ascontiguousarray(candidates)):
+        choose_parents(score, child, among, np.zeros_like(among), among.copy(), among.copy())
+        terms[child] = score.taken
+    terms[:, : moments.layout.responses] = False
+    return terms
+
+
+def _calibrate(moments: Moments, constraints: Constraints, dag: Dag) -> float:
+    strict = regressions(moments, probing_penalties(moments.rows)[1])
+    strong = fitted(strict, constraints, dag.order.tolist(), dag.parents)
+    return calibrated_penalty(
+        moments.rows, len(moments.names), int(dag.parents.sum()), int(strong.parents.sum())
+    )
+
+
+def _strongest_first(moments: Moments, constraints: Constraints) -> list[int]:
+    """An order in which each variable follows one that it is strongly tied to."""
+    ties = moments.layout.ties(moments.correlation)
+    order = [int(ties.max(axis=0).argmax())]
+    pull = np.zeros(len(ties))
+    while len(order) < len(ties):
+        pull = np.maximum(pull, ties[order[-1]])
+        pull[order] = -1
+        order.append(int(pull.argmax()))
+    # A variable that may have fewer causes starts out earlier.
+    return sorted(order, key=lambda variable: constraints.allowed[variable].sum())
+
+
+def _order_in(graph: Graph, names: tuple[str, ...]) -> list[int]:
+    """A causal order of the graph. A variable has more ancestors than any of its causes has."""
+    dag = extend(graph)[0]
+    ancestors = {name: dag.ancestors(name).bit_count() for name in dag.nodes}
+    return sorted(range(len(names)), key=lambda variable: ancestors.get(names[variable], 0))
