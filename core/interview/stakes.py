@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from core.interview.screening import Reading, Regression
 from core.interview.timing import Timing
 
-CONFOUNDER = 0.5
+CONFOUNDER = 0.3
 """A variable that the graph puts before X is needed if it moves the estimate by so many errors."""
 SURPRISE = 1.0
 """One that the graph puts after X is seldom earlier, so it must move the estimate by more."""
-PRECISION = 0.03
+PRECISION = 0.01
 """The change in the interval's width for which a variable is worth adding, or dropping."""
 IDLE = 2.0
 """A variable says nothing of Y if each of its terms lowers the misfit by less, as in AIC."""
@@ -65,7 +65,8 @@ def weigh(
         if other := likeliest.reading_toggled(name):
             ends = (now, other) if name in likeliest.adjust else (other, now)
             stake = Stake(name, *(end.estimate for end in ends))
-            matters = name in needed or _shift(now, other) > SURPRISE
+            least = CONFOUNDER if name in likeliest.adjust else SURPRISE
+            matters = name in needed or shift(now, other) > least
             (large if matters else small).append(stake)
     return Stakes(
         tuple(name for name in regression.blocks if name in likeliest.adjust),
@@ -82,7 +83,7 @@ def _read(regression: Regression) -> Reading:
     return regression.reading
 
 
-def _shift(start: Reading, end: Reading) -> float:
+def shift(start: Reading, end: Reading) -> float:
     """In standard errors."""
     return abs(end.estimate - start.estimate) / start.error
 
@@ -98,12 +99,12 @@ def _confounders_added(regression: Regression, guessed: list[str]) -> Regression
     goal = regression.toggled(*guessed).reading
 
     def suffices(reading: Reading) -> bool:
-        return goal is None or _shift(reading, goal) < CONFOUNDER
+        return goal is None or shift(reading, goal) < CONFOUNDER
 
     while options := _toggles(regression, [n for n in guessed if n not in regression.adjust]):
         now = _read(regression)
-        name = max(options, key=lambda name: _shift(now, options[name]))
-        if _shift(now, options[name]) < SURPRISE:
+        name = max(options, key=lambda name: shift(now, options[name]))
+        if shift(now, options[name]) < SURPRISE:
             if goal is None or suffices(now):
                 break
             name = min(options, key=lambda name: abs(options[name].estimate - goal.estimate))
@@ -111,7 +112,7 @@ def _confounders_added(regression: Regression, guessed: list[str]) -> Regression
     # A variable that came in early may have been made idle by those that followed.
     for name in sorted(regression.adjust - sure):
         now, other = _read(regression), regression.reading_toggled(name)
-        if other and suffices(other) and _shift(now, other) < SURPRISE:
+        if other and suffices(other) and shift(now, other) < SURPRISE:
             regression = regression.toggled(name)
     return regression
 

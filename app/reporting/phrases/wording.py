@@ -1,5 +1,6 @@
 """How numbers, counts, edges and paths are written within a sentence."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -18,13 +19,19 @@ def figure(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def figures(*values: float, digits: int = 3) -> list[str]:
+    """Numbers that are read together, each to the decimal place that suits the largest."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    if not 1e-4 <= largest < 1e12:
+        return [figure(value, digits) for value in values]
+    places = max(0, digits - 1 - math.floor(math.log10(largest)))
+    rounded = (round(value, places) for value in values)
+    return [f"{value:,.{places}f}".replace("-", "−") if value else "0" for value in rounded]
+
+
 def percent(chance: float) -> str:
     """A sample can't show certainty, so rounding must not."""
     return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def joined(*sentences: str) -> str:

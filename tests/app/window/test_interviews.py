@@ -30,7 +30,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     assert "sign is still open" in window.effect.summary.text()
     places = user.study.layout.positions
 
-    user.bot.keyClicks(card.expert, "The nutritionist")
+    user.bot.keyClicks(window.query.expert, "The nutritionist")
     user.bot.keyClicks(card.note, "it was 1 night earlier")
     user.pick(card.confidence, "Very sure")
     user.press("2")
@@ -43,8 +43,8 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     )
     assert "depending on whether" in window.effect.summary.text()
     assert card.title.text() == "Which came first, alertness or coffee?"
-    user.press("2")
-    user.press("2")
+    for key in "221":  # On alertness, mistakes and daylight.
+        user.press(key)
     assert (
         card.title.text() == "The effect is settled."
         and "raises alertness" in window.effect.summary.text()
@@ -54,7 +54,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     )
     looks = {name: node.look for name, node in window.board.view.graph.nodes.items()}
     assert (looks["sleep"].role, looks["sleep"].vouched) == ("adjust", True)
-    assert (looks["daylight"].role, looks["daylight"].vouched) == ("adjust", False)
+    assert (looks["mistakes"].role, looks["workload"].vouched) == ("after", None)
 
     user.will_choose(tmp_path / "final.dagitty")
     user.press("e", CONTROL)
@@ -91,6 +91,26 @@ def test_variables_are_sorted_by_key_and_by_drag_in_one_step_that_can_be_undone(
     assert window.history.lines.count() == 2
     user.press("z", CONTROL)
     assert user.log == [] and window.card.prompt.pair == ("coffee", "sleep")
+
+
+def test_two_experts_who_disagree_see_both_effects_and_resolve_it(user, coffee):
+    window, card = user.window, user.window.card
+    for expert, key in ("The nutritionist", "2"), ("The foreman", "1"):
+        window.query.expert.lineEdit().selectAll()
+        user.bot.keyClicks(window.query.expert, expert)
+        window.conversation.ask_about("coffee", "sleep")
+        user.wait()
+        user.press(key)
+    assert card.title.text() == "The nutritionist and The foreman disagree"
+    assert "changes the effect" in card.text.text() and "coffee -- sleep" in user.strokes
+    assert window.results.finding.views["The nutritionist"].effect.estimate > 0
+    user.click(user.button("Agree on The nutritionist"))
+    assert user.log == ["sleep -> coffee"] and "raises Alertness" in window.effect.summary.text()
+    user.tab(window.tabs, "History")
+    assert "It was disputed" in window.history.lines.item(1).text()
+    window.session.open(coffee)
+    user.wait()
+    assert window.query.expert.currentText() == ""
 
 
 def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_file, tmp_path):
