@@ -10,10 +10,11 @@ from agfn.posterior.belief import Belief
 from agfn.posterior.results import EffectDistribution
 from agfn.sampling.draws import Draws
 from agfn.score.evidence import Evidence
-from agfn.score.likelihood import MEMBERS, RESIDUAL, fit_district, regress, scratch
+from agfn.score.likelihood import OWNERS, RESIDUAL, fit_district, list_members, regress, scratch
+from agfn.score.regressors import Regressors
 from agfn.space import CHILDREN, PARENTS, SPOUSES, adjacent
 from core.compiled import kernel
-from core.design import correlation
+from core.design import Layout, correlation
 from core.identification import Query
 
 _RESAMPLES = 256
@@ -52,9 +53,10 @@ def fit_slopes(
     x, y = map(evidence.nodes.index, query)
     size, standard = len(evidence.nodes), correlation(evidence.raw_covariance)
     covariances = _wishart(standard, evidence.rows) if resample else standard[None]
+    linear = Regressors.of(Layout.of([1] * size), np.zeros((size, size), bool))
     result = np.zeros((len(graphs), 2))
     _total_effects(
-        graphs, covariances, x, y, 1e-3 / evidence.rows, *scratch(),
+        graphs, covariances, linear, x, y, 1e-3 / evidence.rows, *scratch(size),
         np.zeros((size, size)), np.zeros(size), result,
     )  # fmt: skip
     units = math.sqrt(evidence.raw_covariance[y, y] / evidence.raw_covariance[x, x])
@@ -75,6 +77,7 @@ def _wishart(covariance: np.ndarray, rows: int) -> np.ndarray:
 def _total_effects(
     graphs: np.ndarray,
     covariances: np.ndarray,
+    linear: Regressors,
     x: int,
     y: int,
     tolerance: float,
@@ -93,13 +96,13 @@ def _total_effects(
             district = reach(unfitted & -unfitted, graph[SPOUSES])
             unfitted &= ~district
             if count(district) > 1:
-                fit_district(covariance, graph, district, tolerance, math.inf, work, index)
+                fit_district(covariance, linear, graph, district, tolerance, math.inf, work, index)
             else:
-                index[MEMBERS, 0] = lowest(district)
-                regress(covariance, graph, 0, 0, work, index)
+                list_members(linear, graph, district, index)
+                regress(covariance, 0, 0, work, index)
             for i in range(count(district)):
                 for parent in range(len(covariance)):
-                    weights[parent, index[MEMBERS, i]] = -work[RESIDUAL, i, parent]
+                    weights[parent, index[OWNERS, i]] = -work[RESIDUAL, i, parent]
 
         totals[y], totals[x], waiting = 0, 1, causal
         while waiting:

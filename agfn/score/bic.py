@@ -2,17 +2,20 @@
 
 import math
 import os
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from agfn.bits import lowest, reach
-from agfn.score.evidence import MOST_VARIABLES, Evidence
+from agfn.score.evidence import MOST_VARIABLES, SEARCH_EFFORT, Evidence
 from agfn.score.likelihood import fit_district, scratch
-from agfn.space import FORWARD, NONE, PARENTS, SPOUSES, edge_counts, pack
+from agfn.score.regressors import Regressors, term_coefficients
+from agfn.space import PARENTS, SPOUSES, pack
 from core.compiled import kernel
-from core.discovery.order_search import best_dag
+from core.design import Moments, correlation
+from core.discovery.search import best_dag, constraints_from
 from core.errors import InputError, listed
 from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
@@ -29,6 +32,9 @@ class Fitter(NamedTuple):
     """
 
     covariance: np.ndarray
+    regressors: Regressors
+    term_price: float
+    """The BIC penalty a row, for a coefficient of a bend or a product."""
     tolerance: float
     work: np.ndarray
     positions: np.ndarray
@@ -46,8 +52,16 @@ class Fitter(NamedTuple):
         keys[0] = 2
         table = np.zeros(slots, np.int32)
         covariance = np.array(evidence.covariance, np.float64, order="C")
-        tolerance = PRECISION / evidence.rows
-        return cls(covariance, tolerance, *scratch(), table, keys, keys.view(np.float64))
+        return cls(
+            covariance,
+            Regressors.of(evidence.layout, evidence.terms),
+            math.log(evidence.rows) / evidence.rows,
+            PRECISION / evidence.rows,
+            *scratch(len(covariance)),
+            table,
+            keys,
+            keys.view(np.float64),
+        )
 
 
 def edge_penalty(rows: float, size: int) -> float:
@@ -55,32 +69,42 @@ def edge_penalty(rows: float, size: int) -> float:
 
 
 def edge_penalties(evidence: Evidence, rows: float) -> np.ndarray:
-    """[a, b]: what an edge on that pair takes off the score, if the table counts as `rows` rows."""
-    size = len(evidence.nodes)
-    return np.full((size, size), edge_penalty(rows, size))
+    """[a, b]: what an edge on that pair takes off the score, if the table counts as `rows` rows.
+
+    It has a coefficient for each two responses. A pair with more gaps than most gains more by
+    chance, and pays more in proportion.
+    """
+    further = np.outer(evidence.layout.widths, evidence.layout.widths) - 1
+    return (edge_penalty(rows, len(evidence.nodes)) + further * math.log(rows)) / evidence.observed
 
 
 def starting_graph(
     evidence: Evidence, allowed: np.ndarray, rng: np.random.Generator, rows: float
 ) -> np.ndarray:
     """A packed DAG that fits well, among the relations `allowed` [a, b, relation]."""
-    size, arrows = len(evidence.nodes), allowed[..., FORWARD]
-    dag = best_dag(
-        evidence.nodes, evidence.covariance, np.arange(size), round(rows),
-        arrows, arrows & ~allowed[..., NONE], rng, patience=8, penalty=edge_penalty(rows, size),
-    )  # fmt: skip
-    return pack(dag)
+    moments = Moments(
+        evidence.nodes,
+        round(rows),
+        evidence.layout,
+        correlation(evidence.covariance),
+        evidence.observed,
+        skewness=np.zeros(len(evidence.covariance)),
+    )
+    penalty = edge_penalty(rows, len(evidence.nodes))
+    dag = best_dag(moments, constraints_from(allowed), rng, SEARCH_EFFORT, penalty)
+    return pack(dag.graph(evidence.nodes))
 
 
 def scores(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
     """s(G), less the saturated model's twice log-likelihood, which is the same for every graph."""
-    penalty = edge_penalty(evidence.rows, len(evidence.nodes)) * edge_counts(graphs)
-    return -deviances(graphs, evidence) - penalty
+    penalties = np.zeros(len(graphs))
+    _add_penalties(np.ascontiguousarray(graphs), edge_penalties(evidence, evidence.rows), penalties)
+    return -deviances(graphs, evidence) - penalties
 
 
 def score_graph(graph: Graph, evidence: Evidence) -> tuple[float, float]:
     """s(G) in full, and the deviance, of a graph that has to be checked first."""
-    graph, size = Graph.of(graph.edges, evidence.nodes), len(evidence.nodes)
+    graph = Graph.of(graph.edges, evidence.nodes)
     if others := [
         edge for edge in graph.edges if edge.mark not in (Mark.DIRECTED, Mark.BIDIRECTED)
     ]:
@@ -91,14 +115,17 @@ def score_graph(graph: Graph, evidence: Evidence) -> tuple[float, float]:
             raise InputError(
                 f"The graph is not ancestral: it has {a} {mark} {b}, yet one causes the other."
             )
-    deviance = float(deviances(pack(graph)[None], evidence)[0])
-    log_determinant = float(np.linalg.slogdet(evidence.covariance)[1])
-    saturated = -evidence.rows * (size * (1 + math.log(2 * math.pi)) + log_determinant)
-    return saturated - deviance - len(graph.edges) * edge_penalty(evidence.rows, size), deviance
+    packed = pack(graph)[None]
+    constant = evidence.layout.responses * (1 + math.log(2 * math.pi))
+    saturated = -evidence.rows * (constant + _saturated_cost(evidence))
+    return saturated + float(scores(packed, evidence)[0]), float(deviances(packed, evidence)[0])
 
 
 def deviances(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """Each graph's deviance: twice the log-likelihood that it loses against the saturated model."""
+    """Twice the log-likelihood that each graph loses against the saturated linear model.
+
+    What its bends and products gain is counted net of their BIC penalty, and may make it negative.
+    """
     costs = np.zeros(len(graphs))
 
     def fit(part: slice) -> None:
@@ -110,7 +137,30 @@ def deviances(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
         others = pool.map(fit, (slice(at, at + step) for at in range(step, len(graphs), step)))
         fit(slice(step))
         list(others)
-    return evidence.rows * (costs - np.linalg.slogdet(evidence.covariance)[1])
+    return evidence.rows * (costs - _saturated_cost(evidence))
+
+
+def _saturated_cost(evidence: Evidence) -> float:
+    """No graph is charged for how the randomised variables depend on each other by design."""
+    owner = evidence.layout.made_of[: evidence.layout.responses, 0]
+
+    def cost(variables: Iterable[int]) -> float:
+        features = np.flatnonzero(np.isin(owner, list(variables)))
+        return float(np.linalg.slogdet(evidence.covariance[np.ix_(features, features)])[1])
+
+    designed = [evidence.nodes.index(name) for name in evidence.randomised]
+    by_design = sum(cost([variable]) for variable in designed) - cost(designed)
+    return cost(range(len(evidence.nodes))) + by_design
+
+
+@kernel
+def _add_penalties(graphs: np.ndarray, penalties: np.ndarray, totals: np.ndarray) -> None:
+    for k in range(len(graphs)):
+        for node in range(len(penalties)):
+            others = graphs[k, PARENTS, node] | graphs[k, SPOUSES, node] & (1 << node) - 1
+            while others:
+                totals[k] += penalties[node, lowest(others)]
+                others &= others - 1
 
 
 @kernel
@@ -127,10 +177,18 @@ def fit_all(graphs: np.ndarray, fitter: Fitter, costs: np.ndarray) -> None:
 @kernel
 def district_cost(graph: np.ndarray, district: int, limit: float, fitter: Fitter) -> float:
     """The cost of a district, or else some number over `limit`."""
-    covariance, tolerance, work, positions, slots, keys, values = fitter
+    price = fitter.term_price * term_coefficients(fitter.regressors, graph, district)
+    return price + _cached_fit(graph, district, limit - price, fitter)
+
+
+@kernel
+def _cached_fit(graph: np.ndarray, district: int, limit: float, fitter: Fitter) -> float:
+    covariance, regressors, _, tolerance, work, positions, slots, keys, values = fitter
     if not district & (district - 1):
         # One regression takes less time than a look-up.
-        return fit_district(covariance, graph, district, tolerance, limit, work, positions)[0]
+        return fit_district(
+            covariance, regressors, graph, district, tolerance, limit, work, positions
+        )[0]
 
     code, nodes = district, district
     while nodes:
@@ -154,7 +212,7 @@ def district_cost(graph: np.ndarray, district: int, limit: float, fitter: Fitter
         keys[0] = 2
     start = slots[slot] = keys[0]
     values[start], converged = fit_district(
-        covariance, graph, district, tolerance, limit, work, positions
+        covariance, regressors, graph, district, tolerance, limit, work, positions
     )
     keys[start + 1], keys[start + 2], at, nodes = district, converged, start + 3, district
     while nodes:

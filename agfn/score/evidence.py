@@ -1,88 +1,155 @@
-"""All that the Bayesian method keeps of a table: two covariance matrices, from one pass each."""
+"""All that the Bayesian method keeps of a table: the covariance of its features."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.design import correlation, redundancies
+from core.design import Layout, Moments, Preparation, Redundancy, correlation, redundancies
 from core.design.covariance import fit_normal
-from core.design.encoding import encode_all
-from core.design.transforms import choose_transforms
-from core.design.transforms import transformed as reshape
+from core.design.features import plain_design
+from core.design.moments import pair_shares, preparation_of, regularised, require_enough
+from core.design.screening import screened_rows, standardised
 from core.errors import InputError, listed
-from core.tables import Column, Kind, Table
+from core.tables import Column, Table
 
 MOST_VARIABLES = 64
+SEARCH_EFFORT = 0.1
+"""Of a full search, for the DAG that says where to look for bends."""
+STEP_DISCOUNT = 0.99
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     nodes: tuple[str, ...]
     rows: int
+    """What the table is worth: its rows, times the share of an average pair that was observed."""
     covariance: np.ndarray
-    """Of the transformed columns, for the structure."""
+    """[feature, feature]"""
+    layout: Layout
+    terms: np.ndarray
+    """[child, feature]: the bends and products that enter once their variables are parents."""
+    observed: np.ndarray
+    """[a, b]: how much of the pair was observed, as a multiple of the average."""
     raw_covariance: np.ndarray
-    """In the original units, for effects."""
+    randomised: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-
-
-def usable(table: Table) -> list[Column]:
-    """The columns in use that are numbers, a binary one being 0/1."""
-    return [column for column in table.used if column.kind is not Kind.CATEGORICAL]
+    preparation: Preparation = field(default_factory=Preparation)
+    redundant: tuple[Redundancy, ...] = ()
 
 
 def gather(
     table: Table,
     names: Sequence[str] = (),
     spare: Collection[str] = (),
-    *,
-    transformed: bool = True,
+    randomised: Collection[str] = (),
 ) -> Evidence:
-    """The evidence in the named columns, or else in all the usable ones."""
-    columns = [table[name] for name in names] or usable(table)
-    aside = {each.name for each in redundancies(Table(tuple(columns)), spare)}
-    columns = [column for column in columns if column.name not in aside]
-    if nominal := [column.name for column in columns if column.kind is Kind.CATEGORICAL]:
-        raise InputError(
-            f"The Bayesian method needs numbers, and {listed(nominal)} holds categories."
-        )
-    if not 2 <= len(columns) <= MOST_VARIABLES:
-        raise InputError(
-            f"The Bayesian method takes 2 to {MOST_VARIABLES} numeric or binary variables, and "
-            f"there are {len(columns)}. For a wide table, choose a cause and an outcome, and the "
-            "variables around them are picked."
-        )
-    features = encode_all(columns)[0]
-    covariance = raw = fit_normal(features).covariance
-    if transforms := choose_transforms(columns) if transformed else {}:
-        for k, column in enumerate(columns):
-            if column.name in transforms:
-                features[k] = reshape(column.values, transforms[column.name])
-        covariance = fit_normal(features).covariance
-    notes: tuple[str, ...] = ()
-    if nominal := [column.name for column in table.used if column.kind is Kind.CATEGORICAL]:
-        notes += (
-            f"Left out of the Bayesian method, as categories: {listed(nominal)}. Set one to "
-            "continuous if its values are ordered numbers.",
-        )
-    return Evidence(tuple(column.name for column in columns), table.rows, covariance, raw, notes)
+    """The evidence in the named columns, or else in all in use.
+
+    Redundant columns are left out, except for those in `spare` and the randomised ones.
+    """
+    columns, redundant = _columns(table, names, {*spare, *randomised})
+    moments = Moments.of_columns(columns)
+    terms = _terms(moments, np.isin(moments.names, list(randomised)))
+    kept = terms.any(axis=0)
+    kept[: moments.layout.responses] = True
+    worth = _mean_share(moments.observed)
+    return Evidence(
+        moments.names,
+        round(worth * moments.rows),
+        moments.correlation[np.ix_(kept, kept)],
+        moments.layout._replace(made_of=moments.layout.made_of[kept]),
+        terms[:, kept],
+        moments.observed / worth,
+        _raw(columns),
+        tuple(name for name in moments.names if name in randomised),
+        preparation=moments.preparation,
+        redundant=redundant,
+    )
+
+
+def plain_evidence(table: Table, first: Sequence[str] = ()) -> Evidence:
+    """With numbers as they are and categories as indicators, for scores that others can repeat.
+
+    It has the columns in `first`, and then the others in use.
+    """
+    names = list(dict.fromkeys([*first, *(column.name for column in table.used)]))
+    columns, redundant = _columns(table, names, ())
+    for each in redundant:
+        if each.name in first:
+            why = f"follows from {listed(each.sources)}" if each.sources else "is constant"
+            raise InputError(f"{each.name} {why}, so a graph with it has no score. Leave it out.")
+    require_enough(columns)
+    design = plain_design(columns)
+    observed = pair_shares(design)
+    worth = _mean_share(observed)
+    return Evidence(
+        tuple(column.name for column in columns),
+        round(worth * table.rows),
+        regularised(fit_normal(design.features).covariance),
+        design.layout,
+        np.zeros((len(columns), len(design.features)), bool),
+        observed / worth,
+        _raw(columns),
+        preparation=preparation_of(columns, {}),
+        redundant=redundant,
+    )
 
 
 def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:
-    """The `count` usable variables that are most closely tied to `centre`, in table order.
+    """The `count` variables that are most closely tied to `centre`, in table order.
 
     Leaving variables out keeps an ancestral graph valid, since they become hidden causes. The next
     to join is the one most correlated with any chosen so far, discounted by each step away.
     """
-    # So many columns may leave no row complete, or outnumber the rows. Gaps count as the mean.
-    names = [column.name for column in usable(table)]
-    values = np.array([column.values[:: 1 + table.rows // 5000] for column in usable(table)])
-    values = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
-    ties = np.abs(correlation(values @ values.T))
+    # The columns may outnumber the rows, which is too many to impute. Gaps count as the mean.
+    names, design = [column.name for column in table.used], plain_design(table.used)
+    values = standardised(np.array([each[screened_rows(table.rows)] for each in design.features]))
+    ties = np.sqrt(design.layout.ties(correlation(values @ values.T)).clip(max=1))
     closeness = np.array([float(name in centre) for name in names])
     chosen: list[int] = []
     while len(chosen) < min(count, len(ties)):
         chosen.append(max(set(range(len(ties))) - set(chosen), key=closeness.__getitem__))
-        closeness = np.maximum(closeness, 0.99 * closeness[chosen[-1]] * ties[chosen[-1]])
+        last = chosen[-1]
+        closeness = np.maximum(closeness, STEP_DISCOUNT * closeness[last] * ties[last])
     return tuple(names[position] for position in sorted(chosen))
+
+
+def _raw(columns: list[Column]) -> np.ndarray:
+    values = [c.values if c.kind == "continuous" else c.codes() for c in columns]
+    return regularised(fit_normal(values).covariance)
+
+
+def _columns(
+    table: Table, names: Sequence[str], spare: Collection[str]
+) -> tuple[list[Column], tuple[Redundancy, ...]]:
+    columns = [replace(table[name], left_out="") for name in names] or list(table.used)
+    redundant = redundancies(Table(tuple(columns)), spare) if len(columns) <= MOST_VARIABLES else ()
+    aside = {each.name for each in redundant}
+    columns = [column for column in columns if column.name not in aside]
+    if not 2 <= len(columns) <= MOST_VARIABLES:
+        raise InputError(
+            f"The Bayesian method takes 2 to {MOST_VARIABLES} variables, and there are "
+            f"{len(columns)}. For a wide table, choose a cause and an outcome, and the variables "
+            "around them are picked."
+        )
+    return columns, redundant
+
+
+def _terms(moments: Moments, randomised: np.ndarray) -> np.ndarray:
+    """Those that pay in a well-fitting DAG, or would if any of its arrows were turned round."""
+    size, width = len(moments.names), len(moments.correlation)
+    if width == moments.layout.responses:
+        return np.zeros((size, width), bool)
+    from core.discovery.order_search import Constraints
+    from core.discovery.search import best_dag, nonlinear_terms
+
+    allowed, nothing = ~np.eye(size, dtype=bool) & ~randomised[:, None], np.zeros((size, size), bool)
+    constraints = Constraints(allowed, nothing, nothing)
+    parents = best_dag(moments, constraints, np.random.default_rng(0), SEARCH_EFFORT).parents
+    neighbours = (parents | parents.T) & allowed
+    return nonlinear_terms(moments, parents) | nonlinear_terms(moments, neighbours)
+
+
+def _mean_share(observed: np.ndarray) -> float:
+    return float(observed[np.triu_indices(len(observed), 1)].mean())

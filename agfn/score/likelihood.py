@@ -1,7 +1,8 @@
-"""The maximum-likelihood fit of a linear Gaussian model to one district of an ancestral graph.
+"""The maximum-likelihood fit of a Gaussian model to one district of an ancestral graph.
 
 The likelihood factorises over districts, the components of `<->`. Each is fitted by residual
-iterative conditional fitting (Drton and Richardson), on the covariance matrix alone.
+iterative conditional fitting (Drton and Richardson), on the covariance matrix alone. The members of
+a fit are the responses of the district's variables. Those of one variable count as spouses.
 """
 
 import math
@@ -9,33 +10,37 @@ import math
 import numpy as np
 
 from agfn.bits import lowest
-from agfn.score.evidence import MOST_VARIABLES
-from agfn.space import PARENTS, SPOUSES
+from agfn.score.regressors import Regressors, list_regressors
+from agfn.space import SPOUSES
 from core.compiled import kernel
 
 MOST_SWEEPS = 5000
 CAUTION = 3.0
 """A fit is given up only if so many times the gain still expected would not save it."""
 
-# Planes of the scratch array. Rows of the first four are positions in the district.
-RESIDUAL = 0  # each residual as a combination of the variables: 1, and minus the coefficients
-CROSS = 1  # covariance of the residuals with the variables
+# Planes of the scratch array. Rows of the first four are positions among the members.
+RESIDUAL = 0  # each residual as a combination of the features: 1, and minus the coefficients
+CROSS = 1  # covariance of the residuals with the features
 SCATTER = 2  # covariance of the residuals with each other
 PRECISION = 3  # inverse of their fitted covariance
-SYSTEM = 4  # covariance of the regressors of one node, with that node last
+SYSTEM = 4  # covariance of the regressors of one member, with that member last
 VECTORS = 5
 # Rows of the index array.
-MEMBERS, INPUTS, PARTNERS = range(3)
+OWNERS = 0  # each member's variable
+COUNTS = 1  # how many regressors it has
+PARTNERS = 2  # the spouses of the member being fitted
+INPUTS = 3  # from here on, a row for each member: its regressors, and then its own feature
 
 
-def scratch() -> tuple[np.ndarray, np.ndarray]:
-    side = MOST_VARIABLES + 1
-    return np.zeros((6, side, side)), np.zeros((3, side), np.int64)
+def scratch(features: int) -> tuple[np.ndarray, np.ndarray]:
+    side = features + 1
+    return np.zeros((VECTORS + 1, side, side)), np.zeros((INPUTS + side, side), np.int64)
 
 
 @kernel
 def fit_district(
     covariance: np.ndarray,
+    regressors: Regressors,
     graph: np.ndarray,
     district: int,
     tolerance: float,
@@ -48,18 +53,17 @@ def fit_district(
     A fit that is plainly not going to get under `limit` is given up, and a floor is returned.
     """
     if not district & (district - 1):
-        inputs = _load_parents(covariance, graph, lowest(district), 0, work, index)
-        return math.log(_factorise(work[SYSTEM], inputs)), True
+        return _fit_variable(covariance, regressors, graph, lowest(district), work, index), True
 
-    size = _list(district, index[MEMBERS])
+    size = list_members(regressors, graph, district, index)
     work[PRECISION, :size, :size] = 0
     log_determinant = 0.0
     for i in range(size):
-        variance = regress(covariance, graph, i, 0, work, index)
+        variance = regress(covariance, i, 0, work, index)
         work[PRECISION, i, i] = 1 / variance
         log_determinant += math.log(variance)
     for i in range(size):
-        _update_scatter(graph, i, size, work, index)
+        _update_scatter(i, size, work, index)
 
     cost, gain = log_determinant, math.inf
     for _ in range(MOST_SWEEPS):
@@ -85,21 +89,55 @@ def fit_district(
 
 
 @kernel
-def regress(
+def _fit_variable(
     covariance: np.ndarray,
+    regressors: Regressors,
     graph: np.ndarray,
-    i: int,
-    extra: int,
+    node: int,
     work: np.ndarray,
     index: np.ndarray,
+) -> float:
+    """Without spouses, that is one regression for each response, on the earlier ones too."""
+    inputs, system = index[INPUTS], work[SYSTEM]
+    first = last = list_regressors(regressors, graph, node, inputs)
+    for response in range(regressors.starts[node], regressors.starts[node + 1]):
+        inputs[last] = response
+        last += 1
+    _load(covariance, inputs, last, 0, system)
+    cost = math.log(_factorise(system, last - 1))
+    for r in range(first, last - 1):
+        cost -= 2 * math.log(system[r, r])
+    return cost
+
+
+@kernel
+def list_members(
+    regressors: Regressors, graph: np.ndarray, district: int, index: np.ndarray
+) -> int:
+    size = 0
+    while district:
+        node = lowest(district)
+        district &= district - 1
+        for response in range(regressors.starts[node], regressors.starts[node + 1]):
+            count = list_regressors(regressors, graph, node, index[INPUTS + size])
+            index[OWNERS, size], index[COUNTS, size] = node, count
+            index[INPUTS + size, count] = response
+            size += 1
+    return size
+
+
+@kernel
+def regress(
+    covariance: np.ndarray, i: int, extra: int, work: np.ndarray, index: np.ndarray
 ) -> float:
     """Regress member i on `extra` regressors, already in SYSTEM, and on its parents.
 
     Returns the residual variance. The extra coefficients are left in the first row of VECTORS.
     """
-    node = index[MEMBERS, i]
-    inputs = _load_parents(covariance, graph, node, extra, work, index)
+    features, count = index[INPUTS + i], index[COUNTS, i]
+    response, inputs = features[count], extra + count
     system, solution = work[SYSTEM], work[VECTORS, 0]
+    _load(covariance, features, count + 1, extra, system)
     variance = _factorise(system, inputs)
     for r in range(inputs - 1, -1, -1):
         value = system[inputs, r]
@@ -107,11 +145,11 @@ def regress(
             value -= system[c, r] * solution[c]
         solution[r] = value * system[r, r]
 
-    work[RESIDUAL, i, node] = 1
+    work[RESIDUAL, i, response] = 1
     for v in range(len(covariance)):
-        work[CROSS, i, v] = covariance[node, v]
+        work[CROSS, i, v] = covariance[response, v]
     for r in range(extra, inputs):
-        parent, weight = index[INPUTS, r - extra], -solution[r]
+        parent, weight = features[r - extra], -solution[r]
         work[RESIDUAL, i, parent] = weight
         for v in range(len(covariance)):
             work[CROSS, i, v] += weight * covariance[parent, v]
@@ -128,7 +166,8 @@ def _refit(
     index: np.ndarray,
 ) -> float:
     """Refit member i with all others held fixed. Returns the change in the log determinant."""
-    precision, system, node = work[PRECISION], work[SYSTEM], index[MEMBERS, i]
+    precision, system, node = work[PRECISION], work[SYSTEM], index[OWNERS, i]
+    spouses = graph[SPOUSES, node] | 1 << node
     own = precision[i, i]
     # Taking i out leaves the precision of the others. Their rows for i's spouses define the
     # pseudo-variables, on which a plain regression gives the error covariances.
@@ -138,13 +177,11 @@ def _refit(
             factor = precision[j, i] / own
             for k in range(size):
                 precision[j, k] -= factor * precision[i, k]
-            if graph[SPOUSES, node] >> index[MEMBERS, j] & 1:
+            if spouses >> index[OWNERS, j] & 1:
                 index[PARTNERS, partners] = j
                 partners += 1
     precision[i, :size] = 0
 
-    parents = _list(graph[PARENTS, node], index[INPUTS])
-    index[INPUTS, parents] = node
     mixed = work[VECTORS, 1]
     for r in range(partners):
         pseudo = precision[index[PARTNERS, r]]
@@ -152,10 +189,10 @@ def _refit(
             mixed[j] = _dot(pseudo, work[SCATTER, j], size)
         for c in range(r + 1):
             system[r, c] = _dot(mixed, precision[index[PARTNERS, c]], size)
-        for p in range(parents + 1):
-            system[partners + p, r] = _dot(pseudo, work[CROSS, :, index[INPUTS, p]], size)
-    variance = regress(covariance, graph, i, partners, work, index)
-    _update_scatter(graph, i, size, work, index)
+        for p in range(index[COUNTS, i] + 1):
+            system[partners + p, r] = _dot(pseudo, work[CROSS, :, index[INPUTS + i, p]], size)
+    variance = regress(covariance, i, partners, work, index)
+    _update_scatter(i, size, work, index)
 
     mixed[:size] = 0
     for r in range(partners):
@@ -170,37 +207,23 @@ def _refit(
 
 
 @kernel
-def _update_scatter(
-    graph: np.ndarray, i: int, size: int, work: np.ndarray, index: np.ndarray
-) -> None:
-    node = index[MEMBERS, i]
+def _update_scatter(i: int, size: int, work: np.ndarray, index: np.ndarray) -> None:
     for j in range(size):
-        total, inputs = 0.0, graph[PARENTS, node] | 1 << node
-        while inputs:
-            total += work[RESIDUAL, i, lowest(inputs)] * work[CROSS, j, lowest(inputs)]
-            inputs &= inputs - 1
+        total = 0.0
+        for p in range(index[COUNTS, i] + 1):
+            feature = index[INPUTS + i, p]
+            total += work[RESIDUAL, i, feature] * work[CROSS, j, feature]
         work[SCATTER, i, j] = work[SCATTER, j, i] = total
 
 
 @kernel
-def _load_parents(
-    covariance: np.ndarray,
-    graph: np.ndarray,
-    node: int,
-    start: int,
-    work: np.ndarray,
-    index: np.ndarray,
-) -> int:
-    """Put the node's parents, and then the node, into SYSTEM from `start`.
-
-    Returns the node's row.
-    """
-    parents = _list(graph[PARENTS, node], index[INPUTS])
-    index[INPUTS, parents] = node
-    for r in range(parents + 1):
+def _load(
+    covariance: np.ndarray, features: np.ndarray, count: int, start: int, system: np.ndarray
+) -> None:
+    """Put the covariance of the first `count` features into the system, from row `start`."""
+    for r in range(count):
         for c in range(r + 1):
-            work[SYSTEM, start + r, start + c] = covariance[index[INPUTS, r], index[INPUTS, c]]
-    return start + parents
+            system[start + r, start + c] = covariance[features[r], features[c]]
 
 
 @kernel
@@ -225,13 +248,3 @@ def _dot(left: np.ndarray, right: np.ndarray, size: int) -> float:
     for k in range(size):
         total += left[k] * right[k]
     return total
-
-
-@kernel
-def _list(nodes: int, into: np.ndarray) -> int:
-    size = 0
-    while nodes:
-        into[size] = lowest(nodes)
-        nodes &= nodes - 1
-        size += 1
-    return size

@@ -80,7 +80,7 @@ class Moments:
             tuple(column.name for column in columns),
             rows,
             design.layout,
-            _regularised(fit_normal(design.features).covariance),
+            correlation(regularised(fit_normal(design.features).covariance)),
             pair_shares(design),
             np.array([skewness(feature[screened_rows(rows)]) for feature in design.features]),
             preparation=preparation_of(columns, transforms),
@@ -97,7 +97,7 @@ class Moments:
         def resample(rng: np.random.Generator) -> Self:
             # Smooth weights never drop a row, so a rare level can't vanish and leave a constant.
             fit = fit_normal(features, rng.exponential(size=self.rows), whole)
-            return replace(self, correlation=_regularised(fit.covariance))
+            return replace(self, correlation=correlation(regularised(fit.covariance)))
 
         return resample
 
@@ -110,6 +110,10 @@ def require_enough(columns: Sequence[Column]) -> None:
             f"There are {rows} rows, which is too few for {len(columns)} variables. "
             "Leave some columns out."
         )
+
+
+def regularised(covariance: np.ndarray) -> np.ndarray:
+    return covariance + np.diag((RIDGE * covariance.diagonal()).clip(min=1e-300))
 
 
 def pair_shares(design: Design) -> np.ndarray:
@@ -129,7 +133,3 @@ def _better_counted(columns: Sequence[Column], moments: Moments) -> bool:
     return bool(moments.layout.ties(moments.correlation).max(axis=1).mean() > STRONG_TIE)
 
 
-def _regularised(covariance: np.ndarray) -> np.ndarray:
-    matrix = correlation(covariance) / (1 + RIDGE)
-    np.fill_diagonal(matrix, 1)
-    return matrix
