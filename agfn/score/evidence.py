@@ -144,7 +144,10 @@ def _terms(moments: Moments, randomised: np.ndarray) -> np.ndarray:
     from core.discovery.order_search import Constraints
     from core.discovery.search import best_dag, nonlinear_terms
 
-    allowed, nothing = ~np.eye(size, dtype=bool) & ~randomised[:, None], np.zeros((size, size), bool)
+    allowed, nothing = (
+        ~np.eye(size, dtype=bool) & ~randomised[:, None],
+        np.zeros((size, size), bool),
+    )
     constraints = Constraints(allowed, nothing, nothing)
     parents = best_dag(moments, constraints, np.random.default_rng(0), SEARCH_EFFORT).parents
     neighbours = (parents | parents.T) & allowed

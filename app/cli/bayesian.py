@@ -7,7 +7,7 @@ from typer import Option
 
 from agfn.posterior.results import Strategy
 from agfn.sampling.plan import Plan, Recipe
-from agfn.score.evidence import gather, usable
+from agfn.score.evidence import plain_evidence
 from app.cli.options import (
     GraphOptions,
     GraphOutput,
@@ -23,6 +23,7 @@ from app.cli.output import progress_bar
 from app.methods import bayesian
 from app.reporting import exports, facts
 from app.reporting.phrases import belief
+from app.reporting.phrases.learning import evidence_notes
 from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
@@ -42,16 +43,16 @@ def score(
     study, document = reading.open(table), graphs.read(graph)
     data = study.require_table()
     found = document.renamed(match_nodes(document.graph.nodes, data.names, graphs.near)).graph
-    names = tuple(dict.fromkeys([*found.nodes, *(column.name for column in usable(data))]))
-    evidence = gather(data, names, transformed=False)
+    evidence = plain_evidence(data, found.nodes)
+    notes = evidence_notes(evidence, study.label)
     value, deviance = score_graph(found, evidence)
     result = {
         "score": value,
         "deviance": deviance,
         "rows": evidence.rows,
-        "warnings": evidence.notes,
+        "warnings": notes,
     }
-    out.finish(study, result, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
+    out.finish(study, result, [f"Score {value:.3f}, deviance {deviance:.3f}.", *notes])
 
 
 @with_groups

@@ -23,7 +23,8 @@ from app.reporting import exports, facts, plots
 from app.reporting.phrases import effect as effect_phrases
 from app.reporting.phrases.estimands import estimand_name
 from app.reporting.phrases.interview import asking, standing, worth, worth_checking
-from app.reporting.phrases.reasons import graph_notes, table_notes, why_directed
+from app.reporting.phrases.learning import graph_notes
+from app.reporting.phrases.reasons import table_notes, why_directed
 from app.reporting.phrases.wording import figure, spell_route
 from app.study import Study, Workspace
 from core.discovery import Method

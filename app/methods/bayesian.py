@@ -9,7 +9,7 @@ import numpy as np
 from agfn.posterior.results import EffectDistribution, Question, Strategy
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
-from agfn.score.evidence import MOST_VARIABLES, around, gather, usable
+from agfn.score.evidence import MOST_VARIABLES, around, gather
 from agfn.target import Target
 from app.study import Settings, Study
 from core.effects import EffectOptions, default_contrast
@@ -71,16 +71,18 @@ class Posterior:
 def target(study: Study) -> Target:
     _require_compatible(study)
     table, count = study.require_table(), study.settings.around
+    randomised = study.constraints.randomised
     if study.draws and study.draws_are_current:
         evidence = study.draws.target.evidence
-    elif study.query and (count or len(usable(table)) > MOST_VARIABLES):
-        evidence = gather(table, around(table, study.query, count or WIDE_TABLE_VARIABLES))
+    elif study.query and (count or len(table.used) > MOST_VARIABLES):
+        names = around(table, study.query, count or WIDE_TABLE_VARIABLES)
+        evidence = gather(table, names, study.query, randomised)
         note = (
             f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the query."
         )
         evidence = replace(evidence, notes=(*evidence.notes, note))
     else:
-        evidence = gather(table)
+        evidence = gather(table, (), study.query or (), randomised)
     return Target.of(evidence, study.certainties, study.answers, study.settings.temperature)
 
 

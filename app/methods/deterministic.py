@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from app.study import Origin, Start, Study
-from core.discovery import discover
+from core.design import Moments
+from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
 from core.graph import Diagram, Graph
@@ -27,16 +29,32 @@ _SIMULATED_SECONDS = 0.2
 """For each ranking, when nobody is there to wait for an exact one."""
 
 
-def learn(study: Study, progress: Progress = silent) -> Start:
+class Learning(NamedTuple):
+    start: Start
+    final: bool
+    moments: Moments
+    """To pass back in, for as long as the table, the query and the randomised columns hold."""
+
+
+def learning(
+    study: Study, moments: Moments | None = None, progress: Progress = silent
+) -> Iterator[Learning]:
     """Under all that has been said of order. If that is all that is new, from the last graph."""
     table, settings, last = study.require_table(), study.settings, study.derived.learned
-    said = study.constraints
+    said, spare = study.constraints, study.query or ()
     resumes = last and last.graph.nodes == study.variables and (said.order or said.randomised)
-    found = discover(
-        table, said, settings.method, settings.seed, progress, study.query or (),
-        earlier=last.graph if last and resumes else None,
-    )  # fmt: skip
-    return Start(found.graph, Origin.LEARNED, notes=found.notes, redundant=found.redundant)
+    earlier = last.graph if last and resumes else None
+    progress("Preparing the table", 0)
+    moments = moments or moments_of(table, said, spare)
+    for found in refinements(
+        table, moments, said, settings.method, settings.seed, progress, spare, earlier
+    ):
+        start = Start(found.graph, Origin.LEARNED, redundant=found.redundant, remarks=found.remarks)
+        yield Learning(start, found.final, moments)
+
+
+def learn(study: Study, progress: Progress = silent) -> Start:
+    return deque(learning(study, None, progress), maxlen=1).pop().start
 
 
 def with_graph(study: Study, progress: Progress = silent) -> Study:
@@ -48,7 +66,8 @@ def with_graph(study: Study, progress: Progress = silent) -> Study:
 
 def resampled(study: Study, progress: Progress = silent) -> Start:
     """The learned graph, with how often each edge survives resampling."""
-    shares = stability(study.require_table(), study.constraints, study.settings.seed, progress)
+    table, seed = study.require_table(), study.settings.seed
+    shares = stability(table, study.constraints, seed, progress, study.query or ())
     return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 
 

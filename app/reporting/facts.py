@@ -7,6 +7,7 @@ from app.methods.comparison import Comparison, Fate
 from app.reporting.phrases import belief, disputes, effect, reasons
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
+from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.study import Study, Workspace
 from core.identification.estimand import BackDoor
 from core.interview.checks import Check
@@ -78,7 +79,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "warnings": [
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),
-            *reasons.graph_notes(study),
+            *graph_notes(study),
         ],
     }
 
@@ -98,7 +99,7 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
         "samples": len(study.require_draws().pooled),
         "warnings": [
             *reasons.table_notes(study),
-            *posterior.notes,
+            *evidence_notes(study.require_draws().target.evidence, study.label),
             *(belief.overruled(answer, study) for answer in posterior.doubted),
         ],
     }

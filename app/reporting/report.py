@@ -9,10 +9,11 @@ from pathlib import Path
 from app.methods import bayesian, comparison, deterministic
 from app.reporting import plots
 from app.reporting.palette import LIGHT
-from app.reporting.phrases import belief, effect, reasons
+from app.reporting.phrases import belief, effect
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.interview import asking, standing, why_it_matters
+from app.reporting.phrases.learning import graph_notes
 from app.reporting.phrases.wording import spell
 from app.study import Study, Workspace
 from core.errors import InputError
@@ -93,7 +94,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         asking=asking,
         standing=standing,
         why_it_matters=why_it_matters,
-        graph_notes=reasons.graph_notes(study),
+        graph_notes=graph_notes(study),
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),

@@ -18,6 +18,7 @@ from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
+from core.design import Moments
 from core.graph import Graph, Point
 from core.interview.checks import Check
 from core.interview.finding import Finding, Fits, Request, fit
@@ -56,7 +57,7 @@ class Results:
         notify = self.notify
         self.problems = Task[list[Problem]](self.drawing, notify)
         self.layout = Task[Layout](self.drawing, notify, self._take_layout)
-        self.learning = Task[Start](heavy, notify, self._take_graph)
+        self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.screening = Task[Regression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
         self.refinement = Task[Interview](idle, notify, self._take_refinement)
@@ -75,6 +76,7 @@ class Results:
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
         self._fitted_to: object = None
+        self._moments: tuple[object, Moments | None] = None, None
         self._refreshed_for: object = None
         self._compared: tuple[object, Comparison | None] = None, None
         self._training_inputs = ""
@@ -83,7 +85,7 @@ class Results:
 
         self._first: list[tuple[Any, ...]] = [
             (self.filing, jobs.preload, "core.tables.reading"),
-            (heavy, jobs.preload, "core.discovery.order_search"),
+            (heavy, jobs.preload, "core.discovery.search"),
             (quick, jobs.preload),
             (self.drawing, jobs.preload, "pygraphviz"),
         ]
@@ -202,7 +204,10 @@ class Results:
 
     def _follow_graph(self, study: Study) -> None:
         if study.table and not study.graph_is_current:
-            self.learning.want((study.graph_inputs, study.query), deterministic.learn, study)
+            subject, moments = self._moments
+            moments = moments if subject == _subject_of_moments(study) else None
+            inputs = study.graph_inputs, study.query
+            self.learning.want(inputs, deterministic.learning, study, moments)
         else:
             self.learning.reset()
         # Resampling is slow, so it waits until the graph has come to rest.
@@ -297,6 +302,13 @@ class Results:
     def _take_layout(self, layout: Layout) -> None:
         self.session.absorb(replace(self.study, layout=layout))
 
+    def _take_learning(self, learning: deterministic.Learning) -> None:
+        self._moments = _subject_of_moments(self.study), learning.moments
+        if learning.final:
+            self._take_graph(learning.start)
+        else:  # It goes on show, but as out of date, so that the search goes on.
+            self.session.absorb(self.study.deriving(learned=learning.start, learned_from=""))
+
     def _take_graph(self, start: Start) -> None:
         self.session.absorb(
             self.study.deriving(learned=start, learned_from=self.study.graph_inputs)
@@ -307,3 +319,7 @@ class Results:
 
     def _take_draws(self, draws: Draws) -> None:
         self.session.absorb(self.study.deriving(draws=draws, trained_on=self._training_inputs))
+
+
+def _subject_of_moments(study: Study) -> object:
+    return study.table, study.query, study.constraints.randomised

@@ -5,17 +5,15 @@ import numpy as np
 import safetensors.numpy
 
 from agfn.sampling.draws import Draws
-from agfn.score.evidence import MOST_VARIABLES, Evidence
+from agfn.score.evidence import MOST_VARIABLES
 from agfn.target import Target
+from app.study.evidence_file import EvidenceFacts, arrays_of, facts_of, to_evidence
 
 _POLICY = "policy."
 
 
-class _Facts(msgspec.Struct):
+class _Facts(EvidenceFacts):
     trained_on: str
-    nodes: tuple[str, ...]
-    rows: int
-    notes: tuple[str, ...]
     temperature: float
     spacing: int
     finished: bool
@@ -25,13 +23,12 @@ class _Facts(msgspec.Struct):
 def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
-        trained_on, evidence.nodes, evidence.rows, evidence.notes, target.temperature,
-        sampler.spacing, sampler.finished, sampler.policy_steps,
+        trained_on, target.temperature,
+        sampler.spacing, sampler.finished, sampler.policy_steps, **facts_of(evidence),
     )  # fmt: skip
     arrays = {
         "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
-        "covariance": evidence.covariance,
-        "raw_covariance": evidence.raw_covariance,
+        **arrays_of(evidence),
         "allowed": target.allowed,
         "answered": target.answered,
         "graphs": sampler.graphs,
@@ -59,8 +56,7 @@ def decode(data: bytes) -> tuple[Draws, str]:
             raise ValueError(f"the sampler's {name} do not fit its variables")
         return array
 
-    covariances = (take(name, np.float64, size, size) for name in ("covariance", "raw_covariance"))
-    evidence = Evidence(facts.nodes, facts.rows, next(covariances), next(covariances), facts.notes)
+    evidence = to_evidence(facts, arrays)
     allowed, answered = (
         take("allowed", bool, size, size, 4),
         take("answered", np.float64, size, size, 4),

@@ -11,6 +11,7 @@ from typing import Any
 from agfn.sampling.draws import Draws
 from agfn.score.evidence import MOST_VARIABLES
 from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, Workspace
+from core.design import Redundancy
 from core.effects import EffectOptions
 from core.errors import InputError, require_names
 from core.graph import Role
@@ -180,12 +181,18 @@ class Study:
     def graph_is_current(self) -> bool:
         if self.given or not (learned := self.derived.learned):
             return self.given is not None
-        lacks_query = any(each.name in (self.query or ()) for each in learned.redundant)
+        lacks_query = self._names_query(learned.redundant)
         return self.derived.learned_from == self.graph_inputs and not lacks_query
 
     @property
     def draws_are_current(self) -> bool:
-        return self.draws is not None and self.derived.trained_on == self.sampler_inputs
+        if self.draws is None:
+            return False
+        lacks_query = self._names_query(self.draws.target.evidence.redundant)
+        return self.derived.trained_on == self.sampler_inputs and not lacks_query
+
+    def _names_query(self, set_aside: tuple[Redundancy, ...]) -> bool:
+        return any(each.name in (self.query or ()) for each in set_aside)
 
     def require_current(self, workspace: Workspace) -> None:
         bayesian = workspace is Workspace.BAYESIAN

@@ -7,7 +7,7 @@ from agfn.posterior.results import Strategy
 from agfn.sampling.draws import Draws
 from agfn.target import DEFAULT_TEMPERATURE
 from core.design import Redundancy
-from core.discovery import Method
+from core.discovery import Method, Remarks
 from core.effects import EffectOptions
 from core.graph import Edge, Graph, Point, Role
 from core.identification import Query
@@ -42,6 +42,7 @@ class Start:
     redundant: tuple[Redundancy, ...] = ()
     """The columns that it was learned without."""
     stability: tuple[tuple[Edge, float], ...] = ()
+    remarks: Remarks = field(default_factory=Remarks)
 
 
 @dataclass(frozen=True)

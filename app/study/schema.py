@@ -58,6 +58,20 @@ class Redundancy(Struct):
     sources: tuple[str, ...]
 
 
+class Preparation(Struct):
+    transforms: dict[str, str] = {}
+    gaps: tuple[str, ...] = ()
+    incomplete_rows: int = 0
+    counted_rows: int | None = None
+
+
+class Remarks(Struct):
+    preparation: Preparation = msgspec.field(default_factory=Preparation)
+    nonlinear: tuple[Pair, ...] = ()
+    factors: int = 0
+    repaired: tuple[Edge, ...] = ()
+
+
 class Start(Struct):
     graph: Graph
     origin: str
@@ -67,6 +81,7 @@ class Start(Struct):
     notes: tuple[str, ...] = ()
     redundant: tuple[Redundancy, ...] = ()
     stability: tuple[tuple[Edge, float], ...] = ()
+    remarks: Remarks = msgspec.field(default_factory=Remarks)
 
 
 class Tier(Struct):
@@ -165,16 +180,16 @@ def from_study(study: model.Study) -> Study:
         title=study.title,
         source=study.source,
         fingerprint=study.fingerprint,
-        reading=_recast(study.reading, Reading),
+        reading=recast(study.reading, Reading),
         columns=tuple(msgspec.convert(c, Column, from_attributes=True) for c in columns),
-        given=_recast(study.given, Start) if study.given else None,
-        knowledge=_recast(study.knowledge, Knowledge),
-        log=tuple(_recast(entry, entries[type(entry)]) for entry in study.log),
-        analyses=tuple(_recast(analysis, Analysis) for analysis in study.analyses),
+        given=recast(study.given, Start) if study.given else None,
+        knowledge=recast(study.knowledge, Knowledge),
+        log=tuple(recast(entry, entries[type(entry)]) for entry in study.log),
+        analyses=tuple(recast(analysis, Analysis) for analysis in study.analyses),
         query=study.query,
-        settings=_recast(study.settings, Settings),
-        layout=_recast(study.layout, Layout),
-        learned=_recast(study.derived.learned, Start) if study.derived.learned else None,
+        settings=recast(study.settings, Settings),
+        layout=recast(study.layout, Layout),
+        learned=recast(study.derived.learned, Start) if study.derived.learned else None,
         learned_is_current=study.derived.learned_from == study.graph_inputs,
         sampler_inputs=study.sampler_inputs,
     )
@@ -187,14 +202,14 @@ def to_study(saved: Study, table: Table | None) -> model.Study:
         table=table,
         source=saved.source,
         fingerprint=saved.fingerprint,
-        reading=_recast(saved.reading, layout.Reading),
+        reading=recast(saved.reading, layout.Reading),
         given=_start(saved.given) if saved.given else None,
-        knowledge=_recast(saved.knowledge, constraints.Knowledge),
-        log=tuple(_recast(entry, entries[type(entry)]) for entry in saved.log),
-        analyses=tuple(_recast(analysis, parts.Analysis) for analysis in saved.analyses),
+        knowledge=recast(saved.knowledge, constraints.Knowledge),
+        log=tuple(recast(entry, entries[type(entry)]) for entry in saved.log),
+        analyses=tuple(recast(analysis, parts.Analysis) for analysis in saved.analyses),
         query=saved.query and Query(*saved.query),
-        settings=_recast(saved.settings, parts.Settings),
-        layout=_recast(saved.layout, parts.Layout),
+        settings=recast(saved.settings, parts.Settings),
+        layout=recast(saved.layout, parts.Layout),
     )
     return study.deriving(
         learned=saved.learned and _start(saved.learned),
@@ -209,9 +224,9 @@ def to_column(saved: Column, values: Any) -> TableColumn:
 def _start(saved: Start) -> parts.Start:
     canonical = MixedGraph.of(saved.graph.edges, saved.graph.nodes)
     graph = Graph(canonical.nodes, canonical.edges)
-    return _recast(msgspec.structs.replace(saved, graph=graph), parts.Start)
+    return recast(msgspec.structs.replace(saved, graph=graph), parts.Start)
 
 
-def _recast(value: object, kind: type[T]) -> T:
+def recast(value: object, kind: type[T]) -> T:
     """The same fields in another type, which checks their values."""
     return msgspec.convert(msgspec.to_builtins(value, enc_hook=lambda number: number.item()), kind)

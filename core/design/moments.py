@@ -131,5 +131,3 @@ def _better_counted(columns: Sequence[Column], moments: Moments) -> bool:
         if column.kind is Kind.CONTINUOUS or column.missing > MOST_COUNTED_GAPS * moments.rows:
             return False
     return bool(moments.layout.ties(moments.correlation).max(axis=1).mean() > STRONG_TIE)
-
-

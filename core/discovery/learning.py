@@ -19,7 +19,7 @@ from core.tables import Table
 MOST_COLUMNS = 500
 RESUMED_EFFORT = 0.1
 """Of a full search, when starting from an earlier graph."""
-PREVIEW_FROM = 40
+PREVIEW_FROM = 80
 """With so many variables the search is long enough that a first graph is worth showing."""
 
 

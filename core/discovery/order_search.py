@@ -188,7 +188,7 @@ def _choose_parents(score: Score, family: tuple[Any, ...]) -> float:
     raise TypeError("only compiled code can choose parents")
 
 
-@overload(_choose_parents, jit_options={"_nrt": False})
+@overload(_choose_parents, jit_options={"_nrt": False})  # type: ignore[typeddict-unknown-key]
 def _for_the_score(score, family):  # type: ignore[no-untyped-def]
     module = regression if score.instance_class is Regressions else contingency
     choose = module.choose_parents

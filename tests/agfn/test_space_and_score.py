@@ -8,7 +8,7 @@ from agfn.gflownet.environment import Environment
 from agfn.gflownet.policy import Policy, roll_out
 from agfn.mcmc.moves import price
 from agfn.score.bic import Fitter, deviances, score_graph
-from agfn.score.evidence import around, gather
+from agfn.score.evidence import around, gather, plain_evidence
 from agfn.space import is_ancestral_at, pack, unpack
 from benchmarks.sampler import reachable
 from core.errors import InputError
@@ -70,7 +70,7 @@ def test_the_score_is_the_penalised_likelihood():
     b = b + a
     residuals = a - a.mean(), b - np.polyval(np.polyfit(a, b, 1), a)
     twice_likelihood = sum(-200 * (math.log(2 * math.pi * r.var()) + 1) for r in residuals)
-    score, _ = score_graph(graph("a -> b"), gather(Table.of({"a": a, "b": b})))
+    score, _ = score_graph(graph("a -> b"), plain_evidence(Table.of({"a": a, "b": b})))
     assert score == pytest.approx(twice_likelihood - math.log(200) - 2 * math.log(2))
 
 

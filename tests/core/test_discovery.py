@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.design import Redundancy
-from core.discovery import Method, discover
+from core.discovery import Method, Remarks, discover
 from core.discovery.stability import stability
 from core.graph.equivalence import cpdag, require_consistent
 from core.knowledge.constraints import Knowledge, Tier
@@ -49,14 +49,14 @@ def test_the_default_recovers_a_larger_class_from_enough_rows():
 
 
 def test_pc_always_gives_a_valid_graph_and_names_its_repairs():
-    notes = []
+    repairs = []
     for seed in range(8):
         table = simulated(random_dag(20, 40, np.random.default_rng(seed)), 500, seed)
         found = discover(table, NOTHING, Method.PC)
         require_consistent(found.graph)
         assert found.graph == cpdag(found.graph)
-        notes += found.notes
-    assert any("Repaired: V" in note for note in notes)
+        repairs += found.remarks.repaired
+    assert repairs
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -133,7 +133,7 @@ def test_a_category_with_no_linear_trend_still_gets_its_edge(method):
 def test_skewed_measurements_are_reshaped_and_gaussian_ones_are_not(chain):
     skewed = Table(tuple(replace(c, values=np.exp(c.values)) for c in chain.columns))
     assert learned(skewed) == edges("a -- b, b -- c")
-    assert discover(chain, NOTHING).notes == ()
+    assert discover(chain, NOTHING).remarks == Remarks()
 
 
 def test_resampling_tells_firm_edges_from_fragile_ones():

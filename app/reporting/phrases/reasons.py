@@ -74,18 +74,3 @@ def table_notes(study: Study) -> list[str]:
     """What was dropped on reading the table, and the columns that are not in use."""
     unused = (column for column in study.require_table().columns if column.left_out)
     return [*study.reading.notes, *(f"{c.name} is left out: {c.left_out}." for c in unused)]
-
-
-def graph_notes(study: Study) -> list[str]:
-    """What was done to the table, or to the file, to get the starting graph."""
-    if study.start is None:
-        return []
-    aside = [
-        f"{study.label(each.name)} follows from {listed(map(study.label, each.sources))}"
-        for each in study.start.redundant
-        if each.sources
-    ]
-    note = (
-        f"Set aside while learning the graph, though any can be adjusted for: {'; '.join(aside)}."
-    )
-    return [*study.start.notes, note] if aside else [*study.start.notes]

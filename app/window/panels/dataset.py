@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.reporting.phrases.reasons import graph_notes
+from app.reporting.phrases.learning import graph_notes
 from app.session.results import Results
 from app.window.panels.editor import VariableEditor
 from app.window.panels.variables import VariableList

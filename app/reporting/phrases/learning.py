@@ -1,0 +1,66 @@
+"""What was done to a table to learn from it, and what to know about the graph that came of it."""
+
+from collections.abc import Sequence
+
+from agfn.score.evidence import Evidence
+from app.reporting.phrases.wording import Label
+from app.study import Study
+from core.design import Preparation, Redundancy
+from core.errors import counted, listed
+
+
+def graph_notes(study: Study) -> list[str]:
+    """What was done to the table, or to the file, to get the starting graph."""
+    if (start := study.start) is None:
+        return []
+    remarks, label = start.remarks, study.label
+    notes = []
+    if remarks.factors:
+        notes.append(
+            f"This graph is so dense that {counted(remarks.factors, 'hidden factor')} behind many "
+            "columns would explain the table better. Most of its links may be no direct causes."
+        )
+    notes += [*start.notes, *_preparation_notes(remarks.preparation, start.redundant, label)]
+    if remarks.nonlinear:
+        links = listed((f"{label(a)} – {label(b)}" for a, b in remarks.nonlinear), 4)
+        notes.append(f"These links show a bend, a step or an interaction: {links}.")
+    if remarks.repaired:
+        edges = listed((f"{label(a)} {mark} {label(b)}" for a, mark, b in remarks.repaired), 99)
+        method = study.settings.method.upper()
+        notes.append(f"{method} gave no valid equivalence class. Repaired: {edges}.")
+    return notes
+
+
+def evidence_notes(evidence: Evidence, label: Label) -> list[str]:
+    """The same for the Bayesian method."""
+    return [*_preparation_notes(evidence.preparation, evidence.redundant, label), *evidence.notes]
+
+
+def _preparation_notes(
+    preparation: Preparation, redundant: Sequence[Redundancy], label: Label
+) -> list[str]:
+    notes = []
+    aside = [
+        f"{label(each.name)} follows from {listed(map(label, each.sources))}"
+        for each in redundant
+        if each.sources
+    ]
+    if aside:
+        notes.append(
+            "Set aside while learning the graph, though any can be adjusted for: "
+            f"{'; '.join(aside)}."
+        )
+    if preparation.gaps:
+        notes.append(
+            f"The {counted(preparation.incomplete_rows, 'row')} with gaps, in "
+            f"{listed(map(label, preparation.gaps), 4)}, counted for what was observed. That takes "
+            "the values to be missing at random, given the rest of their row."
+        )
+    for transform in dict.fromkeys(preparation.transforms.values()):
+        names = (name for name, used in preparation.transforms.items() if used is transform)
+        notes.append(
+            f"For learning the structure only, took the {transform} of {listed(map(label, names))}."
+        )
+    if preparation.counted_rows:
+        notes.append(f"The graph was learned from {preparation.counted_rows:,} evenly spread rows.")
+    return notes
