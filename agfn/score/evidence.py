@@ -51,8 +51,7 @@ def gather(
     columns, redundant = _columns(table, names, {*spare, *randomised})
     moments = Moments.of_columns(columns)
     terms = _terms(moments, np.isin(moments.names, list(randomised)))
-    kept = terms.any(axis=0)
-    kept[: moments.layout.responses] = True
+    kept = terms.any(axis=0) | (np.arange(terms.shape[1]) < moments.layout.responses)
     worth = _mean_share(moments.observed)
     return Evidence(
         moments.names,
@@ -144,10 +143,8 @@ def _terms(moments: Moments, randomised: np.ndarray) -> np.ndarray:
     from core.discovery.order_search import Constraints
     from core.discovery.search import best_dag, nonlinear_terms
 
-    allowed, nothing = (
-        ~np.eye(size, dtype=bool) & ~randomised[:, None],
-        np.zeros((size, size), bool),
-    )
+    allowed = ~np.eye(size, dtype=bool) & ~randomised[:, None]
+    nothing = np.zeros_like(allowed)
     constraints = Constraints(allowed, nothing, nothing)
     parents = best_dag(moments, constraints, np.random.default_rng(0), SEARCH_EFFORT).parents
     neighbours = (parents | parents.T) & allowed

@@ -14,6 +14,12 @@ from core.design.screening import residuals, screened_rows, standardised
 from core.design.transforms import transformed
 from core.tables import Column, Kind, Transform
 
+CATEGORY_TESTS = 10
+"""A category's scores are tested as strictly as if there were so many tests for each variable."""
+
+Owned = list[tuple[int, np.ndarray]]
+"""Features, each with the position of its variable."""
+
 
 class Layout(NamedTuple):
     """Which features belong to which variables.
@@ -64,51 +70,74 @@ def plain_design(columns: Sequence[Column]) -> Design:
 
 def adapted_design(columns: Sequence[Column], transforms: dict[str, Transform]) -> Design:
     """With optimal scores for categories, and the bends and products that the table shows."""
-    some, size = screened_rows(len(columns[0].values)), len(columns)
-    levels = {v: contrasts(c) for v, c in enumerate(columns) if c.kind is not Kind.CONTINUOUS}
-    blocks = [
-        scored(column, levels[v])
-        if v in levels
-        else [transformed(column.values, transforms.get(column.name, Transform.NONE))]
-        for v, column in enumerate(columns)
-    ]
-
-    def sample(extras: Sequence[tuple[int, np.ndarray]] = ()) -> tuple[np.ndarray, np.ndarray]:
-        """The screened rows of the blocks and of the extras, and each feature's variable."""
-        owned = [*((v, feature) for v in range(size) for feature in blocks[v]), *extras]
-        values = standardised(np.array([feature[some] for _, feature in owned]))
-        return values, np.array([v for v, _ in owned])
-
-    values, owner = sample()
-    targets, target_owner = np.vstack([values, residuals(values)]), np.tile(owner, 2)
-    bends = [
-        (v, shape(blocks[v][0]))
-        for v in range(size)
-        if v not in levels
-        for shape in find_bends(blocks[v][0][some], targets[target_owner != v], size * len(owner))
-    ]
-
-    values, owner = sample(bends)
-    # A category is tested against another as a whole, and against each bend by itself.
-    partner = np.r_[owner[: len(owner) - len(bends)], size + np.arange(len(bends))]
-    for v in (v for v in levels if len(levels[v]) > 1):
-        ties = values[owner == v] @ values[owner != v].T / np.sqrt(values.shape[1])
-        directions = canonical_directions(
-            ties, partner[owner != v], 10 * size, keep_first=columns[v].ordered
-        )
-        blocks[v] = scored(columns[v], directions @ levels[v])
-
-    values, owner = sample(bends)
-    responses = [feature for block in blocks for feature in block]
-    count = len(responses)
-    pairs = find_interactions(values[:count], residuals(values)[:count], owner[:count])
-    products = [_centred(responses[a]) * _centred(responses[b]) for a, b in pairs]
-    extras = [(v, v) for v, _ in bends] + [(owner[a], owner[b]) for a, b in pairs]
+    main = [(v, f) for v, column in enumerate(columns) for f in _main_features(column, transforms)]
+    bends = _bends(columns, main)
+    responses = _optimally_scaled(columns, main, bends)
+    extras = [*(((v, v), bend) for v, bend in bends), *_products(responses, bends)]
+    widths = np.bincount([v for v, _ in responses]).tolist()
     return Design(
-        (*responses, *(bend for _, bend in bends), *products),
-        Layout.of([len(block) for block in blocks], extras),
+        tuple(feature for _, feature in (*responses, *extras)),
+        Layout.of(widths, [made_of for made_of, _ in extras]),
     )
 
 
-def _centred(values: np.ndarray) -> np.ndarray:
-    return values - np.nanmean(values)
+def _main_features(column: Column, transforms: dict[str, Transform]) -> list[np.ndarray]:
+    """An ordered category is only its order here. If its other contrasts counted, a straight link
+    would seem bent at both ends, since the squares of related variables are related too."""
+    if column.kind is Kind.CONTINUOUS:
+        return [transformed(column.values, transforms.get(column.name, Transform.NONE))]
+    return scored(column, contrasts(column)[: 1 if column.ordered else None])
+
+
+def _bends(columns: Sequence[Column], main: Owned) -> Owned:
+    values, owner = _sample(main)
+    targets, target_owner = np.vstack([values, residuals(values)]), np.tile(owner, 2)
+    return [
+        (v, shape(feature))
+        for v, feature in main
+        if columns[v].kind is Kind.CONTINUOUS
+        for shape in find_bends(
+            feature[screened_rows(len(feature))],
+            targets[target_owner != v],
+            tests=len(columns) * len(main),
+        )
+    ]
+
+
+def _optimally_scaled(columns: Sequence[Column], main: Owned, bends: Owned) -> Owned:
+    """The main features, with those of each category replaced by the scores that it needs."""
+    categories = {v for v, column in enumerate(columns) if column.kind is Kind.CATEGORICAL}
+    if not categories:
+        return main
+    values, owner = _sample([*main, *bends])
+    is_bend = np.arange(len(owner)) >= len(main)
+    # Another category is tested as a whole, and each bend by itself.
+    partner = np.where(is_bend, len(columns) + np.arange(len(owner)), owner)
+    responses = [(v, feature) for v, feature in main if v not in categories]
+    for v in categories:
+        column = columns[v]
+        basis = contrasts(column)
+        own = _sample([(v, feature) for feature in scored(column, basis)])[0]
+        others = (owner != v) & ~(is_bend & column.ordered)
+        ties = own @ values[others].T / np.sqrt(values.shape[1])
+        directions = canonical_directions(
+            ties, partner[others], CATEGORY_TESTS * len(columns), keep_first=column.ordered
+        )
+        responses += [(v, feature) for feature in scored(column, directions @ basis)]
+    return sorted(responses, key=lambda owned: owned[0])
+
+
+def _products(responses: Owned, bends: Owned) -> list[tuple[tuple[int, int], np.ndarray]]:
+    values, owner = _sample([*responses, *bends])
+    count = len(responses)
+    products = []
+    for pair in find_interactions(values[:count], residuals(values)[:count], owner[:count]):
+        (a, left), (b, right) = (responses[k] for k in pair)
+        products.append(((a, b), (left - np.nanmean(left)) * (right - np.nanmean(right))))
+    return products
+
+
+def _sample(features: Owned) -> tuple[np.ndarray, np.ndarray]:
+    """The screened rows as standardised [feature, row], and each feature's variable."""
+    values = np.array([feature[screened_rows(len(feature))] for _, feature in features])
+    return standardised(values), np.array([v for v, _ in features])

@@ -86,7 +86,7 @@ class Moments:
             preparation=preparation_of(columns, transforms),
         )
 
-    def resampler(self, table: Table) -> Callable[[np.random.Generator], Self]:
+    def resampler(self, table: Table) -> Callable[[np.random.Generator], "Moments"]:
         """A function that gives the moments of a bootstrap resample of the same table."""
         if (codes := self.codes) is not None:
             return lambda rng: replace(self, codes=rng.choice(codes, codes.shape[1], axis=1))
@@ -94,7 +94,7 @@ class Moments:
         features = adapted_design(columns, self.preparation.transforms).features
         whole = fit_normal(features)
 
-        def resample(rng: np.random.Generator) -> Self:
+        def resample(rng: np.random.Generator) -> Moments:
             # Smooth weights never drop a row, so a rare level can't vanish and leave a constant.
             fit = fit_normal(features, rng.exponential(size=self.rows), whole)
             return replace(self, correlation=correlation(regularised(fit.covariance)))

@@ -189,7 +189,7 @@ def _group_cost(
     """Of the child's counts for one combination, which run down `column` at that slant."""
     fit, total, zeros = 0.0, 0, 0
     for level in range(levels):
-        count = np.int64(counts[start + level, column + slant * level])
+        count = counts[start + level, column + slant * level]
         fit += score.n_log_n[count]
         total += count
         zeros += count == 0

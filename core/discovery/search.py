@@ -81,9 +81,8 @@ def search(
     budget *= math.sqrt(effort)
     dag = descend(score, constraints, dag, budget / 2)
     if moments.codes is None and penalty is None:
-        score = regressions(moments, _calibrate(moments, constraints, dag))._replace(
-            work=score.work
-        )
+        calibrated = regressions(moments, _calibrate(moments, constraints, dag))
+        score = calibrated._replace(work=score.work)
         dag = fitted(score, constraints, dag.order.tolist(), dag.parents)
         dag = descend(score, constraints, dag, budget)
     yield Stage(dag, 0)

@@ -14,7 +14,7 @@ from benchmarks.sampler import reachable
 from core.errors import InputError
 from core.graph import Graph
 from core.knowledge.constraints import Knowledge, Tier
-from core.tables import Column, Kind, Table
+from core.tables import Table
 from tests import oracles
 from tests.notation import cases, graph, table_with_covariance
 
@@ -101,19 +101,6 @@ def test_the_64th_variable_is_like_any_other():
 def test_a_graph_that_is_not_ancestral_has_no_score(edges, cause):
     with pytest.raises(InputError, match=cause):
         score_graph(graph(edges), gather(table_with_covariance(NODES, np.eye(4), 50)))
-
-
-def test_binary_columns_count_as_0_and_1_and_categories_are_named_and_left_out():
-    rng = np.random.default_rng(0)
-    arm = rng.choice([3.0, 8.0], 100)
-    columns = (
-        Column("x", rng.normal(size=100)),
-        Column("arm", arm, Kind.BINARY),
-        Column("ward", rng.integers(3, size=100) * 1.0, Kind.CATEGORICAL),
-    )
-    evidence = gather(Table(columns))
-    assert evidence.nodes == ("x", "arm") and "ward" in evidence.notes[0]
-    assert evidence.raw_covariance[1, 1] == pytest.approx((arm == 8).var())
 
 
 def test_a_wide_table_is_refused_and_can_be_cut_down_around_the_query():

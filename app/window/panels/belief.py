@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
 from app.reporting.phrases.belief import convergence
+from app.reporting.phrases.learning import evidence_notes
 from app.reporting.phrases.wording import spell
 from app.session.conversation import Conversation
 from app.session.results import Results
@@ -71,7 +72,8 @@ class TrainingPanel(QWidget):
         idle = "Train more" if sampler and sampler.finished else "Resume"
         self.toggle.setText("Pause" if results.training.busy else idle)
         self.toggle.setEnabled(results.study.table is not None)
-        say(self._notes, " ".join(sampler.target.evidence.notes) if sampler else "")
+        notes = evidence_notes(sampler.target.evidence, results.study.label) if sampler else []
+        say(self._notes, " ".join(notes))
         self.plot.show_plot(plots.training_curve, sampler)
 
     def _toggle(self) -> None:
