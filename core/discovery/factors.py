@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from core.design import Moments
+from core.design import correlation as to_correlation
 
 DENSE = 2
 """Links a variable. A sparser graph is taken at its word."""
@@ -13,13 +14,18 @@ STEPS = 25
 LEAST_UNIQUENESS = 0.005
 
 
-def hidden_factors(moments: Moments, parents: np.ndarray) -> int:
-    """The number of factors whose model has a better BIC than the DAG [child, parent], or 0."""
+def hidden_factors(moments: Moments, parents: np.ndarray, randomised: np.ndarray) -> int:
+    """The number of factors whose model has a better BIC than the DAG [child, parent], or 0.
+
+    Both are judged on what the `randomised` variables, a mask, leave unexplained.
+    """
+    parents = parents[~randomised][:, ~randomised]
     size, links = len(parents), int(parents.sum())
-    if links < DENSE * size:
+    if links <= DENSE * size:
         return 0
     firsts = moments.layout.starts[:-1]
-    correlation = moments.correlation[np.ix_(firsts, firsts)]
+    precision = np.linalg.inv(moments.correlation[np.ix_(firsts, firsts)])
+    correlation = to_correlation(np.linalg.inv(precision[~randomised][:, ~randomised]))
     price = math.log(moments.rows) / moments.rows
     costs = [_dag_cost(correlation, parents) + price * links]
     for factors in range(1, min(MOST_FACTORS, size // 3) + 1):

@@ -118,7 +118,7 @@ def refinements(
         yield result(stage.dag.graph(moments.names), Remarks(moments.preparation), final=False)
     for stage in stages:
         progress("Searching causal orders", stage.done)
-    yield result(stage.dag.graph(moments.names), _remarks(moments, stage.dag.parents))
+    yield result(stage.dag.graph(moments.names), _remarks(moments, stage.dag.parents, knowledge))
 
 
 def with_copies(
@@ -146,11 +146,12 @@ def _repaired(found: Graph) -> tuple[Graph, tuple[Edge, ...]]:
     return dag, () if found == dag else tuple(sorted(set(found.edges) - set(cpdag(dag).edges)))
 
 
-def _remarks(moments: Moments, parents: np.ndarray) -> Remarks:
+def _remarks(moments: Moments, parents: np.ndarray, knowledge: Knowledge) -> Remarks:
     from core.discovery.search import nonlinear_terms
 
     names, links = moments.names, set()
     if moments.codes is None:
         for child, feature in np.argwhere(nonlinear_terms(moments, parents)):
             links |= {pair(names[child], names[v]) for v in moments.layout.made_of[feature]}
-    return Remarks(moments.preparation, tuple(sorted(links)), hidden_factors(moments, parents))
+    factors = hidden_factors(moments, parents, np.isin(names, knowledge.randomised))
+    return Remarks(moments.preparation, tuple(sorted(links)), factors)
