@@ -43,6 +43,10 @@ class Start:
     """The columns that it was learned without."""
     stability: tuple[tuple[Edge, float], ...] = ()
     remarks: Remarks = field(default_factory=Remarks)
+    exposures: tuple[str, ...] = ()
+    """As its file marked them, like the next two. They are kept to be written out again."""
+    outcomes: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

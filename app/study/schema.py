@@ -45,6 +45,7 @@ class Column(Struct):
     label: str = ""
     description: str = ""
     transform: str = "auto"
+    value_labels: tuple[tuple[float, str], ...] = ()
     suspects: tuple[float, ...] = ()
 
 
@@ -82,6 +83,9 @@ class Start(Struct):
     redundant: tuple[Redundancy, ...] = ()
     stability: tuple[tuple[Edge, float], ...] = ()
     remarks: Remarks = msgspec.field(default_factory=Remarks)
+    exposures: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
 
 
 class Tier(Struct):
@@ -131,6 +135,8 @@ class Options(Struct):
     by: str | None = None
     cluster: str | None = None
     weights: str | None = None
+    instrument: str | None = None
+    mediators: tuple[str, ...] = ()
 
 
 class Analysis(Struct):

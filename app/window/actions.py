@@ -14,6 +14,8 @@ from app.reporting.plots import Plot
 from app.session.conversation import Conversation
 from app.session.prompt import KEYS, Reply, replies
 from app.session.results import View
+from app.session.roles import edits_of_role
+from app.study import Study
 from app.study.drawing import is_drawn, without_variable
 from app.study.examples import catalogue
 from app.window import dialogs
@@ -125,6 +127,7 @@ class Actions:
                 None,
                 Action("The &plot on show…", lambda: exports.plot(self.visible_plot())),
                 Action("Effect &curve…", exports.curve),
+                Action("Table of &edges…", exports.edges),
                 Action("Pair pro&babilities…", exports.probabilities),
                 Action("&Sampled graphs…", exports.samples),
                 Action("&Errors against a known truth…", exports.trial),
@@ -150,6 +153,8 @@ class Actions:
             Action("Make this the outcome", partial(self.query.choose, 1, target)),
             None,
             *self._on_timing(target),
+            None,
+            *self._on_role(target),
             None,
         ]
         if is_drawn(results.study, target):
@@ -211,6 +216,15 @@ class Actions:
             for text, said in answers.items()
             if said
         ]
+
+    def _on_role(self, name: str) -> list[Entry]:
+        session = self.conversation.results.session
+
+        def apply(text: str, edit: Callable[[Study], Study]) -> None:
+            session.edit(text, edit(session.study))
+
+        edits = edits_of_role(session.study, name)
+        return [Action(text, partial(apply, text, edit)) for text, edit in edits.items()]
 
     def _short(self, name: str) -> str:
         return shorten(self.window, self.conversation.results.study.label(name), _NAME_WIDTH)

@@ -28,8 +28,10 @@ from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
 from app.window.panels.matrix import MatrixPanel
+from app.window.panels.routes import RoutesPanel
 from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
+from app.window.panels.tests import GraphTestsPanel
 from app.window.plot_view import PlotView
 from app.window.widgets import YieldingTabs, column, panel
 from core.errors import InputError
@@ -47,8 +49,9 @@ class MainWindow(QMainWindow):
         self._dark = bool(self._settings.value("dark", theme.system_is_dark(), bool))
         self.setWindowIcon(theme.icon())
 
-        self.session = Session(home / "recovery")
-        self.results = results = Results(self.session, Loop(self).post, node_size)
+        post = Loop(self).post
+        self.session = Session(home / "recovery", post)
+        self.results = results = Results(self.session, post, node_size)
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
         self.exports = Exports(self, results, files)
@@ -57,16 +60,20 @@ class MainWindow(QMainWindow):
         self.query, self.work = QueryBar(conversation), WorkBar(self)
         self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
         self.dataset = DatasetPanel(results, files.reread, files.attach)
+        self.doubt = Banner("Missing or real?…", self.dataset.settle_codes)
         self.card, self.sorting = Card(conversation), SortingPage(conversation)
         self.board = Board(conversation, self.card)
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
         self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
         self.comparison, self.trial = ComparisonPanel(results), TrialPanel(results)
+        self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
             ("Effect", self.effect, asking),
             ("Questions", self.questions, asking),
+            ("Routes", self.routes, (View.DETERMINISTIC,)),
+            ("Tests", self.tests, (View.DETERMINISTIC,)),
             ("This study", self.comparison, (View.COMPARE,)),
             ("Known truth", self.trial, (View.COMPARE,)),
             ("History", self.history, tuple(View)),
@@ -79,6 +86,7 @@ class MainWindow(QMainWindow):
         theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
+        self._shows_failure = False
         self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
         self.comparison.pair_chosen.connect(self.board.reveal)
@@ -122,7 +130,7 @@ class MainWindow(QMainWindow):
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._splitter)
         self._stack.addWidget(self.sorting)
-        content = column(self.message, self.outdated, (self._stack, 1))
+        content = column(self.message, self.outdated, self.doubt, (self._stack, 1))
         content.setContentsMargins(8, 2, 8, 0)
         self.setCentralWidget(panel(content))
         self.addToolBar(self.query)
@@ -168,15 +176,34 @@ class MainWindow(QMainWindow):
         self.outdated.tell(
             f"{notice} {failure.args[0] if failure else ''}".strip() * results.out_of_date
         )
+        self.doubt.tell(self.dataset.doubt)
         for part in (
             self.query,
             self.sorting,
             self.dataset,
             self.card,
             self.board,
-            self._pages[self.tabs.currentIndex()][1],
         ):
             part.refresh()
+        self._offer_graph_tabs()
+        self._pages[self.tabs.currentIndex()][1].refresh()
+
+    def _offer_graph_tabs(self) -> None:
+        """Only a trusted graph has routes and tests. A failure's plot comes with its question."""
+        study, shown = self.results.study, self.results.view == View.DETERMINISTIC
+        offered = {
+            self.tabs.indexOf(self.routes): shown and study.trusts_graph,
+            self.tabs.indexOf(self.tests): shown and study.has_own_graph and bool(study.table),
+        }
+        for position, wanted in offered.items():
+            if wanted != self.tabs.isTabVisible(position):
+                self.tabs.setTabVisible(position, wanted)
+        question = self.card.prompt.question
+        failing = bool(shown and question and question.failure)
+        if failing != self._shows_failure and not self.results.graph_check.busy:
+            self._shows_failure = failing
+            if failing or self.tabs.currentWidget() is self.tests:
+                self.tabs.setCurrentWidget(self.tests if failing else self.effect)
 
     def report(self, error: BaseException) -> None:
         """Say what went wrong. The study is immutable, so a failed step has left it as it was."""

@@ -1,45 +1,61 @@
 """The headline: one estimate once it is settled, and until then a range and what it depends on."""
 
+import math
+
+from app.reporting.phrases import contradictions
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.disputes import subject
-from app.reporting.phrases.estimands import basis, obstruction
-from app.reporting.phrases.wording import figure, joined
+from app.reporting.phrases.estimands import basis, estimand_name, obstruction, verdict_on_route
+from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Origin, Study
-from core.effects import Population, default_contrast
-from core.effects.effect import Effect
-from core.effects.options import Contrast
+from core.effects import Population, Scale
+from core.effects.effect import Effect, Estimate
+from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
-from core.identification.estimand import NoEffect
+from core.identification.estimand import Instrument, NoEffect
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import Kind as QuestionKind
-from core.tables import Column, Kind
+from core.tables import Column
 
 _MOST_DOUBTS = 3
+_COMPARISONS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 
 
 def contrast_of(study: Study) -> Contrast:
-    return study.options.contrast or default_contrast(
-        study.require_table()[study.require_query().x]
-    )
+    return contrast_for(study.require_table(), study.require_query().x, study.options)
+
+
+def value_of(column: Column, value: float) -> str:
+    worded = column.levels or value in dict(column.value_labels)
+    return column.wording(value) if worded else figure(value, 4)
 
 
 def change(x: Column, contrast: Contrast) -> str:
-    low, high = (x.text(end) if x.levels else figure(end, 4) for end in contrast)
+    low, high = (value_of(x, end) for end in contrast)
     return f"{x.title} from {low} to {high}"
 
 
-def outcome(y: Column) -> str:
-    binary = y.kind is Kind.BINARY
-    return f"the chance that {y.title} is {y.text(y.distinct[-1])}" if binary else y.title
+def outcome(study: Study, odds: bool = False) -> str:
+    y = study.require_table()[study.require_query().y]
+    if (event := event_of(y, study.options)) is None:
+        return y.title
+    chance = "odds" if odds else "chance"
+    if event in dict(y.value_labels):
+        return f"the {chance} of {y.wording(event)}"
+    return f"the {chance} that {y.title} is {y.text(event)}"
 
 
 def headline(finding: Finding, study: Study) -> str:
     """Empty while there is nothing to say until a fit arrives."""
+    warning, claim = contradictions.warning(finding.interview, study.label), _claim(finding, study)
+    return joined(warning, "Taking the graph as it is:" if warning and claim else "", claim)
+
+
+def _claim(finding: Finding, study: Study) -> str:
     interview, query, label = finding.interview, study.require_query(), study.label
     if interview.flaw:
-        names = listed(map(label, finding.options.adjust or ())) or "nothing"
-        return f"Adjusting for {names} is not valid: {obstruction(interview.flaw, query, label)}."
+        return verdict_on_route(finding.options, interview, label)
     if interview.verdict and interview.verdict.obstacle:
         return f"Not identified: {obstruction(interview.verdict.obstacle, query, label)}."
     if interview.estimands == (NoEffect(),):
@@ -49,34 +65,53 @@ def headline(finding: Finding, study: Study) -> str:
         return finding.fits.refusal
     if not interview.estimands:
         return "The open links leave the effect without bounds for now. Answer some questions."
-    if interview.settled:
+    if interview.settled or (interview.contradictions and interview.estimable):
         return _settled(finding.effect, study) if finding.effect else ""
     return _open(finding, study)
 
 
 def _settled(effect: Effect, study: Study) -> str:
-    x, y = (study.require_table()[name] for name in study.require_query())
-    low, high = effect.interval
-    verb = "raises" if effect.estimate > 0 else "lowers"
+    (low, high), ratio = effect.interval, effect.scale is not Scale.DIFFERENCE
+    if math.isinf(high):
+        return _without_ends(effect, study)
+    verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
+    size, least, most = figures(abs(effect.estimate), low, high)
     return joined(
-        f"Changing {change(x, contrast_of(study))} {verb} {outcome(y)} by "
-        f"{figure(abs(effect.estimate))} on average over {_who(effect, study)} "
-        f"(95% interval for the change: {figure(low)} to {figure(high)}).",
-        "The data can't rule out no effect." if low < 0 < high else "",
+        f"{_changing(study, verb)} by {size} on average over "
+        f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
+        f"{least} to {most}).",
+        "The data can't rule out no effect." if low < effect.scale.none < high else "",
+    )
+
+
+def _without_ends(effect: Effect, study: Study) -> str:
+    gap = effect.ruled_out
+    but = f" but those from {figure(gap[0])} to {figure(gap[1])}" if gap else ""
+    return (
+        f"{_changing(study, 'changes')} by an amount that the instrument is too weak to tell: "
+        f"the 95% interval holds all values{but}."
     )
 
 
 def _open(finding: Finding, study: Study) -> str:
     if not (span := finding.range):
         return ""
-    x, y = (study.require_table()[name] for name in study.require_query())
-    who = f" on average over {_who(finding.effects[0], study)}" if finding.effects else ""
+    if finding.effect and math.isinf(span[1]):
+        return _without_ends(finding.effect, study)
+    scale, effect = finding.options.scale, next(iter(finding.effects), None)
+    verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
+    over = f" on average over {who(effect, study)}" if effect else ""
     return joined(
-        f"Changing {change(x, contrast_of(study))} changes {outcome(y)} by between "
-        f"{figure(span[0])} and {figure(span[1])}{who}, depending on "
-        f"{depends_on(finding.interview, study)}.",
-        "Its sign is still open." if span[0] < 0 < span[1] else "",
+        f"{_changing(study, verb)} by between {figure(span[0])} and "
+        f"{figure(span[1])}{over}, depending on {depends_on(finding.interview, study)}.",
+        "Its sign is still open." if span[0] < scale.none < span[1] else "",
     )
+
+
+def _changing(study: Study, verb: str) -> str:
+    x = study.require_table()[study.require_query().x]
+    changed = outcome(study, odds=study.options.scale is Scale.ODDS)
+    return f"Changing {change(x, contrast_of(study))} {verb} {changed}"
 
 
 def depends_on(interview: Interview, study: Study) -> str:
@@ -91,37 +126,64 @@ def depends_on(interview: Interview, study: Study) -> str:
     if names:
         titles = listed(map(study.label, names), _MOST_DOUBTS)
         return f"whether {titles} came before {study.label(x)}"
+    if instruments := [q.exclusion.instrument.node for q in doubts if q.exclusion]:
+        return f"whether {study.label(instruments[0])} acts only through {study.label(x)}"
     links = any(question.kind is QuestionKind.LINK for question in doubts)
     return "the open links" if links else "the learned graph"
 
 
-def _who(effect: Effect, study: Study) -> str:
-    x = study.require_table()[study.require_query().x]
-    start, end = (x.text(value) for value in contrast_of(study))
-    return {
+def who(effect: Effect, study: Study) -> str:
+    table = study.require_table()
+    x = table[study.require_query().x]
+    start, end = (value_of(x, value) for value in contrast_of(study))
+    population = {
         Population.ALL: "everyone",
         Population.TREATED: f"those with {x.title} = {end}",
         Population.UNTREATED: f"those with {x.title} = {start}",
         Population.OVERLAP: f"those who could well have had either value of {x.title}",
     }[effect.population]
+    if isinstance(effect.estimand, Instrument):
+        population = f"those whose {x.title} is moved by {study.label(effect.estimand.node)}"
+    tests = listed(
+        f"{table[test.column].title} {_COMPARISONS.get(test.comparison, test.comparison)} "
+        f"{table[test.column].wording(test.value)}"
+        for test in study.options.where
+    )
+    if not tests:
+        return population
+    return f"{population} {'with' if population == 'everyone' else 'and'} {tests}"
 
 
 def details(finding: Finding, study: Study) -> list[str]:
-    """What the estimate was adjusted for, and how much it would take to explain it away."""
+    """What the estimate was adjusted for, and why."""
     if not (effect := finding.effect):
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
-    if not finding.interview.settled:
-        low, high = map(figure, effect.interval)
-        guess = f"The likeliest reading gives {figure(effect.estimate)} ({low} to {high})."
-        return [guess, reason]
-    if effect.robustness is None:
-        return [reason]
-    return [
-        reason,
-        "To explain this away, a hidden confounder would have to account for "
-        f"{effect.robustness:.0%} of the unexplained variation in both variables.",
+    tested = contradictions.aside(finding.interview, study.label)
+    lines = [reason, *_other_routes(finding, study), tested]
+    if not (finding.interview.settled or finding.interview.contradictions):
+        lines.insert(0, f"The likeliest reading gives {stated(effect)}.")
+    return list(filter(None, lines))
+
+
+def _other_routes(finding: Finding, study: Study) -> list[str]:
+    lines = [
+        f"{estimand_name(each.estimand, study.label)}, it is {stated(each)}."
+        for each in finding.routes[1:]
     ]
+    lows, highs = zip(*(each.interval for each in finding.routes), strict=True)
+    if max(lows) > min(highs):
+        lines.append("The routes disagree: one is wrong, or they describe different groups.")
+    return lines
+
+
+def stated(estimate: Estimate | Effect | None) -> str:
+    if estimate is None:
+        return "too few comparable rows"
+    value = estimate.estimate if isinstance(estimate, Effect) else estimate.value
+    if math.isinf(estimate.interval[1]):
+        return f"{figure(value)} (an interval without ends)"
+    return "{} ({} to {})".format(*figures(value, *estimate.interval))
 
 
 def cautions(finding: Finding, study: Study) -> list[str]:
