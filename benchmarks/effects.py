@@ -1,13 +1,10 @@
 """Effects: coverage and bias on known truths, real studies, and speed beside DoubleML."""
 
-import gzip
 import json
-import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -41,6 +38,8 @@ Study = tuple[Table, Query, BackDoor, EffectOptions]
 FIRST_SEED = 5000
 """Lower seeds were used while the estimator was built."""
 PLAIN_SEEDS = 10
+PEER_REPEATS = 3
+"""DoubleML's repeats are alike, so a few give the time of any number."""
 SIMULATIONS: dict[str, Callable[[int], Design]] = {
     **{name: partial(design, name) for name in DESIGNS},
     "risk ratio": partial(on_scale, "binary outcome", scale=Scale.RATIO),
@@ -128,8 +127,8 @@ def against_the_peer(studies: dict[str, Study]) -> Iterator[list[object]]:
     for name, study in studies.items():
         first = timed(estimate, *study)[1]
         ours, our_time = timed(final_estimate, *study)
-        theirs, their_time = timed(double_ml, study, ours.repeats)
-        times = first, our_time, their_time
+        theirs, their_time = timed(double_ml, study, PEER_REPEATS)
+        times = first, our_time, their_time / PEER_REPEATS
         yield [name, stated_effect(ours), stated(*theirs), ours.repeats, *times]
 
 
@@ -171,13 +170,9 @@ def real_studies() -> dict[str, Study]:
 
 
 def acic(instances: int) -> Iterator[list[object]]:
-    source = PUBLIC_DATA / "tables"
-    with tempfile.TemporaryDirectory() as folder:
-        unpacked = Path(folder, "acic.csv")
-        unpacked.write_bytes(gzip.decompress((source / "acic2016.csv.gz").read_bytes()))
-        table = read_table(unpacked)[0]
+    table = public_table("acic2016.csv.gz")
     everything = BackDoor(tuple(name for name in table.names if name.startswith("x_")))
-    truths = json.loads((source / "acic2016.truth.json").read_bytes())
+    truths = json.loads((PUBLIC_DATA / "tables" / "acic2016.truth.json").read_bytes())
     for instance, truth in list(truths.items())[:instances]:
         for population in None, Population.TREATED:
             query = Query(f"z{instance}", f"y{instance}")
@@ -196,11 +191,11 @@ def at_scale(rows: int) -> Iterator[list[object]]:
 
 
 def run(quick: bool) -> None:
-    seeds = range(FIRST_SEED, FIRST_SEED + (2 if quick else 200))
+    seeds = range(FIRST_SEED, FIRST_SEED + (2 if quick else 500))
     header = ["design", "truth", "coverage", "bias", "spread", "bias of the plain boosted plot"]
     print_table("Known truths, 2,000 rows", header, coverage(seeds))
     header = ["design", "coverage", "tests that find a difference"]
-    print_table("Quarters of a confounder", header, subgroup_coverage(seeds))
+    print_table("Quarters of a confounder", header, subgroup_coverage(seeds[:200]))
 
     studies = {}
     for name in ("linear", "binary cause")[: 1 if quick else None]:
@@ -210,7 +205,7 @@ def run(quick: bool) -> None:
         studies |= real_studies()
     header = ["data", "estimate", "moved by shuffling", "range over seeds, in standard errors"]
     print_table("Stability", header, stability(studies, 5))
-    header = ["data", "Whichway", "DoubleML", "repeats", "first, s", "final, s", "DoubleML, s"]
+    header = ["data", "Whichway", "DoubleML", "repeats", "first, s", "final, s", "peer, s a repeat"]
     print_table("Beside DoubleML", header, against_the_peer(studies))
     if PUBLIC_DATA.is_dir():
         header = ["instance", "asked for", "answered for", "truth", "estimate"]
