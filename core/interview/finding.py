@@ -12,7 +12,7 @@ from core.effects.options import EffectOptions, Estimator, Scale
 from core.effects.problem import Unsupported
 from core.errors import listed
 from core.identification import Query
-from core.identification.estimand import BackDoor, Basis, Estimand
+from core.identification.estimand import BackDoor, Estimand
 from core.interview.interview import Interview
 from core.interview.timing import Timing
 from core.progress import Progress, silent
@@ -53,15 +53,10 @@ def _later(interview: Interview, options: EffectOptions) -> tuple[str, ...]:
     """On a graph that is only a guess, the analyst's choice counts for more than its arrows."""
     assert interview.query is not None
     graph, x = interview.state.graph, interview.query.x
-    randomised = any(
-        getattr(each, "basis", None) is Basis.RANDOMISED for each in interview.estimands
-    )
     if interview.trusted:
         effects = set(graph.names(graph.descendants(x)))
-    else:  # Nothing causes a randomised X, which says nothing of what X causes.
-        effects = {
-            n for n, when in interview.timing.items() if when is Timing.LATER and not randomised
-        }
+    else:
+        effects = {name for name, when in interview.timing.items() if when is Timing.LATER}
     splits = (options.by or "", *(condition.column for condition in options.where))
     return tuple(name for name in splits if name in effects and name not in interview.query)
 

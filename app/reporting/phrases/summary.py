@@ -1,5 +1,6 @@
 """The report's first page: what the answer rests on, and what is still open."""
 
+from app.reporting.phrases import disputes
 from app.reporting.phrases.diagnostics import sensitivity_sentence
 from app.reporting.phrases.effect import cautions, details
 from app.reporting.phrases.interview import asking, standing, why_it_matters
@@ -37,6 +38,7 @@ def still_open(finding: Finding, study: Study) -> list[str]:
     ]
     if more := questions[_MOST_QUESTIONS:]:
         lines.append(f"And {counted(len(more), 'smaller question')}.")
+    lines += disputes.account(finding, study)
     effect = finding.effect
     if effect and isinstance(effect.estimand, Detour):
         lines.append("No data can confirm what this way round a hidden cause assumes.")

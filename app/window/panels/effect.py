@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
 from app.reporting.diagnostics import DIAGNOSTICS, GROUPS, Diagnostic, diagnostics_of
-from app.reporting.phrases import belief, effect
+from app.reporting.phrases import belief, disputes, effect
 from app.reporting.phrases.wording import joined
 from app.session.results import Results, View
 from app.study import Study
@@ -110,7 +110,11 @@ class EffectPanel(QWidget):
             return "", "", ""
         return (
             effect.headline(finding, study),
-            joined(*effect.details(finding, study), *effect.cautions(finding, study)),
+            joined(
+                *disputes.consequences(finding),
+                *effect.details(finding, study),
+                *effect.cautions(finding, study),
+            ),
             "",
         )
 
