@@ -11,11 +11,11 @@ from app.cli.options import (
     GraphPath,
     Output,
     StudyOptions,
-    TableOptions,
     TablePath,
     with_groups,
 )
 from app.cli.output import progress_bar
+from app.cli.table_options import TableOptions
 from app.methods import deterministic
 from app.reporting import exports, facts, graph_plots
 from app.reporting.phrases import contradictions
