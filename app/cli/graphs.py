@@ -21,7 +21,8 @@ from app.reporting import exports, facts, graph_plots
 from app.reporting.phrases import contradictions
 from app.reporting.phrases.estimands import route_lines, verdict_on_route
 from app.reporting.phrases.interview import standing
-from app.reporting.phrases.reasons import graph_notes, table_notes
+from app.reporting.phrases.learning import graph_notes
+from app.reporting.phrases.reasons import table_notes
 from app.reporting.phrases.wording import spell_path
 from app.study.routes import taking
 from core.errors import InputError

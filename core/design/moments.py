@@ -55,6 +55,8 @@ class Moments:
     """[variable, row]: the levels, if the table is of categories that are better counted."""
     preparation: Preparation = field(default_factory=Preparation)
     redundant: tuple[Redundancy, ...] = ()
+    unordered: tuple[str, ...] = ()
+    """The categories whose scores have no natural sign."""
 
     @classmethod
     def of(cls, table: Table, spare: Collection[str] = ()) -> Self:
@@ -84,6 +86,9 @@ class Moments:
             pair_shares(design),
             np.array([skewness(feature[screened_rows(rows)]) for feature in design.features]),
             preparation=preparation_of(columns, transforms),
+            unordered=tuple(
+                c.name for c in columns if c.kind is Kind.CATEGORICAL and not c.ordered
+            ),
         )
 
     def resampler(self, table: Table) -> Callable[[np.random.Generator], "Moments"]:

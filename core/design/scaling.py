@@ -21,7 +21,7 @@ def contrasts(column: Column) -> np.ndarray:
     commonest = np.argsort(-counts, kind="stable")
     own_score = commonest[: max(1, int((counts >= RARE).sum()))]
     candidates = list(np.eye(len(counts))[own_score])
-    if column.ordered:
+    if column.ordered or len(counts) == 2:
         candidates.insert(0, np.arange(len(counts), dtype=float))
 
     shares, found = counts / counts.sum(), [np.ones(len(counts))]

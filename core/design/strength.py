@@ -18,9 +18,10 @@ class Strength(NamedTuple):
 def strengths(moments: Moments, graph: Graph) -> dict[Edge, Strength]:
     """Of the edges whose ends are both among the moments' variables."""
     position = {name: k for k, name in enumerate(moments.names)}
+    owner = moments.layout.made_of[: moments.layout.responses, 0]
 
     def features(*names: str) -> np.ndarray:
-        return np.flatnonzero(np.isin(moments.owner, [position[n] for n in names if n in position]))
+        return np.flatnonzero(np.isin(owner, [position[n] for n in names if n in position]))
 
     def strength(edge: Edge) -> Strength:
         heads = [edge.b] if edge.mark is Mark.DIRECTED else edge.pair
@@ -31,7 +32,7 @@ def strengths(moments: Moments, graph: Graph) -> dict[Edge, Strength]:
         a, b = slice(len(first)), slice(len(first), len(first) + len(second))
         left, right = (np.linalg.inv(np.linalg.cholesky(precision[end, end])) for end in (a, b))
         ties = -left @ precision[a, b] @ right.T
-        sign = int(np.sign(ties.item())) if ties.size == 1 else 0
+        sign = 0 if {*edge.pair} & {*moments.unordered} else int(np.sign(-precision[0, len(first)]))
         return Strength(float(np.linalg.norm(ties, 2)), sign)
 
     return {edge: strength(edge) for edge in graph.edges if position.keys() >= {*edge.pair}}
