@@ -10,7 +10,7 @@ from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Errors, Witness
 from agfn.sampling.draws import Draws, disagreement
-from agfn.score.bic import edge_penalties
+from agfn.score.bic import edge_penalty
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, sum_over_pairs, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
@@ -160,7 +160,7 @@ class Belief:
         if self.witness:
             graphs = self.whole_graphs
             first, which = distinct(graphs)
-            shares = np.bincount(which) / len(which)
+            shares = np.bincount(which, np.full(len(which), 1 / len(which)))
         else:
             graphs, (first, which) = self.graphs, self.draws.distinct
             shares = np.bincount(which, self.weights) * (1 - self.unseen)
@@ -241,4 +241,4 @@ def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
 
 
 def _edge_penalty(target: Target) -> float:
-    return float(np.median(edge_penalties(target.evidence, target.evidence.rows)))
+    return edge_penalty(target.evidence.rows, len(target.evidence.nodes))

@@ -63,7 +63,7 @@ class Readings:
     untimed: tuple[str, ...]
     """The variables, and perhaps Y, that nobody has placed before or after X."""
     unvouched: dict[str, float]
-    """For each arrow out of X that could hide a confounder, its head and the share resting on it."""
+    """The head of each arrow out of X that could hide a confounder, and the share on it."""
     identified: float
     """The share whose effect rests on no such arrow."""
     confounded: tuple[Graph, ...]

@@ -7,7 +7,7 @@ from typer import Option
 
 from agfn.posterior.results import Strategy
 from agfn.sampling.plan import Plan, Recipe
-from agfn.score.evidence import gather, usable
+from agfn.score.evidence import plain_evidence
 from app.cli.options import (
     GraphOptions,
     GraphOutput,
@@ -24,6 +24,7 @@ from app.methods import bayesian
 from app.reporting import exports, facts
 from app.reporting.phrases import belief
 from app.reporting.phrases.interview import asking
+from app.reporting.phrases.learning import evidence_notes
 from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
@@ -44,16 +45,16 @@ def score(
     study, document = reading.open(table), graphs.read(graph)
     data = study.require_table()
     found = document.renamed(match_nodes(document.graph.nodes, data.names, graphs.near)).graph
-    names = tuple(dict.fromkeys([*found.nodes, *(column.name for column in usable(data))]))
-    evidence = gather(data, names, transformed=False)
+    evidence = plain_evidence(data, found.nodes)
+    notes = evidence_notes(evidence, study.label)
     value, deviance = score_graph(found, evidence)
     result = {
         "score": value,
         "deviance": deviance,
         "rows": evidence.rows,
-        "warnings": evidence.notes,
+        "warnings": notes,
     }
-    out.finish(study, result, [f"Score {value:.3f}, deviance {deviance:.3f}.", *evidence.notes])
+    out.finish(study, result, [f"Score {value:.3f}, deviance {deviance:.3f}.", *notes])
 
 
 @with_groups
@@ -89,9 +90,11 @@ def sample(
     samples: Annotated[Path | None, Option(help="Write the sampled graphs as CSV.")] = None,
 ) -> None:
     """Sample ancestral graphs, and suggest the next questions."""
-    study = options.apply(reading.open(table), Workspace.BAYESIAN)
+    study = reading.open(table)
+    study = options.apply(graphs.open(graph, study) if graph else study, Workspace.BAYESIAN)
     require_plain(study.require_table(), study.query or ())
     chosen = {"strategy": strategy, "temperature": temperature, "around": around}
+    chosen |= {"graph_confidence": graph_confidence}
     study = study.configured(**{name: value for name, value in chosen.items() if value is not None})
     if (strategy is Strategy.QUERY_AIMED or around) and not study.query:
         raise InputError(

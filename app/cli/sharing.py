@@ -67,9 +67,7 @@ def compare(
         interview = deterministic.interview(study)
         finding = deterministic.finding(study, interview, progress) if study.query else None
         posterior = bayesian.conclusion(study, options.confidence, progress)
-    both = comparison.compare(
-        interview, finding.fits if finding else None, posterior, study.options
-    )
+    both = comparison.compare(interview, finding.fits if finding else None, posterior)
     if plot and finding:
         exports.export_plot(partial(plots.both_effects, both), plot)
 

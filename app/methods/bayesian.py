@@ -12,7 +12,7 @@ from agfn.posterior.misfit import counted_rows, measure_misfit
 from agfn.posterior.results import RankedQuestion, Readings, Strategy, Trust
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
-from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather, usable
+from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather
 from agfn.target import DEFAULT_TEMPERATURE, Target
 from app.methods import mixture
 from app.methods.deterministic import screening
@@ -178,7 +178,7 @@ def posterior(
         now.trust,
         now.draws.target.evidence.notes,
         readings,
-        readings and mixture.rough(readings, study.options),
+        mixture.rough(readings, study.options) if readings else None,
     )
 
 
@@ -212,10 +212,11 @@ def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
 
 def _evidence(study: Study) -> Evidence:
     table, count = study.require_table(), study.settings.around
-    if not (study.query and (count or len(usable(table)) > MOST_VARIABLES)):
-        return gather(table, spare=study.query or ())
+    randomised = study.constraints.randomised
+    if not (study.query and (count or len(table.used) > MOST_VARIABLES)):
+        return gather(table, (), study.query or (), randomised)
     names = around(table, study.query, count or WIDE_TABLE_VARIABLES)
-    evidence = gather(table, names, study.query)
+    evidence = gather(table, names, study.query, randomised)
     note = f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the query."
     return replace(evidence, notes=(*evidence.notes, note))
 

@@ -8,7 +8,6 @@ import numpy as np
 from app.methods.bayesian import Posterior
 from app.methods.mixture import EffectDistribution
 from app.study import Workspace
-from core.effects import EffectOptions
 from core.effects.effect import Effect
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.graph.equivalence import extend
@@ -61,9 +60,7 @@ class Comparison:
         return told and self.posterior.converged
 
 
-def compare(
-    interview: Interview, fits: Fits | None, posterior: Posterior, options: EffectOptions
-) -> Comparison:
+def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Comparison:
     following = {
         Workspace.DETERMINISTIC: next((q.pair for q in interview.questions), None),
         Workspace.BAYESIAN: next((q.pair for q in posterior.questions if q.worthwhile), None),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import combinations
+from itertools import combinations, permutations
 
 from app.study import Origin, Study
 from core.graph import Graph, Mark
@@ -66,6 +66,7 @@ def objections(
 ) -> list[Objection]:
     """`unlinked` is the chance, by the data, that an answer's pair has no link."""
     found = [Objection(Ground.ANSWERS, clash) for clash in contradictions(study.answers)]
+    found += [Objection(Ground.ANSWERS, clash) for clash in _not_ancestral(study.answers)]
     named = {answer for objection in found for answer in objection.answers}
     # The data shows a confounded arrow as further arrows into its head.
     heads = {answer.b for answer in credences if answer.claim is Claim.CAUSES_CONFOUNDED}
@@ -81,3 +82,15 @@ def objections(
             ground = Ground.DATA
         found.append(Objection(ground, (answer,)))
     return found
+
+
+def _not_ancestral(answers: Sequence[Answer]) -> Iterator[tuple[Answer, ...]]:
+    """Each answer that neither of two causes the other, with the arrows by which one does."""
+    arrows = [x for x in answers if x.relations == {Relation.FORWARD}]
+    for answer in (x for x in answers if x.claim is Claim.HIDDEN):
+        others = [arrow for arrow in arrows if arrow.pair != answer.pair]
+        graph = Graph.of(((x.a, Mark.DIRECTED, x.b) for x in others), answer.pair)
+        for start, end in permutations(answer.pair):
+            between = set(graph.names(graph.descendants(start) & graph.ancestors(end)))
+            if path := [arrow for arrow in others if between >= set(arrow.pair)]:
+                yield *path, answer

@@ -9,6 +9,7 @@ from app.methods.comparison import Comparison, Fate
 from app.reporting.phrases import belief, contradictions, diagnostics, disputes, effect, reasons
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
+from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.study import Study, Workspace
 from core.effects.cautions import InstrumentStrength
 from core.effects.effect import Effect, Estimate
@@ -91,7 +92,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
             *filter(None, [contradictions.warning(interview, study.label)]),
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),
-            *reasons.graph_notes(study),
+            *graph_notes(study),
         ],
     }
 
@@ -212,7 +213,7 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
         "samples": len(study.require_draws().pooled),
         "warnings": [
             *reasons.table_notes(study),
-            *posterior.notes,
+            *evidence_notes(study.require_draws().target.evidence, study.label),
             *(belief.objection(each, study) for each in posterior.objections),
         ],
     }

@@ -1,18 +1,41 @@
 """The one account of a table that discovery, stability and the sampler all read."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from core.design.covariance import correlation, fit_normal, observed_shares
-from core.design.encoding import encode_all
-from core.design.redundancy import Redundancy, redundant_among
-from core.design.transforms import choose_transforms, transformed
-from core.errors import InputError, listed
-from core.tables import Column, Kind, Table
+from core.design.encoding import filled_codes
+from core.design.features import Design, Layout, adapted_design
+from core.design.redundancy import Redundancy, redundancies
+from core.design.screening import screened_rows, skewness
+from core.design.transforms import choose_transforms
+from core.errors import InputError
+from core.tables import Column, Kind, Table, Transform
+
+RIDGE = 1e-7
+"""Keeps every regression defined where some features determine another."""
+STRONG_TIE = 0.3
+"""Categories are counted if their closest partners explain so much of them, on average. Where
+links are fainter they nearly add up, and a regression finds them with far fewer parameters."""
+MOST_COUNTED_GAPS = 0.1
+"""Counting needs each gap filled with one level, which is harmless only while they are few."""
+MOST_COUNTED_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was done to a table that its owner should know."""
+
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    gaps: tuple[str, ...] = ()
+    """The columns that have some, worst first."""
+    incomplete_rows: int = 0
+    counted_rows: int | None = None
+    """Where a long table of categories was thinned: how many rows were kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,57 +44,95 @@ class Moments:
 
     names: tuple[str, ...]
     rows: int
+    layout: Layout
     correlation: np.ndarray
-    owner: np.ndarray
+    """[feature, feature]"""
     observed: np.ndarray
-    redundant: tuple[Redundancy, ...]
-    notes: tuple[str, ...]
+    """[variable, variable]: the share of a full table's information on the pair that was seen."""
+    skewness: np.ndarray
+    """[feature]"""
+    codes: np.ndarray | None = None
+    """[variable, row]: the levels, if the table is of categories that are better counted."""
+    preparation: Preparation = field(default_factory=Preparation)
+    redundant: tuple[Redundancy, ...] = ()
+    unordered: tuple[str, ...] = ()
+    """The categories whose scores have no natural sign."""
 
     @classmethod
     def of(cls, table: Table, spare: Collection[str] = ()) -> Self:
         """Of the columns in use, less the redundant ones that are not in `spare`."""
-        columns, features, owner, redundant, notes = design(table.used, spare)
-        first = np.searchsorted(owner, np.arange(len(columns)))
-        matrix = correlation(fit_normal(features).covariance)
+        redundant = redundancies(table, spare)
+        aside = {each.name for each in redundant}
+        # By name, so that the order of the columns can't matter.
+        columns = [table[name] for name in sorted({c.name for c in table.used} - aside)]
+        moments = replace(cls.of_columns(columns), redundant=redundant)
+        if not _better_counted(columns, moments):
+            return moments
+        codes = filled_codes(columns)[:, :: math.ceil(table.rows / MOST_COUNTED_ROWS)]
+        counted_rows = codes.shape[1] if codes.shape[1] < table.rows else None
+        preparation = replace(moments.preparation, counted_rows=counted_rows)
+        return replace(moments, codes=np.ascontiguousarray(codes), preparation=preparation)
+
+    @classmethod
+    def of_columns(cls, columns: Sequence[Column]) -> Self:
+        require_enough(columns)
+        rows, transforms = len(columns[0].values), choose_transforms(columns)
+        design = adapted_design(columns, transforms)
         return cls(
             tuple(column.name for column in columns),
-            table.rows,
-            (matrix + 1e-6 * np.eye(len(matrix))) / (1 + 1e-6),
-            owner,
-            observed_shares([features[k] for k in first]),
-            redundant,
-            notes,
+            rows,
+            design.layout,
+            correlation(regularised(fit_normal(design.features).covariance)),
+            pair_shares(design),
+            np.array([skewness(feature[screened_rows(rows)]) for feature in design.features]),
+            preparation=preparation_of(columns, transforms),
+            unordered=tuple(
+                c.name for c in columns if c.kind is Kind.CATEGORICAL and not c.ordered
+            ),
         )
 
+    def resampler(self, table: Table) -> Callable[[np.random.Generator], "Moments"]:
+        """A function that gives the moments of a bootstrap resample of the same table."""
+        if (codes := self.codes) is not None:
+            return lambda rng: replace(self, codes=rng.choice(codes, codes.shape[1], axis=1))
+        columns = [table[name] for name in self.names]
+        features = adapted_design(columns, self.preparation.transforms).features
+        whole = fit_normal(features)
 
-def design(
-    columns: Sequence[Column], spare: Collection[str]
-) -> tuple[list[Column], list[np.ndarray], np.ndarray, tuple[Redundancy, ...], tuple[str, ...]]:
-    rows = len(columns[0].values)
-    if rows < len(columns) + 3:
+        def resample(rng: np.random.Generator) -> Moments:
+            # Smooth weights never drop a row, so a rare level can't vanish and leave a constant.
+            fit = fit_normal(features, rng.exponential(size=self.rows), whole)
+            return replace(self, correlation=correlation(regularised(fit.covariance)))
+
+        return resample
+
+
+def require_enough(columns: Sequence[Column]) -> None:
+    if not columns:
+        raise InputError("No column varies, so there is nothing to learn from.")
+    if (rows := len(columns[0].values)) < len(columns) + 3:
         raise InputError(
             f"There are {rows} rows, which is too few for {len(columns)} variables. "
             "Leave some columns out."
         )
-    redundant = redundant_among(columns, spare)
-    aside = {each.name for each in redundant}
-    # By name, so that the order of the columns can't matter.
-    kept = sorted((c for c in columns if c.name not in aside), key=lambda column: column.name)
-    transforms = choose_transforms(kept)
-    kept = [
-        replace(c, values=transformed(c.values, transforms[c.name])) if c.name in transforms else c
-        for c in kept
-    ]
-    notes = []
-    for transform in dict.fromkeys(transforms.values()):
-        reshaped = [name for name in transforms if transforms[name] is transform]
-        notes.append(
-            f"For learning the structure only, took the {transform} of {listed(reshaped)}."
-        )
-    features, owner = encode_all(kept)
-    # A level that only a few rows have would tie its column to any other that is odd in them.
-    common = [
-        kept[v].kind is not Kind.CATEGORICAL or v not in owner[:k] or np.nansum(feature) >= 5
-        for k, (v, feature) in enumerate(zip(owner, features, strict=True))
-    ]
-    return kept, list(compress(features, common)), owner[common], redundant, tuple(notes)
+
+
+def regularised(covariance: np.ndarray) -> np.ndarray:
+    return covariance + np.diag((RIDGE * covariance.diagonal()).clip(min=1e-300))
+
+
+def pair_shares(design: Design) -> np.ndarray:
+    return observed_shares([design.features[first] for first in design.layout.starts[:-1]])
+
+
+def preparation_of(columns: Sequence[Column], transforms: dict[str, Transform]) -> Preparation:
+    gappy = sorted((column for column in columns if column.missing), key=lambda c: -c.missing)
+    incomplete = np.any([np.isnan(column.values) for column in gappy], axis=0)
+    return Preparation(transforms, tuple(column.name for column in gappy), int(incomplete.sum()))
+
+
+def _better_counted(columns: Sequence[Column], moments: Moments) -> bool:
+    for column in columns:
+        if column.kind is Kind.CONTINUOUS or column.missing > MOST_COUNTED_GAPS * moments.rows:
+            return False
+    return bool(moments.layout.ties(moments.correlation).max(axis=1).mean() > STRONG_TIE)

@@ -6,7 +6,7 @@ import pytest
 
 from agfn.gflownet.learner import Learner
 from agfn.posterior.belief import Belief
-from agfn.posterior.effects import effect_distribution, fit_slopes, is_visible
+from agfn.posterior.estimands import is_visible
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
@@ -18,7 +18,6 @@ from agfn.space import pack, relations, totals_by_relation
 from agfn.target import Target, log_likelihoods
 from benchmarks.sampler import case_target, pair_error, reachable
 from core.graph import Graph
-from core.identification import Query
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge, Tier
 from core.simulation import LinearModel, SimulatedExpert
@@ -172,9 +171,8 @@ def test_the_summary_is_ancestral_even_when_the_likeliest_relations_are_not(samp
 
 
 def test_each_questions_value_is_what_its_answers_would_bring(sampler):
-    belief, query = Belief(sampler, ()), Query(*FIVE["truth"][0][::2])
+    belief = Belief(sampler, ())
     _, which = sampler.distinct
-    slopes = fit_slopes(belief.graphs, sampler.target.evidence, query)[0]
 
     def entropy(weights):
         shares = np.bincount(which, weights)
@@ -185,43 +183,34 @@ def test_each_questions_value_is_what_its_answers_would_bring(sampler):
         joint = [belief.weights * np.where(found == said, 0.9, 0.1 / 3) for said in range(4)]
         return [(weights.sum(), weights / weights.sum()) for weights in joint]
 
-    for ends, value, _ in rank_questions(belief):
-        left = sum(chance * entropy(weights) for chance, weights in after_each_answer(*ends))
+    for question, value, _ in rank_questions(belief):
+        left = sum(
+            chance * entropy(weights) for chance, weights in after_each_answer(*question.pair)
+        )
         assert value == pytest.approx(entropy(belief.weights) - left, abs=0.002)
-    aimed = rank_questions(belief, query=query)
-    gains = [
-        sum(c * (w @ slopes - slopes.mean()) ** 2 for c, w in after_each_answer(*q.pair))
-        for q in aimed
-    ]
-    np.testing.assert_allclose(
-        [q.value / aimed[0].value for q in aimed], np.divide(gains, gains[0]), atol=0.01
-    )
 
 
-@pytest.mark.parametrize("strategy", Strategy)
+@pytest.mark.parametrize("strategy", sorted(set(Strategy) - {Strategy.QUERY_AIMED}))
 def test_a_flawless_expert_leads_any_strategy_to_the_truth(sampler, strategy):
     truth = Graph.of(FIVE["truth"], FIVE["nodes"])
     expert = SimulatedExpert(truth, 1.0, np.random.default_rng(0))
-    ask = following(strategy, Query("V1", "V2"), expert)
+    ask = following(strategy, None, expert)
     *_, last = islice(simulate_interview(Belief(sampler, ()), expert, ask), 20)
     assert len(last.answers) == 10 and wrong_pairs(last, truth) < 0.01
 
 
-def test_the_effect_is_the_true_one_in_its_own_units_despite_a_hidden_cause():
-    rng = np.random.default_rng(0)
-    truth = graph("I -> X, X -> M, M -> Y, X -> Y, X <-> Z, Z -> Y, J -> Z")
-    model = LinearModel.random(truth, rng)
-    table = model.sample(5000, rng)
-    table = table.edited("Y", values=100 * table["Y"].values)
-    belief = Belief(
-        trained(Target.of(gather(table), Knowledge()), CHAINS),
-        answers("X -> M, M -> Y", confidence=1.0),
-    )
-    effect = effect_distribution(belief, Query("X", "Y"), step=2)
-    low, high = effect.interval
-    true = 200 * model.total_effects()[truth.index["X"], truth.index["Y"]]
-    assert low < true < high < low + 25 and effect.causes > 0.99 and effect.identified > 0.9
-    assert effect_distribution(belief, Query("Y", "X")).causes < 0.01
+def test_a_belief_made_certain_by_its_answers_has_converged(sampler):
+    expert = SimulatedExpert(Graph.of(FIVE["truth"], FIVE["nodes"]), 1.0, np.random.default_rng(0))
+    log = [expert.answer(*ends) for ends in combinations(FIVE["nodes"], 2)]
+    belief = Belief(trained(Target.of(sampler.target.evidence, Knowledge(), log), CHAINS), log)
+    assert belief.converged and belief.ess > 1000
+
+
+def test_an_order_answer_counts_against_every_path(sampler):
+    texts = "V1 -> V2", "V1 -> V3, V3 -> V2", "V2 -> V1", "V3 -> V1, V3 -> V2"
+    graphs = np.array([[pack(graph(text, FIVE["nodes"])) for text in texts]] * 2)
+    belief = Belief(replace(sampler, graphs=graphs), answers("V2 before V1", confidence=0.7))
+    assert 2 * belief.weights[:4] == pytest.approx(np.array([0.3, 0.3, 0.9, 0.9]) / 2.4)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What the Bayesian workspace believes."""
 
+from agfn.posterior.misfit import counted_rows
 from agfn.posterior.results import RESTS_ON, RankedQuestion, Readings, Strategy
 from app.methods.bayesian import Posterior
 from app.methods.mixture import EffectDistribution
@@ -90,7 +91,7 @@ def trust(posterior: Posterior, study: Study) -> str:
     if not (now := posterior.trust):
         return "The data's model is taken at its word, since a temperature is set."
     rows = study.require_table().rows
-    if now.rows < _TEMPERED * rows:
+    if counted_rows(rows, now.misfit) < _TEMPERED * rows:
         fit = f"fits this table poorly, so its {rows:,} rows count as {now.rows:,.0f}"
     else:
         fit = f"fits this table {'fairly ' if now.misfit else ''}well"

@@ -1,0 +1,143 @@
+"""The design matrix: each variable as the features that it needs, in this table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.design.bends import find_bends
+from core.design.encoding import encode_all
+from core.design.interactions import find_interactions
+from core.design.scaling import canonical_directions, contrasts, scored
+from core.design.screening import residuals, screened_rows, standardised
+from core.design.transforms import transformed
+from core.tables import Column, Kind, Transform
+
+CATEGORY_TESTS = 10
+"""A category's scores are tested as strictly as if there were so many tests for each variable."""
+
+Owned = list[tuple[int, np.ndarray]]
+"""Features, each with the position of its variable."""
+
+
+class Layout(NamedTuple):
+    """Which features belong to which variables.
+
+    The *responses* come first, and stand for the variables themselves: one for a number, and one
+    or more for a category. The bends and products that follow are only ever regressors.
+    """
+
+    starts: np.ndarray
+    """Variable v has the responses from `starts[v]` up to `starts[v + 1]`."""
+    made_of: np.ndarray
+    """[feature, 2]: the two variables of a product, or else the same one twice."""
+
+    @classmethod
+    def of(cls, widths: Sequence[int], extras: Sequence[tuple[int, int]] = ()) -> "Layout":
+        responses = [(v, v) for v, width in enumerate(widths) for _ in range(width)]
+        made_of = np.array([*responses, *extras], np.int64).reshape(-1, 2)
+        return cls(np.cumsum([0, *widths]), made_of)
+
+    @property
+    def widths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def responses(self) -> int:
+        return int(self.starts[-1])
+
+    def ties(self, correlation: np.ndarray) -> np.ndarray:
+        """[a, b]: the sum of the squared correlations between two variables' responses."""
+        firsts, squares = self.starts[:-1], correlation[: self.responses, : self.responses] ** 2
+        ties = np.add.reduceat(np.add.reduceat(squares, firsts), firsts, axis=1)
+        np.fill_diagonal(ties, 0)
+        return ties
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    features: tuple[np.ndarray, ...]
+    """Each has a value for every row, which is NaN in a gap."""
+    layout: Layout
+
+
+def plain_design(columns: Sequence[Column]) -> Design:
+    """Numbers as they are, and categories as indicators."""
+    features, owner = encode_all(columns)
+    return Design(tuple(features), Layout.of(np.bincount(owner).tolist()))
+
+
+def adapted_design(columns: Sequence[Column], transforms: dict[str, Transform]) -> Design:
+    """With optimal scores for categories, and the bends and products that the table shows."""
+    main = [(v, f) for v, column in enumerate(columns) for f in _main_features(column, transforms)]
+    bends = _bends(columns, main)
+    responses = _optimally_scaled(columns, main, bends)
+    extras = [*(((v, v), bend) for v, bend in bends), *_products(responses, bends)]
+    widths = np.bincount([v for v, _ in responses]).tolist()
+    return Design(
+        tuple(feature for _, feature in (*responses, *extras)),
+        Layout.of(widths, [made_of for made_of, _ in extras]),
+    )
+
+
+def _main_features(column: Column, transforms: dict[str, Transform]) -> list[np.ndarray]:
+    """An ordered category is only its order here. If its other contrasts counted, a straight link
+    would seem bent at both ends, since the squares of related variables are related too."""
+    if column.kind is Kind.CONTINUOUS:
+        return [transformed(column.values, transforms.get(column.name, Transform.NONE))]
+    return scored(column, contrasts(column)[: 1 if column.ordered else None])
+
+
+def _bends(columns: Sequence[Column], main: Owned) -> Owned:
+    values, owner = _sample(main)
+    targets, target_owner = np.vstack([values, residuals(values)]), np.tile(owner, 2)
+    return [
+        (v, shape(feature))
+        for v, feature in main
+        if columns[v].kind is Kind.CONTINUOUS
+        for shape in find_bends(
+            feature[screened_rows(len(feature))],
+            targets[target_owner != v],
+            tests=len(columns) * len(main),
+        )
+    ]
+
+
+def _optimally_scaled(columns: Sequence[Column], main: Owned, bends: Owned) -> Owned:
+    """The main features, with those of each category replaced by the scores that it needs."""
+    categories = {v for v, column in enumerate(columns) if column.kind is Kind.CATEGORICAL}
+    if not categories:
+        return main
+    values, owner = _sample([*main, *bends])
+    is_bend = np.arange(len(owner)) >= len(main)
+    # Another category is tested as a whole, and each bend by itself.
+    partner = np.where(is_bend, len(columns) + np.arange(len(owner)), owner)
+    responses = [(v, feature) for v, feature in main if v not in categories]
+    for v in categories:
+        column = columns[v]
+        basis = contrasts(column)
+        own = _sample([(v, feature) for feature in scored(column, basis)])[0]
+        others = (owner != v) & ~(is_bend & column.ordered)
+        ties = own @ values[others].T / np.sqrt(values.shape[1])
+        directions = canonical_directions(
+            ties, partner[others], CATEGORY_TESTS * len(columns), keep_first=column.ordered
+        )
+        responses += [(v, feature) for feature in scored(column, directions @ basis)]
+    return sorted(responses, key=lambda owned: owned[0])
+
+
+def _products(responses: Owned, bends: Owned) -> list[tuple[tuple[int, int], np.ndarray]]:
+    values, owner = _sample([*responses, *bends])
+    count = len(responses)
+    products = []
+    for pair in find_interactions(values[:count], residuals(values)[:count], owner[:count]):
+        (a, left), (b, right) = (responses[k] for k in pair)
+        products.append(((a, b), (left - np.nanmean(left)) * (right - np.nanmean(right))))
+    return products
+
+
+def _sample(features: Owned) -> tuple[np.ndarray, np.ndarray]:
+    """The screened rows as standardised [feature, row], and each feature's variable."""
+    values = np.array([feature[screened_rows(len(feature))] for _, feature in features])
+    return standardised(values), np.array([v for v, _ in features])

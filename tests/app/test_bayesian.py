@@ -1,0 +1,137 @@
+"""The Bayesian workspace on tables whose truth is known, from the study to the sentence."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from agfn.sampling.plan import Plan, Recipe
+from app.methods import bayesian, deterministic
+from app.methods.comparison import Fate, compare
+from app.methods.testimony import Ground
+from app.reporting.phrases import belief
+from app.reporting.phrases.comparison import verdict
+from app.study import Study
+from app.study.opening import with_graph, with_table
+from core.effects import Scale
+from core.formats import Document
+from core.identification import Query
+from core.identification.estimand import Instrument
+from core.tables import Table
+from tests.notation import answers, graph
+
+QUERY, ROWS = Query("X", "Y"), 2000
+
+
+def believed(study, said="", confidence=0.9):
+    study = study.answered(*answers(said, confidence=confidence)) if said else study
+    return bayesian.with_belief(study, Plan(0.15, recipe=Recipe.CHAINS))
+
+
+def study_of(**columns):
+    return with_table(Study(), Table.of(columns)).asking(QUERY)
+
+
+def noise(count):
+    return np.random.default_rng(0).normal(size=(count, ROWS))
+
+
+def compared(study):
+    study = deterministic.with_graph(study)
+    finding = deterministic.finding(study)
+    return compare(finding.interview, finding.fits, bayesian.conclusion(study)), finding
+
+
+@pytest.fixture(scope="module")
+def plain():
+    """I -> X <- C, and X -> Y <- C."""
+    i, c, x, y = noise(4)
+    x = i + c + x
+    return believed(study_of(I=i, C=c, X=x, Y=100 * (0.5 * x + c + y)))
+
+
+def test_the_effect_is_the_other_workspaces_where_they_agree_on_the_graph(plain):
+    both, finding = compared(believed(plain, "I before X, C -> X, C -> Y, X -> Y", 1.0))
+    effect, width = both.posterior.effect, np.ptp(finding.effect.interval)
+    assert effect.fits[0].estimand == finding.effect.estimand
+    assert effect.interval == pytest.approx(finding.effect.interval, abs=0.1 * width)
+    assert both.survival.fate is Fate.SURVIVES
+    assert "fits this table well" in belief.trust(both.posterior, plain)
+    backwards = bayesian.conclusion(plain.asking(Query("Y", "X"))).effect
+    assert backwards.causes < 0.05 and backwards.none > 0.95
+
+
+def test_a_ratio_waits_for_its_fit():
+    c, x, y = noise(3)
+    x = 1.0 * (c + x > 0)
+    study = study_of(C=c, X=x, Y=1.0 * (x + c + y > 1))
+    study = study.with_options(replace(study.options, scale=Scale.RATIO))
+    study = believed(study, "C -> X, C -> Y, X -> Y", 1.0)
+    assert bayesian.posterior(study).effect is None
+    low, high = bayesian.conclusion(study).effect.interval
+    assert 1.5 < low < 0.5 / 0.24 < high < 3
+
+
+def test_a_named_confounder_calls_for_another_route():
+    i, u, x, y = noise(4)
+    x = i + u + x
+    study = believed(study_of(I=i, X=x, Y=0.5 * x + 2 * u + y), "X ->+ Y, I -> X")
+    unknown = bayesian.conclusion(study)
+    assert not unknown.effect.known and "Not identified" in belief.headline(unknown, study)
+
+    found = bayesian.conclusion(believed(study, "I none Y"))
+    _, low, high = found.effect.if_any
+    slope = 0.5 * np.ptp(found.effect.fits[0].contrast)
+    assert found.effect.fits[0].estimand == Instrument("I") and low < slope < high < 1.5 * slope
+    assert not found.objections
+
+
+def test_an_arrow_that_could_hide_a_confounder_is_asked_about():
+    x, y = noise(2)
+    study = believed(study_of(X=x, Y=x + y), "X before Y", 1.0)
+    both, _ = compared(study)
+    assert "only if nothing unmeasured drives both" in belief.headline(both.posterior, study)
+    assert both.survival.fate is Fate.CANT_TELL and both.survival.assumption.confounding
+    assert "whether something unmeasured drives both X and Y" in verdict(both, study)
+
+    both, _ = compared(believed(study, "X unconfounded Y", 1.0))
+    assert "only if" not in belief.headline(both.posterior, study)
+    assert both.survival.fate is Fate.SURVIVES
+
+
+def test_the_data_can_point_to_a_hidden_cause():
+    a, b, u, x, y = noise(5)
+    both, _ = compared(believed(study_of(A=a, B=b, X=a + u + x, Y=b + u + y), "X before Y"))
+    assert both.survival.fate is Fate.HIDDEN_CAUSE and both.survival.assumption.pair == QUERY
+
+
+def test_a_faint_link_is_no_evidence_against_an_expert():
+    x, y, z = noise(3)
+    y -= x * (x @ y) / (x @ x)
+    study = believed(study_of(X=x, Y=y + 2.3 * x / np.sqrt(ROWS), Z=z))
+    assert bayesian.posterior(study).chances("X", "Y")[0] > 0.7
+    posterior = bayesian.posterior(believed(study, "X -> Y"))
+    assert posterior.chances("X", "Y")[1] > 0.5 and not posterior.objections
+
+
+def test_each_objection_names_its_real_ground(plain):
+    def grounds(said):
+        posterior = bayesian.posterior(plain.answered(*answers(said)))
+        return [(each.ground, len(each.answers)) for each in posterior.objections]
+
+    assert grounds("X none Y") == [(Ground.DATA, 1)]
+    assert grounds("C -> X, X -> Y, Y -> C") == [(Ground.ANSWERS, 3)]
+    assert grounds("C -> X, X -> Y, C <-> Y") == [(Ground.ANSWERS, 3)]
+    assert (Ground.DATA, 1) not in grounds("I -> C")
+
+
+def test_the_users_own_graph_enters_as_answers_that_their_later_ones_replace():
+    x, y = noise(2)
+    study = believed(with_graph(study_of(X=x, Y=x + y), Document(graph("Y -> X"))))
+
+    def backwards(study):
+        return bayesian.posterior(believed(study)).chances("Y", "X")[1]
+
+    assert backwards(study) == pytest.approx(0.93, abs=0.03)
+    assert backwards(study.configured(graph_confidence=0.25)) == pytest.approx(1 / 3, abs=0.06)
+    assert backwards(study.answered(*answers("X -> Y"))) < 0.1
