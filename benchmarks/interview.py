@@ -1,4 +1,4 @@
-"""The Bayesian interview: what ten answers gain under each strategy, and how fast one lands."""
+"""The plain posterior: what ten answers gain under each strategy, and how fast one lands."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.effects import slopes
 from agfn.posterior.questions import answer_chances, rank_questions
 from agfn.posterior.results import Strategy
 from agfn.posterior.simulation import (
@@ -21,14 +20,15 @@ from agfn.sampling.training import trained
 from agfn.score.evidence import gather
 from agfn.space import NONE, sum_over_pairs, totals_by_relation
 from agfn.target import Target
-from app.methods import bayesian
+from app.methods import bayesian, deterministic
 from app.study import Study
 from app.study.opening import with_table
 from benchmarks.harness import print_table, timed
 from benchmarks.sampler import simulated
-from core.graph import Graph, Pair
+from core.graph import Graph
 from core.graph.projection import ancestral_graph
 from core.identification import Query
+from core.interview.questions import Question
 from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, SimulatedExpert
 
@@ -49,13 +49,13 @@ def clairvoyant(expert: SimulatedExpert) -> Interviewer:
     """
     errs = answer_chances(expert.accuracy)
 
-    def ask(belief: Belief) -> Pair:
+    def ask(belief: Belief) -> Question:
         truth = certain_of(expert.truth, belief.nodes)
         wrong = sum_over_pairs(belief.graphs, 1 - truth)
         totals = (totals_by_relation(belief.graphs, belief.weights * w) @ errs for w in (wrong, 1))
         left = (np.divide(*totals) * (truth @ errs)).sum(axis=-1)
-        unasked = (question.pair for question in rank_questions(belief))
-        return min(unasked, key=lambda ends: left[tuple(map(belief.nodes.index, ends))])
+        unasked = (ranked.question for ranked in rank_questions(belief))
+        return min(unasked, key=lambda each: left[tuple(map(belief.nodes.index, each.pair))])
 
     return ask
 
@@ -66,12 +66,11 @@ def course(
     accuracy: float,
     seed: int,
     strategy: Strategy | None,
-    query: Query | None = None,
 ) -> list[Belief]:
     """Without a strategy, the interviewer is clairvoyant."""
     truth = ancestral_graph(model.graph, belief.nodes)
     expert = SimulatedExpert(truth, accuracy, np.random.default_rng(seed))
-    ask = following(strategy, query, expert)
+    ask = following(strategy, None, expert)
     return list(
         islice(
             simulate_interview(belief, expert, ask if strategy else clairvoyant(expert)),
@@ -103,24 +102,6 @@ def structure(tables: int) -> Iterator[list[object]]:
                 yield [size, accuracy, measure, *means]
 
 
-def effect(tables: int, size: int = 15) -> Iterator[list[object]]:
-    """The query is a random pair that is linked in truth, in a random direction."""
-    strategies = Strategy.QUERY_AIMED, Strategy.INFORMATION_GAIN
-    misses = []
-    for seed in range(tables):
-        model, first = setting(size, seed)
-        rng = np.random.default_rng(seed)
-        for repeat, edge in enumerate(rng.permutation(model.graph.edges)[:3]):
-            query = Query(*map(str, rng.permutation(edge[::2])))
-            truth = model.total_effects()[tuple(map(model.graph.index.get, query))]
-            courses = (course(model, first, 0.9, 3 * seed + repeat, s, query) for s in strategies)
-            misses.append(
-                [[b.weights @ abs(slopes(b.draws, query)[0] - truth) for b in c] for c in courses]
-            )
-    for strategy, means in zip(strategies, np.mean(misses, axis=0), strict=True):
-        yield [strategy, *means[[0, 1, 2, 3, 5, 10]]]
-
-
 def latency(seconds: float) -> Iterator[list[object]]:
     model, table = simulated(25, 300)
     a, _, b = model.graph.edges[0]
@@ -128,11 +109,12 @@ def latency(seconds: float) -> Iterator[list[object]]:
     expert = SimulatedExpert(
         ancestral_graph(model.graph, table.names), 0.9, np.random.default_rng(0)
     )
-    posterior, first = timed(bayesian.posterior, study)
+    regression = deterministic.screening(study)
+    posterior, first = timed(bayesian.posterior, study, 0.9, regression)
     times = []
     for _ in range(ANSWERS):
-        study = study.answered(expert.answer(*posterior.questions[0].pair))
-        posterior, took = timed(bayesian.posterior, study)
+        study = study.answered(expert.reply(posterior.questions[0].question))
+        posterior, took = timed(bayesian.posterior, study, 0.9, regression)
         times.append(took)
     yield [25, 1000 * first, 1000 * np.median(times), 1000 * max(times)]
 
@@ -142,7 +124,5 @@ def run(quick: bool) -> None:
     askers = ["information gain", "cross-entropy", "random", "clairvoyant"]
     header = ["variables", "π", "wrong pairs", "before", *askers]
     print_table(f"After ten answers, {tables} tables", header, structure(tables))
-    header = ["strategy", *(f"{count} answers" for count in (0, 1, 2, 3, 5, 10))]
-    print_table(f"Expected effect error, 15 variables, {tables} tables", header, effect(tables))
     header = ["variables", "first view, ms", "median answer, ms", "slowest answer, ms"]
     print_table("From an answer to the next question", header, latency(3 if quick else 20))

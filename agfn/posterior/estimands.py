@@ -89,7 +89,7 @@ def _earlier(graph: np.ndarray, said: Said, rng: np.random.Generator) -> int:
     ends = 1 << said.x | 1 << said.y
     ancestors = reach(ends, graph[PARENTS])
     sure = reach(1 << said.x, graph[PARENTS]) | said.earlier
-    upset, nodes = 0(graph) & ~sure
+    upset, nodes = 0, (2 << graph.shape[1] - 1) - 1 & ~sure
     while nodes:
         if rng.random() < said.doubt:
             upset |= nodes & -nodes

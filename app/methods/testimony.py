@@ -14,7 +14,7 @@ from core.knowledge.disputes import contradictions
 
 GRAPH = "the study's graph"
 """The expert to whom an imported or drawn graph's answers are put down."""
-OVERRULED = 0.1
+OVERRULED = 0.2
 """An answer is pointed out if, even once given, it is less likely than this."""
 
 

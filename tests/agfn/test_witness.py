@@ -84,8 +84,8 @@ def test_trust_moves_with_how_well_the_data_predicts_the_answers(shown):
     arrows = list(combinations(NODES, 2))
     draws = shown(", ".join(f"{a} -> {b}" for a, b in arrows), misfit=0.005)
     trusts = [
-        Belief(draws, answers(", ".join(f"{a} {sign} {b}" for a, b in arrows))).trust
-        for sign in ("<-", "?", "->")
+        Belief(draws, answers(", ".join(form.format(*ends) for ends in arrows))).trust
+        for form in ("{1} -> {0}", "{0} ? {1}", "{0} -> {1}")
     ]
     assert trusts[1].links_right == trusts[1].links_right_at_first
     assert trusts[0].links_right + 0.3 < trusts[1].links_right < trusts[2].links_right

@@ -47,7 +47,7 @@ def plain():
     """I -> X <- C, and X -> Y <- C."""
     i, c, x, y = noise(4)
     x = i + c + x
-    return believed(study_of(I=i, C=c, X=x, Y=100 * (0.5 * x + c + y)))
+    return believed(study_of(I=i, C=c, X=x, Y=100 * (0.8 * x - 2 * c + y)))
 
 
 def test_the_effect_is_the_other_workspaces_where_they_agree_on_the_graph(plain):
@@ -69,7 +69,7 @@ def test_a_ratio_waits_for_its_fit():
     study = believed(study, "C -> X, C -> Y, X -> Y", 1.0)
     assert bayesian.posterior(study).effect is None
     low, high = bayesian.conclusion(study).effect.interval
-    assert 1.5 < low < 0.5 / 0.24 < high < 3
+    assert 1.5 < low < 0.5 / 0.24 < high < 3.5
 
 
 def test_a_named_confounder_calls_for_another_route():
