@@ -38,26 +38,36 @@ def to_pdf(html: str) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(writer.pageLayout().paintRectPixels(96).size().toSizeF())
     document.setHtml(html)
-    _keep_headings_with_text(document)
+    _mend_page_breaks(document)
     document.print_(writer)
     return bytes(buffer.data().data())
 
 
-def _keep_headings_with_text(document: "QTextDocument") -> None:
-    """Qt would end a page on a heading, and knows no `break-after: avoid`."""
+def _mend_page_breaks(document: "QTextDocument") -> None:
+    """Qt would end a page on a heading, or leave most of one blank before a chapter."""
     from PySide6.QtGui import QTextCursor, QTextFormat
 
     layout, page = document.documentLayout(), document.pageSize().height()
+    always, auto = (
+        QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore,
+        QTextFormat.PageBreakFlag.PageBreak_Auto,
+    )
     document.pageCount()  # Qt lays out lazily.
     block = document.begin()
-    while block.isValid():
-        if block.blockFormat().headingLevel():
-            heading, following = map(layout.blockBoundingRect, (block, block.next()))
+    while (block := block.next()).isValid():
+        style = block.blockFormat()
+        if not style.headingLevel():
+            continue
+        before, heading, after = map(
+            layout.blockBoundingRect, (block.previous(), block, block.next())
+        )
+        if style.pageBreakPolicy() == always:
+            breaks = before.bottom() % page > page / 2
+        else:
             is_picture = block.next().text() == "\N{OBJECT REPLACEMENT CHARACTER}"
-            end = heading.bottom() + (following.height() + _GAP if is_picture else _ROOM)
-            if end // page > heading.top() // page:
-                style = block.blockFormat()
-                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(style)
-                document.markContentsDirty(0, document.characterCount())
-        block = block.next()
+            end = heading.bottom() + (after.height() + _GAP if is_picture else _ROOM)
+            breaks = end // page > heading.top() // page
+        if breaks != (style.pageBreakPolicy() == always):
+            style.setPageBreakPolicy(always if breaks else auto)
+            QTextCursor(block).setBlockFormat(style)
+            document.markContentsDirty(0, document.characterCount())

@@ -16,7 +16,7 @@ from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
 from app.reporting.phrases.effect import contrast_of, outcome
-from app.reporting.phrases.estimands import estimand_name
+from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import percent
 from app.study import Study, Workspace
 from core.effects.effect import Curve
@@ -102,7 +102,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     for k, effect in enumerate(fits.effects):
         named, colour = k < _MOST_NAMED_CURVES, shades[k % len(shades)]
         if effect.curve:
-            name = shortened(estimand_name(effect.estimand, study.label), 50)
+            name = shortened(rival_name(effect.estimand, fits.effects[0].estimand, study.label), 50)
             style = ["-", "-.", (0, (5, 1))][k % 3]
             draw(
                 effect.curve,

@@ -95,6 +95,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         assert found is not None
         return _figure(partial(view.plot, found, study), height_on_paper(view, found, study))
 
+    height = 4.2 if interview and interview.settled else 3.2  # Open questions need the room.
     whole = interview.state.graph if interview else None
     shown = whole and _around_query(whole, study, found)
     template = files("resources").joinpath
@@ -125,7 +126,9 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         graph=shown and graph_picture(shown, 0),
         hidden_nodes=whole and shown and len(whole.nodes) - len(shown.nodes),
         summary=posterior and graph_picture(posterior.summary, 1),
-        curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 4.2),
+        curves=fits
+        and fits.unadjusted
+        and _figure(partial(plots.effect_curves, fits, study), height),
         distribution=posterior
         and posterior.effect
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),

@@ -13,6 +13,8 @@ from core.tables import Column
 CHUNK = 20_000
 """So many rows are worked on at a time, to keep memory flat."""
 LEAST_PER_LEVEL = 8
+FEW_VALUES = 12
+"""A cause with so few values may be arms or doses, between which nothing need be smooth."""
 MOST_UNMATCHED = 0.15
 """The data can't speak for a population if a larger share of it has no counterpart."""
 

@@ -11,15 +11,13 @@ from core.effects.basis import Features, spline, spline_through
 from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
-from core.effects.problem import LEAST_PER_LEVEL, Fit, Overlap, Problem, Unsupported
+from core.effects.problem import FEW_VALUES, LEAST_PER_LEVEL, Fit, Overlap, Problem, Unsupported
 from core.effects.threads import side_by_side
 
 ROWS_A_TERM = 5
 FLEXIBLE_TERMS = 16
 """About how many terms the debiased fit has beside the covariates."""
 LEAST_SPARE_ROWS = 8
-FEW_VALUES = 12
-"""A cause with so few values may be arms or doses, between which nothing need be smooth."""
 KNOTS = (2, 4, 7, 11, 20, 36)
 MOST_MODIFIERS, ROWS_A_MODIFIER = 8, 50
 TERM_PENALTY = 2

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 
 from app.reporting.phrases.effect import value_of
-from app.reporting.phrases.estimands import adjusted_for, estimand_name
+from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
 from core.effects import Scale
@@ -151,17 +151,9 @@ def comparisons(effect: Effect, study: Study) -> list[tuple[str, Estimate | None
 
 def estimates(fits: Fits, study: Study) -> list[tuple[str, Effect | Estimate | None]]:
     """The crude estimate, the adjusted one and its rivals, and then the arms and subgroups."""
-    first, *rivals = fits.effects
-    own = set(adjusted_for(first.estimand))
-    lines: list[tuple[str, Effect | Estimate | None]] = [
-        ("Crude", fits.unadjusted),
-        (estimand_name(first.estimand, study.label), first),
-    ]
-    for rival in rivals:
-        other = set(adjusted_for(rival.estimand))
-        changed = listed(map(study.label, sorted(own ^ other)))
-        lines.append((f"The same, {'with' if other > own else 'without'} {changed}", rival))
-    return [*lines, *comparisons(first, study)]
+    first = fits.effects[0]
+    named = [(rival_name(e.estimand, first.estimand, study.label), e) for e in fits.effects]
+    return [("Crude", fits.unadjusted), *named, *comparisons(first, study)]
 
 
 def comparison_sentence(effect: Effect, study: Study) -> str:

@@ -110,6 +110,16 @@ def assumption(estimand: Estimand, query: Query, label: Label) -> str:
     return "This holds if nothing unmeasured drives both the cause and the outcome."
 
 
+def rival_name(estimand: Estimand, first: Estimand, label: Label) -> str:
+    """Two long sets that differ in one variable are told apart by that variable."""
+    if isinstance(estimand, BackDoor) and isinstance(first, BackDoor) and len(first.adjust) > 1:
+        differing = set(estimand.adjust) ^ set(first.adjust)
+        if len(differing) == 1:
+            name = differing.pop()
+            return f"The same, {'with' if name in estimand.adjust else 'without'} {label(name)}"
+    return estimand_name(estimand, label)
+
+
 def basis(estimand: Estimand, query: Query, label: Label) -> str:
     """Which route is in use, and why."""
     x = label(query.x)

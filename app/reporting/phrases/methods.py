@@ -9,6 +9,7 @@ from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
 from core.effects import Estimator, Population, Scale
 from core.effects.effect import Effect
+from core.effects.problem import FEW_VALUES
 from core.errors import counted, listed
 from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
 from core.tables import Kind
@@ -101,10 +102,13 @@ class Methods:
             if adjusted:
                 yield f"The covariates were partialled out {self._cite('robinson')}."
                 yield from self._nuisances()
-            yield (
-                "The dose-response curve was averaged over a line and splines by Akaike weights "
-                f"{self._cite('buckland')}, or left unsmoothed if the exposure had few values."
-            )
+            if len(self._x.distinct) <= FEW_VALUES:
+                yield "Each common value of the exposure had a term of its own."
+            else:
+                yield (
+                    "The dose-response curve was averaged over regression splines of several "
+                    f"sizes, by Akaike weights {self._cite('buckland')}."
+                )
         elif adjusted:
             yield (
                 f"We used augmented inverse probability weighting {self._cite('robins')}, with the "
