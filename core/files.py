@@ -46,15 +46,17 @@ def unpacked(path: Path) -> IO[bytes]:
 
 def read_bytes(path: Path, most: int) -> bytes:
     require_readable(path, most)
-    data = bytearray()
+    blocks, size = [], 0
     try:
+        step = max(path.stat().st_size, 2**24)  # So a file that isn't packed is never copied.
         with unpacked(path) as file:
-            while len(data) <= most and (block := file.read(2**24)):
-                data += block
+            while size <= most and (block := file.read(step)):
+                blocks.append(block)
+                size += len(block)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Can't read {path.name}: {error}.") from error
-    _require_size(path, len(data), most)
-    return bytes(data)
+    _require_size(path, size, most)
+    return b"".join(blocks)
 
 
 def encoding_of(data: bytes, name: str) -> str:

@@ -1,6 +1,7 @@
 """The options that commands share, and how they shape the study that a command works on."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass, replace
 from functools import wraps
@@ -10,7 +11,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from app.cli.output import progress_bar, say
-from app.cli.protection import is_among, protect_answers, protect_inputs, protect_table
+from app.cli.protection import is_among, must_keep_answers, protect_inputs, protect_table
 from app.methods import deterministic
 from app.methods.disputes import resolved_disputes
 from app.reporting.exports import resolved
@@ -18,7 +19,7 @@ from app.study import Study, Workspace, file
 from app.study.drawing import with_role, with_variable
 from app.study.opening import as_class, is_study, with_graph
 from app.study.sharing import save_merged
-from core.errors import InputError
+from core.errors import InputError, counted
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.graph import Role
@@ -171,12 +172,13 @@ class Output:
         say(facts if self.json else lines)
 
     def _save(self, study: Study, path: Path) -> None:
-        if is_among(path, self.inputs):
-            save_merged(study, path)  # A window may have saved answers since the command began.
-            return
-        if not self.force:
-            protect_answers(study, path)
-        file.save(study, path)
+        # A window may have saved answers in the command's own study since it began.
+        if is_among(path, self.inputs) or (not self.force and must_keep_answers(study, path)):
+            if kept := save_merged(study, path):
+                more = counted(len(kept), "other change")
+                print(f"{path.name} keeps its {more} to the answers too.", file=sys.stderr)
+        else:
+            file.save(study, path)
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.study import Study, file
 from app.study.opening import is_study
-from app.study.sharing import answers_lost
+from app.study.sharing import answers_lost, repeats_a_step
 from core.errors import InputError, counted
 from core.formats import is_graph_file
 
@@ -36,15 +36,17 @@ def protect_table(graph_output: Path) -> None:
                 raise _refusal(graph_output, "a file that is not a graph")
 
 
-def protect_answers(study: Study, path: Path) -> None:
+def must_keep_answers(study: Study, path: Path) -> bool:
+    """Whether the file has later answers of this same study. Another study's are refused."""
     if not path.is_file() or not path.stat().st_size:
-        return
+        return False
     try:
         lost = answers_lost(study, path)
     except InputError as error:
         raise _refusal(path, "a study that can't be read") from error
-    if lost:
+    if lost and not repeats_a_step(study, path):
         raise _refusal(path, f'a study with {counted(len(lost), "other answer")} ("{lost[0]}")')
+    return bool(lost)
 
 
 def _refusal(path: Path, what: str) -> InputError:

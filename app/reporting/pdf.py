@@ -1,5 +1,8 @@
 """The report's page as a PDF. Qt draws it off screen, so this needs no display."""
 
+import os
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.system import require_qt
@@ -15,9 +18,11 @@ _GAP = 12
 
 def to_pdf(html: str) -> bytes:
     require_qt(on_screen=False)
+    import matplotlib
     from PySide6.QtCore import QBuffer, QMarginsF
     from PySide6.QtGui import (
         QFont,
+        QFontDatabase,
         QGuiApplication,
         QPageLayout,
         QPageSize,
@@ -25,9 +30,15 @@ def to_pdf(html: str) -> bytes:
         QTextDocument,
     )
 
+    if sys.platform == "win32":  # Off screen, Qt doesn't ask Windows for its fonts.
+        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
     _application = QGuiApplication.instance() or QGuiApplication(
         ["whichway", "-platform", "offscreen"]
     )
+    # The plots' own font comes with matplotlib, so the page has text on any machine.
+    for font in Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSans*.ttf"):
+        QFontDatabase.addApplicationFont(str(font))
+    QFont.insertSubstitution("sans-serif", "DejaVu Sans")
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

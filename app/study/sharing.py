@@ -37,8 +37,19 @@ def with_entries(study: Study, entries: Log) -> Study:
 
 def answers_lost(study: Study, path: Path) -> list[Answer]:
     """Those in the file that saving another study over it would wipe. Repeated ones are not."""
-    ours = {(str(entry), entry.expert) for entry in study.log if isinstance(entry, Answer)}
+    ours = _said(study.log)
     return [each for each in standing(file.peek(path).log) if (str(each), each.expert) not in ours]
+
+
+def repeats_a_step(study: Study, path: Path) -> bool:
+    """Whether the file is this same study gone further, as when a script is run again."""
+    saved = file.peek(path)
+    same_table = saved.fingerprint == study.fingerprint
+    return same_table and bool(study.answers) and _said(study.log) <= _said(saved.log)
+
+
+def _said(log: Log) -> set[tuple[str, str]]:
+    return {(str(entry), entry.expert) for entry in log if isinstance(entry, Answer)}
 
 
 def _moment(entry: Entry) -> float:

@@ -17,6 +17,7 @@ from core.tables.table import BY_CHOICE, Column, Table
 
 _LENGTHS = range(2, 9)
 _NINES = [9, *(10**digits - 1 for digits in _LENGTHS), 99.9, 999.9, 99.99, 999.99]
+_LONG_NINES = [sign * code for code in _NINES if code >= 999 for sign in (1, -1)]
 _BESIDE_NINES = [
     *(10**digits - less for digits in _LENGTHS for less in (2, 3, 4)),
     *(int(digit * digits) for digits in _LENGTHS for digit in "678"),
@@ -186,8 +187,7 @@ def _reclassified(column: Column) -> Column:
 
 def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], tuple[float, ...]]:
     """The plain codes and the suspect ones."""
-    # Few values of a measurement are round, so this is much quicker than sorting them all.
-    if not np.isin(values[values == values.round(2)], [*_HIGH, *_LOW]).any():
+    if not _may_have_codes(values):
         return [], ()
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     low = _run_of_codes(distinct, np.setdiff1d(_LOW, spared))
@@ -207,6 +207,13 @@ def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], t
             suspects += codes.tolist()
     suspects += [code for code in _spikes(distinct, counts) if code in rest and code not in spared]
     return plain, tuple(suspects)
+
+
+def _may_have_codes(values: np.ndarray) -> bool:
+    """A look that is much quicker than sorting, and clears most columns."""
+    ends = np.fmin.reduce(values), np.fmax.reduce(values)
+    within = [code for code in _LONG_NINES if ends[0] < code < ends[1]]
+    return bool(np.isin(ends, [*_HIGH, *_LOW]).any() or np.isin(values, within).any())
 
 
 def _run_of_codes(distinct: np.ndarray, codes: np.ndarray) -> int:
@@ -247,7 +254,7 @@ def _is_apart(gap: float, rows: int, rest: np.ndarray) -> bool:
 
 def _spikes(distinct: np.ndarray, counts: np.ndarray) -> list[float]:
     """Long rows of nines that are far commoner than their neighbours, as 999 among incomes."""
-    nines = np.flatnonzero(np.isin(np.abs(distinct), _NINES) & (np.abs(distinct) >= 999))
+    nines = np.flatnonzero(np.isin(distinct, _LONG_NINES))
     spikes = []
     for k in nines.tolist() if len(distinct) > _MANY else ():
         around = np.delete(counts[max(0, k - _MANY) : k + _MANY + 1], min(k, _MANY))

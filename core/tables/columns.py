@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.errors import listed
+from core.errors import counted, listed
 from core.tables.kinds import MOST_CODES
 from core.tables.numbers import MISSING_NUMBER, other_mark, parse_number
 from core.tables.table import Column
@@ -29,7 +29,7 @@ def to_column(
     else:
         column = _from_text(name, cells, decimal, {text.casefold() for text in absent}, notes)
     if infinite := np.isinf(column.values).sum():
-        notes.append(f"{name} has {infinite:,} infinite values, which are read as missing.")
+        notes.append(f"{name} has {counted(infinite, 'infinite value')}, read as missing.")
         column = replace(column, values=np.where(np.isinf(column.values), np.nan, column.values))
     return column
 
@@ -70,7 +70,7 @@ def _from_text(
     if strays.any():
         examples = listed((f'"{spellings[k]}"' for k in np.flatnonzero(strays)[:4]), 3)
         notes.append(
-            f"{name} has {counts[strays].sum():,} cells that are not numbers "
+            f"{name} has {counted(counts[strays].sum(), 'cell')} with no number "
             f"({examples}), read as missing."
         )
     return Column(name, np.r_[_on_one_scale(name, numbers, spellings, notes), np.nan][codes])

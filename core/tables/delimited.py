@@ -127,11 +127,13 @@ def _width(body: list[list[str]], names: list[str], before: int) -> int:
 def _cells_with_marks(path: Path, reading: Reading) -> Iterator[str]:
     """All the cells below the names that could show which the decimal mark is."""
     separator = reading.separator or ","
-    marked = re.compile(r'[."]' if separator == "," else r'[.,"]')
+    marked = re.compile(r'\.\d|"[^",]+,\d' if separator == "," else r"[.,]\d")
     with _opened(path, reading) as file:
         for _ in islice(rows_in(file, separator), reading.header):
             pass
-        for row in rows_in(filter(marked.search, file), separator):
+        # A line that opens or closes a quoted cell is needed to split the others.
+        lines = (line for line in file if marked.search(line) or line.count('"') % 2)
+        for row in rows_in(lines, separator):
             yield from row
 
 

@@ -228,7 +228,7 @@ def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, cof
     subprocess.run(
         [sys.executable, "-m", "app", "report", "s.whichway", "-o", "report.pdf"], check=True
     )
-    assert Path("report.pdf").read_bytes().startswith(b"%PDF")
+    assert b"/ToUnicode" in Path("report.pdf").read_bytes()  # Only a font that is used has one.
 
 
 @pytest.mark.parametrize(

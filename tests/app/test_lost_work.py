@@ -93,6 +93,9 @@ def test_save_spares_another_studys_answers_but_can_be_repeated(whichway):
     whichway(*first)
     assert '"b -> a"' in whichway(*other, status=2)
     assert answers_in(file.load(Path("s.whichway"))) == ["b -> a"]
+    whichway("rank", "s.whichway", "--answer", "c -> b", "--save", "s.whichway")
+    whichway(*first)
+    assert answers_in(file.load(Path("s.whichway"))) == ["b -> a", "c -> b"]
     whichway(*other, "--force")
     assert answers_in(file.load(Path("s.whichway"))) == ["b -> c"]
 

@@ -1,0 +1,80 @@
+"""Public tables and graph files against other readers of them, and our exports against R's."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import PUBLIC_DATA, has_r_package, print_table, run_r
+from core.errors import InputError
+from core.formats import Coding, Document, read_graph, write_graph
+from core.graph import Graph
+from core.problems import doubts
+from core.tables.reading import read_table
+
+SAME_GRAPHS = [
+    ("asia.bif", "asia.csv"),
+    ("child.bif", "child.csv"),
+    ("gen_networkx_asia.graphml", "asia.csv"),
+    ("ecoli70.json", "ecoli70.csv"),
+    ("sachs.dagitty.txt", "sachs.2005.ground.truth.graph.txt"),
+    ("gen_causallearn_fci.dot", "gen_causallearn_fci.txt"),
+    ("gen_causallearn_pc.dot", "gen_causallearn_pc.txt"),
+]
+CODINGS = {"row_to_col": Coding.PLAIN, "amat_cpdag": Coding.PCALG}
+
+
+def tables() -> Iterator[list[object]]:
+    for path in sorted((PUBLIC_DATA / "tables").iterdir()):
+        if path.suffix == ".json":
+            continue
+        table, _ = read_table(path)
+        frame = told_how(path)
+        same = list(table.names) == list(frame.columns) and all(
+            np.allclose(table[name].values, values, equal_nan=True)
+            for name, values in frame.select_dtypes("number").items()
+        )
+        found = [each.suspect or f"{each.repeats} repeats" for each in doubts(table)]
+        yield [path.name, table.rows, same, ", ".join(found)]
+
+
+def told_how(path: Path) -> pd.DataFrame:
+    if path.suffix == ".dta":
+        return pd.read_stata(path)
+    separator = "\t" if path.suffix == ".txt" else ";" if "wine" in path.name else ","
+    return pd.read_csv(path, sep=separator, na_values=["*", "?"])
+
+
+def graphs() -> Iterator[list[object]]:
+    read, refused = {}, []
+    for path in [*(PUBLIC_DATA / "graphs").iterdir(), *(PUBLIC_DATA / "networks").iterdir()]:
+        coding = next((coding for part, coding in CODINGS.items() if part in path.name), None)
+        try:
+            read[path.name] = read_graph(path, coding).graph.edges
+        except InputError:
+            refused.append(path.name)
+    alike = sum(read[first] == read[second] for first, second in SAME_GRAPHS)
+    yield [len(read), ", ".join(sorted(refused)), f"{alike} of {len(SAME_GRAPHS)}"]
+
+
+def dagitty_reads_ours() -> bool:
+    names = ["blood pressure", "Größe (cm)", 'say "hi"', "a;b", "=1+1", "年齢"]
+    graph = Graph.of(zip(names[::2], ["->", "--", "<->"], names[1::2], strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "graph.dagitty")
+        write_graph(Document(graph, *names[:2], randomised=(names[0],), learned=True), path)
+        script = f"""lines <- readLines("{path.as_posix()}", encoding="UTF-8")
+        e <- dagitty::edges(dagitty::dagitty(paste(lines, collapse="\\n")))
+        writeLines(paste(e$v, e$e, e$w, sep="\\t"))"""
+        theirs = Graph.of(line.split("\t") for line in run_r(script).splitlines())
+    return theirs.edges == graph.edges
+
+
+def run(quick: bool) -> None:
+    if PUBLIC_DATA.is_dir():
+        print_table("Tables", ["file", "rows", "as pandas, told how", "doubts"], tables())
+        print_table("Graph files", ["read", "refused", "the same in two formats"], graphs())
+    if has_r_package("dagitty"):
+        print_table("R's dagitty", ["reads our export as the same graph"], [[dagitty_reads_ours()]])
