@@ -1,5 +1,8 @@
 """The report's page as a PDF. Qt draws it off screen, so this needs no display."""
 
+import os
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.system import require_qt
@@ -15,9 +18,11 @@ _GAP = 12
 
 def to_pdf(html: str) -> bytes:
     require_qt(on_screen=False)
+    import matplotlib
     from PySide6.QtCore import QBuffer, QMarginsF
     from PySide6.QtGui import (
         QFont,
+        QFontDatabase,
         QGuiApplication,
         QPageLayout,
         QPageSize,
@@ -25,9 +30,15 @@ def to_pdf(html: str) -> bytes:
         QTextDocument,
     )
 
+    if sys.platform == "win32":  # Off screen, Qt doesn't ask Windows for its fonts.
+        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
     _application = QGuiApplication.instance() or QGuiApplication(
         ["whichway", "-platform", "offscreen"]
     )
+    # The plots' own font comes with matplotlib, so the page has text on any machine.
+    for font in Path(matplotlib.get_data_path(), "fonts", "ttf").glob("DejaVuSans*.ttf"):
+        QFontDatabase.addApplicationFont(str(font))
+    QFont.insertSubstitution("sans-serif", "DejaVu Sans")
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -38,26 +49,36 @@ def to_pdf(html: str) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(writer.pageLayout().paintRectPixels(96).size().toSizeF())
     document.setHtml(html)
-    _keep_headings_with_text(document)
+    _mend_page_breaks(document)
     document.print_(writer)
     return bytes(buffer.data().data())
 
 
-def _keep_headings_with_text(document: "QTextDocument") -> None:
-    """Qt would end a page on a heading, and knows no `break-after: avoid`."""
+def _mend_page_breaks(document: "QTextDocument") -> None:
+    """Qt would end a page on a heading, or leave most of one blank before a chapter."""
     from PySide6.QtGui import QTextCursor, QTextFormat
 
     layout, page = document.documentLayout(), document.pageSize().height()
+    always, auto = (
+        QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore,
+        QTextFormat.PageBreakFlag.PageBreak_Auto,
+    )
     document.pageCount()  # Qt lays out lazily.
     block = document.begin()
-    while block.isValid():
-        if block.blockFormat().headingLevel():
-            heading, following = map(layout.blockBoundingRect, (block, block.next()))
+    while (block := block.next()).isValid():
+        style = block.blockFormat()
+        if not style.headingLevel():
+            continue
+        before, heading, after = map(
+            layout.blockBoundingRect, (block.previous(), block, block.next())
+        )
+        if style.pageBreakPolicy() == always:
+            breaks = before.bottom() % page > page / 2
+        else:
             is_picture = block.next().text() == "\N{OBJECT REPLACEMENT CHARACTER}"
-            end = heading.bottom() + (following.height() + _GAP if is_picture else _ROOM)
-            if end // page > heading.top() // page:
-                style = block.blockFormat()
-                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(style)
-                document.markContentsDirty(0, document.characterCount())
-        block = block.next()
+            end = heading.bottom() + (after.height() + _GAP if is_picture else _ROOM)
+            breaks = end // page > heading.top() // page
+        if breaks != (style.pageBreakPolicy() == always):
+            style.setPageBreakPolicy(always if breaks else auto)
+            QTextCursor(block).setBlockFormat(style)
+            document.markContentsDirty(0, document.characterCount())
