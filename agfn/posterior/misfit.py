@@ -21,6 +21,8 @@ CATEGORY = 0.02
 _MOST_ROWS = 5000
 _FEW_VALUES = 10
 """A column with no more has too few to show a bend, or a spread of its own."""
+_FROM_RANKS = 0.005
+"""Taking ranks alone bends a close relation by about so much."""
 _RIDGE = 1e-3
 
 
@@ -57,7 +59,7 @@ def measure_misfit(columns: Sequence[Column]) -> float:
         shares.append(bent + uneven)
     # The standard error of their mean, in a table that fits.
     error = 2 * math.sqrt(len(terms) / len(shares)) / rows
-    return floor + max(0.0, float(np.mean(shares)) - 2 * error)
+    return floor + max(0.0, float(np.mean(shares)) - 3 * error - _FROM_RANKS)
 
 
 def counted_rows(rows: float, misfit: float) -> float:

@@ -14,7 +14,7 @@ from agfn.space import HIDDEN, relations, sum_over_pairs, totals_by_relation
 from core.errors import InputError
 from core.graph import Pair, pair
 from core.interview.questions import Kind, Question
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, Relation
+from core.knowledge.answers import DEFAULT_CONFIDENCE, SIDE_CLAIMS, Answer, Claim, Relation
 
 WORTH_A_SHARE, WORTH_BITS = 0.02, 0.05
 """A question is worthwhile if it removes so much of the effect's variance, or tells so much."""
@@ -71,11 +71,12 @@ def rank_questions(
     worthwhile = values >= WORTH_A_SHARE if aimed else bits >= WORTH_BITS
 
     asked = tuple(belief.log if asked is None else asked)
-    done = {answer.pair for answer in asked if answer.claim is not Claim.BEFORE}
+    done = {answer.pair for answer in asked if answer.claim not in SIDE_CLAIMS}
     ranked: list[RankedQuestion] = []
     if aimed and readings:
         ranked += _about_order(setting, readings, {answer.pair for answer in asked})
-        ranked += _about_confounding(setting, readings, done)
+        spoken = {answer.pair for answer in asked if answer.claim is not Claim.BEFORE}
+        ranked += _about_confounding(setting, readings, spoken)
         # How X and Y are linked is what the study is for, and nothing to ask the expert.
         done.add(pair(*readings.query))
         done |= {pair(*q.pair) for q in ranked if q.question.confounding}

@@ -25,11 +25,15 @@ Interviewer = Callable[[Belief], Question | None]
 def following(
     strategy: Strategy | None, subject: Subject | None, expert: SimulatedExpert
 ) -> Interviewer:
+    """Once no question would change the effect, it goes on to the rest of the graph."""
     seed = int(expert.rng.integers(2**31))
 
     def ask(belief: Belief) -> Question | None:
         readings = read_effect(belief, subject) if subject else None
         questions = rank_questions(belief, strategy, readings, expert.accuracy, seed)
+        aimed = readings and strategy in (None, Strategy.QUERY_AIMED)
+        if aimed and not any(each.worthwhile for each in questions):
+            questions = rank_questions(belief, confidence=expert.accuracy)
         return questions[0].question if questions else None
 
     return ask

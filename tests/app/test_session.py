@@ -69,9 +69,10 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
 def test_a_bayesian_interview(front, coffee):
     front.session.open(coffee)
     front.results.show(View.BAYESIAN)
-    ends, before = front.wait().pair, front.results.posterior.value
-    assert front.press(1).pair != ends
-    assert front.results.posterior.value.chances(*ends)[1] > before.chances(*ends)[1]
+    question, before = front.wait().question, front.results.belief
+    assert front.press(1).question != question
+    after = front.results.belief
+    assert after.effect.fits and after.effect.interval != before.effect.interval
 
 
 def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):
