@@ -41,6 +41,8 @@ class Study:
     analyses: tuple[Analysis, ...] = ()
     query: Query | None = None
     """That of the analysis in hand."""
+    passing: bool = False
+    """Whether that analysis was only turned to, and so goes when another is. Saving keeps it."""
     settings: Settings = field(default_factory=Settings)
     layout: Layout = field(default_factory=Layout)
     derived: Derived = field(default_factory=Derived)
@@ -92,6 +94,11 @@ class Study:
         """Those of the analysis in hand."""
         own = (analysis.options for analysis in self.analyses if analysis.query == self.query)
         return replace(next(own, EffectOptions()), seed=self.settings.seed)
+
+    @property
+    def usable_queries(self) -> list[Query]:
+        """Of all the analyses, but for those whose cause or outcome is no longer in use."""
+        return [each.query for each in self.analyses if set(each.query) <= set(self.variables)]
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -176,6 +183,10 @@ class Study:
         return replace(self, derived=replace(self.derived, **results))
 
     def answered(self, *answers: Answer) -> "Study":
+        return self.recording(*(replace(answer, id="") for answer in answers))
+
+    def recording(self, *answers: Answer) -> "Study":
+        """As `answered`, but an answer that comes with an id keeps it."""
         for answer in answers:
             require_names(answer.names, self.variables, "the study")
         return self._logging(answers)
@@ -184,7 +195,7 @@ class Study:
         return self._logging([Withdrawal(answer.id) for answer in answers])
 
     def asking(self, query: Query | None) -> "Study":
-        """Turn to another analysis. The one that is left is kept if it has options of its own."""
+        """Turn to another analysis. The one that is left stays on the list if it was worked on."""
         if query == self.query:
             return self
         if query:
@@ -192,17 +203,29 @@ class Study:
                 if self.table and name in self.table.names and name not in self.variables:
                     raise InputError(f"{name} is left out: {self.table[name].left_out}.")
             query.check(self.variables, "the study")
-        usual = EffectOptions(estimator=self.options.estimator)
-        kept = [each for each in self.analyses if each.query != self.query or each.options != usual]
-        if query and query not in [each.query for each in kept]:
-            kept.append(Analysis(query, usual))
-        return replace(self, analyses=tuple(kept), query=query)
+        kept = [each for each in self.analyses if each.query != self.query or not self.passing]
+        if query is None or query in [each.query for each in kept]:
+            return replace(self, analyses=tuple(kept), query=query, passing=False)
+        new = Analysis(query, EffectOptions(estimator=self.options.estimator))
+        return replace(self, analyses=(*kept, new), query=query, passing=True)
+
+    def keeping(self) -> "Study":
+        """With the analysis in hand on the list for good."""
+        return replace(self, passing=False) if self.passing else self
+
+    def without_analysis(self, query: Query) -> "Study":
+        """If it was in hand, the first of the others takes its place. The answers stay."""
+        kept = tuple(each for each in self.analyses if each.query != query)
+        if len(kept) == len(self.analyses):
+            raise InputError(f"The study has no analysis of the effect of {query.x} on {query.y}.")
+        study = replace(self, analyses=kept)
+        return study.asking(next(iter(study.usable_queries), None)) if query == self.query else study
 
     def with_options(self, options: EffectOptions) -> "Study":
         """The seed is the study's, so an analysis holds none."""
         edited = Analysis(self.require_query(), replace(options, seed=0))
         analyses = (edited if each.query == self.query else each for each in self.analyses)
-        return replace(self, analyses=tuple(analyses))
+        return replace(self, analyses=tuple(analyses), passing=False)
 
     def configured(self, **changes: Any) -> "Study":
         return replace(self, settings=replace(self.settings, **changes))
@@ -248,8 +271,8 @@ class Study:
         if not entries:
             return self
         now = datetime.now().astimezone().isoformat(timespec="seconds")
-        stamped = (replace(entry, time=now, id=uuid.uuid4().hex) for entry in entries)
-        return replace(self, log=(*self.log, *stamped))
+        stamped = (replace(entry, time=now, id=entry.id or uuid.uuid4().hex) for entry in entries)
+        return replace(self, log=(*self.log, *stamped), passing=False)
 
     def _digest(self, *settings: object) -> str:
         """Of the table as it is used, and of whatever else a result was computed from."""

@@ -1,0 +1,46 @@
+"""The questions worth sending to an absent expert, across all of a study's analyses."""
+
+from itertools import zip_longest
+
+import numpy as np
+
+from app.methods import bayesian, deterministic
+from app.study import Study
+from core.graph import Pair, pair
+from core.interview.batch import batch
+from core.interview.questions import Kind, Question
+from core.progress import Progress, silent
+
+MOST_QUESTIONS = 40
+_MOST_EXTRA = 3
+"""Of the doubtful links, and of the Bayesian ranking, in each of which the first few overlap."""
+_RANKING_SECONDS = 1
+
+
+def questions_to_send(study: Study, progress: Progress = silent) -> list[Question]:
+    """The analyses take turns, so that an expert who stops early has helped with each."""
+    turns = [study.asking(query) for query in study.usable_queries] or [study]
+    lists = []
+    for number, each in enumerate(turns):
+        progress("Choosing the questions", number / len(turns))
+        lists.append(_for_one(deterministic.with_graph(each, progress)))
+    chosen: dict[Pair, Question] = {}
+    for questions in zip_longest(*lists):
+        for question in filter(None, questions):
+            chosen.setdefault(pair(*question.pair), question)
+    return list(chosen.values())[:MOST_QUESTIONS]
+
+
+def _for_one(study: Study) -> list[Question]:
+    regression = deterministic.screening(study)
+    interview = deterministic.interview(study, _RANKING_SECONDS, regression)
+    links = []
+    if study.offers_checks:
+        links += [check.pair for check in deterministic.doubtful_links(study)[:_MOST_EXTRA]]
+    if study.draws_are_current:
+        ranking = bayesian.posterior(study).questions
+        links += [each.pair for each in ranking[:_MOST_EXTRA] if each.worthwhile]
+    return [
+        *batch(interview, regression, np.random.default_rng(study.settings.seed)),
+        *(Question(Kind.LINK, pair(*ends)) for ends in links),
+    ]
