@@ -1,7 +1,5 @@
 """Workbooks and the files of statistics packages, as a frame of cells under a row of names."""
 
-import io
-import zipfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from core.errors import InputError, counted, listed
+from core.spreadsheet import open_workbook
 from core.tables.columns import spelling
 from core.tables.layout import SAMPLE_ROWS, Reading, find_header
 from core.tables.numbers import find_decimal
@@ -20,7 +19,6 @@ MOST_BYTES = 2**31
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 5_000
 MOST_CELLS = 200_000_000
-MOST_UNPACKED = 2**30
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +42,9 @@ def require_size(rows: int, columns: int) -> None:
 
 
 def workbook(path: Path, reading: Reading) -> Cells:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import SheetVisibleEnum
 
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
-                raise InputError(f"{path.name} unpacks to more than the limit of 1 GB.")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+    book = open_workbook(path)
     if reading.sheet not in (None, *book.sheet_names):
         raise InputError(
             f'{path.name} has no sheet "{reading.sheet}". It has {listed(book.sheet_names)}.'

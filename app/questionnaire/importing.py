@@ -1,0 +1,113 @@
+"""What a returned workbook adds to a study's log."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+
+from app.questionnaire.reading import Response, Returned
+from app.study import Study, Workspace
+from core.errors import InputError, counted, listed
+from core.graph import pair
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
+
+_ID_LENGTH = 32
+
+
+class Fate(StrEnum):
+    NEW = ""
+    KNOWN = "Already in the study."
+    OVERTAKEN = "Imported before, and since withdrawn or replaced. It stays so."
+    UNUSED = "Left aside, since one of its variables is not in use."
+
+
+@dataclass(frozen=True)
+class Item:
+    response: Response
+    answers: tuple[Answer, ...]
+    fate: Fate
+
+
+@dataclass(frozen=True)
+class Import:
+    returned: Returned
+    expert: str
+    items: tuple[Item, ...]
+    study: Study
+    """With the new answers. It is the very same study if there are none."""
+
+    @property
+    def new(self) -> int:
+        return sum(item.fate is Fate.NEW for item in self.items)
+
+    @property
+    def summary(self) -> str:
+        answered = f"{len(self.items)} of {counted(self.returned.questions, 'question')}"
+        news = counted(self.new, "new answer") if self.new else "nothing new"
+        return f"In {self.returned.file}, {self.expert} answers {answered}: {news}."
+
+    @property
+    def remarks(self) -> list[str]:
+        """Whatever the expert wrote that is not in force once it is imported."""
+        lost = (item for item in self.items if item.fate in (Fate.OVERTAKEN, Fate.UNUSED))
+        return [*self.returned.remarks, *(f"Cell {x.response.cell}: {x.fate}" for x in lost)]
+
+
+def signature(returned: Returned, otherwise: str = "") -> str:
+    """Without any name, two experts would be taken for one, so the file's own stands in."""
+    return returned.expert or otherwise or Path(returned.file).stem
+
+
+def imported(study: Study, returned: Returned, expert: str) -> Import:
+    """A new answer takes the place of whatever the same expert had said on that question."""
+    _require_own(study, returned)
+    items = tuple(_item(study, response, expert) for response in returned.responses)
+    new = [item for item in items if item.fate is Fate.NEW]
+    asked = {pair(x.a, x.b) for item in new for choice in item.response.key for x in choice}
+    in_file = {answer.id for item in items for answer in item.answers}
+    revised = [
+        answer
+        for answer in study.answers
+        if answer.expert == expert and answer.pair in asked and answer.id not in in_file
+    ]
+    answers = dict.fromkeys(answer for item in new for answer in item.answers)
+    return Import(returned, expert, items, study.withdrawing(*revised).recording(*answers))
+
+
+def _require_own(study: Study, returned: Returned) -> None:
+    spoken_of = [_names(response) for response in returned.responses]
+    if spoken_of and not any(names <= set(study.names) for names in spoken_of):
+        strangers = sorted(set().union(*spoken_of) - set(study.names))
+        raise InputError(
+            f"{returned.file} seems to be for another study. This one has no {listed(strangers)}."
+        )
+
+
+def _names(response: Response) -> set[str]:
+    return {name for each in response.statements for name in (each.a, each.b) if name}
+
+
+def _item(study: Study, response: Response, expert: str) -> Item:
+    """An id follows from all that the row says, so the same row is known when it comes again."""
+    confidence = response.confidence or DEFAULT_CONFIDENCE
+    content = expert, response.statements, confidence, response.reason
+    answers = tuple(
+        Answer(
+            *statement,
+            confidence,
+            expert,
+            note=response.reason,
+            workspace=Workspace.DETERMINISTIC,
+            id=hashlib.sha256(msgspec.json.encode((content, statement))).hexdigest()[:_ID_LENGTH],
+        )
+        for statement in response.statements
+    )
+    ids = {answer.id for answer in answers}
+    if ids <= {answer.id for answer in study.answers}:
+        return Item(response, answers, Fate.KNOWN)
+    if ids & {entry.id for entry in study.log}:
+        return Item(response, answers, Fate.OVERTAKEN)
+    usable = _names(response) <= set(study.variables)
+    return Item(response, answers, Fate.NEW if usable else Fate.UNUSED)

@@ -1,0 +1,50 @@
+"""What the writer and the reader of the workbook agree on.
+
+All is on one sheet, and each row describes itself in hidden columns. So it may be sorted, cut
+short or saved in any format, and still be read after the study's labels have changed.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+from core.knowledge.answers import Claim
+
+NAME_PROMPT = "Your name"
+
+
+class Heading(StrEnum):
+    """Columns are found by these, so that the expert may add others."""
+
+    NUMBER = "No."
+    QUESTION = "Question"
+    MEANING = "What the words mean"
+    ANSWER = "Answer"
+    CONFIDENCE = "Confidence"
+    REASON = "Reason"
+    KEY = "Whichway key"
+    CHOICES = "Choices"
+    """The first of as many columns as there are choices in the row's drop-down list."""
+
+
+class Statement(NamedTuple):
+    a: str
+    claim: Claim
+    b: str
+
+
+Key = tuple[tuple[Statement, ...], ...]
+"""What each of a row's choices amounts to."""
+
+
+def encode_key(key: Key) -> str:
+    return msgspec.json.encode(key).decode()
+
+
+def decode_key(text: str) -> Key:
+    """Empty if it is damaged."""
+    try:
+        return msgspec.json.decode(text, type=Key)
+    except msgspec.DecodeError:
+        return ()

@@ -1,0 +1,52 @@
+"""A study's analyses in brief, for a list of them."""
+
+from app.methods.analyses import Analysed
+from app.reporting.phrases.effect import headline
+from app.reporting.phrases.interview import standing
+from app.reporting.phrases.wording import Label, joined
+from app.study import Study
+from core.effects import EffectOptions, Estimator, Scale
+from core.errors import listed
+from core.identification import Query
+
+_SCALES = {Scale.DIFFERENCE: "", Scale.RATIO: "as a ratio", Scale.ODDS: "as an odds ratio"}
+
+
+def title(query: Query, label: Label) -> str:
+    return f"The effect of {label(query.x)} on {label(query.y)}"
+
+
+def state(analysed: Analysed) -> str:
+    """The answer so far, and how far the interview has to go."""
+    if not (finding := analysed.finding):
+        return analysed.obstacle
+    study, interview = analysed.study, finding.interview
+    if study.table is None:
+        return standing(interview, study.label)
+    to_go = standing(interview, study.label) if interview.questions else ""
+    return joined(headline(finding, study), to_go)
+
+
+def chosen(options: EffectOptions, study: Study) -> str:
+    """What the analyst has chosen, so that two analyses can be told apart at a glance."""
+
+    def naming(words: str, *names: str | None) -> str:
+        titles = listed(map(study.label, filter(None, names)))
+        return titles and f"{words} {titles}"
+
+    parts = (
+        "own contrast" if options.contrast else "",
+        "adjusted for nothing" if options.adjust == () else "",
+        naming("adjusted for", *options.adjust or ()),
+        naming("instrumented by", options.instrument),
+        naming("through", *options.mediators),
+        naming("rows chosen by", *dict.fromkeys(test.column for test in options.where)),
+        naming("split by", options.by),
+        naming("clustered on", options.cluster),
+        naming("weighted by", options.weights),
+        f"population {options.population}" if options.population else "",
+        "" if options.estimator is Estimator.DEBIASED else f"{options.estimator} estimator",
+        _SCALES[options.scale],
+    )
+    text = "; ".join(filter(None, parts))
+    return text and f"Options: {text}."
