@@ -65,7 +65,8 @@ def imported(study: Study, returned: Returned, expert: str) -> Import:
     _require_own(study, returned)
     items = tuple(_item(study, response, expert) for response in returned.responses)
     new = [item for item in items if item.fate is Fate.NEW]
-    asked = {pair(x.a, x.b) for item in new for choice in item.response.key for x in choice}
+    choices = (choice for item in new for choice in item.response.key)
+    asked = {pair(each.a, each.b) for choice in choices for each in choice.statements}
     in_file = {answer.id for item in items for answer in item.answers}
     revised = [
         answer

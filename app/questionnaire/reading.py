@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
 
-from app.questionnaire.sheet import NAME_PROMPT, Heading, Key, Statement, decode_key
+from app.questionnaire.sheet import NAME_PROMPT, Choice, Heading, Key, Statement, decode_key
 from app.reporting.phrases.answers import CONFIDENCES
 from core.errors import InputError, listed
 from core.files import read_text, require_readable
@@ -111,22 +111,22 @@ def _read(grid: Grid, top: int, file: str) -> Returned:
         elif row[Heading.REASON]:
             remarks.append(f"{row.quoted(Heading.REASON)}, but no answer was chosen beside it.")
     _require_one_each(responses, file)
-    expert = _name(grid[:top], columns[Heading.KEY])
+    expert = _name(grid[:top])
     return Returned(file, expert, questions, tuple(responses), tuple(problems), tuple(remarks))
 
 
 def _columns(headings: Sequence[str], file: str) -> dict[Heading, int]:
     found = list(map(_plain, headings))
-    needed = Heading.ANSWER, Heading.CONFIDENCE, Heading.REASON, Heading.KEY, Heading.CHOICES
+    needed = Heading.ANSWER, Heading.CONFIDENCE, Heading.REASON, Heading.KEY
     for heading in needed:
         if (count := found.count(_plain(heading))) != 1:
             raise InputError(f'{file} should have one column headed "{heading}", and has {count}.')
     return {heading: found.index(_plain(heading)) for heading in needed}
 
 
-def _name(above: Grid, hidden: int) -> str:
+def _name(above: Grid) -> str:
     """Typed beside the prompt, or after it in the same cell."""
-    lines = (" ".join(" ".join(row[:hidden]).split()) for row in above)
+    lines = (" ".join(" ".join(row).split()) for row in above)
     found = (re.match(f"{NAME_PROMPT}\\b[ :]*(.*)", line, re.IGNORECASE) for line in lines)
     return next((match[1] for match in found if match), "")
 
@@ -163,20 +163,18 @@ class _Row:
     def response(self) -> Response:
         if not (key := decode_key(self[Heading.KEY])):
             raise InputError(f"{self.quoted(Heading.ANSWER)}, but its row is none of the questions.")
-        cell, statements = self.address(Heading.ANSWER), key[self._choice(key)]
+        cell, statements = self.address(Heading.ANSWER), self._choice(key).statements
         return Response(cell, statements, key, self._confidence(), self[Heading.REASON])
 
-    def _choice(self, key: Key) -> int:
+    def _choice(self, key: Key) -> Choice:
         """Given whole, by its number alone, or by its words alone. Nothing else is guessed at."""
-        choices = self.cells[self.columns[Heading.CHOICES] :]
         given = _plain(self[Heading.ANSWER])
-        for place, (choice, statements) in enumerate(zip(choices, key, strict=False)):
-            whole = _plain(choice)
-            spellings = {whole, *whole.split(". ", 1)}
-            if statements and statements[0].claim is Claim.UNKNOWN:
+        for place, choice in enumerate(key, 1):
+            spellings = {_plain(f"{place}. {choice.words}"), str(place), _plain(choice.words)}
+            if any(each.claim is Claim.UNKNOWN for each in choice.statements):
                 spellings |= {"don't know", "dont know", "do not know"}
             if given in spellings:
-                return place
+                return choice
         raise InputError(f"{self.quoted(Heading.ANSWER)}, which is not in its list of choices.")
 
     def _confidence(self) -> float | None:

@@ -25,7 +25,7 @@ class Heading(StrEnum):
     REASON = "Reason"
     KEY = "Whichway key"
     CHOICES = "Choices"
-    """The first of as many columns as there are choices in the row's drop-down list."""
+    """The first of the columns that feed the row's drop-down list. They are never read back."""
 
 
 class Statement(NamedTuple):
@@ -34,8 +34,14 @@ class Statement(NamedTuple):
     b: str
 
 
-Key = tuple[tuple[Statement, ...], ...]
-"""What each of a row's choices amounts to."""
+class Choice(NamedTuple):
+    words: str
+    statements: tuple[Statement, ...]
+    """What it amounts to."""
+
+
+Key = tuple[Choice, ...]
+"""A row's choices, which its drop-down list numbers from 1."""
 
 
 def encode_key(key: Key) -> str:

@@ -1,6 +1,7 @@
 """The workbook as it is sent: questions, descriptions and drop-down lists, and none of the data."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from app.questionnaire.sheet import NAME_PROMPT, Heading, Statement, encode_key
+from app.questionnaire.sheet import NAME_PROMPT, Choice, Heading, Statement, encode_key
 from app.reporting.phrases.answers import CONFIDENCES
 from app.reporting.phrases.interview import asking
 from app.reporting.phrases.questionnaire import instructions
@@ -36,6 +37,9 @@ _COLUMNS = {heading: number for number, heading in enumerate(Heading, 1)}
 _LINE_HEIGHT = 15
 _TALLEST_ROW = 409
 """In points, as Excel allows."""
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+"""The format writes "A" as "_x0041_", so a name that looks so must have its underscore escaped."""
+_BOLD = Font("Calibri", 11, bold=True)
 _RULE = Side("thin", color="C5CBD3")
 _BOX = Border(_RULE, _RULE, _RULE, _RULE)
 _TO_FILL_IN = PatternFill("solid", fgColor="FFF9E0")
@@ -50,7 +54,7 @@ def write_workbook(study: Study, questions: Sequence[Question], expert: str, pat
     header = _introduce(sheet, study.title, instructions(study, questions, label), expert)
     for heading, column in _COLUMNS.items():
         cell = _put(sheet, header, column, heading)
-        cell.font, cell.fill, cell.border = Font(bold=True), _HEADER, _BOX
+        cell.font, cell.fill, cell.border = _BOLD, _HEADER, _BOX
     for number, question in enumerate(questions, 1):
         _ask(sheet, header + number, number, question, study, label)
     _lay_out(sheet)
@@ -74,10 +78,10 @@ def _introduce(sheet: Worksheet, title: str, paragraphs: list[str], expert: str)
         _put(sheet, row, 1, text)
         sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=len(_WIDTHS))
         sheet.row_dimensions[row].height = _height(text, sum(_WIDTHS.values()))
-    sheet["A1"].font = Font(bold=True, size=14)
+    sheet["A1"].font = Font(_BOLD.name, 14, bold=True)
     row = len(paragraphs) + 2
     prompt = _put(sheet, row, _COLUMNS[Heading.QUESTION], NAME_PROMPT)
-    prompt.font, prompt.alignment = Font(bold=True), Alignment(horizontal="right")
+    prompt.font, prompt.alignment = _BOLD, Alignment(horizontal="right", indent=1)
     _leave_blank(sheet, row, prompt.column + 1, expert)
     return row + 2
 
@@ -98,11 +102,13 @@ def _ask(
         for heading in (Heading.ANSWER, Heading.CONFIDENCE, Heading.REASON)
     )
 
-    offered = _offered(question, label)
-    key = tuple(tuple(Statement(x.a, x.claim, x.b) for x in reply.answers) for reply in offered)
+    key = tuple(
+        Choice(_printable(reply.sentence), tuple(Statement(x.a, x.claim, x.b) for x in reply.answers))
+        for reply in _offered(question, label)
+    )
     _put(sheet, row, _COLUMNS[Heading.KEY], encode_key(key), wrap=False)
     # With its number in front, a choice can't be taken for a formula when it is picked.
-    choices = [f"{place}. {reply.sentence}" for place, reply in enumerate(offered, 1)]
+    choices = [f"{place}. {choice.words}" for place, choice in enumerate(key, 1)]
     first, *_, last = (
         _put(sheet, row, column, choice, wrap=False)
         for column, choice in enumerate(choices, _COLUMNS[Heading.CHOICES])
@@ -128,10 +134,14 @@ def _put(sheet: Worksheet, row: int, column: int, text: str, *, wrap: bool = Tru
     """As text, even if it starts with "="."""
     cell = sheet.cell(row, column)
     if text:
-        cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", text)
+        cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", _printable(text))
         cell.data_type = "s"
     cell.alignment = Alignment(vertical="top", wrap_text=wrap)
     return cell
+
+
+def _printable(text: str) -> str:
+    return ILLEGAL_CHARACTERS_RE.sub(" ", text)
 
 
 def _leave_blank(sheet: Worksheet, row: int, column: int, text: str = "") -> Cell:
