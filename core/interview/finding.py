@@ -4,14 +4,17 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, estimates
 from core.effects.options import EffectOptions, Estimator, Scale
 from core.effects.problem import Unsupported
+from core.errors import listed
 from core.identification import Query
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import BackDoor, Basis, Estimand
 from core.interview.interview import Interview
+from core.interview.timing import Timing
 from core.progress import Progress, silent
 from core.tables import Table
 from core.tables.codes import require_plain
@@ -31,6 +34,9 @@ class Request:
     estimands: tuple[Estimand, ...]
     substitutes: tuple[BackDoor, ...] = ()
     """Sets that are as valid as the first estimand, and may be tighter."""
+    later: tuple[str, ...] = ()
+    """The variables that choose rows or form subgroups, and yet may follow from the cause."""
+    alternatives: tuple[Estimand, ...] = ()
 
     @classmethod
     def of(cls, interview: Interview, options: EffectOptions) -> "Request":
@@ -38,7 +44,27 @@ class Request:
         free = interview.trusted and options.adjust is None
         routes = interview.verdict.estimands[1:] if free else ()
         sets = tuple(route for route in routes if isinstance(route, BackDoor))
-        return cls(interview.query, options, interview.estimands, sets)
+        later = _later(interview, options)
+        return cls(
+            interview.query, options, interview.estimands, sets, later, interview.alternatives
+        )
+
+
+def _later(interview: Interview, options: EffectOptions) -> tuple[str, ...]:
+    """On a graph that is only a guess, the analyst's choice counts for more than its arrows."""
+    assert interview.query is not None
+    graph, x = interview.state.graph, interview.query.x
+    randomised = any(
+        getattr(each, "basis", None) is Basis.RANDOMISED for each in interview.estimands
+    )
+    if interview.trusted:
+        effects = set(graph.names(graph.descendants(x)))
+    else:  # Nothing causes a randomised X, which says nothing of what X causes.
+        effects = {
+            n for n, when in interview.timing.items() if when is Timing.LATER and not randomised
+        }
+    splits = (options.by or "", *(condition.column for condition in options.where))
+    return tuple(name for name in splits if name in effects and name not in interview.query)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +75,8 @@ class Fits:
     """Why the data can't answer what was asked."""
     offer: EffectOptions | None = None
     """What it can answer."""
+    alternatives: tuple[Effect, ...] = ()
+    """By the other routes that the data can answer."""
 
 
 def fit(
@@ -62,8 +90,17 @@ def fit(
         yield Fits()
         return
     query, options = request.query, request.options
-    sets = [each.adjust for each in request.estimands if isinstance(each, BackDoor)]
-    require_plain(table, query, {name for names in sets for name in names})
+    if request.later:
+        refusal = (
+            f"{listed(request.later)} may follow from {query.x}, so choosing or grouping rows by "
+            "it would bias the effect."
+        )
+        where = tuple(test for test in options.where if test.column not in request.later)
+        by = None if options.by in request.later else options.by
+        yield Fits(refusal=refusal, offer=replace(options, where=where, by=by))
+        return
+    routes = (*request.estimands, *request.alternatives)
+    require_plain(table, query, {name for route in routes for name in route.uses})
     done = {effect.estimand: effect for effect in known}
     first, *others = request.estimands
     first = _tightest(table, request) if request.substitutes else first
@@ -79,14 +116,23 @@ def fit(
         effect = next(refined)
         rivals = tuple(map(once, others))
     except Unsupported as refusal:
+        if request.alternatives and not options.chooses_route:
+            second, rest = request.alternatives[:1], request.alternatives[1:]
+            yield from fit(
+                table, replace(request, estimands=second, alternatives=rest), (), progress
+            )
+            return
         yield Fits(refusal=str(refusal), offer=refusal.offer)
         return
     plain = replace(options, estimator=Estimator.DEBIASED, by=None, population=None)
     fitted = any(each.curve for each in (effect, *rivals))
     unadjusted = estimate(table, query, BackDoor(), plain) if fitted else None
-    yield Fits((effect, *rivals), unadjusted)
-    for effect in refined:
-        yield Fits((effect, *rivals), unadjusted)
+    alternatives = []
+    for route in request.alternatives:
+        with suppress(Unsupported):
+            alternatives.append(once(route, replace(options, by=None)))
+    for each in chain([effect], refined):
+        yield Fits((each, *rivals), unadjusted, alternatives=tuple(alternatives))
 
 
 def _tightest(table: Table, request: Request) -> Estimand:
@@ -119,6 +165,11 @@ class Finding:
     def effect(self) -> Effect | None:
         """Under the likeliest reading, where the graph has one."""
         return self.effects[0] if self.effects and self.interview.estimable else None
+
+    @property
+    def routes(self) -> tuple[Effect, ...]:
+        """The effect, and then the same by each other route."""
+        return (self.effect, *self.fits.alternatives) if self.effect and self.fits else ()
 
     @property
     def bounds(self) -> Span | None:
@@ -164,5 +215,5 @@ class Finding:
 
     def _span(self, values: list[float]) -> Span | None:
         if values and self.interview.may_be_zero:
-            values.append(0.0 if self.options.scale is Scale.DIFFERENCE else 1.0)
+            values.append(self.options.scale.none)
         return (min(values), max(values)) if values else None

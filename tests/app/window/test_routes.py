@@ -1,0 +1,30 @@
+"""Getting round a hidden cause in the window, and answering for a graph's failed tests."""
+
+from app.study.examples import open_example
+from app.window.canvas.picture import Stroke
+
+
+def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user, tmp_path):
+    window = user.window
+    window.session.open(open_example("college"))
+    user.wait()
+    assert window.card.title.text().startswith("Could Distance to college affect Wage except")
+    assert user.strokes["Ability -> wage"] is Stroke.BIASING
+
+    user.press("1")
+    assert "moved by Distance to college" in window.effect.summary.text()
+    assert window.board.view.graph.nodes["distance"].look.role == "instrument"
+
+    user.right_click(user.node("parents"), "Adjust for this")
+    assert user.strokes["Ability -> schooling"] is Stroke.BIASING
+    user.tab(window.tabs, "Routes")
+    user.line(window.routes.lines, 0)
+    assert (user.study.options.instrument, user.study.options.adjust) == ("distance", ("town",))
+
+    forgetful = "dag { town -> distance -> schooling -> wage  parents -> wage  town -> wage }"
+    (tmp_path / "a.dagitty").write_text(forgetful)
+    user.will_choose(tmp_path / "a.dagitty")
+    user.menu("Import a graph")
+    assert window.card.prompt.question.failure and window.tests.plot.isVisible()
+    user.tab(window.tabs, "Effect")
+    assert window.effect.summary.text().startswith("The table contradicts the graph")
