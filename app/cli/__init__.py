@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import bayesian, deterministic, graphs, sharing, tables
+from app.cli import bayesian, deterministic, graphs, sharing, studies, tables
 
 cli = typer.Typer(
     help="Settle causal questions with an expert. With no command, opens the window.",
@@ -37,5 +37,8 @@ for command in (
     tables.example,
     sharing.export,
     sharing.report,
+    studies.analyses,
+    studies.questionnaire,
+    studies.update,
 ):
     cli.command()(command)

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from app.cli.output import progress_bar, say
+from app.cli.output import progress_bar, remark, say
 from app.cli.protection import is_among, protect_answers, protect_inputs, protect_table
 from app.methods import deterministic
 from app.methods.disputes import resolved_disputes
+from app.questionnaire.importing import imported, signature
+from app.questionnaire.reading import read_returned
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
 from app.study.drawing import with_role, with_variable
@@ -33,6 +35,12 @@ _OUTPUTS = ("path", "plot", "probabilities", "samples", "errors", "edges", "save
 GraphOutput = Annotated[
     Path | None, Option("-o", "--output", metavar="GRAPH", help="Write the graph.")
 ]
+Near = Annotated[
+    bool | None,
+    Option(
+        "--match-near/--keep-near", help="Whether a name that is almost a column's is that one."
+    ),
+]
 Seconds = Annotated[
     float | None, Option(min=0.1, help="The most time to train for. [default: 120]")
 ]
@@ -48,13 +56,7 @@ class GraphOptions:
         list[str] | None, Option(metavar="NODE=COLUMN", help="Match a node to a column.")
     ] = None
 
-    near: Annotated[
-        bool | None,
-        Option(
-            "--match-near/--keep-near",
-            help="Whether a node that is almost a column is that column.",
-        ),
-    ] = None
+    near: Near = None
 
     def read(self, path: Path) -> Document:
         if is_study(path):
@@ -82,6 +84,9 @@ class StudyOptions:
     answer: Annotated[
         list[str] | None,
         Option(help='"A before B", "A -> B", "A <-> B", "A none B" or "A ? B". Repeats.'),
+    ] = None
+    answers: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A returned questionnaire. Repeats.")
     ] = None
     randomised: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="It was set by chance. Repeats.")
@@ -119,6 +124,8 @@ class StudyOptions:
                 raise InputError("Give both the cause and the outcome: -x and -y.")
             study = study.asking(Query(x, y))
         study = self._marked(study)
+        for path in self.answers or ():
+            study = self._with_returned(study, path)
         claims = [(name, Claim.RANDOMISED, "") for name in self.randomised or ()]
         for text in self.answer or ():
             claims += parse_claims(text, study.variables, study.query.y if study.query else None)
@@ -130,6 +137,17 @@ class StudyOptions:
         if not any(self.agree_with in dispute.experts for dispute in study.disputes):
             raise InputError(f'Nobody disputes an answer by "{self.agree_with}".')
         return resolved_disputes(study, study.disputes, self.agree_with)
+
+    def _with_returned(self, study: Study, path: Path) -> Study:
+        """With no preview to show what would be missed, it takes all of a workbook or none."""
+        returned = read_returned(path)
+        if returned.problems:
+            raise InputError(
+                "\n".join([f"Nothing was taken from {path.name}.", *returned.problems])
+            )
+        taken = imported(study, returned, signature(returned, self.expert))
+        remark([taken.summary, *taken.remarks])
+        return taken.study
 
     def _marked(self, study: Study) -> Study:
         """A name that is new to the study becomes a node, provided that an answer links it."""

@@ -20,6 +20,11 @@ def say(result: dict[str, Any] | list[str]) -> None:
     sys.stdout.flush()
 
 
+def remark(lines: list[str]) -> None:
+    """What happened on the way to a result."""
+    print(*lines, sep="\n", file=sys.stderr)
+
+
 def edge_lines(graph: Graph) -> list[str]:
     return [
         f"{len(graph.nodes)} variables, {len(graph.edges)} edges:",

@@ -20,12 +20,12 @@ def is_among(path: Path, others: Iterable[Path]) -> bool:
 
 def protect_inputs(output: Path, inputs: Collection[Path]) -> None:
     if is_among(output, inputs):
-        raise _refusal(output, "a file that the command reads")
+        raise refusal(output, "a file that the command reads")
     if output.is_file() and is_study(output):
-        raise _refusal(output, "a study")
+        raise refusal(output, "a study")
     for study in filter(is_study, inputs) if output.is_file() else ():
         if output.name.casefold() == file.peek(study).source.casefold():
-            raise _refusal(output, f"the table that {study.name} was made from")
+            raise refusal(output, f"the table that {study.name} was made from")
 
 
 def protect_table(graph_output: Path) -> None:
@@ -33,7 +33,7 @@ def protect_table(graph_output: Path) -> None:
     if graph_output.suffix.lower() in _TABLE_OR_GRAPH and graph_output.is_file():
         with suppress(OSError):
             if graph_output.stat().st_size and not is_graph_file(graph_output):
-                raise _refusal(graph_output, "a file that is not a graph")
+                raise refusal(graph_output, "a file that is not a graph")
 
 
 def protect_answers(study: Study, path: Path) -> None:
@@ -42,12 +42,12 @@ def protect_answers(study: Study, path: Path) -> None:
     try:
         lost = answers_lost(study, path)
     except InputError as error:
-        raise _refusal(path, "a study that can't be read") from error
+        raise refusal(path, "a study that can't be read") from error
     if lost:
-        raise _refusal(path, f'a study with {counted(len(lost), "other answer")} ("{lost[0]}")')
+        raise refusal(path, f'a study with {counted(len(lost), "other answer")} ("{lost[0]}")')
 
 
-def _refusal(path: Path, what: str) -> InputError:
+def refusal(path: Path, what: str) -> InputError:
     return InputError(
         f"Writing {path} would overwrite {what}. Choose another name, or give --force."
     )

@@ -129,7 +129,7 @@ def export(
 ) -> None:
     """Convert a graph, or write a study's resolved one."""
     study = None
-    told = options.answer or options.randomised or options.knowledge
+    told = options.answer or options.answers or options.randomised or options.knowledge
     if is_study(graph) or graphs.as_cpdag or told or out.save:
         study = options.apply(graphs.open(graph))
         only_sampled = study.draws and not study.start

@@ -48,6 +48,10 @@ class TableOptions:
         study = self._saved(path) if is_study(path) else self._read(path)
         if self.drop_repeats:
             study = mending.without_repeats(study)
+        return self.typed(study)
+
+    def typed(self, study: Study) -> Study:
+        """With the columns used as the options say."""
         for kind, names in (Kind.CONTINUOUS, self.continuous), (Kind.CATEGORICAL, self.categorical):
             for name in names or ():
                 study = study.with_column(name, kind=kind, ordered=False, left_out="")

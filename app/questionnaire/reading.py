@@ -162,7 +162,9 @@ class _Row:
 
     def response(self) -> Response:
         if not (key := decode_key(self[Heading.KEY])):
-            raise InputError(f"{self.quoted(Heading.ANSWER)}, but its row is none of the questions.")
+            raise InputError(
+                f"{self.quoted(Heading.ANSWER)}, but its row is none of the questions."
+            )
         cell, statements = self.address(Heading.ANSWER), self._choice(key).statements
         return Response(cell, statements, key, self._confidence(), self[Heading.REASON])
 

@@ -103,7 +103,9 @@ def _ask(
     )
 
     key = tuple(
-        Choice(_printable(reply.sentence), tuple(Statement(x.a, x.claim, x.b) for x in reply.answers))
+        Choice(
+            _printable(reply.sentence), tuple(Statement(x.a, x.claim, x.b) for x in reply.answers)
+        )
         for reply in _offered(question, label)
     )
     _put(sheet, row, _COLUMNS[Heading.KEY], encode_key(key), wrap=False)

@@ -1,12 +1,23 @@
 """Results as the plain values that the command line prints in JSON."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from app.methods.analyses import Analysed
 from app.methods.bayesian import RELATION_SIGNS, Posterior
+from app.methods.changes import Changes
 from app.methods.comparison import Comparison, Fate
-from app.reporting.phrases import belief, contradictions, diagnostics, disputes, effect, reasons
+from app.reporting.phrases import (
+    analyses,
+    belief,
+    contradictions,
+    diagnostics,
+    disputes,
+    effect,
+    reasons,
+)
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.study import Study, Workspace
@@ -19,6 +30,7 @@ from core.interview.checks import Check
 from core.interview.detours import Detour
 from core.interview.finding import Finding
 from core.interview.interview import Interview
+from core.interview.questions import Question
 from core.knowledge.orientation import Source
 
 Facts = dict[str, Any]
@@ -59,13 +71,40 @@ def of_checks(checks: list[Check]) -> list[Facts]:
     return [{"pair": check.pair, "rival": str(check.rival)} for check in checks]
 
 
+def of_questions(questions: Iterable[Question]) -> list[Facts]:
+    return [{"kind": question.kind, "pair": question.pair} for question in questions]
+
+
+def of_analysed(analysed: Analysed) -> Facts:
+    finding, study = analysed.finding, analysed.study
+    found = {"settled": False, "estimate": None, "interval": None}
+    if finding:
+        found |= of_finding(finding, study) if study.table else of_interview(finding.interview)
+    return analysed.query._asdict() | found | {"summary": analyses.state(analysed)}
+
+
+def of_changes(changes: Changes) -> Facts:
+    return {
+        "rows": changes.rows,
+        "columns": {
+            "added": changes.added,
+            "removed": changes.removed,
+            "retyped": [column.name for column, _ in changes.retyped],
+        },
+        "links": {"added": changes.gained, "removed": changes.lost, "changed": changes.turned},
+        "analyses": [
+            {"before": of_analysed(old), "after": of_analysed(new)} for old, new in changes.analyses
+        ],
+    }
+
+
 def of_finding(finding: Finding, study: Study) -> Facts:
     interview, found, fits = finding.interview, finding.effect, finding.fits
     x, summary = study.require_table()[study.require_query().x], effect.headline(finding, study)
     return {
         "identified": interview.identified,
         "settled": interview.settled,
-        "questions": [{"kind": q.kind, "pair": q.pair} for q in interview.questions],
+        "questions": of_questions(interview.questions),
         "method": found and _method(found.estimand),
         "routes": list(map(_of_route, finding.routes)),
         "contradictions": list(map(_of_test, interview.contradictions)),

@@ -7,8 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from app.methods import deterministic
+from app.methods.analyses import all_analysed
+from app.methods.changes import changes
+from app.reporting.phrases import analyses
+from app.reporting.phrases.changes import account
 from app.session.mapped import mapped
 from app.study import Study
+from core.identification import Query
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.problems import Problem, find_problems
@@ -26,7 +31,6 @@ def compile_sampler(progress: Progress) -> None:
     """Run the kernels once on a toy, so that they are compiled before anyone waits for them."""
     from agfn.sampling.plan import Plan, Recipe
     from app.methods import bayesian
-    from core.identification import Query
 
     toy = Table.of(dict(zip("ab", np.random.default_rng(0).normal(size=(2, 30)), strict=True)))
     study = Study(table=toy, query=Query("a", "b"))
@@ -39,6 +43,18 @@ def load(folder: Path, opener: Callable[..., Study], *source: object, progress: 
 
 def problems(study: Study, progress: Progress) -> list[Problem]:
     return find_problems(study.require_table(), study.query or ())
+
+
+def overview(study: Study, progress: Progress) -> Iterator[dict[Query, str]]:
+    """The state of each analysis, as they come."""
+    states: dict[Query, str] = {}
+    for each in all_analysed(study, progress):
+        yield (states := states | {each.query: analyses.state(each)})
+
+
+def what_changed(before: Study, after: Study, progress: Progress) -> str:
+    progress("Comparing with the last table", 0)
+    return "\n".join(account(changes(before, after, progress), before, after))
 
 
 def refine(study: Study, regression: Regression | None, progress: Progress) -> Iterator[Interview]:

@@ -19,6 +19,7 @@ from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
 from core.graph import Graph, Point
+from core.identification import Query
 from core.identification.routes import Routes
 from core.independence import GraphCheck
 from core.interview.checks import Check
@@ -46,6 +47,7 @@ class Results:
         self.session, self._post, self._node_size = session, post, node_size
         self.changed = Event[[]]()
         """Once for any number of changes in one turn of the front's loop."""
+        self.told = Event[[str]]()
         self.view = View.DETERMINISTIC
         self.confidence = DEFAULT_CONFIDENCE
         self.device = "auto"
@@ -73,14 +75,18 @@ class Results:
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
+        self.overview = Task[dict[Query, str]](heavy, notify)
+        self.changes = Task[str](idle, notify, self.told.emit)
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
             self.stability, self.screening, self.interview, self.posterior, self.checks,
             self.layout, self.problems, self.graph_check, self.routes,
+            self.changes, self.overview,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
         self._fitted_to: object = None
+        self._new_table = ""
         self._refreshed_for: object = None
         self._compared: tuple[object, Comparison | None] = None, None
         self._training_inputs = ""
@@ -163,6 +169,12 @@ class Results:
         self._training_inputs = self.study.sampler_inputs
         self.training.run(bayesian.train, self.study, Plan(device=self.device))
 
+    def compare_with(self, before: Study) -> None:
+        """Tell, in due course, what the study's new table has changed."""
+        studies = (study.deriving(draws=None) for study in (before, self.study))
+        self.changes.run(jobs.what_changed, *studies)
+        self._new_table = self.study.fingerprint
+
     def tidy(self) -> None:
         """Lay the graph out afresh."""
         self.layout.reset()
@@ -205,6 +217,8 @@ class Results:
             light = self.study.deriving(draws=None)
             if light.table:
                 self.problems.want((light.table, light.query), jobs.problems, light)
+            if light.fingerprint != self._new_table:
+                self.changes.reset()
             self._follow_graph(light)
             self._follow_interview(light)
             self._examine_graph(light)

@@ -1,10 +1,11 @@
 """Changes to the values of a study's table, which need no going back to its file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from app.study.model import Study
-from app.study.opening import with_table
+from app.study.opening import with_new_data, with_table
 from core.errors import InputError, counted
 from core.tables import Kind, Table, codes, repeats
 
@@ -28,6 +29,29 @@ def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = 
         notes=(*reading.notes, *notes),
     )
     return replace(with_table(study, after), reading=reading)
+
+
+def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> Study:
+    """A later table of the same kind, so the last one's codes and types hold for it too."""
+    old, reading = study.table, study.reading
+    study = with_new_data(study, loaded, near)
+    if old is None:
+        return study
+    names = study.require_table().names
+    told_now = {*loaded.reading.missing, *loaded.reading.not_missing}
+
+    def lasting(entries: Sequence[str]) -> list[str]:
+        applicable = (entry for entry in entries if entry.rpartition("=")[0] in ("", *names))
+        return [entry for entry in applicable if entry not in told_now]
+
+    study = with_codes(study, lasting(reading.missing), lasting(reading.not_missing))
+    for was in (column for column in old.used if column.name in names):
+        now = study.require_table()[was.name]
+        # Only a column of several numbers can be taken as either type.
+        if not (was.levels or now.levels) and min(len(was.distinct), len(now.distinct)) > 2:
+            with suppress(InputError):  # It has come to have too many values for categories.
+                study = study.with_column(was.name, kind=was.kind, ordered=was.ordered)
+    return study
 
 
 def without_repeats(study: Study) -> Study:

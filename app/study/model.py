@@ -43,7 +43,7 @@ class Study:
     query: Query | None = None
     """That of the analysis in hand."""
     passing: bool = False
-    """Whether that analysis was only turned to, and so goes when another is. Saving keeps it."""
+    """Whether that analysis was only turned to, and so goes when another is. It is not saved."""
     settings: Settings = field(default_factory=Settings)
     layout: Layout = field(default_factory=Layout)
     derived: Derived = field(default_factory=Derived)
@@ -248,7 +248,9 @@ class Study:
         if len(kept) == len(self.analyses):
             raise InputError(f"The study has no analysis of the effect of {query.x} on {query.y}.")
         study = replace(self, analyses=kept)
-        return study.asking(next(iter(study.usable_queries), None)) if query == self.query else study
+        return (
+            study.asking(next(iter(study.usable_queries), None)) if query == self.query else study
+        )
 
     def with_options(self, options: EffectOptions) -> "Study":
         """The seed is the study's, so an analysis holds none."""

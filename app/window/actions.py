@@ -24,6 +24,7 @@ from app.window.canvas.board import Board
 from app.window.exports import Exports
 from app.window.files import Files
 from app.window.panels.variables import VariableList
+from app.window.questionnaires import Questionnaires
 from app.window.widgets import literal, shorten
 from core.graph import Edge
 from core.interview.questions import Kind, Question
@@ -58,6 +59,7 @@ class Actions:
     conversation: Conversation
     files: Files
     exports: Exports
+    questionnaires: Questionnaires
     board: Board
     query: QueryBar
     variables: VariableList
@@ -88,6 +90,9 @@ class Actions:
                 Action("Import &knowledge…", files.import_knowledge),
                 Action("Import a code&book…", files.import_codebook),
                 None,
+                Action("&Write questions for an absent expert…", self.questionnaires.send),
+                Action("&Import an expert's answers…", self.questionnaires.receive),
+                None,
                 Action("&Save", files.save, Key.Save),
                 Action("Save &as…", partial(files.save, True), Key.SaveAs),
                 None,
@@ -109,6 +114,7 @@ class Actions:
                     for number, view in enumerate(View, 1)
                 ),
                 None,
+                Action("The study's a&nalyses", self.query.show_analyses, "Ctrl+K"),
                 Action("&Find a variable", board.finder.setFocus, Key.Find),
                 Action("Zoom &in", partial(board.zoom, 1.25), Key.ZoomIn),
                 Action("Zoom &out", partial(board.zoom, 0.8), Key.ZoomOut),

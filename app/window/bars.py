@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.session.tasks import Task
+from app.window.panels.analyses import AnalysesPanel
 from app.window.widgets import button, choice, label, panel, row, shorten, tip
 from core.identification import Query
 
@@ -26,6 +27,7 @@ _VIEWS = {
     View.BAYESIAN: "Probabilities over graphs, with hidden causes and a fallible expert.",
     View.COMPARE: "Both methods side by side.",
 }
+_ANALYSES = "Keep several causes and outcomes in the study, and turn from one to another."
 
 
 class QueryBar(QToolBar):
@@ -63,11 +65,14 @@ class QueryBar(QToolBar):
             field.returnPressed.connect(self.expert.clearFocus)
         self._experts: tuple[str, ...] = ()
         speaker = label("Answering", "muted", wrap=False), self.expert
+        self.analyses = AnalysesPanel(self, results)
+        self.others = button("Analyses", self.show_analyses, hint=_ANALYSES)
         question = (
             label("What is the effect of", "heading", wrap=False),
             self.ends[0],
             label("on", "heading", wrap=False),
             self.ends[1],
+            self.others,
         )
         self.addWidget(
             panel(row(*self.views.values(), None, *question, None, *speaker, self.undo, self.redo))
@@ -92,9 +97,15 @@ class QueryBar(QToolBar):
                 self.expert.clear()
                 self.expert.addItems(self._experts)
                 self.expert.setEditText(self._conversation.expert)
+        count = len(study.analyses)
+        self.others.setText(f"{count} analyses ▾" if count > 1 else "Analyses ▾")
+        self.analyses.refresh()
         for control, steps in (self.undo, session.past), (self.redo, session.future):
             control.setEnabled(bool(steps))
             control.setToolTip(tip(steps[-1].text) if steps else "")
+
+    def show_analyses(self) -> None:
+        self.analyses.drop_from(self.others)
 
     def choose(self, role: int, name: str | None) -> None:
         """Choosing the variable that has the other role swaps the two."""

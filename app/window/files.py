@@ -16,6 +16,7 @@ from app.session.results import Results
 from app.session.tasks import Task
 from app.study import Layout, Origin, Start, Study, file
 from app.study.examples import open_example
+from app.study.mending import with_next_table
 from app.study.opening import (
     is_study,
     names_in_use,
@@ -81,14 +82,16 @@ class Files(QObject):
 
     def attach(self) -> None:
         if path := dialogs.file_to_open(self._window, "Attach a table", dialogs.TABLE_FILES):
-            self._read(path, Reading(), None, partial(self._attached, path), open_table)
+            attached = partial(self._attached, with_next_table, path)
+            self._read(path, Reading(), None, attached, open_table)
 
     def reread(self) -> None:
         path = self._table_paths.get(self._session.study.source) or dialogs.file_to_open(
             self._window, f"Where is {self._session.study.source}?", dialogs.TABLE_FILES
         )
         if path and (reading := dialogs.edit_reading(self._window, self._session.study.reading)):
-            self._read(path, reading, None, partial(self._attached, path), open_table)
+            attached = partial(self._attached, with_new_data, path)
+            self._read(path, reading, None, attached, open_table)
 
     def import_graph(self, as_cpdag: bool) -> None:
         if not (path := dialogs.file_to_open(self._window, "Import a graph", dialogs.GRAPH_FILES)):
@@ -232,11 +235,13 @@ class Files(QObject):
                 self._remember(path)
                 self._table_paths |= {} if is_study(path) else {study.source: path}
 
-    def _attached(self, path: Path, loaded: Study) -> None:
+    def _attached(self, combine: Callable[..., Study], path: Path, loaded: Study) -> None:
         before = self._session.study
-        self._match("Change the table", partial(with_new_data, before, loaded))
+        self._match("Change the table", partial(combine, before, loaded))
         if (study := self._session.study) is not before:
             self._table_paths[loaded.source] = path
+            if before.table:
+                self._results.compare_with(before)
             if gone := [name for name in names_in_use(before) if name not in study.names]:
                 self.told.emit(
                     f"The new table lacks {listed(gone)}, so what you said of them no longer "

@@ -33,6 +33,7 @@ from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
 from app.window.panels.tests import GraphTestsPanel
 from app.window.plot_view import PlotView
+from app.window.questionnaires import Questionnaires
 from app.window.widgets import YieldingTabs, column, panel
 from core.errors import InputError
 
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
         self.exports = Exports(self, results, files)
+        self.questionnaires = Questionnaires(self, self.session, files)
 
         self.start = StartPage(files.browse, files.draw, files.open_example, files.open)
         self.query, self.work = QueryBar(conversation), WorkBar(self)
@@ -94,6 +96,7 @@ class MainWindow(QMainWindow):
         self.tabs.currentChanged.connect(lambda: results.notify())
         self.session.replaced.connect(self.message.hide)
         self.session.trouble.connect(self.message.tell)
+        results.told.connect(self.message.tell)
         files.told.connect(self.message.tell)
         files.done.connect(self.work.confirm)
         files.failed.connect(self.report)
@@ -104,8 +107,8 @@ class MainWindow(QMainWindow):
     def _install_actions(self) -> list[QAction]:
         variables = self.dataset.variables
         actions = Actions(
-            self, self.conversation, self.files, self.exports, self.board, self.query, variables,
-            self.visible_plot, self.toggle_dataset, self.toggle_theme,
+            self, self.conversation, self.files, self.exports, self.questionnaires, self.board,
+            self.query, variables, self.visible_plot, self.toggle_dataset, self.toggle_theme,
         )  # fmt: skip
         self.board.menu_wanted.connect(lambda on, at: actions.pop_up(actions.on_canvas(on), at))
         self.card.more_wanted.connect(

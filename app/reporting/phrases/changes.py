@@ -70,7 +70,9 @@ def _of_analysis(old: Analysed, new: Analysed, label: Label) -> str:
         return joined(lead, analyses.state(new))
     if was is None:
         return f"{subject} had no estimate, and is now {now}."
-    moved = f"{subject} is still {now}." if was == now else f"{subject} was {was}, and is now {now}."
+    moved = (
+        f"{subject} is still {now}." if was == now else f"{subject} was {was}, and is now {now}."
+    )
     return joined(moved, *_other_differences(old.study, new.study))
 
 
