@@ -38,7 +38,7 @@ GraphOutput = Annotated[
 Near = Annotated[
     bool | None,
     Option(
-        "--match-near/--keep-near", help="Whether a name that is almost a column's is that one."
+        "--match-near/--keep-near", help="Whether a name that is almost a column is that column."
     ),
 ]
 Seconds = Annotated[

@@ -71,7 +71,7 @@ def _grids(path: Path) -> list[Grid]:
         return [split(text, find_separator(text))]
     try:
         book = open_workbook(path)
-        sheets = map(book.get_sheet_by_name, book.sheet_names)
+        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
         grids = [sheet.to_python(skip_empty_area=False, nrows=_MOST_ROWS) for sheet in sheets]
     except InputError:
         raise
@@ -137,7 +137,7 @@ def _require_one_each(responses: Sequence[Response], file: str) -> None:
     for response in responses:
         if (first := firsts.setdefault(response.key, response)).statements != response.statements:
             raise InputError(
-                f"In {file}, cells {first.cell} and {response.cell} answer one question in two ways."
+                f"In {file}, cells {first.cell} and {response.cell} differ on one question."
             )
 
 
@@ -162,9 +162,7 @@ class _Row:
 
     def response(self) -> Response:
         if not (key := decode_key(self[Heading.KEY])):
-            raise InputError(
-                f"{self.quoted(Heading.ANSWER)}, but its row is none of the questions."
-            )
+            raise InputError(f"{self.quoted(Heading.ANSWER)}, but there is no question in its row.")
         cell, statements = self.address(Heading.ANSWER), self._choice(key).statements
         return Response(cell, statements, key, self._confidence(), self[Heading.REASON])
 

@@ -5,13 +5,15 @@ from datetime import date
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from app.methods import bayesian, comparison, deterministic
+from app.methods.analyses import Analysed, analysed
 from app.reporting import plots
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
 from app.reporting.edges import edge_rows
 from app.reporting.palette import LIGHT
-from app.reporting.phrases import belief, diagnostics, effect, reasons, summary
+from app.reporting.phrases import analyses, belief, diagnostics, effect, reasons, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.interview import standing
@@ -23,13 +25,16 @@ from core.errors import InputError
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Edge, Graph
+from core.identification import Query
 from core.interview.finding import Finding
+from core.interview.interview import Interview
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "scipy", "numba", "scikit-learn", "torch", "causal-learn")
 _PAGE_WIDTH = 570
 _MOST_DRAWN = 25
 _PHRASES = {
+    "analyses": analyses,
     "effect": effect,
     "diagnostics": diagnostics,
     "summary_phrases": summary,
@@ -41,6 +46,20 @@ _PHRASES = {
 }
 
 Picture = dict[str, object]
+
+
+class _Chapter(NamedTuple):
+    """What report_question.html says of one analysis."""
+
+    query: Query | None
+    study: Study
+    obstacle: str
+    interview: Interview | None
+    finding: Finding | None
+    found: Effect | None = None
+    methods: Methods | None = None
+    pictures: tuple[tuple[Diagnostic, Picture], ...] = ()
+    curves: Picture | None = None
 
 
 def write_report(
@@ -66,7 +85,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     import jinja2
 
     study.require_current(Workspace.DETERMINISTIC)
-    interview = obstacle = None
+    interview, obstacle = None, ""
     posterior = bayesian.posterior(study) if study.draws_are_current else None
     try:
         interview = finding.interview if finding else deterministic.interview(study, 1)
@@ -82,17 +101,26 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     )
     progress("Writing the report", 0.9)
 
-    found = finding.effect if finding and finding.effect and finding.effect.curve else None
+    in_hand = Finding(interview, study.options, None) if interview and not finding else finding
+    overview = [
+        Analysed(query, study, in_hand, obstacle)
+        if query == study.query
+        else analysed(study, query, progress)
+        for query in (analysis.query for analysis in study.analyses)
+    ]
+    chapters = [_chapter(study.query, study, in_hand, obstacle)]
+    chapters += [
+        _chapter(each.query, each.study, each.finding, each.obstacle)
+        for each in overview
+        if each.query != study.query
+    ]
+    found = chapters[0].found
     disagreements = list(compared.disagreements.values()) if compared else []
 
     def graph_picture(graph: Graph, side: int) -> Picture:
         return _graph_picture(
             study, graph, [edge for both in disagreements if (edge := both[side])]
         )
-
-    def diagnostic_picture(view: Diagnostic) -> Picture:
-        assert found is not None
-        return _figure(partial(view.plot, found, study), height_on_paper(view, found, study))
 
     whole = interview.state.graph if interview else None
     shown = whole and _around_query(whole, study, found)
@@ -109,12 +137,8 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         today=date.today().isoformat(),
         versions={name: version(name) for name in _LIBRARIES},
         history=history(study, interview.state if interview else None, posterior),
-        interview=interview,
-        obstacle=obstacle,
-        finding=finding,
-        found=found,
-        methods=found and Methods(found, study),
-        pictures=[(view, diagnostic_picture(view)) for view in diagnostics_of(found)],
+        overview=overview,
+        chapters=chapters,
         edges=interview and edge_rows(study, progress),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
         graph_notes=reasons.graph_notes(study),
@@ -124,7 +148,6 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         graph=shown and graph_picture(shown, 0),
         hidden_nodes=whole and shown and len(whole.nodes) - len(shown.nodes),
         summary=posterior and graph_picture(posterior.summary, 1),
-        curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 4.2),
         distribution=posterior
         and posterior.effect
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),
@@ -132,6 +155,21 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         and compared.estimates
         and _figure(partial(plots.both_effects, compared), 1.8),
     )
+
+
+def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacle: str) -> _Chapter:
+    interview = finding.interview if finding else None
+    if not (finding and (fits := finding.fits)):
+        return _Chapter(query, study, obstacle, interview, None)
+    curves = _figure(partial(plots.effect_curves, fits, study), 4.2) if fits.unadjusted else None
+    chapter = _Chapter(query, study, obstacle, interview, finding, curves=curves)
+    if not ((found := finding.effect) and found.curve):
+        return chapter
+    pictures = tuple(
+        (view, _figure(partial(view.plot, found, study), height_on_paper(view, found, study)))
+        for view in diagnostics_of(found)
+    )
+    return chapter._replace(found=found, methods=Methods(found, study), pictures=pictures)
 
 
 def _around_query(graph: Graph, study: Study, found: Effect | None) -> Graph:

@@ -23,7 +23,7 @@ _MOST_DISSENT = 0.6
 """The imagined experts range from those who agree with the graph to those who differ so often."""
 _DRIFT = 0.5
 """The graph is learned again under the answers. Its new guesses differ half as often as they do."""
-_LEAST_NEEDING = 2
+_LEAST_NEEDING = 1
 """A question joins the batch once so many of the imagined experts would be left with it."""
 
 
@@ -34,10 +34,11 @@ def batch(
     waiting = (*interview.questions, *interview.unanswered)
     if interview.query is None or interview.settled:
         return list(waiting[:MOST_QUESTIONS])
-    x = interview.query.x
-    # A link away from X is only asked in the hope of orienting several at X. A batch has them all.
+    # Other links are only ranked in the hope of orienting several that block. A batch has them all.
     ranked = {link.pair for link in interview.ranking.questions}
-    questions = [q for q in waiting if x in q.pair or q.pair not in ranked]
+    paths = interview.verdict.blocking_paths if interview.verdict else ()
+    blocking = {pair(*path[:2]) for path in paths}
+    questions = [q for q in waiting if q.pair in blocking or q.pair not in ranked or q.stake]
     if interview.stakes and regression:
         questions = _on_order(interview, questions, ranked, regression, rng)
     return questions[:MOST_QUESTIONS]
@@ -54,7 +55,7 @@ def _on_order(
     assert interview.query is not None
     x, y = interview.query
     graph = interview.state.graph
-    at_stake = [q for q in questions if q.kind is Kind.ORDER or q.pair in ranked]
+    at_stake = [q for q in questions if x in q.pair and (q.kind is Kind.ORDER or q.pair in ranked)]
     names = [y] if interview.may_be_zero else []
     names += [name for question in at_stake for name in question.pair if name != x]
     # A link at X that has its direction from the data may lose it when the graph is learned again.
