@@ -20,6 +20,7 @@ from app.reporting.phrases import (
 )
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
+from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.study import Study, Workspace
 from core.effects.cautions import InstrumentStrength
 from core.effects.effect import Effect, Estimate
@@ -130,7 +131,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
             *filter(None, [contradictions.warning(interview, study.label)]),
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),
-            *reasons.graph_notes(study),
+            *graph_notes(study),
         ],
     }
 
@@ -245,7 +246,7 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
         "samples": len(study.require_draws().pooled),
         "warnings": [
             *reasons.table_notes(study),
-            *posterior.notes,
+            *evidence_notes(study.require_draws().target.evidence, study.label),
             *(belief.overruled(answer, study) for answer in posterior.doubted),
         ],
     }

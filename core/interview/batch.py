@@ -23,8 +23,6 @@ _MOST_DISSENT = 0.6
 """The imagined experts range from those who agree with the graph to those who differ so often."""
 _DRIFT = 0.5
 """The graph is learned again under the answers. Its new guesses differ half as often as they do."""
-_LEAST_NEEDING = 1
-"""A question joins the batch once so many of the imagined experts would be left with it."""
 
 
 def batch(
@@ -90,7 +88,7 @@ def _closed(
     experts = [(differing(chance), differing(_DRIFT * chance)) for chance in dissents]
     while len(asked) < MOST_QUESTIONS:
         needs = Counter(name for expert in experts for name in left_open(*expert))
-        if not (more := [name for name, count in needs.most_common() if count >= _LEAST_NEEDING]):
+        if not needs:
             break
-        asked = [*asked, *more]
+        asked = [*asked, *(name for name, _ in needs.most_common())]
     return asked
