@@ -162,7 +162,8 @@ def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacl
     interview = finding.interview if finding else None
     if not (finding and (fits := finding.fits)):
         return _Chapter(query, study, obstacle, interview, None)
-    curves = _figure(partial(plots.effect_curves, fits, study), 4.2) if fits.unadjusted else None
+    height = 4.2 if finding.interview.settled else 3.2  # Open questions need the room.
+    curves = _figure(partial(plots.effect_curves, fits, study), height) if fits.unadjusted else None
     chapter = _Chapter(query, study, obstacle, interview, finding, curves=curves)
     if not ((found := finding.effect) and found.curve):
         return chapter

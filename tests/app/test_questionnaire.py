@@ -3,8 +3,10 @@
 import csv
 import zipfile
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -14,13 +16,12 @@ from app.questionnaire.importing import Fate, imported, signature
 from app.questionnaire.reading import read_returned
 from app.questionnaire.sending import write_questionnaire
 from app.study import Origin, Start, Study, file
+from app.study.opening import with_table
 from core.errors import InputError
 from core.graph import Graph
 from core.identification import Query
-from core.interview.questions import Kind
 from core.knowledge.answers import Answer, Claim
-from tests.experts import expert_on, study_of
-from tests.worlds import World
+from core.tables import Table
 
 SAVED_BY_LIBREOFFICE = Path(__file__).parents[1] / "studies" / "coffee-answers.xlsx"
 
@@ -83,18 +84,20 @@ def test_what_one_expert_could_not_say_is_sent_to_the_next(diamond):
     assert [question.pair for question in questions_to_send(study)] == [("a", "x")]
 
 
-def test_one_batch_settles_what_the_open_questions_alone_do_not(tmp_path):
-    world = World("weak", 1)
-    study, expert = deterministic.with_graph(study_of(world, tmp_path)), expert_on(world)
-
-    def settled_by(questions):
-        reply = {Kind.ORDER: expert.order, Kind.LINK: expert.answer}
-        answered = study.answered(*(reply[each.kind](*each.pair) for each in questions))
-        return deterministic.interview(deterministic.with_graph(answered)).settled
-
-    batch = questions_to_send(study)
-    assert not settled_by(deterministic.interview(study).questions)
-    assert settled_by(batch) and len(batch) < world.size - 1
+def test_one_batch_settles_the_effect_whatever_the_answers():
+    """b only copies a, so it matters only if a turns out to be unfit for adjustment."""
+    names = "a", "b", "x", "y", "idle", "spare"
+    columns = dict(zip(names, np.random.default_rng(0).normal(size=(6, 500)), strict=True))
+    columns["b"] += 2 * columns["a"]
+    columns["x"] += columns["a"]
+    columns["y"] += columns["x"] + columns["a"]
+    study = with_table(Study(), Table.of(columns)).asking(Query("x", "y"))
+    batch = questions_to_send(study := deterministic.with_graph(study))
+    assert sorted(question.pair for question in batch) == [("a", "x"), ("b", "x"), ("y", "x")]
+    for ways in product((1, -1), repeat=len(batch)):
+        orders = (question.pair[::way] for question, way in zip(batch, ways, strict=True))
+        answered = study.answered(*(Answer(a, Claim.BEFORE, b) for a, b in orders))
+        assert deterministic.interview(deterministic.with_graph(answered)).settled
 
 
 def test_a_workbook_that_libreoffice_saved_comes_back_whole_and_only_once(whichway, coffee):
