@@ -52,7 +52,8 @@ def two_analyses(whichway):
     save = "--save", "s.whichway"
     whichway(
         "effect", "week1.csv", "-x", "x", "-y", "y", "--missing", "z=99", "--categorical", "site",
-        "--answer", "x before y", "--adjust", "z", "--contrast", 0, 1, "--estimator", "linear", *save,
+        "--answer", "x before y", "--adjust", "z", "--contrast", 0, 1, "--estimator", "linear",
+        *save,
     )  # fmt: skip
     return whichway("analyses", "s.whichway", "-y", "w", *save, "--json")["analyses"]
 
