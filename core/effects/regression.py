@@ -19,6 +19,7 @@ FLEXIBLE_TERMS = 16
 """About how many terms the debiased fit has beside the covariates."""
 LEAST_SPARE_ROWS = 8
 KNOTS = (2, 4, 7, 11, 20, 36)
+VALUES_A_PIECE = 3
 MOST_MODIFIERS, ROWS_A_MODIFIER = 8, 50
 TERM_PENALTY = 2
 """Akaike's. Under a harsher one a line wins over a mild curve, and the interval misses."""
@@ -87,9 +88,20 @@ def _shapes(problem: Problem, roomy: bool) -> list[Features]:
         return [spline_through(np.union1d(common, values[[0, -1]]), degree=1)]
     # More rows narrow the band, so the splines must get finer to keep their own error inside it.
     knots = [k for k in KNOTS if roomy and k + 2 < len(values) and k**3 < len(x)]
-    splines = [spline(x, k) for k in knots]
+    places = dict.fromkeys(_spaced_knots(x, values, k) for k in knots)
+    splines = [spline_through(np.array(each), degree=3) for each in places]
     # A probability can't go straight for long, and a slight bend is easily mistaken for none.
     return splines if splines and len(np.unique(y)) == 2 else [_straight(x), *splines]
+
+
+def _spaced_knots(x: np.ndarray, values: np.ndarray, count: int) -> tuple[float, ...]:
+    """At X's quantiles, less those that ties crowd: a spline would swing between them."""
+    knots = [values[0]]
+    for knot in np.quantile(x, np.linspace(0, 1, count))[1:-1]:
+        last, here = np.searchsorted(values, [knots[-1], knot])
+        if min(here - last, len(values) - 1 - here) >= VALUES_A_PIECE:
+            knots.append(knot)
+    return (*knots, values[-1])
 
 
 def _least_squares(

@@ -82,6 +82,14 @@ def test_a_cause_with_few_values_is_not_smoothed_across_them(rng):
     assert near(fit(table_of(x=arm, y=y), contrast=(2, 3)), -4)
 
 
+def test_the_curve_of_a_heaped_cause_does_not_swing_between_its_values(rng):
+    heaps = np.array([1, 1, 1, 1, 1, 1, 2, 4, 4, 6, 8, 70, 20, 20, 12, 35, 12, 15])
+    years = rng.choice(np.arange(1, 19), 3000, p=heaps / heaps.sum())
+    y = 0.1 * years + 0.5 * np.isin(years, (12, 16)) + rng.normal(0, 0.4, 3000)
+    curve = fit(table_of(x=years, y=y), contrast=None).curve
+    assert np.abs(curve.means - 0.1 * curve.points).max() < 0.7
+
+
 def test_a_rare_cause_in_a_long_sorted_table_keeps_its_rows(rng):
     z = np.sort(rng.normal(size=50_000))
     x = rng.random(len(z)) < expit(0.5 * z - 5)
