@@ -1,17 +1,32 @@
-"""Discovery: the default beside causal-learn's PC and flopsearch, and what to do about skew."""
+"""Discovery beside causal-learn, pyAgrum's MIIC and flopsearch: on realistic tables, on discrete
+networks, on linear tables, and on dense and skewed ones."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.harness import print_table, timed
+from benchmarks.discrete_networks import NETWORKS, sample_network
+from benchmarks.harness import PUBLIC_DATA, print_table
 from core.discovery import Method, discover
+from core.discovery.causal_learn import discretised
+from core.discovery.learning import moments_of, refinements
 from core.graph import Graph
 from core.graph.equivalence import cpdag
 from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, random_dag
-from core.tables import Table, Transform
+from core.tables import Kind, Table, Transform
+from core.tables.reading import read_table
+from tests.worlds import FAMILIES, World
+
+FIRST_SEED = 1000
+"""The score's constants were chosen on seeds below this."""
+
+Learner = Callable[[Table], Graph]
+Case = tuple[Table, Graph]
 
 
 def distance(found: Graph, truth: Graph) -> int:
@@ -27,6 +42,31 @@ def pc(table: Table) -> Graph:
     return discover(table, Knowledge(), Method.PC).graph
 
 
+def on_numbers(method: Method) -> Learner:
+    """With every column taken as a number, which often serves causal-learn better than cuts do."""
+
+    def learn(table: Table) -> Graph:
+        numbers = tuple(replace(column, kind=Kind.CONTINUOUS) for column in table.used)
+        return discover(Table(numbers), Knowledge(), method).graph
+
+    return learn
+
+
+def miic(table: Table) -> Graph:
+    """It takes only complete categories, so it gets the quartiles that causal-learn gets."""
+    import pandas as pd
+    import pyagrum
+
+    pyagrum.setNumberOfThreads(1)
+    codes = discretised(table.used, np.random.default_rng(0))
+    frame = pd.DataFrame(codes, columns=[column.name for column in table.used])
+    learner = pyagrum.BNLearner("level " + frame.astype(str))
+    learner.useMIIC()
+    names = learner.names()
+    arrows = ((names[a], "->", names[b]) for a, b in learner.learnDAG().arcs())
+    return cpdag(Graph.of(arrows, names))
+
+
 def flop(table: Table) -> Graph:
     import flopsearch
 
@@ -39,20 +79,73 @@ def flop(table: Table) -> Graph:
     )
 
 
-def against_peers(quick: bool) -> Iterator[list[object]]:
+def measured(learners: Sequence[Learner], cases: Sequence[Case]) -> np.ndarray:
+    """[learner]: the mean distance, and the mean seconds of processor time."""
+    results = np.zeros((len(learners), len(cases), 2))
+    for learner, runs in zip(learners, results, strict=True):
+        learner(Table(cases[0][0].used[:3]))  # Imports and compiled code load here.
+        for (table, truth), run in zip(cases, runs, strict=True):
+            start = time.process_time()
+            found = learner(table)
+            run[:] = distance(found, truth), time.process_time() - start
+    return results.mean(axis=1)
+
+
+def world(family: str, seed: int) -> Case:
+    made = World(family, seed)
+    with TemporaryDirectory() as folder:
+        made.write(Path(folder))
+        table, _ = read_table(Path(folder) / "table.csv")
+    arrows = ((made.names[a], "->", made.names[b]) for a, b in np.argwhere(made.arrows))
+    return table, Graph.of(arrows, made.names)
+
+
+def worlds(tables: int) -> Iterator[list[object]]:
+    learners = default, on_numbers(Method.PC), on_numbers(Method.BOSS), miic
+    for family in FAMILIES:
+        cases = [world(family, FIRST_SEED + k) for k in range(tables)]
+        yield [family, *measured(learners, cases)[:, 0]]
+
+
+def networks(names: Sequence[str], tables: int) -> Iterator[list[object]]:
+    totals = np.zeros(6)
+    for name in names:
+        cases = [sample_network(name, 5000, FIRST_SEED + k) for k in range(tables)]
+        results = measured((default, pc, miic), cases).ravel()
+        totals += results
+        yield [name, *results]
+    yield ["total", *totals]
+
+
+def linear_case(size: int, degree: int, seed: int) -> Case:
+    rng = np.random.default_rng(FIRST_SEED + seed)
+    truth = random_dag(size, size * degree // 2, rng)
+    return LinearModel.random(truth, rng).sample(1000, rng), truth
+
+
+def linear(quick: bool) -> Iterator[list[object]]:
     for size, degree, tables in [(20, 3, 2)] if quick else [(20, 3, 20), (50, 4, 6), (100, 4, 3)]:
+        cases = [linear_case(size, degree, seed) for seed in range(tables)]
+        yield [size, tables, *measured((default, pc, flop), cases).ravel()]
+
+
+def dense(tables: int) -> Iterator[list[object]]:
+    for factors in 0, 3, 5:
         runs = []
         for seed in range(tables):
-            rng = np.random.default_rng(500 + seed)
-            truth = random_dag(size, size * degree // 2, rng)
-            table = LinearModel.random(truth, rng).sample(1000, rng)
-            for method in (default, pc, flop) if seed == 0 else ():
-                method(Table(table.columns[:3]))  # Imports and compiled code load here.
-            results = [timed(method, table) for method in (default, pc, flop)]
-            runs.append(
-                [value for graph, took in results for value in (distance(graph, truth), took)]
-            )
-        yield [size, tables, *np.mean(runs, axis=0)]
+            table = linear_case(100, 4, seed)[0]
+            if factors:
+                rng = np.random.default_rng(FIRST_SEED + seed)
+                common = rng.normal(size=(100, factors)) @ rng.normal(size=(factors, 1000))
+                values = common + rng.normal(size=common.shape)
+                table = Table.of(dict(zip(table.names, values, strict=True)))
+            start = time.process_time()
+            graphs = refinements(table, moments_of(table, Knowledge()), Knowledge())
+            next(graphs)
+            first, last = time.process_time() - start, next(graphs)
+            seconds = time.process_time() - start
+            runs.append([first, seconds, len(last.graph.edges), last.remarks.factors])
+        yield [factors, *np.mean(runs, axis=0)]
 
 
 def skew(tables: int) -> Iterator[list[object]]:
@@ -60,7 +153,7 @@ def skew(tables: int) -> Iterator[list[object]]:
     for kind in "Gaussian", "exponentiated", "exponential noise":
         errors = []
         for seed in range(tables):
-            rng = np.random.default_rng(600 + seed)
+            rng = np.random.default_rng(FIRST_SEED + seed)
             model = LinearModel.random(random_dag(15, 22, rng), rng)
             noise = (rng.exponential if kind == "exponential noise" else rng.normal)(
                 size=(15, 1000)
@@ -81,13 +174,17 @@ def skew(tables: int) -> Iterator[list[object]]:
 
 
 def run(quick: bool) -> None:
-    columns = [
-        f"{method}{what}"
-        for method in ("Whichway", "PC", "flopsearch")
-        for what in (", distance", ", s")
-    ]
-    print_table(
-        "Linear Gaussian, 1,000 rows", ["variables", "tables", *columns], against_peers(quick)
-    )
+    def both(*methods: str) -> list[str]:
+        return [f"{method}, {what}" for method in methods for what in ("distance", "s")]
+
+    header = ["family", "Whichway", "PC", "BOSS", "MIIC"]
+    print_table("Distance on realistic tables", header, worlds(1 if quick else 40))
+    if PUBLIC_DATA.is_dir():
+        rows = networks(NETWORKS[:2], 1) if quick else networks(NETWORKS, 3)
+        print_table("Discrete networks", ["network", *both("Whichway", "PC", "MIIC")], rows)
+    header = ["variables", "tables", *both("Whichway", "PC", "flopsearch")]
+    print_table("Linear Gaussian, 1,000 rows", header, linear(quick))
+    header = ["hidden factors", "first graph, s", "last graph, s", "edges", "factors reported"]
+    print_table("100 variables, sparse or dense", header, dense(1 if quick else 3))
     header = ["columns", "default", "never reshaped", "always normal scores"]
     print_table("Distance under skew, 15 variables", header, skew(2 if quick else 30))

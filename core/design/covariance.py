@@ -151,7 +151,7 @@ def _precision(covariance: np.ndarray, rows: int) -> np.ndarray:
 
 def _independent(features: Sequence[np.ndarray]) -> Normal:
     samples = (feature[~np.isnan(feature)].astype(np.float64) for feature in features)
-    means, variances = np.array([(sample.mean(), sample.var()) for sample in samples]).T
+    means, variances = np.array([(s.mean(), s.var()) if len(s) else (0, 0) for s in samples]).T
     return Normal(means, np.diag(variances.clip(min=1e-300)))
 
 

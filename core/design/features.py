@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.design.bends import find_bends
+from core.design.covariance import impute
 from core.design.encoding import encode_all
 from core.design.interactions import find_interactions
 from core.design.scaling import canonical_directions, contrasts, scored
@@ -90,7 +91,7 @@ def _main_features(column: Column, transforms: dict[str, Transform]) -> list[np.
 
 
 def _bends(columns: Sequence[Column], main: Owned) -> Owned:
-    values, owner = _sample(main)
+    values, owner = _sample(main, imputed=True)
     targets, target_owner = np.vstack([values, residuals(values)]), np.tile(owner, 2)
     return [
         (v, shape(feature))
@@ -109,26 +110,26 @@ def _optimally_scaled(columns: Sequence[Column], main: Owned, bends: Owned) -> O
     categories = {v for v, column in enumerate(columns) if column.kind is Kind.CATEGORICAL}
     if not categories:
         return main
-    values, owner = _sample([*main, *bends])
-    is_bend = np.arange(len(owner)) >= len(main)
-    # Another category is tested as a whole, and each bend by itself.
-    partner = np.where(is_bend, len(columns) + np.arange(len(owner)), owner)
+    samples = [_sample(features) for features in (main, bends) if features]
     responses = [(v, feature) for v, feature in main if v not in categories]
     for v in categories:
         column = columns[v]
         basis = contrasts(column)
         own = _sample([(v, feature) for feature in scored(column, basis)])[0]
-        others = (owner != v) & ~(is_bend & column.ordered)
-        ties = own @ values[others].T / np.sqrt(values.shape[1])
-        directions = canonical_directions(
-            ties, partner[others], CATEGORY_TESTS * len(columns), keep_first=column.ordered
-        )
-        responses += [(v, feature) for feature in scored(column, directions @ basis)]
+        # Bends are asked only if no line answers, or their echoes would add scores.
+        for values, owner in samples:
+            ties = own @ values[owner != v].T / np.sqrt(values.shape[1])
+            tests = CATEGORY_TESTS * len(columns)
+            directions = canonical_directions(ties, owner[owner != v], tests, column.ordered)
+            if len(directions):
+                break
+        scores = directions @ basis if len(directions) else basis[:1]
+        responses += [(v, feature) for feature in scored(column, scores)]
     return sorted(responses, key=lambda owned: owned[0])
 
 
 def _products(responses: Owned, bends: Owned) -> list[tuple[tuple[int, int], np.ndarray]]:
-    values, owner = _sample([*responses, *bends])
+    values, owner = _sample([*responses, *bends], imputed=True)
     count = len(responses)
     products = []
     for pair in find_interactions(values[:count], residuals(values)[:count], owner[:count]):
@@ -137,7 +138,12 @@ def _products(responses: Owned, bends: Owned) -> list[tuple[tuple[int, int], np.
     return products
 
 
-def _sample(features: Owned) -> tuple[np.ndarray, np.ndarray]:
-    """The screened rows as standardised [feature, row], and each feature's variable."""
-    values = np.array([feature[screened_rows(len(feature))] for _, feature in features])
+def _sample(features: Owned, *, imputed: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """The screened rows as standardised [feature, row], and each feature's variable.
+
+    Gaps are at the mean, unless `imputed`. A target must be, or whatever decides where its gaps
+    fall would seem to have a bent effect on it.
+    """
+    sample = [feature[screened_rows(len(feature))] for _, feature in features]
+    values = impute(sample).T if imputed else np.array(sample)
     return standardised(values), np.array([v for v, _ in features])

@@ -40,12 +40,12 @@ def scored(column: Column, scores: np.ndarray) -> list[np.ndarray]:
 
 
 def canonical_directions(
-    ties: np.ndarray, partner: np.ndarray, tests: int, *, keep_first: bool
+    ties: np.ndarray, partner: np.ndarray, tests: int, keep_first: bool
 ) -> np.ndarray:
     """[direction, contrast]: the combinations of a category's contrasts that others depend on.
 
     `ties` [contrast, feature] are z-statistics against other features, which are tested in the
-    groups that `partner` gives. There is always at least one direction.
+    groups that `partner` gives.
     """
     rest = np.eye(len(ties))
     directions = []
@@ -61,4 +61,4 @@ def canonical_directions(
         rest = np.linalg.svd(left[:, related])[0].T @ rest
         directions.append(rest[0])
         rest = rest[1:]
-    return np.array(directions or [rest[0]])
+    return np.array(directions)

@@ -27,7 +27,7 @@ def run(method: str, columns: Sequence[Column], knowledge: Knowledge, seed: int)
     names, kinds = tuple(c.name for c in columns), {column.kind for column in columns}
     discrete = Kind.CATEGORICAL in kinds or Kind.CONTINUOUS not in kinds
     rng = np.random.default_rng(seed)
-    values = _levels(columns, rng) if discrete else _numbers(columns, rng)
+    values = discretised(columns, rng) if discrete else _numbers(columns, rng)
     score = "local_score_BDeu" if discrete else "local_score_BIC_from_cov"
     random.seed(seed)  # BOSS shuffles with the global generator.
     with warnings.catch_warnings(action="ignore"):
@@ -60,7 +60,7 @@ def _numbers(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
     return impute(features, rng)
 
 
-def _levels(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
+def discretised(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
     """causal-learn has no test for mixed tables, so their numbers go into quartiles."""
     categories = [_quartiles(c) if c.kind is Kind.CONTINUOUS else c for c in columns]
     return filled_codes(categories, rng).T.astype(int)

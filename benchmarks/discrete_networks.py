@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import PUBLIC_DATA
 from core.graph import Graph, Mark
 from core.tables import Column, Table
-from core.tables.columns import classified
+from core.tables.kinds import classified
 
 NETWORKS = ("asia", "insurance", "alarm", "hailfinder", "hepar2")
 
