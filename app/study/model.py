@@ -195,7 +195,8 @@ class Study:
         return self.derived.trained_on == self.sampler_inputs and not lacks_query
 
     def _names_query(self, set_aside: tuple[Redundancy, ...]) -> bool:
-        return any(each.name in (self.query or ()) for each in set_aside)
+        """Learning again would spare those, though never a constant."""
+        return any(each.sources and each.name in (self.query or ()) for each in set_aside)
 
     def require_current(self, workspace: Workspace) -> None:
         bayesian = workspace is Workspace.BAYESIAN

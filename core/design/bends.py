@@ -48,9 +48,10 @@ def find_bends(values: np.ndarray, targets: np.ndarray, tests: int) -> list[Shap
 def _shapes(seen: np.ndarray) -> list[Shape]:
     """All are flat beyond the outermost hundredths, so that no outlier can pass for a curve."""
     low, high, *quartiles = np.quantile(seen, [0.01, 0.99, 0.25, 0.5, 0.75])
+    centre, spread = seen.mean(), seen.std() or 1
     cuts = np.unique(np.quantile(seen, np.arange(1, STEPS) / STEPS))
     return [
-        lambda values: (values.clip(low, high) - seen.mean()) ** 2,
+        lambda values: ((values.clip(low, high) - centre) / spread) ** 2,
         lambda values: values.clip(low, high),
         lambda values: values.clip(quartiles[0], quartiles[2]),
         *(partial(_kink, at=at, low=low, high=high) for at in quartiles),

@@ -134,8 +134,12 @@ def _products(responses: Owned, bends: Owned) -> list[tuple[tuple[int, int], np.
     products = []
     for pair in find_interactions(values[:count], residuals(values)[:count], owner[:count]):
         (a, left), (b, right) = (responses[k] for k in pair)
-        products.append(((a, b), (left - np.nanmean(left)) * (right - np.nanmean(right))))
+        products.append(((a, b), _z_scores(left) * _z_scores(right)))
     return products
+
+
+def _z_scores(values: np.ndarray) -> np.ndarray:
+    return (values - np.nanmean(values)) / np.nanstd(values)
 
 
 def _sample(features: Owned, *, imputed: bool = False) -> tuple[np.ndarray, np.ndarray]:

@@ -27,7 +27,8 @@ class Redundancy:
 def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy, ...]:
     """The columns in use that can be set aside with no loss, in the table's order.
 
-    Of each group, the one with the most gaps goes, or else the last. None in `spare` ever does.
+    Of each group, the one with the most gaps goes, or else the last. None in `spare` does, unless
+    it is constant.
     """
     columns = table.used
     only_categories = all(column.kind is not Kind.CONTINUOUS for column in columns)
@@ -38,10 +39,9 @@ def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy,
         if only_categories and _is_grouping(column, suspects, spare):
             continue
         # A relation among the screened rows may be an accident of which rows those are.
-        if _determine(suspects, column):
+        if column.name not in spare and _determine(suspects, column):
             sources[column.name] = tuple(c.name for c in columns if c in suspects)
-    aside = (c.name for c in columns if c.name in sources and c.name not in spare)
-    return tuple(Redundancy(name, sources[name]) for name in aside)
+    return tuple(Redundancy(c.name, sources[c.name]) for c in columns if c.name in sources)
 
 
 def _is_grouping(column: Column, sources: list[Column], spare: Collection[str]) -> bool:
