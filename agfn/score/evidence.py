@@ -14,6 +14,8 @@ from core.errors import InputError, listed
 from core.tables import Column, Table
 
 MOST_VARIABLES = 64
+MOST_SCORES = 3
+"""A category keeps its strongest few, since a fit slows with the cube of their number."""
 SEARCH_EFFORT = 0.1
 """Of a full search, for the DAG that says where to look for bends."""
 STEP_DISCOUNT = 0.99
@@ -51,13 +53,18 @@ def gather(
     columns, redundant = _columns(table, names, {*spare, *randomised})
     moments = Moments.of_columns(columns)
     terms = _terms(moments, np.isin(moments.names, list(randomised)))
-    kept = terms.any(axis=0) | (np.arange(terms.shape[1]) < moments.layout.responses)
+    layout = moments.layout
+    widths, extras = layout.widths.clip(max=MOST_SCORES), np.flatnonzero(terms.any(axis=0))
+    responses = (
+        first + np.arange(width) for first, width in zip(layout.starts, widths, strict=False)
+    )
+    kept = np.concatenate([*responses, extras])
     worth = _mean_share(moments.observed)
     return Evidence(
         moments.names,
         round(worth * moments.rows),
         moments.correlation[np.ix_(kept, kept)],
-        moments.layout._replace(made_of=moments.layout.made_of[kept]),
+        Layout.of(widths.tolist(), layout.made_of[extras].tolist()),
         terms[:, kept],
         moments.observed / worth,
         _raw(columns),
