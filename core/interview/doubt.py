@@ -67,7 +67,7 @@ def in_doubt(
     )
     verdict = interview.verdict
     if own:
-        interview = _with_own_set(interview, diagram, own)
+        interview = _with_own_set(interview, diagram, own, hidden)
     elif verdict and verdict.zero:  # A missing link is no proof of a missing effect.
         parents = tuple(name for name in verdict.parents if name != query.y)
         verdict = replace(verdict, estimands=(BackDoor(parents, Basis.PARENTS),))
@@ -76,7 +76,8 @@ def in_doubt(
         later = guessed_later(diagram.causal_graph, query) | testimony.suspects(query)
         # Nothing causes a randomised X, so any variable is safe to leave out.
         safe = dict.fromkeys(testimony.regression.blocks if randomised else (), Timing.LATER)
-        stakes = weigh(testimony.regression, {**safe, **timing}, later)
+        required = interview.estimands[0].uses if hidden and interview.estimable else ()
+        stakes = weigh(testimony.regression, {**safe, **timing}, later, required)
         interview = _with_stakes(interview, diagram, query, stakes, hidden)
     return _with_order_questions(interview, query, testimony, checked=bool(own))
 
@@ -95,7 +96,7 @@ def _with_effect(diagram: Diagram, query: Query) -> Diagram:
     return replace(diagram, graph=state.graph)
 
 
-def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor) -> Interview:
+def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor, hidden: bool) -> Interview:
     """The analyst's word counts for more than any learned link, but not than the expert's."""
     assert interview.query is not None and interview.verdict is not None
     effects = [
@@ -104,22 +105,20 @@ def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor) -> Inte
         if name in interview.query or interview.timing.get(name) is Timing.LATER
     ]
     absent = [name for name in own.adjust if diagram.role(name) is Role.UNMEASURED]
-    problem = (
-        Forbidden(tuple(effects)) if effects else NotMeasured(tuple(absent)) if absent else None
+    unasked = replace(interview, ranking=_NO_LINKS, questions=(), unanswered=())
+    refused = replace(unasked, estimands=(), estimable=False)
+    if effects:
+        return replace(refused, flaw=Forbidden(tuple(effects)))
+    if absent:
+        return replace(refused, flaw=NotMeasured(tuple(absent)))
+    routes = interview.verdict.estimands
+    some_set_works = interview.verdict.blocking_paths or any(
+        isinstance(r, BackDoor) for r in routes
     )
-    usable = problem is None and interview.verdict.obstacle is None
-    return replace(
-        interview,
-        ranking=_NO_LINKS,
-        questions=(),
-        unanswered=(),
-        verdict=replace(interview.verdict, estimands=(own,), blocking_paths=())
-        if usable
-        else interview.verdict,
-        estimands=(own,) if usable else (),
-        estimable=usable,
-        flaw=problem,
-    )
+    if hidden and not some_set_works:
+        return replace(refused, flaw=flaw(diagram, interview.query, own.adjust))
+    verdict = replace(interview.verdict, estimands=(own,), blocking_paths=())
+    return replace(unasked, verdict=verdict, estimands=(own,), estimable=True)
 
 
 def _with_stakes(

@@ -46,16 +46,24 @@ class Stakes:
 
 
 def weigh(
-    regression: Regression, vouched: Mapping[str, Timing], later: Collection[str]
+    regression: Regression,
+    vouched: Mapping[str, Timing],
+    later: Collection[str],
+    required: Collection[str] = (),
 ) -> Stakes | None:
-    """`later` is the graph's guess. None if the earlier variables leave nothing to compare."""
+    """`later` is the graph's guess, and `required` must be in the set whatever their stakes.
+
+    None if those and the earlier variables leave nothing to compare.
+    """
     unknown = [name for name in regression.blocks if name not in vouched]
     earlier = [name for name in regression.blocks if vouched.get(name) is Timing.EARLIER]
-    guessed = [name for name in unknown if name not in later]
-    sure = regression.adjusting(earlier)
+    guessed = [name for name in unknown if name not in later and name not in required]
+    sure = regression.adjusting({*earlier, *required})
     if sure.reading is None:
         return None
-    likeliest = _without_instruments(_confounders_added(sure, guessed), earlier)
+    likeliest = _without_instruments(
+        _confounders_added(sure, guessed), set(earlier) - set(required)
+    )
     needed = likeliest.adjust - sure.adjust
     likeliest = _predictors_added(likeliest, guessed)
 
@@ -127,13 +135,13 @@ def _predictors_added(regression: Regression, guessed: list[str]) -> Regression:
     return regression
 
 
-def _without_instruments(regression: Regression, earlier: list[str]) -> Regression:
+def _without_instruments(regression: Regression, earlier: set[str]) -> Regression:
     """Without the earlier variables that widen the interval and say nothing of Y."""
     while True:
         now = _read(regression)
         idle = {
             name: reading.error
-            for name, reading in _toggles(regression, regression.adjust & set(earlier)).items()
+            for name, reading in _toggles(regression, regression.adjust & earlier).items()
             if reading.misfit - now.misfit < IDLE * regression.width(name)
             and reading.error < (1 - PRECISION) * now.error
         }

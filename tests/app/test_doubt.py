@@ -49,6 +49,10 @@ def test_the_analysts_set_outranks_the_learned_graph_but_not_the_expert(whichway
     assert "age may follow from t" in refusal
 
 
+def test_a_named_confounder_outranks_the_analysts_set(whichway):
+    assert "t ↔ y" in whichway(*TRIAL, "--adjust", "age", "--answer", "t ->+ y", status=2)
+
+
 def test_a_derived_column_never_stops_the_work_and_the_baseline_can_be_adjusted_for(whichway):
     said = ["wt_a before t", "t before wt_b", "t before wt_change"]
     options = [part for text in said for part in ("--answer", text)]
