@@ -158,12 +158,11 @@ class Belief:
     def likeliest(self, most: int) -> list[tuple[float, Graph]]:
         """The distinct graphs of greatest probability."""
         if self.witness:
-            graphs = self.whole_graphs
-            first, which = distinct(graphs)
-            shares = np.bincount(which, np.full(len(which), 1 / len(which)))
+            graphs, (first, which) = self.whole_graphs, distinct(self.whole_graphs)
+            weights = np.full(len(graphs), 1 / len(graphs))
         else:
-            graphs, (first, which) = self.graphs, self.draws.distinct
-            shares = np.bincount(which, self.weights) * (1 - self.unseen)
+            graphs, (first, which), weights = self.graphs, self.draws.distinct, self.weights
+        shares = np.bincount(which, weights) * (1 - self.unseen)
         best = np.argsort(-shares, kind="stable")[:most]
         return [(float(shares[k]), unpack(graphs[first[k]], self.nodes)) for k in best if shares[k]]
 
