@@ -9,6 +9,9 @@ import numpy as np
 from app.methods import deterministic
 from app.session.mapped import mapped
 from app.study import Study
+from core.design import Moments
+from core.design.strength import Strength, strengths
+from core.graph import Edge, Graph
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.problems import Problem, find_problems
@@ -39,6 +42,13 @@ def load(folder: Path, opener: Callable[..., Study], *source: object, progress: 
 
 def problems(study: Study, progress: Progress) -> list[Problem]:
     return find_problems(study.require_table(), study.query or ())
+
+
+def edge_strengths(
+    table: Table, spare: tuple[str, ...], graphs: list[Graph], progress: Progress
+) -> list[dict[Edge, Strength]]:
+    moments = Moments.of(table, spare)
+    return [strengths(moments, graph) for graph in graphs]
 
 
 def refine(study: Study, regression: Regression | None, progress: Progress) -> Iterator[Interview]:

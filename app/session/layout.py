@@ -1,60 +1,79 @@
 """Where the nodes go, by Graphviz's layered layout. Its curves are kept, as they avoid nodes."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from app.study import Layout
-from core.graph import Graph, Point
+from app.study.parts import Route
+from core.graph import Graph, Mark, Pair, Point
 from core.graph.equivalence import extend
+from core.knowledge.constraints import Knowledge
 from core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from pygraphviz import AGraph
 
 _POINTS_AN_INCH = 72
 _GAP = 26
-_LARGE = 150
+LARGE = 150
+"""With more nodes, Graphviz takes seconds over its best work."""
 _DEEP = 7
 
 
 def arrange(
-    graph: Graph, sizes: dict[str, Point], earlier: Layout, progress: Progress = silent
+    graph: Graph,
+    sizes: dict[str, Point],
+    knowledge: Knowledge,
+    earlier: Layout,
+    progress: Progress = silent,
 ) -> Layout:
-    """Nodes that have a place keep it."""
+    """With the earlier variables higher up. Nodes that have a place in `earlier` keep it."""
     if earlier.positions or not graph.edges:
         return _add_below(graph, sizes, earlier if earlier.positions else Layout(automatic=True))
-    import pygraphviz
-
-    drawing = pygraphviz.AGraph(directed=True, strict=False, nodesep=0.4, ranksep=0.6)
-    if len(graph.nodes) > _LARGE:
+    dated = {name for ends in knowledge.order for name in ends}
+    names = [name for k, name in enumerate(graph.nodes) if graph.adjacent[k] or name in dated]
+    drawing = _boxes(names, sizes)
+    drawing.graph_attr.update(nodesep=0.4, ranksep=0.6)
+    if len(names) > LARGE:
         drawing.graph_attr.update(nslimit=2, mclimit=0.3)
-    # Numbers stand in for the names, which Graphviz would read meanings into.
-    for position in (k for k, links in enumerate(graph.adjacent) if links):
-        name = graph.nodes[position]
-        width, height = ((side + 8) / _POINTS_AN_INCH for side in sizes[name])
-        drawing.add_node(
-            position, shape="box", fixedsize=True, width=width, height=height, label=""
-        )
-    for a, _, b in extend(graph)[0].edges:
-        drawing.add_edge(graph.index[a], graph.index[b], dir="none")
+    number = {name: k for k, name in enumerate(names)}
+    for a, mark, b in extend(graph)[0].edges:
+        says_order = "false" if mark is Mark.BIDIRECTED else "true"
+        drawing.add_edge(number[a], number[b], dir="none", constraint=says_order)
+    _keep_order(drawing, knowledge, names)
     drawing.layout("dot")
     layers = {node.attr["pos"].split(",")[1] for node in drawing.nodes()}
     if len(layers) > _DEEP and len(graph.nodes) <= 3 * len(layers):
         # A tall graph would have to be shown too small to read.
         drawing.graph_attr.update(ranksep=0.3)
         drawing.layout("dot")
+    positions = {name: _point(drawing.get_node(k).attr["pos"]) for name, k in number.items()}
+    return _add_below(graph, sizes, Layout(positions, _routes(drawing, names), automatic=True))
 
-    def point(text: str) -> Point:
-        x, y = text.split(",")
-        return float(x), -float(y)
 
-    positions = {graph.nodes[int(node)]: point(node.attr["pos"]) for node in drawing.nodes()}
-    routes = tuple(
-        (
-            graph.nodes[int(edge[0])],
-            graph.nodes[int(edge[1])],
-            tuple(map(point, edge.attr["pos"].split())),
-        )
-        for edge in drawing.edges()
-        if edge.attr["pos"]
-    )
-    return _add_below(graph, sizes, Layout(positions, routes, automatic=True))
+def route(
+    links: Iterable[Pair],
+    positions: dict[str, Point],
+    sizes: dict[str, Point],
+    progress: Progress = silent,
+) -> tuple[Route, ...]:
+    """Ways round the nodes, for links that the layout was not made for."""
+    names = list(positions)
+    drawing = _boxes(names, sizes)
+    drawing.graph_attr.update(splines="true", notranslate="true", esep="+3")
+    for k, (x, y) in enumerate(positions.values()):
+        drawing.get_node(k).attr["pos"] = f"{x},{-y}"
+    for a, b in links:
+        drawing.add_edge(names.index(a), names.index(b), dir="none")
+    drawing.layout("nop")
+    return _routes(drawing, names)
+
+
+def is_outgrown(layout: Layout, names: Collection[str]) -> bool:
+    """Whether most of the variables have left since it was made, or most have come since."""
+    kept = len(layout.positions.keys() & set(names))
+    return len(layout.positions) > 2 * kept or (layout.automatic and len(names) > 2 * kept)
 
 
 def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout:
@@ -67,6 +86,44 @@ def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout
         if other != name and other in sizes
     )
     return Layout() if crowded and layout.automatic else layout.placing(name, place)
+
+
+def _boxes(names: list[str], sizes: dict[str, Point]) -> "AGraph":
+    """Numbers stand in for the names, which Graphviz would read meanings into."""
+    import pygraphviz
+
+    drawing = pygraphviz.AGraph(directed=True, strict=False)
+    for number, name in enumerate(names):
+        width, height = ((side + 8) / _POINTS_AN_INCH for side in sizes[name])
+        drawing.add_node(number, shape="box", fixedsize=True, width=width, height=height, label="")
+    return drawing
+
+
+def _keep_order(drawing: "AGraph", knowledge: Knowledge, names: list[str]) -> None:
+    """Variables that precede the same others share one unseen gate, which spares many edges."""
+    tiers: dict[tuple[int, ...], list[int]] = {}
+    for number, successors in enumerate(knowledge.precedence(names)):
+        if successors.any():
+            tiers.setdefault(tuple(successors.nonzero()[0].tolist()), []).append(number)
+    for later, tier in tiers.items():
+        drawing.add_node(gate := f"after {tier[0]}", shape="point", width=0)
+        for number in tier:
+            drawing.add_edge(number, gate, style="invis", weight=0, minlen=0)
+        for number in later:
+            drawing.add_edge(gate, number, style="invis", weight=0)
+
+
+def _point(text: str) -> Point:
+    x, y = text.split(",")
+    return float(x), -float(y)
+
+
+def _routes(drawing: "AGraph", names: list[str]) -> tuple[Route, ...]:
+    return tuple(
+        (names[int(edge[0])], names[int(edge[1])], tuple(map(_point, edge.attr["pos"].split())))
+        for edge in drawing.edges()
+        if edge.attr["pos"] and edge.attr["style"] != "invis"
+    )
 
 
 def _add_below(graph: Graph, sizes: dict[str, Point], layout: Layout) -> Layout:

@@ -13,12 +13,14 @@ from app.methods.comparison import Comparison, compare
 from app.methods.trial import Trial
 from app.session import jobs
 from app.session.events import Event, Post
-from app.session.layout import arrange
+from app.session.layout import arrange, is_outgrown
 from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
-from core.graph import Graph, Point
+from app.study.parts import Route
+from core.design.strength import Strength
+from core.graph import Edge, Graph, Point
 from core.interview.checks import Check
 from core.interview.finding import Finding, Fits, Request, fit
 from core.interview.interview import Interview
@@ -39,7 +41,7 @@ class View(StrEnum):
 class Results:
     def __init__(self, session: Session, post: Post, node_size: Callable[[str], Point]) -> None:
         """`node_size` says how much room a label takes on the canvas."""
-        self.session, self._post, self._node_size = session, post, node_size
+        self.session, self._post, self.node_size = session, post, node_size
         self.changed = Event[[]]()
         """Once for any number of changes in one turn of the front's loop."""
         self.view = View.DETERMINISTIC
@@ -56,6 +58,8 @@ class Results:
         notify = self.notify
         self.problems = Task[list[Problem]](self.drawing, notify)
         self.layout = Task[Layout](self.drawing, notify, self._take_layout)
+        self.routes = Task[tuple[Route, ...]](self.drawing, notify)
+        self.strengths = Task[list[dict[Edge, Strength]]](self.drawing, notify)
         self.learning = Task[Start](heavy, notify, self._take_graph)
         self.screening = Task[Regression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
@@ -69,6 +73,7 @@ class Results:
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.refinement, self.stability,
             self.screening, self.interview, self.posterior, self.checks, self.layout, self.problems,
+            self.routes, self.strengths,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
@@ -278,14 +283,15 @@ class Results:
         posterior = self.posterior.value
         graph = study.start.graph if study.start else posterior.summary if posterior else None
         names = tuple(dict.fromkeys([*(graph.nodes if graph else ()), *study.variables]))
-        if graph is None or study.layout.positions.keys() >= set(names):
+        outgrown = is_outgrown(study.layout, names) and not self.learning.busy
+        earlier = Layout() if outgrown else study.layout
+        if graph is None or earlier.positions.keys() >= set(names):
             self.layout.reset()
             return
         shown = self.interview.current.state.graph if self.interview.current else graph
-        sizes = {name: self._node_size(study.label(name)) for name in names}
-        self.layout.want(
-            (names, study.layout), arrange, Graph.of(shown.edges, names), sizes, study.layout
-        )
+        sizes = {name: self.node_size(study.label(name)) for name in names}
+        whole = Graph.of(shown.edges, names).among(names)
+        self.layout.want((names, earlier), arrange, whole, sizes, study.constraints, earlier)
 
     def _take_layout(self, layout: Layout) -> None:
         self.session.absorb(replace(self.study, layout=layout))

@@ -95,6 +95,8 @@ class Actions:
                 Action("&Undo", results.session.undo, Key.Undo),
                 Action("&Redo", results.session.redo, Key.Redo),
                 None,
+                Action("Choose the &cause", self.query.ends[0].showPopup, "Ctrl+K"),
+                Action("Choose the &outcome", self.query.ends[1].showPopup, "Ctrl+Shift+K"),
                 Action("Sort into &before and after…", self.conversation.start_sorting, "Ctrl+B"),
                 Action("Add a &variable…", board.name_variable),
                 Action("Required and forbidden &arrows…", self._edit_knowledge),
@@ -111,7 +113,9 @@ class Actions:
                 Action("Zoom &in", partial(board.zoom, 1.25), Key.ZoomIn),
                 Action("Zoom &out", partial(board.zoom, 0.8), Key.ZoomOut),
                 Action("Fi&t", board.fit, "Ctrl+0"),
-                Action("Tidy the &layout", results.tidy, "Ctrl+L"),
+                Action("Tidy the &layout", board.tidy, "Ctrl+L"),
+                Action("&Whole graph, or what bears on the effect", board.toggle_focus, "Ctrl+G"),
+                Action("Show or hide the st&rengths", board.toggle_strengths, "Ctrl+I"),
                 None,
                 Action("Show or hide the data&set", self.toggle_dataset, "Ctrl+D"),
                 Action("Light or dar&k", self.toggle_theme, "Ctrl+T", False),
@@ -143,13 +147,15 @@ class Actions:
         if target is None:
             return [
                 Action("Add a variable…", self.board.name_variable),
-                Action("Tidy the layout", results.tidy),
+                Action("Tidy the layout", self.board.tidy),
             ]
         entries: list[Entry] = [
             Action("Make this the cause", partial(self.query.choose, 0, target)),
             Action("Make this the outcome", partial(self.query.choose, 1, target)),
             None,
             *self._on_timing(target),
+            Submenu("Ask about its link with", partial(self._links_of, target)),
+            Action("Show its neighbours", partial(self.board.show_neighbours, target)),
             None,
         ]
         if is_drawn(results.study, target):
@@ -211,6 +217,12 @@ class Actions:
             for text, said in answers.items()
             if said
         ]
+
+    def _links_of(self, name: str) -> list[Entry]:
+        """What drawing an arrow does, for those who have no pointer."""
+        ask = partial(self.conversation.ask_about, name)
+        others = sorted(self.board.view.graph.nodes.keys() - {name}, key=self._short)
+        return [Action(literal(self._short(other)), partial(ask, other)) for other in others]
 
     def _short(self, name: str) -> str:
         return shorten(self.window, self.conversation.results.study.label(name), _NAME_WIDTH)

@@ -136,7 +136,11 @@ class MainWindow(QMainWindow):
     def refresh(self) -> None:
         session, results = self.session, self.results
         page = self.sorting if self.conversation.sorting else self._splitter
-        self._stack.setCurrentWidget(page if session.is_open else self.start)
+        page = page if session.is_open else self.start
+        if page is not self._stack.currentWidget():
+            self._stack.setCurrentWidget(page)
+            if page is self._splitter:  # In a text field, the answers' keys would only be typed.
+                self.board.view.setFocus()
         self.query.setVisible(session.is_open)
         for action in self._study_actions:
             action.setEnabled(session.is_open)

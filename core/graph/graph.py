@@ -80,6 +80,11 @@ class Graph:
     def names(self, bits: int) -> tuple[str, ...]:
         return tuple(self.nodes[position] for position in members(bits))
 
+    def among(self, names: Iterable[str]) -> "Graph":
+        """The subgraph on these nodes, in their order."""
+        kept = dict.fromkeys(names)
+        return Graph(tuple(kept), tuple(e for e in self.edges if e.a in kept and e.b in kept))
+
     def marked(self, *marks: Mark) -> tuple[Edge, ...]:
         return tuple(edge for edge in self.edges if edge.mark in marks)
 

@@ -4,24 +4,27 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QStringListModel, Qt, QTimer, Signal
+from PySide6.QtCore import QRectF, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit
+from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QSizePolicy
 
+from app.methods.excerpt import is_large
+from app.reporting.phrases.wording import spell
 from app.session.conversation import Conversation
 from app.session.results import View
-from app.window.canvas import picture
+from app.study import Layout
 from app.window.canvas.legend import Legend
-from app.window.canvas.picture import Picture
+from app.window.canvas.stage import Stage
 from app.window.canvas.view import GraphView
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.widgets import button, column, label, panel, row
-from core.graph import Edge, pair
+from core.graph import Edge
 from core.knowledge.answers import Answer, Claim
 
 _READABLE, _RECOGNISABLE = 0.45, 0.25
 """The least zoom for answering a question, and for an overview."""
+_HALF_A_NODE = 20
 
 
 class Board(QFrame):
@@ -32,7 +35,11 @@ class Board(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._conversation, self._results, self._card = conversation, conversation.results, card
+        self._stage = Stage(conversation)
+        self.focus = self._stage.focus
         self._followed: object = None
+        self._whole_seen: object = None
+        self._advice = ""
         # A change of view resizes the panels, which must finish before the zoom is judged.
         self._looking = QTimer(self, singleShot=True, interval=30)
         self._looking.timeout.connect(self._follow_question)
@@ -44,6 +51,7 @@ class Board(QFrame):
             view.edge_clicked.connect(lambda edge: conversation.ask_about(*edge.pair))
             view.arrow_drawn.connect(lambda a, b: conversation.tell(Answer(a, Claim.CAUSES, b)))
             view.node_moved.connect(self._move)
+            view.pointed.connect(self._advise)
             view.graph.settled.connect(self._look_soon)
             view.menu_wanted.connect(self.menu_wanted)
         self._names = QStringListModel(self)
@@ -65,10 +73,13 @@ class Board(QFrame):
             self._toggle_drawing,
             hint="Drag from a cause to its effect. Holding Shift does the same.",
         )
-        self.focus = button(
-            "Focus", self._toggle_focus, hint="Fade whatever has no bearing on the effect."
+        self.strengths = button(
+            "Strengths", self.toggle_strengths, hint="Show the sign and the strength of each link."
         )
-        for toggle in self.draw, self.focus:
+        self.extent = button("", self.toggle_focus, "link")
+        self._status = label(role="muted", wrap=False)
+        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for toggle in self.draw, self.strengths:
             toggle.setCheckable(True)
         zooms = [
             button(sign, partial(self.zoom, factor)) for sign, factor in (("−", 0.8), ("+", 1.25))
@@ -83,13 +94,14 @@ class Board(QFrame):
             None,
             self.add,
             self.draw,
-            self.focus,
+            self.strengths,
             *zooms,
             button("Fit", self.fit),
             spacing=4,
         )
         self._views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
-        self.setLayout(column(tools, (self._views, 1), self.legend, margin=8))
+        status = row((self._status, 1), self.extent)
+        self.setLayout(column(tools, status, (self._views, 1), self.legend, margin=8, spacing=3))
         self._results.session.replaced.connect(self._start_afresh)
 
     def refresh(self) -> None:
@@ -99,25 +111,51 @@ class Board(QFrame):
             for part in self._caption, self._right:
                 part.setVisible(comparing)
             self._start_afresh()
-        self._split()
         self.add.setVisible(study.table is None)
-        self.focus.setEnabled(study.query is not None)
+        self.strengths.setVisible(study.table is not None)
+        self.strengths.setChecked(self._stage.measuring)
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
             self._names.setStringList(titles)
 
-        pictures = self._pictures()
+        pictures, layout = self._stage.set(None if comparing else self._card.prompt.pair)
         self.legend.explain(*pictures)
+        self._split(layout)
+        frame = self._frame()
         for view, shown in zip((self.view, self.second), pictures, strict=False):
-            shown = (
-                shown.previewing(self._conversation.preview)
-                if self._conversation.preview
-                else shown
-            )
-            view.graph.show(
-                shown.focused(*study.query) if study.query and self.focus.isChecked() else shown,
-                study.layout,
-            )
+            view.frame_area = frame
+            view.graph.show(shown, layout)
+        self._say_extent()
         self._look_soon()
+
+    def toggle_focus(self) -> None:
+        """Between the whole graph and the part that bears on the effect."""
+        self.focus.toggle()
+        session, study = self._results.session, self._results.study
+        subject = study.graph_inputs, study.query
+        if is_large(study) and not self.focus.on and subject != self._whole_seen:
+            # It was learned again out of sight, so nobody will miss its old places.
+            self._whole_seen = subject
+            if study.layout.automatic:
+                session.absorb(replace(study, layout=Layout()))
+        self._followed = self._subject()
+        self.view.fitted = self.second.fitted = True
+        self.refresh()
+
+    def toggle_strengths(self) -> None:
+        self._results.study.require_table()
+        self._stage.measuring = not self._stage.measuring
+        self.refresh()
+
+    def tidy(self) -> None:
+        if self.focus.on:
+            self.focus.tidy()
+            self.refresh()
+        else:
+            self._results.tidy()
+        self.fit()
+
+    def show_neighbours(self, name: str) -> None:
+        self.reveal(self._stage.neighbours(name))
 
     def fit(self) -> None:
         for view in self.view, self.second:
@@ -127,10 +165,15 @@ class Board(QFrame):
         self.view.zoom(factor)
 
     def reveal(self, names: tuple[str, ...]) -> None:
-        self.view.reveal(*names)
+        if self.focus.on:
+            self.focus.include(names)
+            self.refresh()
+            self.fit()
+        else:
+            self.view.reveal(*names)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._split()
+        self._results.notify()
 
     def name_variable(self, old: str = "") -> None:
         """Add a variable, or rename `old`."""
@@ -141,49 +184,57 @@ class Board(QFrame):
         self._followed = None
         self.fit()
 
-    def _split(self) -> None:
+    def _frame(self) -> QRectF:
+        if not (self.focus.on and self.focus.timeline):
+            return QRectF()
+        across, down = self.focus.timeline.reach
+        return QRectF(-across, -down - _HALF_A_NODE, 2 * across, 2 * (down + _HALF_A_NODE))
+
+    def _advise(self, advice: str) -> None:
+        self._advice = advice
+        self._say_extent()
+
+    def _say_extent(self) -> None:
+        study, timeline = self._results.study, self.focus.timeline
+        count, status = len(study.variables), ""
+        if self.focus.on and timeline:
+            status = f"The {len(timeline.positions)} variables that bear most on the effect."
+        elif is_large(study) and not study.query:
+            status = "Choose a cause and an outcome, to see just what bears on the effect."
+        self._status.setText(self._advice or status)
+        offer = f"Show all {count}" if self.focus.on else "Focus on the effect"
+        self.extent.setText(offer)
+        self.extent.setAccessibleName(offer)
+        self.extent.setVisible(study.query is not None)
+
+    def _split(self, layout: Layout) -> None:
         """Put the two compared graphs side by side or one above the other, whichever is larger."""
-        places = np.array(list(self._results.study.layout.positions.values()) or [(0, 0)])
+        places = np.array(list(layout.positions.values()) or [(0, 0)])
         scales = (self.width(), self.height() - 100) / np.add(np.ptp(places, axis=0), (180, 80))
         stacked = min(scales * (1, 0.45)) > min(scales * (0.5, 1))
         self._views.setDirection(
             QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight
         )
 
-    def _pictures(self) -> list[Picture]:
-        results, study, conversation = self._results, self._results.study, self._conversation
-        interview, posterior = results.interview.value, results.posterior.value
-        ours = theirs = Picture()
-        if results.view != View.BAYESIAN and interview:
-            effect = results.finding.effect if results.finding else None
-            ours = picture.deterministic(study, interview, effect.estimand if effect else None)
-        elif results.view != View.BAYESIAN and study.start and results.interview.error:
-            ours = picture.plain(study, study.start.graph)
-        if results.view != View.DETERMINISTIC and posterior:
-            theirs = picture.bayesian(
-                study,
-                posterior,
-                posterior.summary if results.view == View.COMPARE else conversation.browsing,
-            )
-        if results.view == View.COMPARE:
-            both = results.comparison
-            return [each.disputing(both.disagreements if both else ()) for each in (ours, theirs)]
-        shown, ends = theirs if results.view == View.BAYESIAN else ours, self._card.prompt.pair
-        if ends and set(ends) <= shown.nodes.keys() and not conversation.browsing:
-            shown = shown.asking(
-                pair(*ends), neutral=results.view == View.BAYESIAN and not conversation.revealed
-            )
-        return [shown]
-
     def _look_soon(self) -> None:
         if not self._looking.isActive():
             self._looking.start()
 
+    def _subject(self) -> tuple[str, str] | None:
+        asked = self._card.prompt.pair if self._results.view != View.COMPARE else None
+        return asked or self._results.study.query
+
     def _follow_question(self) -> None:
         """Go to the question, or else to the query, if it is out of sight or too small to read."""
-        asked = self._results.view != View.COMPARE and self._card.prompt.pair
-        ends, view = asked or self._results.study.query, self.view
-        if ends and ends != self._followed and not view.graph.busy and ends[0] in view.graph.nodes:
+        ends, view = self._subject(), self.view
+        asked = ends is not self._results.study.query
+        if self.focus.on:
+            if (framed := (ends, view.frame_area)) != self._followed:
+                self._followed = framed
+                self.fit()
+        elif (
+            ends and ends != self._followed and not view.graph.busy and ends[0] in view.graph.nodes
+        ):
             self._followed = ends
             visible = view.mapToScene(view.viewport().rect()).boundingRect()
             hidden = any(
@@ -195,13 +246,13 @@ class Board(QFrame):
                 view.reveal(*ends)
 
     def _describe(self, target: str | Edge) -> str:
-        if isinstance(target, Edge):
-            return (
-                self._conversation.leaning(target.pair)
-                if target.pair != self._card.prompt.pair
-                else ""
-            )
         study = self._results.study
+        if isinstance(target, Edge):
+            if set(target.pair) == set(self._card.prompt.pair or ()):
+                return "The question on the card"
+            return (
+                f"{spell(target, study.label)}\n{self._conversation.leaning(target.pair)}".strip()
+            )
         return f"{study.label(target)}\n{study.describe(target)}".strip()
 
     def _find(self) -> None:
@@ -210,16 +261,19 @@ class Board(QFrame):
             name for name in study.variables if text in f"{study.label(name)}\n{name}".casefold()
         ]
         if found:
-            self.view.reveal(min(found, key=lambda name: len(study.label(name))))
+            name = min(found, key=lambda name: len(study.label(name)))
+            self.reveal((name,))
+            self.view.setFocus()
+            self.view.point_at(name)
 
     def _toggle_drawing(self) -> None:
         self.view.drawing = self.second.drawing = self.draw.isChecked()
 
-    def _toggle_focus(self) -> None:
-        self.view.fitted = self.second.fitted = True
-        self.refresh()
-
     def _move(self, name: str, x: float, y: float) -> None:
+        if self.focus.on:
+            self.focus.move(name, (x, y))
+            self.refresh()
+            return
         study = self._results.study
         layout = replace(study.layout.placing(name, (x, y)), automatic=False)
         self._results.session.edit(f"Move {study.label(name)}", replace(study, layout=layout))

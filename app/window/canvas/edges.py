@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from itertools import permutations
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -9,11 +10,15 @@ from PySide6.QtGui import QColor, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from app.window import theme
-from app.window.canvas.nodes import FADED, font, tag
+from app.window.canvas.nodes import font, tag
 from app.window.canvas.picture import EdgeLook, Stroke
 from core.graph import Edge, Mark, Point
 
-_BENDS = (0, 22, -22, 45, -45, 75, -75, 110, -110, 160, -160)
+_BENDS = (0, 30, -30, 60, -60, 100, -100, 150, -150, 210, -210)
+_CURVES = [(bend, bend) for bend in _BENDS] + list(permutations(_BENDS, 2))
+"""How far each control point lies off the straight line: arcs first, and then lopsided curves."""
+_FEW = 16
+"""Among more nodes, trying every curve would hold the window up."""
 
 
 class _Style(NamedTuple):
@@ -35,6 +40,8 @@ _STYLES = {
     Stroke.LIKELY: _Style("edge", 3),
     Stroke.UNLIKELY: _Style("edge", 1.3, (0.5, 4)),
     Stroke.HIDDEN: _Style("hidden", 2.2, (3, 3)),
+    Stroke.BIASING: _Style("warning", 3, (4, 1.6)),
+    Stroke.SOUGHT: _Style("outcome", 1.6, (5, 4), hollow_head=True),
     Stroke.DISPUTED: _Style("warning", 3),
     Stroke.ASKED: _Style("accent", 4.5),
     Stroke.PREVIEW: _Style("outcome", 3.5, (2, 2), hollow_head=True),
@@ -53,7 +60,7 @@ def along(points: tuple[Point, ...]) -> QPainterPath:
 def detour(
     start: QRectF, end: QRectF, obstacles: Callable[[QRectF], list[QRectF]], apart: bool
 ) -> QPainterPath:
-    """The gentlest arc between two boxes that misses the others.
+    """The gentlest curve between two boxes that misses the others.
 
     `apart` avoids the straight line.
     """
@@ -62,12 +69,14 @@ def detour(
     near = obstacles(start.united(end).adjusted(-160, -160, 160, 160))
     others = [box.adjusted(-5, -5, 5, 5) for box in near if box not in (start, end)]
     best, fewest = QPainterPath(), math.inf
+    curves = _CURVES if len(others) <= _FEW else _CURVES[: len(_BENDS)]
     # Between close neighbours, a straight line has no room for its head and its label.
     close = QLineF(_border(start, end.center()), _border(end, start.center())).length() < 45
-    for bend in _BENDS[3 if close else int(apart) :]:
-        control = line.center() + sideways * (2 * bend)
-        path = QPainterPath(_border(start, control))
-        path.quadTo(control, _border(end, control))
+    for first, second in curves[3 if close else int(apart) :]:
+        leaving = line.pointAt(1 / 3) + sideways * first
+        arriving = line.pointAt(2 / 3) + sideways * second
+        path = QPainterPath(_border(start, leaving))
+        path.cubicTo(leaving, arriving, _border(end, arriving))
         # A path is tested as a filled shape, so it is traced back along itself to enclose nothing.
         traced = QPainterPath(path)
         traced.connectPath(path.toReversed())
@@ -91,7 +100,8 @@ class EdgeItem(QGraphicsPathItem):
         """The path runs from the first node to the second. Its tag avoids those of `others`."""
         super().__init__()
         self.edge, self.look = edge, look
-        self.tagged_at = _clear_place(path, others) if look.text else None
+        text = " ".join(filter(None, (look.text, look.strength)))
+        self.tagged_at = _clear_place(path, others) if text else None
         style, c = _STYLES[look.stroke], theme.colours()
         colour, width = getattr(c, style.colour), max(0.8, style.width * look.weight)
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
@@ -111,15 +121,14 @@ class EdgeItem(QGraphicsPathItem):
         self.setPath(path)
         self.setPen(pen)
         prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED)
-        self.setZValue(prominent + bool(look.text) / 2)
-        self.setOpacity(FADED if look.faded else 1)
+        self.setZValue(prominent + bool(text) / 2)
         if self.tagged_at is not None:
-            middle, sign = self.tagged_at, len(look.text) == 1
-            ink, fill = (c.on_accent, colour) if sign else (c.muted, c.surface)
+            middle, sign = self.tagged_at, len(text) == 1
+            ink, fill = (c.on_accent, colour) if sign else (c.text, c.surface)
             tag(
-                look.text,
+                text,
                 self,
-                font(13 if sign else 11, bold=sign),
+                font(13 if sign else 12, bold=sign),
                 ink,
                 fill,
                 (middle.x(), middle.y()),
@@ -132,10 +141,10 @@ class EdgeItem(QGraphicsPathItem):
 
 def _clear_place(path: QPainterPath, others: Iterable[EdgeItem]) -> QPointF:
     taken = [item.tagged_at for item in others if item.tagged_at is not None]
-    places = [path.pointAtPercent(share) for share in (0.5, 0.38, 0.62, 0.27, 0.73)]
+    places = [path.pointAtPercent(share) for share in (0.5, 0.38, 0.62, 0.27, 0.73, 0.18)]
 
     def clashes(place: QPointF) -> bool:
-        return any(abs(at.x() - place.x()) < 32 and abs(at.y() - place.y()) < 16 for at in taken)
+        return any(abs(at.x() - place.x()) < 46 and abs(at.y() - place.y()) < 16 for at in taken)
 
     return next((place for place in places if not clashes(place)), places[0])
 

@@ -13,24 +13,34 @@ _SAMPLE, _LINE = 40, 20
 _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
     (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED), Mark.UNDIRECTED
 )
+_TAGS = {Stroke.DISPUTED: "≠", Stroke.BIASING: "×"}
+_TIMINGS = {True: "✓ timing confirmed", False: "? timing not confirmed"}
+_STRENGTH = "±0.00 partial correlation, given the other causes"
 
 
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="Legend", minimumHeight=_LINE)
         self.strokes: list[Stroke] = []
+        self.notes: list[str] = []
+        """On the signs that need no sample."""
 
     def explain(self, *pictures: Picture) -> None:
         present = {look.stroke for picture in pictures for look in picture.edges.values()}
         self.strokes = [stroke for stroke in Stroke if stroke in present]
-        self.setAccessibleDescription(", ".join(self.strokes))
+        vouched = {look.vouched for picture in pictures for look in picture.nodes.values()}
+        self.notes = [note for state, note in _TIMINGS.items() if state in vouched]
+        if any(look.strength for picture in pictures for look in picture.edges.values()):
+            self.notes.append(_STRENGTH)
+        self.setAccessibleDescription(", ".join([*self.strokes, *self.notes]))
         self._take_room()
         self.update()
 
     def _places(self) -> list[QRectF]:
         places, x, y = [], 0, 0
-        for stroke in self.strokes:
-            width = _SAMPLE + self.fontMetrics().horizontalAdvance(stroke) + 18
+        for entry in *self.strokes, *self.notes:
+            sample = _SAMPLE if isinstance(entry, Stroke) else 0
+            width = sample + self.fontMetrics().horizontalAdvance(entry) + 18
             if x and x + width > self.width():
                 x, y = 0, y + _LINE
             places.append(QRectF(x, y, width, _LINE))
@@ -38,7 +48,8 @@ class Legend(QWidget):
         return places
 
     def _take_room(self) -> None:
-        self.setFixedHeight(int(max((place.bottom() for place in self._places()), default=_LINE)))
+        """Never less than two lines, or the graph would be resized as entries come and go."""
+        self.setFixedHeight(int(max([2 * _LINE, *(place.bottom() for place in self._places())])))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._take_room()
@@ -48,13 +59,14 @@ class Legend(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme.colours().muted)
-            for stroke, place in zip(self.strokes, self._places(), strict=True):
+            places = self._places()
+            for note, place in zip(self.notes, places[len(self.strokes) :], strict=True):
+                painter.drawText(place.adjusted(5, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, note)
+            for stroke, place in zip(self.strokes, places, strict=False):
                 path = QPainterPath(QPointF(place.left() + 5, place.center().y()))
                 path.lineTo(place.left() + _SAMPLE - 5, place.center().y())
                 edge = Edge("", _MARKS.get(stroke, Mark.DIRECTED), "")
-                scene.addItem(
-                    EdgeItem(edge, EdgeLook(stroke, text="≠" * (stroke is Stroke.DISPUTED)), path)
-                )
+                scene.addItem(EdgeItem(edge, EdgeLook(stroke, text=_TAGS.get(stroke, "")), path))
                 painter.drawText(
                     place.adjusted(_SAMPLE + 3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, stroke
                 )

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleT
 from app.study import Study
 from app.window import theme
 from app.window.canvas.picture import NodeLook
-from core.graph import Point
+from core.graph import Point, Role
 
-FADED = 0.18
 _LINE_LETTERS = 18
+_LEAST_WIDTH = 80
+"""Enough for the name of any role."""
 
 
 def font(pixels: int, *, bold: bool = False) -> QFont:
@@ -27,7 +28,8 @@ def font(pixels: int, *, bold: bool = False) -> QFont:
 
 def node_size(title: str) -> Point:
     lines, metrics = _lines(title), QFontMetricsF(font(14))
-    return max(64, *(metrics.horizontalAdvance(line) + 24 for line in lines)), 20 + 17 * len(lines)
+    widest = max(map(metrics.horizontalAdvance, lines))
+    return max(_LEAST_WIDTH, widest + 24), 22 + 17 * len(lines)
 
 
 def node_sizes(study: Study, names: Iterable[str]) -> dict[str, Point]:
@@ -68,25 +70,29 @@ class NodeItem(QGraphicsPathItem):
             "outcome": (c.outcome_soft, c.outcome),
             "adjust": (c.expert_soft, c.expert),
             "before": (c.surface, c.expert),
-            "after": (c.surface, c.muted),
+            "after": (c.surface, c.expert),
+            Role.UNMEASURED: (c.surface, c.hidden),
         }.get(look.role, (c.window, c.edge))
+        if look.vouched is False:  # Green is for what somebody has said.
+            fill, line = c.window, c.muted
         width, height = node_size(look.title)
         self._box = QRectF(-width / 2, -height / 2, width, height)
-        outline, corner = QPainterPath(), 3 if look.role == "adjust" else 12
+        outline, corner = QPainterPath(), {"adjust": 3, Role.UNMEASURED: 20}.get(look.role, 12)
         outline.addRoundedRect(self._box, corner, corner)
         self.setPath(outline)
         self.setBrush(QColor(fill))
         border = Qt.PenStyle.DashLine if look.vouched is False else Qt.PenStyle.SolidLine
+        border = Qt.PenStyle.DotLine if look.role == Role.UNMEASURED else border
         self.setPen(QPen(QColor(line), 2 if look.role else 1, border))
         self.setZValue(2)
-        self.setOpacity(FADED if look.faded else 0.5 if look.role == "left out" else 1)
+        self.setOpacity(0.5 if look.role == "left out" else 1)
         # The role goes inside the box, where it can't hide an arrowhead.
-        lines, lift = _lines(look.title), 5 * bool(look.role)
+        lines, lift = _lines(look.title), 6 * bool(look.role)
         for number, text in enumerate(lines):
             caption(text, self, font(14), c.text, (0, 17 * (number - (len(lines) - 1) / 2) - lift))
         if look.role:
             role = {True: f"✓ {look.role}", False: f"{look.role}?", None: look.role}[look.vouched]
-            caption(role.upper(), self, font(8, bold=True), line, (0, height / 2 - 8))
+            caption(role, self, font(10, bold=True), line, (0, height / 2 - 9))
 
     @property
     def box(self) -> QRectF:

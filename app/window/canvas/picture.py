@@ -1,14 +1,15 @@
 """What each workspace shows on the canvas, as plain data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
+from app.methods.excerpt import biasing_path, later_means_after
 from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
-from core.graph import Edge, Graph, Mark, Pair
-from core.graph.bits import reach
+from core.design.strength import Strength
+from core.graph import Edge, Graph, Mark, Pair, pair
 from core.identification.estimand import Estimand
 from core.interview.interview import Interview
 from core.interview.timing import Timing
@@ -32,6 +33,8 @@ class Stroke(StrEnum):
     LIKELY = "thicker is likelier"
     UNLIKELY = "possible"
     HIDDEN = "hidden cause"
+    BIASING = "biasing path"
+    SOUGHT = "the effect sought"
     DISPUTED = "the methods differ"
     ASKED = "this question"
     PREVIEW = "would follow"
@@ -47,16 +50,17 @@ _BY_SOURCE = {
     Source.GUESS: Stroke.GUESS,
 }
 _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
+_NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT
+_SIGNS = {1: "+", -1: "−", 0: ""}
 
 
 @dataclass(frozen=True)
 class NodeLook:
     title: str
     role: str = ""
-    """Cause, outcome, adjust, before, after, left out or a `Role`, or else empty."""
+    """Cause, outcome, adjust, before, after, when, left out or a `Role`, or else empty."""
     vouched: bool | None = None
     """Whether a person has vouched for the role, where the graph is in doubt."""
-    faded: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,13 +68,19 @@ class EdgeLook:
     stroke: Stroke
     weight: float = 1
     text: str = ""
-    faded: bool = False
+    strength: str = ""
 
 
 @dataclass(frozen=True)
 class Picture:
     nodes: dict[str, NodeLook] = field(default_factory=dict)
     edges: dict[Edge, EdgeLook] = field(default_factory=dict)
+
+    @property
+    def graph(self) -> Graph:
+        """Of the links that it holds to be there."""
+        links = (edge for edge, look in self.edges.items() if look.stroke not in _NO_LINKS)
+        return Graph.of(links, self.nodes)
 
     def asking(self, ends: Pair, *, neutral: bool) -> "Picture":
         """With the pair in question marked. If `neutral`, what is believed of it is not shown."""
@@ -91,22 +101,36 @@ class Picture:
         }
         return replace(self, edges=edges)
 
-    def focused(self, x: str, y: str) -> "Picture":
-        """With all faded that can cause neither, and so has no bearing on the effect."""
-        graph = Graph.of(self.edges, self.nodes)
-        upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
-        kept = set(graph.names(reach(graph.bits({x, y} & self.nodes.keys()), upward)))
+    def measuring(self, strengths: Mapping[Edge, Strength]) -> "Picture":
+        """With the sign and the strength of each link, which also sets its width if that is free."""
+
+        def measured(look: EdgeLook, strength: Strength) -> EdgeLook:
+            # Where some widths stand for probabilities, none may stand for anything else.
+            weight = look.weight if by_chance else 0.6 + 2 * strength.correlation
+            text = f"{_SIGNS[strength.sign]}{strength.correlation:.2f}"
+            return replace(look, weight=weight, strength=text)
+
+        by_chance = any(look.stroke is Stroke.LIKELY for look in self.edges.values())
+        shown = self.edges.keys() & strengths.keys()
+        return replace(
+            self, edges=self.edges | {e: measured(self.edges[e], strengths[e]) for e in shown}
+        )
+
+    def among(self, names: Collection[str]) -> "Picture":
         return Picture(
-            {name: replace(look, faded=name not in kept) for name, look in self.nodes.items()},
-            {e: replace(look, faded=not kept.issuperset(e.pair)) for e, look in self.edges.items()},
+            {name: look for name, look in self.nodes.items() if name in names},
+            {e: look for e, look in self.edges.items() if e.a in names and e.b in names},
         )
 
 
 def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -> Picture:
     state = interview.state
     informative = {question.pair for question in interview.questions}
+    path = biasing_path(interview)
 
     def look(edge: Edge) -> EdgeLook:
+        if path and edge in path.edges:
+            return EdgeLook(Stroke.BIASING, text="×")
         if edge.mark is Mark.UNDIRECTED:
             return EdgeLook(Stroke.INFORMATIVE if edge.pair in informative else Stroke.OPEN)
         if edge.mark is Mark.BIDIRECTED:
@@ -116,18 +140,29 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
 
     likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
     nodes = _nodes(study, state.graph, adjusted_for(likeliest) if likeliest else ())
-    for name, node in () if interview.trusted else nodes.items():
-        timing = interview.timing.get(name)
-        if node.role == "adjust":
-            nodes[name] = replace(node, vouched=timing is Timing.EARLIER)
-        elif timing and not node.role and not _follows_by_design(study, timing):
-            nodes[name] = replace(node, role=_TIMINGS[timing], vouched=True)
-    return Picture(nodes, {edge: look(edge) for edge in state.graph.edges})
+    edges = {edge: look(edge) for edge in state.graph.edges}
+    if interview.trusted or interview.query is None:
+        return Picture(nodes, edges)
+    x, y = interview.query
+    linked = any(edge.pair == pair(x, y) for edge in edges)
+    if not linked and interview.timing.get(y) is not Timing.EARLIER:
+        # The effect is fitted whether or not the data found this link.
+        edges[Edge(x, Mark.DIRECTED, y)] = EdgeLook(Stroke.SOUGHT)
+    return Picture({n: _vouched(study, interview, n, node) for n, node in nodes.items()}, edges)
 
 
-def _follows_by_design(study: Study, timing: Timing) -> bool:
-    """Nothing causes a randomised X, which doesn't make all else come after it."""
-    return timing is Timing.LATER and study.require_query().x in study.constraints.randomised
+def _vouched(study: Study, interview: Interview, name: str, node: NodeLook) -> NodeLook:
+    """With whether its timing is somebody's word, or is still to be asked."""
+    timing = interview.timing.get(name)
+    if node.role == "adjust":
+        return replace(node, vouched=timing is Timing.EARLIER)
+    if node.role:
+        return node
+    if timing is Timing.EARLIER or (timing and later_means_after(study)):
+        return replace(node, role=_TIMINGS[timing], vouched=True)
+    if interview.stakes and any(stake.variable == name for stake in interview.stakes.open):
+        return replace(node, role="when", vouched=False)
+    return node
 
 
 def plain(study: Study, graph: Graph) -> Picture:

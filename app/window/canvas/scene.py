@@ -3,19 +3,32 @@
 import time
 from collections.abc import Iterator
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import (
+    QEasingCurve,
+    QObject,
+    QPointF,
+    QRectF,
+    Qt,
+    QTimer,
+    QVariantAnimation,
+    Signal,
+)
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsScene
 
 from app.study import Layout
 from app.window import theme
 from app.window.canvas.edges import EdgeItem, along, detour
-from app.window.canvas.nodes import FADED, NodeItem
+from app.window.canvas.nodes import NodeItem
 from app.window.canvas.picture import Picture
 from core.graph import Edge, Mark, Pair, Point
 
 _SLICE = 0.02
 _CROWDED = 15
+_FADED = 0.18
+_GLIDE_MILLISECONDS = 300
+_MOST_GLIDING = 3
+"""The eye can follow so many nodes to their new places. If more move, all are drawn afresh."""
 
 
 class Scene(QGraphicsScene):
@@ -26,29 +39,44 @@ class Scene(QGraphicsScene):
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.nodes: dict[str, NodeItem] = {}
         self.edges: dict[Edge, EdgeItem] = {}
-        self._shown = Picture(), Layout(), theme.colours()
+        self._picture, self._layout, self._colours = Picture(), Layout(), theme.colours()
         self._routes: dict[Pair, tuple[Point, ...]] = {}
+        self._stale: set[Edge] = set()
         self._spotlit: str | None = None
         self._steps: Iterator[None] = iter(())
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._work)
+        self._origins: dict[str, QPointF] = {}
+        """Where the nodes that are gliding set out from."""
+        self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._glide.setDuration(_GLIDE_MILLISECONDS)
+        self._glide.setEasingCurve(QEasingCurve.Type.InOutQuad)
+        self._glide.valueChanged.connect(self._redraw)
+        self._glide.finished.connect(self._arrive)
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive()
+        return self._timer.isActive() or bool(self._origins)
 
     def show(self, picture: Picture, layout: Layout) -> None:
-        _, old_layout, old_colours = self._shown
-        if self._shown == (shown := (picture, layout, theme.colours())):
+        if (self._picture, self._layout, self._colours) == (picture, layout, theme.colours()):
             return
-        self._shown = shown
-        if old_colours != theme.colours() or old_layout != layout:
-            self.nodes, self.edges = {}, {}
+        places = layout.positions
+        moved = {
+            name: item.pos()
+            for name, item in self.nodes.items()
+            if name in places and item.pos() != QPointF(*places[name])
+        }
+        if self._colours != theme.colours() or len(moved) > _MOST_GLIDING:
+            self.nodes, self.edges, self._origins, moved = {}, {}, {}, {}
             self.clear()
-            self._routes = {(a, b): points for a, b, points in layout.routes}
-        self._steps = self._update(picture, layout)
-        self._timer.start()
-        self._work()
+        set_out = any(places[name] != self._layout.positions.get(name) for name in moved)
+        self._picture, self._layout, self._colours = picture, layout, theme.colours()
+        if set_out:
+            self._glide.stop()
+            self._origins = moved
+            self._glide.start()
+        self._redraw()
 
     def move(self, name: str, place: QPointF) -> None:
         """Carry a node, and its edges with it, while it is dragged."""
@@ -66,8 +94,7 @@ class Scene(QGraphicsScene):
         if name != self._spotlit:
             self._spotlit = name
             for edge, item in self.edges.items():
-                dim = name not in edge.pair if name else item.look.faded
-                item.setOpacity(FADED if dim else 1)
+                item.setOpacity(_FADED if name and name not in edge.pair else 1)
 
     def node_at(self, point: QPointF) -> str | None:
         return next((name for name, item in self.nodes.items() if item.box.contains(point)), None)
@@ -81,6 +108,27 @@ class Scene(QGraphicsScene):
             (edge for edge in near if near[edge] <= 1.5 * slack), key=near.__getitem__, default=None
         )
 
+    def _arrive(self) -> None:
+        self._origins = {}
+        self._redraw()
+
+    def _redraw(self) -> None:
+        places = {name: QPointF(*at) for name, at in self._layout.positions.items()}
+        for name in self._origins.keys() & places.keys():
+            origin = self._origins[name]
+            places[name] = origin + (places[name] - origin) * self._glide.currentValue()
+        routes = {
+            (a, b): points
+            for a, b, points in self._layout.routes
+            if a not in self._origins and b not in self._origins
+        }
+        rerouted = {ends for ends, _ in routes.items() ^ self._routes.items()}
+        self._stale |= {e for e in self.edges if {(e.a, e.b), (e.b, e.a)} & rerouted}
+        self._routes = routes
+        self._steps = self._update(self._picture, places)
+        self._timer.start()
+        self._work()
+
     def _work(self) -> None:
         deadline = time.monotonic() + _SLICE
         for _ in self._steps:
@@ -90,22 +138,26 @@ class Scene(QGraphicsScene):
         self.update()
         self.settled.emit()
 
-    def _update(self, picture: Picture, layout: Layout) -> Iterator[None]:
-        changed = {name for name, it in self.nodes.items() if picture.nodes.get(name) != it.look}
+    def _update(self, picture: Picture, places: dict[str, QPointF]) -> Iterator[None]:
+        """It may be dropped at any step, so what it leaves undone is noted in `_stale`."""
+        for name, node in list(self.nodes.items()):
+            if picture.nodes.get(name) != node.look or places.get(name) != node.pos():
+                # A node that changes may change its size, and so where its edges end.
+                self._stale |= {edge for edge in self.edges if name in (edge.a, edge.b)}
+                self.removeItem(self.nodes.pop(name))
+                yield
+        for name, look in picture.nodes.items():
+            if name not in self.nodes and name in places:
+                self.nodes[name] = node = NodeItem(name, look)
+                node.setPos(places[name])
+                self.addItem(node)
+                self._stale |= {e for e, it in self.edges.items() if it.path().intersects(node.box)}
+                yield
         for edge, item in list(self.edges.items()):
-            # A node that changes may change its size, and so where its edges end.
-            if picture.edges.get(edge) != item.look or changed & {edge.a, edge.b}:
+            if edge in self._stale or picture.edges.get(edge) != item.look:
                 self.removeItem(self.edges.pop(edge))
                 yield
-        for name in changed:
-            self.removeItem(self.nodes.pop(name))
-            yield
-        for name, look in picture.nodes.items():
-            if name not in self.nodes and name in layout.positions:
-                self.nodes[name] = NodeItem(name, look)
-                self.nodes[name].setPos(*layout.positions[name])
-                self.addItem(self.nodes[name])
-                yield
+        self._stale = set()
         for edge, edge_look in picture.edges.items():
             if edge not in self.edges and edge.a in self.nodes and edge.b in self.nodes:
                 self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge), self.edges.values())
@@ -115,7 +167,7 @@ class Scene(QGraphicsScene):
     def _path(self, edge: Edge) -> QPainterPath:
         a, mark, b = edge
         rivals = (Edge(a, Mark.DIRECTED, b), Edge(b, Mark.DIRECTED, a))
-        doubled = mark is Mark.BIDIRECTED and any(rival in self._shown[0].edges for rival in rivals)
+        doubled = mark is Mark.BIDIRECTED and any(rival in self._picture.edges for rival in rivals)
         if not doubled and (
             points := self._routes.get((a, b)) or self._routes.get((b, a), ())[::-1]
         ):

@@ -6,7 +6,9 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QFocusEvent,
     QHelpEvent,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPen,
@@ -16,6 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsView, QToolTip
 
 from app.window import theme
+from app.window.canvas.cursor import Cursor
 from app.window.canvas.scene import Scene
 from app.window.widgets import tip
 from core.graph import Edge
@@ -24,18 +27,28 @@ _ZOOMS = 0.02, 4.0
 _LARGEST_FIT = 1.6
 _SLACK = 7
 _PLACEHOLDER = "The graph appears here.\nThe panel on the right says what comes next."
+_WAYS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_NUDGE = 20
+_KEYS = "Arrow keys: variables. Space: their links. Enter: choose."
 
 
 class GraphView(QGraphicsView):
     edge_clicked = Signal(object)
     node_clicked = Signal(str)
     node_moved = Signal(str, float, float)
+    pointed = Signal(str)
+    """How to go on, while the keyboard points at something, or else an empty text."""
     arrow_drawn = Signal(str, str)
     menu_wanted = Signal(object, object)
     """For a node's name, an edge or None, at a point of the screen."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__(accessibleName=name, accessibleDescription=_KEYS)
         self.graph = Scene(self)
         self.setScene(self.graph)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -53,18 +66,22 @@ class GraphView(QGraphicsView):
         self.describe: Callable[[str | Edge], str] = str
         self.fitted = True
         """Whether the view keeps the whole graph in sight, as it does until the user moves it."""
+        self.frame_area = QRectF()
+        """That of a timeline. It is all kept in sight, so that a new node changes no zoom."""
+        self.pointer = Cursor(self.graph)
         self._pressed = QPointF()
         self._held: tuple[str, QPointF] | None = None
         self._sketch: QGraphicsLineItem | None = None
         self.graph.settled.connect(self.refit)
 
     def fit(self) -> None:
-        self.fitted, area = True, QRectF()
+        self.fitted, area = True, QRectF(self.frame_area)
         scenes = [view.graph for view in (self, self.twin) if view and view.isVisible()]
-        for items in (each for scene in scenes for each in (scene.nodes, scene.edges)):
-            for item in items.values():
-                if not item.look.faded:
-                    area |= item.sceneBoundingRect()
+        for scene in scenes:
+            for node in scene.nodes.values():
+                area |= node.box
+            for edge in scene.edges.values() if self.frame_area.isEmpty() else ():
+                area |= edge.sceneBoundingRect()
         if not area.isEmpty():
             room = self.viewport().rect()
             scale = min(room.width() / (area.width() + 40), room.height() / (area.height() + 40))
@@ -111,7 +128,23 @@ class GraphView(QGraphicsView):
             point, _SLACK / self.transform().m11()
         )
 
+    def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        """On a timeline, the line that parts what came before the cause from what came after."""
+        if self.frame_area.isEmpty() or not self.graph.nodes:
+            return
+        colours, level = theme.colours(), self.mapFromScene(0, 0).y()
+        painter.save()
+        painter.resetTransform()
+        painter.setPen(colours.border)
+        painter.drawLine(0, level, self.viewport().width(), level)
+        painter.setPen(colours.muted)
+        painter.drawText(2, level - 6, "↑ earlier")
+        painter.drawText(2, level + 4 + painter.fontMetrics().ascent(), "↓ later")
+        painter.restore()
+
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
+        if self.hasFocus():
+            self.pointer.paint(painter)
         if not self.graph.nodes:
             painter.resetTransform()
             painter.setPen(theme.colours().muted)
@@ -120,6 +153,57 @@ class GraphView(QGraphicsView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.refit()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.pointer.begin()
+            self._follow_pointer()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() is not Qt.FocusReason.PopupFocusReason:
+            self.point_at(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, node = Qt.Key(event.key()), self.pointer.node
+        if key in _WAYS and node and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            place = self.graph.nodes[node].pos() + QPointF(*_WAYS[key]) * _NUDGE
+            self.graph.move(node, place)
+            self.node_moved.emit(node, place.x(), place.y())
+        elif key in _WAYS:
+            self.pointer.step(_WAYS[key])
+        elif key is Qt.Key.Key_Space:
+            self.pointer.next_link()
+        elif key is Qt.Key.Key_Escape:
+            self.pointer.point_at(None)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(target := self.pointer.target, Edge):
+                self.edge_clicked.emit(target)
+            else:
+                self._open_menu_at_pointer()
+        else:
+            super().keyPressEvent(event)
+            return
+        self._follow_pointer()
+
+    def point_at(self, name: str | None) -> None:
+        self.pointer.point_at(name)
+        self._follow_pointer()
+
+    def _follow_pointer(self) -> None:
+        target = self.pointer.target
+        if target and not self.viewport().rect().contains(self.mapFromScene(self.pointer.place)):
+            self.centerOn(self.pointer.place)
+            self._lead()
+        self.setAccessibleDescription(f"{self.describe(target)}\n{_KEYS}" if target else _KEYS)
+        self.pointed.emit(_KEYS if target else "")
+        self.graph.spotlight(self.pointer.node)
+        self.viewport().update()
+
+    def _open_menu_at_pointer(self) -> None:
+        place = self.viewport().mapToGlobal(self.mapFromScene(self.pointer.place))
+        self.menu_wanted.emit(self.pointer.target, place)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         place = event.position().toPoint()
@@ -131,6 +215,7 @@ class GraphView(QGraphicsView):
         self._lead()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.point_at(None)
         self._pressed, point = event.position(), self.mapToScene(event.position().toPoint())
         name = self.graph.node_at(point)
         if name and event.button() == Qt.MouseButton.LeftButton:
@@ -177,7 +262,10 @@ class GraphView(QGraphicsView):
         return (event.position() - self._pressed).manhattanLength() > 4
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.menu_wanted.emit(self._under(QPointF(event.pos())), event.globalPos())
+        if event.reason() is QContextMenuEvent.Reason.Keyboard:
+            self._open_menu_at_pointer()
+        else:
+            self.menu_wanted.emit(self._under(QPointF(event.pos())), event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

@@ -62,11 +62,12 @@ class SortingPage(QFrame):
         self.skip = button("Skip: ask me one at a time", conversation.stop_sorting)
         self.done = button("Done", self._finish, "primary")
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self, conversation.stop_sorting)
+        QShortcut(QKeySequence("Ctrl+Return"), self, self._finish)
         before, unknown, after = (column(pile.heading, (pile, 1)) for pile in self.piles)
         unknown.addLayout(row(self.earlier, button("Select all", self._select_all), self.later))
         advice = label(
             "Drag, or select and press ← or →. The ones that matter most are on top. Leave any "
-            "that you are unsure of.",
+            "that you are unsure of. Ctrl+Enter when done.",
             "muted",
         )
         self.setLayout(

@@ -1,0 +1,122 @@
+"""The part of a large graph that bears on the query, and what is known of its order in time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from app.methods.timeline import Chronology
+from app.study import Study
+from core.graph import Graph, Pair, Path
+from core.graph.meek import Pdag
+from core.graph.paths import possibly_causal
+from core.identification import Query
+from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
+from core.identification.obstacles import Confounding, OpenPath, SelectionBias
+from core.interview.interview import Interview
+from core.interview.timing import Timing, guessed_later
+
+MOST_READABLE = 16
+"""So many variables can be read at once on a small screen, or on a page."""
+_CHOSEN = 12
+"""An excerpt takes no more, which leaves room for what later questions bring."""
+_NEXT_QUESTIONS = 4
+
+
+def is_large(study: Study) -> bool:
+    return len(study.variables) > MOST_READABLE
+
+
+def excerpt(
+    graph: Graph, query: Query, interview: Interview | None, wanted: Iterable[Iterable[str]] = ()
+) -> tuple[str, ...]:
+    """The variables that bear most on the query, in that order.
+
+    Each group of `wanted` comes before any other, and is taken whole or not at all.
+    """
+    chosen = dict.fromkeys(query)
+
+    def take(groups: Iterable[Iterable[str]]) -> None:
+        for group in groups:
+            wider = chosen | dict.fromkeys(name for name in group if name in graph.index)
+            if len(wider) <= _CHOSEN:
+                chosen.update(wider)
+
+    def singly(names: Iterable[str]) -> Iterator[list[str]]:
+        return ([name] for name in _nearest_first(graph, query, names))
+
+    to_cause, to_outcome = (_routes_to(graph, end) for end in query)
+    questions = (*interview.questions, *interview.unanswered) if interview else ()
+    take(wanted)
+    if interview and (path := biasing_path(interview)):
+        take([path.nodes])
+    take(question.pair for question in questions[:_NEXT_QUESTIONS])
+    take([to_outcome.get(query.x, ())])
+    if interview and interview.estimands:
+        take(singly(_named_by(interview.estimands[0])))
+    take(question.pair for question in questions)
+    take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
+    take(singly(interview.timing if interview else ()))
+    for end in map(graph.index.__getitem__, query):
+        take(singly(graph.names(graph.adjacent[end] & ~graph.children[end])))
+    return tuple(chosen)
+
+
+def biasing_path(interview: Interview) -> Path | None:
+    """The one that keeps the effect from being estimated, if a path does."""
+    match interview.flaw or (interview.verdict and interview.verdict.obstacle):
+        case Confounding(path=path) | OpenPath(path=path) | SelectionBias(path=path):
+            return path
+    return None
+
+
+def chronology(
+    study: Study, graph: Graph, interview: Interview | None, names: Sequence[str]
+) -> Chronology:
+    """Of `names`, which are some of the graph's nodes."""
+    x, y = query = study.require_query()
+    precedence = study.constraints.precedence(names)
+    known: set[Pair] = {(names[a], names[b]) for a, b in zip(*precedence.nonzero(), strict=True)}
+    timing = interview.timing if interview else {}
+    for name in names:
+        if timing.get(name) is Timing.EARLIER:
+            known = known - {(x, name)} | {(name, x)}
+        elif name in timing and later_means_after(study):
+            known.add((x, name))
+    later = guessed_later(graph, query) | {y}
+    if interview and interview.stakes:
+        later |= {stake.variable for stake in interview.stakes.open}
+    if interview and interview.estimands and isinstance(chosen := interview.estimands[0], BackDoor):
+        later -= set(chosen.adjust)
+    return Chronology(frozenset(known), frozenset(later))
+
+
+def later_means_after(study: Study) -> bool:
+    """Whether what can't cause X came after it. Nothing causes a randomised X, however early."""
+    return study.require_query().x not in study.constraints.randomised
+
+
+def _named_by(estimand: Estimand) -> tuple[str, ...]:
+    match estimand:
+        case BackDoor():
+            return estimand.adjust
+        case Instrument():
+            return estimand.node, *estimand.given
+        case FrontDoor():
+            return *estimand.mediators, *estimand.given
+    return ()
+
+
+def _routes_to(graph: Graph, end: str) -> dict[str, list[str]]:
+    """For each variable that may cause `end`, a shortest way by which it would."""
+    routes = possibly_causal(Pdag.of(graph), graph.bits([end]), graph.bits(graph.nodes))
+    return {graph.nodes[start]: [graph.nodes[k] for k in route] for start, route in routes.items()}
+
+
+def _nearest_first(graph: Graph, query: Query, names: Iterable[str]) -> list[str]:
+    """Those linked to both ends of the query, then to one, and then by way of another."""
+    ends = [graph.adjacent[graph.index[end]] for end in query]
+
+    def closeness(name: str) -> tuple[int, int]:
+        own = graph.index[name]
+        direct = sum(links >> own & 1 for links in ends)
+        return direct, sum((links & graph.adjacent[own]).bit_count() for links in ends)
+
+    return sorted((name for name in names if name in graph.index), key=closeness, reverse=True)
