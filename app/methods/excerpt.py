@@ -54,8 +54,10 @@ def excerpt(
     take(question.pair for question in questions)
     take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
     take(singly(interview.timing if interview else ()))
-    for end in map(graph.index.__getitem__, query):
-        take(singly(graph.names(graph.adjacent[end] & ~graph.children[end])))
+    # Where there are stakes, they say better than any learned link which causes matter.
+    if not (interview and interview.stakes):
+        for end in map(graph.index.__getitem__, query):
+            take(singly(graph.names(graph.adjacent[end] & ~graph.children[end])))
     return tuple(chosen)
 
 
@@ -78,7 +80,7 @@ def chronology(
     for name in names:
         if timing.get(name) is Timing.EARLIER:
             known = known - {(x, name)} | {(name, x)}
-        elif name in timing and later_means_after(study):
+        elif name in timing:
             known.add((x, name))
     later = guessed_later(graph, query) | {y}
     if interview and interview.stakes:
@@ -86,11 +88,6 @@ def chronology(
     if interview and interview.estimands and isinstance(chosen := interview.estimands[0], BackDoor):
         later -= set(chosen.adjust)
     return Chronology(frozenset(known), frozenset(later))
-
-
-def later_means_after(study: Study) -> bool:
-    """Whether what can't cause X came after it. Nothing causes a randomised X, however early."""
-    return study.require_query().x not in study.constraints.randomised
 
 
 def _named_by(estimand: Estimand) -> tuple[str, ...]:

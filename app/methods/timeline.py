@@ -10,21 +10,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.graph import Graph, Mark, Pair, Point
+from core.graph import Edge, Graph, Mark, Pair, Point
 from core.identification import Query
 
 _ROWS = 3
 """On each side of the cause."""
 _ROW_GAP, _GAP, _STEP = 44, 22, 15
 _LEAST_WIDTH, _PER_ROW = 570, 4
-_SHORTEST_LINK = 70
+_SHORTEST_LINK = 80
 """A link that is any shorter has no room for its head and its label."""
+_ELBOW_ROOM = 60
 _SWEEPS = 3
 
 # What each fault costs, in the length of link that it is worth adding to avoid it.
 _WRONG_ORDER, _WRONG_SIDE = 100_000, 20_000
-_THROUGH_NODE, _UPWARDS, _CRAMPED, _CROSSING, _LEVEL = 900, 500, 300, 200, 80
-_OUTSIDE, _OFF_CENTRE = 60, 0.2
+_THROUGH_NODE, _UPWARDS, _CROSSING, _LEVEL = 900, 500, 200, 80
+_OUTSIDE, _CRAMPED, _CROWDED, _OFF_CENTRE = 60, 5, 2, 0.2
 """For each unit of distance."""
 
 
@@ -81,7 +82,11 @@ class _Grid:
     def __init__(
         self, graph: Graph, timeline: Timeline, sizes: dict[str, Point], order: Chronology
     ) -> None:
-        self._graph, self._order, self._timeline = graph, order, timeline
+        self._order, self._timeline = order, timeline
+        # What has no link in sight may yet be asked about, which draws a line to the cause.
+        loose = [name for name, links in zip(graph.nodes, graph.adjacent, strict=True) if not links]
+        x = timeline.query.x
+        self._edges = [*graph.edges, *(Edge(n, Mark.UNDIRECTED, x) for n in loose if n != x)]
         self._halves = {name: np.divide(sizes[name], 2) for name in graph.nodes}
         self._pitch = timeline.reach[1] / _ROWS
 
@@ -89,6 +94,8 @@ class _Grid:
         points = self._free_points(name, places)
         excess = np.abs(points[:, 0]) + self._halves[name][0] - self._timeline.reach[0]
         cost = _OUTSIDE * np.maximum(excess, 0) + _OFF_CENTRE * np.hypot(*points.T)
+        for other, place in places.items():
+            cost += _CROWDED * np.maximum(_ELBOW_ROOM - self._gaps(name, points, other, place), 0)
         cost += self._order_cost(name, points[:, 1], places) + self._link_cost(name, points, places)
         x, y = points[cost.argmin()].tolist()
         return x, y
@@ -103,6 +110,11 @@ class _Grid:
         points = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
         return points[~(np.abs(points[:, None] - centres) < room).all(axis=2).any(axis=1)]
 
+    def _gaps(self, name: str, points: np.ndarray, other: str, place: Point) -> np.ndarray:
+        """The distance between two boxes."""
+        apart = np.abs(points - place) - self._halves[name] - self._halves[other]
+        return np.hypot(*np.maximum(apart, 0).T)
+
     def _order_cost(self, name: str, heights: np.ndarray, places: dict[str, Point]) -> np.ndarray:
         cost = _WRONG_SIDE * ((heights > 0) != (name in self._order.later))
         for other, (_, height) in places.items():
@@ -116,22 +128,23 @@ class _Grid:
 
     def _link_cost(self, name: str, points: np.ndarray, places: dict[str, Point]) -> np.ndarray:
         """Of its own links, and of standing in the way of others."""
-        edges = self._graph.edges
+        edges = self._edges
         fixed = [(a, b) for a, _, b in edges if a in places and b in places]
         fixed += [self._timeline.query] if places.keys() >= {*self._timeline.query} else []
         starts, ends = (np.reshape([places[link[k]] for link in fixed], (-1, 2)) for k in (0, 1))
         candidates = points[:, None]
         cost = _THROUGH_NODE * _cuts(starts, ends, candidates, self._halves[name]).sum(axis=1)
         for a, mark, b in edges:
-            if name not in (a, b) or (other := b if a == name else a) not in places:
+            other = b if a == name else a
+            if name not in (a, b) or other not in places:
                 continue
             there, rest = np.array(places[other]), [each for each in places if each != other]
             centres = np.reshape([places[each] for each in rest], (-1, 2))
             halves = np.reshape([self._halves[each] for each in rest], (-1, 2))
             steps = there - points if a == name else points - there
-            level = np.abs(steps[:, 1]) < self._pitch / 2
-            gap = np.abs(steps[:, 0]) - self._halves[name][0] - self._halves[other][0]
-            cost = cost + np.hypot(*steps.T) + level * (_LEVEL + _CRAMPED * (gap < _SHORTEST_LINK))
+            gaps = self._gaps(name, points, other, places[other])
+            cost = cost + np.hypot(*steps.T) + _CRAMPED * np.maximum(_SHORTEST_LINK - gaps, 0)
+            cost += _LEVEL * (np.abs(steps[:, 1]) < self._pitch / 2)
             cost += _UPWARDS * (mark is Mark.DIRECTED) * (steps[:, 1] < 0)
             cost += _THROUGH_NODE * _cuts(candidates, there, centres, halves).sum(axis=1)
             cost += _CROSSING * _crosses(candidates, there, starts, ends).sum(axis=1)

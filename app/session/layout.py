@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from app.methods.excerpt import MOST_READABLE
 from app.study import Layout
 from app.study.parts import Route
 from core.graph import Graph, Mark, Pair, Point
@@ -35,6 +36,8 @@ def arrange(
     names = [name for k, name in enumerate(graph.nodes) if graph.adjacent[k] or name in dated]
     drawing = _boxes(names, sizes)
     drawing.graph_attr.update(nodesep=0.4, ranksep=0.6)
+    if len(names) > MOST_READABLE:  # Each edge that passes a layer takes this gap too.
+        drawing.graph_attr.update(nodesep=0.12)
     if len(names) > LARGE:
         drawing.graph_attr.update(nslimit=2, mclimit=0.3)
     number = {name: k for k, name in enumerate(names)}

@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from app.window import theme
@@ -71,7 +71,7 @@ def detour(
     best, fewest = QPainterPath(), math.inf
     curves = _CURVES if len(others) <= _FEW else _CURVES[: len(_BENDS)]
     # Between close neighbours, a straight line has no room for its head and its label.
-    close = QLineF(_border(start, end.center()), _border(end, start.center())).length() < 45
+    close = QLineF(_border(start, end.center()), _border(end, start.center())).length() < 30
     for first, second in curves[3 if close else int(apart) :]:
         leaving = line.pointAt(1 / 3) + sideways * first
         arriving = line.pointAt(2 / 3) + sideways * second
@@ -95,13 +95,13 @@ def _border(box: QRectF, towards: QPointF) -> QPointF:
 
 class EdgeItem(QGraphicsPathItem):
     def __init__(
-        self, edge: Edge, look: EdgeLook, path: QPainterPath, others: Iterable["EdgeItem"] = ()
+        self, edge: Edge, look: EdgeLook, path: QPainterPath, taken: Iterable[QRectF] = ()
     ) -> None:
-        """The path runs from the first node to the second. Its tag avoids those of `others`."""
+        """The path runs from the first node to the second. Its tag avoids what is `taken`."""
         super().__init__()
         self.edge, self.look = edge, look
         text = " ".join(filter(None, (look.text, look.strength)))
-        self.tagged_at = _clear_place(path, others) if text else None
+        self.tag_box = _clear_place(path, text, list(taken)) if text else QRectF()
         style, c = _STYLES[look.stroke], theme.colours()
         colour, width = getattr(c, style.colour), max(0.8, style.width * look.weight)
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
@@ -122,8 +122,8 @@ class EdgeItem(QGraphicsPathItem):
         self.setPen(pen)
         prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED)
         self.setZValue(prominent + bool(text) / 2)
-        if self.tagged_at is not None:
-            middle, sign = self.tagged_at, len(text) == 1
+        if text:
+            middle, sign = self.tag_box.center(), len(text) == 1
             ink, fill = (c.on_accent, colour) if sign else (c.text, c.surface)
             tag(
                 text,
@@ -139,14 +139,11 @@ class EdgeItem(QGraphicsPathItem):
         return min(QLineF(path.pointAtPercent(step / 60), point).length() for step in range(61))
 
 
-def _clear_place(path: QPainterPath, others: Iterable[EdgeItem]) -> QPointF:
-    taken = [item.tagged_at for item in others if item.tagged_at is not None]
-    places = [path.pointAtPercent(share) for share in (0.5, 0.38, 0.62, 0.27, 0.73, 0.18)]
-
-    def clashes(place: QPointF) -> bool:
-        return any(abs(at.x() - place.x()) < 46 and abs(at.y() - place.y()) < 16 for at in taken)
-
-    return next((place for place in places if not clashes(place)), places[0])
+def _clear_place(path: QPainterPath, text: str, taken: list[QRectF]) -> QRectF:
+    box = QFontMetricsF(font(12)).boundingRect(text).adjusted(-4, 0, 4, 0)
+    shares = 0.5, 0.38, 0.62, 0.27, 0.73, 0.18
+    places = [box.translated(path.pointAtPercent(share) - box.center()) for share in shares]
+    return min(places, key=lambda place: sum(map(place.intersects, taken)))
 
 
 def _head(path: QPainterPath, size: float) -> QPolygonF:

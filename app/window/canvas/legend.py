@@ -14,7 +14,7 @@ _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
     (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED), Mark.UNDIRECTED
 )
 _TAGS = {Stroke.DISPUTED: "≠", Stroke.BIASING: "×"}
-_TIMINGS = {True: "✓ timing confirmed", False: "? timing not confirmed"}
+_TIMINGS = {True: "✓ timing confirmed", False: "dashed box: timing not confirmed"}
 _STRENGTH = "±0.00 partial correlation, given the other causes"
 
 

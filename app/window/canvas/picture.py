@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from app.methods.excerpt import biasing_path, later_means_after
+from app.methods.excerpt import biasing_path
 from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
 from core.design.strength import Strength
@@ -102,7 +102,7 @@ class Picture:
         return replace(self, edges=edges)
 
     def measuring(self, strengths: Mapping[Edge, Strength]) -> "Picture":
-        """With the sign and the strength of each link, which also sets its width if that is free."""
+        """With the sign and the strength of each link, which may set its width too."""
 
         def measured(look: EdgeLook, strength: Strength) -> EdgeLook:
             # Where some widths stand for probabilities, none may stand for anything else.
@@ -148,21 +148,21 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
     if not linked and interview.timing.get(y) is not Timing.EARLIER:
         # The effect is fitted whether or not the data found this link.
         edges[Edge(x, Mark.DIRECTED, y)] = EdgeLook(Stroke.SOUGHT)
-    return Picture({n: _vouched(study, interview, n, node) for n, node in nodes.items()}, edges)
+    return Picture({n: _vouched(interview, n, node) for n, node in nodes.items()}, edges)
 
 
-def _vouched(study: Study, interview: Interview, name: str, node: NodeLook) -> NodeLook:
+def _vouched(interview: Interview, name: str, node: NodeLook) -> NodeLook:
     """With whether its timing is somebody's word, or is still to be asked."""
     timing = interview.timing.get(name)
     if node.role == "adjust":
         return replace(node, vouched=timing is Timing.EARLIER)
     if node.role:
         return node
-    if timing is Timing.EARLIER or (timing and later_means_after(study)):
+    if timing:
         return replace(node, role=_TIMINGS[timing], vouched=True)
     if interview.stakes and any(stake.variable == name for stake in interview.stakes.open):
         return replace(node, role="when", vouched=False)
-    return node
+    return replace(node, vouched=False)
 
 
 def plain(study: Study, graph: Graph) -> Picture:

@@ -160,7 +160,7 @@ class Scene(QGraphicsScene):
         self._stale = set()
         for edge, edge_look in picture.edges.items():
             if edge not in self.edges and edge.a in self.nodes and edge.b in self.nodes:
-                self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge), self.edges.values())
+                self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge), self._taken())
                 self.addItem(self.edges[edge])
                 yield
 
@@ -173,6 +173,10 @@ class Scene(QGraphicsScene):
         ):
             return along(points)
         return detour(self.nodes[a].box, self.nodes[b].box, self._boxes_in, doubled)
+
+    def _taken(self) -> Iterator[QRectF]:
+        yield from (node.box for node in self.nodes.values())
+        yield from (edge.tag_box for edge in self.edges.values() if edge.tag_box.isValid())
 
     def _boxes_in(self, area: QRectF) -> list[QRectF]:
         found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
