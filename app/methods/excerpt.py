@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from app.methods.timeline import Chronology
 from app.study import Study
-from core.graph import Graph, Pair, Path
+from core.graph import Graph, Pair
 from core.graph.meek import Pdag
 from core.graph.paths import possibly_causal
 from core.identification import Query
-from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
-from core.identification.obstacles import Confounding, OpenPath, SelectionBias
+from core.identification.estimand import BackDoor
 from core.interview.interview import Interview
 from core.interview.timing import Timing, guessed_later
 
@@ -45,12 +44,11 @@ def excerpt(
     to_cause, to_outcome = (_routes_to(graph, end) for end in query)
     questions = (*interview.questions, *interview.unanswered) if interview else ()
     take(wanted)
-    if interview and (path := biasing_path(interview)):
-        take([path.nodes])
+    take(path.nodes for path in (interview.biasing if interview else ()))
     take(question.pair for question in questions[:_NEXT_QUESTIONS])
     take([to_outcome.get(query.x, ())])
     if interview and interview.estimands:
-        take(singly(_named_by(interview.estimands[0])))
+        take(singly(interview.estimands[0].uses))
     take(question.pair for question in questions)
     take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
     take(singly(interview.timing if interview else ()))
@@ -59,14 +57,6 @@ def excerpt(
         for end in map(graph.index.__getitem__, query):
             take(singly(graph.names(graph.adjacent[end] & ~graph.children[end])))
     return tuple(chosen)
-
-
-def biasing_path(interview: Interview) -> Path | None:
-    """The one that keeps the effect from being estimated, if a path does."""
-    match interview.flaw or (interview.verdict and interview.verdict.obstacle):
-        case Confounding(path=path) | OpenPath(path=path) | SelectionBias(path=path):
-            return path
-    return None
 
 
 def chronology(
@@ -88,17 +78,6 @@ def chronology(
     if interview and interview.estimands and isinstance(chosen := interview.estimands[0], BackDoor):
         later -= set(chosen.adjust)
     return Chronology(frozenset(known), frozenset(later))
-
-
-def _named_by(estimand: Estimand) -> tuple[str, ...]:
-    match estimand:
-        case BackDoor():
-            return estimand.adjust
-        case Instrument():
-            return estimand.node, *estimand.given
-        case FrontDoor():
-            return *estimand.mediators, *estimand.given
-    return ()
 
 
 def _routes_to(graph: Graph, end: str) -> dict[str, list[str]]:

@@ -1,15 +1,22 @@
 """Results as the plain values that the command line prints in JSON."""
 
+import math
+from dataclasses import asdict
 from typing import Any
 
 from app.methods.bayesian import RELATION_SIGNS, Posterior
 from app.methods.comparison import Comparison, Fate
-from app.reporting.phrases import belief, disputes, effect, reasons
+from app.reporting.phrases import belief, contradictions, diagnostics, disputes, effect, reasons
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.study import Study, Workspace
-from core.identification.estimand import BackDoor
+from core.effects.cautions import InstrumentStrength
+from core.effects.effect import Effect, Estimate
+from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
+from core.identification.routes import Routes
+from core.independence import GraphCheck, IndependenceTest
 from core.interview.checks import Check
+from core.interview.detours import Detour
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.knowledge.orientation import Source
@@ -22,7 +29,8 @@ def of_interview(interview: Interview) -> Facts:
     if verdict and interview.query and interview.identified:
         first = (verdict.estimands or interview.estimands)[0]
         names = first.adjust if isinstance(first, BackDoor) else verdict.parents
-        adjust = [name for name in names if name not in interview.query]
+        if not isinstance(first, Detour):
+            adjust = [name for name in names if name not in interview.query]
     guesses = (edge for edge, why in interview.state.reasons.items() if why.source is Source.GUESS)
     return {
         "identified": interview.identified,
@@ -58,9 +66,11 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "identified": interview.identified,
         "settled": interview.settled,
         "questions": [{"kind": q.kind, "pair": q.pair} for q in interview.questions],
-        "method": found and "adjustment",
+        "method": found and _method(found.estimand),
+        "routes": list(map(_of_route, finding.routes)),
+        "contradictions": list(map(_of_test, interview.contradictions)),
         "contrast": [x.text(end) if x.levels else end for end in effect.contrast_of(study)],
-        "population": found.population if found else study.options.population or "all",
+        "population": _population(found) if found else study.options.population or "all",
         "estimate": found and found.estimate,
         "interval": found and found.interval,
         "bounds": finding.bounds,
@@ -68,6 +78,8 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "adjust": found and adjusted_for(found.estimand),
         "rows": found and found.rows.used,
         "robustness": found and found.robustness,
+        "scale": study.options.scale,
+        **(_backing(found, study) if found else {}),
         "unadjusted": fits and fits.unadjusted and fits.unadjusted.estimate,
         "summary": summary,
         "disputes": disputes.account(finding, study),
@@ -76,11 +88,107 @@ def of_finding(finding: Finding, study: Study) -> Facts:
             for expert, seen in finding.views.items()
         },
         "warnings": [
+            *filter(None, [contradictions.warning(interview, study.label)]),
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),
             *reasons.graph_notes(study),
         ],
     }
+
+
+def _backing(found: Effect, study: Study) -> Facts:
+    """What an estimate comes with."""
+    x, checks = study.require_table()[study.require_query().x], found.diagnostics
+    facts: Facts = {
+        "error": found.error,
+        "repeats": found.repeats,
+        "cluster": found.cluster,
+        "row_counts": asdict(found.rows),
+        "arms": [{"label": x.wording(level), **_of_estimate(arm)} for level, arm in found.arms],
+    }
+    if subgroups := found.subgroups:
+        named = zip(diagnostics.subgroup_names(subgroups, study), subgroups.groups, strict=True)
+        facts["subgroups"] = [
+            {"label": name, **_of_estimate(each.estimate), "rows": each.rows}
+            for name, each in named
+        ]
+        facts["subgroups_p"] = subgroups.p_value
+    if checks:
+        facts["e_value"] = checks.e_value and asdict(checks.e_value)
+        facts["benchmarks"] = list(map(asdict, checks.sensitivity.benchmarks))
+        facts["balance"] = [
+            {
+                "label": diagnostics.trait_name(each, study),
+                "before": each.before,
+                "after": each.after,
+            }
+            for each in checks.balance.traits
+            if not math.isnan(each.before)
+        ]
+    return facts
+
+
+def _method(estimand: Estimand) -> str:
+    return {Instrument: "instrument", FrontDoor: "front-door"}.get(type(estimand), "adjustment")
+
+
+def _population(found: Effect) -> str:
+    return "compliers" if isinstance(found.estimand, Instrument) else found.population
+
+
+def _of_route(found: Effect) -> Facts:
+    facts: Facts = {
+        "method": _method(found.estimand),
+        "adjust": adjusted_for(found.estimand),
+        "estimate": found.estimate,
+        "interval": found.interval,
+    }
+    if isinstance(found.estimand, FrontDoor):
+        facts["mediators"] = found.estimand.mediators
+    for caution in found.cautions:
+        if isinstance(caution, InstrumentStrength):
+            facts |= {
+                "instrument": caution.instrument,
+                "f": caution.f,
+                "compliers": caution.compliers,
+                "ruled_out": found.ruled_out,
+            }
+    return facts
+
+
+def of_routes(routes: Routes, interview: Interview) -> Facts:
+    return {
+        "identified": interview.identified,
+        "zero": bool(interview.verdict and interview.verdict.zero),
+        "summary": standing(interview),
+        "minimal": routes.minimal,
+        "complete": routes.complete,
+        "optimal": routes.optimal,
+        "instruments": list(map(asdict, routes.instruments)),
+        "front_door": [door.mediators for door in routes.front_doors if not door.given],
+        "conditional_front_door": [asdict(door) for door in routes.front_doors if door.given],
+        "biasing_paths": list(map(str, interview.biasing)),
+    }
+
+
+def of_check(check: GraphCheck) -> Facts:
+    tests = list(map(_of_test, check.tests))
+    return {"tests": tests, "untested": check.untested, "summary": contradictions.tally(check)}
+
+
+def _of_test(test: IndependenceTest) -> Facts:
+    return {
+        "pair": test.pair,
+        "given": test.claim.given,
+        "p": test.p,
+        "strength": test.strength,
+        "violated": test.violated,
+        "rows": test.rows,
+    }
+
+
+def _of_estimate(estimate: Estimate | None) -> Facts:
+    return {"estimate": estimate and estimate.value, "interval": estimate and estimate.interval}
 
 
 def of_posterior(posterior: Posterior, study: Study) -> Facts:

@@ -21,13 +21,17 @@ from app.study import Layout, Start, Study
 from app.study.parts import Route
 from core.design.strength import Strength
 from core.graph import Edge, Graph, Point
+from core.identification.routes import Routes
+from core.independence import GraphCheck
 from core.interview.checks import Check
+from core.interview.contradictions import confronted
 from core.interview.finding import Finding, Fits, Request, fit
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 from core.problems import Problem
 
+_MOST_SETS = 40
 _FIRST_RANKING_SECONDS = 0.08
 """The card waits no longer for an exact ranking. A longer search follows in the background."""
 
@@ -58,7 +62,7 @@ class Results:
         notify = self.notify
         self.problems = Task[list[Problem]](self.drawing, notify)
         self.layout = Task[Layout](self.drawing, notify, self._take_layout)
-        self.routes = Task[tuple[Route, ...]](self.drawing, notify)
+        self.link_routes = Task[tuple[Route, ...]](self.drawing, notify)
         self.strengths = Task[list[dict[Edge, Strength]]](self.drawing, notify)
         self.learning = Task[Start](heavy, notify, self._take_graph)
         self.screening = Task[Regression | None](quick, notify)
@@ -68,13 +72,16 @@ class Results:
         self.views = Task[dict[str, Finding]](heavy, notify)
         self.stability = Task[Start](idle, notify, self._take_graph)
         self.checks = Task[list[Check]](idle, notify)
+        self.routes = Task[Routes](quick, notify)
+        self.graph_check = Task[GraphCheck](heavy, notify)
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
             self.stability, self.screening, self.interview, self.posterior, self.checks,
-            self.layout, self.problems, self.routes, self.strengths,
+            self.layout, self.problems, self.graph_check, self.routes, self.link_routes,
+            self.strengths,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
@@ -114,15 +121,23 @@ class Results:
 
     @property
     def finding(self) -> Finding | None:
-        interview = self.interview.current
-        fits, views = self.fits.current, self.views.current or {}
-        return Finding(interview, self.study.options, fits, views) if interview else None
+        if not (interview := self.interview.current):
+            return None
+        if check := self.graph_check.current:
+            interview = confronted(interview, check, self.study.agreed)
+        # A failed test must come before the estimate.
+        fits = None if self.graph_check.busy else self.fits.current
+        return Finding(interview, self.study.options, fits, self.views.current or {})
 
     @property
     def comparison(self) -> Comparison | None:
         interview, fits, posterior = self.interview.value, self.fits.current, self.posterior.value
         if (inputs := (interview, fits, posterior)) != self._compared[0]:
-            both = compare(interview, fits, posterior) if interview and posterior else None
+            both = (
+                compare(interview, fits, posterior, self.study.options)
+                if interview and posterior
+                else None
+            )
             self._compared = inputs, both
         return self._compared[1]
 
@@ -197,6 +212,7 @@ class Results:
                 self.problems.want((light.table, light.query), jobs.problems, light)
             self._follow_graph(light)
             self._follow_interview(light)
+            self._examine_graph(light)
             self._follow_effect(light)
             self._follow_belief(self.study)
             self._follow_layout(light)
@@ -240,6 +256,18 @@ class Results:
             self.refinement.reset()
         if not (self.interview.fresh and study.offers_checks):
             self.checks.reset()
+
+    def _examine_graph(self, study: Study) -> None:
+        now = self.interview.current
+        inputs = now and (deterministic.diagram(study, now.state), study.query)
+        if not (study.table and study.has_own_graph) or self.interview.error:
+            self.graph_check.reset()
+        elif inputs:
+            self.graph_check.want((inputs, study.table), deterministic.graph_check, study)
+        if not (study.query and study.trusts_graph) or self.interview.error:
+            self.routes.reset()
+        elif inputs:
+            self.routes.want(inputs, deterministic.routes, study, _MOST_SETS)
 
     def _follow_effect(self, study: Study) -> None:
         now = self.interview.current

@@ -45,6 +45,7 @@ class Column(Struct):
     label: str = ""
     description: str = ""
     transform: str = "auto"
+    value_labels: tuple[tuple[float, str], ...] = ()
     suspects: tuple[float, ...] = ()
 
 
@@ -116,6 +117,8 @@ class Options(Struct):
     by: str | None = None
     cluster: str | None = None
     weights: str | None = None
+    instrument: str | None = None
+    mediators: tuple[str, ...] = ()
 
 
 class Analysis(Struct):

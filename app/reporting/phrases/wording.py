@@ -29,6 +29,11 @@ def figures(*values: float, digits: int = 3) -> list[str]:
     return [f"{value:,.{places}f}".replace("-", "−") if value else "0" for value in rounded]
 
 
+def decimal(value: float | None) -> str:
+    """A number between −1 and 1 or thereabouts, for a column in which the points line up."""
+    return "" if value is None or math.isnan(value) else f"{value:z.2f}".replace("-", "−")
+
+
 def percent(chance: float) -> str:
     """A sample can't show certainty, so rounding must not."""
     return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"

@@ -120,7 +120,7 @@ class EdgeItem(QGraphicsPathItem):
             pen.setDashPattern(style.dashes)
         self.setPath(path)
         self.setPen(pen)
-        prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED)
+        prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED, Stroke.BIASING)
         self.setZValue(prominent + bool(text) / 2)
         if text:
             middle, sign = self.tag_box.center(), len(text) == 1

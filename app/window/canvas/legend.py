@@ -13,7 +13,7 @@ _SAMPLE, _LINE = 40, 20
 _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
     (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED), Mark.UNDIRECTED
 )
-_TAGS = {Stroke.DISPUTED: "≠", Stroke.BIASING: "×"}
+_TAGS = {Stroke.DISPUTED: "≠"}
 _TIMINGS = {True: "✓ timing confirmed", False: "dashed box: timing not confirmed"}
 _STRENGTH = "±0.00 partial correlation, given the other causes"
 

@@ -69,15 +69,19 @@ class NodeItem(QGraphicsPathItem):
             "cause": (c.accent_soft, c.accent),
             "outcome": (c.outcome_soft, c.outcome),
             "adjust": (c.expert_soft, c.expert),
+            "instrument": (c.surface, c.accent),
+            "mediator": (c.surface, c.accent),
+            Role.UNMEASURED: (c.surface, c.hidden),
+            Role.SELECTED: (c.warning_soft, c.muted),
             "before": (c.surface, c.expert),
             "after": (c.surface, c.expert),
-            Role.UNMEASURED: (c.surface, c.hidden),
         }.get(look.role, (c.window, c.edge))
         if look.vouched is False:  # Green is for what somebody has said.
             fill, line = c.window, c.muted
         width, height = node_size(look.title)
         self._box = QRectF(-width / 2, -height / 2, width, height)
-        outline, corner = QPainterPath(), {"adjust": 3, Role.UNMEASURED: 20}.get(look.role, 12)
+        # By convention, what is conditioned on is boxed.
+        outline, corner = QPainterPath(), 3 if look.role in ("adjust", Role.SELECTED) else 12
         outline.addRoundedRect(self._box, corner, corner)
         self.setPath(outline)
         self.setBrush(QColor(fill))

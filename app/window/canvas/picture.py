@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from app.methods.excerpt import biasing_path
 from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
 from core.design.strength import Strength
 from core.graph import Edge, Graph, Mark, Pair, pair
-from core.identification.estimand import Estimand
+from core.identification.estimand import BackDoor, Estimand, Instrument
+from core.interview.detours import chosen_detour
 from core.interview.interview import Interview
 from core.interview.timing import Timing
 from core.knowledge.answers import Relation, relation_in
@@ -58,7 +58,7 @@ _SIGNS = {1: "+", -1: "−", 0: ""}
 class NodeLook:
     title: str
     role: str = ""
-    """Cause, outcome, adjust, before, after, when, left out or a `Role`, or else empty."""
+    """Its part in the query, the estimand or the order in time, or else a `Role` or empty."""
     vouched: bool | None = None
     """Whether a person has vouched for the role, where the graph is in doubt."""
 
@@ -126,11 +126,13 @@ class Picture:
 def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -> Picture:
     state = interview.state
     informative = {question.pair for question in interview.questions}
-    path = biasing_path(interview)
+    # A path may run along one way of directing an open link, so it is matched by pair and kind.
+    on_paths = (edge for path in interview.biasing for edge in path.edges)
+    biasing = {(edge.pair, edge.mark is Mark.BIDIRECTED) for edge in on_paths}
 
     def look(edge: Edge) -> EdgeLook:
-        if path and edge in path.edges:
-            return EdgeLook(Stroke.BIASING, text="×")
+        if (edge.pair, edge.mark is Mark.BIDIRECTED) in biasing:
+            return EdgeLook(Stroke.BIASING)
         if edge.mark is Mark.UNDIRECTED:
             return EdgeLook(Stroke.INFORMATIVE if edge.pair in informative else Stroke.OPEN)
         if edge.mark is Mark.BIDIRECTED:
@@ -139,7 +141,8 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
     likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
-    nodes = _nodes(study, state.graph, adjusted_for(likeliest) if likeliest else ())
+    tried = chosen_detour(study.options) or BackDoor(study.options.adjust or ())
+    nodes = _nodes(study, state.graph, _parts_in(likeliest or tried))
     edges = {edge: look(edge) for edge in state.graph.edges}
     if interview.trusted or interview.query is None:
         return Picture(nodes, edges)
@@ -165,6 +168,11 @@ def _vouched(interview: Interview, name: str, node: NodeLook) -> NodeLook:
     return replace(node, vouched=False)
 
 
+def _parts_in(estimand: Estimand) -> dict[str, str]:
+    part = "instrument" if isinstance(estimand, Instrument) else "mediator"
+    return dict.fromkeys(estimand.uses, part) | dict.fromkeys(adjusted_for(estimand), "adjust")
+
+
 def plain(study: Study, graph: Graph) -> Picture:
     """The starting graph, for while the answers conflict."""
     strokes = {
@@ -173,7 +181,7 @@ def plain(study: Study, graph: Graph) -> Picture:
         Mark.DIRECTED: Stroke.GIVEN,
     }
     return Picture(
-        _nodes(study, graph, ()), {edge: EdgeLook(strokes[edge.mark]) for edge in graph.edges}
+        _nodes(study, graph, {}), {edge: EdgeLook(strokes[edge.mark]) for edge in graph.edges}
     )
 
 
@@ -204,10 +212,10 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
             if edge.a < edge.b and edge.pair not in linked:
                 edges[edge] = EdgeLook(Stroke.UNLIKELY)
     absent = {name: NodeLook(study.label(name), "left out") for name in study.variables}
-    return Picture(absent | _nodes(study, shown, ()), edges)
+    return Picture(absent | _nodes(study, shown, {}), edges)
 
 
-def _nodes(study: Study, graph: Graph, adjust: Collection[str]) -> dict[str, NodeLook]:
-    roles: dict[str, str] = dict(study.roles) | dict.fromkeys(adjust, "adjust")
+def _nodes(study: Study, graph: Graph, parts: Mapping[str, str]) -> dict[str, NodeLook]:
+    roles: dict[str, str] = {**study.roles, **parts}
     roles |= dict(zip(study.query or (), ("cause", "outcome"), strict=False))
     return {name: NodeLook(study.label(name), roles.get(name, "")) for name in graph.nodes}

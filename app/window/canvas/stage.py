@@ -80,7 +80,7 @@ class Stage:
 
     def _routed(self, pictures: list[Picture]) -> Layout:
         """The study's layout, with ways round the nodes for the links that it has none for."""
-        task, study = self._results.routes, self._results.study
+        task, study = self._results.link_routes, self._results.study
         layout = study.layout
         nodes = {name for each in pictures for name in each.nodes}
         places = {name: at for name, at in layout.positions.items() if name in nodes}
