@@ -99,7 +99,9 @@ def sample(
 
     found = facts.of_posterior(posterior, study)
     if path:
-        found["warnings"] += exports.export_graph(study, Workspace.BAYESIAN, False, None, path)
+        found["warnings"] += exports.export_graph(
+            study, Workspace.BAYESIAN, False, True, None, path
+        )
     if probabilities:
         exports.export_probabilities(study, probabilities)
     if samples:

@@ -58,7 +58,11 @@ def discover(
             study = study.deriving(learned=deterministic.resampled(study, progress))
     graph, shares = deterministic.resolve(study).graph, dict(study.require_start().stability)
     notes = [*table_notes(study), *graph_notes(study)]
-    notes += exports.export_graph(study, Workspace.DETERMINISTIC, False, None, path) if path else []
+    notes += (
+        exports.export_graph(study, Workspace.DETERMINISTIC, False, True, None, path)
+        if path
+        else []
+    )
     found: dict[str, Any] = {"graph": graph, "warnings": notes}
     lines = edge_lines(graph)
     if stability:

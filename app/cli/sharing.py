@@ -126,6 +126,9 @@ def export(
     as_matrix: Annotated[
         Coding | None, Option(help="Write an adjacency matrix in this coding.")
     ] = None,
+    whole: Annotated[
+        bool, Option("--whole", help="In a picture, draw all of a large graph.")
+    ] = False,
 ) -> None:
     """Convert a graph, or write a study's resolved one."""
     study = None
@@ -139,12 +142,12 @@ def export(
                 study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
             else:
                 study = deterministic.with_graph(study, progress)
-        document = exports.resolved(study, workspace)
+        document, notes = exports.for_file(study, workspace, dag, whole, path)
     else:
         # A plain conversion takes any graph as it is, even one that no workspace could use.
         document = graphs.read(graph)
         document = replace(document, x=options.x or document.x, y=options.y or document.y)
-    document, notes = exports.as_dag(document) if dag else (document, [])
+        document, notes = exports.as_dag(document) if dag else (document, [])
     notes += write_graph(document, path, as_matrix)
     out.finish(study, {"graph": document.graph, "warnings": notes}, [f"Wrote {path}.", *notes])
 

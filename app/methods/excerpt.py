@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from app.methods.timeline import Chronology
 from app.study import Study
-from core.graph import Graph, Pair
+from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag
 from core.graph.paths import possibly_causal
 from core.identification import Query
@@ -17,6 +17,7 @@ MOST_READABLE = 16
 _CHOSEN = 12
 """An excerpt takes no more, which leaves room for what later questions bring."""
 _NEXT_QUESTIONS = 4
+_SMALL_SET = 5
 
 
 def is_large(study: Study) -> bool:
@@ -59,6 +60,21 @@ def excerpt(
     return tuple(chosen)
 
 
+def adjusted(interview: Interview | None) -> tuple[str, ...]:
+    """The likeliest adjustment set."""
+    likeliest = next(iter(interview.estimands), None) if interview else None
+    return likeliest.adjust if isinstance(likeliest, BackDoor) else ()
+
+
+def subgraph(graph: Graph, names: Sequence[str], interview: Interview | None) -> Graph:
+    """Without the arrows within a large adjustment set, which can carry no bias."""
+    part, blocked = graph.among(names), set(adjusted(interview)).intersection(names)
+    if len(blocked) <= _SMALL_SET:
+        return part
+    idle = [edge for edge in part.marked(Mark.DIRECTED) if blocked.issuperset(edge.pair)]
+    return Graph.of(set(part.edges).difference(idle), names)
+
+
 def chronology(
     study: Study, graph: Graph, interview: Interview | None, names: Sequence[str]
 ) -> Chronology:
@@ -75,9 +91,7 @@ def chronology(
     later = guessed_later(graph, query) | {y}
     if interview and interview.stakes:
         later |= {stake.variable for stake in interview.stakes.open}
-    if interview and interview.estimands and isinstance(chosen := interview.estimands[0], BackDoor):
-        later -= set(chosen.adjust)
-    return Chronology(frozenset(known), frozenset(later))
+    return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
 
 
 def _routes_to(graph: Graph, end: str) -> dict[str, list[str]]:

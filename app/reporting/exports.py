@@ -6,12 +6,14 @@ from pathlib import Path
 from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
 from app.reporting.edges import edge_rows
+from app.reporting.graph_picture import readable
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Origin, Study, Workspace
 from core.errors import InputError, listed
 from core.files import write_bytes
 from core.formats import Coding, Document, write_graph
+from core.formats.registry import PICTURES
 from core.graph import Graph, Mark, Role
 from core.graph.equivalence import extend, require_consistent
 from core.interview.finding import Fits
@@ -69,17 +71,29 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
     return replace(document, graph=Graph.of(edges, graph.nodes), ancestral=False), notes
 
 
+def for_file(
+    study: Study, workspace: Workspace, dag: bool, whole: bool, path: Path
+) -> tuple[Document, list[str]]:
+    """Unless it is to be `whole`, a picture of a large graph has what bears on the query."""
+    document = resolved(study, workspace)
+    if dag:
+        return as_dag(document)
+    if whole or path.suffix.lower() not in PICTURES or not study.query:
+        return document, []
+    asked = workspace is Workspace.DETERMINISTIC
+    return readable(document, study, deterministic.interview(study, 1) if asked else None)
+
+
 def export_graph(
     study: Study,
     workspace: Workspace,
     dag: bool,
+    whole: bool,
     coding: Coding | None,
     path: Path,
     progress: Progress = silent,
 ) -> list[str]:
-    document, notes = (
-        as_dag(resolved(study, workspace)) if dag else (resolved(study, workspace), [])
-    )
+    document, notes = for_file(study, workspace, dag, whole, path)
     return notes + write_graph(document, path, coding)
 
 

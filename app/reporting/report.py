@@ -10,6 +10,7 @@ from app.methods import bayesian, comparison, deterministic
 from app.reporting import plots
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
 from app.reporting.edges import edge_rows
+from app.reporting.graph_picture import readable
 from app.reporting.palette import LIGHT
 from app.reporting.phrases import belief, diagnostics, effect, reasons, summary
 from app.reporting.phrases.answers import history
@@ -18,17 +19,16 @@ from app.reporting.phrases.interview import standing
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
-from core.effects.effect import Effect
 from core.errors import InputError
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Edge, Graph
 from core.interview.finding import Finding
+from core.interview.interview import Interview
 from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "scipy", "numba", "scikit-learn", "torch", "causal-learn")
 _PAGE_WIDTH = 570
-_MOST_DRAWN = 25
 _PHRASES = {
     "effect": effect,
     "diagnostics": diagnostics,
@@ -85,17 +85,14 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     found = finding.effect if finding and finding.effect and finding.effect.curve else None
     disagreements = list(compared.disagreements.values()) if compared else []
 
-    def graph_picture(graph: Graph, side: int) -> Picture:
-        return _graph_picture(
-            study, graph, [edge for both in disagreements if (edge := both[side])]
-        )
+    def graph_picture(graph: Graph, side: int, asked: Interview | None) -> Picture:
+        marked = [edge for both in disagreements if (edge := both[side])]
+        return _graph_picture(study, graph, asked, marked)
 
     def diagnostic_picture(view: Diagnostic) -> Picture:
         assert found is not None
         return _figure(partial(view.plot, found, study), height_on_paper(view, found, study))
 
-    whole = interview.state.graph if interview else None
-    shown = whole and _around_query(whole, study, found)
     template = files("resources").joinpath
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: template(name).read_text("utf-8")),
@@ -121,9 +118,8 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),
-        graph=shown and graph_picture(shown, 0),
-        hidden_nodes=whole and shown and len(whole.nodes) - len(shown.nodes),
-        summary=posterior and graph_picture(posterior.summary, 1),
+        graph=interview and graph_picture(interview.state.graph, 0, interview),
+        summary=posterior and graph_picture(posterior.summary, 1, None),
         curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 4.2),
         distribution=posterior
         and posterior.effect
@@ -134,25 +130,16 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     )
 
 
-def _around_query(graph: Graph, study: Study, found: Effect | None) -> Graph:
-    """Of a graph too large to read on a page, the part that bears on the effect."""
-    if len(graph.nodes) <= _MOST_DRAWN or not study.query:
-        return graph
-    kept = {*study.query, *(found.estimand.uses if found else ())}
-    kept |= {end for edge in graph.edges if {*edge.pair} & {*study.query} for end in edge.pair}
-    return Graph.of((edge for edge in graph.edges if {*edge.pair} <= kept), sorted(kept))
-
-
-def _graph_picture(study: Study, graph: Graph, marked: list[Edge]) -> Picture:
+def _graph_picture(
+    study: Study, graph: Graph, interview: Interview | None, marked: list[Edge]
+) -> Picture:
     # Labels stand in for the names, unless two are alike.
     labels = {name: study.label(name) for name in graph.nodes}
     labels = labels if len(set(labels.values())) == len(labels) else {}
     x, y = study.query or (None, None)
-    # The window's positions would leave holes where a part is left out.
-    positions = study.layout.positions if set(study.layout.positions) <= set(graph.nodes) else {}
-    document = Document(graph, x, y, positions).renamed(labels)
+    document, notes = readable(Document(graph, x, y, study.layout.positions), study, interview)
     colours = dict.fromkeys(Document(Graph.of(marked)).renamed(labels).graph.edges, LIGHT.warning)
-    return _picture(dot.draw(document, "png", colours), 2)
+    return _picture(dot.draw(document.renamed(labels), "png", colours), 2) | {"notes": notes}
 
 
 def _figure(plot: plots.Plot, height: float) -> Picture:

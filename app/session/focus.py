@@ -1,12 +1,14 @@
 """Whether the canvas shows the whole graph or an excerpt, and which variables stay in that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from app.methods import excerpt, timeline
 from app.methods.timeline import Timeline
 from app.session.conversation import Conversation
 from app.session.results import View
-from core.graph import Graph, Pair, Point
+from core.graph import Edge, Graph, Pair, Point
+from core.interview.interview import Interview
+from core.knowledge.log import Log
 
 _NEXT_QUESTIONS = 3
 
@@ -16,6 +18,11 @@ class Focus:
         self._conversation, self._results = conversation, conversation.results
         self.timeline: Timeline | None = None
         """The excerpt's places, once they are known."""
+        self.omitted: set[Edge] = set()
+        """The links between its variables that the excerpt leaves out."""
+        self.unseen = 0
+        """How many variables of the adjustment set it has no room for."""
+        self._sorted_from: Log | None = None
         self._chosen: bool | None = None
         self._requested: tuple[str, ...] = ()
         self._sizes: dict[str, Point] = {}
@@ -47,36 +54,43 @@ class Focus:
         """Bring in what now bears on the query. What is in sight stays while there is room."""
         results, study = self._results, self._results.study
         query, interview = study.require_query(), results.interview.value
-        if self.timeline and self.timeline.query != query:
+        if self._conversation.sorting:
+            self._sorted_from = study.log if self._sorted_from is None else self._sorted_from
+            return
+        # A sorting changes too much to follow, and the canvas is out of sight while it lasts.
+        sorted_anew, self._sorted_from = self._sorted_from not in (None, study.log), None
+        if sorted_anew or (self.timeline and self.timeline.query != query):
             self.tidy()
         # Places are for keeps, so the first are not chosen for a graph that is about to change.
         unsettled = results.learning.busy or results.screening.busy or results.interview.busy
-        if self._conversation.sorting or (unsettled and not self.timeline):
+        if unsettled and not self.timeline:
             return
         if not graph.index.keys() >= {*query} or (interview and interview.query != query):
             return
-        inputs = graph, interview, asked, self._requested, study.table, study.knowledge
-        if inputs == self._inputs:
-            return
-        self._inputs = inputs
+        inputs = graph, interview, asked, self._requested, study.table, results.view
+        if inputs != self._inputs:
+            self._inputs = inputs
+            self._place(graph, None if results.view == View.BAYESIAN else interview, asked)
 
-        names = self._names(graph, asked)
-        sizes = {name: results.node_size(study.label(name)) for name in names}
-        order = excerpt.chronology(study, graph, interview, names)
+    def _place(self, graph: Graph, interview: Interview | None, asked: Pair | None) -> None:
+        study, names = self._results.study, self._names(graph, interview, asked)
+        part = excerpt.subgraph(graph, names, interview)
+        self.omitted = set(graph.among(names).edges).difference(part.edges)
+        self.unseen = len(set(excerpt.adjusted(interview)).difference(names))
+        order = excerpt.chronology(study, graph, self._results.interview.value, names)
+        sizes = {name: self._results.node_size(study.label(name)) for name in names}
         relabelled = any(self._sizes.get(name, size) != size for name, size in sizes.items())
         self._sizes = sizes
         if self.timeline and not relabelled:
-            self.timeline = timeline.extended(self.timeline, graph.among(names), sizes, order)
+            self.timeline = timeline.extended(self.timeline, part, sizes, order)
         else:
-            self.timeline = timeline.lay_out(graph.among(names), query, sizes, order)
+            self.timeline = timeline.lay_out(part, study.require_query(), sizes, order)
 
-    def _names(self, graph: Graph, asked: Pair | None) -> Sequence[str]:
-        results = self._results
-        interview, posterior = results.interview.value, results.posterior.value
+    def _names(self, graph: Graph, interview: Interview | None, asked: Pair | None) -> list[str]:
+        results, posterior = self._results, self._results.posterior.value
         wanted: list[Iterable[str]] = [asked or (), *([name] for name in self._requested)]
         if results.view == View.BAYESIAN and posterior:
             wanted += [q.pair for q in posterior.questions[:_NEXT_QUESTIONS] if q.worthwhile]
-            interview = None
         bearing = excerpt.excerpt(graph, results.study.require_query(), interview, wanted)
         # The newest come last among the positions, and are the last to go.
         in_sight = reversed(self.timeline.positions) if self.timeline else ()
@@ -84,5 +98,5 @@ class Focus:
         return list(names)[: excerpt.MOST_READABLE]
 
     def _start_afresh(self) -> None:
-        self._chosen = None
+        self._chosen = self._sorted_from = None
         self.tidy()

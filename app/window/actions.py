@@ -125,7 +125,7 @@ class Actions:
             "E&xport": [
                 Action("&Report…", exports.report, "Ctrl+R"),
                 None,
-                Action("&Graph…", exports.graph, "Ctrl+E"),
+                Action("&Graph…", lambda: exports.graph(whole=not board.focus.on), "Ctrl+E"),
                 Action("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
                 Action("Graph as a &matrix…", exports.matrix),
                 None,

@@ -35,7 +35,7 @@ class Exports:
             files,
         )
 
-    def graph(self, dag: bool = False) -> None:
+    def graph(self, dag: bool = False, whole: bool = False) -> None:
         self._write(
             "Export the graph",
             _GRAPHS | _PICTURES,
@@ -43,6 +43,7 @@ class Exports:
             self._session.study,
             self._workspace,
             dag,
+            whole,
             None,
         )
 
@@ -55,6 +56,7 @@ class Exports:
                 self._session.study,
                 self._workspace,
                 False,
+                True,
                 coding,
             )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from app.reporting.plots import Plot
 from app.session.conversation import Conversation
@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         session, results = self.session, self.results
-        page = self.sorting if self.conversation.sorting else self._splitter
+        page: QWidget = self.sorting if self.conversation.sorting else self._splitter
         page = page if session.is_open else self.start
         if page is not self._stack.currentWidget():
             self._stack.setCurrentWidget(page)

@@ -21,7 +21,8 @@ _START = re.compile(
     r"(\s|//.*\n|#.*\n|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{,;]*\{", re.IGNORECASE
 )
 _SHAPES = {"-": "none", ">": "normal", "o": "odot"}
-_FILLS = {"exposure": "#cfe3ff", "outcome": "#ffe2bd"}
+_FILLS = {"exposure": "#cfe3ff", "outcome": "#ffe2bd", "adjusted": "#d9f3ea"}
+_CAPTIONS = {"exposure": "cause", "outcome": "outcome", "adjusted": "adjusted"}
 _PLAIN_FILL = "#f4f5f7"
 
 
@@ -107,6 +108,10 @@ def draw(document: Document, kind: str, colours: Mapping[Edge, str] | None = Non
 
     drawing = pygraphviz.AGraph(string=write(document, [], colours), strict=False)
     drawing.graph_attr.update(splines="true", pad="0.2", dpi="144" if kind == "png" else "72")
+    for name, node in zip(document.graph.nodes, drawing.nodes(), strict=True):
+        # Words say what the fills do, for print and for readers who can't tell the colours.
+        if roles := [_CAPTIONS[role] for role in document.roles(name) if role in _CAPTIONS]:
+            node.attr["label"] = (node.attr["label"] or r"\N") + rf"\n({roles[0]})"
     if document.positions and document.positions.keys() >= set(document.graph.nodes):
         # This engine keeps the positions, and spreads them only if long names need the room.
         drawing.graph_attr.update(overlap="scalexy", sep="+5")

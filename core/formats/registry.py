@@ -23,8 +23,8 @@ _WRITERS = {
     ".json": json_graph,
     ".csv": edge_list,
 }
-_PICTURES = (".svg", ".png", ".pdf")
-SUFFIXES = (*_WRITERS, *_PICTURES)
+PICTURES = (".svg", ".png", ".pdf")
+SUFFIXES = (*_WRITERS, *PICTURES)
 
 
 def is_graph_file(path: Path) -> bool:
@@ -71,7 +71,7 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
     suffix, notes = path.suffix.lower(), list[str]()
     if coding:
         data = matrix.write(document, coding).encode()
-    elif require_format(path) in _PICTURES:
+    elif require_format(path) in PICTURES:
         data = dot.draw(document, suffix[1:])
     else:
         data = _WRITERS[suffix].write(document, notes).encode()

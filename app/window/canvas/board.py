@@ -118,7 +118,10 @@ class Board(QFrame):
             self._names.setStringList(titles)
 
         pictures, layout = self._stage.set(None if comparing else self._card.prompt.pair)
-        self.legend.explain(*pictures)
+        trimmed = self.focus.on and self.focus.omitted
+        self.legend.explain(
+            pictures, ["not drawn: arrows within the adjustment set"] if trimmed else []
+        )
         self._split(layout)
         frame = self._frame()
         for view, shown in zip((self.view, self.second), pictures, strict=False):
@@ -199,6 +202,8 @@ class Board(QFrame):
         count, status = len(study.variables), ""
         if self.focus.on and timeline:
             status = f"The {len(timeline.positions)} variables that bear most on the effect."
+            if self.focus.unseen:
+                status += f" The adjustment set has {self.focus.unseen} more."
         elif is_large(study) and not study.query:
             status = "Choose a cause and an outcome, to see just what bears on the effect."
         self._status.setText(self._advice or status)

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 
 from app.window import theme
 from app.window.canvas.scene import Scene
@@ -49,7 +49,7 @@ class Cursor:
             return
         here, distances = self._scene.nodes[self.node].pos(), {}
         for name, item in self._scene.nodes.items():
-            x, y = (item.pos() - here).toTuple()  # type: ignore[misc]
+            x, y = (item.pos() - here).toTuple()
             ahead, aside = x * way[0] + y * way[1], x * way[1] - y * way[0]
             if ahead > 0:
                 distances[name] = math.hypot(ahead, _OFF_COURSE * aside)
@@ -71,4 +71,4 @@ class Cursor:
             outline = stroker.createStroke(self._scene.edges[target].path())
         elif target:
             outline.addRoundedRect(self._scene.nodes[target].box.adjusted(-5, -5, 5, 5), 8, 8)
-        painter.strokePath(outline, QPen(theme.colours().text, 1.5))
+        painter.strokePath(outline, QPen(QColor(theme.colours().text), 1.5))

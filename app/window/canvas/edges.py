@@ -103,7 +103,7 @@ class EdgeItem(QGraphicsPathItem):
         text = " ".join(filter(None, (look.text, look.strength)))
         self.tag_box = _clear_place(path, text, list(taken)) if text else QRectF()
         style, c = _STYLES[look.stroke], theme.colours()
-        colour, width = getattr(c, style.colour), max(0.8, style.width * look.weight)
+        colour, width = getattr(c, style.colour), look.width or max(0.8, style.width * look.weight)
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
         ends, size = QPainterPath(), 7 + 1.6 * width
         ends.setFillRule(Qt.FillRule.WindingFill)

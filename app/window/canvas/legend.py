@@ -25,13 +25,14 @@ class Legend(QWidget):
         self.notes: list[str] = []
         """On the signs that need no sample."""
 
-    def explain(self, *pictures: Picture) -> None:
+    def explain(self, pictures: list[Picture], remarks: list[str]) -> None:
         present = {look.stroke for picture in pictures for look in picture.edges.values()}
         self.strokes = [stroke for stroke in Stroke if stroke in present]
         vouched = {look.vouched for picture in pictures for look in picture.nodes.values()}
         self.notes = [note for state, note in _TIMINGS.items() if state in vouched]
         if any(look.strength for picture in pictures for look in picture.edges.values()):
             self.notes.append(_STRENGTH)
+        self.notes += remarks
         self.setAccessibleDescription(", ".join([*self.strokes, *self.notes]))
         self._take_room()
         self.update()

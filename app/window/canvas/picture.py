@@ -69,6 +69,8 @@ class EdgeLook:
     weight: float = 1
     text: str = ""
     strength: str = ""
+    width: float | None = None
+    """In place of the stroke's own, where it stands for the strength."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,9 @@ class Picture:
 
     def disputing(self, pairs: Collection[Pair]) -> "Picture":
         edges = {
-            edge: EdgeLook(Stroke.DISPUTED, text="≠") if edge.pair in pairs else look
+            edge: replace(look, stroke=Stroke.DISPUTED, weight=1, text="≠")
+            if edge.pair in pairs
+            else look
             for edge, look in self.edges.items()
         }
         return replace(self, edges=edges)
@@ -106,9 +110,9 @@ class Picture:
 
         def measured(look: EdgeLook, strength: Strength) -> EdgeLook:
             # Where some widths stand for probabilities, none may stand for anything else.
-            weight = look.weight if by_chance else 0.6 + 2 * strength.correlation
+            width = None if by_chance else 1 + 3.5 * strength.correlation
             text = f"{_SIGNS[strength.sign]}{strength.correlation:.2f}"
-            return replace(look, weight=weight, strength=text)
+            return replace(look, width=width, strength=text)
 
         by_chance = any(look.stroke is Stroke.LIKELY for look in self.edges.values())
         shown = self.edges.keys() & strengths.keys()
@@ -116,10 +120,11 @@ class Picture:
             self, edges=self.edges | {e: measured(self.edges[e], strengths[e]) for e in shown}
         )
 
-    def among(self, names: Collection[str]) -> "Picture":
+    def among(self, names: Collection[str], omitted: Collection[Edge] = ()) -> "Picture":
+        kept = (e for e in self.edges if e.a in names and e.b in names and e not in omitted)
         return Picture(
             {name: look for name, look in self.nodes.items() if name in names},
-            {e: look for e, look in self.edges.items() if e.a in names and e.b in names},
+            {edge: self.edges[edge] for edge in kept},
         )
 
 

@@ -24,14 +24,15 @@ class Stage:
 
     def set(self, asked: Pair | None) -> tuple[list[Picture], Layout]:
         """One picture for each view. `asked` is the pair on the card."""
-        pictures = self._workspaces()
+        whole = self._workspaces()
+        pictures = self._measured(whole)
         if self.focus.on:
-            self.focus.follow(pictures[0].graph, asked)
-        pictures = self._with_question(self._measured(pictures), asked)
-        if self.focus.on:
+            self.focus.follow(whole[0].graph, asked)
             places = self.focus.timeline.positions if self.focus.timeline else {}
-            pictures, layout = [each.among(places) for each in pictures], Layout(places)
+            pictures = [each.among(places, self.focus.omitted) for each in pictures]
+            pictures, layout = self._with_question(pictures, asked), Layout(places)
         else:
+            pictures = self._with_question(pictures, asked)
             layout = self._routed(pictures)
         return [each.previewing(self._conversation.preview) for each in pictures], layout
 

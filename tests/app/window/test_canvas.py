@@ -1,5 +1,6 @@
 """Looking at the graph, and drawing on it."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.window.canvas.picture import Stroke
+from core.knowledge.answers import Answer, Claim
 from tests.app.window.user import CONTROL, named
 
 
@@ -52,7 +54,7 @@ def test_a_graph_is_drawn_and_a_conflict_offers_to_withdraw_an_answer(user):
     assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> e"}
 
 
-def test_the_canvas_zooms_pans_drags_finds_focuses_and_asks(user):
+def test_the_canvas_zooms_pans_drags_finds_and_asks(user):
     board = user.window.board
     view, fitted = board.view, board.view.transform().m11()
     middle = (
@@ -92,6 +94,64 @@ def test_the_canvas_zooms_pans_drags_finds_focuses_and_asks(user):
     assert (user.node("mistakes") - view.viewport().rect().center()).manhattanLength() < 5
     user.press("0", CONTROL)
     assert view.transform().m11() == pytest.approx(fitted, rel=0.05)
-    user.click(board.focus)
-    assert [name for name, item in view.graph.nodes.items() if item.look.faded] == ["mistakes"]
-    user.click(board.focus)
+
+
+def test_the_keyboard_alone_holds_the_interview(user, coffee):
+    window, view, key = user.window, user.window.board.view, Qt.Key
+    window.session.open(coffee.asking(None))
+    user.wait()
+    user.press("k", CONTROL)
+    user.type(*"cof", key.Key_Return)
+    window.query.ends[1].setFocus()
+    user.type(*"al", key.Key_Return)
+    assert user.study.query == ("coffee", "alertness") and window.sorting.isVisible()
+    user.type(key.Key_Down, key.Key_Home, key.Key_Right)
+    user.type(key.Key_Return, modifier=CONTROL)
+    user.type("1")
+    assert user.log[0] == "coffee before alertness" and len(user.log) == 2
+
+    user.type(key.Key_Down)
+    assert view.accessibleDescription().startswith("coffee")
+    user.type(key.Key_Space)
+    link = view.pointer.target
+    user.type(key.Key_Return)
+    assert "coffee" in link.pair and window.card.prompt.pair == link.pair
+    user.type(key.Key_Down)
+    assert view.graph.nodes[view.pointer.target].y() > view.graph.nodes["coffee"].y()
+    user.type(key.Key_Return)
+    user.choose(QApplication.activePopupWidget(), "This was randomised")
+    assert user.study.constraints.randomised == (view.pointer.target,)
+
+
+def test_strengths_are_shown_on_request(user):
+    board = user.window.board
+    user.click(board.strengths)
+    shown = {edge.pair: item.look.strength for edge, item in board.view.graph.edges.items()}
+    alertness, mistakes = (user.study.table[name].values for name in ("alertness", "mistakes"))
+    plain = np.corrcoef(alertness, mistakes)[0, 1]
+    assert float(shown["alertness", "mistakes"].replace("−", "-")) == pytest.approx(plain, abs=0.05)
+    user.click(board.strengths)
+    assert not any(item.look.strength for item in board.view.graph.edges.values())
+
+
+def test_a_large_graph_shows_what_bears_on_the_effect_and_nothing_jumps(user, tmp_path):
+    chain = "; ".join(f"v{k} -> v{k + 1}" for k in range(30))
+    (tmp_path / "wide.txt").write_text(
+        f"pdag {{ x [exposure]; y [outcome]; z -- x; z -> y; x -> y; y -> v0; {chain} }}"
+    )
+    user.open(tmp_path / "wide.txt")
+    board = user.window.board
+    places = {name: user.node(name) for name in board.view.graph.nodes}
+    assert places.keys() == set("xyz") and board.view.transform().m11() > 0.8
+
+    user.bot.keyClicks(board.finder, "v20")
+    board.finder.completer().popup().hide()
+    user.bot.keyClick(board.finder, Qt.Key.Key_Return)
+    user.wait()
+    assert "v20" in board.view.graph.nodes
+    assert {name: user.node(name) for name in places} == places
+    user.window.conversation.tell(Answer("z", Claim.BEFORE, "x"))
+    user.wait()
+    assert user.node("z").y() < user.node("x").y() == places["x"].y()
+    user.click(user.button("Show all 34"))
+    assert len(board.view.graph.nodes) == 34

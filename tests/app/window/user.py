@@ -55,6 +55,15 @@ class User:
         self.bot.keyClick(self.window.board.view, key, modifier)
         self.wait()
 
+    def type(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
+        """Into whatever has the focus."""
+        for key in keys:
+            popup = QApplication.activePopupWidget()
+            self.bot.keyClick(
+                popup.focusWidget() if popup else self.window.focusWidget(), key, modifier
+            )
+        self.wait()
+
     def pick(self, box, text):
         box.showPopup()
         box.view().setCurrentIndex(

@@ -1,0 +1,43 @@
+"""What a picture of the graph holds, so that it can be read on a page."""
+
+from dataclasses import replace
+
+from app.methods import excerpt, timeline
+from app.study import Study
+from core.formats import Document
+from core.graph import Point
+from core.interview.interview import Interview
+
+_LETTER, _PADDING, _HEIGHT = 8, 24, 46
+"""Roughly the room that Graphviz gives a label. It spreads the nodes if they need more."""
+_LEAST_LETTERS = 8
+"""As many as in the longest name of a role."""
+
+
+def readable(
+    document: Document, study: Study, interview: Interview | None
+) -> tuple[Document, list[str]]:
+    """Of a large graph, the part that bears on the query, with a note of what is left out."""
+    graph, query = document.graph, study.query
+    adjusted = excerpt.adjusted(interview)
+    document = replace(document, adjusted=tuple(name for name in adjusted if name in graph.index))
+    if len(graph.nodes) <= excerpt.MOST_READABLE or not (query and graph.index.keys() >= {*query}):
+        return document, []
+    names = excerpt.excerpt(graph, query, interview)
+    part = excerpt.subgraph(graph, names, interview)
+    sizes = {name: _size(study.label(name)) for name in names}
+    order = excerpt.chronology(study, graph, interview, names)
+    positions = timeline.lay_out(part, query, sizes, order).positions
+    notes = [
+        f"The picture shows the {len(names)} of {len(graph.nodes)} variables that bear most on the "
+        "effect, with those taken to be earlier above the cause."
+    ]
+    if unseen := len(set(adjusted) - set(names)):
+        notes.append(f"The adjustment set has {unseen} more.")
+    if part != graph.among(names):
+        notes.append("Links within the adjustment set are left out.")
+    return replace(document, graph=part, positions=positions), notes
+
+
+def _size(title: str) -> Point:
+    return _LETTER * max(len(title), _LEAST_LETTERS) + _PADDING, _HEIGHT
