@@ -111,7 +111,7 @@ class Actions:
                     for number, view in enumerate(View, 1)
                 ),
                 None,
-                Action("&Find a variable", board.finder.setFocus, Key.Find),
+                Action("&Find a variable", board.start_finding, Key.Find),
                 Action("Zoom &in", partial(board.zoom, 1.25), Key.ZoomIn),
                 Action("Zoom &out", partial(board.zoom, 0.8), Key.ZoomOut),
                 Action("Fi&t", board.fit, "Ctrl+0"),

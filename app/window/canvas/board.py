@@ -157,6 +157,10 @@ class Board(QFrame):
             self._results.tidy()
         self.fit()
 
+    def start_finding(self) -> None:
+        self.finder.setFocus()
+        self.finder.selectAll()
+
     def show_neighbours(self, name: str) -> None:
         self.reveal(self._stage.neighbours(name))
 

@@ -111,7 +111,7 @@ def test_the_keyboard_alone_holds_the_interview(user, coffee):
     assert user.log[0] == "coffee before alertness" and len(user.log) == 2
 
     user.type(key.Key_Down)
-    assert view.accessibleDescription().startswith("coffee")
+    assert view.accessibleDescription().startswith("Coffee")
     user.type(key.Key_Space)
     link = view.pointer.target
     user.type(key.Key_Return)
@@ -144,6 +144,7 @@ def test_a_large_graph_shows_what_bears_on_the_effect_and_nothing_jumps(user, tm
     places = {name: user.node(name) for name in board.view.graph.nodes}
     assert places.keys() == set("xyz") and board.view.transform().m11() > 0.8
 
+    user.press("f", CONTROL)
     user.bot.keyClicks(board.finder, "v20")
     board.finder.completer().popup().hide()
     user.bot.keyClick(board.finder, Qt.Key.Key_Return)

@@ -58,10 +58,11 @@ class User:
     def type(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
         """Into whatever has the focus."""
         for key in keys:
-            popup = QApplication.activePopupWidget()
-            self.bot.keyClick(
-                popup.focusWidget() if popup else self.window.focusWidget(), key, modifier
-            )
+            focused = QApplication.activePopupWidget() or self.window
+            if focused is self.window:
+                self.window.activateWindow()
+                wait_until(self.window.isActiveWindow)
+            self.bot.keyClick(focused.focusWidget(), key, modifier)
         self.wait()
 
     def pick(self, box, text):
