@@ -16,7 +16,7 @@ from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
 from app.reporting.phrases.effect import contrast_of, outcome
-from app.reporting.phrases.estimands import estimand_name
+from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import percent
 from app.study import Study, Workspace
 from core.effects.effect import Curve
@@ -83,12 +83,12 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     event = event_of(y, study.options)
     plain = fits.unadjusted and fits.unadjusted.curve
 
-    def draw(curve: Curve, shift: float, band: bool, **style: Any) -> None:
+    def draw(curve: Curve, shift: float, band: bool, marker: str, **style: Any) -> None:
         band = band and bool(np.isfinite(curve.high).all())  # A weak instrument's has no ends.
         if discrete:
             places = np.arange(len(curve.points))
             margins = [curve.means - curve.low, curve.high - curve.means] if band else None
-            style.update(ls="none", marker="o" if band else "x")
+            style.update(ls="none", marker=marker)
             axes.errorbar(places + shift, curve.means, margins, **style)
             axes.set_xticks(places, [shortened(x.wording(point)) for point in curve.points])
             axes.set_xlim(-0.5, len(places) - 0.5)
@@ -102,12 +102,13 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     for k, effect in enumerate(fits.effects):
         named, colour = k < _MOST_NAMED_CURVES, shades[k % len(shades)]
         if effect.curve:
-            name = shortened(estimand_name(effect.estimand, study.label), 50)
+            name = shortened(rival_name(effect.estimand, fits.effects[0].estimand, study.label), 50)
             style = ["-", "-.", (0, (5, 1))][k % 3]
             draw(
                 effect.curve,
                 0.06 * (k % 5),
                 named,
+                "osD^"[k % len(shades)],
                 color=colour,
                 lw=2,
                 ls=style,
@@ -117,7 +118,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
             level = np.nanmean(y.values if event is None else indicator(y, event))
             axes.axhline(level, color=colour, lw=2, ls=":", label="No causal path")
     if plain:
-        draw(plain, -0.1, False, color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
+        draw(plain, -0.1, False, "x", color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
     for end in () if discrete else contrast_of(study):
         axes.axvline(end, color=colours.border, lw=1, zorder=0)
     letters = int(7 * figure.get_figheight())

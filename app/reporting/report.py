@@ -12,10 +12,11 @@ from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_pape
 from app.reporting.edges import edge_rows
 from app.reporting.graph_picture import readable
 from app.reporting.palette import LIGHT
-from app.reporting.phrases import belief, diagnostics, effect, reasons, summary
+from app.reporting.phrases import belief, diagnostics, effect, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.interview import standing
+from app.reporting.phrases.learning import graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
@@ -93,6 +94,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         assert found is not None
         return _figure(partial(view.plot, found, study), height_on_paper(view, found, study))
 
+    height = 4.2 if interview and interview.settled else 3.2  # Open questions need the room.
     template = files("resources").joinpath
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: template(name).read_text("utf-8")),
@@ -114,13 +116,15 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         pictures=[(view, diagnostic_picture(view)) for view in diagnostics_of(found)],
         edges=interview and edge_rows(study, progress),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
-        graph_notes=reasons.graph_notes(study),
+        graph_notes=graph_notes(study),
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),
         graph=interview and graph_picture(interview.state.graph, 0, interview),
         summary=posterior and graph_picture(posterior.summary, 1, None),
-        curves=fits and fits.unadjusted and _figure(partial(plots.effect_curves, fits, study), 4.2),
+        curves=fits
+        and fits.unadjusted
+        and _figure(partial(plots.effect_curves, fits, study), height),
         distribution=posterior
         and posterior.effect
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),

@@ -54,7 +54,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     )
     looks = {name: node.look for name, node in window.board.view.graph.nodes.items()}
     assert (looks["sleep"].role, looks["sleep"].vouched) == ("adjust", True)
-    assert (looks["mistakes"].role, looks["workload"].vouched) == ("after", None)
+    assert (looks["mistakes"].role, looks["workload"].vouched) == ("after", False)
 
     user.will_choose(tmp_path / "final.dagitty")
     user.press("e", CONTROL)
