@@ -21,7 +21,7 @@ from core.interview.contradictions import confronted
 from core.interview.detours import by_choice, chosen_detour, towards_detours
 from core.interview.finding import Finding, Request, fit
 from core.interview.interview import Interview, on_trust, whole_graph, with_views
-from core.interview.questions import Kind
+from core.interview.questions import Kind, Question
 from core.interview.screening import Regression, screen
 from core.interview.timing import vouched_timing
 from core.knowledge.answers import Answer, Claim
@@ -187,6 +187,10 @@ def views(study: Study, now: Interview, progress: Progress = silent) -> dict[str
     }
 
 
+def simulated_reply(expert: SimulatedExpert, question: Question) -> Answer:
+    return (expert.order if question.kind is Kind.ORDER else expert.answer)(*question.pair)
+
+
 def simulate(
     study: Study,
     expert: SimulatedExpert,
@@ -202,8 +206,7 @@ def simulate(
         questions = now.questions or (whole_graph(now.state).questions if to_whole_graph else ())
         if not questions:
             return
-        reply = expert.order if questions[0].kind is Kind.ORDER else expert.answer
         with suppress(Conflict):  # The question is spent, and the answer is refused.
-            answered = study.answered(reply(*questions[0].pair))
+            answered = study.answered(simulated_reply(expert, questions[0]))
             resolve(answered)
             study = answered

@@ -100,7 +100,7 @@ def test_the_keyboard_alone_holds_the_interview(user, coffee):
     window, view, key = user.window, user.window.board.view, Qt.Key
     window.session.open(coffee.asking(None))
     user.wait()
-    user.press("k", CONTROL)
+    user.press("j", CONTROL)
     user.type(*"cof", key.Key_Return)
     window.query.ends[1].setFocus()
     user.type(*"al", key.Key_Return)
