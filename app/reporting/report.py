@@ -22,6 +22,7 @@ from app.reporting.phrases.learning import graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
+from core.effects.effect import Effect
 from core.errors import InputError
 from core.files import write_bytes
 from core.formats import Document, dot
