@@ -13,6 +13,9 @@ from app.reporting.phrases import analyses
 from app.reporting.phrases.changes import account
 from app.session.mapped import mapped
 from app.study import Study
+from core.design import Moments
+from core.design.strength import Strength, strengths
+from core.graph import Edge, Graph
 from core.identification import Query
 from core.interview.interview import Interview
 from core.interview.screening import Regression
@@ -43,6 +46,13 @@ def load(folder: Path, opener: Callable[..., Study], *source: object, progress: 
 
 def problems(study: Study, progress: Progress) -> list[Problem]:
     return find_problems(study.require_table(), study.query or ())
+
+
+def edge_strengths(
+    table: Table, spare: tuple[str, ...], graphs: list[Graph], progress: Progress
+) -> list[dict[Edge, Strength]]:
+    moments = Moments.of(table, spare)
+    return [strengths(moments, graph) for graph in graphs]
 
 
 def overview(study: Study, progress: Progress) -> Iterator[dict[Query, str]]:

@@ -62,6 +62,7 @@ class QueryBar(QToolBar):
         self.expert.editTextChanged.connect(partial(setattr, conversation, "expert"))
         if field := self.expert.lineEdit():
             field.setPlaceholderText("Your name")
+            field.setAccessibleName(self.expert.accessibleName())
             field.returnPressed.connect(self.expert.clearFocus)
         self._experts: tuple[str, ...] = ()
         speaker = label("Answering", "muted", wrap=False), self.expert
