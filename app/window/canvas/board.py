@@ -20,11 +20,13 @@ from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.widgets import button, column, label, panel, row
 from core.graph import Edge
+from core.identification import Query
 from core.knowledge.answers import Answer, Claim
 
 _READABLE, _RECOGNISABLE = 0.45, 0.25
 """The least zoom for answering a question, and for an overview."""
 _HALF_A_NODE = 20
+_OMITTED = "not drawn: arrows within the adjustment set"
 
 
 class Board(QFrame):
@@ -118,13 +120,11 @@ class Board(QFrame):
             self._names.setStringList(titles)
 
         pictures, layout = self._stage.set(None if comparing else self._card.prompt.pair)
-        trimmed = self.focus.on and self.focus.omitted
-        self.legend.explain(
-            pictures, ["not drawn: arrows within the adjustment set"] if trimmed else []
-        )
+        self.legend.explain(pictures, [_OMITTED] if self.focus.on and self.focus.omitted else [])
         self._split(layout)
         frame = self._frame()
         for view, shown in zip((self.view, self.second), pictures, strict=False):
+            view.fitted |= frame != view.frame_area
             view.frame_area = frame
             view.graph.show(shown, layout)
         self._say_extent()
@@ -141,7 +141,6 @@ class Board(QFrame):
             if study.layout.automatic:
                 session.absorb(replace(study, layout=Layout()))
         self._followed = self._subject()
-        self.view.fitted = self.second.fitted = True
         self.refresh()
 
     def toggle_strengths(self) -> None:
@@ -236,23 +235,16 @@ class Board(QFrame):
     def _follow_question(self) -> None:
         """Go to the question, or else to the query, if it is out of sight or too small to read."""
         ends, view = self._subject(), self.view
-        asked = ends is not self._results.study.query
+        if not ends or ends == self._followed or view.graph.busy or ends[0] not in view.graph.nodes:
+            return
+        self._followed = ends
+        visible = view.mapToScene(view.viewport().rect()).boundingRect()
+        boxes = (view.graph.nodes[end].box for end in ends if end in view.graph.nodes)
+        least = _RECOGNISABLE if isinstance(ends, Query) else _READABLE
         if self.focus.on:
-            if (framed := (ends, view.frame_area)) != self._followed:
-                self._followed = framed
-                self.fit()
-        elif (
-            ends and ends != self._followed and not view.graph.busy and ends[0] in view.graph.nodes
-        ):
-            self._followed = ends
-            visible = view.mapToScene(view.viewport().rect()).boundingRect()
-            hidden = any(
-                not visible.contains(view.graph.nodes[end].box)
-                for end in ends
-                if end in view.graph.nodes
-            )
-            if hidden or view.transform().m11() < (_READABLE if asked else _RECOGNISABLE):
-                view.reveal(*ends)
+            self.fit()
+        elif not all(map(visible.contains, boxes)) or view.transform().m11() < least:
+            view.reveal(*ends)
 
     def _describe(self, target: str | Edge) -> str:
         study = self._results.study

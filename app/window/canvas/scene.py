@@ -151,7 +151,8 @@ class Scene(QGraphicsScene):
                 self.nodes[name] = node = NodeItem(name, look)
                 node.setPos(places[name])
                 self.addItem(node)
-                self._stale |= {e for e, it in self.edges.items() if it.path().intersects(node.box)}
+                kept = self.edges.keys() - self._stale
+                self._stale |= {e for e in kept if self.edges[e].path().intersects(node.box)}
                 yield
         for edge, item in list(self.edges.items()):
             if edge in self._stale or picture.edges.get(edge) != item.look:
