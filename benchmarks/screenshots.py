@@ -27,8 +27,13 @@ def main() -> None:
 
         window.files.open_example("coffee")
         shoot("question")
-        window.card.answers[1].click()
-        shoot("identified")
+        window.conversation.start_sorting()
+        shoot("sorting")
+        window.sorting.skip.click()
+        for key in 2, 2, 2, 1:
+            settle(window)
+            window.card.answers[key - 1].click()
+        shoot("settled")
         window.files.open_example("greenhouse")
         settle(window)
         window.results.show(View.BAYESIAN)
