@@ -9,6 +9,7 @@ from core.knowledge.answers import Relation
 
 PARENTS, SPOUSES, CHILDREN = range(3)
 NONE, FORWARD, BACKWARD, HIDDEN = map(int, Relation)
+RELATIONS = len(Relation)
 
 
 def pack(graph: Graph) -> np.ndarray:
@@ -50,13 +51,25 @@ def set_relation(graph: np.ndarray, a: int, b: int, value: int) -> None:
     for row in range(3):
         graph[row, a] &= ~(1 << b)
         graph[row, b] &= ~(1 << a)
-    if value != NONE:
-        graph[CHILDREN if value == FORWARD else PARENTS if value == BACKWARD else SPOUSES, a] |= (
-            1 << b
-        )
-        graph[PARENTS if value == FORWARD else CHILDREN if value == BACKWARD else SPOUSES, b] |= (
-            1 << a
-        )
+    if value == HIDDEN:
+        graph[SPOUSES, a] |= 1 << b
+        graph[SPOUSES, b] |= 1 << a
+    elif value != NONE:
+        cause, effect = (a, b) if value == FORWARD else (b, a)
+        graph[CHILDREN, cause] |= 1 << effect
+        graph[PARENTS, effect] |= 1 << cause
+
+
+@kernel
+def copy_graph(source: np.ndarray, target: np.ndarray) -> None:
+    for row in range(3):
+        for node in range(source.shape[1]):
+            target[row, node] = source[row, node]
+
+
+@kernel
+def all_nodes(graph: np.ndarray) -> int:
+    return (2 << graph.shape[1] - 1) - 1  # A shift by 64 is undefined.
 
 
 @kernel
@@ -98,7 +111,7 @@ def tally(graphs: np.ndarray, values: np.ndarray, totals: np.ndarray) -> None:
 def totals_by_relation(graphs: np.ndarray, values: np.ndarray) -> np.ndarray:
     """[a, b, r]: the sum of `values` over the graphs in which (a, b) has the relation r."""
     size = graphs.shape[-1]
-    totals = np.zeros((size, size, len(Relation)))
+    totals = np.zeros((size, size, RELATIONS))
     tally(np.ascontiguousarray(graphs), np.ascontiguousarray(values, np.float64), totals)
     totals[..., NONE] = values.sum() - totals.sum(axis=-1)
     return totals
@@ -122,4 +135,17 @@ def sum_over_pairs(graphs: np.ndarray, table: np.ndarray) -> np.ndarray:
     total = np.zeros(len(graphs))
     for a, b in np.argwhere(np.triu(table.any(axis=-1))):
         total += table[a, b, relations(graphs, a, b)]
+    return total
+
+
+@kernel
+def sum_over_edges(graph: np.ndarray, table: np.ndarray) -> float:
+    """The sum of `table[a, b, its relation]` over the linked pairs."""
+    total = 0.0
+    for a in range(graph.shape[1]):
+        earlier = adjacent(graph, a) & (1 << a) - 1
+        while earlier:
+            b = lowest(earlier)
+            earlier &= earlier - 1
+            total += table[a, b, relation(graph, a, b)]
     return total

@@ -1,76 +1,118 @@
-"""The sampler's world: graphs that grow one edge at a time, and never leave the ancestral ones.
+"""The policy's world: a graph is built by deciding its pairs one by one, in a fixed order.
 
-Everything here works on a whole batch at once, on whichever device the tensors are.
+Each graph then has a single trajectory. So the backward policy is certain, and the probability of
+a graph is exactly that of its trajectory.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from agfn.space import FORWARD, HIDDEN, NONE
+from agfn.bits import lowest
+from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS, relation
+from core.compiled import kernel
 
+# Rows of an ancestry: for each node, a set of nodes. A node is its own ancestor and descendant.
+ANCESTORS, DESCENDANTS, ANCESTORS_SPOUSES = range(3)
 
-@dataclass(frozen=True)
-class States:
-    """A batch of graphs, as 0/1 floats [batch, a, b]."""
-
-    arrows: Tensor
-    hidden: Tensor
-    reaches: Tensor
-    """Whether a is b or an ancestor of b."""
-
-    def __getitem__(self, rows: Tensor) -> "States":
-        return States(self.arrows[rows], self.hidden[rows], self.reaches[rows])
+EVERY_NODE = -1
+"""The set of nodes that has all its bits."""
+ACTION_SHIFT = RELATIONS
+"""A step is one byte: a bit for each relation that was legal, and above them the one taken."""
 
 
-class Environment:
-    """An action adds `a -> b`, adds `a <-> b`, or stops. Stopping is the last one."""
+class Environment(NamedTuple):
+    pairs: np.ndarray
+    """[step, end]: the pairs, in the order in which they are decided."""
+    permitted: np.ndarray
+    """[step]: a bit for each relation that the knowledge permits."""
 
-    def __init__(self, allowed: np.ndarray, device: torch.device) -> None:
+    @classmethod
+    def of(cls, pairs: np.ndarray, allowed: np.ndarray) -> Self:
         """`allowed[a, b, relation]` says what the knowledge permits."""
-        self.size = size = len(allowed)
-        self.device = device
-        self._required = allowed[..., FORWARD] & ~allowed[..., NONE]
-        free = allowed[..., NONE] & ~np.eye(size, dtype=bool)
-        moves = np.stack([free & allowed[..., FORWARD], np.triu(free & allowed[..., HIDDEN])])
-        self._kind, self._a, self._b = torch.tensor(np.argwhere(moves).T, device=device)
-        self._cells = torch.tensor(np.flatnonzero(moves), device=device)
-        self.stop = len(self._cells)
+        permitted = allowed[pairs[:, 0], pairs[:, 1]] @ (1 << np.arange(RELATIONS))
+        return cls(np.ascontiguousarray(pairs), permitted)
 
-    def start(self, batch: int) -> States:
-        """The graph of the required arrows."""
-        arrows = torch.tensor(self._required, dtype=torch.float32, device=self.device)
-        reaches = arrows + torch.eye(self.size, device=self.device)
-        for _ in range(self.size.bit_length()):
-            reaches = (reaches @ reaches).clamp(max=1)
-        parts = arrows, torch.zeros_like(arrows), reaches
-        return States(*(part.repeat(batch, 1, 1) for part in parts))
+    def trajectories(self, graphs: np.ndarray) -> np.ndarray:
+        """[..., step]: the steps that build each packed graph."""
+        listed = np.ascontiguousarray(graphs.reshape(-1, *graphs.shape[-2:]))
+        steps = np.zeros((len(listed), len(self.pairs)), np.uint8)
+        _retrace(self, listed, np.zeros_like(listed[0]), steps)
+        return steps.reshape(*graphs.shape[:-2], -1)
 
-    def taken(self, arrows: Tensor, hidden: Tensor) -> Tensor:
-        """[batch, action]: which edge-adding actions built each graph."""
-        return torch.cat([arrows, hidden], 1).flatten(1)[:, self._cells]
 
-    def legal(self, states: States) -> Tensor:
-        """[batch, action]: exactly the steps that keep the graph ancestral."""
-        reached = states.reaches.mT
-        linked = states.arrows + states.arrows.mT + states.hidden
-        # a -> b makes each ancestor of a an ancestor of each descendant of b, so none of the
-        # first may share a `<->` with one of the second.
-        no_arrow = linked + reached + reached @ states.hidden @ reached
-        no_hidden = linked + reached + states.reaches
-        return torch.nn.functional.pad(self.taken(no_arrow, no_hidden) == 0, (0, 1), value=True)
+@kernel
+def is_open(environment: Environment, step: int, nodes: int) -> bool:
+    """Whether the step's pair lies within `nodes`, and is no edge that the knowledge requires."""
+    a, b = environment.pairs[step]
+    return nodes >> a & nodes >> b & environment.permitted[step] >> NONE & 1 != 0
 
-    def step(self, states: States, actions: Tensor) -> States:
-        """Add one edge to each graph."""
-        rows = torch.arange(len(actions), device=self.device)
-        a, b, is_hidden = self._a[actions], self._b[actions], self._kind[actions].float()
-        arrows, hidden = states.arrows.clone(), states.hidden.clone()
-        arrows[rows, a, b] = 1 - is_hidden
-        hidden[rows, a, b] = hidden[rows, b, a] = is_hidden
-        above = states.reaches[rows, :, a] * (1 - is_hidden)[:, None]
-        reaches = torch.maximum(
-            states.reaches, above[:, :, None] * states.reaches[rows, b][:, None]
-        )
-        return States(arrows, hidden, reaches)
+
+@kernel
+def start(environment: Environment, graph: np.ndarray, nodes: int, ancestry: np.ndarray) -> None:
+    """Set the ancestry to that of the graph without the pairs that are open within `nodes`."""
+    for node in range(graph.shape[1]):
+        ancestry[ANCESTORS, node] = ancestry[DESCENDANTS, node] = 1 << node
+        ancestry[ANCESTORS_SPOUSES, node] = 0
+    for step in range(len(environment.pairs)):
+        if not is_open(environment, step, nodes):
+            a, b = environment.pairs[step]
+            extend(ancestry, a, b, relation(graph, a, b))
+
+
+@kernel
+def legal(environment: Environment, step: int, ancestry: np.ndarray) -> int:
+    """A bit for each relation that the step may take. Exactly these keep the graph ancestral."""
+    a, b = environment.pairs[step]
+    related = (ancestry[ANCESTORS, a] | ancestry[DESCENDANTS, a]) >> b & 1
+    ancestral = (
+        1 << NONE
+        | _may_cause(ancestry, a, b) << FORWARD
+        | _may_cause(ancestry, b, a) << BACKWARD
+        | (1 - related) << HIDDEN
+    )
+    return ancestral & environment.permitted[step]
+
+
+@kernel
+def extend(ancestry: np.ndarray, a: int, b: int, action: int) -> None:
+    """Bring the ancestry up to date with one more relation."""
+    if action == HIDDEN:
+        _add_to_each(ancestry[ANCESTORS_SPOUSES], ancestry[DESCENDANTS, a], 1 << b)
+        _add_to_each(ancestry[ANCESTORS_SPOUSES], ancestry[DESCENDANTS, b], 1 << a)
+    elif action != NONE:
+        cause, effect = (a, b) if action == FORWARD else (b, a)
+        above, below = ancestry[ANCESTORS, cause], ancestry[DESCENDANTS, effect]
+        _add_to_each(ancestry[ANCESTORS], below, above)
+        _add_to_each(ancestry[DESCENDANTS], above, below)
+        _add_to_each(ancestry[ANCESTORS_SPOUSES], below, ancestry[ANCESTORS_SPOUSES, cause])
+
+
+@kernel
+def _may_cause(ancestry: np.ndarray, cause: int, effect: int) -> bool:
+    """The arrow would put all that is above the cause above all that is below the effect."""
+    barred = ancestry[ANCESTORS, cause] | ancestry[ANCESTORS_SPOUSES, cause]
+    return barred & ancestry[DESCENDANTS, effect] == 0
+
+
+@kernel
+def _add_to_each(sets: np.ndarray, nodes: int, members: int) -> None:
+    while nodes:
+        sets[lowest(nodes)] |= members
+        nodes &= nodes - 1
+
+
+@kernel
+def _retrace(
+    environment: Environment, graphs: np.ndarray, ancestry: np.ndarray, steps: np.ndarray
+) -> None:
+    for k in range(len(graphs)):
+        start(environment, graphs[k], EVERY_NODE, ancestry)
+        for step in range(len(environment.pairs)):
+            a, b = environment.pairs[step]
+            action = relation(graphs[k], a, b)
+            choices = 1 << action
+            if is_open(environment, step, EVERY_NODE):
+                choices = legal(environment, step, ancestry)
+                extend(ancestry, a, b, action)
+            steps[k, step] = action << ACTION_SHIFT | choices

@@ -1,150 +1,125 @@
-"""Training the policy by trajectory balance, and using it to propose graphs."""
+"""Training the policy by trajectory balance.
 
-from collections.abc import Mapping
+A step has fixed shapes, and touches nothing on the host. On CUDA it is recorded once as a graph,
+and replayed with a single launch.
+"""
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import huber_loss
 from torch.optim.adam import adam
 
-from agfn.gflownet.environment import Environment
-from agfn.gflownet.policy import Policy, Trajectories, roll_out
-from agfn.score.bic import scores
-from agfn.space import sum_over_pairs
-from agfn.target import Target
-from core.errors import InputError
+from agfn.gflownet.network import Network
 
-LEARNING_RATES = 4e-3, 0.1
-"""Of the network, and of the log normaliser."""
-
-
-def choose_device(name: str) -> torch.device:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
-    if name == "auto":
-        return torch.device(next(kind for kind, found in present.items() if found))
-    if not present.get(name):
-        raise InputError(f'There is no "{name}" device here. Use "auto" or "cpu".')
-    return torch.device(name)
+REPLAYED, PROPOSED = range(2)
+"""The halves of a batch: graphs from the replay buffer, and the policy's own."""
+CPU_BATCH, GPU_BATCH = 128, 1024
+BATCHES_A_LESSON = 16
+LEARNING_RATE = 4e-3
+LIKELIHOOD_WEIGHT = 0.3
+"""Balance alone is slow to move mass onto a mode that the policy does not yet propose."""
+LOSS_MEMORY = 10
+"""The loss that is reported is a mean over about so many steps."""
 
 
-def balance_gaps(
-    log_z: Tensor, log_forward: Tensor, log_backward: Tensor, reward: Tensor
-) -> Tensor:
-    """Zero on every trajectory exactly when the policy samples in proportion to the reward."""
-    return log_z + log_forward - log_backward - reward
+def trajectory_balance(log_forward: Tensor, log_rewards: Tensor) -> Tensor:
+    """The loss, given [temper, half, trajectory]. It is zero if the policy follows the reward.
+
+    The backward policy is certain, so it drops out. The log normaliser is hundreds of nats from
+    zero and differs by temper, so it is solved for on each batch, rather than learned.
+    """
+    gaps = log_rewards - log_forward
+    log_z = gaps.detach()[:, REPLAYED].median(dim=1).values
+    # A stray graph can miss by hundreds. Under a squared loss it would swamp all the others.
+    return huber_loss(gaps, log_z[:, None, None].expand_as(gaps))
 
 
 class Learner:
-    def __init__(
-        self,
-        target: Target,
-        device: str,
-        seed: int,
-        weights: Mapping[str, np.ndarray] | None = None,
-        *,
-        batch: int = 0,
-        learn_backward: bool = False,
-    ) -> None:
-        self._target = target
-        self._environment = Environment(target.allowed, choose_device(device))
-        self.device = self._environment.device
-        # The memory of a batch grows with the number of actions and of steps.
-        roomy = min(1024, 2**24 // max(1, self._environment.stop * self._environment.size))
-        self.batch = batch or (64 if self.device.type == "cpu" else roomy)
-        torch.manual_seed(seed)
-        self._policy = Policy(self._environment, learn_backward).to(self.device)
-        if weights:
-            self._policy.load_state_dict({key: torch.tensor(w) for key, w in weights.items()})
-        network = [p for p in self._policy.parameters() if p is not self._policy.log_z]
-        self._optimisers = [_Adam(network), _Adam([self._policy.log_z])]
-        self._generator = torch.Generator(self.device).manual_seed(seed)
-        self._rng = np.random.default_rng(seed)
-        self._calibrated = False
+    def __init__(self, network: Network, device: torch.device, batch: int = 0) -> None:
+        self.network, self.device = network.to(device), device
+        tempers, _, steps = network.logit_biases.shape
+        batch = batch or (CPU_BATCH if device.type == "cpu" else GPU_BATCH)
+        each = batch // (2 * tempers)
+        self.batch = 2 * tempers * each
+        self.lesson_size = BATCHES_A_LESSON * each
+        """How many trajectories `load` takes for each temper and half."""
 
-    def weights(self) -> dict[str, np.ndarray]:
-        return {key: w.cpu().numpy().copy() for key, w in self._policy.state_dict().items()}
+        with device:
+            self._steps = torch.zeros((tempers, 2, self.lesson_size, steps), dtype=torch.uint8)
+            self._log_rewards = torch.zeros((tempers, 2, self.lesson_size))
+            self._picks = torch.arange(each)
+            self._rate, self._loss = torch.zeros(()), torch.zeros(())
+        self._optimiser = Adam(list(network.parameters()))
+        self._recording = self._record() if device.type == "cuda" else None
 
-    def imitate(self, replay: np.ndarray, pace: float = 1) -> None:
-        """One step of maximum likelihood on backward trajectories, to warm the policy up."""
-        walks = self._walk(0, self._rng.choice(replay, self.batch))
-        self._descend(-walks.log_forward(self._policy).mean(), pace)
+    def load(self, steps: np.ndarray, log_rewards: np.ndarray, pace: float = 1) -> None:
+        """Set the trajectories to train on, indexed [temper, half, trajectory].
 
-    def balance(self, replay: np.ndarray | None, pace: float = 1) -> float:
-        """One step of trajectory balance: half replayed, or all on-policy as it was published."""
-        replayed = None if replay is None else self._rng.choice(replay, self.batch // 2)
-        walks = self._walk(self.batch if replay is None else self.batch // 2, replayed)
-        policy = self._policy
-        flows = walks.log_forward(policy), walks.log_backward(policy), self._log_reward(walks)
-        if not self._calibrated:
-            # The normaliser is hundreds of nats from zero, which gradient steps would never cover.
-            policy.log_z.data -= balance_gaps(policy.log_z, *flows)[: self.batch // 2].median().data
-            self._calibrated = True
-        gaps = balance_gaps(policy.log_z, *flows)
-        # A stray graph can miss by hundreds. Under a squared loss it would swamp the replayed half.
-        loss = (
-            gaps.square() if replay is None else torch.nn.functional.huber_loss(gaps, 0 * gaps.data)
-        )
-        self._descend(loss.mean(), pace)
-        return loss.mean().item()
-
-    def draw(self, count: int) -> np.ndarray:
-        """The policy's own graphs, with no weights and no moves."""
-        batches = (
-            self._walk(min(4096, count - at), keep_steps=False) for at in range(0, count, 4096)
-        )
-        return np.concatenate([walks.graphs for walks in batches])
-
-    @torch.no_grad()
-    def jump(self, graph: np.ndarray) -> np.ndarray:
-        """Replace a chain's graph by one of the policy's, or keep it, by importance weight.
-
-        The present graph competes with a random trajectory that leads to it. Resampling among them
-        all leaves the target invariant, however poor the policy is.
+        `pace` scales the learning rate.
         """
-        walks = self._walk(self.batch, graph[None])
-        policy = self._policy
-        log_weights = (
-            self._log_reward(walks) + walks.log_backward(policy) - walks.log_forward(policy)
-        )
-        noise = self._rng.gumbel(size=len(log_weights))
-        return walks.graphs[(log_weights.cpu().numpy() + noise).argmax()]
+        # Only differences matter, and single precision would lose them on a long table.
+        log_rewards = log_rewards - log_rewards.max(axis=(1, 2), keepdims=True)
+        self._steps.copy_(torch.from_numpy(steps))
+        self._log_rewards.copy_(torch.from_numpy(log_rewards.astype(np.float32)))
+        self._rate.fill_(pace * LEARNING_RATE)
 
-    def _walk(
-        self, fresh: int, replayed: np.ndarray | None = None, *, keep_steps: bool = True
-    ) -> Trajectories:
-        world = self._environment, self._policy, self._generator
-        return roll_out(*world, fresh, replayed, keep_steps=keep_steps)
+    def train(self, steps: int) -> None:
+        """A GPU may still be at work on them when this returns."""
+        step = self._recording.replay if self._recording else self._step
+        for _ in range(steps):
+            step()
 
-    def _log_reward(self, walks: Trajectories) -> Tensor:
-        target = self._target
-        reward = scores(walks.graphs, target.evidence) / target.temperature
-        reward += sum_over_pairs(walks.graphs, target.answered)
-        return torch.tensor(reward, dtype=torch.float32, device=self.device)
+    def finish(self) -> float:
+        """Wait for the device, and return the recent loss."""
+        return self._loss.item()
 
-    def _descend(self, loss: Tensor, pace: float) -> None:
-        self._policy.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self._policy.parameters(), 1)
-        for optimiser, rate in zip(self._optimisers, LEARNING_RATES, strict=True):
-            optimiser.step(rate * pace)
+    def _step(self) -> None:
+        self._picks.add_(len(self._picks)).remainder_(self.lesson_size)
+        steps = self._steps.index_select(2, self._picks)
+        log_rewards = self._log_rewards.index_select(2, self._picks)
+        log_forward = self.network(steps.flatten(1, 2)).view_as(log_rewards)
+        balance = trajectory_balance(log_forward, log_rewards)
+        loss = balance - LIKELIHOOD_WEIGHT * log_forward[:, REPLAYED].mean()
+        self._optimiser.descend(loss, self._rate)
+        self._loss.lerp_(balance.detach(), 1 / LOSS_MEMORY)
+
+    def _record(self) -> "torch.cuda.CUDAGraph":
+        """CUDA wants one step run first, on a side stream. With no rate yet, it learns nothing."""
+        side = torch.cuda.Stream()
+        side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            self._step()
+        torch.cuda.current_stream().wait_stream(side)
+        recording = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(recording):
+            self._step()
+        self._optimiser.forget()
+        return recording
 
 
-class _Adam:
-    """The state for torch's functional Adam.
+class Adam:
+    """Holds the state for torch's functional Adam.
 
-    Torch's own class imports the compiler, which takes longer than importing torch itself.
+    Torch's own class imports its compiler, which would add 1.7 s to the start of every run.
     """
 
     def __init__(self, parameters: list[torch.nn.Parameter]) -> None:
-        self._states = [
-            (p, torch.zeros_like(p), torch.zeros_like(p), p.new_zeros(())) for p in parameters
-        ]
+        self._parameters: list[Tensor] = [*parameters]
+        self._means = [torch.zeros_like(p) for p in parameters]
+        self._squares = [torch.zeros_like(p) for p in parameters]
+        self._counts = [p.new_zeros(()) for p in parameters]
 
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        if states := [(p, p.grad, *rest) for p, *rest in self._states if p.grad is not None]:
-            parameters, gradients, means, squares, steps = map(list, zip(*states, strict=True))
+    def forget(self) -> None:
+        for state in *self._means, *self._squares, *self._counts:
+            state.zero_()
+
+    def descend(self, loss: Tensor, rate: Tensor | float) -> None:
+        # The fused kernel takes each gradient to be laid out as its parameter is.
+        gradients = [each.contiguous() for each in torch.autograd.grad(loss, self._parameters)]
+        with torch.no_grad():
             adam(
-                parameters, gradients, means, squares, [], steps, fused=True, lr=rate,
-                beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0, amsgrad=False, maximize=False,
+                self._parameters, gradients, self._means, self._squares, [], self._counts,
+                fused=True, lr=rate, beta1=0.9, beta2=0.99, eps=1e-8,
+                weight_decay=0, amsgrad=False, maximize=False,
             )  # fmt: skip

@@ -1,118 +1,149 @@
-"""The GFlowNet's policy, and the trajectories that it walks forwards and backwards."""
+"""The forward policy as plain arrays, and its roll-outs in compiled code.
 
-from dataclasses import dataclass
+The network is a masked autoregressive one (MADE). Its hidden units wake in order as the pairs are
+decided, and each sees only what came before it. So a whole roll-out costs half of one forward pass,
+and the chains can afford thousands a second. `network.py` is the same function, for training.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
-from agfn.gflownet.environment import Environment, States
-from agfn.space import from_matrices, to_matrices
-
-WIDTH = 256
-MOST_EDGES_A_NODE = 6
-"""An untrained policy would go on to the complete graph, which can take gigabytes."""
+from agfn.gflownet.environment import EVERY_NODE, Environment, extend, is_open, legal, start
+from agfn.space import NONE, RELATIONS, relation, set_relation
+from core.compiled import kernel
 
 
-class Policy(nn.Module):
-    def __init__(self, environment: Environment, learn_backward: bool = False) -> None:
-        super().__init__()
-        edges = environment.stop
-        self.body = nn.Sequential(
-            nn.Linear(edges, WIDTH), nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU()
+class Policy(NamedTuple):
+    """It is conditioned on the temper and on the answers, by its biases."""
+
+    environment: Environment
+    awake: np.ndarray
+    """[step]: how many units may inform it. Later steps are decided by their biases alone."""
+    inputs: np.ndarray
+    """[step, edge, unit]"""
+    layers: np.ndarray
+    """[layer, unit, unit]"""
+    outputs: np.ndarray
+    """[unit, step and relation]"""
+    unit_biases: np.ndarray
+    """[temper, layer, unit], the layer of the inputs being first."""
+    logit_biases: np.ndarray
+    """[temper, step and relation]"""
+
+    def scratch(self, size: int) -> "Scratch":
+        return Scratch(
+            np.zeros((3, size), np.int64),
+            np.zeros_like(self.unit_biases[0]),
+            np.zeros_like(self.logit_biases[0]),
+            np.zeros(RELATIONS),
         )
-        self.onward = nn.Linear(WIDTH, edges + 1)
-        self.backward = nn.Linear(WIDTH, edges) if learn_backward else None
-        self.log_z = nn.Parameter(torch.zeros(()))
 
-    def forward(self, taken: Tensor, legal: Tensor) -> Tensor:
-        """[state, action]: log probabilities, given the actions that built each state."""
-        return self.onward(self.body(taken)).masked_fill(~legal, -torch.inf).log_softmax(1)
-
-
-@dataclass(frozen=True)
-class Trajectories:
-    """The steps of a batch of trajectories, all in one list. Each ends with its stop."""
-
-    graphs: np.ndarray
-    """The packed graph that each trajectory ends in."""
-    owner: Tensor
-    taken: Tensor
-    legal: Tensor
-    actions: Tensor
-
-    def log_forward(self, policy: Policy) -> Tensor:
-        steps = policy(self.taken, self.legal).gather(1, self.actions[:, None])[:, 0]
-        return self._per_trajectory(steps)
-
-    def log_backward(self, policy: Policy) -> Tensor:
-        """The log probability of undoing each trajectory's edges in just the reverse order."""
-        adding = self.actions < self.taken.shape[1]
-        if policy.backward is None:
-            return self._per_trajectory(-(self.taken.sum(1) + 1).log() * adding)
-        last = self.actions.clamp(max=self.taken.shape[1] - 1)[:, None]
-        after = self.taken.scatter(1, last, 1.0)
-        logits = policy.backward(policy.body(after)).masked_fill(after == 0, -torch.inf)
-        return self._per_trajectory(logits.log_softmax(1).gather(1, last)[:, 0] * adding)
-
-    def _per_trajectory(self, steps: Tensor) -> Tensor:
-        return steps.new_zeros(len(self.graphs)).index_add(0, self.owner, steps)
+    def sample(self, like: np.ndarray, temper: int, rng: np.random.Generator) -> np.ndarray:
+        """A graph of the policy's own for each in `like`, which supplies the required edges."""
+        graphs = like.copy()
+        _sample(self, temper, graphs, self.scratch(like.shape[-1]), rng)
+        return graphs
 
 
-@torch.no_grad()
+class Scratch(NamedTuple):
+    ancestry: np.ndarray
+    units: np.ndarray
+    logits: np.ndarray
+    odds: np.ndarray
+
+
+@kernel
 def roll_out(
-    environment: Environment,
     policy: Policy,
-    generator: torch.Generator,
-    fresh: int,
-    replayed: np.ndarray | None = None,
-    *,
-    keep_steps: bool = True,
-) -> Trajectories:
-    """Trajectories to the `replayed` graphs, in random orders, and then `fresh` on-policy ones."""
-    device, size, stop = environment.device, environment.size, environment.stop
-    given = np.zeros((0, 3, size), np.int64) if replayed is None else replayed
-    goals = environment.taken(*(torch.tensor(m, device=device) for m in to_matrices(given)))
-    # The goal's edges sort first, at random, and stopping comes straight after them.
-    keys = torch.rand(goals.shape, generator=generator, device=device) + 3 * ~goals
-    scripts = torch.nn.functional.pad(keys, (0, 1), value=2.0).argsort(1)
+    temper: int,
+    graph: np.ndarray,
+    nodes: int,
+    redraw: bool,
+    scratch: Scratch,
+    rng: np.random.Generator,
+) -> float:
+    """The log probability of the graph's pairs within `nodes`, after drawing them anew if asked."""
+    environment = policy.environment
+    ancestry, units, logits, odds = scratch
+    start(environment, graph, nodes, ancestry)
+    for layer in range(len(units)):
+        _assign(units[layer], policy.unit_biases[temper, layer])
+    _assign(logits, policy.logit_biases[temper])
 
-    batch = len(given) + fresh
-    states, ends = environment.start(batch), environment.start(batch)
-    owner = torch.arange(batch, device=device)
-    steps: list[tuple[Tensor, ...]] = []
-    for depth in range(stop + 1):
-        taken, legal = environment.taken(states.arrows, states.hidden), environment.legal(states)
-        scripted = int((owner < len(given)).sum())
-        actions = scripts[owner[:scripted], depth]
-        if scripted < len(owner):
-            legal[scripted:, :-1] &= depth < MOST_EDGES_A_NODE * size
-            chances = policy(taken[scripted:], legal[scripted:]).exp()
-            actions = torch.cat([actions, _draw(chances, generator)])
-        if keep_steps or not steps:
-            steps.append((owner, taken, legal, actions))
-        done = actions == stop
-        if done.any():
-            ends.arrows[owner[done]], ends.hidden[owner[done]] = (
-                states.arrows[done],
-                states.hidden[done],
-            )
-            states, owner, actions = states[~done], owner[~done], actions[~done]
-        if not len(owner):
-            break
-        states = environment.step(states, actions)
-    return Trajectories(_packed(ends), *map(torch.cat, zip(*steps, strict=True)))
+    log_probability, awake = 0.0, 0
+    for step in range(len(environment.pairs)):
+        in_network = step < len(policy.awake)
+        while in_network and awake < policy.awake[step]:
+            _wake(policy, awake, step, units, logits)
+            awake += 1
+        a, b = environment.pairs[step]
+        action = relation(graph, a, b)
+        if is_open(environment, step, nodes):
+            own = logits[RELATIONS * step : RELATIONS * (step + 1)]
+            top, total = _fill_odds(own, legal(environment, step, ancestry), odds)
+            if redraw:
+                action = _choose(odds, total * rng.random())
+                set_relation(graph, a, b, action)
+            log_probability += own[action] - top - math.log(total)
+            extend(ancestry, a, b, action)
+        if in_network and action != NONE:
+            _add(units[0, awake:], 1, policy.inputs[step, action - 1, awake:])
+    return log_probability
 
 
-def _draw(chances: Tensor, generator: torch.Generator) -> Tensor:
-    """One action a row. Inverting the running sum is many times quicker than `multinomial`."""
-    running = chances.cumsum(1)
-    level = torch.rand((len(chances), 1), generator=generator, device=chances.device)
-    actions = torch.searchsorted(running, level * running[:, -1:], right=True)[:, 0]
-    actions = actions.clamp(max=chances.shape[1] - 1)
-    # Rounding in a parallel sum could land on an illegal action. Stopping is always legal.
-    return actions.where(chances.gather(1, actions[:, None])[:, 0] > 0, chances.shape[1] - 1)
+@kernel
+def _wake(policy: Policy, unit: int, step: int, units: np.ndarray, logits: np.ndarray) -> None:
+    """Pass a unit's value, which is now final, on to the later units and steps."""
+    value = max(units[0, unit], 0)
+    for layer in range(len(policy.layers)):
+        if value:
+            _add(units[layer + 1, unit:], value, policy.layers[layer, unit, unit:])
+        value += max(units[layer + 1, unit], 0)
+    if value:
+        _add(logits[RELATIONS * step :], value, policy.outputs[unit, RELATIONS * step :])
 
 
-def _packed(states: States) -> np.ndarray:
-    return from_matrices(*(part.bool().cpu().numpy() for part in (states.arrows, states.hidden)))
+@kernel
+def _fill_odds(logits: np.ndarray, choices: int, odds: np.ndarray) -> tuple[float, float]:
+    """The odds of each legal relation against the likeliest. Returns its logit, and their sum."""
+    top = -math.inf
+    for action in range(RELATIONS):
+        if choices >> action & 1:
+            top = max(top, logits[action])
+    total = 0.0
+    for action in range(RELATIONS):
+        odds[action] = math.exp(logits[action] - top) if choices >> action & 1 else 0
+        total += odds[action]
+    return top, total
+
+
+@kernel
+def _choose(odds: np.ndarray, level: float) -> int:
+    for action in range(RELATIONS - 1, NONE, -1):
+        level -= odds[action]
+        if level < 0:
+            return action
+    return NONE
+
+
+@kernel
+def _add(totals: np.ndarray, factor: float, values: np.ndarray) -> None:
+    single = np.float32(factor)  # Twice as many fit in a vector register.
+    for k in range(len(values)):
+        totals[k] += single * values[k]
+
+
+@kernel
+def _assign(target: np.ndarray, values: np.ndarray) -> None:
+    for k in range(len(values)):
+        target[k] = values[k]
+
+
+@kernel
+def _sample(
+    policy: Policy, temper: int, graphs: np.ndarray, scratch: Scratch, rng: np.random.Generator
+) -> None:
+    for k in range(len(graphs)):
+        roll_out(policy, temper, graphs[k], EVERY_NODE, True, scratch, rng)

@@ -1,15 +1,18 @@
 """Metropolis moves between ancestral graphs. Every proposal is as likely as its reverse."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from agfn.bits import count, lowest, reach
+from agfn.density import Density
 from agfn.score.bic import Fitter, district_cost
 from agfn.space import (
     CHILDREN,
     NONE,
     PARENTS,
+    RELATIONS,
     SPOUSES,
     adjacent,
     is_ancestral_at,
@@ -19,7 +22,22 @@ from agfn.space import (
 from core.compiled import kernel
 
 REWIRE_SHARE = 0.25
+"""Of moves: turn an edge, and redraw how a neighbour is linked to its ends."""
 EXCHANGE_SHARE = 0.15
+"""Of moves: turn an edge, and let its ends trade neighbours. The rest change one pair alone."""
+EXCHANGE_ZEAL = 1.5
+"""Each neighbour is traded with a chance drawn up to this, so a third of the time all are."""
+
+
+class Chain(NamedTuple):
+    """Where one chain stands, and room for its next move."""
+
+    graph: np.ndarray
+    trial: np.ndarray
+    costs: np.ndarray
+    """Each district's cost, at its lowest node."""
+    new_costs: np.ndarray
+    density: Density
 
 
 @kernel
@@ -28,22 +46,22 @@ def propose(graph: np.ndarray, a: int, b: int, rng: np.random.Generator) -> None
     kind = rng.random()
     current = relation(graph, a, b)
     if kind > REWIRE_SHARE + EXCHANGE_SHARE:
-        set_relation(graph, a, b, current + 1 + pick(3, rng) & 3)
+        set_relation(graph, a, b, (current + 1 + pick(RELATIONS - 1, rng)) % RELATIONS)
         return
     # Turning an edge often pays only if the edges around it move too. Neither of these moves
     # changes which nodes are around, so each can be undone by a move just as likely.
     around = (adjacent(graph, a) | adjacent(graph, b)) & ~(1 << a | 1 << b)
     if current == NONE or not around:
         return
-    set_relation(graph, a, b, 1 + pick(3, rng))
+    set_relation(graph, a, b, 1 + pick(RELATIONS - 1, rng))
     if kind < REWIRE_SHARE:
         for _ in range(pick(count(around), rng)):
             around &= around - 1
-        both = 1 + pick(15, rng)
-        set_relation(graph, lowest(around), a, both & 3)
-        set_relation(graph, lowest(around), b, both >> 2)
+        with_b, with_a = divmod(1 + pick(RELATIONS**2 - 1, rng), RELATIONS)  # Not both NONE.
+        set_relation(graph, lowest(around), a, with_a)
+        set_relation(graph, lowest(around), b, with_b)
         return
-    chance = 1.5 * rng.random()
+    chance = EXCHANGE_ZEAL * rng.random()
     while around:
         other = lowest(around)
         around &= around - 1
@@ -55,21 +73,15 @@ def propose(graph: np.ndarray, a: int, b: int, rng: np.random.Generator) -> None
 
 @kernel
 def settle(
-    graph: np.ndarray,
-    trial: np.ndarray,
-    costs: np.ndarray,
-    new_costs: np.ndarray,
-    scale: float,
-    penalty: float,
-    prior: np.ndarray,
-    fitter: Fitter,
-    rng: np.random.Generator,
-) -> None:
-    """Accept the trial or reject it, so that `graph` and `trial` end up equal.
+    chain: Chain, log_hastings: float, slack: float, fitter: Fitter, rng: np.random.Generator
+) -> tuple[bool, float]:
+    """Accept the chain's trial or reject it, so that its graph and its trial end up equal.
 
-    The log density is the sum of `prior` over pairs, less `penalty` for each edge, less `scale`
-    times the sum of `costs`, which holds each district's cost at its lowest node.
+    `log_hastings` is how much likelier the reverse proposal was. Returns whether the trial was
+    accepted, and how much higher its log density is. For an ancestral trial that is exact, unless
+    it was rejected by more than `slack`.
     """
+    graph, trial, costs, new_costs, (scale, prior) = chain
     touched = refit = grown = 0
     gain = 0.0
     for a in range(graph.shape[1]):
@@ -83,21 +95,20 @@ def settle(
             while others:
                 b = lowest(others)
                 others &= others - 1
-                old, new = relation(graph, a, b), relation(trial, a, b)
-                gain += (
-                    prior[a, b, new] - prior[a, b, old] - penalty * ((old == NONE) - (new == NONE))
-                )
+                gain += prior[a, b, relation(trial, a, b)] - prior[a, b, relation(graph, a, b)]
     if not touched:
-        return
+        return True, 0.0
 
     accepted = False
     refit = reach(refit, graph[SPOUSES])
     if gain > -math.inf and is_ancestral_at(trial, grown):
-        budget, nodes = (gain - math.log(1 - rng.random())) / scale, refit
+        nodes = refit
         while nodes:
-            budget += costs[lowest(nodes)]
+            gain += scale * costs[lowest(nodes)]
             nodes &= nodes - 1
-        accepted = price(trial, refit, budget, new_costs, fitter) <= budget
+        needed = math.log(1 - rng.random()) - log_hastings
+        gain -= scale * price(trial, refit, (gain - needed + slack) / scale, new_costs, fitter)
+        accepted = gain >= needed
     source, target = (trial, graph) if accepted else (graph, trial)
     while touched:
         for row in range(3):
@@ -106,6 +117,7 @@ def settle(
     while accepted and refit:
         costs[lowest(refit)] = new_costs[lowest(refit)]
         refit &= refit - 1
+    return accepted, gain
 
 
 @kernel

@@ -1,154 +1,133 @@
-"""One run of tempered Metropolis chains. The coldest rung samples the target.
-
-Hotter rungs weigh the likelihood less, so that edges can leave, and the edge penalty less, so that
-the extra edges that bridge two modes can come. The sparser the graph, the more of the penalty is
-kept, since stray edges have more room to crowd it and make it slow to fit.
-"""
+"""Parallel tempering: a Metropolis chain at each temperature, and swaps between neighbours."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from agfn.bits import count
-from agfn.mcmc.moves import pick, price, propose, settle
-from agfn.score.bic import Fitter, edge_penalty, starting_graph
-from agfn.space import adjacent, edge_counts, tally
-from agfn.target import Target
+from agfn.density import Density, log_density
+from agfn.gflownet.policy import Policy
+from agfn.mcmc.jumps import Jumps, jump
+from agfn.mcmc.moves import Chain, pick, price, propose, settle
+from agfn.mcmc.temperatures import Temperatures
+from agfn.score.bic import Fitter
+from agfn.space import NONE, all_nodes, copy_graph, shares_by_relation
 from core.compiled import kernel
-from core.knowledge.answers import Relation
 
-MOST_KEPT = 24_000
+MOVES_A_VARIABLE = 2
+"""Of each chain in a sweep, between two rounds of swaps."""
+FAVOUR = 30
+"""A pair that is always linked is picked so many times more than one that never is."""
+PRESENCE_SWEEPS = 200
+"""So many of the latest stretch's sweeps are enough to tell where the links are."""
+
+
+class Visits(NamedTuple):
+    """Where the chains stood after each sweep."""
+
+    graphs: np.ndarray
+    """[rung, sweep]"""
+    costs: np.ndarray
+    """[rung, sweep]: the sum over the graph's districts."""
+    jumps: Jumps | None
 
 
 class ParallelTempering:
-    def __init__(self, target: Target, rng: np.random.Generator, rungs: np.ndarray | None) -> None:
-        """Continue from the graphs of earlier `rungs`, or start each at a well-fitting DAG."""
-        evidence, size = target.evidence, len(target.evidence.nodes)
-        self._rng = rng
-        self._fitter = Fitter.of(evidence)
-        penalty = edge_penalty(evidence.rows, size)
-        self._prior = np.where(target.allowed, target.answered, -np.inf)
-        self._penalty = penalty / target.temperature
-
-        coldest = evidence.rows / target.temperature
-        # The hottest rung sees the data as if it had about 50 rows, or a twentieth of them.
-        span = min(3, max(1.5, math.log(coldest / 25)))
-        if rungs is None:
-            start = starting_graph(evidence, target.allowed, rng, evidence.rows)
-            height = max(4, round(0.8 * span * math.sqrt(size)))
-            rungs = np.repeat(start[None], height, axis=0)
-        self._log_scales = math.log(coldest) - np.linspace(0, span, len(rungs))
-        self._pairs = self._all_pairs = np.argwhere(np.tri(size, k=-1))
-        self._floor = self._penalty * (1 - edge_counts(rungs[:1])[0] / len(self._pairs))
+    def __init__(
+        self,
+        temperatures: Temperatures,
+        rungs: np.ndarray,
+        fitter: Fitter,
+        rng: np.random.Generator,
+    ) -> None:
+        self._temperatures, self._fitter, self._rng = temperatures, fitter, rng
         self.rungs = rungs.copy()
-        self.kept = rungs[:0].copy()
-        """The coldest rung's graph after every `spacing` sweeps."""
-        self.spacing = 2
+        """Each chain's packed graph."""
+        self.presence = np.zeros((rungs.shape[-1], rungs.shape[-1]))
+        """[a, b]: how often the pair has been linked lately, over all rungs."""
 
-    @property
-    def moves_per_sweep(self) -> int:
-        return 2 * self.rungs.shape[0] * self.rungs.shape[2]
-
-    @property
-    def sample(self) -> np.ndarray:
-        """The kept graphs, less the first quarter, which may remember the start."""
-        return self.kept[len(self.kept) // 4 :]
-
-    def advance(self, moves: int) -> None:
-        """Make about so many moves, and then tune the ladder by what they showed."""
+    def advance(self, sweeps: int, policy: Policy | None = None, turns: int = 0) -> Visits:
+        """Make so many sweeps, in which the policy has so many turns on each temper's rung."""
         height, _, size = self.rungs.shape
-        draws = max(1, moves // (self.moves_per_sweep * self.spacing))
-        drawn = np.zeros((draws, 3, size), np.int64)
-        refusals, seen = np.zeros(height - 1), np.zeros((size, size, len(Relation)))
-        heat = np.exp(0.7 * (self._log_scales - self._log_scales[0]))
-        penalties = np.maximum(self._penalty * heat, self._floor)
-        _sweep(
-            self.rungs,
-            self.rungs.copy(),
-            np.zeros((height + 1, size)),
-            np.exp(self._log_scales),
-            penalties,
-            self._prior,
-            self._pairs,
-            self._fitter,
-            self._rng,
-            self.spacing,
-            drawn,
-            refusals,
-            seen,
-            np.full(height, 1 / (height * draws)),
-        )
-        self.kept = np.concatenate([self.kept, drawn])
-        if len(self.kept) > MOST_KEPT:
-            self.kept, self.spacing = self.kept[::2].copy(), 2 * self.spacing
+        pairs = np.argwhere(np.tri(size, k=-1))
+        pairs = pairs.repeat(1 + (FAVOUR * np.sqrt(self.presence[*pairs.T])).astype(int), axis=0)
+        graphs, costs = np.zeros((height, sweeps, 3, size), np.int64), np.zeros((height, sweeps))
+        jumps = Jumps.of(policy, self.presence, turns) if policy else None
+        chains = _Chains(
+            self.rungs, self.rungs.copy(), np.zeros((height, size)), np.zeros(size),
+            self._temperatures,
+        )  # fmt: skip
+        _sweep(chains, pairs, jumps, self._fitter, self._rng, graphs, costs)
 
-        # Propose most where some rung has seen an edge, and space the rungs to swap equally often.
-        presence = seen.sum(axis=-1)[tuple(self._all_pairs.T)]
-        self._pairs = self._all_pairs.repeat(1 + (30 * np.sqrt(presence)).astype(int), axis=0)
-        barrier = np.cumsum([0, *(2 * refusals / (draws * self.spacing) + 0.02)])
-        even = np.interp(np.linspace(0, barrier[-1], height), barrier, self._log_scales)
-        self._log_scales += (even - self._log_scales) / 2
+        lately = graphs[:, :: 1 + sweeps // PRESENCE_SWEEPS].reshape(-1, 3, size)
+        linked = (1 - shares_by_relation(lately)[..., NONE]).clip(min=0)
+        self.presence = (self.presence + linked) / 2 if self.presence.any() else linked
+        return Visits(graphs, costs, jumps)
+
+
+class _Chains(NamedTuple):
+    graphs: np.ndarray
+    trials: np.ndarray
+    costs: np.ndarray
+    new_costs: np.ndarray
+    temperatures: Temperatures
 
 
 @kernel
 def _sweep(
-    rungs: np.ndarray,
-    trials: np.ndarray,
-    costs: np.ndarray,
-    scales: np.ndarray,
-    penalties: np.ndarray,
-    prior: np.ndarray,
+    chains: _Chains,
     pairs: np.ndarray,
+    jumps: Jumps | None,
     fitter: Fitter,
     rng: np.random.Generator,
-    spacing: int,
-    drawn: np.ndarray,
-    refusals: np.ndarray,
-    seen: np.ndarray,
-    shares: np.ndarray,
+    graphs: np.ndarray,
+    costs: np.ndarray,
 ) -> None:
-    height, _, size = rungs.shape
-    for k in range(height):
-        price(rungs[k], (2 << size - 1) - 1, math.inf, costs[k], fitter)
-    for sweep in range(len(drawn) * spacing):
-        for k in range(height):
-            for _ in range(2 * size):
+    height, sweeps, _, size = graphs.shape
+    for rung in range(height):
+        graph = chains.graphs[rung]
+        price(graph, all_nodes(graph), math.inf, chains.costs[rung], fitter)
+    for sweep in range(sweeps):
+        for rung in range(height):
+            chain = _chain(chains, rung)
+            for _ in range(MOVES_A_VARIABLE * size):
                 a, b = pairs[pick(len(pairs), rng)]
-                propose(trials[k], a, b, rng)
-                settle(
-                    rungs[k],
-                    trials[k],
-                    costs[k],
-                    costs[height],
-                    scales[k],
-                    penalties[k],
-                    prior,
-                    fitter,
-                    rng,
-                )
+                propose(chain.trial, a, b, rng)
+                settle(chain, 0.0, 0.0, fitter, rng)
         # Alternating even and odd swaps carries a graph along the ladder without doubling back.
-        for k in range(sweep & 1, height - 1, 2):
-            gap = (scales[k] - scales[k + 1]) * (costs[k].sum() - costs[k + 1].sum())
-            for node in range(size):
-                more = count(adjacent(rungs[k], node)) - count(adjacent(rungs[k + 1], node))
-                gap += (penalties[k] - penalties[k + 1]) * more / 2
-            chance = math.exp(min(0.0, gap))
-            refusals[k] += 1 - chance
-            if rng.random() < chance:
-                for node in range(size):
-                    costs[k, node], costs[k + 1, node] = costs[k + 1, node], costs[k, node]
-                    for row in range(3):
-                        rungs[k, row, node] = trials[k + 1, row, node]
-                        rungs[k + 1, row, node] = trials[k, row, node]
-                _copy(rungs[k], trials[k])
-                _copy(rungs[k + 1], trials[k + 1])
-        if sweep % spacing == spacing - 1:
-            _copy(rungs[0], drawn[sweep // spacing])
-            tally(rungs, shares, seen)
+        for rung in range(sweep & 1, height - 1, 2):
+            _offer_swap(_chain(chains, rung), _chain(chains, rung + 1), rng)
+        if jumps is not None:
+            turns = jumps.accepted.shape[1]
+            for turn in range(turns * sweep // sweeps, turns * (sweep + 1) // sweeps):
+                for temper, rung in enumerate(chains.temperatures.sampled):
+                    jump(jumps, temper, turn, _chain(chains, rung), fitter, rng)
+        for rung in range(height):
+            copy_graph(chains.graphs[rung], graphs[rung, sweep])
+            costs[rung, sweep] = chains.costs[rung].sum()
 
 
 @kernel
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for row in range(3):
-        for node in range(source.shape[1]):
-            target[row, node] = source[row, node]
+def _chain(chains: _Chains, rung: int) -> Chain:
+    density = Density(chains.temperatures.scales[rung], chains.temperatures.priors[rung])
+    return Chain(
+        chains.graphs[rung], chains.trials[rung], chains.costs[rung], chains.new_costs, density
+    )
+
+
+@kernel
+def _offer_swap(cold: Chain, hot: Chain, rng: np.random.Generator) -> None:
+    gain = _gain_in_moving(cold, hot.density) + _gain_in_moving(hot, cold.density)
+    if math.log(1 - rng.random()) <= gain:
+        for node in range(len(cold.costs)):
+            cold.costs[node], hot.costs[node] = hot.costs[node], cold.costs[node]
+        copy_graph(hot.trial, cold.graph)
+        copy_graph(cold.trial, hot.graph)
+        copy_graph(cold.graph, cold.trial)
+        copy_graph(hot.graph, hot.trial)
+
+
+@kernel
+def _gain_in_moving(chain: Chain, density: Density) -> float:
+    graph, cost = chain.graph, chain.costs.sum()
+    return log_density(density, graph, cost) - log_density(chain.density, graph, cost)

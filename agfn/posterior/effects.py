@@ -1,7 +1,6 @@
 """The effect of X on Y in each sampled graph, and its distribution under the belief."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
@@ -32,16 +31,17 @@ def effect_distribution(belief: Belief, query: Query, step: float = 1) -> Effect
     )
 
 
-@lru_cache(maxsize=2)
 def slopes(sampler: Draws, query: Query) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each graph: Y's change for one unit of X, the same on resampled data, and if identified.
 
     Answers only reweight the graphs, so this is kept for as long as the sampler is.
     """
-    evidence, (first, which) = sampler.target.evidence, sampler.distinct
-    graphs = sampler.pooled
-    fitted, identified = fit_slopes(graphs[first], evidence, query)
-    return fitted[which], fit_slopes(graphs, evidence, query, resample=True)[0], identified[which]
+    if (slopes, query) not in sampler.derived:
+        evidence, (first, which) = sampler.target.evidence, sampler.distinct
+        fitted, identified = fit_slopes(sampler.pooled[first], evidence, query)
+        resampled, _ = fit_slopes(sampler.pooled, evidence, query, resample=True)
+        sampler.derived[slopes, query] = fitted[which], resampled, identified[which]
+    return sampler.derived[slopes, query]
 
 
 def fit_slopes(

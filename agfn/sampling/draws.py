@@ -1,11 +1,29 @@
 """What training leaves behind. It is plain arrays, so it can be saved, and read without torch."""
 
-from dataclasses import dataclass, field
+from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from agfn.target import Target
+
+RUNS = 2
+"""They share nothing, not even a policy, so that their agreement means something."""
+
+
+@dataclass(frozen=True)
+class PolicyReport:
+    """What the GFlowNet has contributed."""
+
+    balance_steps: int
+    """Steps of trajectory balance, over all runs."""
+    accepted: float
+    """The share of its latest proposals that the chains took."""
+    error: float
+    """The largest gap between its own pair probabilities and those of the chains' sample."""
+    device: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,16 +31,19 @@ class Draws:
     target: Target
     graphs: np.ndarray
     """[run, draw]: packed graphs from independent runs, each in the order drawn."""
+    tempers: np.ndarray
+    """[run, draw]: which of the target's tempers it came from, each by its share."""
     spacing: int
-    """Sweeps between two draws."""
+    """One state of the chains in so many is drawn."""
     rungs: np.ndarray
     """[run, rung]: where the chains stand."""
     curve: np.ndarray
     """A row for each round: seconds so far, the policy's loss, and the runs' disagreement."""
     finished: bool
     """Whether training stopped by itself."""
-    policy_steps: int = 0
-    weights: dict[str, np.ndarray] = field(default_factory=dict)
+    policy: PolicyReport | None = None
+    weights: tuple[dict[str, np.ndarray], ...] = ()
+    """Of each run's policy, if it has had one."""
 
     @property
     def seconds(self) -> float:
@@ -44,6 +65,11 @@ class Draws:
         from agfn.space import shares_by_relation
 
         return shares_by_relation(self.pooled)
+
+    @cached_property
+    def derived(self) -> dict[Hashable, Any]:
+        """Room for what others work out from these graphs alone, and would be slow to repeat."""
+        return {}
 
     @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:

@@ -6,9 +6,9 @@ from enum import StrEnum
 
 class Recipe(StrEnum):
     GUIDED = "guided"
-    """The policy's graphs, corrected by importance weights and Metropolis moves."""
+    """Chains that the policy proposes graphs to, under the Metropolis-Hastings correction."""
     CHAINS = "chains"
-    """The moves alone, which need no torch."""
+    """The chains alone, which need no torch."""
     POLICY = "policy"
     """The policy alone, trained with replay from the chains."""
     ON_POLICY = "on-policy"
@@ -26,4 +26,5 @@ class Plan:
     device: str = "auto"
     seed: int = 0
     recipe: Recipe = Recipe.GUIDED
-    learn_backward: bool = False
+    cores: int = 0
+    """By default, all that the process may use."""

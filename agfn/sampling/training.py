@@ -1,157 +1,193 @@
-"""Anytime training: two independent runs, of which the policy learns from one and guides it."""
+"""Anytime sampling: independent runs go on, round by round, until they agree."""
 
 import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+import numba
 import numpy as np
 
-from agfn.mcmc.parallel_tempering import MOST_KEPT, ParallelTempering
-from agfn.sampling.draws import Draws, disagreement
+from agfn.sampling import pacing
+from agfn.sampling.draws import RUNS, Draws, PolicyReport, disagreement
 from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.run import Run
 from agfn.space import shares_by_relation
-from agfn.target import Target
+from agfn.target import Target, Temper
 
-if TYPE_CHECKING:
-    from agfn.gflownet.learner import Learner
+ROUNDS_WITHOUT_POLICY = 3
+"""They give a belief before torch loads, and fill the replay buffer."""
+TOLERANCE, TOLERANCE_A_VARIABLE = 0.015, 0.0005
+"""For the runs' disagreement. The largest of many noisy differences grows with their number."""
+AGREEING_ROUNDS = 2
+LEAST_SAMPLE = 6000
+"""Of each run, so that enough graphs are left when answers reweight them."""
 
-FIRST_ROUND, LONGEST_ROUND = 60_000, 1_000_000
-"""Moves of each run between two reports."""
-WARM_UP_STEPS = 60
 RAW_DRAWS = 50_000
+RAW_TRAINING = 2
+"""A policy that is to stand alone trains for so many times as long as the chains run."""
+REFERENCE_SHARE = 1 / 8
+"""Of the time, for the chains that the published recipe is checked against."""
+MOST_CURVE_POINTS = 200
 
 
 def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[Draws]:
-    """Ever better samplers, until the runs agree or time is up. Stop iterating to pause.
+    """Ever better samples, until the runs agree or time is up. Stop iterating to pause.
 
-    `earlier` is resumed. It must have the same evidence, but may have had other answers.
+    `earlier` is resumed. It must have the same evidence and knowledge, but may have had other
+    answers and tempers.
     """
     if plan.device not in ("auto", "cpu"):
-        from agfn.gflownet.learner import choose_device
+        from agfn.gflownet.devices import candidates
 
-        choose_device(plan.device)  # To refuse an absent one at once.
-    if plan.recipe.alone:
-        yield _train_policy_alone(target, plan)
-    else:
-        yield from _run_ladders(target, plan, earlier)
+        candidates(plan.device)  # To refuse an absent one at once.
+    if plan.recipe is Recipe.ON_POLICY:
+        yield _train_as_published(target, plan)
+        return
+    ladders = max(1, (plan.cores or numba.config.NUMBA_NUM_THREADS) // RUNS)
+    with ThreadPoolExecutor(RUNS * (ladders + 1)) as pool:
+        if plan.recipe is Recipe.POLICY:
+            yield _Training(target, plan, None, ladders, pool).policy_alone()
+        else:
+            yield from _Training(target, plan, earlier, ladders, pool).until_agreed()
 
 
 def trained(target: Target, plan: Plan, earlier: Draws | None = None) -> Draws:
     return deque(train(target, plan, earlier), maxlen=1)[0]
 
 
-def _gap(*runs: np.ndarray) -> float:
-    return disagreement(*map(shares_by_relation, runs))
+class _Training:
+    def __init__(
+        self, target: Target, plan: Plan, earlier: Draws | None, ladders: int, pool: Executor
+    ) -> None:
+        self._target, self._plan, self._earlier, self._pool = target, plan, earlier, pool
+        self._curve: list[list[float]] = earlier.curve.tolist() if earlier else []
+        self._guided = plan.recipe is not Recipe.CHAINS
+        rngs = np.random.default_rng([plan.seed, len(self._curve)]).spawn(RUNS)
 
+        def begin(index: int) -> Run:
+            rungs = earlier.rungs[index] if earlier else None
+            run = Run(target, ladders, rngs[index], rungs, guided=self._guided)
+            if earlier:
+                run.recall(earlier, index)
+            # Compiling, like loading torch, does not count as time spent.
+            run.advance(1, 0, pool)
+            return run
 
-def _run_ladders(target: Target, plan: Plan, earlier: Draws | None) -> Iterator[Draws]:
-    size = len(target.evidence.nodes)
-    curve = earlier.curve.tolist() if earlier else []
-    steps, weights = (earlier.policy_steps, earlier.weights) if earlier else (0, {})
-    rngs = np.random.default_rng([plan.seed, len(curve)]).spawn(2)
-    ladders = [
-        ParallelTempering(target, rng, earlier.rungs[k] if earlier else None)
-        for k, rng in enumerate(rngs)
-    ]
-    if earlier and np.array_equal(earlier.target.answered, target.answered):
-        for ladder, graphs in zip(ladders, earlier.graphs, strict=True):
-            ladder.kept, ladder.spacing = graphs, earlier.spacing
-    guided, free = ladders
-    for ladder in ladders:
-        ladder.advance(1)  # Compiling, like loading torch below, is not time spent on training.
-    learner: Learner | None = None
+        self._runs = list(pool.map(begin, range(RUNS)))
+        self._rounds, self._spent, self._last_round = 0, 0.0, 0.0
 
-    def practise(learner: "Learner", replay: np.ndarray, moves: int) -> float:
-        """The policy's share of a round.
-
-        It is counted in steps, so that a seed fixes the result.
-        """
-        nonlocal steps
-        losses = []
-        for _ in range(max(1, moves // (800 * size**2))):
-            steps += 1
-            if steps <= WARM_UP_STEPS:
-                learner.imitate(replay)
-            else:
-                losses.append(learner.balance(replay, pace=0.5 / (1 + steps / 300)))
-        return float(np.mean(losses)) if losses else math.nan
-
-    # The largest of many noisy differences grows with their number.
-    tolerance = 0.015 + 0.0005 * size
-    moves, agreed, before = FIRST_ROUND, 0, earlier.seconds if earlier else 0.0
-    spent = 0.0
-    with ThreadPoolExecutor(2) as pool:
+    def until_agreed(self) -> Iterator[Draws]:
+        tolerance = TOLERANCE + TOLERANCE_A_VARIABLE * len(self._target.evidence.nodes)
+        agreed = 0
         while True:
-            # The first short rounds fill the replay buffer, and give a belief before torch loads.
-            if plan.recipe is Recipe.GUIDED and moves > 2 * FIRST_ROUND:
-                learner = learner or _learner(target, plan, weights)
-            began, replay = time.monotonic(), guided.sample
-            advancing = [pool.submit(ladder.advance, moves) for ladder in ladders]
-            loss = practise(learner, replay, moves) if learner else math.nan
-            for job in advancing:
-                job.result()
-            if learner:
-                weights = learner.weights()
-                if steps > WARM_UP_STEPS:
-                    guided.rungs[0] = learner.jump(guided.rungs[0])
-
-            gap, took = _gap(guided.sample, free.sample), time.monotonic() - began
-            spent += took
-            curve.append([before + spent, loss, gap])
-            agreed = agreed + 1 if gap <= tolerance and len(free.kept) >= MOST_KEPT // 2 else 0
-            graphs = np.stack([ladder.sample for ladder in ladders])
-            rungs = np.stack([ladder.rungs for ladder in ladders])
-            finished = agreed >= 2
-            yield Draws(
-                target, graphs, free.spacing, rungs, np.array(curve), finished, steps, weights
-            )
-            if finished or spent + took > plan.seconds:
+            gap = self._advance()
+            has_trained = self._runs[0].guide or not self._guided
+            ample = len(self._runs[0].sample[0]) >= LEAST_SAMPLE
+            agreed = agreed + 1 if gap <= tolerance and ample and has_trained else 0
+            yield self._draws(finished=agreed >= AGREEING_ROUNDS)
+            if agreed >= AGREEING_ROUNDS or self._out_of_time():
                 return
-            # Dense graphs are slow to fit. Their rounds stay short, so that a pause is soon heard.
-            moves = min(2 * moves, LONGEST_ROUND) if took < 1.5 else moves
+
+    def policy_alone(self) -> Draws:
+        """Train for the whole time. The chains then serve as the check on the policy's graphs."""
+        while not (self._runs[0].guide and self._out_of_time()):
+            self._advance(RAW_TRAINING, pace=max(0, 1 - self._spent / self._plan.seconds))
+        each = RAW_DRAWS // RUNS
+        drawn = [run.draw_from_policy(run.guide, each) for run in self._runs if run.guide]
+        graphs, tempers = map(np.stack, zip(*drawn, strict=True))
+        return _uncorrected(self._draws(finished=False), graphs, tempers)
+
+    def _advance(self, training: float = 0, pace: float = 1) -> float:
+        """One round. Returns the runs' disagreement after it."""
+        if self._guided and self._rounds == ROUNDS_WITHOUT_POLICY:
+            for run, weights in zip(
+                self._runs, self._earlier_weights() or [{}] * RUNS, strict=True
+            ):
+                run.start_policy(self._plan.device, weights)
+        began, seconds = time.monotonic(), pacing.round_length(self._rounds)
+        standing = np.array([ladder.rungs for run in self._runs for ladder in run.ladders])
+        sweeps = pacing.sweeps(seconds, standing)
+        jobs = [
+            self._pool.submit(run.advance, sweeps, seconds, self._pool, training, pace)
+            for run in self._runs
+        ]
+        for job in jobs:
+            job.result()
+        self._rounds += 1
+        self._last_round = time.monotonic() - began
+        self._spent += self._last_round
+
+        gap = disagreement(*(run.probabilities for run in self._runs))
+        losses = [run.guide.loss if run.guide else math.nan for run in self._runs]
+        before = self._earlier.seconds if self._earlier else 0
+        self._curve.append([before + self._spent, float(np.mean(losses)), gap])
+        return gap
+
+    def _out_of_time(self) -> bool:
+        return self._spent + self._last_round > self._plan.seconds
+
+    def _earlier_weights(self) -> tuple[dict[str, np.ndarray], ...]:
+        return self._earlier.weights if self._earlier else ()
+
+    def _draws(self, *, finished: bool) -> Draws:
+        runs = self._runs
+        graphs, tempers = map(np.stack, zip(*(run.sample for run in runs), strict=True))
+        rungs = np.stack([run.ladders[0].rungs for run in runs])
+        weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights()
+        return Draws(
+            self._target, graphs, tempers, runs[0].spacing, rungs, np.array(self._curve), finished,
+            self._report(), weights,
+        )  # fmt: skip
+
+    def _report(self) -> PolicyReport | None:
+        before = self._earlier.policy if self._earlier else None
+        guides = [run.guide for run in self._runs if run.guide]
+        if not guides:
+            return before
+        own = sum(map(Run.proposed_probabilities, self._runs, guides))
+        return PolicyReport(
+            sum(guide.steps for guide in guides) + (before.balance_steps if before else 0),
+            float(np.mean([guide.acceptance for guide in guides])),
+            disagreement(
+                np.asarray(own), np.sum([run.probabilities for run in self._runs], axis=0)
+            ),
+            guides[0].learner.device.type,
+        )
 
 
-def _train_policy_alone(target: Target, plan: Plan) -> Draws:
-    """Train for the whole time. The chains then serve as the check on the policy's own graphs."""
-    learner = _learner(target, plan, {})
-    chains = replace(plan, seconds=plan.seconds / 8, recipe=Recipe.CHAINS)
+def _train_as_published(target: Target, plan: Plan) -> Draws:
+    from agfn.gflownet.devices import candidates
+    from agfn.gflownet.published.learner import OnPolicyLearner
+
+    # It has no notion of tempers, and its roll-outs wait on the device at every step.
+    heaviest = max(target.tempers, key=lambda temper: temper.share)
+    target = replace(target, tempers=(Temper(heaviest.rows, 1),))
+    device = candidates(plan.device)[-1]
+    learner = OnPolicyLearner(target, device, plan.seed)
+    chains = replace(plan, seconds=REFERENCE_SHARE * plan.seconds, recipe=Recipe.CHAINS)
     reference = trained(target, chains)
-    replay = reference.pooled
-    start = time.monotonic() - (reference.seconds if plan.recipe is Recipe.POLICY else 0)
 
-    curve, steps = [], 0
-    while (used := (time.monotonic() - start) / plan.seconds) < 1:
-        steps += 1
-        if plan.recipe is Recipe.ON_POLICY:
-            curve.append([used * plan.seconds, learner.balance(None, pace=0.25), math.nan])
-        elif used < 0.3:
-            learner.imitate(replay)
-        else:
-            curve.append([used * plan.seconds, learner.balance(replay, pace=1 - used), math.nan])
-    graphs = learner.draw(RAW_DRAWS)
-    curve = [
-        *curve[:: 1 + len(curve) // 200],
-        [plan.seconds, math.nan, _gap(graphs, replay)],
-    ]
-    return replace(
+    start, curve = time.monotonic(), list[list[float]]()
+    while not curve or curve[-1][0] < plan.seconds:
+        loss = learner.step()
+        curve.append([time.monotonic() - start, loss, math.nan])
+    reference = replace(
         reference,
-        graphs=graphs.reshape(2, -1, *graphs.shape[1:]),
-        curve=np.array(curve),
+        curve=np.array([*curve[: -1 : 1 + len(curve) // MOST_CURVE_POINTS], curve[-1]]),
         finished=False,
-        policy_steps=steps,
-        weights=learner.weights(),
+        policy=PolicyReport(len(curve), 0, math.nan, device.type),
     )
+    graphs = learner.sample(RAW_DRAWS).reshape(RUNS, -1, *reference.graphs.shape[2:])
+    return _uncorrected(reference, graphs, np.zeros(graphs.shape[:2], np.uint8))
 
 
-def _learner(target: Target, plan: Plan, weights: dict[str, np.ndarray]) -> "Learner":
-    import torch
-
-    from agfn.gflownet.learner import Learner
-
-    # Its matrices are small, and the chains need the other cores.
-    torch.set_num_threads(1)
-    return Learner(target, plan.device, plan.seed, weights, learn_backward=plan.learn_backward)
+def _uncorrected(chains: Draws, graphs: np.ndarray, tempers: np.ndarray) -> Draws:
+    """A policy's own graphs in place of the chains', with their gap as the disagreement."""
+    gap = disagreement(shares_by_relation(np.concatenate(graphs)), chains.shares)
+    curve = chains.curve.copy()
+    curve[-1, -1] = gap
+    policy = chains.policy and replace(chains.policy, error=gap)
+    return replace(chains, graphs=graphs, tempers=tempers, curve=curve, policy=policy)

@@ -4,11 +4,12 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
-from agfn.sampling.draws import Draws
+from agfn.sampling.draws import RUNS, Draws, PolicyReport
 from agfn.score.evidence import MOST_VARIABLES, Evidence
-from agfn.target import Target
+from agfn.target import Target, Temper
 
-_POLICY = "policy."
+_POLICIES = tuple(f"policy-{run}." for run in range(RUNS))
+"""Format 1 has "policy." instead. Those weights are of another network, and are passed over."""
 
 
 class _Facts(msgspec.Struct):
@@ -19,14 +20,15 @@ class _Facts(msgspec.Struct):
     temperature: float
     spacing: int
     finished: bool
-    policy_steps: int
+    tempers: tuple[Temper, ...] = ()
+    policy: PolicyReport | None = None
 
 
 def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
         trained_on, evidence.nodes, evidence.rows, evidence.notes, target.temperature,
-        sampler.spacing, sampler.finished, sampler.policy_steps,
+        sampler.spacing, sampler.finished, target.tempers, sampler.policy,
     )  # fmt: skip
     arrays = {
         "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
@@ -35,10 +37,12 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
         "allowed": target.allowed,
         "answered": target.answered,
         "graphs": sampler.graphs,
+        "tempers": sampler.tempers,
         "rungs": sampler.rungs,
         "curve": sampler.curve,
-        **{_POLICY + name: weights for name, weights in sampler.weights.items()},
     }
+    for prefix, weights in zip(_POLICIES, sampler.weights, strict=False):
+        arrays |= {prefix + name: values for name, values in weights.items()}
     return safetensors.numpy.save({name: np.asarray(a, order="C") for name, a in arrays.items()})
 
 
@@ -65,14 +69,23 @@ def decode(data: bytes) -> tuple[Draws, str]:
         take("allowed", bool, size, size, 4),
         take("answered", np.float64, size, size, 4),
     )
+    graphs = take("graphs", np.int64, RUNS, -1, 3, size)
+    # In format 1, every graph was drawn with the table counted in full.
+    arrays.setdefault("tempers", np.zeros(graphs.shape[:2], np.uint8))
+    tempers = facts.tempers or (Temper(evidence.rows, 1),)
+    weights = tuple(
+        {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
+        for prefix in _POLICIES
+    )
     sampler = Draws(
-        Target(evidence, facts.temperature, allowed, answered),
-        take("graphs", np.int64, 2, -1, 3, size),
+        Target(evidence, facts.temperature, allowed, answered, tempers),
+        graphs,
+        take("tempers", np.uint8, *graphs.shape[:2]),
         facts.spacing,
-        take("rungs", np.int64, 2, -1, 3, size),
+        take("rungs", np.int64, RUNS, -1, 3, size),
         take("curve", np.float64, -1, 3),
         facts.finished,
-        facts.policy_steps,
-        {name.removeprefix(_POLICY): a for name, a in arrays.items() if name.startswith(_POLICY)},
+        facts.policy,
+        weights if all(weights) else (),
     )
     return sampler, facts.trained_on

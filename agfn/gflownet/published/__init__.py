@@ -1,0 +1,1 @@
+"""The published recipe, kept as the baseline: edges in any order, trained on-policy."""
