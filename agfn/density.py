@@ -18,13 +18,12 @@ class Density(NamedTuple):
     """[a, b, relation]: from the edge penalty and the answers. Minus infinity if forbidden."""
 
     @classmethod
-    def of(cls, target: Target, rows: float, penalties: np.ndarray | None = None) -> Self:
-        """With the table counted as `rows` rows, and by default with the penalties of so many."""
-        if penalties is None:
-            penalties = edge_penalties(target.evidence, rows)
+    def of(cls, target: Target, likelihood: float = 1, penalty: float = 1) -> Self:
+        """The target's own, or one that keeps only such shares of these two parts of the score."""
+        penalties = penalty * edge_penalties(target.evidence, target.rows)
         prior = target.answered - target.answered[..., [NONE]]
         prior[..., NONE + 1 :] -= penalties[..., None] / target.temperature
-        return cls(rows / target.temperature, np.where(target.allowed, prior, -np.inf))
+        return cls(likelihood * target.rows / target.temperature, np.where(target.allowed, prior, -np.inf))
 
     def logs(self, graphs: np.ndarray, costs: np.ndarray) -> np.ndarray:
         result = np.zeros(len(graphs))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -17,17 +17,9 @@ IMPOSSIBLE = -1e7
 """The log-likelihood under an answer given as certain. Being finite, chains can climb out of it."""
 
 
-class Temper(NamedTuple):
-    """The posterior that counts the table as so many rows, as a part of a mixture."""
-
-    rows: float
-    share: float
-
-
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A mixture over tempers. Each is proportional to exp(score / temperature) for its number of
-    rows, times the likelihood of each answer."""
+    """Proportional to exp(score / temperature), times the likelihood of each answer."""
 
     evidence: Evidence
     temperature: float
@@ -35,8 +27,8 @@ class Target:
     """[a, b, relation]: whether the knowledge permits it."""
     answered: np.ndarray
     """[a, b, relation]: the log-likelihood of the answers on that pair."""
-    tempers: tuple[Temper, ...]
-    """Most rows first, no two alike. Their shares add up to 1."""
+    rows: float
+    """How many rows the score counts the table as."""
 
     @classmethod
     def of(
@@ -45,11 +37,12 @@ class Target:
         knowledge: Knowledge,
         log: Iterable[Answer] = (),
         temperature: float = DEFAULT_TEMPERATURE,
+        rows: float | None = None,
     ) -> Self:
         if not 0 < temperature < math.inf:
             raise InputError(f"The temperature must be a positive number, not {temperature}.")
         allowed, answered = knowledge.table(evidence.nodes), log_likelihoods(evidence.nodes, log)
-        return cls(evidence, temperature, allowed, answered, (Temper(evidence.rows, 1),))
+        return cls(evidence, temperature, allowed, answered, rows or evidence.rows)
 
 
 def log_likelihoods(nodes: tuple[str, ...], log: Iterable[Answer]) -> np.ndarray:

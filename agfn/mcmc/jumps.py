@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from agfn.bits import count
-from agfn.density import log_density
 from agfn.gflownet.environment import EVERY_NODE
 from agfn.gflownet.policy import Policy, Scratch, roll_out
 from agfn.mcmc.moves import Chain, pick, settle
@@ -21,11 +20,9 @@ from core.compiled import kernel
 TRIES = 3
 """Proposals in a row, which share the work of finding the policy's chance of the present graph."""
 SMALLEST_BLOCK, LARGEST_BLOCK = 4, 10
+LINKS_A_VARIABLE = 2
 LINKS_TRIED_A_VARIABLE = 40
 """A block may stay smaller than wanted, for its part of the graph may be."""
-SLACK = 5.0
-"""A whole graph is fitted in full unless it is rejected by so many nats. The policy learns from
-it, and beyond that it only needs to learn that the graph is poor."""
 
 
 class Jumps(NamedTuple):
@@ -36,47 +33,32 @@ class Jumps(NamedTuple):
     links: np.ndarray
     """[link, end]: pairs that are often linked, along which blocks grow."""
     proposals: np.ndarray
-    """[temper, turn, try]: the whole graphs that were proposed."""
-    log_densities: np.ndarray
-    """[temper, turn, try]"""
+    """[turn, try]: the whole graphs that were proposed."""
     accepted: np.ndarray
-    """[temper, turn]: how many of the whole graphs were accepted, and of the redrawn blocks."""
+    """[turn]: the share of its proposals, whole graphs and blocks alike."""
 
     @classmethod
     def of(cls, policy: Policy, presence: np.ndarray, turns: int) -> Self:
         """`presence[a, b]` is how often the pair has been linked."""
-        size, shape = len(presence), (len(policy.logit_biases), turns)
-        pairs = policy.environment.pairs
-        links = pairs[np.argsort(-presence[*pairs.T], kind="stable")[: 2 * size]]
-        proposals = np.zeros((*shape, TRIES, 3, size), np.int64)
-        records = proposals, np.zeros((*shape, TRIES)), np.zeros(shape, np.int64)
-        return cls(policy, policy.scratch(size), links, *records)
-
-    @property
-    def offered(self) -> int:
-        return 2 * TRIES * self.accepted.size
+        size, pairs = len(presence), policy.environment.pairs
+        links = pairs[np.argsort(-presence[*pairs.T], kind="stable")[: LINKS_A_VARIABLE * size]]
+        proposals = np.zeros((turns, TRIES, 3, size), np.int64)
+        return cls(policy, policy.scratch(size), links, proposals, np.zeros(turns))
 
 
 @kernel
-def jump(
-    jumps: Jumps, temper: int, turn: int, chain: Chain, fitter: Fitter, rng: np.random.Generator
-) -> None:
+def jump(jumps: Jumps, turn: int, chain: Chain, fitter: Fitter, rng: np.random.Generator) -> None:
     """Offer the chain some whole graphs, and then some ways to redraw one block."""
-    policy, scratch = jumps.policy, jumps.scratch
-    for nodes in EVERY_NODE, _block(jumps.links, chain.graph.shape[1], rng):
-        whole = nodes == EVERY_NODE
-        present = roll_out(policy, temper, chain.trial, nodes, False, scratch, rng)
+    choices = EVERY_NODE, _block(jumps.links, chain.graph.shape[1], rng)
+    for nodes in choices:
+        present = roll_out(jumps.policy, chain.trial, nodes, False, jumps.scratch, rng)
         for attempt in range(TRIES):
-            proposed = roll_out(policy, temper, chain.trial, nodes, True, scratch, rng)
-            if whole:
-                copy_graph(chain.trial, jumps.proposals[temper, turn, attempt])
-                before = log_density(chain.density, chain.graph, chain.costs.sum())
-            accepted, gain = settle(chain, present - proposed, SLACK if whole else 0.0, fitter, rng)
-            if whole:
-                jumps.log_densities[temper, turn, attempt] = before + gain
-            if accepted:
+            proposed = roll_out(jumps.policy, chain.trial, nodes, True, jumps.scratch, rng)
+            if nodes == EVERY_NODE:
+                copy_graph(chain.trial, jumps.proposals[turn, attempt])
+            if settle(chain, present - proposed, fitter, rng):
                 present = proposed
-                jumps.accepted[temper, turn] += 1
+                jumps.accepted[turn] += 1 / (len(choices) * TRIES)
 
 
 @kernel

@@ -72,16 +72,13 @@ def propose(graph: np.ndarray, a: int, b: int, rng: np.random.Generator) -> None
 
 
 @kernel
-def settle(
-    chain: Chain, log_hastings: float, slack: float, fitter: Fitter, rng: np.random.Generator
-) -> tuple[bool, float]:
+def settle(chain: Chain, log_hastings: float, fitter: Fitter, rng: np.random.Generator) -> bool:
     """Accept the chain's trial or reject it, so that its graph and its trial end up equal.
 
-    `log_hastings` is how much likelier the reverse proposal was. Returns whether the trial was
-    accepted, and how much higher its log density is. For an ancestral trial that is exact, unless
-    it was rejected by more than `slack`.
+    `log_hastings` is how much likelier the reverse proposal was. Returns whether it was accepted.
     """
     graph, trial, costs, new_costs, (scale, prior) = chain
+    # The nodes whose edges changed, whose arrowheads changed, and which gained an arrowhead.
     touched = refit = grown = 0
     gain = 0.0
     for a in range(graph.shape[1]):
@@ -97,18 +94,16 @@ def settle(
                 others &= others - 1
                 gain += prior[a, b, relation(trial, a, b)] - prior[a, b, relation(graph, a, b)]
     if not touched:
-        return True, 0.0
+        return True
 
     accepted = False
     refit = reach(refit, graph[SPOUSES])
     if gain > -math.inf and is_ancestral_at(trial, grown):
-        nodes = refit
+        budget, nodes = (gain + log_hastings - math.log(1 - rng.random())) / scale, refit
         while nodes:
-            gain += scale * costs[lowest(nodes)]
+            budget += costs[lowest(nodes)]
             nodes &= nodes - 1
-        needed = math.log(1 - rng.random()) - log_hastings
-        gain -= scale * price(trial, refit, (gain - needed + slack) / scale, new_costs, fitter)
-        accepted = gain >= needed
+        accepted = price(trial, refit, budget, new_costs, fitter) <= budget
     source, target = (trial, graph) if accepted else (graph, trial)
     while touched:
         for row in range(3):
@@ -117,7 +112,7 @@ def settle(
     while accepted and refit:
         costs[lowest(refit)] = new_costs[lowest(refit)]
         refit &= refit - 1
-    return accepted, gain
+    return accepted
 
 
 @kernel

@@ -47,7 +47,7 @@ class ParallelTempering:
         """[a, b]: how often the pair has been linked lately, over all rungs."""
 
     def advance(self, sweeps: int, policy: Policy | None = None, turns: int = 0) -> Visits:
-        """Make so many sweeps, in which the policy has so many turns on each temper's rung."""
+        """Make so many sweeps, in which the policy has so many turns on the coldest rung."""
         height, _, size = self.rungs.shape
         pairs = np.argwhere(np.tri(size, k=-1))
         pairs = pairs.repeat(1 + (FAVOUR * np.sqrt(self.presence[*pairs.T])).astype(int), axis=0)
@@ -93,15 +93,14 @@ def _sweep(
             for _ in range(MOVES_A_VARIABLE * size):
                 a, b = pairs[pick(len(pairs), rng)]
                 propose(chain.trial, a, b, rng)
-                settle(chain, 0.0, 0.0, fitter, rng)
+                settle(chain, 0.0, fitter, rng)
         # Alternating even and odd swaps carries a graph along the ladder without doubling back.
         for rung in range(sweep & 1, height - 1, 2):
             _offer_swap(_chain(chains, rung), _chain(chains, rung + 1), rng)
         if jumps is not None:
-            turns = jumps.accepted.shape[1]
+            turns = len(jumps.accepted)
             for turn in range(turns * sweep // sweeps, turns * (sweep + 1) // sweeps):
-                for temper, rung in enumerate(chains.temperatures.sampled):
-                    jump(jumps, temper, turn, _chain(chains, rung), fitter, rng)
+                jump(jumps, turn, _chain(chains, 0), fitter, rng)
         for rung in range(height):
             copy_graph(chains.graphs[rung], graphs[rung, sweep])
             costs[rung, sweep] = chains.costs[rung].sum()
