@@ -9,6 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from core.graph import Graph
+from core.graph.bits import members, reach
 
 
 def digraph(nodes, arrows):
@@ -130,3 +131,23 @@ def open_graphs(draw, most=6):
     marks = ((a, "->" if (a, b) in known | ends else "--", b) for a, b in truth)
     x, y = draw(st.permutations(dag.nodes))[:2]
     return common_graph(dag.nodes, consistent_dags(Graph.of(marks, dag.nodes))), x, y
+
+
+def random_chordal(size, edges, rng):
+    """A random tree, and then random edges that keep it chordal."""
+    adjacent = [0] * size
+
+    def join(a, b):
+        adjacent[a] |= 1 << b
+        adjacent[b] |= 1 << a
+
+    for node in range(1, size):
+        join(node, int(rng.integers(node)))
+    for _ in range(edges - size + 1):
+        safe = [
+            (a, b)
+            for a, b in combinations(range(size), 2)
+            if not reach(1 << a, adjacent, ~(adjacent[a] & adjacent[b])) >> b & 1
+        ]
+        join(*safe[rng.integers(len(safe))])
+    return Graph.of((f"V{a}", "--", f"V{b}") for a in range(size) for b in members(adjacent[a]))

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.ranking import random_chordal
-from core.graph import Graph, pair
+from core.graph import Diagram, Graph, pair
 from core.identification import Query, identify
 from core.interview.ranking import rank, rank_whole_graph
 from core.knowledge.answers import Answer, Claim
@@ -15,6 +14,7 @@ from core.knowledge.constraints import Knowledge
 from core.knowledge.orientation import orient
 from tests import oracles
 from tests.notation import cases, graph
+from tests.oracles import random_chordal
 
 
 def test_the_400_solved_cases():
@@ -27,7 +27,7 @@ def test_the_400_solved_cases():
         offered = {question.pair: question.worst_case for question in ranking.questions}
 
         assert state.graph == Graph.of(case["after"], case["nodes"])
-        assert identify(state.graph, query).identified == case["identified"]
+        assert identify(Diagram(state.graph), query).identified == case["identified"]
         assert (ranking.worst_case, ranking.exact) == (case["worst_case"], True)
         assert offered.items() <= counts.items()
         if case["worst_case"]:
@@ -78,7 +78,7 @@ def test_hidden_causes_never_leave_an_open_effect_without_a_question(problem, ra
     log = [Answer(a, Claim.HIDDEN, b) for a, _, b in start.edges if random.random() < 0.3]
     state = orient(start, Knowledge(), log).graph
     assert bool(rank(state, Query(x, y)).questions) == bool(
-        identify(state, Query(x, y)).blocking_paths
+        identify(Diagram(state), Query(x, y)).blocking_paths
     )
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from app.session.results import View
 from app.window.main_window import MainWindow
-from app.window.results import View
 from tests.app.window.driver import close, settle
 from tests.app.window.user import User
 
@@ -30,6 +30,6 @@ def shared_window(qapp, tmp_path_factory):
 @pytest.fixture
 def user(shared_window, qtbot, monkeypatch, coffee):
     shared_window.results.show(View.DETERMINISTIC)
-    shared_window.session.open(coffee)
+    shared_window.session.open(coffee.configured(trust_graph=True))
     settle(shared_window)
     return User(shared_window, qtbot, monkeypatch)

@@ -1,0 +1,103 @@
+"""Tables with three confounders, a cause and an outcome, whose effect is known."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from core.effects import EffectOptions, Scale
+from core.identification.estimand import BackDoor
+from core.identification.query import Query
+from core.tables import Column, Kind, Table
+
+QUERY, CONFOUNDERS = Query("x", "y"), BackDoor(("z0", "z1", "z2"))
+
+DESIGNS: dict[str, tuple[Callable, Callable]] = {
+    "linear": (lambda z: 0.5 * z.sum(0), lambda x, z: 0.5 * x + z[0] - 0.5 * z[1]),
+    "curved": (
+        lambda z: np.sin(z[0]) + 0.5 * z[1],
+        lambda x, z: np.sin(1.5 * x) + 0.3 * x**2 + z[0] ** 2 + z[1] * z[2] + z[1],
+    ),
+    "strongly confounded": (lambda z: 1.5 * z.sum(0), lambda x, z: 0.5 * x + 2 * z.sum(0)),
+    "rough confounding": (
+        lambda z: (z[0] * z[1] > 0) + np.abs(z[2]) - 1.3,
+        lambda x, z: 0.5 * x + 1.5 * (z[0] * z[1] > 0) + np.abs(z[2]),
+    ),
+    "varying slope": (lambda z: 0.8 * z[0], lambda x, z: x * (1 + z[0] + 0.5 * z[1]) + z[0]),
+    "binary outcome": (lambda z: 0.6 * z.sum(0), lambda x, z: expit(0.7 * x + z[0] + 0.5 * z[1])),
+    "binary cause": (lambda z: z[0] - 0.5 * z[1], lambda x, z: x * (1 + z[0]) + z[0] + z[1] ** 2),
+    "binary cause, thin overlap": (lambda z: 1.2 * z.sum(0), lambda x, z: x + 2 * z.sum(0)),
+    "binary cause, binary outcome": (lambda z: z[0] + z[1], lambda x, z: expit(x + z[0] - z[2])),
+}
+
+
+class Design(NamedTuple):
+    table: Table
+    options: EffectOptions
+    truth: float
+
+
+def table_of(**columns: np.ndarray) -> Table:
+    """Columns of booleans are binary, and the others are continuous."""
+    kinds = {True: Kind.BINARY, False: Kind.CONTINUOUS}
+    return Table(tuple(Column(n, 1.0 * v, kinds[v.dtype == bool]) for n, v in columns.items()))
+
+
+def design(name: str, seed: int, rows: int = 2000) -> Design:
+    rng = np.random.default_rng(seed)
+    z, noise = rng.normal(size=(3, rows)), rng.normal(size=rows)
+    cause, response = DESIGNS[name]
+    binary = name.startswith("binary cause")
+    x = rng.random(rows) < expit(cause(z)) if binary else cause(z) + rng.normal(size=rows)
+    mean = response(x, z)
+    y = rng.random(rows) < mean if "binary outcome" in name else mean + noise
+    low, high = (0.0, 1.0) if binary else (-1.0, 1.0)
+    truth = _mean_outcome(name, high) - _mean_outcome(name, low)
+    return Design(table_of(x=x, y=y, z0=z[0], z1=z[1], z2=z[2]), EffectOptions((low, high)), truth)
+
+
+def clustered(seed: int, by_cluster: bool = True, clusters: int = 40, size: int = 50) -> Design:
+    """Schools differ in z0 and in their outcomes. They are treated whole, or pupil by pupil."""
+    rng = np.random.default_rng(seed)
+    school = np.arange(clusters).repeat(size)
+    z0, shock, lean = rng.normal(size=(3, clusters))[:, school]
+    z1, z2, noise, own = rng.normal(size=(4, len(school)))
+    x = 0.5 * z0 + lean > 0 if by_cluster else 0.5 * (z0 + z1) + lean + own
+    y = x + z0 + z1 + 0.7 * shock + noise
+    table = table_of(x=x, y=y, z0=z0, z1=z1, z2=z2, school=school)
+    return Design(table, EffectOptions((0, 1), cluster="school"), 1.0)
+
+
+def surveyed(name: str, seed: int, rows: int = 2000) -> Design:
+    """A design of which rows with a high outcome are sampled up to five times as often."""
+    table, options, truth = design(name, seed, 2 * rows)
+    chances = 0.18 + 0.72 * expit(table["y"].values - 1)
+    kept = np.random.default_rng([seed, 1]).random(table.rows) < chances
+    columns = (*table.columns, Column("weight", 1 / chances))
+    sample = Table(tuple(replace(column, values=column.values[kept]) for column in columns))
+    return Design(sample, replace(options, weights="weight"), truth)
+
+
+def with_gaps(name: str, seed: int, column: str, rows: int = 2000) -> Design:
+    """A design that loses outcomes by x and z0, or the values of a covariate by y."""
+    table, options, truth = design(name, seed, rows)
+    drive = table["x"].values + table["z0"].values if column == "y" else table["y"].values
+    lost = np.random.default_rng([seed, 1]).random(rows) < expit(drive / drive.std() - 1.5)
+    values = np.where(lost, np.nan, table[column].values)
+    return Design(table.edited(column, values=values), options, truth)
+
+
+def on_scale(name: str, seed: int, scale: Scale) -> Design:
+    table, options, _ = design(name, seed)
+    low, high = (_mean_outcome(name, end) for end in options.contrast)
+    truth = high / low if scale is Scale.RATIO else high / (1 - high) / (low / (1 - low))
+    return Design(table, replace(options, scale=scale), truth)
+
+
+@cache
+def _mean_outcome(name: str, cause: float) -> float:
+    everyone = np.random.default_rng(0).normal(size=(3, 400_000))
+    return float(np.mean(DESIGNS[name][1](cause, everyone)))
