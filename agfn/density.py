@@ -23,7 +23,9 @@ class Density(NamedTuple):
         penalties = penalty * edge_penalties(target.evidence, target.rows)
         prior = target.answered - target.answered[..., [NONE]]
         prior[..., NONE + 1 :] -= penalties[..., None] / target.temperature
-        return cls(likelihood * target.rows / target.temperature, np.where(target.allowed, prior, -np.inf))
+        return cls(
+            likelihood * target.rows / target.temperature, np.where(target.allowed, prior, -np.inf)
+        )
 
     def logs(self, graphs: np.ndarray, costs: np.ndarray) -> np.ndarray:
         result = np.zeros(len(graphs))

@@ -1,61 +1,75 @@
-"""On a GPU: whether its results agree with the CPU's, and how much faster it trains.
+"""On a GPU: whether its results are right, how much faster it trains, and a wide table.
 
 This needs only numpy, numba and torch, so that it runs on a bare host.
 """
 
-import numpy as np
+import os
+from collections.abc import Iterator
 
-from agfn.gflownet.learner import Learner, choose_device
+import numpy as np
+import torch
+
+from agfn.gflownet.devices import candidates, speed
+from agfn.gflownet.environment import Environment
+from agfn.gflownet.learner import CPU_BATCH, GPU_BATCH, Learner
+from agfn.gflownet.network import Network
+from agfn.sampling.draws import Draws, disagreement
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import trained
-from agfn.score.evidence import gather
-from agfn.target import Target
-from benchmarks.harness import print_table, timed
-from benchmarks.sampler import case_target, pair_error, simulated
-from core.knowledge.constraints import Knowledge
+from agfn.score.bic import scores
+from benchmarks.harness import print_table
+from benchmarks.sampler import SEEDS, simulated_target
 from tests.notation import cases
+from tests.posteriors import case_target, pair_error
+
+TIMED_STEPS = 100
 
 
-def trajectories_a_second(
-    target: Target, replay: np.ndarray, device: str, batch: int, steps: int
-) -> float:
-    learner = Learner(target, device, 0, batch=batch)
-    for _ in range(steps):
-        learner.imitate(replay)
-    learner.balance(replay)
-    return steps * batch / timed(lambda: [learner.balance(replay) for _ in range(steps)])[1]
+def trajectories_a_second(replay: Draws, device: str, batch: int, threads: int = 1) -> float:
+    torch.set_num_threads(threads)
+    target, rng = replay.target, np.random.default_rng(0)
+    pairs = np.argwhere(np.tri(len(target.allowed), k=-1))
+    environment = Environment.of(pairs, target.allowed)
+    learner = Learner(Network(environment, target.answered, rng), torch.device(device), batch)
+    graphs = rng.choice(replay.pooled, learner.lesson_size)
+    learner.load(environment.trajectories(graphs), scores(graphs, target.evidence) / 2)
+    return speed(learner, TIMED_STEPS)
+
+
+def speeds(gpu: str, sizes: tuple[int, ...]) -> Iterator[list[object]]:
+    for size in sizes:
+        replay = trained(simulated_target(size), Plan(1, recipe=Recipe.CHAINS))
+        one_core = trajectories_a_second(replay, "cpu", CPU_BATCH)
+        all_cores = trajectories_a_second(replay, "cpu", GPU_BATCH, os.cpu_count() or 1)
+        on_gpu = trajectories_a_second(replay, gpu, GPU_BATCH)
+        yield [size, one_core, all_cores, on_gpu, on_gpu / max(one_core, all_cores)]
+
+
+def errors(device: str, seconds: float) -> list[object]:
+    case = cases("posterior")[3]
+    plans = Plan(device=device), Plan(seconds, device, recipe=Recipe.POLICY)
+    return [device, *(pair_error(case, trained(case_target(case), plan).pooled) for plan in plans)]
+
+
+def wide(device: str, seconds: float) -> list[object]:
+    target = simulated_target(50)
+    first, second = (trained(target, Plan(seconds, device, seed)) for seed in SEEDS[:2])
+    figures = [(d.seconds, d.disagreement, d.policy.accepted) for d in (first, second)]
+    between_seeds = disagreement(first.shares, second.shares)
+    return [device, first.finished and second.finished, *np.mean(figures, axis=0), between_seeds]
 
 
 def run(quick: bool) -> None:
-    gpu = choose_device("auto").type
+    gpu = candidates("auto")[0].type
     if gpu == "cpu":
         print("Skipped: there is no GPU here.")
         return
-    target = Target.of(gather(simulated(25, 0)[1]), Knowledge())
-    replay = trained(target, Plan(3, recipe=Recipe.CHAINS)).graphs[0]
-    # Each device gets the batch size that suits it best, and the CPU gets all its cores.
-    rates = {
-        device: max(
-            trajectories_a_second(target, replay, device, b, 3 if quick else 20) for b in batches
-        )
-        for device, batches in (("cpu", (64, 512)), (gpu, (1024, 8192)))
-    }
-    case, rows = cases("posterior")[1], []
-    for device, rate in rates.items():
-        plans = Plan(device=device), Plan(3 if quick else 25, device, recipe=Recipe.POLICY)
-        rows.append(
-            [
-                device,
-                *(pair_error(case, trained(case_target(case), p)) for p in plans),
-                rate,
-                rate / rates["cpu"],
-            ]
-        )
-    header = [
-        "device",
-        "belief's error",
-        "raw policy's error",
-        "trajectories a second, 25 variables",
-        "ratio",
-    ]
-    print_table("Against the exact posterior, and in training speed", header, rows)
+    header = ["variables", "one core", "all cores", gpu, "ratio to the better"]
+    sizes = (30,) if quick else (12, 30, 50)
+    print_table("Trajectories trained a second", header, speeds(gpu, sizes))
+    header = ["device", "the belief", "the policy alone"]
+    rows = (errors(device, 2 if quick else 5) for device in ("cpu", gpu))
+    print_table("Largest pair error on a solved case of 10 variables", header, rows)
+    header = ["device", "stopped by itself", "seconds", "gap of runs", "accepted", "gap of seeds"]
+    rows = (wide(device, 5 if quick else 60) for device in ("cpu", gpu))
+    print_table("50 variables", header, rows)

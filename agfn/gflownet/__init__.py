@@ -1,1 +1,1 @@
-"""The policy that builds a graph edge by edge. Only this part needs torch."""
+"""The policy that builds a graph pair by pair, and its training, which alone needs torch."""

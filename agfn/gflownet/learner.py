@@ -12,54 +12,50 @@ from torch.optim.adam import adam
 
 from agfn.gflownet.network import Network
 
-REPLAYED, PROPOSED = range(2)
-"""The halves of a batch: graphs from the replay buffer, and the policy's own."""
 CPU_BATCH, GPU_BATCH = 128, 1024
-BATCHES_A_LESSON = 16
-LEARNING_RATE = 4e-3
+BATCHES_A_LESSON = 32
+LEARNING_RATE = 0.01
+WEIGHT_DECAY = 0.3
+"""A GPU passes over the same graphs so often that it would otherwise learn them by heart."""
 LIKELIHOOD_WEIGHT = 0.3
-"""Balance alone is slow to move mass onto a mode that the policy does not yet propose."""
+"""Balance sets the weights among the replayed graphs. It is blind to how much probability is
+spent outside them, so a little maximum likelihood draws that in."""
 LOSS_MEMORY = 10
 """The loss that is reported is a mean over about so many steps."""
 
 
 def trajectory_balance(log_forward: Tensor, log_rewards: Tensor) -> Tensor:
-    """The loss, given [temper, half, trajectory]. It is zero if the policy follows the reward.
+    """Zero exactly when the policy draws these graphs in proportion to their rewards.
 
     The backward policy is certain, so it drops out. The log normaliser is hundreds of nats from
-    zero and differs by temper, so it is solved for on each batch, rather than learned.
+    zero, and moves as modes are found, so it is solved for on each batch, rather than learned.
     """
     gaps = log_rewards - log_forward
-    log_z = gaps.detach()[:, REPLAYED].median(dim=1).values
+    log_z = gaps.detach().sort().values[len(gaps) // 2]
     # A stray graph can miss by hundreds. Under a squared loss it would swamp all the others.
-    return huber_loss(gaps, log_z[:, None, None].expand_as(gaps))
+    return huber_loss(gaps, log_z.expand_as(gaps))
 
 
 class Learner:
     def __init__(self, network: Network, device: torch.device, batch: int = 0) -> None:
         self.network, self.device = network.to(device), device
-        tempers, _, steps = network.logit_biases.shape
-        batch = batch or (CPU_BATCH if device.type == "cpu" else GPU_BATCH)
-        each = batch // (2 * tempers)
-        self.batch = 2 * tempers * each
-        self.lesson_size = BATCHES_A_LESSON * each
-        """How many trajectories `load` takes for each temper and half."""
+        self.batch = batch or (CPU_BATCH if device.type == "cpu" else GPU_BATCH)
+        self.lesson_size = BATCHES_A_LESSON * self.batch
+        """How many trajectories `load` takes."""
 
         with device:
-            self._steps = torch.zeros((tempers, 2, self.lesson_size, steps), dtype=torch.uint8)
-            self._log_rewards = torch.zeros((tempers, 2, self.lesson_size))
-            self._picks = torch.arange(each)
+            shape = self.lesson_size, len(network.environment.pairs)
+            self._steps = torch.zeros(shape, dtype=torch.uint8)
+            self._log_rewards = torch.zeros(self.lesson_size)
+            self._picks = torch.arange(self.batch)
             self._rate, self._loss = torch.zeros(()), torch.zeros(())
-        self._optimiser = Adam(list(network.parameters()))
+        self._optimiser = Adam(list(network.parameters()), WEIGHT_DECAY)
         self._recording = self._record() if device.type == "cuda" else None
 
     def load(self, steps: np.ndarray, log_rewards: np.ndarray, pace: float = 1) -> None:
-        """Set the trajectories to train on, indexed [temper, half, trajectory].
-
-        `pace` scales the learning rate.
-        """
+        """Set the trajectories to train on. `pace` scales the learning rate."""
         # Only differences matter, and single precision would lose them on a long table.
-        log_rewards = log_rewards - log_rewards.max(axis=(1, 2), keepdims=True)
+        log_rewards = log_rewards - log_rewards.max()
         self._steps.copy_(torch.from_numpy(steps))
         self._log_rewards.copy_(torch.from_numpy(log_rewards.astype(np.float32)))
         self._rate.fill_(pace * LEARNING_RATE)
@@ -75,12 +71,10 @@ class Learner:
         return self._loss.item()
 
     def _step(self) -> None:
-        self._picks.add_(len(self._picks)).remainder_(self.lesson_size)
-        steps = self._steps.index_select(2, self._picks)
-        log_rewards = self._log_rewards.index_select(2, self._picks)
-        log_forward = self.network(steps.flatten(1, 2)).view_as(log_rewards)
-        balance = trajectory_balance(log_forward, log_rewards)
-        loss = balance - LIKELIHOOD_WEIGHT * log_forward[:, REPLAYED].mean()
+        self._picks.add_(self.batch).remainder_(self.lesson_size)
+        log_forward = self.network(self._steps.index_select(0, self._picks))
+        balance = trajectory_balance(log_forward, self._log_rewards.index_select(0, self._picks))
+        loss = balance - LIKELIHOOD_WEIGHT * log_forward.mean()
         self._optimiser.descend(loss, self._rate)
         self._loss.lerp_(balance.detach(), 1 / LOSS_MEMORY)
 
@@ -104,7 +98,8 @@ class Adam:
     Torch's own class imports its compiler, which would add 1.7 s to the start of every run.
     """
 
-    def __init__(self, parameters: list[torch.nn.Parameter]) -> None:
+    def __init__(self, parameters: list[torch.nn.Parameter], decay: float = 0) -> None:
+        self._decay = decay
         self._parameters: list[Tensor] = [*parameters]
         self._means = [torch.zeros_like(p) for p in parameters]
         self._squares = [torch.zeros_like(p) for p in parameters]
@@ -121,5 +116,6 @@ class Adam:
             adam(
                 self._parameters, gradients, self._means, self._squares, [], self._counts,
                 fused=True, lr=rate, beta1=0.9, beta2=0.99, eps=1e-8,
-                weight_decay=0, amsgrad=False, maximize=False,
+                weight_decay=self._decay, decoupled_weight_decay=True,
+                amsgrad=False, maximize=False,
             )  # fmt: skip

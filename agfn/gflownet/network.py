@@ -1,4 +1,4 @@
-"""The forward policy in torch, for training: all the steps of a batch of trajectories in one pass."""
+"""The forward policy in torch, for training: all steps of a batch of trajectories in one pass."""
 
 from collections.abc import Mapping
 
@@ -10,9 +10,7 @@ from agfn.gflownet.environment import ACTION_SHIFT, Environment
 from agfn.gflownet.policy import Policy
 from agfn.space import NONE, RELATIONS
 
-WIDTH = 192
-LAYERS = 1
-"""Residual ones, after that of the inputs."""
+WIDTH = 96
 PAIRS_A_VARIABLE = 6
 """Only the first pairs in the order pass through the units. The rest are hardly ever linked, and
 would make the work grow with the square of the number of variables."""
@@ -24,7 +22,7 @@ LEAST_LOG_LIKELIHOOD = -20
 
 class Network(nn.Module):
     def __init__(
-        self, environment: Environment, answered: np.ndarray, tempers: int, rng: np.random.Generator
+        self, environment: Environment, answered: np.ndarray, rng: np.random.Generator
     ) -> None:
         """`answered[a, b, relation]` is added to the logits, so that what was learned under some
         answers is a good start under others."""
@@ -39,10 +37,11 @@ class Network(nn.Module):
             return nn.Parameter(_tensor(rng.normal(0, fan_in**-0.5, shape)))
 
         self.inputs = noise(informed, RELATIONS - 1, informed, WIDTH)
-        self.layers = noise(WIDTH, LAYERS, WIDTH, WIDTH)
+        self.middle = noise(WIDTH, WIDTH, WIDTH)
         self.outputs = nn.Parameter(torch.zeros(WIDTH, RELATIONS, informed))
-        self.unit_biases = nn.Parameter(torch.zeros(tempers, LAYERS + 1, WIDTH))
-        self.logit_biases = nn.Parameter(torch.zeros(tempers, RELATIONS, steps))
+        self.unit_biases = nn.Parameter(torch.zeros(2, WIDTH))
+        self.logit_biases = nn.Parameter(torch.zeros(RELATIONS, steps))
+        self.marginals = nn.Buffer(torch.zeros(RELATIONS, steps))
 
         answers = answered[*environment.pairs.T].T.clip(min=LEAST_LOG_LIKELIHOOD)
         self.answers = nn.Buffer(_tensor(answers), persistent=False)
@@ -52,18 +51,16 @@ class Network(nn.Module):
         self.relations = nn.Buffer(codes, persistent=False)
 
     def forward(self, steps: Tensor) -> Tensor:
-        """[temper, trajectory]: the log probability of `steps[temper, trajectory, step]`."""
+        """The log probability of each trajectory in `steps[trajectory, step]`."""
         taken, illegal = self._decoded(steps)
-        inputs, layers, outputs = self._masked()
-        biases = self.unit_biases[:, None].unbind(2)
-        edges = taken[:, :, NONE + 1 :, : self._informed].flatten(2)
-        units = (edges @ inputs.flatten(0, 1) + biases[0]).relu()
-        for weights, bias in zip(layers, biases[1:], strict=True):
-            units = units + (units @ weights + bias).relu()
-        logits = (units @ outputs.flatten(1)).unflatten(2, (RELATIONS, -1))
-        logits = nn.functional.pad(logits, (0, steps.shape[-1] - self._informed))
-        logits = logits + (self.logit_biases + self.answers)[:, None] + ILLEGAL * illegal
-        return (logits.log_softmax(2) * taken).sum((2, 3))
+        inputs, middle, outputs, logit_biases = self._in_effect()
+        edges = taken[:, NONE + 1 :, : self._informed].flatten(1)
+        units = (edges @ inputs.flatten(0, 1) + self.unit_biases[0]).relu()
+        units = units + (units @ middle + self.unit_biases[1]).relu()
+        logits = (units @ outputs.flatten(1)).unflatten(1, (RELATIONS, -1))
+        logits = nn.functional.pad(logits, (0, steps.shape[1] - self._informed))
+        logits = logits + logit_biases + ILLEGAL * illegal
+        return (logits.log_softmax(1) * taken).sum((1, 2))
 
     def restore(self, weights: Mapping[str, np.ndarray]) -> bool:
         """Take the weights, unless they are of a network of another shape."""
@@ -78,30 +75,36 @@ class Network(nn.Module):
         """Start by taking each relation about as often as `steps` did when it was legal."""
         taken, illegal = self._decoded(torch.tensor(steps))
         # Half a count for and against keeps what was never seen possible.
-        shares = (taken.sum(1) + 0.5) / ((1 - illegal).sum(1) + 1)
-        self.logit_biases.copy_(shares.log() - self.answers)
+        shares = (taken.sum(0) + 0.5) / ((1 - illegal).sum(0) + 1)
+        self.marginals.copy_(shares.log() - self.answers)
 
     @torch.no_grad()
     def policy(self) -> Policy:
         """A copy for the chains, laid out so that a roll-out reads it in order."""
-        inputs, layers, outputs = self._masked()
+        inputs, middle, outputs, logit_biases = self._in_effect()
         parts = (
             inputs.transpose(0, 1),
-            layers,
+            middle,
             outputs.mT.flatten(1),
             self.unit_biases,
-            (self.logit_biases + self.answers).mT.flatten(1),
+            logit_biases.T.flatten(),
         )
         return Policy(self.environment, self._awake, *(p.cpu().numpy().copy() for p in parts))
 
     def _decoded(self, steps: Tensor) -> tuple[Tensor, Tensor]:
-        """[temper, trajectory, relation, step]: whether it was taken, and whether it was illegal."""
-        steps = steps[:, :, None]
+        """[trajectory, relation, step]: whether it was taken, and whether it was illegal."""
+        steps = steps[:, None]
         taken, illegal = steps >> ACTION_SHIFT == self.relations, ~steps >> self.relations & 1
         return taken.float(), illegal.float()
 
-    def _masked(self) -> tuple[Tensor, Tensor, Tensor]:
-        return self.inputs * self.input_mask, self.layers.triu(), self.outputs * self.output_mask
+    def _in_effect(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The weights, masked so that no step sees itself or a later one, and the logit biases."""
+        return (
+            self.inputs * self.input_mask,
+            self.middle.triu(),
+            self.outputs * self.output_mask,
+            self.marginals + self.answers + self.logit_biases,
+        )
 
 
 def _tensor(values: np.ndarray) -> Tensor:

@@ -16,34 +16,32 @@ from core.compiled import kernel
 
 
 class Policy(NamedTuple):
-    """It is conditioned on the temper and on the answers, by its biases."""
-
     environment: Environment
     awake: np.ndarray
     """[step]: how many units may inform it. Later steps are decided by their biases alone."""
     inputs: np.ndarray
     """[step, edge, unit]"""
-    layers: np.ndarray
-    """[layer, unit, unit]"""
+    middle: np.ndarray
+    """[unit, unit]: of the second layer, which is residual."""
     outputs: np.ndarray
     """[unit, step and relation]"""
     unit_biases: np.ndarray
-    """[temper, layer, unit], the layer of the inputs being first."""
+    """[layer, unit]"""
     logit_biases: np.ndarray
-    """[temper, step and relation]"""
+    """[step and relation]"""
 
     def scratch(self, size: int) -> "Scratch":
         return Scratch(
             np.zeros((3, size), np.int64),
-            np.zeros_like(self.unit_biases[0]),
-            np.zeros_like(self.logit_biases[0]),
+            np.zeros_like(self.unit_biases),
+            np.zeros_like(self.logit_biases),
             np.zeros(RELATIONS),
         )
 
-    def sample(self, like: np.ndarray, temper: int, rng: np.random.Generator) -> np.ndarray:
+    def sample(self, like: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A graph of the policy's own for each in `like`, which supplies the required edges."""
         graphs = like.copy()
-        _sample(self, temper, graphs, self.scratch(like.shape[-1]), rng)
+        _sample(self, graphs, self.scratch(like.shape[-1]), rng)
         return graphs
 
 
@@ -57,7 +55,6 @@ class Scratch(NamedTuple):
 @kernel
 def roll_out(
     policy: Policy,
-    temper: int,
     graph: np.ndarray,
     nodes: int,
     redraw: bool,
@@ -69,8 +66,8 @@ def roll_out(
     ancestry, units, logits, odds = scratch
     start(environment, graph, nodes, ancestry)
     for layer in range(len(units)):
-        _assign(units[layer], policy.unit_biases[temper, layer])
-    _assign(logits, policy.logit_biases[temper])
+        _assign(units[layer], policy.unit_biases[layer])
+    _assign(logits, policy.logit_biases)
 
     log_probability, awake = 0.0, 0
     for step in range(len(environment.pairs)):
@@ -97,10 +94,9 @@ def roll_out(
 def _wake(policy: Policy, unit: int, step: int, units: np.ndarray, logits: np.ndarray) -> None:
     """Pass a unit's value, which is now final, on to the later units and steps."""
     value = max(units[0, unit], 0)
-    for layer in range(len(policy.layers)):
-        if value:
-            _add(units[layer + 1, unit:], value, policy.layers[layer, unit, unit:])
-        value += max(units[layer + 1, unit], 0)
+    if value:
+        _add(units[1, unit:], value, policy.middle[unit, unit:])
+    value += max(units[1, unit], 0)
     if value:
         _add(logits[RELATIONS * step :], value, policy.outputs[unit, RELATIONS * step :])
 
@@ -142,8 +138,6 @@ def _assign(target: np.ndarray, values: np.ndarray) -> None:
 
 
 @kernel
-def _sample(
-    policy: Policy, temper: int, graphs: np.ndarray, scratch: Scratch, rng: np.random.Generator
-) -> None:
+def _sample(policy: Policy, graphs: np.ndarray, scratch: Scratch, rng: np.random.Generator) -> None:
     for k in range(len(graphs)):
-        roll_out(policy, temper, graphs[k], EVERY_NODE, True, scratch, rng)
+        roll_out(policy, graphs[k], EVERY_NODE, True, scratch, rng)

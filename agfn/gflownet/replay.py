@@ -1,4 +1,4 @@
-"""The replay buffer: the graphs that the policy learns from, at one temper.
+"""The replay buffer: the graphs that the policy learns from.
 
 On dense tables the chains find a mode long before they find its weight, and then lose it again.
 So the best graphs that any rung has ever visited are kept, and replayed by their exact density.
@@ -11,7 +11,7 @@ import numpy as np
 from agfn.density import Density
 
 MOST_BEST = 8192
-MOST_VISITED = 16_384
+MOST_VISITED = 32_768
 LEAST_OF_THE_BEST, MOST_OF_THE_BEST = 0.25, 0.8
 """Their share of a replay. A new mode must be taught even while the chain is wandering, and the
 tail must be even while it is not."""
@@ -35,16 +35,16 @@ class ReplayBuffer:
         size = len(density.prior)
         self._best = self._visited = Scored(np.zeros((0, 3, size), np.int64), np.zeros(0))
         self._multipliers = rng.integers(2**63, size=3 * size) | 1
-        self.coverage = 0.0
-        """The share of the temper's latest visits that were to graphs among the best. As in Good
-        and Turing's estimate, that is how much of the posterior those hold."""
+        self._coverage = 0.0
+        """The share of the coldest chain's latest visits that were to graphs among the best.
+        As in Good and Turing's estimate, that is how much of the posterior those hold."""
 
-    def add(self, graphs: np.ndarray, costs: np.ndarray, own_rung: int) -> None:
+    def add(self, graphs: np.ndarray, costs: np.ndarray) -> None:
         """Take in the visits of a stretch of sweeps, indexed [rung, visit]."""
-        graphs, own = np.concatenate(graphs), slice(own_rung * costs.shape[1], None)
+        graphs = np.concatenate(graphs)
         seen = Scored(graphs, self._density.logs(graphs, costs.ravel()))
-        visited = seen.at(own).at(slice(costs.shape[1]))
-        self.coverage = float(np.isin(self._keys(visited), self._keys(self._best)).mean())
+        visited = seen.at(slice(costs.shape[1]))
+        self._coverage = float(np.isin(self._keys(visited), self._keys(self._best)).mean())
         self._visited = Scored.joined(self._visited, visited).at(slice(-MOST_VISITED, None))
 
         if len(self._best.graphs) == MOST_BEST:
@@ -56,7 +56,7 @@ class ReplayBuffer:
 
     def sample(self, count: int) -> Scored:
         """Graphs about as the posterior would draw them, in random order."""
-        share = min(max(self.coverage, LEAST_OF_THE_BEST), MOST_OF_THE_BEST)
+        share = min(max(self._coverage, LEAST_OF_THE_BEST), MOST_OF_THE_BEST)
         weights = np.exp(self._best.log_densities - self._best.log_densities[0])
         best = self._rng.choice(len(weights), round(share * count), p=weights / weights.sum())
         # The earliest visits may remember the start.

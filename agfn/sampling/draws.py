@@ -31,8 +31,6 @@ class Draws:
     target: Target
     graphs: np.ndarray
     """[run, draw]: packed graphs from independent runs, each in the order drawn."""
-    tempers: np.ndarray
-    """[run, draw]: which of the target's tempers it came from, each by its share."""
     spacing: int
     """One state of the chains in so many is drawn."""
     rungs: np.ndarray

@@ -5,6 +5,7 @@ fixes the result. An estimate that is off only shifts the balance between chains
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,37 +20,46 @@ ROUND_GROWTH = 1.25
 
 MOVE, FIT = 6e-7, 1.3e-7
 """Seconds for a move, and what it adds for the cube of the size of a district that it refits."""
-TURN_A_VARIABLE = 1.5e-5
-STEP, STEP_A_VARIABLE = 1.5e-3, 2e-4
+TURN_A_VARIABLE = 1.2e-5
+"""Seconds for one turn of the policy's jumps."""
+STEP, STEP_A_VARIABLE = 8e-4, 1e-4
+"""Seconds for one step of training."""
 
-LEAST_SHARE, MOST_SHARE = 0.04, 0.3
+POLICY_SHARE = 0.15
 """Of the chains' time, for training, and as much again for jumps."""
+MOST_TRAINING = 0.6
+"""One thread trains for all the ladders of a run, and should not keep them waiting."""
 
 
-def round_length(rounds_done: int) -> float:
-    growth = min(rounds_done * math.log(ROUND_GROWTH), math.log(LONGEST_ROUND / FIRST_ROUND))
-    return FIRST_ROUND * math.exp(growth)
+class Round(NamedTuple):
+    """The work of one run."""
+
+    sweeps: int
+    """Of each of its ladders."""
+    turns: int
+    """Of the policy's jumps, on each ladder."""
+    steps: int
+    """Of training."""
+    pace: float = 1
+    """The share of the full learning rate."""
 
 
-def sweeps(seconds: float, ladders: np.ndarray) -> int:
-    """How many fit in the time, for chains that stand at `ladders[ladder, rung]`."""
-    _, height, _, size = ladders.shape
-    cubes = np.mean([_district_cubes(graph) for graph in np.concatenate(ladders)])
-    return math.ceil(seconds / (height * MOVES_A_VARIABLE * (size * MOVE + cubes * FIT)))
+def next_round(done: int, chains: np.ndarray, training: float | None = None) -> Round:
+    """After `done` rounds, for chains that stand at `chains[run, ladder, rung]`.
 
-
-def policy_share(coverage: float) -> float:
-    """Chains that keep meeting the same graphs are held in a few modes, and there the policy helps
-    most. Chains that seldom do are mixing well by themselves."""
-    return LEAST_SHARE + (MOST_SHARE - LEAST_SHARE) * coverage
-
-
-def turns(seconds: float, size: int, tempers: int) -> int:
-    return math.ceil(seconds / (tempers * size * TURN_A_VARIABLE))
-
-
-def steps(seconds: float, size: int) -> int:
-    return math.ceil(seconds / (STEP + size * STEP_A_VARIABLE))
+    The policy trains for `training` times as long as they run, if that is given.
+    """
+    _, ladders, height, _, size = chains.shape
+    growth = min(done * math.log(ROUND_GROWTH), math.log(LONGEST_ROUND / FIRST_ROUND))
+    seconds = FIRST_ROUND * math.exp(growth)
+    cubes = np.mean([_district_cubes(graph) for graph in chains.reshape(-1, 3, size)])
+    sweep = height * MOVES_A_VARIABLE * (size * MOVE + cubes * FIT)
+    training = training or min(MOST_TRAINING, POLICY_SHARE * ladders)
+    return Round(
+        math.ceil(seconds / sweep),
+        math.ceil(POLICY_SHARE * seconds / (size * TURN_A_VARIABLE)),
+        math.ceil(training * seconds / (STEP + size * STEP_A_VARIABLE)),
+    )
 
 
 @kernel

@@ -11,11 +11,12 @@ import numba
 import numpy as np
 
 from agfn.sampling import pacing
+from agfn.sampling.burn_in import Sample, after_burn_in
 from agfn.sampling.draws import RUNS, Draws, PolicyReport, disagreement
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.run import Run
 from agfn.space import shares_by_relation
-from agfn.target import Target, Temper
+from agfn.target import Target
 
 ROUNDS_WITHOUT_POLICY = 3
 """They give a belief before torch loads, and fill the replay buffer."""
@@ -37,7 +38,7 @@ def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[
     """Ever better samples, until the runs agree or time is up. Stop iterating to pause.
 
     `earlier` is resumed. It must have the same evidence and knowledge, but may have had other
-    answers and tempers.
+    answers, and have counted the table as other rows.
     """
     if plan.device not in ("auto", "cpu"):
         from agfn.gflownet.devices import candidates
@@ -46,7 +47,8 @@ def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[
     if plan.recipe is Recipe.ON_POLICY:
         yield _train_as_published(target, plan)
         return
-    ladders = max(1, (plan.cores or numba.config.NUMBA_NUM_THREADS) // RUNS)
+    cores = plan.cores or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    ladders = max(1, cores // RUNS)
     with ThreadPoolExecutor(RUNS * (ladders + 1)) as pool:
         if plan.recipe is Recipe.POLICY:
             yield _Training(target, plan, None, ladders, pool).policy_alone()
@@ -65,7 +67,8 @@ class _Training:
         self._target, self._plan, self._earlier, self._pool = target, plan, earlier, pool
         self._curve: list[list[float]] = earlier.curve.tolist() if earlier else []
         self._guided = plan.recipe is not Recipe.CHAINS
-        rngs = np.random.default_rng([plan.seed, len(self._curve)]).spawn(RUNS)
+        self._rng = np.random.default_rng([plan.seed, len(self._curve)])
+        rngs = self._rng.spawn(RUNS)
 
         def begin(index: int) -> Run:
             rungs = earlier.rungs[index] if earlier else None
@@ -73,7 +76,7 @@ class _Training:
             if earlier:
                 run.recall(earlier, index)
             # Compiling, like loading torch, does not count as time spent.
-            run.advance(1, 0, pool)
+            run.advance(pacing.Round(sweeps=1, turns=0, steps=0), pool)
             return run
 
         self._runs = list(pool.map(begin, range(RUNS)))
@@ -83,48 +86,44 @@ class _Training:
         tolerance = TOLERANCE + TOLERANCE_A_VARIABLE * len(self._target.evidence.nodes)
         agreed = 0
         while True:
-            gap = self._advance()
+            sample = self._advance()
             has_trained = self._runs[0].guide or not self._guided
-            ample = len(self._runs[0].sample[0]) >= LEAST_SAMPLE
-            agreed = agreed + 1 if gap <= tolerance and ample and has_trained else 0
-            yield self._draws(finished=agreed >= AGREEING_ROUNDS)
+            ample = sample.graphs.shape[1] >= LEAST_SAMPLE
+            agreed = agreed + 1 if sample.disagreement <= tolerance and ample and has_trained else 0
+            yield self._draws(sample, finished=agreed >= AGREEING_ROUNDS)
             if agreed >= AGREEING_ROUNDS or self._out_of_time():
                 return
 
     def policy_alone(self) -> Draws:
         """Train for the whole time. The chains then serve as the check on the policy's graphs."""
+        sample = self._advance()
         while not (self._runs[0].guide and self._out_of_time()):
-            self._advance(RAW_TRAINING, pace=max(0, 1 - self._spent / self._plan.seconds))
-        each = RAW_DRAWS // RUNS
-        drawn = [run.draw_from_policy(run.guide, each) for run in self._runs if run.guide]
-        graphs, tempers = map(np.stack, zip(*drawn, strict=True))
-        return _uncorrected(self._draws(finished=False), graphs, tempers)
+            sample = self._advance(RAW_TRAINING, pace=max(0, 1 - self._spent / self._plan.seconds))
+        like = np.repeat(sample.graphs[0, :1], RAW_DRAWS // RUNS, axis=0)
+        graphs = [run.guide.policy.sample(like, self._rng) for run in self._runs if run.guide]
+        return _uncorrected(self._draws(sample, finished=False), np.array(graphs))
 
-    def _advance(self, training: float = 0, pace: float = 1) -> float:
-        """One round. Returns the runs' disagreement after it."""
-        if self._guided and self._rounds == ROUNDS_WITHOUT_POLICY:
-            for run, weights in zip(
-                self._runs, self._earlier_weights() or [{}] * RUNS, strict=True
-            ):
-                run.start_policy(self._plan.device, weights)
-        began, seconds = time.monotonic(), pacing.round_length(self._rounds)
-        standing = np.array([ladder.rungs for run in self._runs for ladder in run.ladders])
-        sweeps = pacing.sweeps(seconds, standing)
-        jobs = [
-            self._pool.submit(run.advance, sweeps, seconds, self._pool, training, pace)
-            for run in self._runs
-        ]
+    def _advance(self, training: float | None = None, pace: float = 1) -> Sample:
+        """One round."""
+        if self._rounds == ROUNDS_WITHOUT_POLICY:
+            weights = self._earlier_weights()
+            for index, run in enumerate(self._runs):
+                run.start_policy(self._plan.device, weights[index] if weights else {})
+        began = time.monotonic()
+        chains = np.array([[ladder.rungs for ladder in run.ladders] for run in self._runs])
+        work = pacing.next_round(self._rounds, chains, training)._replace(pace=pace)
+        jobs = [self._pool.submit(run.advance, work, self._pool) for run in self._runs]
         for job in jobs:
             job.result()
+        sample = after_burn_in([run.kept for run in self._runs], self._pool)
         self._rounds += 1
         self._last_round = time.monotonic() - began
         self._spent += self._last_round
 
-        gap = disagreement(*(run.probabilities for run in self._runs))
         losses = [run.guide.loss if run.guide else math.nan for run in self._runs]
         before = self._earlier.seconds if self._earlier else 0
-        self._curve.append([before + self._spent, float(np.mean(losses)), gap])
-        return gap
+        self._curve.append([before + self._spent, float(np.mean(losses)), sample.disagreement])
+        return sample
 
     def _out_of_time(self) -> bool:
         return self._spent + self._last_round > self._plan.seconds
@@ -132,28 +131,25 @@ class _Training:
     def _earlier_weights(self) -> tuple[dict[str, np.ndarray], ...]:
         return self._earlier.weights if self._earlier else ()
 
-    def _draws(self, *, finished: bool) -> Draws:
+    def _draws(self, sample: Sample, *, finished: bool) -> Draws:
         runs = self._runs
-        graphs, tempers = map(np.stack, zip(*(run.sample for run in runs), strict=True))
         rungs = np.stack([run.ladders[0].rungs for run in runs])
         weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights()
         return Draws(
-            self._target, graphs, tempers, runs[0].spacing, rungs, np.array(self._curve), finished,
-            self._report(), weights,
+            self._target, sample.graphs, runs[0].spacing, rungs, np.array(self._curve), finished,
+            self._report(sample), weights,
         )  # fmt: skip
 
-    def _report(self) -> PolicyReport | None:
+    def _report(self, sample: Sample) -> PolicyReport | None:
         before = self._earlier.policy if self._earlier else None
         guides = [run.guide for run in self._runs if run.guide]
         if not guides:
             return before
-        own = sum(map(Run.proposed_probabilities, self._runs, guides))
+        own = shares_by_relation(np.concatenate([guide.proposals for guide in guides]))
         return PolicyReport(
             sum(guide.steps for guide in guides) + (before.balance_steps if before else 0),
             float(np.mean([guide.acceptance for guide in guides])),
-            disagreement(
-                np.asarray(own), np.sum([run.probabilities for run in self._runs], axis=0)
-            ),
+            disagreement(own, sample.shares),
             guides[0].learner.device.type,
         )
 
@@ -162,9 +158,7 @@ def _train_as_published(target: Target, plan: Plan) -> Draws:
     from agfn.gflownet.devices import candidates
     from agfn.gflownet.published.learner import OnPolicyLearner
 
-    # It has no notion of tempers, and its roll-outs wait on the device at every step.
-    heaviest = max(target.tempers, key=lambda temper: temper.share)
-    target = replace(target, tempers=(Temper(heaviest.rows, 1),))
+    # Its roll-outs wait on the device at every step, so "auto" means the CPU.
     device = candidates(plan.device)[-1]
     learner = OnPolicyLearner(target, device, plan.seed)
     chains = replace(plan, seconds=REFERENCE_SHARE * plan.seconds, recipe=Recipe.CHAINS)
@@ -181,13 +175,13 @@ def _train_as_published(target: Target, plan: Plan) -> Draws:
         policy=PolicyReport(len(curve), 0, math.nan, device.type),
     )
     graphs = learner.sample(RAW_DRAWS).reshape(RUNS, -1, *reference.graphs.shape[2:])
-    return _uncorrected(reference, graphs, np.zeros(graphs.shape[:2], np.uint8))
+    return _uncorrected(reference, graphs)
 
 
-def _uncorrected(chains: Draws, graphs: np.ndarray, tempers: np.ndarray) -> Draws:
+def _uncorrected(chains: Draws, graphs: np.ndarray) -> Draws:
     """A policy's own graphs in place of the chains', with their gap as the disagreement."""
     gap = disagreement(shares_by_relation(np.concatenate(graphs)), chains.shares)
     curve = chains.curve.copy()
     curve[-1, -1] = gap
     policy = chains.policy and replace(chains.policy, error=gap)
-    return replace(chains, graphs=graphs, tempers=tempers, curve=curve, policy=policy)
+    return replace(chains, graphs=graphs, curve=curve, policy=policy)

@@ -6,7 +6,7 @@ import safetensors.numpy
 
 from agfn.sampling.draws import RUNS, Draws, PolicyReport
 from agfn.score.evidence import MOST_VARIABLES, Evidence
-from agfn.target import Target, Temper
+from agfn.target import Target
 
 _POLICIES = tuple(f"policy-{run}." for run in range(RUNS))
 """Format 1 has "policy." instead. Those weights are of another network, and are passed over."""
@@ -20,7 +20,7 @@ class _Facts(msgspec.Struct):
     temperature: float
     spacing: int
     finished: bool
-    tempers: tuple[Temper, ...] = ()
+    counted_rows: float | None = None
     policy: PolicyReport | None = None
 
 
@@ -28,7 +28,7 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
         trained_on, evidence.nodes, evidence.rows, evidence.notes, target.temperature,
-        sampler.spacing, sampler.finished, target.tempers, sampler.policy,
+        sampler.spacing, sampler.finished, target.rows, sampler.policy,
     )  # fmt: skip
     arrays = {
         "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
@@ -37,7 +37,6 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
         "allowed": target.allowed,
         "answered": target.answered,
         "graphs": sampler.graphs,
-        "tempers": sampler.tempers,
         "rungs": sampler.rungs,
         "curve": sampler.curve,
     }
@@ -69,18 +68,13 @@ def decode(data: bytes) -> tuple[Draws, str]:
         take("allowed", bool, size, size, 4),
         take("answered", np.float64, size, size, 4),
     )
-    graphs = take("graphs", np.int64, RUNS, -1, 3, size)
-    # In format 1, every graph was drawn with the table counted in full.
-    arrays.setdefault("tempers", np.zeros(graphs.shape[:2], np.uint8))
-    tempers = facts.tempers or (Temper(evidence.rows, 1),)
     weights = tuple(
         {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
         for prefix in _POLICIES
     )
     sampler = Draws(
-        Target(evidence, facts.temperature, allowed, answered, tempers),
-        graphs,
-        take("tempers", np.uint8, *graphs.shape[:2]),
+        Target(evidence, facts.temperature, allowed, answered, facts.counted_rows or evidence.rows),
+        take("graphs", np.int64, RUNS, -1, 3, size),
         facts.spacing,
         take("rungs", np.int64, RUNS, -1, 3, size),
         take("curve", np.float64, -1, 3),

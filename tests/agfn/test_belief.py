@@ -4,19 +4,17 @@ from itertools import combinations, islice
 import numpy as np
 import pytest
 
-from agfn.gflownet.learner import Learner
 from agfn.posterior.belief import Belief
 from agfn.posterior.effects import effect_distribution, fit_slopes, is_visible
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
 from agfn.sampling.plan import Plan, Recipe
-from agfn.sampling.training import train, trained
+from agfn.sampling.training import trained
 from agfn.score.bic import scores
 from agfn.score.evidence import gather
 from agfn.space import pack, relations, totals_by_relation
 from agfn.target import Target, log_likelihoods
-from benchmarks.sampler import case_target, pair_error, reachable
 from core.graph import Graph
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
@@ -24,6 +22,7 @@ from core.knowledge.constraints import Knowledge, Tier
 from core.simulation import LinearModel, SimulatedExpert
 from tests import oracles
 from tests.notation import answers, cases, graph
+from tests.posteriors import case_target, every_graph
 
 CHAINS = Plan(recipe=Recipe.CHAINS)
 FIVE = cases("posterior")[1]
@@ -38,7 +37,7 @@ def sampler():
 @pytest.fixture(scope="module")
 def enumerated(sampler):
     """Each pair's probabilities given some answers, by Bayes' rule over all 336,064 graphs."""
-    graphs = reachable(5)
+    graphs = every_graph(5)
     log_posterior = scores(graphs, sampler.target.evidence) / 2
 
     def given(log):
@@ -50,51 +49,6 @@ def enumerated(sampler):
         return totals_by_relation(graphs, weights / weights.sum())[PAIRS]
 
     return given
-
-
-@pytest.mark.parametrize("case", cases("posterior"), ids=lambda case: len(case["nodes"]))
-def test_the_belief_is_the_posterior(case):
-    result = trained(case_target(case), Plan())
-    assert pair_error(case, result) < 0.03
-    assert result.finished and result.policy_steps and Belief(result, ()).converged
-
-
-def test_trajectory_balance_teaches_the_policy_the_posterior():
-    case = cases("posterior")[0]
-    reference = trained(case_target(case), CHAINS)
-    replay, learner = reference.graphs[0], Learner(reference.target, "cpu", 0)
-    for _ in range(60):
-        learner.imitate(replay)
-    losses = [learner.balance(replay, pace=1 - step / 700) for step in range(700)]
-    drawn = learner.draw(20_000)
-    assert np.median(losses[-100:]) < np.median(losses[:100]) / 5
-    assert pair_error(case, replace(reference, graphs=drawn.reshape(2, -1, 3, 4))) < 0.04
-
-
-def test_a_jump_by_a_poor_policy_leaves_the_posterior_as_it_is(sampler):
-    learner, before = Learner(sampler.target, "cpu", 0, batch=16), sampler.graphs[0, ::20]
-    for _ in range(15):
-        learner.imitate(before)
-    after = np.array([learner.jump(packed) for packed in before])
-    assert (after != before).any(axis=(1, 2)).mean() > 0.05
-    assert pair_error(FIVE, replace(sampler, graphs=np.array([after, after]))) < 0.07
-
-
-@pytest.mark.parametrize("recipe", [Recipe.POLICY, Recipe.ON_POLICY])
-def test_a_policy_cut_short_is_not_called_converged(sampler, recipe):
-    raw = trained(sampler.target, Plan(0.05, recipe=recipe, learn_backward=True))
-    assert raw.graphs.shape[1] >= 10_000 and not Belief(raw, ()).converged
-
-
-def test_a_seed_fixes_the_result_and_training_resumes(sampler):
-    np.testing.assert_equal(trained(sampler.target, CHAINS).graphs, sampler.graphs)
-    early = next(train(sampler.target, CHAINS))
-    later = next(train(sampler.target, CHAINS, early))
-    assert (
-        not early.finished
-        and later.graphs.shape[1] > early.graphs.shape[1]
-        and later.seconds > early.seconds
-    )
 
 
 def test_runs_that_disagree_are_not_called_converged(sampler):

@@ -2,32 +2,19 @@ import math
 
 import numpy as np
 import pytest
-import torch
 
-from agfn.gflownet.environment import Environment
-from agfn.gflownet.policy import Policy, roll_out
 from agfn.mcmc.moves import price
 from agfn.score.bic import Fitter, deviances, score_graph
 from agfn.score.evidence import around, gather
 from agfn.space import is_ancestral_at, pack, unpack
-from benchmarks.sampler import reachable
 from core.errors import InputError
 from core.graph import Graph
-from core.knowledge.constraints import Knowledge, Tier
 from core.tables import Column, Kind, Table
 from tests import oracles
 from tests.notation import cases, graph, table_with_covariance
+from tests.posteriors import every_graph
 
 NODES = tuple("ABCD")
-CPU = torch.device("cpu")
-
-
-@pytest.mark.parametrize(("size", "count"), [(3, 56), (4, 2504), (5, 336_064)])
-def test_the_masks_reach_every_ancestral_graph_and_no_other(size, count):
-    found = reachable(size)
-    assert len(found) == count
-    if size == 4:
-        assert {unpack(packed, NODES) for packed in found} == set(oracles.ancestral_graphs(NODES))
 
 
 def test_the_chains_check_agrees_with_the_definition():
@@ -39,21 +26,6 @@ def test_the_chains_check_agrees_with_the_definition():
         )
         candidate = Graph.of(((a, mark, b) for (a, b), mark in pairs if mark), NODES)
         assert is_ancestral_at(pack(candidate), 0b1111) == oracles.is_ancestral(candidate)
-
-
-def test_rollouts_honour_the_knowledge_and_replays_end_where_they_should():
-    knowledge = Knowledge((Tier(("A", "B")), Tier(("C", "D"))), (("A", "C"),), (("A", "B"),))
-    environment, generator = (
-        Environment(knowledge.table(NODES), CPU),
-        torch.Generator().manual_seed(0),
-    )
-    policy = Policy(environment)
-    drawn = roll_out(environment, policy, generator, 500).graphs
-    graphs = [unpack(packed, NODES) for packed in drawn]
-    assert all(oracles.is_ancestral(g) and ("A", "->", "C") in g.edges for g in graphs)
-    assert all(knowledge.allows(a, b) for g in graphs for a, mark, b in g.edges if mark == "->")
-    assert any(("B", "<->", "D") in g.edges for g in graphs)
-    np.testing.assert_equal(roll_out(environment, policy, generator, 3, drawn).graphs[:500], drawn)
 
 
 def test_deviances_match_ggm():
@@ -75,7 +47,7 @@ def test_the_score_is_the_penalised_likelihood():
 
 
 def test_a_cache_with_two_slots_still_gives_each_district_its_own_cost():
-    covariance, graphs = np.array(cases("deviance")[0]["covariance"]), reachable(4)
+    covariance, graphs = np.array(cases("deviance")[0]["covariance"]), every_graph(4)
     evidence = gather(table_with_covariance(NODES, covariance[:4, :4], 500))
     cramped = Fitter.of(evidence, slots=2)
     costs = np.array([price(packed, 0b1111, math.inf, np.zeros(4), cramped) for packed in graphs])

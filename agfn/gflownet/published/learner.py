@@ -44,8 +44,7 @@ class _Trajectories(NamedTuple):
 
 class OnPolicyLearner:
     def __init__(self, target: Target, device: torch.device, seed: int) -> None:
-        """It learns the target's first temper."""
-        self._evidence, self._density = target.evidence, Density.of(target, target.tempers[0].rows)
+        self._evidence, self._density = target.evidence, Density.of(target)
         self._environment = Environment(target.allowed, device)
         torch.manual_seed(seed)
         self._policy = _Policy(self._environment.stop).to(device)
