@@ -1,13 +1,15 @@
 """Each file that a study can give. All return what the user should know about the file."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
+from app.reporting.edges import edge_rows
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.plots import KINDS, Paper, Plot, render
-from app.study import Origin, Study, Workspace
+from app.study import Origin, Start, Study, Workspace
 from core.errors import InputError, listed
 from core.files import write_bytes
 from core.formats import Coding, Document, write_graph
@@ -27,10 +29,19 @@ def resolved(study: Study, workspace: Workspace) -> Document:
     else:
         graph, start = deterministic.resolve(study).graph, study.require_start()
         marks, ancestral, learned = start.roles, start.ancestral, start.origin is Origin.LEARNED
-    roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED) | marks
+    roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED)
+    if study.table:
+        roles |= dict.fromkeys(set(graph.nodes) - set(study.table.names), Role.UNMEASURED)
+    roles |= marks
 
     def having(role: Role) -> tuple[str, ...]:
         return tuple(name for name in graph.nodes if roles.get(name) is role)
+
+    def shown(names: Collection[str]) -> tuple[str, ...]:
+        return tuple(name for name in graph.nodes if name in names and name not in (x, y))
+
+    given = study.given or Start(graph, Origin.LEARNED)
+    own = study.options.adjust
 
     return Document(
         graph,
@@ -41,6 +52,9 @@ def resolved(study: Study, workspace: Workspace) -> Document:
         latent=having(Role.UNMEASURED),
         selected=having(Role.SELECTED),
         randomised=having(Role.RANDOMISED),
+        adjusted=shown(given.adjusted if own is None else own),
+        other_exposures=shown(given.exposures) if x in (None, *given.exposures) else (),
+        other_outcomes=shown(given.outcomes) if y in (None, *given.outcomes) else (),
         learned=learned,
     )
 
@@ -56,13 +70,18 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
         list[tuple[str, str, str]](dag.marked(Mark.DIRECTED)),
         graph.marked(Mark.BIDIRECTED),
     )
+    latent = list(document.latent)
     for number, (a, _, b) in enumerate(hidden, 1):
         name = f"U{number}"
         while name in graph.index:
             name += "_"
         edges += [(name, Mark.DIRECTED, a), (name, Mark.DIRECTED, b)]
+        latent.append(name)
         notes.append(f"{name} stands for the hidden common cause of {a} and {b}.")
-    return replace(document, graph=Graph.of(edges, graph.nodes), ancestral=False), notes
+    if document.ancestral:
+        notes.append("The graph was ancestral, so its arrows may hide causes that the DAG omits.")
+    dag = Graph.of(edges, graph.nodes)
+    return replace(document, graph=dag, latent=tuple(latent), ancestral=False), notes
 
 
 def export_graph(
@@ -97,6 +116,12 @@ def export_curve(study: Study, fits: Fits, path: Path, progress: Progress = sile
         for point, *values in zip(curve.points, curve.means, curve.low, curve.high, strict=True)
     )
     return _write([("adjusted for", x.name, f"mean {query.y}", "low", "high"), *rows], path)
+
+
+def export_edges(study: Study, path: Path, progress: Progress = silent) -> list[str]:
+    study.require_current(Workspace.DETERMINISTIC)
+    rows = ((*row.edge, *row[1:]) for row in edge_rows(study, progress))
+    return _write([("from", "mark", "to", "source", "sign", "strength", "stability"), *rows], path)
 
 
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:

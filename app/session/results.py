@@ -18,14 +18,19 @@ from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
+from core.design import Moments
 from core.graph import Graph, Point
+from core.identification.routes import Routes
+from core.independence import GraphCheck
 from core.interview.checks import Check
+from core.interview.contradictions import confronted
 from core.interview.finding import Finding, Fits, Request, fit
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 from core.problems import Problem
 
+_MOST_SETS = 40
 _FIRST_RANKING_SECONDS = 0.08
 """The card waits no longer for an exact ranking. A longer search follows in the background."""
 
@@ -56,7 +61,7 @@ class Results:
         notify = self.notify
         self.problems = Task[list[Problem]](self.drawing, notify)
         self.layout = Task[Layout](self.drawing, notify, self._take_layout)
-        self.learning = Task[Start](heavy, notify, self._take_graph)
+        self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.screening = Task[Regression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
         self.refinement = Task[Interview](idle, notify, self._take_refinement)
@@ -64,17 +69,20 @@ class Results:
         self.views = Task[dict[str, Finding]](heavy, notify)
         self.stability = Task[Start](idle, notify, self._take_graph)
         self.checks = Task[list[Check]](idle, notify)
+        self.routes = Task[Routes](quick, notify)
+        self.graph_check = Task[GraphCheck](heavy, notify)
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
             self.stability, self.screening, self.interview, self.posterior, self.checks,
-            self.layout, self.problems,
+            self.layout, self.problems, self.graph_check, self.routes,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
         self._fitted_to: object = None
+        self._moments: tuple[object, Moments | None] = None, None
         self._refreshed_for: object = None
         self._compared: tuple[object, Comparison | None] = None, None
         self._training_inputs = ""
@@ -83,7 +91,7 @@ class Results:
 
         self._first: list[tuple[Any, ...]] = [
             (self.filing, jobs.preload, "core.tables.reading"),
-            (heavy, jobs.preload, "core.discovery.order_search"),
+            (heavy, jobs.preload, "core.discovery.search"),
             (quick, jobs.preload),
             (self.drawing, jobs.preload, "pygraphviz"),
         ]
@@ -110,15 +118,23 @@ class Results:
 
     @property
     def finding(self) -> Finding | None:
-        interview = self.interview.current
-        fits, views = self.fits.current, self.views.current or {}
-        return Finding(interview, self.study.options, fits, views) if interview else None
+        if not (interview := self.interview.current):
+            return None
+        if check := self.graph_check.current:
+            interview = confronted(interview, check, self.study.agreed)
+        # A failed test must come before the estimate.
+        fits = None if self.graph_check.busy else self.fits.current
+        return Finding(interview, self.study.options, fits, self.views.current or {})
 
     @property
     def comparison(self) -> Comparison | None:
         interview, fits, posterior = self.interview.value, self.fits.current, self.posterior.value
         if (inputs := (interview, fits, posterior)) != self._compared[0]:
-            both = compare(interview, fits, posterior) if interview and posterior else None
+            both = (
+                compare(interview, fits, posterior, self.study.options)
+                if interview and posterior
+                else None
+            )
             self._compared = inputs, both
         return self._compared[1]
 
@@ -193,6 +209,7 @@ class Results:
                 self.problems.want((light.table, light.query), jobs.problems, light)
             self._follow_graph(light)
             self._follow_interview(light)
+            self._examine_graph(light)
             self._follow_effect(light)
             self._follow_belief(self.study)
             self._follow_layout(light)
@@ -202,7 +219,10 @@ class Results:
 
     def _follow_graph(self, study: Study) -> None:
         if study.table and not study.graph_is_current:
-            self.learning.want((study.graph_inputs, study.query), deterministic.learn, study)
+            subject, moments = self._moments
+            moments = moments if subject == _subject_of_moments(study) else None
+            inputs = study.graph_inputs, study.query
+            self.learning.want(inputs, deterministic.learning, study, moments)
         else:
             self.learning.reset()
         # Resampling is slow, so it waits until the graph has come to rest.
@@ -236,6 +256,18 @@ class Results:
             self.refinement.reset()
         if not (self.interview.fresh and study.offers_checks):
             self.checks.reset()
+
+    def _examine_graph(self, study: Study) -> None:
+        now = self.interview.current
+        inputs = now and (deterministic.diagram(study, now.state), study.query)
+        if not (study.table and study.has_own_graph) or self.interview.error:
+            self.graph_check.reset()
+        elif inputs:
+            self.graph_check.want((inputs, study.table), deterministic.graph_check, study)
+        if not (study.query and study.trusts_graph) or self.interview.error:
+            self.routes.reset()
+        elif inputs:
+            self.routes.want(inputs, deterministic.routes, study, _MOST_SETS)
 
     def _follow_effect(self, study: Study) -> None:
         now = self.interview.current
@@ -297,6 +329,13 @@ class Results:
     def _take_layout(self, layout: Layout) -> None:
         self.session.absorb(replace(self.study, layout=layout))
 
+    def _take_learning(self, learning: deterministic.Learning) -> None:
+        self._moments = _subject_of_moments(self.study), learning.moments
+        if learning.final:
+            self._take_graph(learning.start)
+        else:  # It goes on show, but as out of date, so that the search goes on.
+            self.session.absorb(self.study.deriving(learned=learning.start, learned_from=""))
+
     def _take_graph(self, start: Start) -> None:
         self.session.absorb(
             self.study.deriving(learned=start, learned_from=self.study.graph_inputs)
@@ -307,3 +346,7 @@ class Results:
 
     def _take_draws(self, draws: Draws) -> None:
         self.session.absorb(self.study.deriving(draws=draws, trained_on=self._training_inputs))
+
+
+def _subject_of_moments(study: Study) -> object:
+    return study.table, study.query, study.constraints.randomised

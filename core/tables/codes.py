@@ -17,6 +17,7 @@ from core.tables.table import BY_CHOICE, Column, Table
 
 _LENGTHS = range(2, 9)
 _NINES = [9, *(10**digits - 1 for digits in _LENGTHS), 99.9, 999.9, 99.99, 999.99]
+_LONG_NINES = [sign * code for code in _NINES if code >= 999 for sign in (1, -1)]
 _BESIDE_NINES = [
     *(10**digits - less for digits in _LENGTHS for less in (2, 3, 4)),
     *(int(digit * digits) for digits in _LENGTHS for digit in "678"),
@@ -54,9 +55,16 @@ def codes_by_column(entries: Iterable[str], names: Collection[str]) -> dict[str,
     return codes
 
 
-def with_codes(table: Table, missing: Iterable[str] = (), real: Iterable[str] = ()) -> Table:
+def with_codes(table: Table, missing: Collection[str] = (), real: Collection[str] = ()) -> Table:
     """Take the user's word on which codes are missing values and which are real ones."""
     absent, present = codes_by_column(missing, table.names), codes_by_column(real, table.names)
+    for entry in real:
+        name, _, code = entry.rpartition("=")
+        holders = [table[name]] if name else table.columns
+        if all(without(column, [code]) is column for column in holders):
+            raise InputError(
+                f"The table no longer has {entry}. To get it back, read the table's file again."
+            )
     columns = []
     for column in table.columns:
         settled = _numbers([*absent[column.name], *present[column.name]])
@@ -79,7 +87,7 @@ def without(column: Column, codes: Collection[str]) -> Column:
         return column
     moved = column.reordered([*kept, *(level for level in column.levels if level in codes)])
     values = np.where(moved.values < len(kept), moved.values, np.nan)
-    return replace(column, values=values, levels=tuple(kept))
+    return replace(moved, values=values, levels=tuple(kept), ordered=column.ordered)
 
 
 def without_plain_codes(
@@ -98,10 +106,11 @@ def without_plain_codes(
     shown = listed(
         f'{code:.10g} ("{labels[code]}")' if code in labels else f"{code:.10g}" for code in plain
     )
+    entry = f"{column.name}={plain[0]:.10g}"
     notes.append(
         f"{column.name} has {shown} in {counted(result.missing - column.missing, 'row')}, "
         "read as missing. "
-        f"If it is a real value, say so: {_option('--not-missing', column.name, plain[0])}"
+        f"If it is a real value, say so: {_option('--not-missing', entry)}"
     )
     return result
 
@@ -129,24 +138,31 @@ def suspicion(column: Column) -> str:
     )
 
 
+def entries(column: Column) -> list[str]:
+    """Its suspects, as `with_codes` takes them."""
+    return [f"{column.name}={code:.10g}" for code in column.suspects]
+
+
 def remedy(columns: Iterable[Column]) -> str:
-    options = (_option("--missing", c.name, code) for c in columns for code in c.suspects)
+    options = (_option("--missing", entry) for column in columns for entry in entries(column))
     return f"If so, give {' '.join(options)}. For a real value, give --not-missing instead."
 
 
-def require_plain(table: Table, query: Iterable[str], adjusted: Iterable[str] = ()) -> None:
+def require_plain(table: Table, query: Collection[str], adjusted: Collection[str] = ()) -> None:
     """Refuse to estimate an effect from values that may be codes.
 
     In a column that is only adjusted for, zeros pass: they are too mild to swamp the other values,
     and mark their rows much as an indicator of missingness would.
     """
-    names = [*query, *(name for name in adjusted if any(table[name].suspects))]
-    if columns := [table[name] for name in names if table[name].suspects]:
-        raise WhichCode(" ".join([*map(suspicion, columns), remedy(columns)]))
+    doubted = [column for column in table.columns if column.suspects]
+    columns = [c for c in doubted if c.name in query or (c.name in adjusted and any(c.suspects))]
+    if columns:
+        error = WhichCode(" ".join(map(suspicion, columns)))
+        error.add_note(remedy(columns))  # For the command line. The window has buttons.
+        raise error
 
 
-def _option(flag: str, name: str, code: float) -> str:
-    entry = f"{name}={code:.10g}"
+def _option(flag: str, entry: str) -> str:
     return f"{flag} {entry}" if re.fullmatch(r"[\w.=-]+", entry) else f'{flag} "{entry}"'
 
 
@@ -171,8 +187,7 @@ def _reclassified(column: Column) -> Column:
 
 def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], tuple[float, ...]]:
     """The plain codes and the suspect ones."""
-    # Few values of a measurement are round, so this is much quicker than sorting them all.
-    if not np.isin(values[values == values.round(2)], [*_HIGH, *_LOW]).any():
+    if not _may_have_codes(values):
         return [], ()
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     low = _run_of_codes(distinct, np.setdiff1d(_LOW, spared))
@@ -192,6 +207,13 @@ def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], t
             suspects += codes.tolist()
     suspects += [code for code in _spikes(distinct, counts) if code in rest and code not in spared]
     return plain, tuple(suspects)
+
+
+def _may_have_codes(values: np.ndarray) -> bool:
+    """A look that is much quicker than sorting, and clears most columns."""
+    ends = np.fmin.reduce(values), np.fmax.reduce(values)
+    within = [code for code in _LONG_NINES if ends[0] < code < ends[1]]
+    return bool(np.isin(ends, [*_HIGH, *_LOW]).any() or np.isin(values, within).any())
 
 
 def _run_of_codes(distinct: np.ndarray, codes: np.ndarray) -> int:
@@ -232,7 +254,7 @@ def _is_apart(gap: float, rows: int, rest: np.ndarray) -> bool:
 
 def _spikes(distinct: np.ndarray, counts: np.ndarray) -> list[float]:
     """Long rows of nines that are far commoner than their neighbours, as 999 among incomes."""
-    nines = np.flatnonzero(np.isin(np.abs(distinct), _NINES) & (np.abs(distinct) >= 999))
+    nines = np.flatnonzero(np.isin(distinct, _LONG_NINES))
     spikes = []
     for k in nines.tolist() if len(distinct) > _MANY else ():
         around = np.delete(counts[max(0, k - _MANY) : k + _MANY + 1], min(k, _MANY))
