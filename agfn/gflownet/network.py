@@ -14,6 +14,8 @@ WIDTH = 96
 PAIRS_A_VARIABLE = 6
 """Only the first pairs in the order pass through the units. The rest are hardly ever linked, and
 would make the work grow with the square of the number of variables."""
+BIAS_PACE = 8
+"""The first steps have little but their biases, which must move by nats when a mode is found."""
 ILLEGAL = -1e4
 """Added to a logit. Its probability is then exactly zero, and its gradient is still a number."""
 LEAST_LOG_LIKELIHOOD = -20
@@ -103,7 +105,7 @@ class Network(nn.Module):
             self.inputs * self.input_mask,
             self.middle.triu(),
             self.outputs * self.output_mask,
-            self.marginals + self.answers + self.logit_biases,
+            self.marginals + self.answers + BIAS_PACE * self.logit_biases,
         )
 
 

@@ -40,7 +40,7 @@ def network(size, allowed=None, answered=None, noise=0.0):
     answered = np.zeros((size, size, 4)) if answered is None else answered
     result = Network(Environment.of(pairs, allowed), answered, rng)
     with torch.no_grad():
-        for weights in result.outputs, result.unit_biases, result.logit_biases:
+        for weights in result.outputs, result.unit_biases, result.marginals:
             weights += torch.tensor(rng.normal(0, noise, weights.shape))
     return result
 
@@ -96,7 +96,7 @@ def test_jumps_alone_by_a_bad_policy_reach_the_enumerated_posterior():
     exact = totals_by_relation(every_graph(5), weights)
 
     bad = network(5, noise=0.06)
-    bad.logit_biases.data[0] += 1
+    bad.marginals[0] += 1
     fitter, jumps = Fitter.of(target.evidence), Jumps.of(bad.policy(), np.ones((5, 5)), 15_000)
     chain = Chain(*empty(2, 5), *np.zeros((2, 5)), Density.of(target))
     price(chain.graph, 0b11111, np.inf, chain.costs, fitter)
