@@ -14,7 +14,7 @@ WIDTH = 96
 PAIRS_A_VARIABLE = 6
 """Only the first pairs in the order pass through the units. The rest are hardly ever linked, and
 would make the work grow with the square of the number of variables."""
-BIAS_PACE = 8
+BIAS_PACE = 4
 """The first steps have little but their biases, which must move by nats when a mode is found."""
 ILLEGAL = -1e4
 """Added to a logit. Its probability is then exactly zero, and its gradient is still a number."""

@@ -9,17 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agfn.bits import count, reach
+from agfn.bits import lowest, reach
 from agfn.mcmc.parallel_tempering import MOVES_A_VARIABLE
-from agfn.space import SPOUSES, all_nodes
+from agfn.space import PARENTS, SPOUSES
 from core.compiled import kernel
 
 FIRST_ROUND, LONGEST_ROUND = 0.1, 1.2
 """Seconds. The first belief comes at once, and a pause is soon heard."""
 ROUND_GROWTH = 1.25
 
-MOVE, FIT = 6e-7, 1.3e-7
-"""Seconds for a move, and what it adds for the cube of the size of a district that it refits."""
+MOVE = 6e-7
+"""Seconds for a move that needs no fit."""
+ITERATED_FIT, REGRESSION = 1.3e-7, 5e-9
+"""Seconds that a move's fit adds: for the square of the number of features in the node's district,
+and for the cube of the number in its family."""
 TURN_A_VARIABLE = 1.2e-5
 """Seconds for one turn of the policy's jumps."""
 STEP, STEP_A_VARIABLE = 8e-4, 1e-4
@@ -44,16 +47,19 @@ class Round(NamedTuple):
     """The share of the full learning rate."""
 
 
-def next_round(done: int, chains: np.ndarray, training: float | None = None) -> Round:
+def next_round(
+    done: int, chains: np.ndarray, widths: np.ndarray, training: float | None = None
+) -> Round:
     """After `done` rounds, for chains that stand at `chains[run, ladder, rung]`.
 
-    The policy trains for `training` times as long as they run, if that is given.
+    `widths` has each node's number of features. The policy trains for `training` times as long as
+    the chains run, if that is given.
     """
     _, ladders, height, _, size = chains.shape
     growth = min(done * math.log(ROUND_GROWTH), math.log(LONGEST_ROUND / FIRST_ROUND))
     seconds = FIRST_ROUND * math.exp(growth)
-    cubes = np.mean([_district_cubes(graph) for graph in chains.reshape(-1, 3, size)])
-    sweep = height * MOVES_A_VARIABLE * (size * MOVE + cubes * FIT)
+    moves = np.mean([_move_on_each_node(graph, widths) for graph in chains.reshape(-1, 3, size)])
+    sweep = height * MOVES_A_VARIABLE * moves
     training = training or min(MOST_TRAINING, POLICY_SHARE * ladders)
     return Round(
         math.ceil(seconds / sweep),
@@ -63,10 +69,20 @@ def next_round(done: int, chains: np.ndarray, training: float | None = None) -> 
 
 
 @kernel
-def _district_cubes(graph: np.ndarray) -> int:
-    total, nodes = 0, all_nodes(graph)
+def _move_on_each_node(graph: np.ndarray, widths: np.ndarray) -> float:
+    seconds = 0.0
+    for node in range(len(widths)):
+        family = _features(graph[PARENTS, node] | 1 << node, widths)
+        seconds += MOVE + REGRESSION * family**3
+        if graph[SPOUSES, node]:
+            seconds += ITERATED_FIT * _features(reach(1 << node, graph[SPOUSES]), widths) ** 2
+    return seconds
+
+
+@kernel
+def _features(nodes: int, widths: np.ndarray) -> int:
+    total = 0
     while nodes:
-        district = reach(nodes & -nodes, graph[SPOUSES])
-        nodes &= ~district
-        total += count(district) ** 3
+        total += widths[lowest(nodes)]
+        nodes &= nodes - 1
     return total

@@ -111,7 +111,8 @@ class _Training:
                 run.start_policy(self._plan.device, weights[index] if weights else {})
         began = time.monotonic()
         chains = np.array([[ladder.rungs for ladder in run.ladders] for run in self._runs])
-        work = pacing.next_round(self._rounds, chains, training)._replace(pace=pace)
+        widths = self._target.evidence.layout.widths
+        work = pacing.next_round(self._rounds, chains, widths, training)._replace(pace=pace)
         jobs = [self._pool.submit(run.advance, work, self._pool) for run in self._runs]
         for job in jobs:
             job.result()

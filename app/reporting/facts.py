@@ -24,6 +24,8 @@ from core.knowledge.orientation import Source
 
 Facts = dict[str, Any]
 
+_NO_POLICY = {"balance_steps": 0, "accepted": 0.0, "error": None, "device": None}
+
 
 def of_interview(interview: Interview) -> Facts:
     verdict, ranking, adjust = interview.verdict, interview.ranking, None
@@ -205,6 +207,7 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
         "disagreement": posterior.disagreement,
         "converged": posterior.converged,
         "samples": len(study.require_draws().pooled),
+        "policy": study.require_draws().policy or _NO_POLICY,
         "warnings": [
             *reasons.table_notes(study),
             *evidence_notes(study.require_draws().target.evidence, study.label),

@@ -160,6 +160,8 @@ def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     assert all(
         sum(p[k] for k in ("->", "<-", "<->", "none")) == pytest.approx(1) for p in first["pairs"]
     )
+    policy = first["policy"]
+    assert policy["balance_steps"] > 0 and policy["accepted"] > 0.1 and policy["error"] < 0.3
     monkeypatch.setattr("agfn.sampling.training.train", None)
     assert whichway("sample", "g.whichway", "--json") == first
     both = whichway("compare", "g.whichway", "--json")

@@ -1,6 +1,7 @@
 """What the Bayesian workspace believes."""
 
 from agfn.posterior.results import Strategy
+from agfn.sampling.draws import PolicyReport
 from app.methods.bayesian import Posterior
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.effect import change, contrast_of, outcome
@@ -48,6 +49,17 @@ def caveat(posterior: Posterior) -> str:
     return (
         f"This takes each arrow as unconfounded, and {percent(posterior.effect.identified)} of the "
         "belief identifies the effect without that assumption."
+    )
+
+
+def policy_contribution(policy: PolicyReport | None) -> str:
+    if policy is None:
+        return "The GFlowNet has not trained yet."
+    return (
+        f"The GFlowNet has taken {policy.balance_steps:,} steps of trajectory balance on the "
+        f"{'CPU' if policy.device == 'cpu' else 'GPU'}. Its own graphs are within "
+        f"{policy.error:.2f} of the sample on every pair, and the chains accept "
+        f"{percent(policy.accepted)} of what it proposes."
     )
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
-from app.reporting.phrases.belief import convergence
+from app.reporting.phrases.belief import convergence, policy_contribution
 from app.reporting.phrases.learning import evidence_notes
 from app.reporting.phrases.wording import spell
 from app.session.conversation import Conversation
@@ -56,12 +56,18 @@ class TrainingPanel(QWidget):
     def __init__(self, results: Results) -> None:
         super().__init__()
         self._results = results
-        self.state, self._notes = label(), label(role="muted")
+        self.state, self.policy = label(), label(role="muted")
+        self._notes = label(role="muted")
         self.toggle = button("Pause", self._toggle)
         self.plot = PlotView(results.drawing, "The training curve")
         self.plot.setMaximumHeight(300)
         content = column(
-            row((self.state, 1), self.toggle), (self.plot, 100), self._notes, None, margin=8
+            row((self.state, 1), self.toggle),
+            self.policy,
+            (self.plot, 100),
+            self._notes,
+            None,
+            margin=8,
         )
         self.setLayout(column(scrolling(content)))
 
@@ -69,6 +75,7 @@ class TrainingPanel(QWidget):
         results = self._results
         sampler, posterior = results.study.draws, results.posterior.value
         self.state.setText(convergence(posterior) if posterior else "There is no belief yet.")
+        say(self.policy, policy_contribution(sampler.policy) if sampler else "")
         idle = "Train more" if sampler and sampler.finished else "Resume"
         self.toggle.setText("Pause" if results.training.busy else idle)
         self.toggle.setEnabled(results.study.table is not None)
