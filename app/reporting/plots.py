@@ -83,12 +83,12 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
     event = event_of(y, study.options)
     plain = fits.unadjusted and fits.unadjusted.curve
 
-    def draw(curve: Curve, shift: float, band: bool, **style: Any) -> None:
+    def draw(curve: Curve, shift: float, band: bool, marker: str, **style: Any) -> None:
         band = band and bool(np.isfinite(curve.high).all())  # A weak instrument's has no ends.
         if discrete:
             places = np.arange(len(curve.points))
             margins = [curve.means - curve.low, curve.high - curve.means] if band else None
-            style.update(ls="none", marker="o" if band else "x")
+            style.update(ls="none", marker=marker)
             axes.errorbar(places + shift, curve.means, margins, **style)
             axes.set_xticks(places, [shortened(x.wording(point)) for point in curve.points])
             axes.set_xlim(-0.5, len(places) - 0.5)
@@ -108,6 +108,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
                 effect.curve,
                 0.06 * (k % 5),
                 named,
+                "osD^"[k % len(shades)],
                 color=colour,
                 lw=2,
                 ls=style,
@@ -117,7 +118,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
             level = np.nanmean(y.values if event is None else indicator(y, event))
             axes.axhline(level, color=colour, lw=2, ls=":", label="No causal path")
     if plain:
-        draw(plain, -0.1, False, color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
+        draw(plain, -0.1, False, "x", color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
     for end in () if discrete else contrast_of(study):
         axes.axvline(end, color=colours.border, lw=1, zorder=0)
     letters = int(7 * figure.get_figheight())

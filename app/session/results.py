@@ -13,13 +13,16 @@ from app.methods.comparison import Comparison, compare
 from app.methods.trial import Trial
 from app.session import jobs
 from app.session.events import Event, Post
-from app.session.layout import arrange
+from app.session.layout import arrange, is_outgrown
 from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
+from app.study.parts import Route
 from core.design import Moments
-from core.graph import Graph, Point
+from core.design.strength import Strength
+from core.graph import Edge, Graph, Point
+from core.identification import Query
 from core.identification.routes import Routes
 from core.independence import GraphCheck
 from core.interview.checks import Check
@@ -44,9 +47,10 @@ class View(StrEnum):
 class Results:
     def __init__(self, session: Session, post: Post, node_size: Callable[[str], Point]) -> None:
         """`node_size` says how much room a label takes on the canvas."""
-        self.session, self._post, self._node_size = session, post, node_size
+        self.session, self._post, self.node_size = session, post, node_size
         self.changed = Event[[]]()
         """Once for any number of changes in one turn of the front's loop."""
+        self.told = Event[[str]]()
         self.view = View.DETERMINISTIC
         self.confidence = DEFAULT_CONFIDENCE
         self.device = "auto"
@@ -61,6 +65,8 @@ class Results:
         notify = self.notify
         self.problems = Task[list[Problem]](self.drawing, notify)
         self.layout = Task[Layout](self.drawing, notify, self._take_layout)
+        self.link_routes = Task[tuple[Route, ...]](self.drawing, notify)
+        self.strengths = Task[list[dict[Edge, Strength]]](self.drawing, notify)
         self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.screening = Task[Regression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
@@ -74,14 +80,18 @@ class Results:
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
         self.trial = Task[Trial](idle, notify)
+        self.overview = Task[dict[Query, str]](heavy, notify)
+        self.changes = Task[str](idle, notify, self.told.emit)
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
             self.stability, self.screening, self.interview, self.posterior, self.checks,
-            self.layout, self.problems, self.graph_check, self.routes,
+            self.layout, self.problems, self.graph_check, self.routes, self.link_routes,
+            self.strengths, self.changes, self.overview,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
         self._fitted_to: object = None
+        self._new_table = ""
         self._moments: tuple[object, Moments | None] = None, None
         self._refreshed_for: object = None
         self._compared: tuple[object, Comparison | None] = None, None
@@ -165,6 +175,12 @@ class Results:
         self._training_inputs = self.study.sampler_inputs
         self.training.run(bayesian.train, self.study, Plan(device=self.device))
 
+    def compare_with(self, before: Study) -> None:
+        """Tell, in due course, what the study's new table has changed."""
+        studies = (study.deriving(draws=None) for study in (before, self.study))
+        self.changes.run(jobs.what_changed, *studies)
+        self._new_table = self.study.fingerprint
+
     def tidy(self) -> None:
         """Lay the graph out afresh."""
         self.layout.reset()
@@ -207,6 +223,8 @@ class Results:
             light = self.study.deriving(draws=None)
             if light.table:
                 self.problems.want((light.table, light.query), jobs.problems, light)
+            if light.fingerprint != self._new_table:
+                self.changes.reset()
             self._follow_graph(light)
             self._follow_interview(light)
             self._examine_graph(light)
@@ -317,14 +335,15 @@ class Results:
         posterior = self.posterior.value
         graph = study.start.graph if study.start else posterior.summary if posterior else None
         names = tuple(dict.fromkeys([*(graph.nodes if graph else ()), *study.variables]))
-        if graph is None or study.layout.positions.keys() >= set(names):
+        outgrown = is_outgrown(study.layout, names) and not self.learning.busy
+        earlier = Layout() if outgrown else study.layout
+        if graph is None or earlier.positions.keys() >= set(names):
             self.layout.reset()
             return
         shown = self.interview.current.state.graph if self.interview.current else graph
-        sizes = {name: self._node_size(study.label(name)) for name in names}
-        self.layout.want(
-            (names, study.layout), arrange, Graph.of(shown.edges, names), sizes, study.layout
-        )
+        sizes = {name: self.node_size(study.label(name)) for name in names}
+        whole = Graph.of(shown.edges, names).among(names)
+        self.layout.want((names, earlier), arrange, whole, sizes, study.constraints, earlier)
 
     def _take_layout(self, layout: Layout) -> None:
         self.session.absorb(replace(self.study, layout=layout))

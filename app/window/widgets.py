@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -77,6 +78,7 @@ def shorten(widget: QWidget, text: str, pixels: int) -> str:
 
 def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
     result = QPushButton(literal(text), toolTip=tip(hint), accessibleName=text)
+    result.setAutoDefault(True)  # So that Enter presses it, as Space does.
     result.setProperty("role", role)
     result.clicked.connect(lambda: action())
     return result
@@ -114,6 +116,14 @@ class Choice(QComboBox):
     def select(self, value: Any) -> None:
         values = [each for _, each in self._options]
         self.setCurrentIndex(values.index(value) if value in values else 0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Browsing opens the list. Qt would choose every entry on the way to the one wanted."""
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) or event.text().isalnum():
+            self.showPopup()
+            QApplication.sendEvent(self.view(), event)
+        else:
+            super().keyPressEvent(event)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(600, self.view().sizeHintForColumn(0) + 30))

@@ -7,8 +7,8 @@ from enum import StrEnum
 from app.methods.bayesian import Posterior
 from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
-from core.graph import Edge, Graph, Mark, Pair
-from core.graph.bits import reach
+from core.design.strength import Strength
+from core.graph import Edge, Graph, Mark, Pair, pair
 from core.identification.estimand import BackDoor, Estimand, Instrument
 from core.interview.detours import chosen_detour
 from core.interview.interview import Interview
@@ -34,6 +34,7 @@ class Stroke(StrEnum):
     UNLIKELY = "possible"
     HIDDEN = "hidden cause"
     BIASING = "biasing path"
+    SOUGHT = "the effect sought"
     DISPUTED = "the methods differ"
     ASKED = "this question"
     PREVIEW = "would follow"
@@ -49,16 +50,17 @@ _BY_SOURCE = {
     Source.GUESS: Stroke.GUESS,
 }
 _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
+_NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT
+_SIGNS = {1: "+", -1: "−", 0: ""}
 
 
 @dataclass(frozen=True)
 class NodeLook:
     title: str
     role: str = ""
-    """Cause, outcome, adjust, instrument, mediator, before, after, left out, a `Role` or empty."""
+    """Its part in the query, the estimand or the order in time, or else a `Role` or empty."""
     vouched: bool | None = None
     """Whether a person has vouched for the role, where the graph is in doubt."""
-    faded: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,21 @@ class EdgeLook:
     stroke: Stroke
     weight: float = 1
     text: str = ""
-    faded: bool = False
+    strength: str = ""
+    width: float | None = None
+    """In place of the stroke's own, where it stands for the strength."""
 
 
 @dataclass(frozen=True)
 class Picture:
     nodes: dict[str, NodeLook] = field(default_factory=dict)
     edges: dict[Edge, EdgeLook] = field(default_factory=dict)
+
+    @property
+    def graph(self) -> Graph:
+        """Of the links that it holds to be there."""
+        links = (edge for edge, look in self.edges.items() if look.stroke not in _NO_LINKS)
+        return Graph.of(links, self.nodes)
 
     def asking(self, ends: Pair, *, neutral: bool) -> "Picture":
         """With the pair in question marked. If `neutral`, what is believed of it is not shown."""
@@ -88,19 +98,33 @@ class Picture:
 
     def disputing(self, pairs: Collection[Pair]) -> "Picture":
         edges = {
-            edge: EdgeLook(Stroke.DISPUTED, text="≠") if edge.pair in pairs else look
+            edge: replace(look, stroke=Stroke.DISPUTED, weight=1, text="≠")
+            if edge.pair in pairs
+            else look
             for edge, look in self.edges.items()
         }
         return replace(self, edges=edges)
 
-    def focused(self, x: str, y: str) -> "Picture":
-        """With all faded that can cause neither, and so has no bearing on the effect."""
-        graph = Graph.of(self.edges, self.nodes)
-        upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
-        kept = set(graph.names(reach(graph.bits({x, y} & self.nodes.keys()), upward)))
+    def measuring(self, strengths: Mapping[Edge, Strength]) -> "Picture":
+        """With the sign and the strength of each link, which may set its width too."""
+
+        def measured(look: EdgeLook, strength: Strength) -> EdgeLook:
+            # Where some widths stand for probabilities, none may stand for anything else.
+            width = None if by_chance else 1 + 3.5 * strength.correlation
+            text = f"{_SIGNS[strength.sign]}{strength.correlation:.2f}"
+            return replace(look, width=width, strength=text)
+
+        by_chance = any(look.stroke is Stroke.LIKELY for look in self.edges.values())
+        shown = self.edges.keys() & strengths.keys()
+        return replace(
+            self, edges=self.edges | {e: measured(self.edges[e], strengths[e]) for e in shown}
+        )
+
+    def among(self, names: Collection[str], omitted: Collection[Edge] = ()) -> "Picture":
+        kept = (e for e in self.edges if e.a in names and e.b in names and e not in omitted)
         return Picture(
-            {name: replace(look, faded=name not in kept) for name, look in self.nodes.items()},
-            {e: replace(look, faded=not kept.issuperset(e.pair)) for e, look in self.edges.items()},
+            {name: look for name, look in self.nodes.items() if name in names},
+            {edge: self.edges[edge] for edge in kept},
         )
 
 
@@ -124,13 +148,29 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
     likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
     tried = chosen_detour(study.options) or BackDoor(study.options.adjust or ())
     nodes = _nodes(study, state.graph, _parts_in(likeliest or tried))
-    for name, node in () if interview.trusted else nodes.items():
-        timing = interview.timing.get(name)
-        if node.role == "adjust":
-            nodes[name] = replace(node, vouched=timing is Timing.EARLIER)
-        elif timing and not node.role:
-            nodes[name] = replace(node, role=_TIMINGS[timing], vouched=True)
-    return Picture(nodes, {edge: look(edge) for edge in state.graph.edges})
+    edges = {edge: look(edge) for edge in state.graph.edges}
+    if interview.trusted or interview.query is None:
+        return Picture(nodes, edges)
+    x, y = interview.query
+    linked = any(edge.pair == pair(x, y) for edge in edges)
+    if not linked and interview.timing.get(y) is not Timing.EARLIER:
+        # The effect is fitted whether or not the data found this link.
+        edges[Edge(x, Mark.DIRECTED, y)] = EdgeLook(Stroke.SOUGHT)
+    return Picture({n: _vouched(interview, n, node) for n, node in nodes.items()}, edges)
+
+
+def _vouched(interview: Interview, name: str, node: NodeLook) -> NodeLook:
+    """With whether its timing is somebody's word, or is still to be asked."""
+    timing = interview.timing.get(name)
+    if node.role == "adjust":
+        return replace(node, vouched=timing is Timing.EARLIER)
+    if node.role:
+        return node
+    if timing:
+        return replace(node, role=_TIMINGS[timing], vouched=True)
+    if interview.stakes and any(stake.variable == name for stake in interview.stakes.open):
+        return replace(node, role="when", vouched=False)
+    return replace(node, vouched=False)
 
 
 def _parts_in(estimand: Estimand) -> dict[str, str]:
