@@ -20,12 +20,11 @@ class Density(NamedTuple):
     @classmethod
     def of(cls, target: Target, likelihood: float = 1, penalty: float = 1) -> Self:
         """The target's own, or one that keeps only such shares of these two parts of the score."""
-        penalties = penalty * edge_penalties(target.evidence, target.rows)
+        rows = target.evidence.rows
+        penalties = penalty * edge_penalties(target.evidence, rows)
         prior = target.answered - target.answered[..., [NONE]]
         prior[..., NONE + 1 :] -= penalties[..., None] / target.temperature
-        return cls(
-            likelihood * target.rows / target.temperature, np.where(target.allowed, prior, -np.inf)
-        )
+        return cls(likelihood * rows / target.temperature, np.where(target.allowed, prior, -np.inf))
 
     def logs(self, graphs: np.ndarray, costs: np.ndarray) -> np.ndarray:
         result = np.zeros(len(graphs))

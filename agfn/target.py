@@ -28,8 +28,8 @@ class Target:
     """[a, b, relation]: whether the knowledge permits it."""
     answered: np.ndarray
     """[a, b, relation]: the log-likelihood of the answers on that pair."""
-    rows: float
-    """How many rows the score counts the table as."""
+    misfit: float | None = None
+    """Of the model to the table. None takes the model at its word."""
 
     @classmethod
     def of(
@@ -38,12 +38,11 @@ class Target:
         knowledge: Knowledge,
         log: Iterable[Answer] = (),
         temperature: float = DEFAULT_TEMPERATURE,
-        rows: float | None = None,
     ) -> Self:
         if not 0 < temperature < math.inf:
             raise InputError(f"The temperature must be a positive number, not {temperature}.")
-        allowed, answered = knowledge.table(evidence.nodes), log_likelihoods(evidence.nodes, log)
-        return cls(evidence, temperature, allowed, answered, rows or evidence.rows)
+        nodes = evidence.nodes
+        return cls(evidence, temperature, knowledge.table(nodes), log_likelihoods(nodes, log))
 
 
 def log_likelihoods(nodes: tuple[str, ...], log: Iterable[Answer]) -> np.ndarray:

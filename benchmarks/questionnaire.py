@@ -22,7 +22,7 @@ from tests.worlds import FAMILIES, World
 
 def questions_left(study: Study, questions: Iterable[Question], expert: SimulatedExpert) -> int:
     """Those that an interview still needs, once these have been answered."""
-    answered = study.answered(*(deterministic.simulated_reply(expert, q) for q in questions))
+    answered = study.answered(*(expert.reply(q) for q in questions))
     return len(interviewed(answered, expert)) - 1
 
 

@@ -35,7 +35,7 @@ class Temperatures(NamedTuple):
     def of(cls, target: Target, typical: np.ndarray) -> Self:
         """`typical` is a packed graph that fits well."""
         size = typical.shape[-1]
-        span = math.log(target.rows / target.temperature / HOTTEST_SCALE)
+        span = math.log(target.evidence.rows / target.temperature / HOTTEST_SCALE)
         span = min(max(span, NARROWEST_SPAN), WIDEST_SPAN)
         height = max(FEWEST_RUNGS, round(RUNGS_A_SPAN * span * math.sqrt(size)))
         sparsity = 1 - edge_counts(typical) / math.comb(size, 2)

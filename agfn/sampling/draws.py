@@ -1,9 +1,7 @@
 """What training leaves behind. It is plain arrays, so it can be saved, and read without torch."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -63,11 +61,6 @@ class Draws:
         from agfn.space import shares_by_relation
 
         return shares_by_relation(self.pooled)
-
-    @cached_property
-    def derived(self) -> dict[Hashable, Any]:
-        """Room for what others work out from these graphs alone, and would be slow to repeat."""
-        return {}
 
     @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:

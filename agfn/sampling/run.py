@@ -36,7 +36,8 @@ class Run:
         """Continue from the graphs of earlier `rungs`, or else start at a well-fitting DAG."""
         self._target, self._rng = target, rng
         if rungs is None:
-            rungs = starting_graph(target.evidence, target.allowed, rng, target.rows)[None]
+            evidence = target.evidence
+            rungs = starting_graph(evidence, target.allowed, rng, evidence.rows)[None]
         temperatures = Temperatures.of(target, rungs[0])
         rungs = rungs[np.linspace(0, len(rungs) - 1, len(temperatures.scales)).round().astype(int)]
         self.ladders = [
@@ -52,8 +53,7 @@ class Run:
     def recall(self, earlier: Draws, index: int) -> None:
         """Learn from that run of an earlier sample, and keep its graphs if they still serve."""
         graphs, target = earlier.graphs[index], self._target
-        same_answers = np.array_equal(earlier.target.answered, target.answered)
-        if same_answers and earlier.target.rows == target.rows:
+        if np.array_equal(earlier.target.answered, target.answered):
             self.kept, self.spacing = graphs, earlier.spacing
         if self._buffer:
             some = graphs[:: 1 + len(graphs) // RECALLED].copy()

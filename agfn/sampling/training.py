@@ -38,7 +38,7 @@ def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[
     """Ever better samples, until the runs agree or time is up. Stop iterating to pause.
 
     `earlier` is resumed. It must have the same evidence and knowledge, but may have had other
-    answers, and have counted the table as other rows.
+    answers.
     """
     if plan.device not in ("auto", "cpu"):
         from agfn.gflownet.devices import candidates

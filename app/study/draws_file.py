@@ -18,14 +18,14 @@ class _Facts(EvidenceFacts):
     temperature: float
     spacing: int
     finished: bool
-    counted_rows: float | None = None
+    misfit: float | None = None
     policy: PolicyReport | None = None
 
 
 def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
-        trained_on, target.temperature, sampler.spacing, sampler.finished, target.rows,
+        trained_on, target.temperature, sampler.spacing, sampler.finished, target.misfit,
         sampler.policy, **facts_of(evidence),
     )  # fmt: skip
     arrays = {
@@ -69,7 +69,7 @@ def decode(data: bytes) -> tuple[Draws, str]:
         for prefix in _POLICIES
     )
     sampler = Draws(
-        Target(evidence, facts.temperature, allowed, answered, facts.counted_rows or evidence.rows),
+        Target(evidence, facts.temperature, allowed, answered, facts.misfit),
         take("graphs", np.int64, RUNS, -1, 3, size),
         facts.spacing,
         take("rungs", np.int64, RUNS, -1, 3, size),

@@ -40,13 +40,6 @@ def test_more_cores_draw_more_from_the_same_posterior(guided):
     assert len(wide.pooled) * wide.spacing > 1.5 * len(guided.pooled) * guided.spacing
 
 
-def test_a_table_counted_as_fewer_rows_gives_the_posterior_of_a_shorter_one():
-    counted = trained(replace(case_target(FIVE), rows=30), CHAINS)
-    shorter = trained(case_target({**FIVE, "rows": 30}), replace(CHAINS, seed=1))
-    np.testing.assert_allclose(counted.shares, shorter.shares, atol=0.03)
-    assert pair_error(FIVE, counted.pooled) > 0.1
-
-
 def test_the_first_belief_does_not_wait_for_the_policy(guided):
     first = next(train(guided.target, GUIDED))
     assert first.policy is None and not first.weights and not first.finished
