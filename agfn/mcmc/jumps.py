@@ -1,0 +1,75 @@
+"""Metropolis-Hastings moves that the policy proposes.
+
+The policy's probabilities are exact, so these leave the target invariant however poor it is. A
+whole new graph crosses between modes in one move. On many variables that is seldom accepted, so
+half of the jumps redraw only the pairs among a few linked variables.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from agfn.bits import count
+from agfn.gflownet.environment import EVERY_NODE
+from agfn.gflownet.policy import Policy, Scratch, roll_out
+from agfn.mcmc.moves import Chain, pick, settle
+from agfn.score.bic import Fitter
+from agfn.space import copy_graph
+from core.compiled import kernel
+
+TRIES = 3
+"""Proposals in a row, which share the work of finding the policy's chance of the present graph."""
+SMALLEST_BLOCK, LARGEST_BLOCK = 4, 10
+LINKS_A_VARIABLE = 2
+LINKS_TRIED_A_VARIABLE = 40
+"""A block may stay smaller than wanted, for its part of the graph may be."""
+
+
+class Jumps(NamedTuple):
+    """A policy's turns in some sweeps, and the record of what came of them."""
+
+    policy: Policy
+    scratch: Scratch
+    links: np.ndarray
+    """[link, end]: pairs that are often linked, along which blocks grow."""
+    proposals: np.ndarray
+    """[turn, try]: the whole graphs that were proposed."""
+    accepted: np.ndarray
+    """[turn]: the share of its proposals, whole graphs and blocks alike."""
+
+    @classmethod
+    def of(cls, policy: Policy, presence: np.ndarray, turns: int) -> Self:
+        """`presence[a, b]` is how often the pair has been linked."""
+        size, pairs = len(presence), policy.environment.pairs
+        links = pairs[np.argsort(-presence[*pairs.T], kind="stable")[: LINKS_A_VARIABLE * size]]
+        proposals = np.zeros((turns, TRIES, 3, size), np.int64)
+        return cls(policy, policy.scratch(size), links, proposals, np.zeros(turns))
+
+
+@kernel
+def jump(jumps: Jumps, turn: int, chain: Chain, fitter: Fitter, rng: np.random.Generator) -> None:
+    """Offer the chain some whole graphs, and then some ways to redraw one block."""
+    choices = EVERY_NODE, _block(jumps.links, chain.graph.shape[1], rng)
+    for nodes in choices:
+        present = roll_out(jumps.policy, chain.trial, nodes, False, jumps.scratch, rng)
+        for attempt in range(TRIES):
+            proposed = roll_out(jumps.policy, chain.trial, nodes, True, jumps.scratch, rng)
+            if nodes == EVERY_NODE:
+                copy_graph(chain.trial, jumps.proposals[turn, attempt])
+            if settle(chain, present - proposed, fitter, rng):
+                present = proposed
+                jumps.accepted[turn] += 1 / (len(choices) * TRIES)
+
+
+@kernel
+def _block(links: np.ndarray, size: int, rng: np.random.Generator) -> int:
+    """Some linked nodes. They must not depend on the chain's graph, or the jump would be biased."""
+    wanted = SMALLEST_BLOCK + pick(LARGEST_BLOCK - SMALLEST_BLOCK + 1, rng)
+    nodes = 1 << links[pick(len(links), rng), 0]
+    for _ in range(LINKS_TRIED_A_VARIABLE * size):
+        a, b = links[pick(len(links), rng)]
+        if (nodes >> a | nodes >> b) & 1:
+            nodes |= 1 << a | 1 << b
+            if count(nodes) >= min(wanted, size):
+                break
+    return nodes

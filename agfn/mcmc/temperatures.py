@@ -1,0 +1,47 @@
+"""The densities that parallel tempering runs on, from the target's own to ones that mix easily.
+
+Hotter rungs weigh the likelihood less, so that edges can leave, and the edge penalty less, so that
+the extra edges that bridge two modes can come. The sparser the graph, the more of the penalty is
+kept, since stray edges have more room to crowd it and make it slow to fit.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from agfn.density import Density
+from agfn.space import edge_counts
+from agfn.target import Target
+
+HOTTEST_SCALE = 25
+"""The chains mix well once the table counts as about 50 rows, at the default temperature."""
+NARROWEST_SPAN, WIDEST_SPAN = 1.5, 3
+"""The log of the ratio between the coldest rung's scale and the hottest's."""
+RUNGS_A_SPAN = 0.65
+"""Times the root of the number of variables, since the log density spreads as that does."""
+FEWEST_RUNGS = 4
+PENALTY_POWER = 0.7
+"""The penalty falls as this power of the likelihood's weight."""
+
+
+class Temperatures(NamedTuple):
+    scales: np.ndarray
+    """[rung]: of its `Density`. The coldest is first."""
+    priors: np.ndarray
+    """[rung, a, b, relation]"""
+
+    @classmethod
+    def of(cls, target: Target, typical: np.ndarray) -> Self:
+        """`typical` is a packed graph that fits well."""
+        size = typical.shape[-1]
+        span = math.log(target.evidence.rows / target.temperature / HOTTEST_SCALE)
+        span = min(max(span, NARROWEST_SPAN), WIDEST_SPAN)
+        height = max(FEWEST_RUNGS, round(RUNGS_A_SPAN * span * math.sqrt(size)))
+        sparsity = 1 - edge_counts(typical) / math.comb(size, 2)
+        # Even ratios make all neighbours swap about equally often.
+        densities = [
+            Density.of(target, weight, max(weight**PENALTY_POWER, sparsity))
+            for weight in np.exp(-np.linspace(0, span, height))
+        ]
+        return cls(*map(np.array, zip(*densities, strict=True)))
