@@ -10,7 +10,7 @@ from core.graph.paths import possibly_causal
 from core.identification import Query
 from core.identification.estimand import BackDoor
 from core.interview.interview import Interview
-from core.interview.timing import Timing, guessed_later
+from core.interview.timing import Timing, guessed_later, vouched_timing
 
 MOST_READABLE = 16
 """So many variables can be read at once on a small screen, or on a page."""
@@ -82,15 +82,14 @@ def chronology(
     x, y = query = study.require_query()
     precedence = study.constraints.precedence(names)
     known: set[Pair] = {(names[a], names[b]) for a, b in zip(*precedence.nonzero(), strict=True)}
-    timing = interview.timing if interview else {}
-    for name in names:
-        if timing.get(name) is Timing.EARLIER:
-            known = known - {(x, name)} | {(name, x)}
-        elif name in timing:
-            known.add((x, name))
-    later = guessed_later(graph, query) | {y}
+    timing = vouched_timing(names, x, study.constraints, study.agreed)
+    for name in timing.keys() & set(names):
+        first, second = (name, x) if timing[name] is Timing.EARLIER else (x, name)
+        known = known - {(second, first)} | {(first, second)}
+    later = set(graph.names(graph.descendants(x) | graph.descendants(y)))
     if interview and interview.stakes:
-        later |= {stake.variable for stake in interview.stakes.open}
+        # Where only open links would make a variable later, it more often proves to be earlier.
+        later |= {stake.variable for stake in interview.stakes.open} - guessed_later(graph, query)
     return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
 
 

@@ -121,8 +121,8 @@ class Board(QFrame):
 
         pictures, layout = self._stage.set(None if comparing else self._card.prompt.pair)
         self.legend.explain(pictures, [_OMITTED] if self.focus.on and self.focus.omitted else [])
-        self._split(layout)
         frame = self._frame()
+        self._split(layout, frame)
         for view, shown in zip((self.view, self.second), pictures, strict=False):
             view.fitted |= frame != view.frame_area
             view.frame_area = frame
@@ -215,10 +215,11 @@ class Board(QFrame):
         self.extent.setAccessibleName(offer)
         self.extent.setVisible(study.query is not None)
 
-    def _split(self, layout: Layout) -> None:
+    def _split(self, layout: Layout, frame: QRectF) -> None:
         """Put the two compared graphs side by side or one above the other, whichever is larger."""
         places = np.array(list(layout.positions.values()) or [(0, 0)])
-        scales = (self.width(), self.height() - 100) / np.add(np.ptp(places, axis=0), (180, 80))
+        extent = np.maximum(np.ptp(places, axis=0), (frame.width(), frame.height()))
+        scales = (self.width(), self.height() - 100) / np.add(extent, (180, 80))
         stacked = min(scales * (1, 0.45)) > min(scales * (0.5, 1))
         self._views.setDirection(
             QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight

@@ -130,6 +130,7 @@ class _Ticks(QListWidget):
 
     def __init__(self, study: Study) -> None:
         super().__init__(maximumHeight=140, uniformItemSizes=True)
+        self.ensurePolished()  # Or the rows would take the style's padding only at the first click.
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._names = [name for name in study.variables if name not in study.require_query()]
         self.addItems(list(map(study.label, self._names)))

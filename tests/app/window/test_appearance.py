@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QListWidget,
     QMenu,
     QPushButton,
     QSplitter,
@@ -21,6 +22,7 @@ from PySide6.QtWidgets import (
 from app.reporting.palette import DARK, LIGHT
 from app.session.results import View
 from app.window import theme
+from app.window.dialogs import edit_effect_options
 from app.window.main_window import MainWindow
 from tests.app.window.driver import close
 from tests.app.window.user import CONTROL
@@ -99,6 +101,21 @@ def test_nothing_is_clipped_by_long_names_on_a_small_screen(user):
                     control.text()
                 )
     assert window.size().toTuple() == (1366, 700)
+
+
+def test_the_rows_of_the_adjustment_list_keep_their_height_when_ticked(user):
+    heights = set()
+
+    def tick(dialog):
+        ticks = dialog.findChild(QListWidget)
+        heights.add(ticks.visualItemRect(ticks.item(0)).height())
+        ticks.item(0).setCheckState(Qt.CheckState.Checked)
+        ticks.doItemsLayout()
+        heights.add(ticks.visualItemRect(ticks.item(0)).height())
+
+    user.will_fill(tick)
+    edit_effect_options(user.window, user.study)
+    assert len(heights) == 1
 
 
 def test_the_guide_opens_beside_the_work(user):

@@ -151,8 +151,8 @@ def test_a_large_graph_shows_what_bears_on_the_effect_and_nothing_jumps(user, tm
     user.wait()
     assert "v20" in board.view.graph.nodes
     assert {name: user.node(name) for name in places} == places
-    user.window.conversation.tell(Answer("z", Claim.BEFORE, "x"))
+    user.window.conversation.tell(Answer("x", Claim.BEFORE, "z"))
     user.wait()
-    assert user.node("z").y() < user.node("x").y() == places["x"].y()
+    assert user.node("z").y() > user.node("x").y() == places["x"].y() > places["z"].y()
     user.click(user.button("Show all 34"))
     assert len(board.view.graph.nodes) == 34
