@@ -18,6 +18,8 @@ _CHOSEN = 12
 """An excerpt takes no more, which leaves room for what later questions bring."""
 _NEXT_QUESTIONS = 4
 _SMALL_SET = 5
+_LONGEST_DOUBTED = 3
+"""In variables. A longer path of a learned graph seldom outlasts the next answer."""
 
 
 def is_large(study: Study) -> bool:
@@ -42,7 +44,9 @@ def excerpt(
     def singly(names: Iterable[str]) -> Iterator[list[str]]:
         return ([name] for name in _nearest_first(graph, query, names))
 
-    to_cause, to_outcome = (_routes_to(graph, end) for end in query)
+    doubted = interview is not None and not interview.trusted
+    longest = _LONGEST_DOUBTED if doubted else _CHOSEN
+    to_cause, to_outcome = (_routes_to(graph, end, longest) for end in query)
     questions = (*interview.questions, *interview.unanswered) if interview else ()
     take(wanted)
     take(path.nodes for path in (interview.biasing if interview else ()))
@@ -50,7 +54,7 @@ def excerpt(
     take([to_outcome.get(query.x, ())])
     if interview and interview.estimands:
         take(singly(interview.estimands[0].uses))
-    take(question.pair for question in questions)
+    take(question.pair for question in questions if question.stake or not doubted)
     take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
     take(singly(interview.timing if interview else ()))
     # Where there are stakes, they say better than any learned link which causes matter.
@@ -93,10 +97,11 @@ def chronology(
     return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
 
 
-def _routes_to(graph: Graph, end: str) -> dict[str, list[str]]:
+def _routes_to(graph: Graph, end: str, longest: int) -> dict[str, list[str]]:
     """For each variable that may cause `end`, a shortest way by which it would."""
     routes = possibly_causal(Pdag.of(graph), graph.bits([end]), graph.bits(graph.nodes))
-    return {graph.nodes[start]: [graph.nodes[k] for k in route] for start, route in routes.items()}
+    short = (route for route in routes.values() if len(route) <= longest)
+    return {graph.nodes[route[0]]: [graph.nodes[k] for k in route] for route in short}
 
 
 def _nearest_first(graph: Graph, query: Query, names: Iterable[str]) -> list[str]:

@@ -24,7 +24,7 @@ class Focus:
         """How many variables of the adjustment set it has no room for."""
         self._sorted_from: Log | None = None
         self._chosen: bool | None = None
-        self._requested: tuple[str, ...] = ()
+        self._requests: tuple[tuple[str, ...], ...] = ((),)
         self._sizes: dict[str, Point] = {}
         self._inputs: object = None
         self._results.session.replaced.connect(self._start_afresh)
@@ -41,17 +41,17 @@ class Focus:
         self._chosen = not self.on
 
     def include(self, names: Iterable[str]) -> None:
-        self._requested = tuple(names)
+        self._requests = (*self._requests, tuple(names))
 
     def move(self, name: str, place: Point) -> None:
         if self.timeline:
             self.timeline = self.timeline.moving(name, place)
 
     def tidy(self) -> None:
-        self.timeline, self._requested, self._inputs = None, (), None
+        self.timeline, self._requests, self._inputs = None, ((),), None
 
     def follow(self, graph: Graph, asked: Pair | None) -> None:
-        """Bring in what now bears on the query. What is in sight stays while there is room."""
+        """Bring in what now bears on the query, and let go of what no longer does."""
         results, study = self._results, self._results.study
         query, interview = study.require_query(), results.interview.value
         if self._conversation.sorting:
@@ -62,15 +62,19 @@ class Focus:
         if sorted_anew or (self.timeline and self.timeline.query != query):
             self.tidy()
         # Places are for keeps, so the first are not chosen for a graph that is about to change.
-        unsettled = results.learning.busy or results.screening.busy or results.interview.busy
-        if unsettled and not self.timeline:
+        if self._unsettled and not self.timeline:
             return
         if not graph.index.keys() >= {*query} or (interview and interview.query != query):
             return
-        inputs = graph, interview, asked, self._requested, study.table, results.view
+        inputs = graph, interview, asked, self._requests, study.table, results.view, self._unsettled
         if inputs != self._inputs:
             self._inputs = inputs
             self._place(graph, None if results.view == View.BAYESIAN else interview, asked)
+
+    @property
+    def _unsettled(self) -> bool:
+        results = self._results
+        return results.learning.busy or results.screening.busy or results.interview.busy
 
     def _place(self, graph: Graph, interview: Interview | None, asked: Pair | None) -> None:
         study, names = self._results.study, self._names(graph, interview, asked)
@@ -88,13 +92,15 @@ class Focus:
 
     def _names(self, graph: Graph, interview: Interview | None, asked: Pair | None) -> list[str]:
         results, posterior = self._results, self._results.posterior.value
-        wanted: list[Iterable[str]] = [asked or (), *([name] for name in self._requested)]
+        wanted: list[Iterable[str]] = [asked or (), *([name] for name in self._requests[-1])]
         if results.view == View.BAYESIAN and posterior:
             wanted += [q.pair for q in posterior.questions[:_NEXT_QUESTIONS] if q.worthwhile]
         bearing = excerpt.excerpt(graph, results.study.require_query(), interview, wanted)
-        # The newest come last among the positions, and are the last to go.
+        # What a person has named stays while there is room. The newest are the last to go.
+        named = set().union(*self._requests, *(answer.names for answer in results.study.answers))
         in_sight = reversed(self.timeline.positions) if self.timeline else ()
-        names = dict.fromkeys([*bearing, *(name for name in in_sight if name in graph.index)])
+        staying = (name for name in in_sight if name in named or self._unsettled)
+        names = dict.fromkeys([*bearing, *(name for name in staying if name in graph.index)])
         return list(names)[: excerpt.MOST_READABLE]
 
     def _start_afresh(self) -> None:

@@ -109,7 +109,9 @@ class Scene(QGraphicsScene):
         )
 
     def _arrive(self) -> None:
+        """Edges make way for a gliding node only once it has come to rest."""
         self._origins = {}
+        self._stale |= self.edges.keys()
         self._redraw()
 
     def _redraw(self) -> None:
@@ -151,7 +153,7 @@ class Scene(QGraphicsScene):
                 self.nodes[name] = node = NodeItem(name, look)
                 node.setPos(places[name])
                 self.addItem(node)
-                kept = self.edges.keys() - self._stale
+                kept = () if name in self._origins else self.edges.keys() - self._stale
                 self._stale |= {e for e in kept if self.edges[e].path().intersects(node.box)}
                 yield
         for edge, item in list(self.edges.items()):
