@@ -25,6 +25,7 @@ from core.graph import Edge
 
 _ZOOMS = 0.02, 4.0
 _LARGEST_FIT = 1.6
+_MARGIN = 20
 _SLACK = 7
 _PLACEHOLDER = "The graph appears here.\nThe panel on the right says what comes next."
 _WAYS = {
@@ -77,14 +78,17 @@ class GraphView(QGraphicsView):
     def fit(self) -> None:
         self.fitted, area = True, QRectF(self.frame_area)
         scenes = [view.graph for view in (self, self.twin) if view and view.isVisible()]
+        in_sight = area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         for scene in scenes:
             for node in scene.nodes.values():
-                area |= node.box
+                if not in_sight.contains(node.box):
+                    area |= node.box
             for edge in scene.edges.values() if self.frame_area.isEmpty() else ():
                 area |= edge.sceneBoundingRect()
         if not area.isEmpty():
             room = self.viewport().rect()
-            scale = min(room.width() / (area.width() + 40), room.height() / (area.height() + 40))
+            area.adjust(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+            scale = min(room.width() / area.width(), room.height() / area.height())
             self._scale_to(min(scale, _LARGEST_FIT))
             self.centerOn(area.center())
 
