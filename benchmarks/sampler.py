@@ -1,7 +1,4 @@
-"""The sampler: accuracy against enumeration, convergence, and what the policy adds to the chains.
-
-This needs only numpy, numba and torch, and pandas for the real tables.
-"""
+"""The sampler: accuracy against enumeration, convergence, and what the policy adds to the chains."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -9,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agfn.posterior.belief import AGREEMENT, Belief
 from agfn.sampling.draws import Draws, disagreement
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import train, trained
@@ -45,13 +43,29 @@ def simulated_target(size: int, seed: int = SEEDS[0]) -> Target:
     return Target.of(gather(simulated(size, seed)[1]), Knowledge())
 
 
-def real_target(name: str) -> Target:
-    """The plain posterior, as at `--temperature 2`."""
+def real_target(name: str, temperature: float | None = None) -> Target:
+    """As the application makes it. Only this needs more than numpy, numba and torch."""
+    from app.methods import bayesian
+    from app.study import Study
     from core.tables.reading import read_table
 
     file, columns = REAL_TABLES[name]
     table = read_table(PUBLIC_DATA / "tables" / file)[0]
-    return Target.of(gather(table, columns.split()), Knowledge())
+    if columns:
+        table = Table(tuple(table[column] for column in columns.split()))
+    return bayesian.target(Study(table=table).configured(temperature=temperature))
+
+
+def convergence(name: str, target: Target, seconds: float, seeds: Sequence[int]) -> list[object]:
+    runs = [trained(target, Plan(seconds, "cpu", seed)) for seed in seeds]
+    # The first round from which the runs stay within the agreement that "converged" asks for.
+    apart = [np.flatnonzero(np.r_[1, draws.curve[:, -1]] > AGREEMENT)[-1] for draws in runs]
+    times = [np.r_[draws.curve[:, 0], np.inf][k] for draws, k in zip(runs, apart, strict=True)]
+    converged = sum(Belief(draws, ()).converged for draws in runs)
+    gap = max(disagreement(a.shares, b.shares) for a, b in combinations(runs, 2))
+    accepted = np.mean([draws.policy.accepted for draws in runs])
+    figures = np.median(times), np.median([draws.seconds for draws in runs]), gap, accepted
+    return [name, target.evidence.rows, f"{converged} of {len(runs)}", *figures]
 
 
 def total_variation(draws: Draws) -> float:
@@ -121,7 +135,7 @@ def races(quick: bool) -> Iterator[list[object]]:
     for size in (20,) if quick else (10, 20, 30):
         yield race(f"{size} simulated", simulated_target(size), 0.05, 4 if quick else 40, seeds)
     for name in ("Sachs", "Red wine") if PUBLIC_DATA.is_dir() and not quick else ():
-        yield race(name, real_target(name), 0.1, 240, seeds)
+        yield race(name, real_target(name, temperature=2), 0.1, 240, seeds)
 
 
 def run(quick: bool) -> None:
@@ -130,5 +144,10 @@ def run(quick: bool) -> None:
     settings = [(10, 5, SEEDS[:1])] if quick else [(10, 5, SEEDS), (20, 20, SEEDS)]
     header = ["variables", "seconds", "median gap", "largest"]
     print_table("The policy alone", header, (policy_alone(*each) for each in settings))
+    if PUBLIC_DATA.is_dir():
+        names, seeds = (["Sachs"], SEEDS[:2]) if quick else (REAL_TABLES, SEEDS)
+        rows = (convergence(name, real_target(name), 10 if quick else 30, seeds) for name in names)
+        header = ["table", "rows counted", "converged", "after, s", "stopped, s"]
+        print_table("The default", [*header, "largest gap of two seeds", "accepted"], rows)
     header = ["table", "gap", "guided, s", "chains, s", "ratio"]
     print_table("Time until two seeds agree", header, races(quick))
