@@ -4,6 +4,7 @@ import queue
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from app.methods import deterministic
@@ -13,7 +14,9 @@ from app.session.prompt import replies
 from app.session.results import Results, View
 from app.session.session import Session
 from app.session.tasks import Task
+from app.study import Study
 from core.interview.questions import Kind
+from core.tables import Table
 
 
 class Front:
@@ -89,3 +92,14 @@ def test_a_session_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "app.session.results" in loaded
     assert not {"PySide6", "torch", "numba", "pandas", "sklearn"} & set(loaded.split())
+
+
+def test_a_wide_table_shows_a_first_graph_while_the_search_goes_on(front):
+    values = np.random.default_rng(0).normal(size=(80, 200))
+    values[1] += values[0]
+    front.session.open(Study(table=Table.of({f"V{k}": v for k, v in enumerate(values)})))
+    while front.session.study.start is None:
+        front.calls.get(timeout=240)()
+    assert front.session.study.start.graph.edges and not front.session.study.graph_is_current
+    front.wait(front.results.learning)
+    assert front.session.study.graph_is_current
