@@ -178,7 +178,7 @@ def run(quick: bool) -> None:
         return [f"{method}, {what}" for method in methods for what in ("distance", "s")]
 
     header = ["family", "Whichway", "PC", "BOSS", "MIIC"]
-    print_table("Distance on realistic tables", header, worlds(1 if quick else 40))
+    print_table("Distance on realistic tables", header, worlds(1 if quick else 25))
     if PUBLIC_DATA.is_dir():
         rows = networks(NETWORKS[:2], 1) if quick else networks(NETWORKS, 3)
         print_table("Discrete networks", ["network", *both("Whichway", "PC", "MIIC")], rows)
