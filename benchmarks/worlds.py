@@ -106,14 +106,17 @@ def all_else_first(study: Study, x: str, y: str) -> Study:
     return study.asking(Query(x, y)).answered(*others, Answer(x, Claim.BEFORE, y))
 
 
-def by_the_calendar(
-    study: Study, x: str, y: str, later: tuple[str, ...]
-) -> list[tuple[Study, Interview]]:
+def calendar(study: Study, x: str, later: tuple[str, ...]) -> Chronicler:
     """An expert who knows the dates alone, and so takes any link to point forward in time."""
     dates = {name: 1 if name == x else 2 * (name in later) for name in study.variables}
     forward = ((a, "->", b) for a in dates for b in dates if dates[a] < dates[b])
-    expert = Chronicler(Graph.of(forward, dates), 1, np.random.default_rng(0), dates)
-    return interviewed(study.asking(Query(x, y)), expert)
+    return Chronicler(Graph.of(forward, dates), 1, np.random.default_rng(0), dates)
+
+
+def by_the_calendar(
+    study: Study, x: str, y: str, later: tuple[str, ...]
+) -> list[tuple[Study, Interview]]:
+    return interviewed(study.asking(Query(x, y)), calendar(study, x, later))
 
 
 def real_tables(folder: Path, quick: bool) -> Iterator[list[object]]:
