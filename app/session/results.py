@@ -11,6 +11,7 @@ from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison, compare
 from app.methods.trial import Trial
+from app.reporting.phrases.learning import too_dense
 from app.session import jobs
 from app.session.events import Event, Post
 from app.session.layout import arrange
@@ -345,6 +346,9 @@ class Results:
 
     def _take_learning(self, learning: deterministic.Learning) -> None:
         self._moments = _subject_of_moments(self.study), learning.moments
+        factors, last = learning.start.remarks.factors, self.study.derived.learned
+        if factors and not (last and last.remarks.factors):
+            self.told.emit(too_dense(factors))
         if learning.final:
             self._take_graph(learning.start)
         else:  # It goes on show, but as out of date, so that the search goes on.

@@ -14,12 +14,7 @@ def graph_notes(study: Study) -> list[str]:
     if (start := study.start) is None:
         return []
     remarks, label = start.remarks, study.label
-    notes = []
-    if remarks.factors:
-        notes.append(
-            f"This graph is so dense that {counted(remarks.factors, 'hidden factor')} behind many "
-            "columns would explain the table better. Most of its links may be no direct causes."
-        )
+    notes = [too_dense(remarks.factors)] if remarks.factors else []
     notes += [*start.notes, *_preparation_notes(remarks.preparation, start.redundant, label)]
     if remarks.nonlinear:
         links = listed((f"{label(a)} – {label(b)}" for a, b in remarks.nonlinear), 4)
@@ -29,6 +24,13 @@ def graph_notes(study: Study) -> list[str]:
         method = study.settings.method.upper()
         notes.append(f"{method} gave no valid equivalence class. Repaired: {edges}.")
     return notes
+
+
+def too_dense(factors: int) -> str:
+    return (
+        f"This graph is so dense that {counted(factors, 'hidden factor')} behind many columns "
+        "would explain the table better. Many of its links may only stand in for that."
+    )
 
 
 def evidence_notes(evidence: Evidence, label: Label) -> list[str]:
