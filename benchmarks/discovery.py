@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.discrete_networks import NETWORKS, sample_network
 from benchmarks.harness import PUBLIC_DATA, print_table
+from core.design.encoding import discretised
 from core.discovery import Method, discover
-from core.discovery.causal_learn import discretised
 from core.discovery.learning import moments_of, refinements
 from core.graph import Graph
 from core.graph.equivalence import cpdag
@@ -59,7 +59,7 @@ def miic(table: Table) -> Graph:
 
     pyagrum.setNumberOfThreads(1)
     codes = discretised(table.used, np.random.default_rng(0))
-    frame = pd.DataFrame(codes, columns=[column.name for column in table.used])
+    frame = pd.DataFrame(codes.T, columns=[column.name for column in table.used])
     learner = pyagrum.BNLearner("level " + frame.astype(str))
     learner.useMIIC()
     names = learner.names()

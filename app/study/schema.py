@@ -63,6 +63,7 @@ class Preparation(Struct):
     transforms: dict[str, str] = {}
     gaps: tuple[str, ...] = ()
     incomplete_rows: int = 0
+    quartered: tuple[str, ...] = ()
     counted_rows: int | None = None
 
 

@@ -34,9 +34,19 @@ def completed(columns: Sequence[Column], rng: np.random.Generator | None) -> lis
     return [values[:, owner == position] for position in range(len(columns))]
 
 
-def filled_codes(columns: Sequence[Column], rng: np.random.Generator | None = None) -> np.ndarray:
-    """[column, row]: the levels of categories, with a gap at its likeliest level or a drawn one."""
+def discretised(columns: Sequence[Column], rng: np.random.Generator | None = None) -> np.ndarray:
+    """[column, row]: each category's level, and each number's quarter.
+
+    A gap gets its likeliest level, or a drawn one if there is an `rng`.
+    """
+    columns = [_quartered(c) if c.kind is Kind.CONTINUOUS else c for c in columns]
     if not any(column.missing for column in columns):
         return np.array([column.codes() for column in columns], np.uint8)
-    blocks = completed(columns, rng)
-    return np.array([np.c_[1 - b.sum(axis=1), b].argmax(axis=1) for b in blocks], np.uint8)
+    chances = (np.c_[1 - block.sum(axis=1), block] for block in completed(columns, rng))
+    return np.array([each.argmax(axis=1) for each in chances], np.uint8)
+
+
+def _quartered(column: Column) -> Column:
+    quartiles = np.nanquantile(column.values, [0.25, 0.5, 0.75])
+    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(quartiles, column.values))
+    return Column(column.name, codes, Kind.CATEGORICAL)

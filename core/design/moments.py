@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from core.design.covariance import correlation, fit_normal, observed_shares
-from core.design.encoding import filled_codes
+from core.design.encoding import discretised
 from core.design.features import Design, Layout, adapted_design
 from core.design.redundancy import Redundancy, redundancies
 from core.design.screening import screened_rows, skewness
@@ -21,7 +21,9 @@ RIDGE = 1e-7
 STRONG_TIE = 0.3
 """Categories are counted if their closest partners explain so much of them, on average. Where
 links are fainter they nearly add up, and a regression finds them with far fewer parameters."""
-MOST_COUNTED_GAPS = 0.1
+MOST_COUNTED_NUMBERS = 0.2
+"""Counting cuts numbers into quarters, which is the lesser evil up to this share of columns."""
+MOST_COUNTED_GAPS = 0.05
 """Counting needs each gap filled with one level, which is harmless only while they are few."""
 MOST_COUNTED_ROWS = 50_000
 
@@ -34,6 +36,8 @@ class Preparation:
     gaps: tuple[str, ...] = ()
     """The columns that have some, worst first."""
     incomplete_rows: int = 0
+    quartered: tuple[str, ...] = ()
+    """The numbers that were counted like the categories around them."""
     counted_rows: int | None = None
     """Where a long table of categories was thinned: how many rows were kept."""
 
@@ -68,9 +72,10 @@ class Moments:
         moments = replace(cls.of_columns(columns), redundant=redundant)
         if not _better_counted(columns, moments):
             return moments
-        codes = filled_codes(columns)[:, :: math.ceil(table.rows / MOST_COUNTED_ROWS)]
+        codes = discretised(columns)[:, :: math.ceil(table.rows / MOST_COUNTED_ROWS)]
         counted_rows = codes.shape[1] if codes.shape[1] < table.rows else None
-        preparation = replace(moments.preparation, counted_rows=counted_rows)
+        numbers = tuple(column.name for column in columns if column.kind is Kind.CONTINUOUS)
+        preparation = replace(moments.preparation, quartered=numbers, counted_rows=counted_rows)
         return replace(moments, codes=np.ascontiguousarray(codes), preparation=preparation)
 
     @classmethod
@@ -132,7 +137,9 @@ def preparation_of(columns: Sequence[Column], transforms: dict[str, Transform]) 
 
 
 def _better_counted(columns: Sequence[Column], moments: Moments) -> bool:
-    for column in columns:
-        if column.kind is Kind.CONTINUOUS or column.missing > MOST_COUNTED_GAPS * moments.rows:
-            return False
-    return bool(moments.layout.ties(moments.correlation).max(axis=1).mean() > STRONG_TIE)
+    is_number = np.array([column.kind is Kind.CONTINUOUS for column in columns])
+    gaps = np.mean([column.missing for column in columns]) / moments.rows
+    if is_number.mean() > MOST_COUNTED_NUMBERS or gaps > MOST_COUNTED_GAPS:
+        return False
+    ties = moments.layout.ties(moments.correlation)[~is_number][:, ~is_number]
+    return bool(ties.max(axis=1).mean() > STRONG_TIE)

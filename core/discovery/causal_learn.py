@@ -13,13 +13,12 @@ from causallearn.search.ScoreBased.GES import ges
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
 from core.design.covariance import impute
-from core.design.encoding import filled_codes
+from core.design.encoding import discretised
 from core.design.transforms import choose_transforms, transformed
 from core.graph import Graph, Mark
 from core.knowledge.constraints import Knowledge
 from core.tables import Column, Kind, Transform
 
-_BINS = 4
 _TAIL, _HEAD = -1, 1
 
 
@@ -27,7 +26,8 @@ def run(method: str, columns: Sequence[Column], knowledge: Knowledge, seed: int)
     names, kinds = tuple(c.name for c in columns), {column.kind for column in columns}
     discrete = Kind.CATEGORICAL in kinds or Kind.CONTINUOUS not in kinds
     rng = np.random.default_rng(seed)
-    values = discretised(columns, rng) if discrete else _numbers(columns, rng)
+    # causal-learn has no test for mixed tables.
+    values = discretised(columns, rng).T.astype(int) if discrete else _numbers(columns, rng)
     score = "local_score_BDeu" if discrete else "local_score_BIC_from_cov"
     random.seed(seed)  # BOSS shuffles with the global generator.
     with warnings.catch_warnings(action="ignore"):
@@ -58,18 +58,6 @@ def _numbers(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
     transforms = choose_transforms(columns)
     features = [transformed(c.values, transforms.get(c.name, Transform.NONE)) for c in columns]
     return impute(features, rng)
-
-
-def discretised(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
-    """causal-learn has no test for mixed tables, so their numbers go into quartiles."""
-    categories = [_quartiles(c) if c.kind is Kind.CONTINUOUS else c for c in columns]
-    return filled_codes(categories, rng).T.astype(int)
-
-
-def _quartiles(column: Column) -> Column:
-    cuts = np.nanquantile(column.values, np.arange(1, _BINS) / _BINS)
-    codes = np.where(np.isnan(column.values), np.nan, np.searchsorted(cuts, column.values))
-    return Column(column.name, codes, Kind.CATEGORICAL)
 
 
 def _background(knowledge: Knowledge, names: tuple[str, ...]) -> BackgroundKnowledge | None:

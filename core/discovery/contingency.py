@@ -1,4 +1,4 @@
-"""A category's best parents by contingency tables, for a table that holds only categories.
+"""A category's best parents by contingency tables, for a table that is nearly all categories.
 
 Chances of their own for each combination of the parents capture any interaction, and chances of 0
 or 1, which no regression does. The cost is an AIC over the combinations that occur, plus a price

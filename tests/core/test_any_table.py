@@ -99,6 +99,14 @@ def test_categories_that_determine_each_other_are_learned(gates):
     assert stability(gates, NOTHING)[("a", "->", "d")] > 0.6
 
 
+def test_a_number_and_a_few_gaps_do_not_stop_categories_being_counted(gates):
+    number = Column("h", gates["g"].values + noise(1)[0])
+    gappy = gates.edited("a", values=np.where(np.arange(ROWS) % 50, gates["a"].values, np.nan))
+    found = discover(Table((*gappy.columns, number)), NOTHING)
+    assert found.remarks.preparation.quartered == ("h",)
+    assert {"ad", "bd", "dg", "gh"} <= links(found) and len(links(found)) <= 8
+
+
 def test_the_counted_cost_is_a_penalised_multinomial_likelihood(gates):
     moments = Moments.of(gates)
     score, constraints = contingencies(moments.codes), constraints_of(moments, NOTHING)

@@ -63,6 +63,9 @@ def _preparation_notes(
         notes.append(
             f"For learning the structure only, took the {transform} of {listed(map(label, names))}."
         )
+    if preparation.quartered:
+        numbers = listed(map(label, preparation.quartered))
+        notes.append(f"For learning the structure only, cut {numbers} at the quartiles.")
     if preparation.counted_rows:
         notes.append(f"The graph was learned from {preparation.counted_rows:,} evenly spread rows.")
     return notes
