@@ -34,13 +34,14 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
 def _for_one(study: Study) -> list[Question]:
     regression = deterministic.screening(study)
     interview = deterministic.interview(study, _RANKING_SECONDS, regression)
-    links = []
+    links, believed = [], []
     if study.offers_checks:
         links += [check.pair for check in deterministic.doubtful_links(study)[:_MOST_EXTRA]]
     if study.draws_are_current:
-        ranking = bayesian.posterior(study).questions
-        links += [each.pair for each in ranking[:_MOST_EXTRA] if each.worthwhile]
+        ranking = bayesian.posterior(study, regression=regression).questions
+        believed = [each.question for each in ranking[:_MOST_EXTRA] if each.worthwhile]
     return [
         *batch(interview, regression, np.random.default_rng(study.settings.seed)),
         *(Question(Kind.LINK, pair(*ends)) for ends in links),
+        *believed,
     ]

@@ -12,6 +12,7 @@ from app.methods.analyses import Analysed, analysed
 from app.reporting import plots
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
 from app.reporting.edges import edge_rows
+from app.reporting.graph_picture import readable
 from app.reporting.palette import LIGHT
 from app.reporting.phrases import analyses, belief, diagnostics, effect, summary
 from app.reporting.phrases.answers import history
@@ -33,7 +34,6 @@ from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "scipy", "numba", "scikit-learn", "torch", "causal-learn")
 _PAGE_WIDTH = 570
-_MOST_DRAWN = 25
 _PHRASES = {
     "analyses": analyses,
     "effect": effect,
@@ -87,7 +87,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
 
     study.require_current(Workspace.DETERMINISTIC)
     interview, obstacle = None, ""
-    posterior = bayesian.posterior(study) if study.draws_are_current else None
+    posterior = bayesian.conclusion(study, progress=progress) if study.draws_are_current else None
     try:
         interview = finding.interview if finding else deterministic.interview(study, 1)
         if study.query and study.table and not finding:
@@ -95,11 +95,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
     fits = finding.fits if finding else None
-    compared = (
-        comparison.compare(interview, fits, posterior, study.options)
-        if interview and posterior
-        else None
-    )
+    compared = comparison.compare(interview, fits, posterior) if interview and posterior else None
     progress("Writing the report", 0.9)
 
     in_hand = Finding(interview, study.options, None) if interview and not finding else finding
@@ -115,16 +111,12 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         for each in overview
         if each.query != study.query
     ]
-    found = chapters[0].found
     disagreements = list(compared.disagreements.values()) if compared else []
 
-    def graph_picture(graph: Graph, side: int) -> Picture:
-        return _graph_picture(
-            study, graph, [edge for both in disagreements if (edge := both[side])]
-        )
+    def graph_picture(graph: Graph, side: int, asked: Interview | None) -> Picture:
+        marked = [edge for both in disagreements if (edge := both[side])]
+        return _graph_picture(study, graph, asked, marked)
 
-    whole = interview.state.graph if interview else None
-    shown = whole and _around_query(whole, study, found)
     template = files("resources").joinpath
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: template(name).read_text("utf-8")),
@@ -146,11 +138,11 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),
-        graph=shown and graph_picture(shown, 0),
-        hidden_nodes=whole and shown and len(whole.nodes) - len(shown.nodes),
-        summary=posterior and graph_picture(posterior.summary, 1),
+        graph=interview and graph_picture(interview.state.graph, 0, interview),
+        summary=posterior and graph_picture(posterior.summary, 1, None),
         distribution=posterior
         and posterior.effect
+        and posterior.effect.known
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),
         both=compared
         and compared.estimates
@@ -174,25 +166,16 @@ def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacl
     return chapter._replace(found=found, methods=Methods(found, study), pictures=pictures)
 
 
-def _around_query(graph: Graph, study: Study, found: Effect | None) -> Graph:
-    """Of a graph too large to read on a page, the part that bears on the effect."""
-    if len(graph.nodes) <= _MOST_DRAWN or not study.query:
-        return graph
-    kept = {*study.query, *(found.estimand.uses if found else ())}
-    kept |= {end for edge in graph.edges if {*edge.pair} & {*study.query} for end in edge.pair}
-    return Graph.of((edge for edge in graph.edges if {*edge.pair} <= kept), sorted(kept))
-
-
-def _graph_picture(study: Study, graph: Graph, marked: list[Edge]) -> Picture:
+def _graph_picture(
+    study: Study, graph: Graph, interview: Interview | None, marked: list[Edge]
+) -> Picture:
     # Labels stand in for the names, unless two are alike.
     labels = {name: study.label(name) for name in graph.nodes}
     labels = labels if len(set(labels.values())) == len(labels) else {}
     x, y = study.query or (None, None)
-    # The window's positions would leave holes where a part is left out.
-    positions = study.layout.positions if set(study.layout.positions) <= set(graph.nodes) else {}
-    document = Document(graph, x, y, positions).renamed(labels)
+    document, notes = readable(Document(graph, x, y, study.layout.positions), study, interview)
     colours = dict.fromkeys(Document(Graph.of(marked)).renamed(labels).graph.edges, LIGHT.warning)
-    return _picture(dot.draw(document, "png", colours), 2)
+    return _picture(dot.draw(document.renamed(labels), "png", colours), 2) | {"notes": notes}
 
 
 def _figure(plot: plots.Plot, height: float) -> Picture:

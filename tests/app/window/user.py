@@ -55,6 +55,16 @@ class User:
         self.bot.keyClick(self.window.board.view, key, modifier)
         self.wait()
 
+    def type(self, *keys, modifier=Qt.KeyboardModifier.NoModifier):
+        """Into whatever has the focus."""
+        for key in keys:
+            focused = QApplication.activePopupWidget() or self.window
+            if focused is self.window:
+                self.window.activateWindow()
+                wait_until(self.window.isActiveWindow)
+            self.bot.keyClick(focused.focusWidget(), key, modifier)
+        self.wait()
+
     def pick(self, box, text):
         box.showPopup()
         box.view().setCurrentIndex(
