@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.design import completed
-from core.design.transforms import normal_scores, standardised
+from core.design.screening import standardised
+from core.design.transforms import normal_scores
 from core.tables import Column, Kind
 
 TOLERATED = 8.5

@@ -33,7 +33,6 @@ class Evidence:
     """[child, feature]: the bends and products that enter once their variables are parents."""
     observed: np.ndarray
     """[a, b]: how much of the pair was observed, as a multiple of the average."""
-    raw_covariance: np.ndarray
     randomised: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     preparation: Preparation = field(default_factory=Preparation)
@@ -67,7 +66,6 @@ def gather(
         Layout.of(widths.tolist(), layout.made_of[extras].tolist()),
         terms[:, kept],
         moments.observed / worth,
-        _raw(columns),
         tuple(name for name in moments.names if name in randomised),
         preparation=moments.preparation,
         redundant=redundant,
@@ -96,7 +94,6 @@ def plain_evidence(table: Table, first: Sequence[str] = ()) -> Evidence:
         design.layout,
         np.zeros((len(columns), len(design.features)), bool),
         observed / worth,
-        _raw(columns),
         preparation=preparation_of(columns, {}),
         redundant=redundant,
     )
@@ -119,11 +116,6 @@ def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:
         last = chosen[-1]
         closeness = np.maximum(closeness, STEP_DISCOUNT * closeness[last] * ties[last])
     return tuple(names[position] for position in sorted(chosen))
-
-
-def _raw(columns: list[Column]) -> np.ndarray:
-    values = [c.values if c.kind == "continuous" else c.codes() for c in columns]
-    return regularised(fit_normal(values).covariance)
 
 
 def _columns(

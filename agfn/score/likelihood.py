@@ -55,11 +55,11 @@ def fit_district(
     if not district & (district - 1):
         return _fit_variable(covariance, regressors, graph, lowest(district), work, index), True
 
-    size = list_members(regressors, graph, district, index)
+    size = _list_members(regressors, graph, district, index)
     work[PRECISION, :size, :size] = 0
     log_determinant = 0.0
     for i in range(size):
-        variance = regress(covariance, i, 0, work, index)
+        variance = _regress(covariance, i, 0, work, index)
         work[PRECISION, i, i] = 1 / variance
         log_determinant += math.log(variance)
     for i in range(size):
@@ -111,7 +111,7 @@ def _fit_variable(
 
 
 @kernel
-def list_members(
+def _list_members(
     regressors: Regressors, graph: np.ndarray, district: int, index: np.ndarray
 ) -> int:
     size = 0
@@ -127,7 +127,7 @@ def list_members(
 
 
 @kernel
-def regress(
+def _regress(
     covariance: np.ndarray, i: int, extra: int, work: np.ndarray, index: np.ndarray
 ) -> float:
     """Regress member i on `extra` regressors, already in SYSTEM, and on its parents.
@@ -191,7 +191,7 @@ def _refit(
             system[r, c] = _dot(mixed, precision[index[PARTNERS, c]], size)
         for p in range(index[COUNTS, i] + 1):
             system[partners + p, r] = _dot(pseudo, work[CROSS, :, index[INPUTS + i, p]], size)
-    variance = regress(covariance, i, partners, work, index)
+    variance = _regress(covariance, i, partners, work, index)
     _update_scatter(i, size, work, index)
 
     mixed[:size] = 0

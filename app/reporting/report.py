@@ -18,7 +18,7 @@ from app.reporting.phrases import analyses, belief, diagnostics, effect, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.interview import standing
-from app.reporting.phrases.learning import graph_notes
+from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
@@ -135,6 +135,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         edges=interview and edge_rows(study, progress),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
         graph_notes=graph_notes(study),
+        belief_notes=study.draws and evidence_notes(study.draws.target.evidence, study.label),
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),

@@ -42,7 +42,6 @@ def facts_of(evidence: Evidence) -> dict[str, Any]:
 def arrays_of(evidence: Evidence) -> dict[str, np.ndarray]:
     return {
         "covariance": evidence.covariance,
-        "raw_covariance": evidence.raw_covariance,
         "terms": evidence.terms,
         "observed": evidence.observed,
     }
@@ -66,7 +65,7 @@ def to_evidence(facts: EvidenceFacts, arrays: Mapping[str, np.ndarray]) -> Evide
         observed = arrays.get("observed", np.ones((size, size)))
         shapes_fit = terms.shape == (size, width) and observed.shape == (size, size)
         fits = shapes_fit and not terms[:, :responses].any()
-    if not fits or arrays["raw_covariance"].shape != (size, size):
+    if not fits:
         raise ValueError("the sampler's evidence does not fit its variables")
     return Evidence(
         facts.nodes,
@@ -75,7 +74,6 @@ def to_evidence(facts: EvidenceFacts, arrays: Mapping[str, np.ndarray]) -> Evide
         Layout.of(widths, facts.extras),
         terms,
         observed,
-        arrays["raw_covariance"],
         facts.randomised,
         facts.notes,
         schema.recast(facts.preparation, Preparation),

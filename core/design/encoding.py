@@ -7,6 +7,9 @@ import numpy as np
 from core.design.covariance import impute
 from core.tables import Column, Kind
 
+FEW_NUMBERS = 0.2
+"""Up to this share of the columns, to cut the numbers up is a lesser evil than to fit lines."""
+
 
 def encode(column: Column) -> list[np.ndarray]:
     """A category has an indicator for each level but the first. A gap stays NaN."""
@@ -32,6 +35,10 @@ def completed(columns: Sequence[Column], rng: np.random.Generator | None) -> lis
     features, owner = encode_all(columns)
     values = impute(features, rng)
     return [values[:, owner == position] for position in range(len(columns))]
+
+
+def mostly_categories(columns: Sequence[Column]) -> bool:
+    return sum(column.kind is Kind.CONTINUOUS for column in columns) <= FEW_NUMBERS * len(columns)
 
 
 def discretised(columns: Sequence[Column], rng: np.random.Generator | None = None) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from core.design.covariance import correlation, fit_normal, observed_shares
-from core.design.encoding import discretised
+from core.design.encoding import discretised, mostly_categories
 from core.design.features import Design, Layout, adapted_design
 from core.design.redundancy import Redundancy, redundancies
 from core.design.screening import screened_rows, skewness
@@ -21,8 +21,6 @@ RIDGE = 1e-7
 STRONG_TIE = 0.3
 """Categories are counted if their closest partners explain so much of them, on average. Where
 links are fainter they nearly add up, and a regression finds them with far fewer parameters."""
-MOST_COUNTED_NUMBERS = 0.2
-"""Counting cuts numbers into quarters, which is the lesser evil up to this share of columns."""
 MOST_COUNTED_GAPS = 0.05
 """Counting needs each gap filled with one level, which is harmless only while they are few."""
 MOST_COUNTED_ROWS = 50_000
@@ -139,7 +137,7 @@ def preparation_of(columns: Sequence[Column], transforms: dict[str, Transform]) 
 def _better_counted(columns: Sequence[Column], moments: Moments) -> bool:
     is_number = np.array([column.kind is Kind.CONTINUOUS for column in columns])
     gaps = np.mean([column.missing for column in columns]) / moments.rows
-    if is_number.mean() > MOST_COUNTED_NUMBERS or gaps > MOST_COUNTED_GAPS:
+    if not mostly_categories(columns) or gaps > MOST_COUNTED_GAPS:
         return False
     ties = moments.layout.ties(moments.correlation)[~is_number][:, ~is_number]
     return bool(ties.max(axis=1).mean() > STRONG_TIE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.design.covariance import correlation, fit_normal
-from core.design.encoding import encode_all
+from core.design.encoding import encode_all, mostly_categories
 from core.tables import Column, Kind, Table
 
 SINGULAR = 1e-6
@@ -31,12 +31,12 @@ def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy,
     it is constant.
     """
     columns = table.used
-    only_categories = all(column.kind is not Kind.CONTINUOUS for column in columns)
+    keeps_groupings = mostly_categories(columns)
     ranked = sorted(columns, key=lambda column: (column.name not in spare, column.missing))
     sources: dict[str, tuple[str, ...]] = {c.name: () for c in columns if _is_constant(c)}
     screened, rows = _screened([column for column in ranked if column.name not in sources])
     for column, suspects in _dependencies(screened, rows):
-        if only_categories and _is_grouping(column, suspects, spare):
+        if keeps_groupings and _is_grouping(column, suspects, spare):
             continue
         # A relation among the screened rows may be an accident of which rows those are.
         if column.name not in spare and _determine(suspects, column):

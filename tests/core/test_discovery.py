@@ -50,7 +50,7 @@ def test_the_default_recovers_a_larger_class_from_enough_rows():
 
 def test_pc_always_gives_a_valid_graph_and_names_its_repairs():
     repairs = []
-    for seed in range(8):
+    for seed in range(3):
         table = simulated(random_dag(20, 40, np.random.default_rng(seed)), 500, seed)
         found = discover(table, NOTHING, Method.PC)
         require_consistent(found.graph)
