@@ -1,157 +1,188 @@
-"""Anytime training: two independent runs, of which the policy learns from one and guides it."""
+"""Anytime sampling: independent runs go on, round by round, until they agree."""
 
 import math
 import time
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+import numba
 import numpy as np
 
-from agfn.mcmc.parallel_tempering import MOST_KEPT, ParallelTempering
-from agfn.sampling.draws import Draws, disagreement
+from agfn.sampling import pacing
+from agfn.sampling.burn_in import Sample, after_burn_in
+from agfn.sampling.draws import RUNS, Draws, PolicyReport, disagreement
 from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.run import Run
 from agfn.space import shares_by_relation
 from agfn.target import Target
 
-if TYPE_CHECKING:
-    from agfn.gflownet.learner import Learner
+ROUNDS_WITHOUT_POLICY = 3
+"""They give a belief before torch loads, and fill the replay buffer."""
+TOLERANCE, TOLERANCE_A_VARIABLE = 0.015, 0.0005
+"""For the runs' disagreement. The largest of many noisy differences grows with their number."""
+AGREEING_ROUNDS = 2
+LEAST_SAMPLE = 6000
+"""Of each run, so that enough graphs are left when answers reweight them."""
 
-FIRST_ROUND, LONGEST_ROUND = 60_000, 1_000_000
-"""Moves of each run between two reports."""
-WARM_UP_STEPS = 60
 RAW_DRAWS = 50_000
+RAW_TRAINING = 2
+"""A policy that is to stand alone trains for so many times as long as the chains run."""
+REFERENCE_SHARE = 1 / 8
+"""Of the time, for the chains that the published recipe is checked against."""
+MOST_CURVE_POINTS = 200
 
 
 def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[Draws]:
-    """Ever better samplers, until the runs agree or time is up. Stop iterating to pause.
+    """Ever better samples, until the runs agree or time is up. Stop iterating to pause.
 
-    `earlier` is resumed. It must have the same evidence, but may have had other answers.
+    `earlier` is resumed. It must have the same evidence and knowledge, but may have had other
+    answers.
     """
     if plan.device not in ("auto", "cpu"):
-        from agfn.gflownet.learner import choose_device
+        from agfn.gflownet.devices import candidates
 
-        choose_device(plan.device)  # To refuse an absent one at once.
-    if plan.recipe.alone:
-        yield _train_policy_alone(target, plan)
-    else:
-        yield from _run_ladders(target, plan, earlier)
+        candidates(plan.device)  # To refuse an absent one at once.
+    if plan.recipe is Recipe.ON_POLICY:
+        yield _train_as_published(target, plan)
+        return
+    cores = plan.cores or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    ladders = max(1, cores // RUNS)
+    with ThreadPoolExecutor(RUNS * (ladders + 1)) as pool:
+        if plan.recipe is Recipe.POLICY:
+            yield _Training(target, plan, None, ladders, pool).policy_alone()
+        else:
+            yield from _Training(target, plan, earlier, ladders, pool).until_agreed()
 
 
 def trained(target: Target, plan: Plan, earlier: Draws | None = None) -> Draws:
     return deque(train(target, plan, earlier), maxlen=1)[0]
 
 
-def _gap(*runs: np.ndarray) -> float:
-    return disagreement(*map(shares_by_relation, runs))
+class _Training:
+    def __init__(
+        self, target: Target, plan: Plan, earlier: Draws | None, ladders: int, pool: Executor
+    ) -> None:
+        self._target, self._plan, self._earlier, self._pool = target, plan, earlier, pool
+        self._curve: list[list[float]] = earlier.curve.tolist() if earlier else []
+        self._guided = plan.recipe is not Recipe.CHAINS
+        self._rng = np.random.default_rng([plan.seed, len(self._curve)])
+        rngs = self._rng.spawn(RUNS)
 
+        def begin(index: int) -> Run:
+            rungs = earlier.rungs[index] if earlier else None
+            run = Run(target, ladders, rngs[index], rungs, guided=self._guided)
+            if earlier:
+                run.recall(earlier, index)
+            # Compiling, like loading torch, does not count as time spent.
+            run.advance(pacing.Round(sweeps=1, turns=0, steps=0), pool)
+            return run
 
-def _run_ladders(target: Target, plan: Plan, earlier: Draws | None) -> Iterator[Draws]:
-    size = len(target.evidence.nodes)
-    curve = earlier.curve.tolist() if earlier else []
-    steps, weights = (earlier.policy_steps, earlier.weights) if earlier else (0, {})
-    rngs = np.random.default_rng([plan.seed, len(curve)]).spawn(2)
-    ladders = [
-        ParallelTempering(target, rng, earlier.rungs[k] if earlier else None)
-        for k, rng in enumerate(rngs)
-    ]
-    if earlier and np.array_equal(earlier.target.answered, target.answered):
-        for ladder, graphs in zip(ladders, earlier.graphs, strict=True):
-            ladder.kept, ladder.spacing = graphs, earlier.spacing
-    guided, free = ladders
-    for ladder in ladders:
-        ladder.advance(1)  # Compiling, like loading torch below, is not time spent on training.
-    learner: Learner | None = None
+        self._runs = list(pool.map(begin, range(RUNS)))
+        self._rounds, self._spent, self._last_round = 0, 0.0, 0.0
 
-    def practise(learner: "Learner", replay: np.ndarray, moves: int) -> float:
-        """The policy's share of a round.
-
-        It is counted in steps, so that a seed fixes the result.
-        """
-        nonlocal steps
-        losses = []
-        for _ in range(max(1, moves // (800 * size**2))):
-            steps += 1
-            if steps <= WARM_UP_STEPS:
-                learner.imitate(replay)
-            else:
-                losses.append(learner.balance(replay, pace=0.5 / (1 + steps / 300)))
-        return float(np.mean(losses)) if losses else math.nan
-
-    # The largest of many noisy differences grows with their number.
-    tolerance = 0.015 + 0.0005 * size
-    moves, agreed, before = FIRST_ROUND, 0, earlier.seconds if earlier else 0.0
-    spent = 0.0
-    with ThreadPoolExecutor(2) as pool:
+    def until_agreed(self) -> Iterator[Draws]:
+        tolerance = TOLERANCE + TOLERANCE_A_VARIABLE * len(self._target.evidence.nodes)
+        agreed = 0
         while True:
-            # The first short rounds fill the replay buffer, and give a belief before torch loads.
-            if plan.recipe is Recipe.GUIDED and moves > 2 * FIRST_ROUND:
-                learner = learner or _learner(target, plan, weights)
-            began, replay = time.monotonic(), guided.sample
-            advancing = [pool.submit(ladder.advance, moves) for ladder in ladders]
-            loss = practise(learner, replay, moves) if learner else math.nan
-            for job in advancing:
-                job.result()
-            if learner:
-                weights = learner.weights()
-                if steps > WARM_UP_STEPS:
-                    guided.rungs[0] = learner.jump(guided.rungs[0])
-
-            gap, took = _gap(guided.sample, free.sample), time.monotonic() - began
-            spent += took
-            curve.append([before + spent, loss, gap])
-            agreed = agreed + 1 if gap <= tolerance and len(free.kept) >= MOST_KEPT // 2 else 0
-            graphs = np.stack([ladder.sample for ladder in ladders])
-            rungs = np.stack([ladder.rungs for ladder in ladders])
-            finished = agreed >= 2
-            yield Draws(
-                target, graphs, free.spacing, rungs, np.array(curve), finished, steps, weights
-            )
-            if finished or spent + took > plan.seconds:
+            sample = self._advance()
+            has_trained = self._runs[0].guide or not self._guided
+            ample = sample.graphs.shape[1] >= LEAST_SAMPLE
+            agreed = agreed + 1 if sample.disagreement <= tolerance and ample and has_trained else 0
+            yield self._draws(sample, finished=agreed >= AGREEING_ROUNDS)
+            if agreed >= AGREEING_ROUNDS or self._out_of_time():
                 return
-            # Dense graphs are slow to fit. Their rounds stay short, so that a pause is soon heard.
-            moves = min(2 * moves, LONGEST_ROUND) if took < 1.5 else moves
+
+    def policy_alone(self) -> Draws:
+        """Train for the whole time. The chains then serve as the check on the policy's graphs."""
+        sample = self._advance()
+        while not (self._runs[0].guide and self._out_of_time()):
+            sample = self._advance(RAW_TRAINING, pace=max(0, 1 - self._spent / self._plan.seconds))
+        like = np.repeat(sample.graphs[0, :1], RAW_DRAWS // RUNS, axis=0)
+        graphs = [run.guide.policy.sample(like, self._rng) for run in self._runs if run.guide]
+        return _uncorrected(self._draws(sample, finished=False), np.array(graphs))
+
+    def _advance(self, training: float | None = None, pace: float = 1) -> Sample:
+        """One round."""
+        if self._rounds == ROUNDS_WITHOUT_POLICY:
+            weights = self._earlier_weights()
+            for index, run in enumerate(self._runs):
+                run.start_policy(self._plan.device, weights[index] if weights else {})
+        began = time.monotonic()
+        chains = np.array([[ladder.rungs for ladder in run.ladders] for run in self._runs])
+        widths = self._target.evidence.layout.widths
+        work = pacing.next_round(self._rounds, chains, widths, training)._replace(pace=pace)
+        jobs = [self._pool.submit(run.advance, work, self._pool) for run in self._runs]
+        for job in jobs:
+            job.result()
+        sample = after_burn_in([run.kept for run in self._runs], self._pool)
+        self._rounds += 1
+        self._last_round = time.monotonic() - began
+        self._spent += self._last_round
+
+        losses = [run.guide.loss if run.guide else math.nan for run in self._runs]
+        before = self._earlier.seconds if self._earlier else 0
+        self._curve.append([before + self._spent, float(np.mean(losses)), sample.disagreement])
+        return sample
+
+    def _out_of_time(self) -> bool:
+        return self._spent + self._last_round > self._plan.seconds
+
+    def _earlier_weights(self) -> tuple[dict[str, np.ndarray], ...]:
+        return self._earlier.weights if self._earlier else ()
+
+    def _draws(self, sample: Sample, *, finished: bool) -> Draws:
+        runs = self._runs
+        rungs = np.stack([run.ladders[0].rungs for run in runs])
+        weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights()
+        return Draws(
+            self._target, sample.graphs, runs[0].spacing, rungs, np.array(self._curve), finished,
+            self._report(sample), weights,
+        )  # fmt: skip
+
+    def _report(self, sample: Sample) -> PolicyReport | None:
+        before = self._earlier.policy if self._earlier else None
+        guides = [run.guide for run in self._runs if run.guide]
+        if not guides:
+            return before
+        own = shares_by_relation(np.concatenate([guide.proposals for guide in guides]))
+        return PolicyReport(
+            sum(guide.steps for guide in guides) + (before.balance_steps if before else 0),
+            float(np.mean([guide.acceptance for guide in guides])),
+            disagreement(own, sample.shares),
+            guides[0].learner.device.type,
+        )
 
 
-def _train_policy_alone(target: Target, plan: Plan) -> Draws:
-    """Train for the whole time. The chains then serve as the check on the policy's own graphs."""
-    learner = _learner(target, plan, {})
-    chains = replace(plan, seconds=plan.seconds / 8, recipe=Recipe.CHAINS)
+def _train_as_published(target: Target, plan: Plan) -> Draws:
+    from agfn.gflownet.devices import candidates
+    from agfn.gflownet.published.learner import OnPolicyLearner
+
+    # Its roll-outs wait on the device at every step, so "auto" means the CPU.
+    device = candidates(plan.device)[-1]
+    learner = OnPolicyLearner(target, device, plan.seed)
+    chains = replace(plan, seconds=REFERENCE_SHARE * plan.seconds, recipe=Recipe.CHAINS)
     reference = trained(target, chains)
-    replay = reference.pooled
-    start = time.monotonic() - (reference.seconds if plan.recipe is Recipe.POLICY else 0)
 
-    curve, steps = [], 0
-    while (used := (time.monotonic() - start) / plan.seconds) < 1:
-        steps += 1
-        if plan.recipe is Recipe.ON_POLICY:
-            curve.append([used * plan.seconds, learner.balance(None, pace=0.25), math.nan])
-        elif used < 0.3:
-            learner.imitate(replay)
-        else:
-            curve.append([used * plan.seconds, learner.balance(replay, pace=1 - used), math.nan])
-    graphs = learner.draw(RAW_DRAWS)
-    curve = [
-        *curve[:: 1 + len(curve) // 200],
-        [plan.seconds, math.nan, _gap(graphs, replay)],
-    ]
-    return replace(
+    start, curve = time.monotonic(), list[list[float]]()
+    while not curve or curve[-1][0] < plan.seconds:
+        loss = learner.step()
+        curve.append([time.monotonic() - start, loss, math.nan])
+    reference = replace(
         reference,
-        graphs=graphs.reshape(2, -1, *graphs.shape[1:]),
-        curve=np.array(curve),
+        curve=np.array([*curve[: -1 : 1 + len(curve) // MOST_CURVE_POINTS], curve[-1]]),
         finished=False,
-        policy_steps=steps,
-        weights=learner.weights(),
+        policy=PolicyReport(len(curve), 0, math.nan, device.type),
     )
+    graphs = learner.sample(RAW_DRAWS).reshape(RUNS, -1, *reference.graphs.shape[2:])
+    return _uncorrected(reference, graphs)
 
 
-def _learner(target: Target, plan: Plan, weights: dict[str, np.ndarray]) -> "Learner":
-    import torch
-
-    from agfn.gflownet.learner import Learner
-
-    # Its matrices are small, and the chains need the other cores.
-    torch.set_num_threads(1)
-    return Learner(target, plan.device, plan.seed, weights, learn_backward=plan.learn_backward)
+def _uncorrected(chains: Draws, graphs: np.ndarray) -> Draws:
+    """A policy's own graphs in place of the chains', with their gap as the disagreement."""
+    gap = disagreement(shares_by_relation(np.concatenate(graphs)), chains.shares)
+    curve = chains.curve.copy()
+    curve[-1, -1] = gap
+    policy = chains.policy and replace(chains.policy, error=gap)
+    return replace(chains, graphs=graphs, curve=curve, policy=policy)

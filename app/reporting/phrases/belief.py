@@ -2,6 +2,7 @@
 
 from agfn.posterior.misfit import counted_rows
 from agfn.posterior.results import RESTS_ON, RankedQuestion, Readings, Strategy
+from agfn.sampling.draws import PolicyReport
 from app.methods.bayesian import Posterior
 from app.methods.mixture import EffectDistribution
 from app.methods.testimony import GRAPH, Ground, Objection
@@ -68,6 +69,17 @@ def _proviso(readings: Readings, label: Label) -> str:
     return (
         f"This holds only if nothing unmeasured drives both {label(readings.query.x)} and "
         f"{heads[0] if len(heads) == 1 else 'any of ' + listed(heads)}."
+    )
+
+
+def policy_contribution(policy: PolicyReport | None) -> str:
+    if policy is None:
+        return "The GFlowNet has not trained yet."
+    return (
+        f"The GFlowNet has taken {policy.balance_steps:,} steps of trajectory balance on the "
+        f"{'CPU' if policy.device == 'cpu' else 'GPU'}. Its own graphs are within "
+        f"{policy.error:.2f} of the sample on every pair, and the chains accept "
+        f"{percent(policy.accepted)} of what it proposes."
     )
 
 
