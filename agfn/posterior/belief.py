@@ -8,7 +8,7 @@ import numpy as np
 
 from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
-from agfn.posterior.witness import Errors, Witness
+from agfn.posterior.witness import Errors, Witness, hidden_cause_prior
 from agfn.sampling.draws import Draws, disagreement
 from agfn.score.bic import edge_penalty
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, sum_over_pairs, totals_by_relation, unpack
@@ -37,7 +37,7 @@ def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
     if target.misfit is None:
         return said
     witness = Witness(Errors.expected(target.misfit, len(said)), target.allowed)
-    return witness.log_likelihoods(said, _edge_penalty(target))
+    return _weights(target, witness, said)
 
 
 class Belief:
@@ -58,7 +58,7 @@ class Belief:
         if target.misfit is not None:
             start = Errors.expected(target.misfit, len(self.nodes))
             self.witness = Witness.judged(start, target.allowed, self.account, self._said)
-            self.answered = self.witness.log_likelihoods(self._said, _edge_penalty(target))
+            self.answered = _weights(target, self.witness, self._said)
             against = np.log(self.witness.doubt + (1 - self.witness.doubt) * np.exp(against))
             against[self._against == 0] = 0
 
@@ -71,7 +71,9 @@ class Belief:
     @cached_property
     def account(self) -> np.ndarray:
         """[a, b, relation]: what the data says of each pair, leaving aside its own answers."""
-        shares = self.draws.shares * np.exp(-self.draws.target.answered.clip(min=-50))
+        target = self.draws.target
+        answered = target.answered - hidden_cause_prior(target.misfit or 0)
+        shares = self.draws.shares * np.exp(-answered.clip(min=-50))
         return shares / shares.sum(axis=-1, keepdims=True)
 
     @cached_property
@@ -239,5 +241,7 @@ def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
 
 
-def _edge_penalty(target: Target) -> float:
-    return edge_penalty(target.evidence.rows, len(target.evidence.nodes))
+def _weights(target: Target, witness: Witness, said: np.ndarray) -> np.ndarray:
+    """[a, b, relation]: the log of all that multiplies the score's posterior."""
+    penalty = edge_penalty(target.evidence.rows, len(said))
+    return witness.log_likelihoods(said, penalty) + hidden_cause_prior(target.misfit or 0)

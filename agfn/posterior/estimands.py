@@ -62,7 +62,7 @@ def _read_all(
             spouses[node] = graph[SPOUSES, node] | said.confounders[node]
         adjusted = _earlier(graph, said, rng)
         if _joined(x, causal | y, adjusted, spouses):
-            adjusted &= reach(x | y, graph[PARENTS])
+            adjusted &= reach(x | y, graph[PARENTS]) | ~reach(x, spouses)
         found.adjusted[k] = adjusted
         found.verdicts[k] = CONFOUNDED if _joined(x, causal | y, adjusted, spouses) else ADJUSTED
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from agfn.space import NONE
+from agfn.space import HIDDEN, NONE
 
 LINKS = np.array([0, 0.44, 0.44, 0.12])
 """How a link that the data has missed or mistaken is likely to run, by relation."""
@@ -30,6 +30,21 @@ The full penalty guards a search among all pairs. One that has been named needs 
 price, an expert who is fairly sure is believed once the data leans 1.7 standard errors their way.
 """
 _FAIRLY_SURE = math.log(0.9 / (0.1 / 3))
+_HALF_TRUSTED = 0.02
+"""The misfit at which each chance of error is half way to its worst."""
+_HIDDEN_DISCOUNT = 8
+
+
+def hidden_cause_prior(misfit: float) -> np.ndarray:
+    """[relation]: log weights. What the model misses readily passes for a hidden cause."""
+    prior = np.zeros(len(LINKS))
+    prior[HIDDEN] = -math.log1p(_HIDDEN_DISCOUNT * _grade(misfit))
+    return prior
+
+
+def _grade(misfit: float) -> float:
+    """From 0 in a table that fits, towards 1."""
+    return misfit / (misfit + _HALF_TRUSTED)
 
 
 class Errors(NamedTuple):
@@ -44,8 +59,11 @@ class Errors(NamedTuple):
 
     @classmethod
     def expected(cls, misfit: float, size: int) -> Self:
-        """Before any answer. Among more variables, fewer of the pairs are linked."""
-        grade = misfit / (misfit + 0.02)
+        """Before any answer. Among more variables, fewer of the pairs are linked.
+
+        The figures are about the rates seen on simulated tables and on Sachs's.
+        """
+        grade = _grade(misfit)
         return cls(
             missed=min(0.3, (0.03 + 3.3 * grade) / size),
             invented=0.003 + 0.18 * grade,

@@ -9,7 +9,7 @@ from app.methods.bayesian import Posterior
 from app.methods.mixture import EffectDistribution
 from app.study import Workspace
 from core.effects.effect import Effect
-from core.graph import Edge, Graph, Mark, Pair, pair
+from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import extend
 from core.graph.projection import inseparable
 from core.identification.estimand import NoEffect
@@ -136,15 +136,10 @@ def _overlap(estimates: tuple[Effect, ...], effect: EffectDistribution) -> bool:
 
 
 def _hidden_cause(graph: Graph, posterior: Posterior) -> Pair | None:
-    """A link that the estimate rests on, and that the belief takes for a hidden cause."""
+    """An arrow on the way from X to Y that the belief takes for a hidden cause."""
     assert posterior.query is not None
-    dag, query = extend(graph)[0], posterior.query
-    behind = set(dag.names(dag.ancestors(query.x) | dag.ancestors(query.y))) | set(query)
-    links = {pair(*query), *(edge.pair for edge in dag.marked(Mark.DIRECTED))}
-    suspects = [
-        ends
-        for ends in sorted(links)
-        if set(ends) <= behind & set(posterior.nodes)
-        and posterior.chances(*ends)[Relation.HIDDEN] >= POINTED
-    ]
-    return max(suspects, key=lambda ends: len(set(ends) & set(query)), default=None)
+    dag, (x, y) = extend(graph)[0], posterior.query
+    between = set(dag.names(dag.descendants(x) & dag.ancestors(y))) & set(posterior.nodes)
+    arrows = [(a, b) for a, _, b in dag.marked(Mark.DIRECTED) if between >= {a, b}]
+    suspects = (e for e in [(x, y), *arrows] if posterior.chances(*e)[Relation.HIDDEN] >= POINTED)
+    return next(suspects, None)

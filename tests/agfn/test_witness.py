@@ -12,6 +12,7 @@ from agfn.posterior.estimands import Said, estimands
 from agfn.posterior.misfit import counted_rows, measure_misfit
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT
+from agfn.posterior.witness import hidden_cause_prior
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import train
 from agfn.score.evidence import gather
@@ -66,7 +67,8 @@ def test_misfit_tells_a_linear_table_from_a_curved_or_an_uneven_one():
 def test_one_pairs_belief_is_bayes_rule_over_the_account_and_the_truth(shown):
     belief = Belief(shown("A -> B", "A -> B", "A <-> B"), answers("A none B", confidence=0.8))
     confusion, joint = belief.witness.errors.confusion(), np.zeros(4)
-    for (account, share), truth in product({1: 2 / 3, 3: 1 / 3}.items(), Relation):
+    accounts = {1: 2, 3: np.exp(hidden_cause_prior(POOR)[3])}
+    for (account, share), truth in product(accounts.items(), Relation):
         joint[truth] += share * confusion[account, truth] * (0.2 / 3 if truth else 0.8)
     assert confusion.sum(axis=1) == pytest.approx(1)
     assert belief.probabilities[0, 1] == pytest.approx(joint / joint.sum(), abs=0.02)

@@ -17,8 +17,8 @@ from core.interview.questions import Kind
 
 _NEGLIGIBLE = 0.005
 """A chance that rounds to nothing."""
-_TEMPERED = 0.8
-"""A table that counts as a smaller share of its rows is said not to fit."""
+_TEMPERED, _POOR = 0.8, 0.5
+"""Where a table counts as less than these shares of its rows, that is said, and is a poor fit."""
 _MOVED = 0.05
 _WORTH = {
     Strategy.QUERY_AIMED: "Removes {:.0%} of the doubt about the effect",
@@ -91,16 +91,16 @@ def trust(posterior: Posterior, study: Study) -> str:
     if not (now := posterior.trust):
         return "The data's model is taken at its word, since a temperature is set."
     rows = study.require_table().rows
-    if counted_rows(rows, now.misfit) < _TEMPERED * rows:
-        fit = f"fits this table poorly, so its {rows:,} rows count as {now.rows:,.0f}"
-    else:
-        fit = f"fits this table {'fairly ' if now.misfit else ''}well"
+    share = counted_rows(rows, now.misfit) / rows
+    fit = "poorly" if share < _POOR else "fairly well" if now.misfit else "well"
+    if share < _TEMPERED:
+        fit += f", so its {rows:,} rows count as {now.rows:,.0f}"
     moved = ""
     if abs(change := now.links_right - now.links_right_at_first) >= _MOVED:
         way = "up" if change > 0 else "down"
         moved = f", {way} from {percent(now.links_right_at_first)} before the answers"
     return (
-        f"The model {fit}. A link that the data shows is taken to be right "
+        f"The model fits this table {fit}. A link that the data shows is taken to be right "
         f"{percent(now.links_right)} of the time{moved}."
     )
 
