@@ -9,7 +9,7 @@ import numpy as np
 from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Errors, Witness, hidden_cause_prior
-from agfn.sampling.draws import Draws, disagreement
+from agfn.sampling.draws import Draws, disagreement, distinct
 from agfn.score.bic import edge_penalty
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, sum_over_pairs, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
@@ -25,6 +25,7 @@ AMPLE_SAMPLES = 4000
 WHOLE_GRAPHS = 2000
 """So many are drawn from the belief, for what depends on more than one pair."""
 _BATCHES_A_RUN = 8
+_REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
 _MOVED = 0.25
 """A smaller change in a log-likelihood costs the sample next to nothing."""
 _SETTLED = 1e-9
@@ -223,16 +224,6 @@ class Belief:
         holds = doubt / (doubt + (1 - doubt) * np.exp(self._against))
         amendment = Amendment(chances, edges, denied_by(self._against), holds)
         return amended(self._resampled(), amendment, np.random.default_rng(0))
-
-
-_REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
-
-
-def distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct row first occurs, and which of them each row is."""
-    rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
-    whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
-    return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
 
 
 def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:

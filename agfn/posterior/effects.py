@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agfn.posterior.belief import Belief, distinct
+from agfn.posterior.belief import Belief
 from agfn.posterior.estimands import Said, estimands
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
+from agfn.sampling.draws import distinct
 from agfn.space import unpack
 from core.compiled import kernel
 from core.graph import Graph, Mark

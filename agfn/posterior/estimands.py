@@ -10,7 +10,7 @@ import numpy as np
 
 from agfn.bits import lowest, reach
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT
-from agfn.space import CHILDREN, PARENTS, SPOUSES, adjacent
+from agfn.space import CHILDREN, PARENTS, SPOUSES, adjacent, all_nodes
 from core.compiled import kernel
 
 
@@ -89,7 +89,7 @@ def _earlier(graph: np.ndarray, said: Said, rng: np.random.Generator) -> int:
     ends = 1 << said.x | 1 << said.y
     ancestors = reach(ends, graph[PARENTS])
     sure = reach(1 << said.x, graph[PARENTS]) | said.earlier
-    upset, nodes = 0, (2 << graph.shape[1] - 1) - 1 & ~sure
+    upset, nodes = 0, all_nodes(graph) & ~sure
     while nodes:
         if rng.random() < said.doubt:
             upset |= nodes & -nodes

@@ -23,14 +23,14 @@ _STEPS = np.arange(-2, 4.5, 1.5)
 _SPREAD = 1.3
 """The standard deviation of that."""
 
-NAMED_LINK_PRICE = 9.5
+NAMED_LINK_PRICE = 10.0
 """The most that a link which an expert has asserted pays in edge penalty.
 
 The full penalty guards a search among all pairs. One that has been named needs less: at this
-price, an expert who is fairly sure is believed once the data leans 1.7 standard errors their way.
+price, an expert who is fairly sure is believed once the data leans 1.8 standard errors their way.
 """
 _FAIRLY_SURE = math.log(0.9 / (0.1 / 3))
-_HALF_TRUSTED = 0.02
+_HALF_TRUSTED = 0.05
 """The misfit at which each chance of error is half way to its worst."""
 _HIDDEN_DISCOUNT = 8
 
@@ -65,7 +65,7 @@ class Errors(NamedTuple):
         """
         grade = _grade(misfit)
         return cls(
-            missed=min(0.3, (0.03 + 3.3 * grade) / size),
+            missed=min(0.3, (0.03 + 3.6 * grade) / size),
             invented=0.003 + 0.18 * grade,
             turned=0.005 + 0.47 * grade,
         )

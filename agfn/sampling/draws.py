@@ -65,9 +65,14 @@ class Draws:
     @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """Over all runs: where each distinct graph first occurs, and which of them each draw is."""
-        rows = self.pooled.reshape(len(self.pooled), -1)
-        whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
-        return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
+        return distinct(self.pooled)
+
+
+def distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct row first occurs, and which of them each row is."""
+    rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
+    whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
+    return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
 
 
 def disagreement(first: np.ndarray, second: np.ndarray) -> float:

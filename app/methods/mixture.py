@@ -95,9 +95,7 @@ def fitted(
     """With first fits, and then with the likeliest made steady. `known` fits are not repeated."""
     done = {effect.estimand: effect for effect in known}
     leaders, nearest = _leading_sets(readings)
-    sets = [
-        _tightened(regression, compress(readings.variables, readings.adjusted[k])) for k in leaders
-    ]
+    sets = [_tightened(regression, readings, leader) for leader in leaders]
     detours = _detours(readings)
     served = [*(sets[k] for k in nearest[nearest >= 0]), *filter(None, detours.values())]
     wanted = [estimand for estimand, _ in Counter(served).most_common()]
@@ -152,11 +150,13 @@ def _leading_sets(readings: Readings) -> tuple[list[int], np.ndarray]:
     return leaders, np.where(known, nearest, -1)
 
 
-def _tightened(regression: Regression, names: Iterable[str]) -> BackDoor:
-    """Without those that only widen the interval, as in the other workspace."""
-    earlier = dict.fromkeys(names, Timing.EARLIER)
-    stakes = weigh(regression, dict.fromkeys(regression.blocks, Timing.LATER) | earlier, ())
-    return BackDoor(stakes.adjust if stakes else tuple(earlier), Basis.EARLIER)
+def _tightened(regression: Regression, readings: Readings, graph: int) -> BackDoor:
+    """The graph's set, without what only widens the interval, by the other workspace's rule."""
+    names = tuple(compress(readings.variables, readings.adjusted[graph]))
+    timing = {name: Timing.LATER for name in regression.blocks if name not in names}
+    timing |= {name: Timing.EARLIER for name in names if name not in readings.untimed}
+    stakes = weigh(regression, timing, ())
+    return BackDoor(stakes.adjust if stakes else names, Basis.EARLIER)
 
 
 def _detours(readings: Readings) -> dict[int, Estimand | None]:
