@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 
 from app.questionnaire.reading import Response, Returned
-from app.study import Study, Workspace
+from app.study import Study
+from app.study.parts import QUESTIONNAIRE
 from core.errors import InputError, counted, listed
 from core.graph import pair
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
@@ -100,7 +101,7 @@ def _item(study: Study, response: Response, expert: str) -> Item:
             confidence,
             expert,
             note=response.reason,
-            workspace=Workspace.DETERMINISTIC,
+            workspace=QUESTIONNAIRE,
             id=hashlib.sha256(msgspec.json.encode((content, statement))).hexdigest()[:_ID_LENGTH],
         )
         for statement in response.statements

@@ -18,6 +18,7 @@ from app.reporting.phrases.wording import joined, spell
 from app.session.prompt import Offer, Prompt, Reply
 from app.session.results import Results, View
 from app.session.tasks import Task
+from app.study.parts import QUESTIONNAIRE
 from core.errors import listed
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.identification import Query
@@ -187,7 +188,10 @@ class Conversation:
     def _start_afresh(self) -> None:
         self._sorting = self._occasion = None
         self._left_open = set(self.results.study.disputes)
-        self.expert, self.note = next(iter(self.results.study.experts), ""), ""
+        # Whoever answered in a workbook is not the one at the window.
+        latest_first = reversed(self.results.study.answers)
+        present = (answer.expert for answer in latest_first if answer.workspace != QUESTIONNAIRE)
+        self.expert, self.note = next(filter(None, present), ""), ""
 
     def _signed(self, answer: Answer) -> Answer:
         return replace(

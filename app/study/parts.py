@@ -21,6 +21,10 @@ class Workspace(StrEnum):
     BAYESIAN = "bayesian"
 
 
+QUESTIONNAIRE = "questionnaire"
+"""What an answer has for its workspace if it came in a workbook."""
+
+
 class Origin(StrEnum):
     LEARNED = "learned"
     IMPORTED = "imported"

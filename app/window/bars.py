@@ -27,6 +27,7 @@ _VIEWS = {
     View.BAYESIAN: "Probabilities over graphs, with hidden causes and a fallible expert.",
     View.COMPARE: "Both methods side by side.",
 }
+_LONGEST_LINE, _MOST_LINES = 600, 8
 _ANALYSES = "Keep several causes and outcomes in the study, and turn from one to another."
 
 
@@ -50,6 +51,7 @@ class QueryBar(QToolBar):
             control.setCheckable(True)
         for end in self.ends:
             end.setMinimumContentsLength(18)
+            end.setMinimumWidth(110)  # On a narrow screen, these are what gives way.
         self.undo, self.redo = (
             button("Undo", results.session.undo),
             button("Redo", results.session.redo),
@@ -130,7 +132,10 @@ class Banner(QFrame):
         self.setLayout(row((self.text, 1), self.button, margin=6))
 
     def tell(self, text: str, details: str = "") -> None:
-        self.text.setText(text if len(text) < 600 else f"{text[:600]}…")
+        """A long text is cut short, and is whole in the tooltip."""
+        lines = text.splitlines()
+        shown = [f"{line[:_LONGEST_LINE]}…" if line[_LONGEST_LINE:] else line for line in lines]
+        self.text.setText("\n".join([*shown[:_MOST_LINES], "…"] if shown[_MOST_LINES:] else shown))
         self.setToolTip(tip(details or text))
         self.setVisible(bool(text))
 

@@ -14,15 +14,15 @@ _MOST_LINKS = 5
 
 
 def account(changes: Changes, before: Study, after: Study) -> list[str]:
-    """A line for the table, one for each analysis, and one for the graph."""
+    """A line for the table, one for the graph, and one for each analysis."""
 
     def label(name: str) -> str:
         return (after if name in after.names else before).label(name)
 
     return [
         _of_table(changes, label),
-        *(_of_analysis(old, new, label) for old, new in changes.analyses),
         _of_links(changes, label),
+        *(_of_analysis(old, new, label) for old, new in changes.analyses),
     ]
 
 

@@ -12,7 +12,7 @@ from app.window.widgets import button, column, label, row
 from core.identification import Query
 
 _WIDTH = 560
-_HEIGHT_OF_ONE = 84
+_HEIGHT_OF_ONE = 68
 _MOST_SHOWN = 5
 
 
@@ -45,8 +45,8 @@ class AnalysesPanel(QFrame):
         if not self.isVisible():
             return
         study, task = self._results.study, self._results.overview
-        inputs = study.graph_inputs, study.given, study.answers, study.analyses, study.settings
-        task.want(inputs, jobs.overview, study.deriving(draws=None))
+        inputs = study.table, study.graph_inputs, study.given, study.answers, study.analyses
+        task.want((inputs, study.settings), jobs.overview, study.deriving(draws=None))
         states, selected, entries = task.current or {}, self.lines.value, []
         for analysis in study.analyses:
             title = analyses.title(analysis.query, study.label)

@@ -29,6 +29,8 @@ def test_a_workbook_goes_out_and_comes_back_after_a_preview(user, tmp_path):
     second = preview()
     assert not second.take.isEnabled() and "nothing new" in second.summary.text()
     second.reject()
+    user.window.session.open(user.study)
+    assert user.window.conversation.expert == ""
 
 
 def test_two_analyses_and_a_new_table(user, tmp_path):
