@@ -108,10 +108,10 @@ def worlds(tables: int) -> Iterator[list[object]]:
 
 
 def networks(names: Sequence[str], tables: int) -> Iterator[list[object]]:
-    totals = np.zeros(6)
+    totals = np.zeros(4)
     for name in names:
         cases = [sample_network(name, 5000, FIRST_SEED + k) for k in range(tables)]
-        results = measured((default, pc, miic), cases).ravel()
+        results = measured((default, miic), cases).ravel()
         totals += results
         yield [name, *results]
     yield ["total", *totals]
@@ -178,10 +178,10 @@ def run(quick: bool) -> None:
         return [f"{method}, {what}" for method in methods for what in ("distance", "s")]
 
     header = ["family", "Whichway", "PC", "BOSS", "MIIC"]
-    print_table("Distance on realistic tables", header, worlds(1 if quick else 25))
+    print_table("Distance on realistic tables", header, worlds(1 if quick else 20))
     if PUBLIC_DATA.is_dir():
         rows = networks(NETWORKS[:2], 1) if quick else networks(NETWORKS, 3)
-        print_table("Discrete networks", ["network", *both("Whichway", "PC", "MIIC")], rows)
+        print_table("Discrete networks", ["network", *both("Whichway", "MIIC")], rows)
     header = ["variables", "tables", *both("Whichway", "PC", "flopsearch")]
     print_table("Linear Gaussian, 1,000 rows", header, linear(quick))
     header = ["hidden factors", "first graph, s", "last graph, s", "edges", "factors reported"]
