@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.design.screening import critical_value
+from core.design.screening import critical_value, screened_rows
 
 MOST_WORK = 10**10
 """Rows times features cubed. A wider table is screened on fewer rows."""
@@ -22,7 +22,7 @@ def find_interactions(
     affordable = MOST_WORK // size**3
     if affordable < min(rows, LEAST_ROWS):
         return []
-    some = slice(None, None, -(-rows // affordable))
+    some = screened_rows(rows, affordable)
     features, targets = features[:, some].astype(np.float32), targets[:, some].astype(np.float32)
     squares = targets**2
     threshold = critical_value(size**3 / 2)

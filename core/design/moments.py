@@ -1,6 +1,5 @@
 """The one account of a table that discovery, stability and the sampler all read."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -70,7 +69,7 @@ class Moments:
         moments = replace(cls.of_columns(columns), redundant=redundant)
         if not _better_counted(columns, moments):
             return moments
-        codes = discretised(columns)[:, :: math.ceil(table.rows / MOST_COUNTED_ROWS)]
+        codes = discretised(columns)[:, screened_rows(table.rows, MOST_COUNTED_ROWS)]
         counted_rows = codes.shape[1] if codes.shape[1] < table.rows else None
         numbers = tuple(column.name for column in columns if column.kind is Kind.CONTINUOUS)
         preparation = replace(moments.preparation, quartered=numbers, counted_rows=counted_rows)

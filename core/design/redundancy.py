@@ -7,14 +7,13 @@ import numpy as np
 
 from core.design.covariance import correlation, fit_normal
 from core.design.encoding import encode_all, mostly_categories
+from core.design.screening import screened_rows
 from core.tables import Column, Kind, Table
 
 SINGULAR = 1e-6
 """A feature repeats others if they leave less than this share of its variance unexplained."""
 LEAST_WEIGHT = 3e-3
 """In standard units. Smaller weights in such a sum are rounding error."""
-SCREENED_ROWS = 5000
-"""Suspects are found on about so many rows, and then confirmed on all."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def _screened(columns: list[Column]) -> tuple[list[Column], np.ndarray]:
         if rows.sum() >= width + more + 3:
             kept.append(column)
             complete, width = rows, width + more
-    return kept, np.flatnonzero(complete)[:: max(1, int(complete.sum()) // SCREENED_ROWS)]
+    return kept, np.flatnonzero(complete)[screened_rows(int(complete.sum()))]
 
 
 def _dependencies(

@@ -10,10 +10,14 @@ import numpy as np
 
 SCREENED_ROWS = 10_000
 _RIDGE = 1e-4
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
-def screened_rows(rows: int) -> slice:
-    return slice(None, None, math.ceil(rows / SCREENED_ROWS))
+def screened_rows(rows: int, most: int = SCREENED_ROWS) -> np.ndarray | slice:
+    """Evenly spread, but at no fixed step, which could pick one arm of an alternating design."""
+    if rows <= most:
+        return slice(None)
+    return (np.arange(most) * _GOLDEN_RATIO % 1 * rows).astype(int)
 
 
 def standardised(values: np.ndarray) -> np.ndarray:

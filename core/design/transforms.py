@@ -6,12 +6,11 @@ from statistics import NormalDist
 import numpy as np
 
 from core.design.covariance import correlation
-from core.design.screening import skewness, standardised
+from core.design.screening import screened_rows, skewness, standardised
 from core.errors import InputError
 from core.tables import Column, Kind, Transform
 
 SKEWED, VERY_SKEWED = 1.0, 3.0
-SAMPLED_ROWS = 1 << 16
 
 
 def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
@@ -28,7 +27,7 @@ def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
     left_alone = (Transform.AUTO, Transform.NONE)
     chosen = {c.name: c.transform for c in numbers if c.transform not in left_alone}
 
-    samples = {c.name: c.values[:: 1 + len(c.values) // SAMPLED_ROWS] for c in columns}
+    samples = {c.name: c.values[screened_rows(len(c.values))] for c in columns}
     skews = {c.name: skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
     skewed = {name: normal_scores(samples[name]) for name, skew in skews.items() if skew > SKEWED}
     # The choice is for the whole table: to reshape one of two related columns bends their relation.

@@ -76,10 +76,7 @@ def choose_parents(
     parents: np.ndarray,
     wanted: np.ndarray,
 ) -> float:
-    """Improve `parents` among the candidates, and return the cost.
-
-    `wanted` is set for the variables that would be taken if they too were candidates.
-    """
+    """As in `regression`. A step adds a parent, drops one, or exchanges one for another."""
     size = len(parents)
     for other in range(size):
         parents[other] = required[other] or (parents[other] and candidates[other])

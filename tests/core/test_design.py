@@ -85,6 +85,14 @@ def test_a_category_whose_order_is_hidden_gets_that_order_as_its_one_score():
     assert abs(moments.correlation[0, 2]) == pytest.approx(expected, abs=0.005)
 
 
+def test_a_long_table_is_screened_on_rows_of_every_arm():
+    arm = np.arange(20_000) % 4
+    a, b = np.random.default_rng(0).normal(size=(2, len(arm)))
+    effects = Column("a", a + (arm == 1)), Column("b", b + (arm == 3))
+    table = Table((*effects, Column("group", 1.0 * arm, Kind.CATEGORICAL)))
+    assert Moments.of(table).layout.widths.tolist() == [1, 1, 2]
+
+
 def test_too_few_rows_are_refused():
     with pytest.raises(InputError, match="4 rows, which is too few for 3"):
         Moments.of(Table.of(dict(zip("abc", noise(3)[:, :4], strict=True))))
