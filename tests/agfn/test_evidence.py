@@ -7,11 +7,17 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from agfn.score.bic import edge_penalties, score_graph
+from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.training import trained
+from agfn.score.bic import edge_penalties, score_graph, scores
 from agfn.score.evidence import gather, plain_evidence
+from agfn.space import totals_by_relation
+from agfn.target import Target
 from core.errors import InputError
+from core.knowledge.constraints import Knowledge
 from core.tables import Column, Kind, Table
 from tests.notation import graph
+from tests.posteriors import every_graph
 
 ROWS = 600
 
@@ -67,6 +73,24 @@ def test_the_score_with_categories_matches_an_independent_fit():
     expected -= coefficients * math.log(ROWS) + 3 * 2 * math.log(4)
     score, _ = score_graph(graph("a -> b, b <-> c, d -> c"), plain_evidence(Table(columns)))
     assert score == pytest.approx(expected, abs=0.02)
+
+
+def test_the_belief_with_categories_gaps_and_a_bend_matches_enumeration():
+    a, b, c, d = noise(4, seed=1)
+    group = category("group", a)
+    b += 0.5 * (group.values == 1)
+    c += 0.5 * (group.values == 0) + 0.2 * b
+    d = np.where(np.arange(ROWS) % 4, d + 0.8 * abs(b) + 0.15 * c, np.nan)
+    evidence = gather(Table((group, Column("b", b), Column("c", c), Column("d", d))))
+    assert evidence.layout.widths[0] == 2 and evidence.terms.any()
+
+    graphs = every_graph(4)
+    halved = scores(graphs, evidence) / 2
+    exact = totals_by_relation(graphs, np.exp(halved - np.logaddexp.reduce(halved)))
+    plan = Plan(recipe=Recipe.CHAINS, cores=2)
+    draws = trained(Target.of(evidence, Knowledge()), plan)
+    pairs = np.triu_indices(4, 1)
+    np.testing.assert_allclose(draws.shares[pairs], exact[pairs], atol=0.03)
 
 
 def test_a_category_pays_for_as_many_parameters_as_it_needs():
