@@ -26,7 +26,7 @@ from app.reporting.phrases import effect as effect_phrases
 from app.reporting.phrases.estimands import estimand_name
 from app.reporting.phrases.interview import asking, standing, worth, worth_checking
 from app.reporting.phrases.reasons import graph_notes, table_notes, why_directed
-from app.reporting.phrases.wording import figure, spell_route
+from app.reporting.phrases.wording import figure, spell_path, spell_route
 from app.study import Study, Workspace
 from core.discovery import Method
 from core.effects.effect import Effect
@@ -99,6 +99,7 @@ def rank(
             lines += [f"{estimand_name(each, most=99)}." for each in verdict.estimands]
         else:
             lines.append(f"By the graph, adjust for {listed(found['adjust'], 99) or 'nothing'}.")
+    lines += [f"Biasing path: {spell_path(path)}" for path in interview.biasing]
     paths = verdict.blocking_paths if verdict else ()
     lines += [f"Open path: {spell_route(state.graph, path)}" for path in paths]
     lines += _question_lines(Finding(interview, study.options, None), study)

@@ -50,9 +50,8 @@ def adjustments(
     interview = deterministic.interview(tried.configured(trust_graph=True), 1)
     routes = deterministic.routes(study, most)
     found = facts.of_routes(routes, interview)
-    lines = [verdict_on_route(tried.options, interview, str) if adjust else ""]
-    lines += [f"  Open: {spell_path(path)}" for path in interview.biasing if adjust]
-    lines += [standing(interview)] if not adjust else []
+    lines = [verdict_on_route(tried.options, interview, str) if adjust else standing(interview)]
+    lines += [f"  Biasing path: {spell_path(path)}" for path in interview.biasing]
     lines += [f"{title}: {detail}" for title, detail, _ in route_lines(routes, str)]
     lines += [] if routes.complete else [f"There are more than {most:,} minimal sets: see --most."]
     found["valid"] = interview.estimable if adjust else None

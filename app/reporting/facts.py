@@ -173,7 +173,12 @@ def of_routes(routes: Routes, interview: Interview) -> Facts:
 
 def of_check(check: GraphCheck) -> Facts:
     tests = list(map(_of_test, check.tests))
-    return {"tests": tests, "untested": check.untested, "summary": contradictions.tally(check)}
+    return {
+        "tests": tests,
+        "untested": check.untested,
+        "complete": check.complete,
+        "summary": contradictions.tally(check),
+    }
 
 
 def _of_test(test: IndependenceTest) -> Facts:

@@ -124,6 +124,7 @@ class Conversation:
             study.fingerprint,
             study.settings,
             study.given,
+            study.options.route_variables,
         )
         if occasion != self._occasion:
             self._occasion = occasion

@@ -1,7 +1,6 @@
 """The ways to read a graph's undirected edges that make a difference to one effect."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from core.graph import Diagram, Edge, Graph, Mark, Pair, Role
 from core.graph.bits import members, reach, union
@@ -11,8 +10,8 @@ from core.graph.paths import possibly_causal
 from core.identification.adjustment import Criterion
 from core.identification.query import Query
 
-MOST_READINGS = 64
-"""Each is checked in turn. Beyond this, asking about an edge is quicker."""
+MOST_UNDECIDED = 6
+"""Of the edges beside hidden causes. Each may double the readings, so ask about any more first."""
 
 
 def causal_paths(graph: Graph, query: Query) -> tuple[tuple[str, ...], ...]:
@@ -84,9 +83,9 @@ def readings(diagram: Diagram, query: Query, involving: int = 0) -> tuple[Criter
     """
     graph = diagram.causal_graph
     bearing_on = graph.bits(query) | diagram.selected | involving
-    classes = list(islice(_classes(graph, bearing_on), MOST_READINGS + 1))
-    if len(classes) > MOST_READINGS:
+    if len(beside_hidden_causes(graph, bearing_on)) > MOST_UNDECIDED:
         return ()
+    classes = _classes(graph, bearing_on)
     return tuple(Criterion.of(oriented(each), diagram, query) for each in classes)
 
 

@@ -9,6 +9,7 @@ from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
 from core.identification.obstacles import InvisibleArrow, NotMeasured, Obstacle
 from core.identification.query import Query
 from core.identification.readings import (
+    MOST_UNDECIDED,
     beside_hidden_causes,
     both_ways,
     causal_paths,
@@ -85,6 +86,9 @@ def possible_estimands(diagram: Diagram, query: Query) -> Iterator[Estimand | No
     for _ in range(MOST_WAYS):
         graph = pending.pop()
         verdict = identify(replace(diagram, graph=graph), query)
+        undecided = beside_hidden_causes(graph, graph.bits(query) | diagram.selected)
+        if verdict.blocking_paths and len(undecided) > MOST_UNDECIDED:
+            break
         if verdict.blocking_paths:
             pending += reversed(list(both_ways(graph, *verdict.blocking_paths[0][:2])))
         elif (estimand := next(iter(verdict.estimands), None)) not in seen:

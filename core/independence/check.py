@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -20,6 +21,8 @@ TRIFLE = 0.05
 MOST_ROWS = 20_000
 """Enough to show any dependence above a trifle."""
 MOST_TESTS = 3000
+ROWS_IN_ALL = 15_000_000
+"""Summed over the tests, so that a large graph on a large table takes seconds and not minutes."""
 MOST_PROFILES = 30
 
 
@@ -50,7 +53,9 @@ class GraphCheck:
     tests: tuple[IndependenceTest, ...] = ()
     """Worst first."""
     untested: int = 0
-    """Independences that were too many, or that the table has too little to say about."""
+    """Independences that the table has too few rows, or too little variation, to test."""
+    complete: bool = True
+    """Whether the independences were few enough to try them all."""
 
     @property
     def failures(self) -> tuple[IndependenceTest, ...]:
@@ -61,23 +66,21 @@ def check_graph(
     table: Table, diagram: Diagram, focus: Collection[str] = (), progress: Progress = silent
 ) -> GraphCheck:
     """The table has each measured node. If tests are too many, those on `focus` are kept."""
-    claims = sorted(
-        implied_independences(diagram),
-        key=lambda claim: (claim.a not in focus and claim.b not in focus, len(claim.given)),
-    )
-    rows = np.sort(np.random.default_rng(0).permutation(table.rows)[:MOST_ROWS])
+    claims = list(islice(implied_independences(diagram, focus), MOST_TESTS + 1))
+    chosen = claims[:MOST_TESTS]
+    affordable = min(MOST_ROWS, ROWS_IN_ALL // (len(chosen) or 1))
+    rows = np.sort(np.random.default_rng(0).permutation(table.rows)[:affordable])
     variables = {
         name: Variable.of(table[name], rows) for name in diagram.graph.names(diagram.measured)
     }
     tests = []
-    chosen = claims[:MOST_TESTS]
     for position, (claim, a, b, basis) in enumerate(_regressions(chosen, variables)):
         progress("Testing the graph", position / len(chosen))
         if found := dependence(a, b, with_index(basis, a)):
             tests.append(IndependenceTest(claim, found.p, found.strength, len(basis)))
     ranked = sorted(_holm(tests), key=lambda test: (not test.violated, -test.strength))
     worst = [_with_profile(test, variables) for test in ranked[:MOST_PROFILES] if test.violated]
-    return GraphCheck((*worst, *ranked[len(worst) :]), len(claims) - len(tests))
+    return GraphCheck((*worst, *ranked[len(worst) :]), len(chosen) - len(tests), claims == chosen)
 
 
 def _regressions(

@@ -61,9 +61,9 @@ def by_choice(
     elif checked:
         detour = _completed(diagram, query, detour) if options.adjust is None else detour
         flaw = _contradiction(diagram, query, detour)
-    interview = Interview(
-        state, Ranking((), 0, True), (), query, trusted=checked, timing={query.y: Timing.LATER}
-    )
+    # To choose the route is to vouch for when its covariates came.
+    timing = dict.fromkeys(detour.given, Timing.EARLIER) | {query.y: Timing.LATER}
+    interview = Interview(state, Ranking((), 0, True), (), query, trusted=checked, timing=timing)
     if flaw:
         paths = (flaw.path,) if isinstance(flaw, OpenPath) else ()
         return replace(interview, verdict=Verdict(), flaw=flaw, biasing=paths)

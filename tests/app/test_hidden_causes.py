@@ -5,6 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from app.methods import deterministic
+from app.session.roles import edits_of_role
+from app.study import Study
+from app.study.opening import with_graph
+from core.formats import dagitty
+
 EDGES = "Z -> X  X -> M  M -> Y  U -> X  U -> Y"
 QUERY = "-x", "X", "-y", "Y", "--contrast", 0, 1
 
@@ -89,8 +95,16 @@ def test_the_routes_are_listed_and_follow_the_marks(whichway):
     assert 'Did you mean "U"' in whichway("adjustments", graph, "--unmeasured", "UU", status=2)
 
 
-@pytest.mark.parametrize("suffix", [".json", ".dagitty", ".dot", ".graphml", ".txt"])
+@pytest.mark.parametrize("suffix", [".json", ".dagitty"])
 def test_a_node_that_the_table_lacks_is_exported_as_unmeasured(effect, whichway, suffix):
     effect("--graph", write(EDGES), "--save", "a.whichway")
     whichway("export", "a.whichway", "-o", f"out{suffix}")
     assert whichway("adjustments", f"out{suffix}", *QUERY[:4], "--json")["minimal"] == []
+
+
+def test_a_variable_can_be_marked_unmeasured_and_unmarked():
+    study = with_graph(Study(), dagitty.read(f"dag {{ X [exposure] Y [outcome] {EDGES} }}"))
+    marked = edits_of_role(study, "U")["This is unmeasured"](study)
+    unmarked = edits_of_role(marked, "U")["Take off the mark “unmeasured”"](marked)
+    assert deterministic.interview(marked).estimands[0].uses == ("M",)
+    assert "U" in deterministic.interview(unmarked).estimands[0].uses

@@ -151,6 +151,13 @@ def test_an_edge_that_decides_whether_a_hidden_cause_matters_is_asked_about():
     assert {each.adjust for each in possible_estimands(drawn, XY)} == {(), ("Z",)}
 
 
+def test_open_edges_beside_many_hidden_causes_are_asked_about_and_not_enumerated():
+    edges = ", ".join(f"A{k} -- B{k}, A{k} -> X, B{k} <-> Y" for k in range(40))
+    drawn = diagram(f"X -> Y, {edges}")
+    assert len(identify(drawn, XY).blocking_paths) == 40
+    assert list(possible_estimands(drawn, XY)) == [None]
+
+
 def test_a_way_without_an_estimand_is_among_the_possible_ones():
     assert set(possible_estimands(diagram("X -- Y, X <-> Y"), XY)) == {None, NoEffect()}
 

@@ -39,6 +39,8 @@ def tally(check: GraphCheck) -> str:
             "The graph implies no independence among measured variables, so no table can test it."
         )
     rest = f" Another {check.untested:,} could not be tested." if check.untested else ""
+    if not check.complete:
+        rest = " The graph implies more, which were too many to test."
     if failed:
         return f"The table contradicts the graph in {failed:,} of {counted(tested, 'test')}.{rest}"
     passed = {1: "its one test", 2: "both of its tests"}.get(tested, f"all {tested:,} tests")

@@ -29,6 +29,8 @@ def standing(interview: Interview, label: Label = str) -> str:
         return "The table contradicts the graph where it bears on the effect."
     if interview.flaw:
         return "The route that was chosen is not valid."
+    if verdict and verdict.obstacle and any(each.exclusion for each in interview.questions):
+        return "A hidden cause stands in the way, unless there is an instrument."
     if verdict and query and verdict.obstacle:
         return f"Not identified: {obstruction(verdict.obstacle, query, label)}."
     if interview.divided and not interview.questions:

@@ -36,6 +36,8 @@ class RoutesPanel(QWidget):
         self.lines.offer([(f"{detail}\n{title}", route) for title, detail, route in entries])
         chosen = study.options.chooses_route
         self.automatic.setVisible(chosen)
+        if self.lines.value and self.lines.value.uses != study.options.route_variables:
+            self.lines.setCurrentRow(-1)
         if study.query is None or finding is None:
             say(self.summary, "Choose a cause and an outcome at the top to see the routes.")
         elif chosen:
