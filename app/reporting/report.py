@@ -11,10 +11,11 @@ from app.reporting import plots
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
 from app.reporting.edges import edge_rows
 from app.reporting.palette import LIGHT
-from app.reporting.phrases import belief, diagnostics, effect, reasons, summary
+from app.reporting.phrases import belief, diagnostics, effect, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.interview import standing
+from app.reporting.phrases.learning import graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
@@ -117,7 +118,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         pictures=[(view, diagnostic_picture(view)) for view in diagnostics_of(found)],
         edges=interview and edge_rows(study, progress),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
-        graph_notes=reasons.graph_notes(study),
+        graph_notes=graph_notes(study),
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),

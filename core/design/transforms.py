@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from core.design.covariance import correlation
+from core.design.screening import skewness, standardised
 from core.errors import InputError
 from core.tables import Column, Kind, Transform
 
@@ -28,7 +29,7 @@ def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
     chosen = {c.name: c.transform for c in numbers if c.transform not in left_alone}
 
     samples = {c.name: c.values[:: 1 + len(c.values) // SAMPLED_ROWS] for c in columns}
-    skews = {c.name: _skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
+    skews = {c.name: skewness(samples[c.name]) for c in numbers if c.transform is Transform.AUTO}
     skewed = {name: normal_scores(samples[name]) for name, skew in skews.items() if skew > SKEWED}
     # The choice is for the whole table: to reshape one of two related columns bends their relation.
     if skewed and (
@@ -40,7 +41,9 @@ def choose_transforms(columns: Sequence[Column]) -> dict[str, Transform]:
 
 
 def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
-    return np.log(values) if transform is Transform.LOG else normal_scores(values)
+    if transform is Transform.NORMAL_SCORES:
+        return normal_scores(values)
+    return np.log(values) if transform is Transform.LOG else values
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
@@ -53,20 +56,7 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     return scores
 
 
-def standardised(values: np.ndarray) -> np.ndarray:
-    """With mean 0 and variance 1 along the last axis, and gaps at the mean."""
-    seen = ~np.isnan(values)
-    mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
-    centred = np.where(seen, values - mean, 0)
-    return centred / centred.std(axis=-1, keepdims=True).clip(min=1e-300)
-
-
 def _looseness(samples: dict[str, np.ndarray]) -> float:
     values = standardised(np.array(list(samples.values())))
     ridge = 1e-6 * np.eye(len(values))  # Some columns may determine another.
     return float(np.linalg.slogdet(correlation(values @ values.T) + ridge)[1])
-
-
-def _skewness(values: np.ndarray) -> float:
-    scores = standardised(values[~np.isnan(values)])
-    return abs(float(scores @ (scores * scores))) / max(1, len(scores))
