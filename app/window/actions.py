@@ -24,6 +24,7 @@ from app.window.canvas.board import Board
 from app.window.exports import Exports
 from app.window.files import Files
 from app.window.panels.variables import VariableList
+from app.window.questionnaires import Questionnaires
 from app.window.widgets import literal, shorten
 from core.graph import Edge
 from core.interview.questions import Kind, Question
@@ -58,6 +59,7 @@ class Actions:
     conversation: Conversation
     files: Files
     exports: Exports
+    questionnaires: Questionnaires
     board: Board
     query: QueryBar
     variables: VariableList
@@ -88,6 +90,9 @@ class Actions:
                 Action("Import &knowledge…", files.import_knowledge),
                 Action("Import a code&book…", files.import_codebook),
                 None,
+                Action("&Write questions for an absent expert…", self.questionnaires.send),
+                Action("&Import an expert's answers…", self.questionnaires.receive),
+                None,
                 Action("&Save", files.save, Key.Save),
                 Action("Save &as…", partial(files.save, True), Key.SaveAs),
                 None,
@@ -97,6 +102,8 @@ class Actions:
                 Action("&Undo", results.session.undo, Key.Undo),
                 Action("&Redo", results.session.redo, Key.Redo),
                 None,
+                Action("Choose the &cause", self.query.ends[0].showPopup, "Ctrl+J"),
+                Action("Choose the &outcome", self.query.ends[1].showPopup, "Ctrl+Shift+J"),
                 Action("Sort into &before and after…", self.conversation.start_sorting, "Ctrl+B"),
                 Action("Add a &variable…", board.name_variable),
                 Action("Required and forbidden &arrows…", self._edit_knowledge),
@@ -109,11 +116,14 @@ class Actions:
                     for number, view in enumerate(View, 1)
                 ),
                 None,
-                Action("&Find a variable", board.finder.setFocus, Key.Find),
+                Action("The study's a&nalyses", self.query.show_analyses, "Ctrl+K"),
+                Action("&Find a variable", board.start_finding, Key.Find),
                 Action("Zoom &in", partial(board.zoom, 1.25), Key.ZoomIn),
                 Action("Zoom &out", partial(board.zoom, 0.8), Key.ZoomOut),
                 Action("Fi&t", board.fit, "Ctrl+0"),
-                Action("Tidy the &layout", results.tidy, "Ctrl+L"),
+                Action("Tidy the &layout", board.tidy, "Ctrl+L"),
+                Action("&Whole graph, or what bears on the effect", board.toggle_focus, "Ctrl+G"),
+                Action("Show or hide the st&rengths", board.toggle_strengths, "Ctrl+I"),
                 None,
                 Action("Show or hide the data&set", self.toggle_dataset, "Ctrl+D"),
                 Action("Light or dar&k", self.toggle_theme, "Ctrl+T", False),
@@ -121,7 +131,7 @@ class Actions:
             "E&xport": [
                 Action("&Report…", exports.report, "Ctrl+R"),
                 None,
-                Action("&Graph…", exports.graph, "Ctrl+E"),
+                Action("&Graph…", lambda: exports.graph(whole=not board.focus.on), "Ctrl+E"),
                 Action("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
                 Action("Graph as a &matrix…", exports.matrix),
                 None,
@@ -146,13 +156,15 @@ class Actions:
         if target is None:
             return [
                 Action("Add a variable…", self.board.name_variable),
-                Action("Tidy the layout", results.tidy),
+                Action("Tidy the layout", self.board.tidy),
             ]
         entries: list[Entry] = [
             Action("Make this the cause", partial(self.query.choose, 0, target)),
             Action("Make this the outcome", partial(self.query.choose, 1, target)),
             None,
             *self._on_timing(target),
+            Submenu("Ask about its link with", partial(self._links_of, target)),
+            Action("Show its neighbours", partial(self.board.show_neighbours, target)),
             None,
             *self._on_role(target),
             None,
@@ -216,6 +228,12 @@ class Actions:
             for text, said in answers.items()
             if said
         ]
+
+    def _links_of(self, name: str) -> list[Entry]:
+        """What drawing an arrow does, for those who have no pointer."""
+        ask = partial(self.conversation.ask_about, name)
+        others = sorted(self.board.view.graph.nodes.keys() - {name}, key=self._short)
+        return [Action(literal(self._short(other)), partial(ask, other)) for other in others]
 
     def _on_role(self, name: str) -> list[Entry]:
         session = self.conversation.results.session
