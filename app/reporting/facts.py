@@ -36,6 +36,8 @@ from core.knowledge.orientation import Source
 
 Facts = dict[str, Any]
 
+_NO_POLICY = {"balance_steps": 0, "accepted": 0.0, "error": None, "device": None}
+
 
 def of_interview(interview: Interview) -> Facts:
     verdict, ranking, adjust = interview.verdict, interview.ranking, None
@@ -243,34 +245,50 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
             for ends, chances in posterior.pairs()
         ],
         "graph": posterior.summary,
-        "questions": [question._asdict() for question in posterior.questions],
+        "questions": [
+            {"kind": q.kind, "pair": q.pair, "confounding": q.confounding}
+            | {"value": value, "worthwhile": worthwhile}
+            for q, value, worthwhile in posterior.questions
+        ],
+        "trust": posterior.trust
+        and asdict(posterior.trust) | {"summary": belief.trust(posterior, study)},
         "strategy": posterior.strategy,
         "ess": posterior.ess,
         "disagreement": posterior.disagreement,
         "converged": posterior.converged,
         "samples": len(study.require_draws().pooled),
+        "policy": study.require_draws().policy or _NO_POLICY,
         "warnings": [
             *reasons.table_notes(study),
             *evidence_notes(study.require_draws().target.evidence, study.label),
-            *(belief.overruled(answer, study) for answer in posterior.doubted),
+            *(belief.objection(each, study) for each in posterior.objections),
         ],
     }
     if study.query:
-        facts["effect"] = posterior.effect and {
-            "contrast": effect.contrast_of(study),
-            "estimate": posterior.effect.mean,
-            "interval": posterior.effect.interval,
-            "causes": posterior.effect.causes,
-            "identified": posterior.effect.identified,
-            "summary": belief.headline(posterior, study),
-        }
+        facts["effect"] = _of_mixture(posterior, study)
     return facts
+
+
+def _of_mixture(posterior: Posterior, study: Study) -> Facts | None:
+    if not ((found := posterior.effect) and posterior.readings):
+        return None
+    return {
+        "contrast": effect.contrast_of(study),
+        "estimate": found.mean if found.known else None,
+        "interval": found.interval if found.known else None,
+        "causes": found.causes,
+        "identified": posterior.readings.identified,
+        "unidentified": found.unidentified,
+        "method": _method(found.fits[0].estimand) if found.known and found.fits else None,
+        "summary": belief.headline(posterior, study),
+    }
 
 
 def of_comparison(
     both: Comparison, interview: Interview, finding: Finding | None, study: Study
 ) -> Facts:
     asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
+    question = both.survival and both.survival.assumption
     return {
         "deterministic": of_interview(interview)
         | {
@@ -283,4 +301,6 @@ def of_comparison(
             for ends, (ours, theirs) in both.disagreements.items()
         ],
         "survives": both.survival and both.survival.fate is Fate.SURVIVES,
+        "verdict": both.survival and both.survival.fate,
+        "assumption": question and {"kind": question.kind, "pair": question.pair},
     }

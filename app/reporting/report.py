@@ -87,7 +87,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
 
     study.require_current(Workspace.DETERMINISTIC)
     interview, obstacle = None, ""
-    posterior = bayesian.posterior(study) if study.draws_are_current else None
+    posterior = bayesian.conclusion(study, progress=progress) if study.draws_are_current else None
     try:
         interview = finding.interview if finding else deterministic.interview(study, 1)
         if study.query and study.table and not finding:
@@ -95,11 +95,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
     except InputError as error:  # The answers are worth recording even so.
         obstacle = str(error)
     fits = finding.fits if finding else None
-    compared = (
-        comparison.compare(interview, fits, posterior, study.options)
-        if interview and posterior
-        else None
-    )
+    compared = comparison.compare(interview, fits, posterior) if interview and posterior else None
     progress("Writing the report", 0.9)
 
     in_hand = Finding(interview, study.options, None) if interview and not finding else finding
@@ -146,6 +142,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         summary=posterior and graph_picture(posterior.summary, 1, None),
         distribution=posterior
         and posterior.effect
+        and posterior.effect.known
         and _figure(partial(plots.effect_distribution, posterior.effect), 2.8),
         both=compared
         and compared.estimates

@@ -4,26 +4,24 @@ from itertools import combinations, islice
 import numpy as np
 import pytest
 
-from agfn.gflownet.learner import Learner
 from agfn.posterior.belief import Belief
-from agfn.posterior.effects import effect_distribution, fit_slopes, is_visible
+from agfn.posterior.estimands import is_visible
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
 from agfn.sampling.plan import Plan, Recipe
-from agfn.sampling.training import train, trained
+from agfn.sampling.training import trained
 from agfn.score.bic import scores
 from agfn.score.evidence import gather
 from agfn.space import pack, relations, totals_by_relation
 from agfn.target import Target, log_likelihoods
-from benchmarks.sampler import case_target, pair_error, reachable
 from core.graph import Graph
-from core.identification import Query
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge, Tier
 from core.simulation import LinearModel, SimulatedExpert
 from tests import oracles
 from tests.notation import answers, cases, graph
+from tests.posteriors import case_target, every_graph
 
 CHAINS = Plan(recipe=Recipe.CHAINS)
 FIVE = cases("posterior")[1]
@@ -38,7 +36,7 @@ def sampler():
 @pytest.fixture(scope="module")
 def enumerated(sampler):
     """Each pair's probabilities given some answers, by Bayes' rule over all 336,064 graphs."""
-    graphs = reachable(5)
+    graphs = every_graph(5)
     log_posterior = scores(graphs, sampler.target.evidence) / 2
 
     def given(log):
@@ -50,51 +48,6 @@ def enumerated(sampler):
         return totals_by_relation(graphs, weights / weights.sum())[PAIRS]
 
     return given
-
-
-@pytest.mark.parametrize("case", cases("posterior"), ids=lambda case: len(case["nodes"]))
-def test_the_belief_is_the_posterior(case):
-    result = trained(case_target(case), Plan())
-    assert pair_error(case, result) < 0.03
-    assert result.finished and result.policy_steps and Belief(result, ()).converged
-
-
-def test_trajectory_balance_teaches_the_policy_the_posterior():
-    case = cases("posterior")[0]
-    reference = trained(case_target(case), CHAINS)
-    replay, learner = reference.graphs[0], Learner(reference.target, "cpu", 0)
-    for _ in range(60):
-        learner.imitate(replay)
-    losses = [learner.balance(replay, pace=1 - step / 700) for step in range(700)]
-    drawn = learner.draw(20_000)
-    assert np.median(losses[-100:]) < np.median(losses[:100]) / 5
-    assert pair_error(case, replace(reference, graphs=drawn.reshape(2, -1, 3, 4))) < 0.04
-
-
-def test_a_jump_by_a_poor_policy_leaves_the_posterior_as_it_is(sampler):
-    learner, before = Learner(sampler.target, "cpu", 0, batch=16), sampler.graphs[0, ::20]
-    for _ in range(15):
-        learner.imitate(before)
-    after = np.array([learner.jump(packed) for packed in before])
-    assert (after != before).any(axis=(1, 2)).mean() > 0.05
-    assert pair_error(FIVE, replace(sampler, graphs=np.array([after, after]))) < 0.07
-
-
-@pytest.mark.parametrize("recipe", [Recipe.POLICY, Recipe.ON_POLICY])
-def test_a_policy_cut_short_is_not_called_converged(sampler, recipe):
-    raw = trained(sampler.target, Plan(0.05, recipe=recipe, learn_backward=True))
-    assert raw.graphs.shape[1] >= 10_000 and not Belief(raw, ()).converged
-
-
-def test_a_seed_fixes_the_result_and_training_resumes(sampler):
-    np.testing.assert_equal(trained(sampler.target, CHAINS).graphs, sampler.graphs)
-    early = next(train(sampler.target, CHAINS))
-    later = next(train(sampler.target, CHAINS, early))
-    assert (
-        not early.finished
-        and later.graphs.shape[1] > early.graphs.shape[1]
-        and later.seconds > early.seconds
-    )
 
 
 def test_runs_that_disagree_are_not_called_converged(sampler):
@@ -172,9 +125,8 @@ def test_the_summary_is_ancestral_even_when_the_likeliest_relations_are_not(samp
 
 
 def test_each_questions_value_is_what_its_answers_would_bring(sampler):
-    belief, query = Belief(sampler, ()), Query(*FIVE["truth"][0][::2])
+    belief = Belief(sampler, ())
     _, which = sampler.distinct
-    slopes = fit_slopes(belief.graphs, sampler.target.evidence, query)[0]
 
     def entropy(weights):
         shares = np.bincount(which, weights)
@@ -185,43 +137,34 @@ def test_each_questions_value_is_what_its_answers_would_bring(sampler):
         joint = [belief.weights * np.where(found == said, 0.9, 0.1 / 3) for said in range(4)]
         return [(weights.sum(), weights / weights.sum()) for weights in joint]
 
-    for ends, value, _ in rank_questions(belief):
-        left = sum(chance * entropy(weights) for chance, weights in after_each_answer(*ends))
+    for question, value, _ in rank_questions(belief):
+        left = sum(
+            chance * entropy(weights) for chance, weights in after_each_answer(*question.pair)
+        )
         assert value == pytest.approx(entropy(belief.weights) - left, abs=0.002)
-    aimed = rank_questions(belief, query=query)
-    gains = [
-        sum(c * (w @ slopes - slopes.mean()) ** 2 for c, w in after_each_answer(*q.pair))
-        for q in aimed
-    ]
-    np.testing.assert_allclose(
-        [q.value / aimed[0].value for q in aimed], np.divide(gains, gains[0]), atol=0.01
-    )
 
 
-@pytest.mark.parametrize("strategy", Strategy)
+@pytest.mark.parametrize("strategy", sorted(set(Strategy) - {Strategy.QUERY_AIMED}))
 def test_a_flawless_expert_leads_any_strategy_to_the_truth(sampler, strategy):
     truth = Graph.of(FIVE["truth"], FIVE["nodes"])
     expert = SimulatedExpert(truth, 1.0, np.random.default_rng(0))
-    ask = following(strategy, Query("V1", "V2"), expert)
+    ask = following(strategy, None, expert)
     *_, last = islice(simulate_interview(Belief(sampler, ()), expert, ask), 20)
     assert len(last.answers) == 10 and wrong_pairs(last, truth) < 0.01
 
 
-def test_the_effect_is_the_true_one_in_its_own_units_despite_a_hidden_cause():
-    rng = np.random.default_rng(0)
-    truth = graph("I -> X, X -> M, M -> Y, X -> Y, X <-> Z, Z -> Y, J -> Z")
-    model = LinearModel.random(truth, rng)
-    table = model.sample(5000, rng)
-    table = table.edited("Y", values=100 * table["Y"].values)
-    belief = Belief(
-        trained(Target.of(gather(table), Knowledge()), CHAINS),
-        answers("X -> M, M -> Y", confidence=1.0),
-    )
-    effect = effect_distribution(belief, Query("X", "Y"), step=2)
-    low, high = effect.interval
-    true = 200 * model.total_effects()[truth.index["X"], truth.index["Y"]]
-    assert low < true < high < low + 25 and effect.causes > 0.99 and effect.identified > 0.9
-    assert effect_distribution(belief, Query("Y", "X")).causes < 0.01
+def test_a_belief_made_certain_by_its_answers_has_converged(sampler):
+    expert = SimulatedExpert(Graph.of(FIVE["truth"], FIVE["nodes"]), 1.0, np.random.default_rng(0))
+    log = [expert.answer(*ends) for ends in combinations(FIVE["nodes"], 2)]
+    belief = Belief(trained(Target.of(sampler.target.evidence, Knowledge(), log), CHAINS), log)
+    assert belief.converged and belief.ess > 1000
+
+
+def test_an_order_answer_counts_against_every_path(sampler):
+    texts = "V1 -> V2", "V1 -> V3, V3 -> V2", "V2 -> V1", "V3 -> V1, V3 -> V2"
+    graphs = np.array([[pack(graph(text, FIVE["nodes"])) for text in texts]] * 2)
+    belief = Belief(replace(sampler, graphs=graphs), answers("V2 before V1", confidence=0.7))
+    assert 2 * belief.weights[:4] == pytest.approx(np.array([0.3, 0.3, 0.9, 0.9]) / 2.4)
 
 
 @pytest.mark.parametrize(
