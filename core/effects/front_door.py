@@ -17,7 +17,7 @@ from core.effects.options import Population
 from core.effects.problem import Fit, Problem, Unsupported
 from core.effects.regression import FIXED, LEAST_SPARE_ROWS, MOST_LEVERAGE, MOST_MODIFIERS
 
-ROWS_A_TERM = 10
+ROWS_A_TERM = 4
 """With fewer rows than this for each curved term, the first step is linear."""
 
 

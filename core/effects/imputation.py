@@ -28,10 +28,12 @@ class Imputer:
 
     def __init__(self, sample: Sample) -> None:
         problem = sample.problem
-        # Left out, X and Y would be unrelated to what is filled in, and stay confounded.
+        # Left out, X, Y and any instrument or mediator would be unrelated to what is filled in,
+        # and stay confounded.
         self._cause = encode([sample.x], len(problem.x))
         self._matrix = np.c_[problem.covariates, standardised(problem.y)]
-        self._design = np.c_[np.ones(len(problem.x)), standardised(problem.weights), self._cause]
+        rows, weights = len(problem.x), standardised(problem.weights)
+        self._design = np.c_[np.ones(rows), weights, self._cause, encode(problem.auxiliary, rows)]
         width = self._matrix.shape[1]
         roomy = min(MOST_RICH_FEATURES, len(problem.x) // ROWS_A_RICH_FEATURE)
         self._rich = np.arange(width) if width * self._cause.shape[1] <= roomy else [width - 1]
