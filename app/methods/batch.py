@@ -24,10 +24,11 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
     for number, each in enumerate(turns):
         progress("Choosing the questions", number / len(turns))
         lists.append(_for_one(deterministic.with_graph(each, progress)))
-    chosen: dict[Pair, Question] = {}
+    chosen: dict[tuple[Pair, bool], Question] = {}
     for questions in zip_longest(*lists):
         for question in filter(None, questions):
-            chosen.setdefault(pair(*question.pair), question)
+            # Whether a pair has a hidden cause is a matter apart from its link and its order.
+            chosen.setdefault((pair(*question.pair), bool(question.confounding)), question)
     return list(chosen.values())[:MOST_QUESTIONS]
 
 

@@ -11,7 +11,6 @@ from app.questionnaire.reading import Response, Returned
 from app.study import Study
 from app.study.parts import QUESTIONNAIRE
 from core.errors import InputError, counted, listed
-from core.graph import pair
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
 
 _ID_LENGTH = 32
@@ -67,12 +66,14 @@ def imported(study: Study, returned: Returned, expert: str) -> Import:
     items = tuple(_item(study, response, expert) for response in returned.responses)
     new = [item for item in items if item.fate is Fate.NEW]
     choices = (choice for item in new for choice in item.response.key)
-    asked = {pair(each.a, each.b) for choice in choices for each in choice.statements}
+    asked = {statement for choice in choices for statement in choice.statements}
     in_file = {answer.id for item in items for answer in item.answers}
     revised = [
         answer
         for answer in study.answers
-        if answer.expert == expert and answer.pair in asked and answer.id not in in_file
+        if (answer.a, answer.claim, answer.b) in asked
+        and answer.expert == expert
+        and answer.id not in in_file
     ]
     answers = dict.fromkeys(answer for item in new for answer in item.answers)
     return Import(returned, expert, items, study.withdrawing(*revised).recording(*answers))

@@ -197,6 +197,14 @@ def test_a_revised_workbook_replaces_its_answers_and_an_old_one_undoes_nothing(c
     assert len(imported(study, versions[-1], "B").study.answers) == 2
 
 
+def test_an_answer_on_a_link_leaves_what_was_said_of_the_order(diamond, tmp_path):
+    form = Form(diamond, tmp_path / "q.xlsx")
+    form.choose("a causes x")
+    study = diamond.answered(Answer("a", Claim.BEFORE, "x", expert="A"))
+    answers = imported(study, form.returned(), "A").study.answers
+    assert list(map(str, answers)) == ["a before x", "a -> x"]
+
+
 def test_answers_that_do_not_fit_the_study(coffee, diamond):
     returned = read_returned(SAVED_BY_LIBREOFFICE)
     taken = imported(coffee.leaving_out(["sleep"]), returned, "A")
