@@ -14,9 +14,9 @@ from core.progress import Progress, silent
 
 
 def save_merged(
-    study: Study, path: Path, seen: Collection[str] = (), progress: Progress = silent
+    study: Study, path: Path, seen: Collection[str] = (), *, progress: Progress = silent
 ) -> Log:
-    """Save over the study's own file, keeping what others have logged in it, and return that.
+    """Save over a file of the study, keeping what others have logged in it, and return that.
 
     An entry that was `seen` there before, and that the study no longer has, was undone.
     """

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,9 +26,9 @@ from app.study.opening import (
     with_new_data,
 )
 from app.study.recovery import recover
-from app.study.sharing import save_merged
+from app.study.sharing import answers_lost, save_merged
 from app.window import dialogs
-from core.errors import counted, listed
+from core.errors import InputError, counted, listed
 from core.files import WhichEncoding
 from core.formats import Coding, read_graph
 from core.formats.knowledge_file import read_knowledge
@@ -128,14 +129,23 @@ class Files(QObject):
     def save_to(self, path: Path) -> None:
         """In the background. What is edited meanwhile stays unsaved."""
         saved = partial(self._saved, path, self._session.mark(), self._session.study)
-        self.start(saved, self.failed.emit, *self._saving(path))
+        if job := self._saving(path):
+            self.start(saved, self.failed.emit, *job)
 
-    def _saving(self, path: Path) -> tuple[Any, ...]:
-        """The job that saves. Any file but the study's own, the user has agreed to replace."""
+    def _saving(self, path: Path) -> tuple[Any, ...] | None:
+        """The job that saves, unless the user would rather not."""
         session = self._session
         if session.path and path.resolve() == session.path.resolve():
             return save_merged, session.study, path, session.seen
-        return file.save, session.study, path
+        lost = []
+        with suppress(InputError):  # There is no such file yet, or it is no study.
+            lost = answers_lost(session.study, path)
+        if not lost:
+            return file.save, session.study, path
+        question = f"{path.name} holds {counted(len(lost), 'answer')} that this study lacks."
+        ways = {"Keep them too": save_merged, "Discard them": file.save}
+        decision = dialogs.decide(self._window, question, list(ways))
+        return (ways[decision], session.study, path) if decision else None
 
     def _saved(self, path: Path, mark: tuple[int, int], study: Study, theirs: Log | None) -> None:
         self._session.saved(path, mark, study, theirs or ())
@@ -166,8 +176,9 @@ class Files(QObject):
         decision = dialogs.decide(
             self._window, f"Save your work on “{self._session.study.title}”?", ["Save", "Discard"]
         )
-        if decision == "Save" and (path := self._where_to_save(choose=False)):
-            save, *arguments = self._saving(path)  # Here and now, since the study is about to go.
+        path = self._where_to_save(choose=False) if decision == "Save" else None
+        if path and (job := self._saving(path)):
+            save, *arguments = job  # Here and now, since the study is about to go.
             self._saved(path, self._session.mark(), self._session.study, save(*arguments))
             return True
         return decision == "Discard"

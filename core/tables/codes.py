@@ -157,7 +157,7 @@ def require_plain(table: Table, query: Collection[str], adjusted: Collection[str
     doubted = [column for column in table.columns if column.suspects]
     columns = [c for c in doubted if c.name in query or (c.name in adjusted and any(c.suspects))]
     if columns:
-        error = WhichCode(" ".join(map(suspicion, columns)))
+        error = WhichCode(" ".join(["There can be no estimate yet.", *map(suspicion, columns)]))
         error.add_note(remedy(columns))  # For the command line. The window has buttons.
         raise error
 

@@ -45,7 +45,7 @@ def order_levels(parent: QWidget, data: Column) -> list[str] | None:
             levels.insertItem(place, levels.takeItem(levels.currentRow()))
             levels.setCurrentRow(place)
 
-    arrows = row(button("&Up", partial(move, -1)), button("&Down", partial(move, 1)), None)
+    arrows = row(button("Up", partial(move, -1)), button("Down", partial(move, 1)), None)
     return form(
         parent,
         f"The order of {data.title}",

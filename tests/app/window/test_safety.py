@@ -10,6 +10,7 @@ from app.session.results import Results
 from app.study import file
 from app.study.recovery import WorkingCopy
 from app.window.launch import begin
+from core.knowledge.answers import Answer, Claim
 from tests.app.window.driver import close, wait_until
 from tests.notation import ROOT
 
@@ -113,15 +114,19 @@ def test_every_answer_is_recovered_after_a_kill_and_closing_asks_first(fresh, tm
     assert not list(Path(tmp_path / "home" / "recovery").iterdir())
 
 
-def test_text_that_is_still_being_typed_is_saved(user, tmp_path):
+def test_saving_takes_text_still_being_typed_and_spares_a_files_answers(user, coffee, tmp_path):
+    file.save(coffee.answered(Answer("sleep", Claim.BEFORE, "coffee")), tmp_path / "s.whichway")
     editor = user.window.dataset.editor
     user.tab(user.window.dataset.tabs, "Variables")
     editor.description.setFocus()
     editor.description.selectAll()
     user.bot.keyClicks(editor.description, "Hours a day")
     user.will_choose(tmp_path / "s.whichway")
+    user.will_fill(lambda dialog: user.button("Keep them", dialog).click())
     user.menu("Save")
-    assert file.load(tmp_path / "s.whichway").table["workload"].description == "Hours a day"
+    saved = file.load(tmp_path / "s.whichway")
+    assert saved.table[user.window.dataset.variables.current].description == "Hours a day"
+    assert user.log == ["sleep before coffee"] and saved.log == user.study.log
 
 
 def test_each_crashed_study_gets_a_window_and_a_lost_table_is_admitted(
