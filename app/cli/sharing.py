@@ -66,10 +66,8 @@ def compare(
         study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
         interview = deterministic.interview(study)
         finding = deterministic.finding(study, interview, progress) if study.query else None
-    posterior = bayesian.posterior(study, options.confidence)
-    both = comparison.compare(
-        interview, finding.fits if finding else None, posterior, study.options
-    )
+        posterior = bayesian.conclusion(study, options.confidence, progress)
+    both = comparison.compare(interview, finding.fits if finding else None, posterior)
     if plot and finding:
         exports.export_plot(partial(plots.both_effects, both), plot)
 
@@ -126,10 +124,13 @@ def export(
     as_matrix: Annotated[
         Coding | None, Option(help="Write an adjacency matrix in this coding.")
     ] = None,
+    whole: Annotated[
+        bool, Option("--whole", help="In a picture, draw all of a large graph.")
+    ] = False,
 ) -> None:
     """Convert a graph, or write a study's resolved one."""
     study = None
-    told = options.answer or options.randomised or options.knowledge
+    told = options.answer or options.answers or options.randomised or options.knowledge
     if is_study(graph) or graphs.as_cpdag or told or out.save:
         study = options.apply(graphs.open(graph))
         only_sampled = study.draws and not study.start
@@ -139,12 +140,12 @@ def export(
                 study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
             else:
                 study = deterministic.with_graph(study, progress)
-        document = exports.resolved(study, workspace)
+        document, notes = exports.for_file(study, workspace, dag, whole, path)
     else:
         # A plain conversion takes any graph as it is, even one that no workspace could use.
         document = graphs.read(graph)
         document = replace(document, x=options.x or document.x, y=options.y or document.y)
-    document, notes = exports.as_dag(document) if dag else (document, [])
+        document, notes = exports.as_dag(document) if dag else (document, [])
     notes += write_graph(document, path, as_matrix)
     out.finish(study, {"graph": document.graph, "warnings": notes}, [f"Wrote {path}.", *notes])
 

@@ -1,12 +1,23 @@
 """Results as the plain values that the command line prints in JSON."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from app.methods.analyses import Analysed
 from app.methods.bayesian import RELATION_SIGNS, Posterior
+from app.methods.changes import Changes
 from app.methods.comparison import Comparison, Fate
-from app.reporting.phrases import belief, contradictions, diagnostics, disputes, effect, reasons
+from app.reporting.phrases import (
+    analyses,
+    belief,
+    contradictions,
+    diagnostics,
+    disputes,
+    effect,
+    reasons,
+)
 from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.interview import standing
 from app.reporting.phrases.learning import evidence_notes, graph_notes
@@ -20,9 +31,12 @@ from core.interview.checks import Check
 from core.interview.detours import Detour
 from core.interview.finding import Finding
 from core.interview.interview import Interview
+from core.interview.questions import Question
 from core.knowledge.orientation import Source
 
 Facts = dict[str, Any]
+
+_NO_POLICY = {"balance_steps": 0, "accepted": 0.0, "error": None, "device": None}
 
 
 def of_interview(interview: Interview) -> Facts:
@@ -60,13 +74,40 @@ def of_checks(checks: list[Check]) -> list[Facts]:
     return [{"pair": check.pair, "rival": str(check.rival)} for check in checks]
 
 
+def of_questions(questions: Iterable[Question]) -> list[Facts]:
+    return [{"kind": question.kind, "pair": question.pair} for question in questions]
+
+
+def of_analysed(analysed: Analysed) -> Facts:
+    finding, study = analysed.finding, analysed.study
+    found = {"settled": False, "estimate": None, "interval": None}
+    if finding:
+        found |= of_finding(finding, study) if study.table else of_interview(finding.interview)
+    return analysed.query._asdict() | found | {"summary": analyses.state(analysed)}
+
+
+def of_changes(changes: Changes) -> Facts:
+    return {
+        "rows": changes.rows,
+        "columns": {
+            "added": changes.added,
+            "removed": changes.removed,
+            "retyped": [column.name for column, _ in changes.retyped],
+        },
+        "links": {"added": changes.gained, "removed": changes.lost, "changed": changes.turned},
+        "analyses": [
+            {"before": of_analysed(old), "after": of_analysed(new)} for old, new in changes.analyses
+        ],
+    }
+
+
 def of_finding(finding: Finding, study: Study) -> Facts:
     interview, found, fits = finding.interview, finding.effect, finding.fits
     x, summary = study.require_table()[study.require_query().x], effect.headline(finding, study)
     return {
         "identified": interview.identified,
         "settled": interview.settled,
-        "questions": [{"kind": q.kind, "pair": q.pair} for q in interview.questions],
+        "questions": of_questions(interview.questions),
         "method": found and _method(found.estimand),
         "routes": list(map(_of_route, finding.routes)),
         "contradictions": list(map(_of_test, interview.contradictions)),
@@ -199,34 +240,50 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
             for ends, chances in posterior.pairs()
         ],
         "graph": posterior.summary,
-        "questions": [question._asdict() for question in posterior.questions],
+        "questions": [
+            {"kind": q.kind, "pair": q.pair, "confounding": q.confounding}
+            | {"value": value, "worthwhile": worthwhile}
+            for q, value, worthwhile in posterior.questions
+        ],
+        "trust": posterior.trust
+        and asdict(posterior.trust) | {"summary": belief.trust(posterior, study)},
         "strategy": posterior.strategy,
         "ess": posterior.ess,
         "disagreement": posterior.disagreement,
         "converged": posterior.converged,
         "samples": len(study.require_draws().pooled),
+        "policy": study.require_draws().policy or _NO_POLICY,
         "warnings": [
             *reasons.table_notes(study),
             *evidence_notes(study.require_draws().target.evidence, study.label),
-            *(belief.overruled(answer, study) for answer in posterior.doubted),
+            *(belief.objection(each, study) for each in posterior.objections),
         ],
     }
     if study.query:
-        facts["effect"] = posterior.effect and {
-            "contrast": effect.contrast_of(study),
-            "estimate": posterior.effect.mean,
-            "interval": posterior.effect.interval,
-            "causes": posterior.effect.causes,
-            "identified": posterior.effect.identified,
-            "summary": belief.headline(posterior, study),
-        }
+        facts["effect"] = _of_mixture(posterior, study)
     return facts
+
+
+def _of_mixture(posterior: Posterior, study: Study) -> Facts | None:
+    if not ((found := posterior.effect) and posterior.readings):
+        return None
+    return {
+        "contrast": effect.contrast_of(study),
+        "estimate": found.mean if found.known else None,
+        "interval": found.interval if found.known else None,
+        "causes": found.causes,
+        "identified": posterior.readings.identified,
+        "unidentified": found.unidentified,
+        "method": _method(found.fits[0].estimand) if found.known and found.fits else None,
+        "summary": belief.headline(posterior, study),
+    }
 
 
 def of_comparison(
     both: Comparison, interview: Interview, finding: Finding | None, study: Study
 ) -> Facts:
     asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
+    question = both.survival and both.survival.assumption
     return {
         "deterministic": of_interview(interview)
         | {
@@ -239,4 +296,6 @@ def of_comparison(
             for ends, (ours, theirs) in both.disagreements.items()
         ],
         "survives": both.survival and both.survival.fate is Fate.SURVIVES,
+        "verdict": both.survival and both.survival.fate,
+        "assumption": question and {"kind": question.kind, "pair": question.pair},
     }

@@ -10,16 +10,20 @@ from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison, compare
+from app.methods.mixture import EffectDistribution
 from app.methods.trial import Trial
 from app.session import jobs
 from app.session.events import Event, Post
-from app.session.layout import arrange
+from app.session.layout import arrange, is_outgrown
 from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Layout, Start, Study
+from app.study.parts import Route
 from core.design import Moments
-from core.graph import Graph, Point
+from core.design.strength import Strength
+from core.graph import Edge, Graph, Point
+from core.identification import Query
 from core.identification.routes import Routes
 from core.independence import GraphCheck
 from core.interview.checks import Check
@@ -44,9 +48,10 @@ class View(StrEnum):
 class Results:
     def __init__(self, session: Session, post: Post, node_size: Callable[[str], Point]) -> None:
         """`node_size` says how much room a label takes on the canvas."""
-        self.session, self._post, self._node_size = session, post, node_size
+        self.session, self._post, self.node_size = session, post, node_size
         self.changed = Event[[]]()
         """Once for any number of changes in one turn of the front's loop."""
+        self.told = Event[[str]]()
         self.view = View.DETERMINISTIC
         self.confidence = DEFAULT_CONFIDENCE
         self.device = "auto"
@@ -61,6 +66,8 @@ class Results:
         notify = self.notify
         self.problems = Task[list[Problem]](self.drawing, notify)
         self.layout = Task[Layout](self.drawing, notify, self._take_layout)
+        self.link_routes = Task[tuple[Route, ...]](self.drawing, notify)
+        self.strengths = Task[list[dict[Edge, Strength]]](self.drawing, notify)
         self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.screening = Task[Regression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
@@ -73,18 +80,26 @@ class Results:
         self.graph_check = Task[GraphCheck](heavy, notify)
         self.training = Task[Draws](sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
+        self.mixture = Task[EffectDistribution](heavy, notify, self._take_mixture)
         self.trial = Task[Trial](idle, notify)
+        self.overview = Task[dict[Query, str]](heavy, notify)
+        self.changes = Task[str](idle, notify, self.told.emit)
         self.tasks: list[Task[Any]] = [
-            self.learning, self.training, self.trial, self.fits, self.views, self.refinement,
-            self.stability, self.screening, self.interview, self.posterior, self.checks,
-            self.layout, self.problems, self.graph_check, self.routes,
+            self.learning, self.training, self.trial, self.fits, self.mixture, self.views,
+            self.refinement, self.stability, self.screening, self.interview, self.posterior,
+            self.checks, self.layout, self.problems, self.graph_check, self.routes,
+            self.link_routes, self.strengths, self.changes, self.overview,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
         self._fitted_to: object = None
+        self._mixed_for: object = None
+        self._mixture_subject: object = None
+        self._new_table = ""
         self._moments: tuple[object, Moments | None] = None, None
         self._refreshed_for: object = None
         self._compared: tuple[object, Comparison | None] = None, None
+        self._believed: tuple[object, Posterior | None] = None, None
         self._training_inputs = ""
         session.replaced.connect(self._start_afresh)
         session.changed.connect(self._follow)
@@ -127,14 +142,20 @@ class Results:
         return Finding(interview, self.study.options, fits, self.views.current or {})
 
     @property
+    def belief(self) -> Posterior | None:
+        """The posterior, with the estimators' own effect once that has followed."""
+        posterior, effect = self.posterior.value, self.mixture.value
+        if not (posterior and effect and self._mixed_for == self._posterior_inputs):
+            return posterior
+        if (posterior, effect) != self._believed[0]:
+            self._believed = (posterior, effect), replace(posterior, effect=effect)
+        return self._believed[1]
+
+    @property
     def comparison(self) -> Comparison | None:
-        interview, fits, posterior = self.interview.value, self.fits.current, self.posterior.value
+        interview, fits, posterior = self.interview.value, self.fits.current, self.belief
         if (inputs := (interview, fits, posterior)) != self._compared[0]:
-            both = (
-                compare(interview, fits, posterior, self.study.options)
-                if interview and posterior
-                else None
-            )
+            both = compare(interview, fits, posterior) if interview and posterior else None
             self._compared = inputs, both
         return self._compared[1]
 
@@ -164,6 +185,12 @@ class Results:
         """Start the sampler, or resume it."""
         self._training_inputs = self.study.sampler_inputs
         self.training.run(bayesian.train, self.study, Plan(device=self.device))
+
+    def compare_with(self, before: Study) -> None:
+        """Tell, in due course, what the study's new table has changed."""
+        studies = (study.deriving(draws=None) for study in (before, self.study))
+        self.changes.run(jobs.what_changed, *studies)
+        self._new_table = self.study.fingerprint
 
     def tidy(self) -> None:
         """Lay the graph out afresh."""
@@ -207,6 +234,8 @@ class Results:
             light = self.study.deriving(draws=None)
             if light.table:
                 self.problems.want((light.table, light.query), jobs.problems, light)
+            if light.fingerprint != self._new_table:
+                self.changes.reset()
             self._follow_graph(light)
             self._follow_interview(light)
             self._examine_graph(light)
@@ -237,7 +266,10 @@ class Results:
         """The last graph serves while a new one is learned, so that the card needn't wait."""
         start = study.start
         subject = study.table, study.query, study.options, study.trusts_graph
-        self.screening.want(subject, deterministic.screening, study)
+        if self.view == View.DETERMINISTIC and study.trusts_graph:
+            self.screening.reset()
+        else:
+            self.screening.want(subject, deterministic.screening, study)
         if start is None:
             self.interview.reset()
         elif self.screening.busy:
@@ -296,35 +328,47 @@ class Results:
                 self.train()
         if study.draws is None or self.view == View.DETERMINISTIC:
             return
-        inputs = (
-            study.answers,
-            study.query,
-            study.options,
-            study.settings,
-            study.table,
-            self.confidence,
-        )
+        subject = study.table, study.query, study.options
+        said = study.answers, study.given, study.knowledge
+        inputs = subject, said, study.settings, self.confidence
+        if subject != self._mixture_subject:
+            self._mixture_subject = subject
+            self.mixture.reset()
+        changed, self._posterior_inputs = inputs != self._posterior_inputs, inputs
+        if changed:
+            self.mixture.expire()
+        if self.screening.busy:
+            self.posterior.expire()
+            return
         # Better draws wait their turn, or a quick succession of them would never be shown.
-        if inputs != self._posterior_inputs or not self.posterior.busy:
-            self._posterior_inputs = inputs
-            self.posterior.want((inputs, study.draws), bayesian.posterior, study, self.confidence)
-        now = self.posterior.current
-        if now and now.stale and study.draws_are_current and self._refreshed_for != study.answers:
-            self._refreshed_for = study.answers
+        regression = self.screening.current
+        if changed or not self.posterior.busy:
+            self.posterior.want(
+                (inputs, study.draws), bayesian.posterior, study, self.confidence, regression
+            )
+        if not (now := self.posterior.current):
+            return
+        if now.readings and regression and not self.mixture.busy:
+            known = self.mixture.value.fits if self.mixture.value else ()
+            light = study.deriving(draws=None)
+            self.mixture.want(now, bayesian.effects, light, now.readings, regression, known)
+        if now.stale and study.draws_are_current and self._refreshed_for != (said, study.settings):
+            self._refreshed_for = said, study.settings
             self.train()
 
     def _follow_layout(self, study: Study) -> None:
         posterior = self.posterior.value
         graph = study.start.graph if study.start else posterior.summary if posterior else None
         names = tuple(dict.fromkeys([*(graph.nodes if graph else ()), *study.variables]))
-        if graph is None or study.layout.positions.keys() >= set(names):
+        outgrown = is_outgrown(study.layout, names) and not self.learning.busy
+        earlier = Layout() if outgrown else study.layout
+        if graph is None or earlier.positions.keys() >= set(names):
             self.layout.reset()
             return
         shown = self.interview.current.state.graph if self.interview.current else graph
-        sizes = {name: self._node_size(study.label(name)) for name in names}
-        self.layout.want(
-            (names, study.layout), arrange, Graph.of(shown.edges, names), sizes, study.layout
-        )
+        sizes = {name: self.node_size(study.label(name)) for name in names}
+        whole = Graph.of(shown.edges, names).among(names)
+        self.layout.want((names, earlier), arrange, whole, sizes, study.constraints, earlier)
 
     def _take_layout(self, layout: Layout) -> None:
         self.session.absorb(replace(self.study, layout=layout))
@@ -343,6 +387,9 @@ class Results:
 
     def _take_refinement(self, interview: Interview) -> None:
         self.interview.value = interview
+
+    def _take_mixture(self, effect: EffectDistribution) -> None:
+        self._mixed_for = self._posterior_inputs
 
     def _take_draws(self, draws: Draws) -> None:
         self.session.absorb(self.study.deriving(draws=draws, trained_on=self._training_inputs))

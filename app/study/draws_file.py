@@ -4,12 +4,13 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
-from agfn.sampling.draws import Draws
+from agfn.sampling.draws import RUNS, Draws, PolicyReport
 from agfn.score.evidence import MOST_VARIABLES
 from agfn.target import Target
 from app.study.evidence_file import EvidenceFacts, arrays_of, facts_of, to_evidence
 
-_POLICY = "policy."
+_POLICIES = tuple(f"policy-{run}." for run in range(RUNS))
+"""Format 1 has "policy." instead. Those weights are of another network, and are passed over."""
 
 
 class _Facts(EvidenceFacts):
@@ -17,14 +18,15 @@ class _Facts(EvidenceFacts):
     temperature: float
     spacing: int
     finished: bool
-    policy_steps: int
+    misfit: float | None = None
+    policy: PolicyReport | None = None
 
 
 def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
-        trained_on, target.temperature,
-        sampler.spacing, sampler.finished, sampler.policy_steps, **facts_of(evidence),
+        trained_on, target.temperature, sampler.spacing, sampler.finished, target.misfit,
+        sampler.policy, **facts_of(evidence),
     )  # fmt: skip
     arrays = {
         "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
@@ -34,8 +36,9 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
         "graphs": sampler.graphs,
         "rungs": sampler.rungs,
         "curve": sampler.curve,
-        **{_POLICY + name: weights for name, weights in sampler.weights.items()},
     }
+    for prefix, weights in zip(_POLICIES, sampler.weights, strict=False):
+        arrays |= {prefix + name: values for name, values in weights.items()}
     return safetensors.numpy.save({name: np.asarray(a, order="C") for name, a in arrays.items()})
 
 
@@ -61,14 +64,18 @@ def decode(data: bytes) -> tuple[Draws, str]:
         take("allowed", bool, size, size, 4),
         take("answered", np.float64, size, size, 4),
     )
+    weights = tuple(
+        {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
+        for prefix in _POLICIES
+    )
     sampler = Draws(
-        Target(evidence, facts.temperature, allowed, answered),
-        take("graphs", np.int64, 2, -1, 3, size),
+        Target(evidence, facts.temperature, allowed, answered, facts.misfit),
+        take("graphs", np.int64, RUNS, -1, 3, size),
         facts.spacing,
-        take("rungs", np.int64, 2, -1, 3, size),
+        take("rungs", np.int64, RUNS, -1, 3, size),
         take("curve", np.float64, -1, 3),
         facts.finished,
-        facts.policy_steps,
-        {name.removeprefix(_POLICY): a for name, a in arrays.items() if name.startswith(_POLICY)},
+        facts.policy,
+        weights if all(weights) else (),
     )
     return sampler, facts.trained_on

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from app.reporting.plots import Plot
 from app.session.conversation import Conversation
@@ -33,6 +33,7 @@ from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
 from app.window.panels.tests import GraphTestsPanel
 from app.window.plot_view import PlotView
+from app.window.questionnaires import Questionnaires
 from app.window.widgets import YieldingTabs, column, panel
 from core.errors import InputError
 
@@ -55,6 +56,7 @@ class MainWindow(QMainWindow):
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
         self.exports = Exports(self, results, files)
+        self.questionnaires = Questionnaires(self, self.session, files)
 
         self.start = StartPage(files.browse, files.draw, files.open_example, files.open)
         self.query, self.work = QueryBar(conversation), WorkBar(self)
@@ -66,7 +68,7 @@ class MainWindow(QMainWindow):
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
         self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
-        self.comparison, self.trial = ComparisonPanel(results), TrialPanel(results)
+        self.comparison, self.trial = ComparisonPanel(conversation), TrialPanel(results)
         self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
@@ -94,6 +96,7 @@ class MainWindow(QMainWindow):
         self.tabs.currentChanged.connect(lambda: results.notify())
         self.session.replaced.connect(self.message.hide)
         self.session.trouble.connect(self.message.tell)
+        results.told.connect(self.message.tell)
         files.told.connect(self.message.tell)
         files.done.connect(self.work.confirm)
         files.failed.connect(self.report)
@@ -104,8 +107,8 @@ class MainWindow(QMainWindow):
     def _install_actions(self) -> list[QAction]:
         variables = self.dataset.variables
         actions = Actions(
-            self, self.conversation, self.files, self.exports, self.board, self.query, variables,
-            self.visible_plot, self.toggle_dataset, self.toggle_theme,
+            self, self.conversation, self.files, self.exports, self.questionnaires, self.board,
+            self.query, variables, self.visible_plot, self.toggle_dataset, self.toggle_theme,
         )  # fmt: skip
         self.board.menu_wanted.connect(lambda on, at: actions.pop_up(actions.on_canvas(on), at))
         self.card.more_wanted.connect(
@@ -143,8 +146,12 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         session, results = self.session, self.results
-        page = self.sorting if self.conversation.sorting else self._splitter
-        self._stack.setCurrentWidget(page if session.is_open else self.start)
+        page: QWidget = self.sorting if self.conversation.sorting else self._splitter
+        page = page if session.is_open else self.start
+        if page is not self._stack.currentWidget():
+            self._stack.setCurrentWidget(page)
+            if page is self._splitter:  # In a text field, the answers' keys would only be typed.
+                self.board.view.setFocus()
         self.query.setVisible(session.is_open)
         for action in self._study_actions:
             action.setEnabled(session.is_open)

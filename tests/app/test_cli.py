@@ -160,6 +160,8 @@ def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     assert all(
         sum(p[k] for k in ("->", "<-", "<->", "none")) == pytest.approx(1) for p in first["pairs"]
     )
+    policy = first["policy"]
+    assert policy["balance_steps"] > 0 and policy["accepted"] > 0.1 and policy["error"] < 0.3
     monkeypatch.setattr("agfn.sampling.training.train", None)
     assert whichway("sample", "g.whichway", "--json") == first
     both = whichway("compare", "g.whichway", "--json")
@@ -180,7 +182,7 @@ def test_a_simulated_expert_brings_both_methods_to_the_truth(whichway):
         "--runs",
         2,
         "--questions",
-        6,
+        9,
         "--errors",
         "e.csv",
         "--plot",
@@ -192,7 +194,7 @@ def test_a_simulated_expert_brings_both_methods_to_the_truth(whichway):
         assert (
             first["wrong pairs"] > 1 and last["wrong pairs"] < 0.1 and last["effect error"] < 0.05
         )
-    assert len(Path("e.csv").read_text().splitlines()) == 15
+    assert len(Path("e.csv").read_text().splitlines()) == 21
 
 
 def test_one_consistent_dag_lists_its_arbitrary_choices(whichway):
