@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.discrete_networks import NETWORKS, sample_network
 from benchmarks.harness import PUBLIC_DATA, print_table
+from core.design.encoding import discretised
 from core.discovery import Method, discover
-from core.discovery.causal_learn import discretised
 from core.discovery.learning import moments_of, refinements
 from core.graph import Graph
 from core.graph.equivalence import cpdag
@@ -59,7 +59,7 @@ def miic(table: Table) -> Graph:
 
     pyagrum.setNumberOfThreads(1)
     codes = discretised(table.used, np.random.default_rng(0))
-    frame = pd.DataFrame(codes, columns=[column.name for column in table.used])
+    frame = pd.DataFrame(codes.T, columns=[column.name for column in table.used])
     learner = pyagrum.BNLearner("level " + frame.astype(str))
     learner.useMIIC()
     names = learner.names()
@@ -108,10 +108,10 @@ def worlds(tables: int) -> Iterator[list[object]]:
 
 
 def networks(names: Sequence[str], tables: int) -> Iterator[list[object]]:
-    totals = np.zeros(6)
+    totals = np.zeros(4)
     for name in names:
         cases = [sample_network(name, 5000, FIRST_SEED + k) for k in range(tables)]
-        results = measured((default, pc, miic), cases).ravel()
+        results = measured((default, miic), cases).ravel()
         totals += results
         yield [name, *results]
     yield ["total", *totals]
@@ -178,10 +178,10 @@ def run(quick: bool) -> None:
         return [f"{method}, {what}" for method in methods for what in ("distance", "s")]
 
     header = ["family", "Whichway", "PC", "BOSS", "MIIC"]
-    print_table("Distance on realistic tables", header, worlds(1 if quick else 40))
+    print_table("Distance on realistic tables", header, worlds(1 if quick else 20))
     if PUBLIC_DATA.is_dir():
         rows = networks(NETWORKS[:2], 1) if quick else networks(NETWORKS, 3)
-        print_table("Discrete networks", ["network", *both("Whichway", "PC", "MIIC")], rows)
+        print_table("Discrete networks", ["network", *both("Whichway", "MIIC")], rows)
     header = ["variables", "tables", *both("Whichway", "PC", "flopsearch")]
     print_table("Linear Gaussian, 1,000 rows", header, linear(quick))
     header = ["hidden factors", "first graph, s", "last graph, s", "edges", "factors reported"]

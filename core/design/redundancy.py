@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.design.covariance import correlation, fit_normal
-from core.design.encoding import encode_all
+from core.design.encoding import encode_all, mostly_categories
+from core.design.screening import screened_rows
 from core.tables import Column, Kind, Table
 
 SINGULAR = 1e-6
 """A feature repeats others if they leave less than this share of its variance unexplained."""
 LEAST_WEIGHT = 3e-3
 """In standard units. Smaller weights in such a sum are rounding error."""
-SCREENED_ROWS = 5000
-"""Suspects are found on about so many rows, and then confirmed on all."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +30,12 @@ def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy,
     it is constant.
     """
     columns = table.used
-    only_categories = all(column.kind is not Kind.CONTINUOUS for column in columns)
+    keeps_groupings = mostly_categories(columns)
     ranked = sorted(columns, key=lambda column: (column.name not in spare, column.missing))
     sources: dict[str, tuple[str, ...]] = {c.name: () for c in columns if _is_constant(c)}
     screened, rows = _screened([column for column in ranked if column.name not in sources])
     for column, suspects in _dependencies(screened, rows):
-        if only_categories and _is_grouping(column, suspects, spare):
+        if keeps_groupings and _is_grouping(column, suspects, spare):
             continue
         # A relation among the screened rows may be an accident of which rows those are.
         if column.name not in spare and _determine(suspects, column):
@@ -68,7 +67,7 @@ def _screened(columns: list[Column]) -> tuple[list[Column], np.ndarray]:
         if rows.sum() >= width + more + 3:
             kept.append(column)
             complete, width = rows, width + more
-    return kept, np.flatnonzero(complete)[:: max(1, int(complete.sum()) // SCREENED_ROWS)]
+    return kept, np.flatnonzero(complete)[screened_rows(int(complete.sum()))]
 
 
 def _dependencies(

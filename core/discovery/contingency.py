@@ -1,4 +1,4 @@
-"""A category's best parents by contingency tables, for a table that holds only categories.
+"""A category's best parents by contingency tables, for a table that is nearly all categories.
 
 Chances of their own for each combination of the parents capture any interaction, and chances of 0
 or 1, which no regression does. The cost is an AIC over the combinations that occur, plus a price
@@ -76,10 +76,7 @@ def choose_parents(
     parents: np.ndarray,
     wanted: np.ndarray,
 ) -> float:
-    """Improve `parents` among the candidates, and return the cost.
-
-    `wanted` is set for the variables that would be taken if they too were candidates.
-    """
+    """As in `regression`. A step adds a parent, drops one, or exchanges one for another."""
     size = len(parents)
     for other in range(size):
         parents[other] = required[other] or (parents[other] and candidates[other])
