@@ -42,7 +42,10 @@ def standing(interview: Interview, label: Label = str) -> str:
     if interview.settled:
         zero = verdict and verdict.zero
         return "The effect is settled: it is zero." if zero else "The effect is settled."
-    if count := len(interview.questions):
+    if interview.questions:
+        # Of the links that are listed, the first few answers orient the rest.
+        links = sum(question.kind is Kind.LINK for question in interview.questions)
+        count = len(interview.questions) - links + min(links, interview.ranking.worst_case or links)
         return f"About {counted(count, 'more question')} to settle the effect."
     if interview.unanswered:
         return "With what was set aside, no question is left that could settle the effect."

@@ -2,6 +2,7 @@
 
 import pytest
 
+from app.methods import deterministic
 from app.session.results import View
 from app.window.main_window import MainWindow
 from tests.app.window.driver import close, settle
@@ -27,9 +28,16 @@ def shared_window(qapp, tmp_path_factory):
     close(window)
 
 
+@pytest.fixture(scope="package")
+def trusted_coffee(coffee):
+    """With its graph learned and resampled once, and not again for each test."""
+    study = deterministic.with_graph(coffee.configured(trust_graph=True))
+    return deterministic.with_stability(study)
+
+
 @pytest.fixture
-def user(shared_window, qtbot, monkeypatch, coffee):
+def user(shared_window, qtbot, monkeypatch, trusted_coffee):
     shared_window.results.show(View.DETERMINISTIC)
-    shared_window.session.open(coffee.configured(trust_graph=True))
+    shared_window.session.open(trusted_coffee)
     settle(shared_window)
     return User(shared_window, qtbot, monkeypatch)
