@@ -6,12 +6,13 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from agfn.density import Density
 from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Errors, Witness, hidden_cause_prior
 from agfn.sampling.draws import Draws, disagreement, distinct
 from agfn.score.bic import edge_penalty
-from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, sum_over_pairs, totals_by_relation, unpack
+from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
 from core.knowledge.answers import Answer, Claim
@@ -64,7 +65,9 @@ class Belief:
             against[self._against == 0] = 0
 
         self._news = self.answered - target.answered
-        self._log_weights = sum_over_pairs(self.graphs, self._news)
+        unlinked = self._news[..., [NONE]]
+        by_edges = Density(0.0, self._news - unlinked).logs(self.graphs, np.zeros(len(self.graphs)))
+        self._log_weights = by_edges + unlinked.sum() / 2
         self._log_weights += weigh_paths(self.graphs, against)
         weights = np.exp(self._log_weights - self._log_weights.max())
         self.weights = weights / weights.sum()
