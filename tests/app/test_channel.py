@@ -1,5 +1,6 @@
 """What crosses between a session and its workers."""
 
+import gc
 import pickle
 from dataclasses import replace
 
@@ -52,6 +53,7 @@ def test_a_large_table_travels_by_its_place_and_a_crash_leaves_no_copy(tmp_path)
     np.testing.assert_equal([column.values for column in again.table.columns], values)
     np.testing.assert_equal(part, values[1, 5:50:2])
 
-    del study, again, part  # Windows keeps a file while anything maps it.
+    del study, again, part
+    gc.collect()  # Windows keeps a file while anything maps it.
     Session(tmp_path, print).close()
     assert not list(tmp_path.iterdir())

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import subprocess
@@ -228,7 +229,9 @@ def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, cof
         and coffee_file.read_text().split()[1] not in page
     )
     subprocess.run(
-        [sys.executable, "-m", "app", "report", "s.whichway", "-o", "report.pdf"], check=True
+        [sys.executable, "-m", "app", "report", "s.whichway", "-o", "report.pdf"],
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        check=True,
     )
     assert b"/ToUnicode" in Path("report.pdf").read_bytes()  # Only a font that is used has one.
 
