@@ -185,6 +185,6 @@ def run(quick: bool) -> None:
     header = ["variables", "tables", *both("Whichway", "PC", "flopsearch")]
     print_table("Linear Gaussian, 1,000 rows", header, linear(quick))
     header = ["hidden factors", "first graph, s", "last graph, s", "edges", "factors reported"]
-    print_table("100 variables, sparse or dense", header, dense(1 if quick else 3))
+    print_table("100 variables, sparse or dense", header, dense(1))
     header = ["columns", "default", "never reshaped", "always normal scores"]
-    print_table("Distance under skew, 15 variables", header, skew(2 if quick else 30))
+    print_table("Distance under skew, 15 variables", header, skew(2 if quick else 10))

@@ -10,6 +10,7 @@ import numpy as np
 
 SCREENED_ROWS = 10_000
 _RIDGE = 1e-4
+_ROUNDING = 1e-12
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
@@ -25,7 +26,9 @@ def standardised(values: np.ndarray) -> np.ndarray:
     seen = ~np.isnan(values)
     mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
     centred = np.where(seen, values - mean, 0)
-    return centred / centred.std(axis=-1, keepdims=True).clip(min=1e-300)
+    spread = centred.std(axis=-1, keepdims=True)
+    is_constant = spread <= _ROUNDING * np.abs(mean)
+    return centred / np.where(is_constant, np.inf, spread)
 
 
 def residuals(features: np.ndarray) -> np.ndarray:

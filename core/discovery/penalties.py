@@ -12,6 +12,11 @@ NONLINEAR_SHARE = 0.3
 """A bend or a product must also gain this share of what the straight lines explain. A straight
 link between variables that are not normal looks slightly bent from the wrong end, and that must
 not pay for turning it round."""
+TIGHT = 1.75
+"""That illusion is far stronger where straight lines leave little of a variable. Past this
+variance inflation factor, a bend must also gain that share of what they explain beyond it."""
+SKEWED_SHARE = 1.0
+"""And so much more of it for a skewed variable, since skewed noise is what makes the illusion."""
 LEAST_PRODUCT = 0.025
 """A product must explain this share of a variable too. The causes of a category never quite add
 up, and slight products would soon be found everywhere."""
@@ -34,6 +39,10 @@ def coefficient_prices(moments: Moments, penalty: float) -> np.ndarray:
     straight = moments.correlation[: layout.responses, firsts] ** 2
     explained = straight[:, a] + np.where(a == b, 0, straight[:, b])
     least = NONLINEAR_SHARE * explained + np.where(a == b, 0, LEAST_PRODUCT)
+    responses = moments.correlation[: layout.responses, : layout.responses]
+    inflation = np.linalg.inv(responses).diagonal()[:, None]
+    skew = moments.skewness[: layout.responses, None].clip(max=1)
+    least += (NONLINEAR_SHARE + SKEWED_SHARE * skew) * np.log(np.maximum(inflation / TIGHT, 1))
     prices = penalty + NONLINEAR_PRICE + rows * least
     prices[:, : layout.responses] = penalty
     # Two skewed features, such as rare events, correlate strongly if they coincide a few times.

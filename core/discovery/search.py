@@ -22,6 +22,9 @@ PATIENCE = 80
 WORK = 7e8, 1.2e3
 """The operations that a search may spend: so many, and so many more for each variable cubed. Only
 dense tables use that up. It is counted rather than timed, so that a seed gives one graph."""
+LENIENCE = 0.7
+"""The order is chosen under this share of the penalty. Links too faint to be kept still say
+something about it, and without them one missed link can turn many arrows round."""
 COUNTING_WORK = 10
 """Counting gets so many times more, since its operations are on bytes."""
 
@@ -80,15 +83,19 @@ def search(
     yield Stage(dag, 0)
     budget *= math.sqrt(effort)
     dag = descend(score, constraints, dag, budget / 2)
+    pruning = None
     if moments.codes is None and penalty is None:
-        calibrated = regressions(moments, _calibrate(moments, constraints, dag))
-        score = calibrated._replace(work=score.work)
+        penalty = _calibrate(moments, constraints, dag)
+        pruning = regressions(moments, penalty)
+        score = regressions(moments, LENIENCE * penalty)._replace(work=score.work)
         dag = fitted(score, constraints, dag.order.tolist(), dag.parents)
         dag = descend(score, constraints, dag, budget)
-    yield Stage(dag, 0)
     patience = math.ceil(effort * min(PATIENCE, max(8, 3000 // size)))
     for best, done in restarts(score, constraints, dag, rng, patience, budget):
-        yield Stage(best, done)
+        dag = best
+        yield Stage(dag, done)
+    if pruning is not None:
+        yield Stage(fitted(pruning, constraints, dag.order.tolist(), dag.parents), 1)
 
 
 def nonlinear_terms(moments: Moments, candidates: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from core.discovery.penalties import coefficient_prices
 from core.discovery.regression import regressions
 from core.discovery.search import best_dag, constraints_of
 from core.discovery.stability import stability
+from core.graph.equivalence import cpdag
 from core.knowledge.constraints import Knowledge
 from core.knowledge.orientation import orient
 from core.simulation import LinearModel, random_dag
@@ -58,6 +59,14 @@ def test_a_bend_with_no_slope_is_found_and_named(bend):
     a, b, c = noise(3)
     found = discover(Table.of({"a": a, "b": bend(a) + b, "c": c}), NOTHING)
     assert links(found) == {"ab"} and found.remarks.nonlinear == (("a", "b"),)
+
+
+def test_straight_links_with_skewed_noise_are_not_taken_for_bends():
+    rng = np.random.default_rng(600)
+    model = LinearModel.random(random_dag(15, 22, rng), rng)
+    values = model.total_effects().T @ rng.exponential(size=(15, 1000))
+    found = discover(Table.of(dict(zip(model.graph.nodes, values, strict=True))), NOTHING)
+    assert found.graph.edges == cpdag(model.graph).edges
 
 
 def test_a_shared_step_does_not_link_its_effects():
