@@ -68,7 +68,7 @@ def _proviso(readings: Readings, label: Label) -> str:
         return ""
     return (
         f"This holds only if nothing unmeasured drives both {label(readings.query.x)} and "
-        f"{heads[0] if len(heads) == 1 else 'any of ' + listed(heads)}."
+        f"{' or '.join(heads)}."
     )
 
 
