@@ -71,5 +71,5 @@ def run(quick: bool) -> None:
     rows = (errors(device, 2 if quick else 5) for device in ("cpu", gpu))
     print_table("Largest pair error on a solved case of 10 variables", header, rows)
     header = ["device", "stopped by itself", "seconds", "gap of runs", "accepted", "gap of seeds"]
-    rows = (wide(device, 5 if quick else 60) for device in ("cpu", gpu))
+    rows = (wide(device, 5 if quick else 30) for device in ("cpu", gpu))
     print_table("50 variables", header, rows)
