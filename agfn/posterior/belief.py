@@ -6,12 +6,13 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from agfn.density import Density
 from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
-from agfn.posterior.witness import Errors, Witness
-from agfn.sampling.draws import Draws, disagreement
+from agfn.posterior.witness import Errors, Witness, hidden_cause_prior
+from agfn.sampling.draws import Draws, disagreement, distinct
 from agfn.score.bic import edge_penalty
-from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, sum_over_pairs, totals_by_relation, unpack
+from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
 from core.knowledge.answers import Answer, Claim
@@ -25,6 +26,7 @@ AMPLE_SAMPLES = 4000
 WHOLE_GRAPHS = 2000
 """So many are drawn from the belief, for what depends on more than one pair."""
 _BATCHES_A_RUN = 8
+_REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
 _MOVED = 0.25
 """A smaller change in a log-likelihood costs the sample next to nothing."""
 _SETTLED = 1e-9
@@ -37,7 +39,7 @@ def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
     if target.misfit is None:
         return said
     witness = Witness(Errors.expected(target.misfit, len(said)), target.allowed)
-    return witness.log_likelihoods(said, _edge_penalty(target))
+    return _weights(target, witness, said)
 
 
 class Belief:
@@ -58,12 +60,14 @@ class Belief:
         if target.misfit is not None:
             start = Errors.expected(target.misfit, len(self.nodes))
             self.witness = Witness.judged(start, target.allowed, self.account, self._said)
-            self.answered = self.witness.log_likelihoods(self._said, _edge_penalty(target))
+            self.answered = _weights(target, self.witness, self._said)
             against = np.log(self.witness.doubt + (1 - self.witness.doubt) * np.exp(against))
             against[self._against == 0] = 0
 
         self._news = self.answered - target.answered
-        self._log_weights = sum_over_pairs(self.graphs, self._news)
+        unlinked = self._news[..., [NONE]]
+        by_edges = Density(0.0, self._news - unlinked).logs(self.graphs, np.zeros(len(self.graphs)))
+        self._log_weights = by_edges + unlinked.sum() / 2
         self._log_weights += weigh_paths(self.graphs, against)
         weights = np.exp(self._log_weights - self._log_weights.max())
         self.weights = weights / weights.sum()
@@ -71,7 +75,9 @@ class Belief:
     @cached_property
     def account(self) -> np.ndarray:
         """[a, b, relation]: what the data says of each pair, leaving aside its own answers."""
-        shares = self.draws.shares * np.exp(-self.draws.target.answered.clip(min=-50))
+        target = self.draws.target
+        answered = target.answered - hidden_cause_prior(target.misfit or 0)
+        shares = self.draws.shares * np.exp(-answered.clip(min=-50))
         return shares / shares.sum(axis=-1, keepdims=True)
 
     @cached_property
@@ -223,21 +229,13 @@ class Belief:
         return amended(self._resampled(), amendment, np.random.default_rng(0))
 
 
-_REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
-
-
-def distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct row first occurs, and which of them each row is."""
-    rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
-    whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
-    return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
-
-
 def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     """A fresh run starts small. Until it has caught up, the old sample reweighted is the better."""
     log = tuple(log)
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
 
 
-def _edge_penalty(target: Target) -> float:
-    return edge_penalty(target.evidence.rows, len(target.evidence.nodes))
+def _weights(target: Target, witness: Witness, said: np.ndarray) -> np.ndarray:
+    """[a, b, relation]: the log of all that multiplies the score's posterior."""
+    penalty = edge_penalty(target.evidence.rows, len(said))
+    return witness.log_likelihoods(said, penalty) + hidden_cause_prior(target.misfit or 0)

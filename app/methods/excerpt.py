@@ -10,7 +10,7 @@ from core.graph.paths import possibly_causal
 from core.identification import Query
 from core.identification.estimand import BackDoor
 from core.interview.interview import Interview
-from core.interview.timing import Timing, guessed_later
+from core.interview.timing import Timing, guessed_later, vouched_timing
 
 MOST_READABLE = 16
 """So many variables can be read at once on a small screen, or on a page."""
@@ -18,6 +18,8 @@ _CHOSEN = 12
 """An excerpt takes no more, which leaves room for what later questions bring."""
 _NEXT_QUESTIONS = 4
 _SMALL_SET = 5
+_LONGEST_DOUBTED = 3
+"""In variables. A longer path of a learned graph seldom outlasts the next answer."""
 
 
 def is_large(study: Study) -> bool:
@@ -42,7 +44,9 @@ def excerpt(
     def singly(names: Iterable[str]) -> Iterator[list[str]]:
         return ([name] for name in _nearest_first(graph, query, names))
 
-    to_cause, to_outcome = (_routes_to(graph, end) for end in query)
+    doubted = interview is not None and not interview.trusted
+    longest = _LONGEST_DOUBTED if doubted else _CHOSEN
+    to_cause, to_outcome = (_routes_to(graph, end, longest) for end in query)
     questions = (*interview.questions, *interview.unanswered) if interview else ()
     take(wanted)
     take(path.nodes for path in (interview.biasing if interview else ()))
@@ -50,7 +54,7 @@ def excerpt(
     take([to_outcome.get(query.x, ())])
     if interview and interview.estimands:
         take(singly(interview.estimands[0].uses))
-    take(question.pair for question in questions)
+    take(question.pair for question in questions if question.stake or not doubted)
     take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
     take(singly(interview.timing if interview else ()))
     # Where there are stakes, they say better than any learned link which causes matter.
@@ -82,22 +86,22 @@ def chronology(
     x, y = query = study.require_query()
     precedence = study.constraints.precedence(names)
     known: set[Pair] = {(names[a], names[b]) for a, b in zip(*precedence.nonzero(), strict=True)}
-    timing = interview.timing if interview else {}
-    for name in names:
-        if timing.get(name) is Timing.EARLIER:
-            known = known - {(x, name)} | {(name, x)}
-        elif name in timing:
-            known.add((x, name))
-    later = guessed_later(graph, query) | {y}
+    timing = vouched_timing(names, x, study.constraints, study.agreed)
+    for name in timing.keys() & set(names):
+        first, second = (name, x) if timing[name] is Timing.EARLIER else (x, name)
+        known = known - {(second, first)} | {(first, second)}
+    later = set(graph.names(graph.descendants(x) | graph.descendants(y)))
     if interview and interview.stakes:
-        later |= {stake.variable for stake in interview.stakes.open}
+        # Where only open links would make a variable later, it more often proves to be earlier.
+        later |= {stake.variable for stake in interview.stakes.open} - guessed_later(graph, query)
     return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
 
 
-def _routes_to(graph: Graph, end: str) -> dict[str, list[str]]:
+def _routes_to(graph: Graph, end: str, longest: int) -> dict[str, list[str]]:
     """For each variable that may cause `end`, a shortest way by which it would."""
     routes = possibly_causal(Pdag.of(graph), graph.bits([end]), graph.bits(graph.nodes))
-    return {graph.nodes[start]: [graph.nodes[k] for k in route] for start, route in routes.items()}
+    short = (route for route in routes.values() if len(route) <= longest)
+    return {graph.nodes[route[0]]: [graph.nodes[k] for k in route] for route in short}
 
 
 def _nearest_first(graph: Graph, query: Query, names: Iterable[str]) -> list[str]:
