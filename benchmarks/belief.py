@@ -31,7 +31,7 @@ FIRST_SEED = 100
 COUNTS = 0, 10, 20, 40
 ACCURACY = 0.9
 MOST_QUESTIONS = 40
-FIRST, REFRESH = Plan(3, recipe=Recipe.CHAINS), Plan(0.4, recipe=Recipe.CHAINS)
+FIRST, REFRESH = Plan(2, recipe=Recipe.CHAINS), Plan(0.15, recipe=Recipe.CHAINS)
 
 
 def believed(world: World, temperature: float | None = None) -> Study:
@@ -76,7 +76,7 @@ def graph_rows(name: str, runs: Sequence[tuple[Graph, list[Belief]]]) -> Iterato
 
 def sachs(runs: int) -> Iterator[list[object]]:
     study = open_table(PUBLIC_DATA / "tables" / "sachs.2005.continuous.txt")
-    study = bayesian.with_belief(study, replace(FIRST, seconds=20))
+    study = bayesian.with_belief(study, replace(FIRST, seconds=5))
     truth = read_graph(PUBLIC_DATA / "graphs" / "sachs.2005.ground.truth.graph.txt").graph
     courses = (course(study, truth, FIRST_SEED + run) for run in range(runs))
     yield from graph_rows("Sachs", [(truth, beliefs) for beliefs in courses])
@@ -125,7 +125,7 @@ def effects(family: str, seeds: range) -> list[object]:
 
 def run(quick: bool) -> None:
     families = ("curved",) if quick else FAMILIES
-    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 10))
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 4))
 
     def all_graphs() -> Iterator[list[object]]:
         if PUBLIC_DATA.is_dir() and not quick:
@@ -137,6 +137,6 @@ def run(quick: bool) -> None:
 
     header = ["table", "answers", "wrong in the summary", "true links shown", "expected wrong"]
     print_table("Wrong pairs", [*header, "the expert alone", "calibration error"], all_graphs())
-    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 30))
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 10))
     header = ["family", "questions", "covers", "the deterministic covers", "ratio of the widths"]
     print_table("The effect", header, (effects(family, seeds) for family in families))
