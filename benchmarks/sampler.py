@@ -1,4 +1,4 @@
-"""The sampler: accuracy against enumeration, convergence, and what the policy adds to the chains."""
+"""The sampler: accuracy against enumeration, convergence, and what the policy adds."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
