@@ -9,12 +9,12 @@ from app.window.main_window import MainWindow
 from app.window.plot_view import PlotView
 
 
-def wait_until(condition: Callable[[], object], seconds: float = 120) -> None:
+def wait_until(condition: Callable[[], object], seconds: float = 120, step: float = 0.002) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still waiting after {seconds} s.")
-        pause(0.002)
+        pause(step)
 
 
 def pause(seconds: float) -> None:
@@ -39,7 +39,7 @@ def settle(window: MainWindow, *, training: bool = True, seconds: float = 120) -
     def lastingly_idle() -> bool:
         return idle() and not pause(0.1) and idle()
 
-    wait_until(lastingly_idle, seconds)
+    wait_until(lastingly_idle, seconds, step=0.03)  # Looking often would slow the workers.
 
 
 def close(window: MainWindow) -> None:
