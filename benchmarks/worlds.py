@@ -28,6 +28,7 @@ from tests.worlds import FAMILIES, World
 
 FIRST_SEED = 1000
 """The thresholds were tuned on seeds under 100."""
+FIRST_WIDE_SEED = 2000
 MOST_QUESTIONS = 60
 TABLES = PUBLIC_DATA / "tables"
 AFTER_1971 = (
@@ -168,7 +169,9 @@ def run(quick: bool) -> None:
         families(range(FIRST_SEED, FIRST_SEED + (4 if quick else 100))),
     )
     print_table(
-        "40 variables", header, families(range(FIRST_SEED, FIRST_SEED + (1 if quick else 10)), 40)
+        "40 variables",
+        header,
+        families(range(FIRST_WIDE_SEED, FIRST_WIDE_SEED + (1 if quick else 10)), 40),
     )
     if TABLES.is_dir():
         with tempfile.TemporaryDirectory() as folder:

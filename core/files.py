@@ -39,9 +39,13 @@ def _require_size(path: Path, size: int, most: int) -> None:
         raise InputError(f"{path.name} is empty.")
 
 
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
 def unpacked(path: Path) -> IO[bytes]:
     """The file's bytes or, if its name ends in `.gz`, those that it packs."""
-    return cast(IO[bytes], gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))
+    return cast(IO[bytes], gzip.open(path) if is_packed(path) else path.open("rb"))
 
 
 def read_bytes(path: Path, most: int) -> bytes:

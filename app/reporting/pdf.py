@@ -75,8 +75,9 @@ def _mend_page_breaks(document: "QTextDocument") -> None:
         if style.pageBreakPolicy() == always:
             breaks = before.bottom() % page > page / 2
         else:
-            is_picture = block.next().text() == "\N{OBJECT REPLACEMENT CHARACTER}"
+            is_picture = "\N{OBJECT REPLACEMENT CHARACTER}" in block.next().text()
             end = heading.bottom() + (after.height() + _GAP if is_picture else _ROOM)
+            end = max(end, after.bottom()) if is_picture else end
             breaks = end // page > heading.top() // page
         if breaks != (style.pageBreakPolicy() == always):
             style.setPageBreakPolicy(always if breaks else auto)

@@ -10,6 +10,9 @@ CONFOUNDER = 0.3
 """A variable that the graph puts before X is needed if it moves the estimate by so many errors."""
 SURPRISE = 1.0
 """One that the graph puts after X is seldom earlier, so it must move the estimate by more."""
+FEW = 18
+"""With more covariates than this, the graph errs on many, and small stakes add up. So `SURPRISE`
+shrinks in proportion, down to `CONFOUNDER`."""
 PRECISION = 0.01
 """The change in the interval's width for which a variable is worth adding, or dropping."""
 IDLE = 2.0
@@ -68,12 +71,13 @@ def weigh(
     likeliest = _predictors_added(likeliest, guessed)
 
     now = _read(likeliest)
+    surprise = max(CONFOUNDER, SURPRISE * FEW / max(FEW, len(regression.blocks)))
     large, small = list[Stake](), list[Stake]()
     for name in unknown:
         if other := likeliest.reading_toggled(name):
             ends = (now, other) if name in likeliest.adjust else (other, now)
             stake = Stake(name, *(end.estimate for end in ends))
-            least = CONFOUNDER if name in likeliest.adjust else SURPRISE
+            least = CONFOUNDER if name in likeliest.adjust else surprise
             matters = name in needed or shift(now, other) > least
             (large if matters else small).append(stake)
     return Stakes(

@@ -14,7 +14,7 @@ from typing import IO
 import pandas as pd
 
 from core.errors import InputError, counted
-from core.files import WhichEncoding, encoding_of, read_bytes, unpacked
+from core.files import WhichEncoding, encoding_of, is_packed, read_bytes, unpacked
 from core.tables.layout import SAMPLE_ROWS, Reading, find_separator, rows_in, split
 from core.tables.numbers import MISSING, find_decimal
 from core.tables.sources import MOST_BYTES, Cells, find_names, require_size
@@ -94,12 +94,10 @@ def _opened(path: Path, reading: Reading) -> IO[str]:
 def _frame(path: Path, reading: Reading, width: int) -> pd.DataFrame:
     # What may be a value in some column is left for each column to judge.
     spared = {"*", *(entry.rpartition("=")[2] for entry in reading.not_missing)}
-    with (
-        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
-        unpacked(path) as file,
-    ):
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
-            file,
+            path.resolve(),  # Given an open file, pandas takes twice as long.
+            compression="gzip" if is_packed(path) else None,
             encoding=reading.encoding,
             sep=r"\s+" if reading.separator == " " else reading.separator,
             decimal=reading.decimal,

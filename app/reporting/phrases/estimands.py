@@ -107,6 +107,8 @@ def assumption(estimand: Estimand, query: Query, label: Label) -> str:
                 f"This holds if {x} acts only through {listed(map(label, mediators))}, on which no "
                 "hidden cause acts directly."
             )
+        case BackDoor(_, Basis.RANDOMISED):
+            return f"This holds if {x} was truly set by chance."
     return "This holds if nothing unmeasured drives both the cause and the outcome."
 
 
