@@ -93,9 +93,7 @@ class Results:
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         self._posterior_inputs: object = None
-        self._fitted_to: object = None
         self._mixed_for: object = None
-        self._mixture_subject: object = None
         self._new_table = ""
         self._moments: tuple[object, Moments | None] = None, None
         self._refreshed_for: object = None
@@ -307,13 +305,8 @@ class Results:
         if not (study.table and study.query and study.start) or self.interview.error:
             self.fits.reset()
         elif now:
-            request, subject = (
-                Request.of(now, study.options),
-                (study.table, study.query, study.options),
-            )
-            if subject != self._fitted_to:
-                self._fitted_to = subject
-                self.fits.reset()
+            request = Request.of(now, study.options)
+            self.fits.keep_to((study.table, study.query, study.options))
             known = self.fits.value.effects if self.fits.value else ()
             self.fits.want(request, fit, study.table, request, known)
         if now and now.divided and study.table:
@@ -332,9 +325,7 @@ class Results:
         subject = study.table, study.query, study.options
         said = study.answers, study.given, study.knowledge
         inputs = subject, said, study.settings, self.confidence
-        if subject != self._mixture_subject:
-            self._mixture_subject = subject
-            self.mixture.reset()
+        self.mixture.keep_to(subject)
         changed, self._posterior_inputs = inputs != self._posterior_inputs, inputs
         if changed:
             self.mixture.expire()

@@ -16,6 +16,7 @@ class Task(Generic[T]):
         """`notify` is called on any change, and `then` with each result."""
         self._worker, self._notify, self._then = worker, notify, then
         self._key: object = None
+        self._subject: object = None
         self._job: Job | None = None
         self.value: T | None = None
         """The latest result. It stays on show while the next one is on its way."""
@@ -36,6 +37,12 @@ class Task(Generic[T]):
     @property
     def current(self) -> T | None:
         return self.value if self.fresh else None
+
+    def keep_to(self, subject: object) -> None:
+        """Drop a result about another subject, which must not be shown or built on."""
+        if subject != self._subject:
+            self._subject = subject
+            self.reset()
 
     def want(self, key: object, function: Callable[..., Any], *arguments: object) -> None:
         """Run the job unless `key`, which stands for its inputs, is the same as last time."""
