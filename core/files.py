@@ -15,6 +15,7 @@ from typing import IO, BinaryIO, cast
 from core.errors import InputError
 
 OWNER_ONLY = 0o600
+_BLOCK = 2**18
 _DRAFT_STEM = 50
 """So much of a file's name goes into its draft's, which must stay within the longest allowed."""
 
@@ -48,19 +49,17 @@ def unpacked(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path) if is_packed(path) else path.open("rb"))
 
 
-def read_bytes(path: Path, most: int) -> bytes:
+def blocks(path: Path, most: int) -> Iterator[bytes]:
     require_readable(path, most)
-    blocks, size = [], 0
+    size = 0
     try:
-        step = max(path.stat().st_size, 2**24)  # So a file that isn't packed is never copied.
         with unpacked(path) as file:
-            while size <= most and (block := file.read(step)):
-                blocks.append(block)
+            while size <= most and (block := file.read(_BLOCK)):
                 size += len(block)
+                yield block
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Can't read {path.name}: {error}.") from error
     _require_size(path, size, most)
-    return b"".join(blocks)
 
 
 def encoding_of(data: bytes, name: str) -> str:
@@ -75,7 +74,7 @@ def encoding_of(data: bytes, name: str) -> str:
 
 
 def read_text(path: Path, most: int) -> str:
-    data = read_bytes(path, most)
+    data = b"".join(blocks(path, most))
     text = data.decode(encoding_of(data, path.name)).removeprefix("\N{BYTE ORDER MARK}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -265,8 +265,10 @@ def _spikes(distinct: np.ndarray, counts: np.ndarray) -> list[float]:
 
 def _clearance(column: Column) -> float:
     """How far the other values lie from a heap of zeros, in their standard deviations, or 0."""
+    if column.levels or np.fmin.reduce(column.values) != 0:
+        return 0
     zeros = int((column.values == 0).sum())
-    if column.levels or zeros < 3 or len(column.distinct) <= _MANY or column.distinct[0] < 0:
+    if zeros < 3 or len(column.distinct) <= _MANY:
         return 0
     if not _is_apart(column.distinct[1], zeros, column.distinct[1:]):
         return 0

@@ -28,7 +28,7 @@ def to_column(
         column = Column(name, cells.astype(np.float64).to_numpy())
     else:
         column = _from_text(name, cells, decimal, {text.casefold() for text in absent}, notes)
-    if infinite := np.isinf(column.values).sum():
+    if infinite := int(np.count_nonzero(np.isinf(column.values))):
         notes.append(f"{name} has {counted(infinite, 'infinite value')}, read as missing.")
         column = replace(column, values=np.where(np.isinf(column.values), np.nan, column.values))
     return column
@@ -109,7 +109,8 @@ def _levels(
         notes.append(f"In {name}, other spellings of a category were merged: {listed(merged, 4)}.")
     code = {key: float(position) for position, key in enumerate(sorted(shown))}
     positions = [code[keys[text]] if text in keys else np.nan for text in spellings]
-    return positions, tuple(shown[key] for key in code)
+    # Composed, as a keyboard types them, so that the user can name a level.
+    return positions, tuple(unicodedata.normalize("NFC", shown[key]) for key in code)
 
 
 def _level_keys(spellings: list[str]) -> dict[str, str]:
@@ -119,7 +120,7 @@ def _level_keys(spellings: list[str]) -> dict[str, str]:
     }
     found = set(keys.values())
     if len(found) == 1:  # Then case is all that tells them apart: AA, Aa and aa.
-        return {text: text for text in spellings}
+        return {text: unicodedata.normalize("NFC", text) for text in spellings}
     for in_full in _ABBREVIATIONS:
         if found <= {*in_full, *in_full.values()}:
             return {text: in_full.get(key, key) for text, key in keys.items()}

@@ -14,7 +14,7 @@ from typing import IO
 import pandas as pd
 
 from core.errors import InputError, counted
-from core.files import WhichEncoding, encoding_of, is_packed, read_bytes, unpacked
+from core.files import WhichEncoding, blocks, encoding_of, is_packed, unpacked
 from core.tables.layout import SAMPLE_ROWS, Reading, find_separator, rows_in, split
 from core.tables.numbers import MISSING, find_decimal
 from core.tables.sources import MOST_BYTES, Cells, find_names, require_size
@@ -23,9 +23,12 @@ _ASK_ENCODING = "Say which encoding it has (--encoding), such as cp1250, cp1251 
 
 
 def delimited(path: Path, reading: Reading) -> Cells:
+    telling, size, spaces = _survey(path)
     try:
-        reading, size = _with_encoding(path, reading)
-        return _read(path, reading, size)
+        reading = _with_encoding(path, reading, telling)
+        if b"\0" in telling:
+            _refuse_nul(path, reading)
+        return _read(path, reading, size, spaces)
     except WhichEncoding as error:
         raise WhichEncoding(f"{error} {_ASK_ENCODING}") from error
     except UnicodeError as error:
@@ -34,15 +37,25 @@ def delimited(path: Path, reading: Reading) -> Cells:
         ) from error
 
 
-def _with_encoding(path: Path, reading: Reading) -> tuple[Reading, int]:
-    """And the number of bytes, which for a packed file only reading it tells."""
-    data = read_bytes(path, MOST_BYTES)
+def _survey(path: Path) -> tuple[bytes, int, int]:
+    """The file's start with every block that isn't plain ASCII, its size, and its spaces."""
+    telling, size, spaces = [], 0, 0
+    for block in blocks(path, MOST_BYTES):
+        if not size or not block.isascii() or b"\0" in block:
+            telling.append(block)
+        size += len(block)
+        if b" " in block:  # Far quicker than counting.
+            spaces += block.count(b" ")
+    return b"".join(telling), size, spaces
+
+
+def _with_encoding(path: Path, reading: Reading, data: bytes) -> Reading:
     if reading.encoding:
         try:
             codecs.lookup(reading.encoding)
         except LookupError:
             raise WhichEncoding(f'There is no encoding "{reading.encoding}".') from None
-        return reading, len(data)
+        return reading
     encoding = encoding_of(data, path.name)
     notes = []
     if encoding == "cp1252":
@@ -50,17 +63,24 @@ def _with_encoding(path: Path, reading: Reading) -> tuple[Reading, int]:
             "The file is not in Unicode, so it was read as Western European (cp1252). "
             "If letters look wrong, say which encoding it has (--encoding)."
         )
-    return replace(reading, encoding=encoding, notes=tuple(notes)), len(data)
+    return replace(reading, encoding=encoding, notes=tuple(notes))
 
 
-def _read(path: Path, reading: Reading, size: int) -> Cells:
+def _refuse_nul(path: Path, reading: Reading) -> None:
+    """A failed copy leaves NULs in place of rows. In UTF-16, though, a zero byte is usual."""
+    with _opened(path, reading) as file:
+        number = next((n for n, line in enumerate(file, 1) if "\0" in line), None)
+    if number:
+        raise InputError(
+            f"{path.name} has a NUL character on line {number:,}. It is damaged, or else "
+            "not a text file, nor a kind of table that Whichway reads."
+        )
+
+
+def _read(path: Path, reading: Reading, size: int, spaces: int) -> Cells:
     with _opened(path, reading) as file:
         head = "".join(file.readline(2**20) for _ in range(SAMPLE_ROWS))
     head = head.removeprefix("\N{BYTE ORDER MARK}")
-    if "\0" in head:
-        raise InputError(
-            f"{path.name} is not a text file, nor a kind of table that Whichway reads."
-        )
     separator = reading.separator or find_separator(head)
     rows = split(head, separator)
     names, reading = find_names(rows, replace(reading, separator=separator))
@@ -74,13 +94,14 @@ def _read(path: Path, reading: Reading, size: int) -> Cells:
         suspect = ".," if separator == ";" else ","
         reading = replace(reading, decimal=find_decimal(_cells_with_marks(path, reading), suspect))
 
+    padded = spaces > "".join(names).count(" ")
     try:
-        frame = _frame(path, reading, width)
+        frame = _frame(path, reading, width, padded)
     except pd.errors.ParserError:  # A later row is wider. It is judged as an early one would be.
         _check_quotes(path, reading, width)
         with _opened(path, reading) as file:
             width = _width(list(islice(rows_in(file, separator), header, None)), names, header)
-        frame = _frame(path, reading, width)
+        frame = _frame(path, reading, width, padded)
     require_size(*frame.shape)
     if _has_line_breaks(frame):
         reading = replace(reading, notes=(*reading.notes, *_check_quotes(path, reading, width)))
@@ -91,7 +112,7 @@ def _opened(path: Path, reading: Reading) -> IO[str]:
     return io.TextIOWrapper(unpacked(path), reading.encoding)
 
 
-def _frame(path: Path, reading: Reading, width: int) -> pd.DataFrame:
+def _frame(path: Path, reading: Reading, width: int, padded: bool) -> pd.DataFrame:
     # What may be a value in some column is left for each column to judge.
     spared = {"*", *(entry.rpartition("=")[2] for entry in reading.not_missing)}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -105,7 +126,7 @@ def _frame(path: Path, reading: Reading, width: int) -> pd.DataFrame:
             names=range(width),
             na_values=[text for text in MISSING if text not in spared],
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=padded,  # Looking for spaces makes it a third slower.
         )
 
 

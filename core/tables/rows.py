@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -81,22 +82,27 @@ def sum_rows(columns: Sequence[Column], notes: list[str]) -> list[int]:
     unlabelled = np.flatnonzero(np.isnan(columns[0].values)).tolist()
     candidates = sorted({0, rows - 1, *labels, *unlabelled})
     cells = np.array([values[candidates] for values in amounts]).T
-    # For each candidate: the sum of the rows above it, and the largest of the ordinary cells.
-    above, largest = np.zeros_like(cells), np.zeros(len(amounts))
-    for k, values in enumerate(amounts):
-        filled = np.where(np.isnan(values), 0, values)
+    above = np.zeros_like(cells)  # For each candidate, the sum of the rows above it.
+    for k, column in enumerate(column for column in columns if not column.levels):
+        filled = np.nan_to_num(column.values) if column.missing else column.values
         above[1:, k] = np.add.reduceat(filled, candidates)[:-1].cumsum()
-        filled[candidates] = 0
-        largest[k] = np.abs(filled).max()
+
+    @cache
+    def largest() -> np.ndarray:
+        """Of the ordinary cells in each column."""
+        ordinary = (np.abs(np.delete(values, candidates)) for values in amounts)
+        return np.array([np.fmax.reduce(sizes, initial=0) for sizes in ordinary])
 
     def is_sum(position: int, expected: np.ndarray) -> bool:
         row = cells[position]
         agree = (np.abs(row - expected) <= _ROUNDING * np.abs(row)) & (row != 0)
         if candidates[position] in labels:
             return bool(agree.any() and 2 * agree.sum() >= (np.abs(row) > 0).sum())
+        if 2 * agree.sum() <= (np.abs(row) > 0).sum():
+            return False
         # Small counts add up by chance. Fractions don't, nor do sums that top every cell.
-        telling = agree & ((row % 1 != 0) | (np.abs(row) > 2 * largest))
-        return bool(telling.sum() >= 2 and 2 * agree.sum() > (np.abs(row) > 0).sum())
+        telling = agree & ((row % 1 != 0) | (np.abs(row) > 2 * largest()))
+        return bool(telling.sum() >= 2)
 
     found = []
     start, dropped = np.zeros((2, len(amounts)))

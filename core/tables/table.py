@@ -57,7 +57,7 @@ class Column:
 
     @cached_property
     def missing(self) -> int:
-        return int(np.isnan(self.values).sum())
+        return int(np.count_nonzero(np.isnan(self.values)))
 
     @cached_property
     def distinct(self) -> np.ndarray:

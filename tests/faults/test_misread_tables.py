@@ -59,6 +59,32 @@ def test_a_stray_quote_is_named_by_its_line(read, frame, row, closed):
         read("\n".join(lines))
 
 
+@EARLY_OR_LATE
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_rows_that_a_failed_copy_blanked_are_named_by_their_line(read, frame, row, encoding):
+    lines = lines_of(frame)
+    assert read("\n".join(lines).encode(encoding))[0].rows == ROWS
+    lines[row : row + 9] = ["\0" * 150 + lines[row + 9]]
+    with pytest.raises(InputError, match=f"NUL character on line {row + 1}\\."):
+        read("\n".join(lines).encode(encoding))
+
+
+@EARLY_OR_LATE
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_an_accent_and_a_space_before_a_quote_count_in_any_block(read, frame, row, encoding):
+    lines = lines_of(frame.assign(**{"home town": "Bern"}))
+    lines[row] = lines[row].replace("Bern", ' "Zürich,Ost"')
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.files._BLOCK", 4)
+        table, reading = read("\n".join(lines).encode(encoding))
+    assert (table["home town"].levels, reading.encoding) == (("Bern", "Zürich,Ost"), encoding)
+
+
+def test_accents_as_a_mac_codes_them_give_levels_that_can_be_typed(read, frame):
+    table, _ = read(frame.assign(town=["Bern", "Ko\u0308ln"] * SAMPLE_ROWS))
+    assert table["town"].levels == ("Bern", "K\u00f6ln")
+
+
 def test_a_remark_on_two_lines_is_one_cell_and_is_reported(read, frame):
     frame["note"] = "ok"
     frame.loc[7, "note"] = "tired, cold,\nand late"
