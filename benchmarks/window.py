@@ -124,7 +124,7 @@ def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict
     )
     pause(4)
     times["Bayesian answer"] = step(answer, lambda: results.posterior.value.is_for(results.study))
-    times["compare"] = step(lambda: results.show(View.COMPARE), lambda: results.comparison)
+    times["compare"] = step(lambda: results.show(View.COMPARE), lambda: results.comparison.value)
     results.training.cancel()
     wait_until(lambda: results.fits.fresh)
     times["export the graph"] = writing(window.exports.graph, "graph.dagitty")
@@ -151,7 +151,7 @@ def new_window(home: Path) -> MainWindow:
     window.files.may_leave = lambda: True
     window.resize(1366, 768)
     window.show()
-    window.results.warm_up()
+    window.results.pool.prepare_to_open()
     return window
 
 

@@ -2,35 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 
-from agfn.posterior.results import Strategy
 from app.methods.bayesian import Posterior
 from app.methods.disputes import resolved_disputes
 from app.methods.sorting import sorted_into
-from app.methods.testimony import Ground
-from app.reporting.phrases import belief, disputes, reasons
-from app.reporting.phrases.answers import quoted, said
-from app.reporting.phrases.effect import depends_on
-from app.reporting.phrases.estimands import assumption
-from app.reporting.phrases.interview import standing, why_it_matters
-from app.reporting.phrases.wording import joined, spell
-from app.session.prompt import Offer, Prompt, Reply
+from app.reporting.phrases.answers import said
+from app.session.hints import foreseen
+from app.session.prompt import Prompt, Reply
+from app.session.prompter import Prompter, worth_asking
 from app.session.results import Results, View
-from app.session.tasks import Task
 from app.study.parts import QUESTIONNAIRE
-from core.errors import listed
-from core.graph import Edge, Graph, Mark, Pair, pair
+from core.graph import Edge, Graph, pair
 from core.identification import Query
 from core.interview.finding import Finding
-from core.interview.interview import Interview, consequences
 from core.interview.questions import Kind, Question
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.disputes import Dispute
-from core.knowledge.orientation import Conflict
-
-_MOST_OFFERS = 2
 
 
 class Conversation:
@@ -42,6 +30,7 @@ class Conversation:
         """Whether the expert has asked to see what the data suggests."""
         self.preview: list[Edge] = []
         self.browsing: Graph | None = None
+        self._prompter = Prompter(results, self)
         self._sorting: Query | None = None
         self._question: Question | None = None
         self._revising: tuple[Answer, ...] = ()
@@ -120,6 +109,28 @@ class Conversation:
     def withdraw(self, answers: tuple[Answer, ...]) -> None:
         self.results.session.edit("Withdraw an answer", self.results.study.withdrawing(*answers))
 
+    def insist(self, answer: Answer) -> None:
+        study = self.results.study
+        if answer in study.answers:
+            study, certain = study.withdrawing(answer), answer
+        else:  # The study's graph says it, and the expert now does too.
+            certain = self._signed(answer)
+        study = study.answered(replace(certain, confidence=1.0))
+        self.results.session.edit("Insist on an answer", study)
+
+    def resolve(self, dispute: Dispute, expert: str) -> None:
+        self.results.session.edit(
+            "Resolve a dispute", resolved_disputes(self.results.study, [dispute], expert)
+        )
+
+    def leave_open(self, dispute: Dispute) -> None:
+        self._left_open.add(dispute)
+        self.results.notify()
+
+    def take_up(self, dispute: Dispute) -> None:
+        self._left_open.discard(dispute)
+        self.results.notify()
+
     def admits(self, reply: Reply) -> bool:
         """Whether the tiers and the rules on arrows allow it."""
         return all(map(self.results.study.knowledge.admits, reply.answers))
@@ -147,44 +158,18 @@ class Conversation:
                 self.browsing = None
             if posterior:
                 return self._bayesian(posterior)
-            return self._obstacle(results.training, results.posterior)
+            return self._prompter.obstacle(results.training, results.posterior)
         if finding := results.finding:
             return self._deterministic(finding)
         if results.interview.value:
             return Prompt("", self._question, waiting=True)
-        return self._obstacle(results.learning, results.interview)
+        return self._prompter.obstacle(results.learning, results.interview)
 
     def foresee(self, reply: Reply | None) -> str:
         """Show on the canvas what a reply would orient, and say it in words."""
-        self.preview, text = [], ""
-        interview, answer = self.results.interview.current, reply.answers[0] if reply else None
-        if answer and answer.claim is Claim.CAUSES:
-            self.preview = [Edge(answer.a, Mark.DIRECTED, answer.b)]
-            line = Edge(answer.pair[0], Mark.UNDIRECTED, answer.pair[1])
-            shown = interview if self.results.view == View.DETERMINISTIC else None
-            if shown and line in shown.state.graph.edges:
-                forced, ends = consequences(shown, answer.a, answer.b)
-                self.preview += forced
-                edges = listed((spell(edge, self.results.study.label) for edge in forced), 3)
-                ending = ", and end the interview" if ends else ""
-                text = f"This would settle {edges or 'nothing else'}{ending}."
-        elif answer and answer.claim is Claim.HIDDEN:
-            self.preview = [Edge(answer.pair[0], Mark.BIDIRECTED, answer.pair[1])]
+        self.preview, text = foreseen(self.results, reply) if reply else ([], "")
         self.results.notify()
         return text
-
-    def said_before(self, ends: Pair) -> str:
-        study = self.results.study
-        earlier = quoted(tuple(x for x in study.answers if x.pair == pair(*ends)), study.label)
-        return earlier and f"Answered before: {earlier}."
-
-    def leaning(self, ends: Pair) -> str:
-        """What the data, and the answers so far, say of a pair."""
-        results = self.results
-        posterior, interview = results.posterior.value, results.interview.value
-        if results.view != View.DETERMINISTIC and posterior and set(ends) <= set(posterior.nodes):
-            return belief.about_pair(posterior, ends, results.study.label)
-        return reasons.about_pair(results.study, interview, pair(*ends)) if interview else ""
 
     def _start_afresh(self) -> None:
         self._sorting = self._occasion = None
@@ -211,158 +196,21 @@ class Conversation:
         interview, study = finding.interview, self.results.study
         new = (dispute for dispute in study.disputes if dispute not in self._left_open)
         if not self._question and (dispute := next(new, None)):
-            return self._dispute(dispute, finding)
+            return self._prompter.dispute(dispute, finding)
         if self.results.graph_check.busy and not self._question:
             return Prompt("", title="Testing the graph against the table…")
         self._question = self._question or next(iter(interview.questions), None)
-        if asked := self._question:
-            same = (q for q in interview.questions if (q.kind, q.pair) == (asked.kind, asked.pair))
-            why = why_it_matters(next(same, asked), finding, study.label)
-            return Prompt(standing(interview, study.label), asked, text=why)
+        if self._question:
+            return self._prompter.asking(self._question, finding)
         if self.results.learning.busy:  # The new graph may yet raise a question.
             return Prompt("", title="Learning the graph again…")
-        ending = self._ending(interview)
-        again = (
-            (
-                f"Resolve the dispute on {disputes.subject(each, study.label)}",
-                partial(self._take_up, each),
-            )
-            for each in study.disputes[:_MOST_OFFERS]
-        )
-        return replace(ending, offers=(*again, *ending.offers))
-
-    def _dispute(self, dispute: Dispute, finding: Finding) -> Prompt:
-        lines = (
-            *disputes.positions(dispute, self.results.study.label),
-            *disputes.consequences(finding),
-        )
-        sides = (
-            (f"Agree on {disputes.name_of(expert)}'s view", partial(self._resolve, dispute, expert))
-            for expert in dispute.experts
-        )
-        leave = "Leave it open, and go on", partial(self._leave_open, dispute)
-        return Prompt(
-            "", title=disputes.parties(dispute), text="\n".join(lines), offers=(leave, *sides)
-        )
-
-    def _resolve(self, dispute: Dispute, expert: str) -> None:
-        self.results.session.edit(
-            "Resolve a dispute", resolved_disputes(self.results.study, [dispute], expert)
-        )
-
-    def _leave_open(self, dispute: Dispute) -> None:
-        self._left_open.add(dispute)
-        self.results.notify()
-
-    def _take_up(self, dispute: Dispute) -> None:
-        self._left_open.discard(dispute)
-        self.results.notify()
-
-    def _ending(self, interview: Interview) -> Prompt:
-        study = self.results.study
-        status = standing(interview, study.label)
-        if len(study.variables) < 2:
-            text = "Add variables, then drag an arrow from one to another with Shift held."
-            return Prompt("", title="Draw your graph", text=text)
-        if interview.verdict is None:
-            text = (
-                "Choose a cause and an outcome above to estimate an effect, or click any link to "
-                "question it."
-            )
-            return Prompt("", title=status, text=text)
-        checks = tuple(
-            self._offer("Check", Question(Kind.LINK, check.pair))
-            for check in (self.results.checks.current or [])[:_MOST_OFFERS]
-        )
-        if not interview.settled:
-            disputed = {ends for dispute in study.disputes for ends in dispute.pairs}
-            unknown = (q for q in interview.unanswered if pair(*q.pair) not in disputed)
-            again = tuple(self._offer("Ask again about", question) for question in unknown)
-            if again and not interview.trusted:
-                status = f"It depends on {depends_on(interview, study)}."
-            offers = again[:_MOST_OFFERS] + checks
-            return Prompt("", title="The effect stays open", text=status, offers=offers)
-        if checks:
-            text = "The data is unsure of a link that matters here."
-            return Prompt("A check is worthwhile", title=status, text=text, offers=checks)
-        text = "Click any link to question it."
-        if not (interview.trusted or interview.verdict.zero):
-            text = assumption(interview.estimands[0], study.require_query(), study.label)
-        return Prompt("No more questions needed", title=status, text=text)
+        return self._prompter.at_rest(interview)
 
     def _bayesian(self, posterior: Posterior) -> Prompt:
         study = self.results.study
-        waiting = not posterior.is_for(study)
-        worthwhile = [question for question in posterior.questions if question.worthwhile]
-        best = worthwhile[0].question if worthwhile else None
         # Once the interview has come to rest, a sharper belief only offers a question. To put
         # answers under the pointer unasked would invite a wrong one.
-        if not waiting and not self._question and not self._rested:
-            self._question, self._rested = best, bool(study.answers and not best)
-        steady = posterior.converged and not posterior.stale
-        provisional = "" if steady else "The belief is provisional."
-        text, offers = self._latest_doubt(posterior)
-        if self._question or waiting:
-            count = len(worthwhile)
-            more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
-            progress = joined(more if count else "This may change little.", provisional)
-            return Prompt(progress, self._question, text=text, offers=offers, waiting=waiting)
-        if best:
-            title, offers = (
-                "Another question is worth asking",
-                (self._offer("Ask about", best), *offers),
-            )
-            return Prompt(provisional, title=title, text=text, offers=offers)
-        aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
-        text = joined(f"No answer is likely to change {aim} much.", text)
-        title = "No further question is worth asking" if steady else "No question stands out so far"
-        return Prompt(provisional, title=title, text=text, offers=offers)
-
-    def _offer(self, verb: str, question: Question) -> Offer:
-        names = listed(map(self.results.study.label, question.pair))
-        return f"{verb} {names}", partial(self.ask, question)
-
-    def _latest_doubt(self, posterior: Posterior) -> tuple[str, tuple[Offer, ...]]:
-        """The last of the belief's objections, and what can be done about it."""
-        if not posterior.objections:
-            return "", ()
-        study, objection = self.results.study, posterior.objections[-1]
-        offers: tuple[Offer, ...] = ()
-        if objection.ground is Ground.ANSWERS:
-            offers = self._withdrawals(objection.answers)
-        elif objection.ground is not Ground.KNOWLEDGE:
-            insist = partial(self._insist, objection.answers[0])
-            offers = (("Insist: this answer is certain", insist),)
-        return belief.objection(objection, study), offers
-
-    def _withdrawals(self, answers: tuple[Answer, ...]) -> tuple[Offer, ...]:
-        label = self.results.study.label
-        return tuple(
-            (f"Withdraw “{said(answer, label)}”", partial(self.withdraw, (answer,)))
-            for answer in answers
-        )
-
-    def _insist(self, answer: Answer) -> None:
-        study = self.results.study
-        if answer in study.answers:
-            study, certain = study.withdrawing(answer), answer
-        else:  # The study's graph says it, and the expert now does too.
-            certain = self._signed(answer)
-        study = study.answered(replace(certain, confidence=1.0))
-        self.results.session.edit("Insist on an answer", study)
-
-    def _obstacle(self, preparing: Task, reading: Task) -> Prompt:
-        """Why there is no question, and what to do about it."""
-        results, study, error = self.results, self.results.study, preparing.error or reading.error
-        if isinstance(error, Conflict):
-            offers = self._withdrawals(error.answers)
-            return Prompt("", title="These answers conflict", text=str(error), offers=offers)
-        if error:
-            retry = ("Try again", results.update_all)
-            return Prompt("", title="This can't go ahead", text=str(error.args[0]), offers=(retry,))
-        if study.table is None and results.view == View.BAYESIAN:
-            text = "Attach one from the File menu."
-            return Prompt("", title="This workspace needs a table", text=text)
-        if preparing.busy or reading.busy or results.screening.busy:
-            return Prompt("", title="Studying the table…", text=preparing.progress[0])
-        return Prompt("", title="Stopped", offers=(("Start again", results.update_all),))
+        if posterior.is_for(study) and not self._question and not self._rested:
+            self._question = next(iter(worth_asking(posterior)), None)
+            self._rested = bool(study.answers and not self._question)
+        return self._prompter.bayesian(posterior, self._question)

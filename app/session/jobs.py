@@ -8,7 +8,9 @@ import numpy as np
 
 from app.methods import deterministic
 from app.methods.analyses import all_analysed
+from app.methods.bayesian import Posterior
 from app.methods.changes import changes
+from app.methods.comparison import Comparison, compare
 from app.reporting.phrases import analyses
 from app.reporting.phrases.changes import account
 from app.session.mapped import mapped
@@ -17,6 +19,7 @@ from core.design import Moments
 from core.design.strength import Strength, strengths
 from core.graph import Edge, Graph
 from core.identification import Query
+from core.interview.finding import Fits
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.problems import Problem, find_problems
@@ -53,6 +56,12 @@ def edge_strengths(
 ) -> list[dict[Edge, Strength]]:
     moments = Moments.of(table, spare)
     return [strengths(moments, graph) for graph in graphs]
+
+
+def comparison(
+    interview: Interview, fits: Fits | None, posterior: Posterior, progress: Progress
+) -> Comparison:
+    return compare(interview, fits, posterior)
 
 
 def overview(study: Study, progress: Progress) -> Iterator[dict[Query, str]]:

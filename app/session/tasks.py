@@ -30,9 +30,14 @@ class Task(Generic[T]):
         return self._job is not None
 
     @property
+    def started(self) -> bool:
+        """Whether it has been asked for its present inputs, whatever came of that."""
+        return self._key is not None
+
+    @property
     def stopped(self) -> bool:
         """Whether it was cancelled before it gave a result."""
-        return self._key is not None and not (self.busy or self.fresh or self.error)
+        return self.started and not (self.busy or self.fresh or self.error)
 
     @property
     def current(self) -> T | None:
@@ -49,6 +54,12 @@ class Task(Generic[T]):
         if key != self._key:
             self.run(function, *arguments)
             self._key = key
+
+    def improve(self, key: object, function: Callable[..., Any], *arguments: object) -> None:
+        """As `want`, for inputs that are only sharper. The result at hand stays current."""
+        fresh = self.fresh
+        self.want(key, function, *arguments)
+        self.fresh = fresh
 
     def run(self, function: Callable[..., Any], *arguments: object) -> None:
         self.cancel()

@@ -169,6 +169,10 @@ class Study:
         return self.query
 
     @cached_property
+    def table_inputs(self) -> str:
+        return self._digest()
+
+    @cached_property
     def graph_inputs(self) -> str:
         return self._digest(self.constraints, self.settings.method, self.settings.seed)
 

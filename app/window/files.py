@@ -279,7 +279,7 @@ class Files(QObject):
                 if task.error:
                     otherwise(task.error)
 
-        task = Task[Any](self._results.filing, notify, then)
+        task = Task[Any](self._results.pool.filing, notify, then)
         task.run(*job)
         self.tasks.append(task)
         return task

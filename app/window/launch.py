@@ -57,7 +57,7 @@ def begin(first: "MainWindow", home: Path, path: Path | None) -> list["MainWindo
     windows = [first, *others]
     for window in windows:
         window.show()
-        window.results.warm_up()
+        window.results.pool.prepare_to_open()
     for window, folder in zip(windows, orphans, strict=False):
         window.files.recover(folder)
     if path:

@@ -11,6 +11,7 @@ from app.reporting.plots import Plot
 from app.session.conversation import Conversation
 from app.session.process import Fault
 from app.session.results import Results, View
+from app.session.schedule import Schedule
 from app.session.session import Session
 from app.window import theme
 from app.window.actions import Actions
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         post = Loop(self).post
         self.session = Session(home / "recovery", post)
         self.results = results = Results(self.session, post, node_size)
+        Schedule(results)
         self.conversation = conversation = Conversation(results)
         self.files = files = Files(self, results, self._settings)
         self.exports = Exports(self, results, files)

@@ -12,6 +12,7 @@ from app.session.conversation import Conversation
 from app.session.process import Fault
 from app.session.prompt import replies
 from app.session.results import Results, View
+from app.session.schedule import Schedule
 from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Study
@@ -26,6 +27,7 @@ class Front:
         self.calls = queue.SimpleQueue()
         self.session = Session(folder, self.calls.put)
         self.results = Results(self.session, self.calls.put, lambda title: (80, 40))
+        Schedule(self.results)
         self.conversation = Conversation(self.results)
 
     def wait(self, *tasks):
@@ -79,7 +81,7 @@ def test_a_bayesian_interview(front, coffee):
 
 
 def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):
-    task = Task(front.results.filing, lambda: None)
+    task = Task(front.results.pool.filing, lambda: None)
     task.run(lambda progress: None)
     front.wait(task)
     assert isinstance(task.error, Fault)

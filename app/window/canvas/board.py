@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QSizePo
 
 from app.methods.excerpt import is_large
 from app.reporting.phrases.wording import spell
+from app.session import hints
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.study import Layout
@@ -252,9 +253,8 @@ class Board(QFrame):
         if isinstance(target, Edge):
             if set(target.pair) == set(self._card.prompt.pair or ()):
                 return "The question on the card"
-            return (
-                f"{spell(target, study.label)}\n{self._conversation.leaning(target.pair)}".strip()
-            )
+            leaning = hints.leaning(self._results, target.pair)
+            return f"{spell(target, study.label)}\n{leaning}".strip()
         return f"{study.label(target)}\n{study.describe(target)}".strip()
 
     def _find(self) -> None:

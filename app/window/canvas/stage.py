@@ -61,7 +61,7 @@ class Stage:
     def _with_question(self, pictures: list[Picture], asked: Pair | None) -> list[Picture]:
         results, conversation, shown = self._results, self._conversation, pictures[0]
         if results.view == View.COMPARE:
-            both = results.comparison
+            both = results.comparison.value
             return [each.disputing(both.disagreements if both else ()) for each in pictures]
         if asked and set(asked) <= shown.nodes.keys() and not conversation.browsing:
             neutral = results.view == View.BAYESIAN and not conversation.revealed

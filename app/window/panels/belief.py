@@ -59,7 +59,7 @@ class TrainingPanel(QWidget):
         self.state, self.policy = label(), label(role="muted")
         self._notes = label(role="muted")
         self.toggle = button("Pause", self._toggle)
-        self.plot = PlotView(results.drawing, "The training curve")
+        self.plot = PlotView(results.pool.drawing, "The training curve")
         self.plot.setMaximumHeight(300)
         content = column(
             row((self.state, 1), self.toggle),

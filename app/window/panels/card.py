@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy
 
 from app.reporting.phrases.answers import CONFIDENCES
 from app.reporting.phrases.interview import asking
+from app.session import hints
 from app.session.conversation import Conversation
 from app.session.prompt import KEYS, Prompt, Reply, replies
 from app.session.results import View
@@ -103,14 +104,14 @@ class Card(QFrame):
         in_doubt = self._results.view == View.DETERMINISTIC and not study.trusts_graph
         self.sort.setVisible(in_doubt and study.query is not None)
         title = asking(prompt.question, study.label) if prompt.question else prompt.title
-        leaning = self._conversation.leaning(ends) if ends and self._conversation.revealed else ""
+        leaning = hints.leaning(self._results, ends) if ends and self._conversation.revealed else ""
         columns = [c for c in study.table.columns if c.name in (ends or ())] if study.table else []
         meanings = (f"{c.title}: {c.description}" for c in columns if c.description)
         say(self.progress, prompt.progress)
         say(self.title, title)
         if (style := "font-size: 10.5pt" * (len(title) > 70)) != self.title.styleSheet():
             self.title.setStyleSheet(style)
-        earlier = self._conversation.said_before(ends) if ends else ""
+        earlier = hints.said_before(study, ends) if ends else ""
         say(self.context, "\n".join([*meanings, earlier]).strip())
         say(self.hint, self._foreseen or leaning)
         say(self.text, "" if self._foreseen else prompt.text)

@@ -29,7 +29,7 @@ class ComparisonPanel(QWidget):
         self._conversation, self._results = conversation, results
         self.ask = button("Put this to the expert", self._ask)
         self.verdict, self.questions = label(role="heading"), label()
-        self.plot = PlotView(results.drawing, "Both effects on one axis", 130)
+        self.plot = PlotView(results.pool.drawing, "Both effects on one axis", 130)
         self.plot.setMaximumHeight(150)
         self._count = label(role="progress")
         self.differences = Lines("Where the graphs differ", self.pair_chosen.emit)
@@ -47,7 +47,7 @@ class ComparisonPanel(QWidget):
         self.setLayout(column(scrolling(content)))
 
     def refresh(self) -> None:
-        results, both = self._results, self._results.comparison
+        results, both = self._results, self._results.comparison.value
         study = results.study
         self._details.setVisible(both is not None)
         self.ask.setVisible(self._assumption is not None)
@@ -75,7 +75,7 @@ class ComparisonPanel(QWidget):
 
     @property
     def _assumption(self) -> Question | None:
-        both = self._results.comparison
+        both = self._results.comparison.value
         return both.survival.assumption if both and both.survival else None
 
     def _ask(self) -> None:
@@ -117,7 +117,7 @@ class TrialPanel(QWidget):
             form.addRow(text, field)
         self._source, self.summary = label(), label()
         self.start = button("Run", self._run, "primary")
-        self.plot = PlotView(results.drawing, "Errors against the number of questions", 220)
+        self.plot = PlotView(results.pool.drawing, "Errors against the number of questions", 220)
         self.plot.setMaximumHeight(340)
         controls = row(
             button("Choose the true graph…", self._choose), (self._source, 1), self.start

@@ -29,7 +29,7 @@ class EffectPanel(QWidget):
             label(role="muted"),
             label(role="warning"),
         )
-        self.plot = PlotView(results.drawing, "Plot of the effect", 200)
+        self.plot = PlotView(results.pool.drawing, "Plot of the effect", 200)
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
         self.clusters = button("Clusters", self._answer_clusters)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from app.reporting import plots
+from app.session import hints
 from app.session.conversation import Conversation
 from app.window import theme
 from app.window.widgets import Index, choice, column, label, shorten, tip
@@ -94,7 +95,7 @@ class _Cells(QAbstractTableModel):
             shade.setAlphaF(min(1, 0.55 * chance))
             return shade
         if role == Role.ToolTipRole:
-            return tip(self._conversation.leaning((self.nodes[a], self.nodes[b])))
+            return tip(hints.leaning(self._conversation.results, (self.nodes[a], self.nodes[b])))
         return Qt.AlignmentFlag.AlignCenter if role == Role.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:

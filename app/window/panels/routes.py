@@ -20,7 +20,7 @@ class RoutesPanel(QWidget):
         super().__init__()
         self._results = results
         self.summary = label()
-        self.plot = PlotView(results.drawing, "The routes side by side", 120)
+        self.plot = PlotView(results.pool.drawing, "The routes side by side", 120)
         self.plot.setMaximumHeight(190)
         self.lines = Lines("Routes to the effect", self._take)
         self.automatic = button("Leave the choice to Whichway", lambda: self._take(None), "link")

@@ -20,7 +20,7 @@ class GraphTestsPanel(QWidget):
         super().__init__()
         self._conversation, self._results, self._card = conversation, conversation.results, card
         self.summary = label()
-        self.plot = PlotView(self._results.drawing, "Plot of the failed test", 150)
+        self.plot = PlotView(self._results.pool.drawing, "Plot of the failed test", 150)
         self.plot.setMaximumHeight(300)
         self.lines = Lines("Tests, worst first", self._ask)
         self.lines.setMinimumHeight(45)

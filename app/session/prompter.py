@@ -1,0 +1,175 @@
+"""What the card says and offers, at each point of the interview."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from agfn.posterior.results import Strategy
+from app.methods.bayesian import Posterior
+from app.methods.testimony import Ground
+from app.reporting.phrases import belief, disputes
+from app.reporting.phrases.answers import said
+from app.reporting.phrases.effect import depends_on
+from app.reporting.phrases.estimands import assumption
+from app.reporting.phrases.interview import standing, why_it_matters
+from app.reporting.phrases.wording import joined
+from app.session.prompt import Offer, Prompt
+from app.session.results import Results, View
+from app.session.tasks import Task
+from core.errors import listed
+from core.graph import pair
+from core.interview.finding import Finding
+from core.interview.interview import Interview
+from core.interview.questions import Kind, Question
+from core.knowledge.answers import Answer
+from core.knowledge.disputes import Dispute
+from core.knowledge.orientation import Conflict
+
+_MOST_OFFERS = 2
+
+
+class Moves(Protocol):
+    """What an offer can do."""
+
+    def ask(self, question: Question) -> None: ...
+    def withdraw(self, answers: tuple[Answer, ...]) -> None: ...
+    def insist(self, answer: Answer) -> None: ...
+    def resolve(self, dispute: Dispute, expert: str) -> None: ...
+    def leave_open(self, dispute: Dispute) -> None: ...
+    def take_up(self, dispute: Dispute) -> None: ...
+
+
+class Prompter:
+    def __init__(self, results: Results, moves: Moves) -> None:
+        self._results, self._moves = results, moves
+
+    def dispute(self, dispute: Dispute, finding: Finding) -> Prompt:
+        lines = (
+            *disputes.positions(dispute, self._results.study.label),
+            *disputes.consequences(finding),
+        )
+        sides = (
+            (
+                f"Agree on {disputes.name_of(expert)}'s view",
+                partial(self._moves.resolve, dispute, expert),
+            )
+            for expert in dispute.experts
+        )
+        leave = "Leave it open, and go on", partial(self._moves.leave_open, dispute)
+        return Prompt(
+            "", title=disputes.parties(dispute), text="\n".join(lines), offers=(leave, *sides)
+        )
+
+    def asking(self, asked: Question, finding: Finding) -> Prompt:
+        interview, label = finding.interview, self._results.study.label
+        same = (q for q in interview.questions if (q.kind, q.pair) == (asked.kind, asked.pair))
+        why = why_it_matters(next(same, asked), finding, label)
+        return Prompt(standing(interview, label), asked, text=why)
+
+    def at_rest(self, interview: Interview) -> Prompt:
+        study, ending = self._results.study, self._ending(interview)
+        again = (
+            (
+                f"Resolve the dispute on {disputes.subject(each, study.label)}",
+                partial(self._moves.take_up, each),
+            )
+            for each in study.disputes[:_MOST_OFFERS]
+        )
+        return replace(ending, offers=(*again, *ending.offers))
+
+    def _ending(self, interview: Interview) -> Prompt:
+        study = self._results.study
+        status = standing(interview, study.label)
+        if len(study.variables) < 2:
+            text = "Add variables, then drag an arrow from one to another with Shift held."
+            return Prompt("", title="Draw your graph", text=text)
+        if interview.verdict is None:
+            text = (
+                "Choose a cause and an outcome above to estimate an effect, or click any link to "
+                "question it."
+            )
+            return Prompt("", title=status, text=text)
+        checks = tuple(
+            self._offer("Check", Question(Kind.LINK, check.pair))
+            for check in (self._results.checks.current or [])[:_MOST_OFFERS]
+        )
+        if not interview.settled:
+            disputed = {ends for dispute in study.disputes for ends in dispute.pairs}
+            unknown = (q for q in interview.unanswered if pair(*q.pair) not in disputed)
+            again = tuple(self._offer("Ask again about", question) for question in unknown)
+            if again and not interview.trusted:
+                status = f"It depends on {depends_on(interview, study)}."
+            offers = again[:_MOST_OFFERS] + checks
+            return Prompt("", title="The effect stays open", text=status, offers=offers)
+        if checks:
+            text = "The data is unsure of a link that matters here."
+            return Prompt("A check is worthwhile", title=status, text=text, offers=checks)
+        text = "Click any link to question it."
+        if not (interview.trusted or interview.verdict.zero):
+            text = assumption(interview.estimands[0], study.require_query(), study.label)
+        return Prompt("No more questions needed", title=status, text=text)
+
+    def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:
+        waiting, worthwhile = not posterior.is_for(self._results.study), worth_asking(posterior)
+        steady = posterior.converged and not posterior.stale
+        provisional = "" if steady else "The belief is provisional."
+        text, offers = self._latest_doubt(posterior)
+        if asked or waiting:
+            count = len(worthwhile)
+            more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
+            progress = joined(more if count else "This may change little.", provisional)
+            return Prompt(progress, asked, text=text, offers=offers, waiting=waiting)
+        if worthwhile:
+            title, offers = (
+                "Another question is worth asking",
+                (self._offer("Ask about", worthwhile[0]), *offers),
+            )
+            return Prompt(provisional, title=title, text=text, offers=offers)
+        aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
+        text = joined(f"No answer is likely to change {aim} much.", text)
+        title = "No further question is worth asking" if steady else "No question stands out so far"
+        return Prompt(provisional, title=title, text=text, offers=offers)
+
+    def _offer(self, verb: str, question: Question) -> Offer:
+        names = listed(map(self._results.study.label, question.pair))
+        return f"{verb} {names}", partial(self._moves.ask, question)
+
+    def _latest_doubt(self, posterior: Posterior) -> tuple[str, tuple[Offer, ...]]:
+        """The last of the belief's objections, and what can be done about it."""
+        if not posterior.objections:
+            return "", ()
+        study, objection = self._results.study, posterior.objections[-1]
+        offers: tuple[Offer, ...] = ()
+        if objection.ground is Ground.ANSWERS:
+            offers = self._withdrawals(objection.answers)
+        elif objection.ground is not Ground.KNOWLEDGE:
+            insist = partial(self._moves.insist, objection.answers[0])
+            offers = (("Insist: this answer is certain", insist),)
+        return belief.objection(objection, study), offers
+
+    def _withdrawals(self, answers: tuple[Answer, ...]) -> tuple[Offer, ...]:
+        label = self._results.study.label
+        return tuple(
+            (f"Withdraw “{said(answer, label)}”", partial(self._moves.withdraw, (answer,)))
+            for answer in answers
+        )
+
+    def obstacle(self, preparing: Task, reading: Task) -> Prompt:
+        """Why there is no question, and what to do about it."""
+        results, study, error = self._results, self._results.study, preparing.error or reading.error
+        if isinstance(error, Conflict):
+            offers = self._withdrawals(error.answers)
+            return Prompt("", title="These answers conflict", text=str(error), offers=offers)
+        if error:
+            retry = ("Try again", results.update_all)
+            return Prompt("", title="This can't go ahead", text=str(error.args[0]), offers=(retry,))
+        if study.table is None and results.view == View.BAYESIAN:
+            text = "Attach one from the File menu."
+            return Prompt("", title="This workspace needs a table", text=text)
+        if preparing.busy or reading.busy or results.screening.busy:
+            return Prompt("", title="Studying the table…", text=preparing.progress[0])
+        return Prompt("", title="Stopped", offers=(("Start again", results.update_all),))
+
+
+def worth_asking(posterior: Posterior) -> list[Question]:
+    return [each.question for each in posterior.questions if each.worthwhile]
