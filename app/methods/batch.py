@@ -28,7 +28,7 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
     for questions in zip_longest(*lists):
         for question in filter(None, questions):
             # Whether a pair has a hidden cause is a matter apart from its link and its order.
-            chosen.setdefault((pair(*question.pair), bool(question.confounding)), question)
+            chosen.setdefault((pair(*question.pair), question.confounding), question)
     return list(chosen.values())[:MOST_QUESTIONS]
 
 
@@ -43,6 +43,6 @@ def _for_one(study: Study) -> list[Question]:
         believed = [each.question for each in ranking[:_MOST_EXTRA] if each.worthwhile]
     return [
         *batch(interview, regression, np.random.default_rng(study.settings.seed)),
-        *(Question(Kind.LINK, pair(*ends)) for ends in links),
+        *(Question(Kind.LINK, ends) for ends in links),
         *believed,
     ]

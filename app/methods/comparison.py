@@ -139,7 +139,7 @@ def _hidden_cause(graph: Graph, posterior: Posterior) -> Pair | None:
     """An arrow on the way from X to Y that the belief takes for a hidden cause."""
     assert posterior.query is not None
     dag, (x, y) = extend(graph)[0], posterior.query
-    between = set(dag.names(dag.descendants(x) & dag.ancestors(y))) & set(posterior.nodes)
+    between = dag.between(x, y) & set(posterior.nodes)
     arrows = [(a, b) for a, _, b in dag.marked(Mark.DIRECTED) if between >= {a, b}]
     suspects = (e for e in [(x, y), *arrows] if posterior.chances(*e)[Relation.HIDDEN] >= POINTED)
     return next(suspects, None)

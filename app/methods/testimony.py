@@ -32,7 +32,7 @@ def _of_graph(study: Study, nodes: Sequence[str]) -> Iterator[Answer]:
     lines = {edge.pair for edge in drawn.marked(Mark.UNDIRECTED)}
     graph = project(extend(drawn)[0], set(drawn.nodes) - set(nodes))
     for ends in combinations(sorted(graph.nodes), 2):
-        a, b = ends[::-1] if graph.ancestors(ends[0]) & graph.bits(ends[1:]) else ends
+        a, b = ends[::-1] if graph.leads_to(ends[1], ends[0]) else ends
         claim = Claim.LINKED if ends in lines else _claim(graph, a, b)
         yield Answer(a, claim, b, study.settings.graph_confidence, GRAPH)
 
@@ -40,8 +40,7 @@ def _of_graph(study: Study, nodes: Sequence[str]) -> Iterator[Answer]:
 def _claim(graph: Graph, a: str, b: str) -> Claim:
     """`b` is no ancestor of `a`."""
     if graph.spouses[graph.index[a]] & graph.bits([b]):
-        causes = graph.ancestors(b) & graph.bits([a])
-        return Claim.CAUSES_CONFOUNDED if causes else Claim.HIDDEN
+        return Claim.CAUSES_CONFOUNDED if graph.leads_to(a, b) else Claim.HIDDEN
     return Claim.CAUSES if relation_in(graph, a, b) is Relation.FORWARD else Claim.NONE
 
 
@@ -91,6 +90,6 @@ def _not_ancestral(answers: Sequence[Answer]) -> Iterator[tuple[Answer, ...]]:
         others = [arrow for arrow in arrows if arrow.pair != answer.pair]
         graph = Graph.of(((x.a, Mark.DIRECTED, x.b) for x in others), answer.pair)
         for start, end in permutations(answer.pair):
-            between = set(graph.names(graph.descendants(start) & graph.ancestors(end)))
+            between = graph.between(start, end)
             if path := [arrow for arrow in others if between >= set(arrow.pair)]:
                 yield *path, answer

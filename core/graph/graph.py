@@ -118,6 +118,14 @@ class Graph:
         """A node, and all whose arrows lead to it."""
         return reach(1 << self.index[name], self.parents)
 
+    def leads_to(self, start: str, end: str) -> bool:
+        """Whether a chain of arrows runs from one node to another."""
+        return bool(self.descendants(start) >> self.index[end] & 1)
+
+    def between(self, start: str, end: str) -> set[str]:
+        """The nodes on all such chains, with their ends. It is empty if there is no chain."""
+        return set(self.names(self.descendants(start) & self.ancestors(end)))
+
     def _both_ways(self, edges: Iterable[Edge]) -> tuple[int, ...]:
         return self._bitsets(step for a, _, b in edges for step in ((a, b), (b, a)))
 

@@ -6,7 +6,8 @@ from core.graph.bits import members
 from core.graph.graph import Edge, Mark
 from core.graph.meek import Pdag
 
-Route = tuple[int, ...]
+Positions = tuple[int, ...]
+"""A path as the positions of its nodes."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,14 @@ class Path:
         return " ".join((self.nodes[0], *steps))
 
 
-def possibly_causal(graph: Pdag, targets: int, through: int) -> dict[int, Route]:
+def possibly_causal(graph: Pdag, targets: int, through: int) -> dict[int, Positions]:
     """For each node that may cause one of `targets`, a shortest route there by way of `through`.
 
     A route is possibly causal when no later node on it has an arrow into any earlier one. In a
     graph closed under Meek's rules, it is enough to search routes without shortcuts, and to check
     their own edges (Perković, Kalisch and Maathuis).
     """
-    routes: dict[int, Route] = {target: (target,) for target in members(targets)}
+    routes: dict[int, Positions] = {target: (target,) for target in members(targets)}
     queue = [(route, -1) for route in routes.values()]
     tried: dict[int, int] = {}
     for route, no_shortcut in queue:

@@ -35,9 +35,8 @@ def ancestral_graph(graph: Graph, measured: Iterable[str]) -> Graph:
     nodes, edges = tuple(measured), []
     for a, b in combinations(nodes, 2):
         if inseparable(graph, a, b, graph.bits(nodes)):
-            a, b = (b, a) if graph.ancestors(a) & graph.bits([b]) else (a, b)
-            causes = graph.ancestors(b) & graph.bits([a])
-            edges.append((a, Mark.DIRECTED if causes else Mark.BIDIRECTED, b))
+            a, b = (b, a) if graph.leads_to(b, a) else (a, b)
+            edges.append((a, Mark.DIRECTED if graph.leads_to(a, b) else Mark.BIDIRECTED, b))
     return Graph.of(edges, nodes)
 
 

@@ -9,6 +9,8 @@ from core.errors import InputError, require_names
 from core.graph import Graph, Pair, pair
 
 DEFAULT_CONFIDENCE = 0.9
+LEAST_CONFIDENCE = 0.25
+"""That of a blind guess among the four relations."""
 
 
 class Relation(IntEnum):
@@ -95,9 +97,10 @@ class Answer:
     def __post_init__(self) -> None:
         if self.a == self.b:
             raise InputError(f'An answer needs two different variables, not "{self.a}" twice.')
-        if not 0.25 <= self.confidence <= 1:
+        if not LEAST_CONFIDENCE <= self.confidence <= 1:
             raise InputError(
-                f"A confidence is a chance from 0.25 (a blind guess) to 1, not {self.confidence}."
+                f"A confidence is a chance from {LEAST_CONFIDENCE} (a blind guess) to 1, "
+                f"not {self.confidence}."
             )
 
     def __str__(self) -> str:

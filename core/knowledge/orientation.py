@@ -136,7 +136,7 @@ def _require_possible(arrows: Arrows, stated: Reasons, answers: list[Answer]) ->
     for edge in graph.marked(Mark.DIRECTED):
         if broken := arrows.breaks(edge):
             early, late = broken
-            between = set(graph.names(graph.descendants(late) & graph.ancestors(early)))
+            between = graph.between(late, early)
             involved = [x for x in answers if between >= set(x.names)]
             raise _conflict(involved, f"{late} would cause {early}, which came before it")
         arrows.add(edge)
