@@ -10,6 +10,7 @@ from core.tables.repeats import copied_rows
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES, Table
 
 _MOST_CHECKED = 500
+"""Columns. No graph is learned from more, so none would be set aside."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Problem:
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
-    """The mends spare the columns in `keep` where there is a choice."""
+    """No mend leaves out a column in `keep`."""
     problems = doubts(table)
     if 2 <= len(table.used) <= _MOST_CHECKED:
         problems += _redundancies(table, keep)
@@ -36,7 +37,8 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
         complete = table.complete(column.name for column in gaps).sum()
         counts = listed((f"{column.name} ({column.missing:,})" for column in gaps), 5)
         text = f"{complete:,} of {table.rows:,} rows are complete. Values are missing in {counts}."
-        problems.append(Problem(text, (gaps[0].name,)))
+        spare = [column.name for column in gaps if column.name not in keep]
+        problems.append(Problem(text, leave_out=tuple(spare[:1])))
     for column in table.columns:
         if column.left_out not in ("", BY_CHOICE):
             usable = len(column.levels) <= MOST_CATEGORIES and len(column.distinct) > 1
