@@ -83,18 +83,24 @@ class SimulatedExpert:
     rng: np.random.Generator
     confounded: frozenset[Pair] = field(default=frozenset(), kw_only=True)
     """The pairs that share a hidden cause, which an ancestral graph hides behind an arrow."""
+    induced: frozenset[Pair] = field(default=frozenset(), kw_only=True)
+    """The pairs that it links only because nothing separates them, as an instrument and Y."""
 
     @classmethod
     def knowing(
         cls, graph: Graph, measured: Sequence[str], accuracy: float, rng: np.random.Generator
     ) -> "SimulatedExpert":
-        hidden = project(graph, set(graph.nodes) - set(measured)).marked(Mark.BIDIRECTED)
-        confounded = frozenset(edge.pair for edge in hidden)
-        return cls(ancestral_graph(graph, measured), accuracy, rng, confounded=confounded)
+        direct = project(graph, set(graph.nodes) - set(measured))
+        truth = ancestral_graph(graph, measured)
+        confounded = frozenset(edge.pair for edge in direct.marked(Mark.BIDIRECTED))
+        induced = frozenset(e.pair for e in truth.edges) - {e.pair for e in direct.edges}
+        return cls(truth, accuracy, rng, confounded=confounded, induced=induced)
 
     def reply(self, question: Question) -> Answer:
         if question.kind is Kind.ORDER:
             return self.order(*question.pair)
+        if question.exclusion and question.pair in self.induced:
+            return self._saying(Relation.NONE, *question.pair)
         return (self.confounding if question.confounding else self.answer)(*question.pair)
 
     def confounding(self, a: str, b: str) -> Answer:
@@ -102,24 +108,26 @@ class SimulatedExpert:
         hidden = relation_in(self.truth, a, b) is Relation.HIDDEN or pair(a, b) in self.confounded
         claim = Claim.UNCONFOUNDED
         if hidden == (self.rng.random() < self.accuracy):
-            causes = self.truth.descendants(a) & self.truth.bits([b])
-            claim = Claim.CAUSES_CONFOUNDED if causes else Claim.HIDDEN
+            claim = Claim.CAUSES_CONFOUNDED if self.truth.leads_to(a, b) else Claim.HIDDEN
         return Answer(a, claim, b, self.accuracy, _SIMULATED)
 
     def answer(self, a: str, b: str) -> Answer:
-        said = relation_in(self.truth, a, b)
+        return self._saying(relation_in(self.truth, a, b), a, b)
+
+    def order(self, a: str, b: str) -> Answer:
+        """`a` counts as earlier unless `b` causes it."""
+        caused = self.truth.leads_to(b, a)
+        mistaken = self.rng.random() >= self.accuracy
+        first, second = (a, b) if caused == mistaken else (b, a)
+        return Answer(first, Claim.BEFORE, second, self.accuracy, _SIMULATED)
+
+    def _saying(self, said: Relation, a: str, b: str) -> Answer:
+        """That relation of the pair, or by mistake another."""
         if self.rng.random() >= self.accuracy:
-            said = Relation((said + int(self.rng.integers(1, 4))) % 4)
+            said = Relation((said + int(self.rng.integers(1, len(Relation)))) % len(Relation))
         if said is Relation.BACKWARD:
             a, b = b, a
         claim = {Relation.NONE: Claim.NONE, Relation.HIDDEN: Claim.HIDDEN}.get(said, Claim.CAUSES)
         if claim is Claim.CAUSES and pair(a, b) in self.confounded:
             claim = Claim.CAUSES_CONFOUNDED
         return Answer(a, claim, b, self.accuracy, _SIMULATED)
-
-    def order(self, a: str, b: str) -> Answer:
-        """`a` counts as earlier unless `b` causes it."""
-        caused = bool(self.truth.descendants(b) & self.truth.bits([a]))
-        mistaken = self.rng.random() >= self.accuracy
-        first, second = (a, b) if caused == mistaken else (b, a)
-        return Answer(first, Claim.BEFORE, second, self.accuracy, _SIMULATED)

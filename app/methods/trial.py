@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
+from statistics import NormalDist
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from core.effects.estimate import estimate
 from core.errors import InputError, require_names
 from core.formats import Document
 from core.formats.matching import match_nodes
-from core.graph import Diagram, Graph, Mark
-from core.graph.equivalence import require_consistent
+from core.graph import Diagram, Graph, Mark, pair
+from core.graph.equivalence import extend, require_consistent
 from core.graph.projection import ancestral_graph, project
 from core.identification import identify
 from core.identification.estimand import BackDoor, Estimand
@@ -25,6 +26,7 @@ from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
 
 MEASURES = ("wrong pairs", "effect error")
+_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Trial:
     def summary(self) -> np.ndarray:
         """[the mean, or an end of its 95% interval; workspace; questions asked; measure]"""
         mean = self.errors.mean(axis=0)
-        margin = 1.96 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
+        margin = _Z_95 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
         return np.array([mean, (mean - margin).clip(min=0), mean + margin])
 
     def rows(self) -> list[list[object]]:
@@ -88,7 +90,9 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     if subject is None:
         raise InputError(f"The table allows no comparison of {query.y} across {query.x}.")
     regression, shown = subject.regression, ancestral_graph(truth, first.nodes)
-    measured = [name for name in study.variables if name in truth.index]
+    measured = [column.name for column in study.require_table().used]
+    # The study's graph may name a hidden cause, and then its links can be asked about.
+    named = [name for name in study.variables if name in truth.index]
     true_effect = _quick_effect(study, regression, _true_estimand(study, truth, measured))
 
     def bayesian_effect(estimates: np.ndarray) -> float:
@@ -97,7 +101,8 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
 
     def one_run(rng: np.random.Generator) -> np.ndarray:
         expert = SimulatedExpert.knowing(truth, measured, terms.accuracy, rng)
-        states = deterministic.simulate(study, expert, regression, to_whole_graph=True)
+        naming = SimulatedExpert.knowing(truth, named, terms.accuracy, rng)
+        states = deterministic.simulate(study, naming, regression, to_whole_graph=True)
         ask = following(study.settings.strategy, subject, expert)
         results = (
             (
@@ -131,11 +136,13 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
 
 def _wrong_pairs(graph: Graph, truth: Graph) -> float:
     """An undirected edge is half right where the truth has an arrow."""
-    lines = {frozenset(edge.pair) for edge in graph.marked(Mark.UNDIRECTED)}
+    lines = {edge.pair for edge in graph.marked(Mark.UNDIRECTED)}
+    if len(graph.nodes) > len(truth.nodes):
+        graph = ancestral_graph(extend(graph)[0], truth.nodes)
     wrong = 0.0
     for a, b in combinations(truth.nodes, 2):
         true = relation_in(truth, a, b)
-        if {a, b} in lines:
+        if pair(a, b) in lines:
             wrong += 0.5 if true in (Relation.FORWARD, Relation.BACKWARD) else 1
         else:
             wrong += relation_in(graph, a, b) is not true
