@@ -26,6 +26,7 @@ from tests.designs import (
     DESIGNS,
     QUERY,
     Design,
+    bent_with_gaps,
     clustered,
     design,
     on_scale,
@@ -50,6 +51,8 @@ SIMULATIONS: dict[str, Callable[[int], Design]] = {
     "sampling weights, binary cause": partial(surveyed, "binary cause"),
     "missing outcomes": partial(with_gaps, "binary cause", column="y"),
     "gaps in a modifier": partial(with_gaps, "binary cause", column="z0"),
+    "gaps in a U": bent_with_gaps,
+    "gaps in a U, binary cause": partial(bent_with_gaps, binary=True),
 }
 
 

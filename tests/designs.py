@@ -90,6 +90,17 @@ def with_gaps(name: str, seed: int, column: str, rows: int = 2000) -> Design:
     return Design(table.edited(column, values=values), options, truth)
 
 
+def bent_with_gaps(seed: int, binary: bool = False, rows: int = 2000) -> Design:
+    """z0 confounds only through its square, and three in ten of its values are lost."""
+    rng = np.random.default_rng(seed)
+    z0, z1, z2, own, noise = rng.normal(size=(5, rows))
+    lean = 0.7 * (z0**2 - 1) + 0.5 * z1
+    x = rng.random(rows) < expit(lean) if binary else lean + own
+    y = x + z0**2 + z1 + noise
+    z0[rng.random(rows) < 0.3] = np.nan
+    return Design(table_of(x=x, y=y, z0=z0, z1=z1, z2=z2), EffectOptions((0, 1)), 1.0)
+
+
 def on_scale(name: str, seed: int, scale: Scale) -> Design:
     table, options, _ = design(name, seed)
     low, high = (_mean_outcome(name, end) for end in options.contrast)

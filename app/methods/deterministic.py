@@ -19,7 +19,7 @@ from core.independence import GraphCheck, check_graph
 from core.interview import checks, doubt
 from core.interview.contradictions import confronted
 from core.interview.detours import by_choice, chosen_detour, towards_detours
-from core.interview.finding import Finding, Request, fit
+from core.interview.finding import Finding, Request, fit_whole
 from core.interview.interview import Interview, on_trust, whole_graph, with_views
 from core.interview.screening import Regression, screen
 from core.interview.timing import vouched_timing
@@ -108,7 +108,8 @@ def interview(
     progress: Progress = silent,
 ) -> Interview:
     """The graph as it stands, and what to ask. `regression` is the `screening`, if at hand."""
-    regression = regression or screening(study)
+    if regression is None and not study.trusts_graph:
+        regression = screening(study)
     common = _interview(study, seconds, regression)
     if not (study.query and study.disputes):
         return common
@@ -171,7 +172,7 @@ def finding(study: Study, now: Interview | None = None, progress: Progress = sil
     now = now or interview(study)
     if study.has_own_graph and now.check is None:
         now = confronted(now, graph_check(study, progress), study.agreed)
-    fits = deque(fit(table, Request.of(now, study.options), (), progress), maxlen=1).pop()
+    fits = deque(fit_whole(table, Request.of(now, study.options), (), progress), maxlen=1).pop()
     return Finding(now, study.options, fits, views(study, now, progress))
 
 
@@ -179,7 +180,9 @@ def views(study: Study, now: Interview, progress: Progress = silent) -> dict[str
     """The effect under each expert's view, where they differ."""
     table, options = study.require_table(), study.options
     return {
-        expert: Finding(view, options, next(fit(table, Request.of(view, options), (), progress)))
+        expert: Finding(
+            view, options, next(fit_whole(table, Request.of(view, options), (), progress))
+        )
         for expert, view in (now.views.items() if now.divided else ())
     }
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.interpolate import BSpline
 
+from core.effects.problem import CHUNK
 from core.effects.steps import Step
 
 Features = Callable[[np.ndarray], np.ndarray]
@@ -22,7 +23,13 @@ FREE, LINES, PRODUCTS, ARM_PRODUCTS, STEPS, BENDS = range(6)
 
 def spline(values: np.ndarray, knots: int) -> Features:
     """A basis for smooth functions of one variable, with knots at its quantiles."""
-    return spline_through(np.unique(np.quantile(values, np.linspace(0, 1, knots))), degree=3)
+    return spline_through(np.unique(quantile_knots(values, knots)), degree=3)
+
+
+def quantile_knots(values: np.ndarray, count: int) -> np.ndarray:
+    """From the least value to the greatest. Rows come in random order, so the first will do."""
+    inner = np.quantile(values[:CHUNK], np.linspace(0, 1, count)[1:-1])
+    return np.r_[values.min(), inner, values.max()][:count]
 
 
 def spline_through(knots: np.ndarray, degree: int) -> Features:

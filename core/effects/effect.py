@@ -33,13 +33,15 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Rows:
-    """What became of the table's rows. The first three add up to all of them."""
+    """What became of the table's rows. The first four add up to all of them."""
 
     used: int = 0
     lost: int = 0
     """To gaps in a column that is never filled in, such as the cause."""
     excluded: int = 0
     """By the analyst's filter, or by a weight of zero."""
+    pending: int = 0
+    """Not looked at yet, in the first estimate from a long table."""
     imputed: int = 0
     """Of those used, how many had a gap in a covariate."""
     without_outcome: int = 0

@@ -14,18 +14,20 @@ from core.effects.imputation import Imputer
 from core.effects.methods import Method, method_for
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population
-from core.effects.problem import MOST_UNMATCHED, Fit, Problem, Unsupported
+from core.effects.problem import LONG, MOST_UNMATCHED, Fit, Problem, Unsupported
 from core.effects.sample import Sample, draw_sample
-from core.effects.threads import single_threaded
 from core.errors import listed
 from core.identification.estimand import BackDoor, Estimand
 from core.identification.query import Query
 from core.progress import Progress
 from core.tables import Table
+from core.threads import single_threaded
 
 LEAST_IMPUTATIONS = 4
 """With fewer, how far they differ is too uncertain to go into an interval."""
 MOST_REPEATS = 200
+ROWS_IN_ALL = 1_000_000
+"""Summed over the repeats on a long table, so that they take seconds and not many minutes."""
 STEADY = 0.025
 """The Monte Carlo error, in standard errors, at which two seeds all but never differ by a tenth."""
 LUCK = 0.01
@@ -101,8 +103,10 @@ def _repeats(sample: Sample, method: Method, seed: int) -> Iterator[tuple[Proble
     """Without end, each completed problem and its fit.
 
     The first settles the population and the form of the models, which no repeat averages away.
-    So it is the same for every seed.
+    So it is the same for every seed. On a long table all are, since they may be too few to average
+    the seed away. What they leave to chance is in the interval.
     """
+    seed = seed if sample.rows.used < LONG else 0
     problem, fitter = sample.problem, CrossFitter(sample.problem)
     imputer = Imputer(sample) if sample.rows.imputed else None
     for repeat in count():
@@ -123,10 +127,12 @@ def _repeats_needed(sample: Sample, options: EffectOptions, done: int, wobble: f
     cross_fitted = split or sample.rows.without_outcome
     if not sample.rows.imputed and (not cross_fitted or _plentiful(sample.problem)):
         return 1
+    rows = sample.rows.used
+    most = MOST_REPEATS if rows < LONG else max(ROWS_IN_ALL // rows, LEAST_IMPUTATIONS)
     if done < LEAST_IMPUTATIONS:
-        return MOST_REPEATS
+        return most
     upper_bound = wobble**2 * (done - 1) / chdtri(done - 1, 1 - LUCK)
-    return min(done * upper_bound / STEADY**2, MOST_REPEATS)
+    return min(done * upper_bound / STEADY**2, most)
 
 
 def _plentiful(problem: Problem) -> bool:

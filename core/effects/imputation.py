@@ -16,6 +16,9 @@ DONORS = 5
 MOST_DONORS = 20_000
 MATCHED_DIRECTIONS = 3
 """A column of many categories is matched on the directions in which its predictions vary most."""
+WAVES = np.arange(2, 7)
+"""A number's curves are cosines of its rank, with so many half-waves. The first is a U."""
+MATCHED_CURVES = 2
 RIDGE = 1.0
 """As much as one row weighs: enough to solve for collinear columns, and too little to bias."""
 TIE_BREAK = 1e-6
@@ -74,13 +77,10 @@ class Imputer:
         donors = rng.choice(known, min(len(known), MOST_DONORS))
         resample = self._predictors(donors, block)
         recipients = self._predictors(np.flatnonzero(missing), block)
-        gram = resample.T @ resample
-        moments = resample.T @ self._matrix[np.ix_(donors, block)]
-        slopes = np.linalg.solve(gram + RIDGE * np.eye(len(gram)), moments)
-        directions = np.linalg.eigh(slopes.T @ gram @ slopes)[1][:, -MATCHED_DIRECTIONS:]
+        slopes = _likeness(resample, self._matrix[np.ix_(donors, block)])
 
         def predicted(rows: np.ndarray) -> np.ndarray:
-            values = rows @ slopes @ directions
+            values = rows @ slopes
             return values + rng.normal(0, TIE_BREAK, values.shape)
 
         ranks = range(1, min(DONORS, len(donors)) + 1)
@@ -95,3 +95,27 @@ class Imputer:
         rich = np.c_[values[:, self._rich], squares]
         products = (rich * cause[:, None] for cause in self._cause[rows].T)
         return np.hstack([self._design[rows], values, squares, *products])
+
+
+def _likeness(predictors: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """[predictor, direction]: the predictions on which rows are matched.
+
+    A number may act through a U or a plateau, and then nothing predicts the number itself. So it
+    is also matched on those of its curves that are predicted better than by chance.
+    """
+    gram = predictors.T @ predictors
+
+    def directions(targets: np.ndarray, most: int, least: float = -np.inf) -> np.ndarray:
+        slopes = np.linalg.solve(gram + RIDGE * np.eye(len(gram)), predictors.T @ targets)
+        explained, axes = np.linalg.eigh(slopes.T @ gram @ slopes)
+        return slopes @ axes[:, explained > least][:, -most:]
+
+    trend = directions(known, MATCHED_DIRECTIONS)
+    _, position, counts = np.unique(known[:, 0], return_inverse=True, return_counts=True)
+    if len(counts) <= 2:
+        return trend
+    shares = (counts.cumsum() - counts / 2) / len(known)
+    curves = np.sqrt(2) * np.cos(np.pi * np.outer(shares, WAVES))[position]
+    # The edge of Marchenko and Pastur's law, doubled because the donors are a resample.
+    chance = 2 * (np.sqrt(len(gram)) + np.sqrt(len(WAVES))) ** 2
+    return np.c_[trend, directions(curves - curves.mean(axis=0), MATCHED_CURVES, chance)]

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from core.effects.learner import Model, Training, fold_coefficients, tune
 from core.effects.problem import Problem
-from core.effects.threads import side_by_side
+from core.threads import side_by_side
 
 FOLDS = 5
 MOST_TRAINING_ROWS = 40_000

@@ -124,11 +124,12 @@ class EffectOptions:
 
 def default_contrast(x: Column) -> Contrast:
     """The quartiles of a number, or the two commonest categories."""
-    values = x.values[~np.isnan(x.values)]
+    values = np.sort(x.values)[: len(x.values) - x.missing]
     if len(x.distinct) < 2:
         raise InputError(f"{x.name} never varies, so the data says nothing about changing it.")
     if x.kind is Kind.CONTINUOUS:
-        options = np.quantile(values, [[0.25, 0.75], [0.05, 0.95], [0, 1]], method="nearest")
+        shares = np.array([[0.25, 0.75], [0.05, 0.95], [0, 1]])
+        options = values[np.rint(shares * (len(values) - 1)).astype(int)]
         low, high = next(ends for ends in options if ends[0] < ends[1])
     else:
         counts = np.unique(values, return_counts=True)[1]
@@ -150,7 +151,8 @@ def contrast_for(table: Table, x: str, options: EffectOptions) -> Contrast:
     """The analyst's contrast, or else the default one among the rows that are wanted."""
     if options.contrast:
         return options.contrast
-    wanted = replace(table[x], values=table[x].values[wanted_rows(table, options)])
+    rows = wanted_rows(table, options)
+    wanted = table[x] if rows.all() else replace(table[x], values=table[x].values[rows])
     return default_contrast(wanted if len(wanted.distinct) > 1 else table[x])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from core.effects.nuisance import MOST_TRAINING_ROWS, CrossFitter, response_weights
 from core.effects.options import Population
 from core.effects.problem import Fit, Problem
-from core.effects.threads import side_by_side
+from core.threads import side_by_side
 
 if TYPE_CHECKING:
     from sklearn.base import RegressorMixin

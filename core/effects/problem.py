@@ -12,6 +12,8 @@ from core.tables import Column
 
 CHUNK = 20_000
 """So many rows are worked on at a time, to keep memory flat."""
+LONG = 20_000
+"""From so many rows, a fit takes long enough to notice."""
 LEAST_PER_LEVEL = 8
 FEW_VALUES = 12
 """A cause with so few values may be arms or doses, between which nothing need be smooth."""

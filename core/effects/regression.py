@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.basis import Features, spline, spline_through
+from core.effects.basis import Features, quantile_knots, spline, spline_through
 from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
 from core.effects.problem import FEW_VALUES, LEAST_PER_LEVEL, Fit, Overlap, Problem, Unsupported
-from core.effects.threads import side_by_side
+from core.threads import side_by_side
 
 ROWS_A_TERM = 5
 FLEXIBLE_TERMS = 16
@@ -97,7 +97,7 @@ def _shapes(problem: Problem, roomy: bool) -> list[Features]:
 def _spaced_knots(x: np.ndarray, values: np.ndarray, count: int) -> tuple[float, ...]:
     """At X's quantiles, less those that ties crowd: a spline would swing between them."""
     knots = [values[0]]
-    for knot in np.quantile(x, np.linspace(0, 1, count))[1:-1]:
+    for knot in quantile_knots(x, count)[1:-1]:
         last, here = np.searchsorted(values, [knots[-1], knot])
         if min(here - last, len(values) - 1 - here) >= VALUES_A_PIECE:
             knots.append(knot)

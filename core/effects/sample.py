@@ -15,7 +15,7 @@ from core.effects.cautions import (
 )
 from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
 from core.effects.effect import Rows
-from core.effects.encoding import encode, indicator, unit_of
+from core.effects.encoding import encode, indicator, unit_of, varies
 from core.effects.options import (
     Contrast,
     EffectOptions,
@@ -26,7 +26,7 @@ from core.effects.options import (
     event_of,
     wanted_rows,
 )
-from core.effects.problem import LEAST_PER_LEVEL, Problem, Unsupported
+from core.effects.problem import CHUNK, LEAST_PER_LEVEL, Problem, Unsupported
 from core.errors import InputError, listed
 from core.identification.query import Query
 from core.tables import Column, Kind, Table
@@ -82,13 +82,13 @@ def draw_sample(
         raise Unsupported(f"Only {recorded} rows have all of {names}: too few for an effect.")
 
     adjust = tuple(sorted(set(adjust)))
-    order = _canonical_order(table, (*required, query.y, *adjust), np.flatnonzero(usable))
+    order = canonical_order(table, (*required, query.y, *adjust), np.flatnonzero(usable))
 
     def studied(name: str) -> Column:
         return replace(table[name], values=table[name].values[order])
 
     x, y = studied(query.x), studied(query.y)
-    covariates = tuple(column for column in map(studied, adjust) if _varies(column))
+    covariates = tuple(column for column in map(studied, adjust) if varies(column))
     event = _event(table[query.y], options)
     outcome = y.values if event is None else indicator(y, event)
     if np.nanmin(outcome) == np.nanmax(outcome):
@@ -134,11 +134,7 @@ def _cautions(sample: Sample, incomplete: tuple[str, ...]) -> Iterator[Caution]:
         yield CodesAveraged(sample.y.name)
 
 
-def _varies(column: Column) -> bool:
-    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
-
-
-def _canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> np.ndarray:
+def canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> np.ndarray:
     """The rows sorted by their contents, and then shuffled in a fixed way.
 
     They are sorted by a random mix of the columns, on which only equal rows tie. That takes one
@@ -148,8 +144,8 @@ def _canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> 
     mix = np.zeros(len(rows))
     for name in names:
         values = table[name].values[rows]
-        largest = np.fmax.reduce(np.abs(values)) or 1
-        mix += rng.random() * np.nan_to_num(values / largest, nan=np.pi)
+        values /= max(np.fmax.reduce(values), -np.fmin.reduce(values)) or 1
+        mix += rng.random() * np.fmin(values, np.pi, out=values)  # A gap counts as π.
     return rng.permutation(rows[np.argsort(mix)])
 
 
@@ -186,7 +182,7 @@ def _points(x: Column, contrast: Contrast, options: EffectOptions) -> np.ndarray
         absent = [end for end in contrast if end not in points]
         reason = f"fewer than {LEAST_PER_LEVEL} usable rows have that value"
     else:
-        crowded = np.quantile(x.values, np.linspace(0.02, 0.98, CURVE_POINTS))
+        crowded = np.quantile(x.values[:CHUNK], np.linspace(0.02, 0.98, CURVE_POINTS))
         even = np.linspace(crowded[0], crowded[-1], CURVE_POINTS)
         points = np.unique([*crowded, *even, *contrast])
         absent = [end for end in contrast if not levels[0] <= end <= levels[-1]]

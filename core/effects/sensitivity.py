@@ -1,10 +1,11 @@
 """How strong a hidden confounder would have to be to explain an effect away."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.design import correlation
 from core.effects.encoding import owners
 from core.effects.problem import Problem
 from core.tables import Column
@@ -13,6 +14,8 @@ BENCHMARKS = 3
 LOG_RISK_A_DEVIATION = 0.91
 """VanderWeele and Ding's rule for reading a standardised difference as a log risk ratio."""
 SINGULAR = 1e-11
+REDUNDANT = 1e-3
+"""A combination of standardised features with less variance than this is as good as constant."""
 MOST_EXPLAINED = 1 - 1e-9
 
 
@@ -23,6 +26,8 @@ class Benchmark:
     column: str
     cause: float
     outcome: float
+    along_with: tuple[str, ...] = ()
+    """Covariates that determine each other, as one-hot columns do, count only together."""
 
     @property
     def bias_factor(self) -> float:
@@ -92,9 +97,20 @@ def sensitivity(problem: Problem, covariates: tuple[Column, ...]) -> Sensitivity
 
     full = unexplained(owner >= 0)
     found = []
-    for position, column in enumerate(covariates):
-        gained = 1 - full / unexplained(owner != position)
+    for group in _inseparable(moments[2:, 2:], owner):
+        gained = 1 - full / unexplained(~np.isin(owner, group))
         with_cause, _, with_outcome = gained.clip(0, MOST_EXPLAINED).tolist()
-        found.append(benchmark(column.name, with_cause, with_outcome))
+        name, *others = (covariates[position].name for position in group)
+        found.append(replace(benchmark(name, with_cause, with_outcome), along_with=tuple(others)))
     strongest = sorted(found, key=lambda each: -each.bias_factor)[:BENCHMARKS]
     return Sensitivity(math.sqrt(full[1] / full[2] - 1), tuple(strongest))
+
+
+def _inseparable(covariance: np.ndarray, owner: np.ndarray) -> list[np.ndarray]:
+    """The covariates in groups. One that the rest of its group determines adds nothing to them."""
+    variances, directions = np.linalg.eigh(correlation(covariance))
+    constant = directions[:, variances < REDUNDANT]
+    labels = owner.copy()
+    for a, b in np.argwhere(np.abs(constant @ constant.T) > REDUNDANT):
+        labels[labels == labels[b]] = labels[a]
+    return [np.unique(owner[labels == label]) for label in np.unique(labels)]

@@ -10,7 +10,15 @@ import numpy as np
 from core.graph import Diagram, Pair, pair
 from core.independence.features import Variable, regressors
 from core.independence.implied import Independence, implied_independences
-from core.independence.residuals import FEWEST_SPARE_ROWS, Bin, dependence, profile, with_index
+from core.independence.residuals import (
+    FEWEST_SPARE_ROWS,
+    Bin,
+    Dependence,
+    dependence,
+    glances,
+    profile,
+    with_index,
+)
 from core.progress import Progress, silent
 from core.tables import Table
 
@@ -24,6 +32,9 @@ MOST_TESTS = 3000
 ROWS_IN_ALL = 15_000_000
 """Summed over the tests, so that a large graph on a large table takes seconds and not minutes."""
 MOST_PROFILES = 30
+CLOSER_LOOKS = 10
+"""By chance, so many claims look doubtful enough at a glance to be tested in full. The rest have
+a p-value at least 200 times one that would fail."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,8 @@ def check_graph(
     table: Table, diagram: Diagram, focus: Collection[str] = (), progress: Progress = silent
 ) -> GraphCheck:
     """The table has each measured node. If tests are too many, those on `focus` are kept."""
+    from core.threads import single_threaded  # The sampler's host, which imports this, lacks it.
+
     claims = list(islice(implied_independences(diagram, focus), MOST_TESTS + 1))
     chosen = claims[:MOST_TESTS]
     affordable = min(MOST_ROWS, ROWS_IN_ALL // (len(chosen) or 1))
@@ -74,35 +87,50 @@ def check_graph(
         name: Variable.of(table[name], rows) for name in diagram.graph.names(diagram.measured)
     }
     tests = []
-    for position, (claim, a, b, basis) in enumerate(_regressions(chosen, variables)):
-        progress("Testing the graph", position / len(chosen))
-        if found := dependence(a, b, with_index(basis, a)):
-            tests.append(IndependenceTest(claim, found.p, found.strength, len(basis)))
+    with single_threaded():
+        for position, (claim, found) in enumerate(_dependences(chosen, variables)):
+            progress("Testing the graph", position / len(chosen))
+            if found:
+                tests.append(IndependenceTest(claim, *found))
     ranked = sorted(_holm(tests), key=lambda test: (not test.violated, -test.strength))
     worst = [_with_profile(test, variables) for test in ranked[:MOST_PROFILES] if test.violated]
     return GraphCheck((*worst, *ranked[len(worst) :]), len(chosen) - len(tests), claims == chosen)
 
 
-def _regressions(
+def _dependences(
     claims: Sequence[Independence], variables: Mapping[str, Variable]
-) -> Iterator[tuple[Independence, Variable, Variable, np.ndarray]]:
-    """Each claim's two variables and basis, in the rows where it has no gap.
-
-    The claims about one later variable mostly share a basis, which is most of the work.
-    """
-    gaps = {name: np.isnan(variable.values) for name, variable in variables.items()}
+) -> Iterator[tuple[Independence, Dependence | None]]:
+    """The claims about one later variable mostly share a basis, which is most of the work."""
     groups = defaultdict(list)
     for claim in claims:
-        own_gaps = (claim.a,) if gaps[claim.a].any() else ()
-        groups[claim.b, claim.given, own_gaps].append(claim)
-    for (later, given, own_gaps), group in groups.items():
-        rows = np.flatnonzero(~np.any([gaps[name] for name in (later, *given, *own_gaps)], axis=0))
-        if len(rows) > FEWEST_SPARE_ROWS:
-            b = variables[later].at(rows)
-            basis = regressors([variables[name].at(rows) for name in given], len(rows))
-            basis = with_index(basis, b)
-            for claim in group:
-                yield claim, variables[claim.a].at(rows), b, basis
+        groups[claim.b, claim.given].append(claim)
+    for (later, given), group in groups.items():
+        rows = _complete(variables, later, *given)
+        if len(rows) <= FEWEST_SPARE_ROWS:
+            continue
+        b, basis = _regression(variables, later, given, rows)
+        others = [variables[claim.a] for claim in group]
+        for claim, a, found in zip(group, others, glances(others, b, basis, rows), strict=True):
+            if found is None or found.p <= CLOSER_LOOKS / len(claims):
+                own = rows[~a.gaps[rows]]
+                if len(own) <= FEWEST_SPARE_ROWS:
+                    continue
+                same = len(own) == len(rows)
+                fitted = (b, basis) if same else _regression(variables, later, given, own)
+                found = dependence(a.at(own), *fitted)
+            yield claim, found
+
+
+def _complete(variables: Mapping[str, Variable], *names: str) -> np.ndarray:
+    return np.flatnonzero(~np.any([variables[name].gaps for name in names], axis=0))
+
+
+def _regression(
+    variables: Mapping[str, Variable], later: str, given: tuple[str, ...], rows: np.ndarray
+) -> tuple[Variable, np.ndarray]:
+    """The later variable of a claim, and the basis that stands for what is given."""
+    b = variables[later].at(rows)
+    return b, with_index(regressors([variables[name].at(rows) for name in given], len(rows)), b)
 
 
 def _holm(tests: Sequence[IndependenceTest]) -> Iterator[IndependenceTest]:
@@ -113,7 +141,9 @@ def _holm(tests: Sequence[IndependenceTest]) -> Iterator[IndependenceTest]:
 
 
 def _with_profile(test: IndependenceTest, variables: Mapping[str, Variable]) -> IndependenceTest:
-    _, a, b, basis = next(_regressions([test.claim], variables))
+    earlier, later, given = test.claim
+    rows = _complete(variables, earlier, later, *given)
+    a, (b, basis) = variables[earlier].at(rows), _regression(variables, later, given, rows)
     if b.is_number:
         return replace(test, profile=profile(a, b.values, basis))
     levels = np.unique(b.values)

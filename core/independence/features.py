@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Self
 
@@ -22,7 +23,7 @@ NEGLIGIBLE = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """A column's values in the rows of one test, none of which is missing."""
+    """A column's values in some rows. Those that a regression uses have no gap."""
 
     values: np.ndarray
     is_number: bool
@@ -35,20 +36,29 @@ class Variable:
         return cls(values, column.kind is Kind.CONTINUOUS, normal_scores(values))
 
     def at(self, rows: np.ndarray) -> "Variable":
+        """In some rows, which are in order."""
+        if len(rows) == len(self.values):
+            return self
         return Variable(self.values[rows], self.is_number, self.scores[rows])
 
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        return np.isnan(self.values)
+
+    @cached_property
     def aspects(self) -> np.ndarray:
-        """What is tested for dependence. The first is the trend, and the others are bends."""
-        if self.is_number:
-            return np.column_stack([self.scores, bends(self.scores)])
-        return np.column_stack([self.scores, indicators(self.values, MOST_TESTED_LEVELS)])
+        """[aspect, row]: what is tested for dependence, the trend first. It is 0 in a gap."""
+        curves = (
+            bends(self.scores) if self.is_number else indicators(self.values, MOST_TESTED_LEVELS)
+        )
+        return np.nan_to_num(np.array([self.scores, *curves.T]), copy=False)
 
     def terms(self, knots: int) -> np.ndarray:
         """What it adds to a regression."""
         if not self.is_number:
             return indicators(self.values)
         # The values themselves are there so that a straight relation is removed exactly.
-        return np.column_stack([standardised(self.values), hinges(self.scores, knots)])
+        return np.vstack([standardised(self.values), hinges(self.scores, knots).T]).T
 
 
 def regressors(given: Sequence[Variable], rows: int) -> np.ndarray:
@@ -64,7 +74,7 @@ def regressors(given: Sequence[Variable], rows: int) -> np.ndarray:
         cells = np.unique(np.column_stack(categories), axis=0, return_inverse=True)[1]
         if cells.max() <= budget:
             terms.append(indicators(cells))
-    return orthonormal(np.hstack(terms))
+    return orthonormal(np.vstack([term.T for term in terms]).T)
 
 
 def bends(scores: np.ndarray) -> np.ndarray:
@@ -74,19 +84,24 @@ def bends(scores: np.ndarray) -> np.ndarray:
 
 def hinges(values: np.ndarray, knots: int) -> np.ndarray:
     """A basis of the lines that may bend at evenly spaced quantiles."""
-    places = np.quantile(values, np.arange(1, knots + 1) / (knots + 1))
-    return np.column_stack([values, np.maximum(values[:, None] - places, 0)])
+    places = np.quantile(np.sort(values), np.arange(1, knots + 1) / (knots + 1))
+    return np.vstack([values, np.maximum(values - places[:, None], 0)]).T
 
 
 def indicators(values: np.ndarray, most: int | None = None) -> np.ndarray:
     """One for each of the commonest levels."""
-    levels, counts = np.unique(values, return_counts=True)
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     commonest = levels[np.argsort(-counts, kind="stable")[:most]]
     return (values[:, None] == commonest).astype(float)
 
 
 def orthonormal(matrix: np.ndarray, scale: float | None = None) -> np.ndarray:
     """A basis of the columns' span, without the directions that are negligible beside `scale`."""
-    variances, directions = np.linalg.eigh(matrix.T @ matrix)
+    return (whitening(matrix.T @ matrix, scale).T @ matrix.T).T  # Each column stays in one piece.
+
+
+def whitening(gram: np.ndarray, scale: float | None = None) -> np.ndarray:
+    """The combinations of some columns that make `orthonormal`'s basis."""
+    variances, directions = np.linalg.eigh(gram)
     kept = variances > NEGLIGIBLE * (variances[-1] if scale is None else scale)
-    return matrix @ (directions[:, kept] / np.sqrt(variances[kept]))
+    return directions[:, kept] / np.sqrt(variances[kept])

@@ -4,6 +4,7 @@ It is the generalised covariance measure (Shah and Peters), on several aspects o
 mistake in one regression does no harm unless the other makes a matching one.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from core.independence.features import (
     bends,
     hinges,
     orthonormal,
+    whitening,
 )
 
 FEWEST_SPARE_ROWS = 20
@@ -27,6 +29,7 @@ class Dependence(NamedTuple):
     p: float
     strength: float
     """The largest correlation between aspects of the two, less what chance would give: 0 to 1."""
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -53,21 +56,68 @@ def with_index(basis: np.ndarray, variable: Variable) -> np.ndarray:
 
 def dependence(a: Variable, b: Variable, basis: np.ndarray) -> Dependence | None:
     """None if there are too few rows, or the basis leaves nothing of one of the two."""
+    basis = with_index(basis, a)
+    left = _unexplained(np.vstack([a.aspects, b.aspects]).T, basis)
     rows, terms = basis.shape
-    spare = rows - terms
-    if spare < FEWEST_SPARE_ROWS:
+    return _dependence(left.T @ left, len(a.aspects), rows, terms, left)
+
+
+def glances(
+    others: Sequence[Variable], b: Variable, basis: np.ndarray, rows: np.ndarray
+) -> Iterator[Dependence | None]:
+    """Roughly the `dependence` of each of many variables, which may have gaps, on one.
+
+    It takes one pass over the `rows` for them all. It allows neither for uneven noise nor for the
+    others' own indexes, so it can only tell which are far from failing.
+    """
+    terms, shared = basis.shape[1], np.vstack([basis.T, b.aspects])
+    aspects = np.vstack([a.aspects for a in others])
+    aspects = aspects if len(rows) == aspects.shape[1] else aspects.take(rows, axis=1)
+    whole, ties, end = shared @ shared.T, aspects @ shared.T, 0
+    for a in others:
+        own = slice(end, end := end + len(a.aspects))
+        lacking = shared[:, a.gaps[rows]]
+        seen = whole - lacking @ lacking.T
+        gram = np.block([[aspects[own] @ aspects[own].T, ties[own]], [ties[own].T, seen]])
+        given = len(a.aspects) + np.arange(terms)
+        tested = np.delete(gram, given, axis=0)
+        explained = tested[:, given]
+        if lacking.size:  # In fewer rows, the basis is no longer orthonormal.
+            explained = explained @ whitening(seen[:terms, :terms], 1)
+        left = np.delete(tested, given, axis=1) - explained @ explained.T
+        yield _dependence(left, len(a.aspects), len(rows) - lacking.shape[1], terms)
+
+
+def _dependence(
+    gram: np.ndarray, first: int, rows: int, terms: int, left: np.ndarray | None = None
+) -> Dependence | None:
+    """From the products of what is `left` of two variables' aspects, the `first` so many of one."""
+    from scipy.special import chdtrc
+
+    if (spare := rows - terms) < FEWEST_SPARE_ROWS:
         return None
-    left_a, left_b = (_unexplained(variable.aspects(), basis) for variable in (a, b))
-    whole_a, whole_b = orthonormal(left_a, rows), orthonormal(left_b, rows)
-    if not (whole_a.size and whole_b.size):
+
+    def related(a: slice, b: slice) -> tuple[np.ndarray, float]:
+        """The correlations, and the p-value of there being none."""
+        of_a, of_b = whitening(gram[a, a], rows), whitening(gram[b, b], rows)
+        correlations = of_a.T @ gram[a, b] @ of_b
+        if not correlations.size:
+            return correlations, 1.0
+        statistic = spare * np.sum(correlations**2)
+        if left is not None:
+            # Uneven noise misleads the first, and rare levels that never meet mislead the second.
+            robust = _robust_statistic(left[:, a] @ of_a, left[:, b] @ of_b)
+            statistic = min(statistic, spare / rows * robust)
+        return correlations, float(chdtrc(correlations.size, statistic))
+
+    whole, p_whole = related(slice(first), slice(first, None))
+    if not whole.size:
         return None
-    trend_a, trend_b = orthonormal(left_a[:, :1], rows), orthonormal(left_b[:, :1], rows)
     # Most dependence is a trend, which would drown among the bends if it had no test of its own.
-    p = 2 * min(_p_value(trend_a, trend_b, spare), _p_value(whole_a, whole_b, spare))
-    correlations = whole_a.T @ whole_b
-    explained = np.linalg.norm(correlations, 2) ** 2 - correlations.size / spare
-    explained = max(explained, np.sum((trend_a.T @ trend_b) ** 2) - 1 / spare, 0)
-    return Dependence(min(p, 1.0), float(np.sqrt(explained)))
+    trend, p_trend = related(slice(1), slice(first, first + 1))
+    explained = np.linalg.norm(whole, 2) ** 2 - whole.size / spare
+    explained = max(explained, np.sum(trend**2) - 1 / spare, 0)
+    return Dependence(min(2 * min(p_whole, p_trend), 1.0), float(np.sqrt(explained)), rows)
 
 
 def profile(a: Variable, outcome: np.ndarray, basis: np.ndarray) -> tuple[Bin, ...]:
@@ -92,15 +142,8 @@ def _unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
     return values - basis @ (basis.T @ values)
 
 
-def _p_value(a: np.ndarray, b: np.ndarray, spare: int) -> float:
-    """That two orthonormal sets of residuals are uncorrelated."""
-    from scipy.special import chdtrc
-
-    if not (a.size and b.size):
-        return 1.0
+def _robust_statistic(a: np.ndarray, b: np.ndarray) -> float:
+    """Chi-squared if two sets of residuals are uncorrelated, however uneven their noise."""
     products = (a[:, :, None] * b[:, None, :]).reshape(len(a), -1)
     sums = products.sum(axis=0)
-    classical = spare * sums @ sums
-    robust = spare / len(a) * sums @ np.linalg.lstsq(products.T @ products, sums)[0]
-    # Uneven noise misleads the first, and rare levels that never meet mislead the second.
-    return float(chdtrc(len(sums), min(classical, robust)))
+    return float(sums @ np.linalg.lstsq(products.T @ products, sums)[0])

@@ -8,11 +8,12 @@ from itertools import chain
 
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, estimates
+from core.effects.glimpse import glimpse
 from core.effects.options import EffectOptions, Estimator, Scale
 from core.effects.problem import Unsupported
-from core.errors import listed
+from core.errors import InputError, listed
 from core.identification import Query
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import BackDoor, Estimand, NoEffect
 from core.interview.interview import Interview
 from core.interview.timing import Timing
 from core.progress import Progress, silent
@@ -49,6 +50,10 @@ class Request:
             interview.query, options, interview.estimands, sets, later, interview.alternatives
         )
 
+    @property
+    def uses(self) -> set[str]:
+        return {name for route in (*self.estimands, *self.alternatives) for name in route.uses}
+
 
 def _later(interview: Interview, options: EffectOptions) -> tuple[str, ...]:
     """On a graph that is only a guess, the analyst's choice counts for more than its arrows."""
@@ -77,6 +82,46 @@ class Fits:
 def fit(
     table: Table, request: Request, known: Iterable[Effect] = (), progress: Progress = silent
 ) -> Iterator[Fits]:
+    """For someone who is waiting. On a long table, the first fits are to a random part of it."""
+    known = [effect for effect in known if not effect.rows.pending]
+    first = {*request.estimands[:1], *request.substitutes}
+    at_hand = set(request.estimands) <= {NoEffect()} or any(e.estimand in first for e in known)
+    if not at_hand and (fits := _glimpsed_fits(table, request, progress)):
+        yield fits
+    yield from fit_whole(table, request, known, progress)
+
+
+def _glimpsed_fits(table: Table, request: Request, progress: Progress) -> Fits | None:
+    """None if the part can't answer, since the whole still may."""
+    part, asked = _glimpsed(table, request)
+    if part is table:
+        return None
+    try:
+        fits = next(fit_whole(part, asked, (), progress))
+    except InputError:
+        return None
+
+    def marked(effect: Effect) -> Effect:
+        rows = replace(effect.rows, pending=table.rows - part.rows)
+        return replace(effect, rows=rows, final=False)
+
+    if not (fits.effects and fits.unadjusted):
+        return None
+    effects, others = (tuple(map(marked, each)) for each in (fits.effects, fits.alternatives))
+    return Fits(effects, marked(fits.unadjusted), alternatives=others)
+
+
+def _glimpsed(table: Table, request: Request) -> tuple[Table, Request]:
+    """The two as they are, unless the table is long."""
+    uses = request.uses.union(*(route.uses for route in request.substitutes))
+    if not (seen := glimpse(table, request.query, uses, request.options)):
+        return table, request
+    return seen[0], replace(request, options=seen[1])
+
+
+def fit_whole(
+    table: Table, request: Request, known: Iterable[Effect] = (), progress: Progress = silent
+) -> Iterator[Fits]:
     """All the estimands, and then the first again, ever more steadily.
 
     `known` are earlier fits to the same table, query and options.
@@ -94,11 +139,10 @@ def fit(
         by = None if options.by in request.later else options.by
         yield Fits(refusal=refusal, offer=replace(options, where=where, by=by))
         return
-    routes = (*request.estimands, *request.alternatives)
-    require_plain(table, query, {name for route in routes for name in route.uses})
+    require_plain(table, query, request.uses)
     done = {effect.estimand: effect for effect in known}
     first, *others = request.estimands
-    first = _tightest(table, request) if request.substitutes else first
+    first = _tightest(*_glimpsed(table, request)) if request.substitutes else first
 
     def once(estimand: Estimand, options: EffectOptions = options) -> Effect:
         return done.get(estimand) or estimate(table, query, estimand, options, progress)
@@ -113,7 +157,7 @@ def fit(
     except Unsupported as refusal:
         if request.alternatives and not options.chooses_route:
             second, rest = request.alternatives[:1], request.alternatives[1:]
-            yield from fit(
+            yield from fit_whole(
                 table, replace(request, estimands=second, alternatives=rest), (), progress
             )
             return

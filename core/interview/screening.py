@@ -15,6 +15,8 @@ import numpy as np
 
 from core.design import completed, correlation
 from core.design.covariance import fit_normal
+from core.design.screening import screened_rows
+from core.effects.encoding import varies
 from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
 from core.identification import Query
 from core.tables import Kind, Table
@@ -119,9 +121,9 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     design = (*query, options.cluster, options.weights)
     columns = (x, y, *(column for column in table.used if column.name not in design))
     x, y, *others = (replace(column, values=column.values[rows]) for column in columns)
-    if min(len(x.distinct), len(y.distinct)) < 2:
+    if not (len(rows) and varies(x) and varies(y)):
         return None
-    covariates = [column for column in others if len(column.distinct) > 1]
+    covariates = list(filter(varies, others))
     cause, _, *filled = completed([x, y, *covariates], np.random.default_rng(0))
 
     event = event_of(y, options)
@@ -149,6 +151,7 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
 
 
 def _knots(values: np.ndarray) -> Sequence[float]:
+    values = values[screened_rows(len(values))]
     return [k for k in np.unique(np.quantile(values, _KNOTS)) if values.min() < k < values.max()]
 
 

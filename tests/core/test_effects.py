@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -22,11 +22,13 @@ from core.effects.problem import Unsupported
 from core.effects.sensitivity import Sensitivity, benchmark, e_value
 from core.errors import InputError
 from core.identification.estimand import BackDoor, NoEffect
+from core.interview import finding
 from core.tables import Column, Kind, Table
 from tests.designs import (
     CONFOUNDERS,
     DESIGNS,
     QUERY,
+    bent_with_gaps,
     clustered,
     design,
     on_scale,
@@ -167,6 +169,41 @@ def test_a_copy_of_the_cause_leaves_nothing_to_compare(name, estimator):
         fit(table.edited("z0", values=table["x"].values), estimator=estimator)
 
 
+# Long tables
+
+
+def fits_to(table, known=(), **options):
+    request = finding.Request(QUERY, EffectOptions(**options), (CONFOUNDERS,))
+    return finding.fit(table, request, known)
+
+
+def test_a_long_table_is_glimpsed_first_whatever_its_order():
+    table, _, truth = design("binary cause", 0, 20_000)
+    first, *_, last = fits_to(table)
+    (rough,), (whole,) = first.effects, last.effects
+    assert rough.rows == first.unadjusted.rows == Rows(5000, pending=15_000) and not rough.final
+    assert whole.rows == last.unadjusted.rows == Rows(20_000) and whole.final
+    assert near(rough, truth) and rough.error == pytest.approx(2 * whole.error, rel=0.2)
+    in_order = rows_of(table, np.argsort(table["y"].values))
+    assert next(fits_to(in_order)).effects[0].interval == rough.interval
+    assert next(fits_to(table, [whole])).effects == (whole,)
+
+
+def test_a_glimpse_has_the_whole_tables_contrast_and_is_never_built_on():
+    table = design("linear", 0, 20_000).table
+    (rough,) = next(fits_to(table)).effects
+    assert rough.contrast == tuple(np.quantile(table["x"].values, [0.25, 0.75], method="nearest"))
+    request = finding.Request(QUERY, EffectOptions(), (BackDoor(), CONFOUNDERS))
+    *_, last = finding.fit(table, request, [rough])
+    assert [effect.rows.used for effect in last.effects] == [20_000, 20_000]
+
+
+def test_a_rare_event_is_not_glimpsed(rng):
+    table = design("binary cause, binary outcome", 0, 20_000).table
+    table = table.edited("y", values=1.0 * (rng.random(20_000) < 0.005))
+    assert next(fits_to(table)).effects[0].rows == Rows(20_000)
+
+
 # Gaps
 
 
@@ -177,6 +214,13 @@ def test_gaps_in_a_covariate_cost_no_rows_and_widen_the_interval():
     assert CovariatesImputed(gaps, ("z0",)) in effect.cautions
     assert near(effect, truth) and effect.error > fit(*design("binary cause", 0, 4000)[:2]).error
     assert not near(fit(rows_of(table, table.complete(["z0"]))), truth)
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_a_covariate_that_acts_only_through_a_u_is_imputed_to_suit(binary):
+    table, options, truth = bent_with_gaps(0, binary, 4000)
+    effect = fit(table, options)
+    assert near(effect, truth) and effect.error < 0.08
 
 
 @pytest.mark.parametrize("name", ["binary cause", "varying slope"])
@@ -361,7 +405,18 @@ def test_the_robustness_value_rests_on_the_classical_t():
         model.tvalues[k] ** 2 / (model.tvalues[k] ** 2 + model.df_resid)
         for model, k in ((cause, 0), (outcome, 1))
     )
-    assert vars(found.benchmarks[0]) == pytest.approx(vars(benchmark("z0", *shares)))
+    assert astuple(found.benchmarks[0]) == pytest.approx(astuple(benchmark("z0", *shares)))
+
+
+def test_one_hot_columns_are_a_benchmark_together():
+    table = design("linear", 0, 500).table
+    level = np.digitize(table["z0"].values, [-0.5, 0.5])
+    whole = table.edited("z0", values=1.0 * level, kind=Kind.CATEGORICAL)
+    split = table_of(**{f"z0 is {k}": level == k for k in range(3)})
+    split = Table((*(c for c in table.columns if c.name != "z0"), *split.columns))
+    category, together = (fit(t).diagnostics.sensitivity.benchmarks[0] for t in (whole, split))
+    assert (together.column, *together.along_with) == ("z0 is 0", "z0 is 1", "z0 is 2")
+    assert (together.cause, together.outcome) == pytest.approx((category.cause, category.outcome))
 
 
 def test_sensitivity_matches_the_published_examples():

@@ -4,10 +4,13 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
+from statsmodels.multivariate.cancorr import CanCorr
 
 from core.graph import Role
 from core.independence import check_graph
+from core.independence.features import Variable, regressors
 from core.independence.implied import implied_independences
+from core.independence.residuals import glances
 from core.tables import Kind
 from tests import linear_models, oracles
 from tests.designs import table_of
@@ -82,3 +85,27 @@ def test_gaps_cost_only_the_tests_that_use_their_column():
 def test_a_column_that_says_nothing_leaves_its_claim_untested(change):
     check = check_graph(table_of(**fork(0) | change), FORK)
     assert (check.tests, check.untested) == ((), 1)
+
+
+def test_a_glance_at_columns_with_gaps_is_the_regression_on_their_complete_rows():
+    columns, rows = fork(0, lambda a: 0.2 * a), np.arange(2000)
+    columns["gappy"] = np.where(columns["z"] > 0.5, np.nan, columns["a"])
+    z, a, b, gappy = (Variable.of(column, rows) for column in table_of(**columns).columns)
+    basis = regressors([z], 2000)
+    for other, found in zip((a, gappy), glances([a, gappy], b, basis, rows), strict=True):
+        terms, aspects = basis[~other.gaps], np.r_[other.aspects, b.aspects].T[~other.gaps]
+        left = aspects - terms @ np.linalg.lstsq(terms, aspects, rcond=1e-6)[0]
+        spare = len(terms) - terms.shape[1]
+        largest = CanCorr(left[:, :3], left[:, 3:]).cancorr[0] ** 2 - 9 / spare
+        trend = np.corrcoef(left[:, 0], left[:, 3])[0, 1] ** 2 - 1 / spare
+        assert (found.rows, found.strength**2) == pytest.approx((len(terms), max(largest, trend)))
+
+
+def test_among_many_claims_the_false_one_is_the_worst_despite_gaps():
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=3000)
+    columns = {f"v{k}": 3 * z + rng.normal(size=3000) for k in range(12)}
+    columns["v7"] += 0.15 * (columns["v2"] - 3 * z)
+    columns["v2"][rng.random(3000) < 0.3] = np.nan
+    check = check_graph(table_of(z=z, **columns), diagram(", ".join(f"z -> {v}" for v in columns)))
+    assert len(check.tests) == 66 and check.failures[0].pair == ("v2", "v7")

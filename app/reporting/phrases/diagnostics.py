@@ -11,12 +11,14 @@ from core.effects import Scale
 from core.effects.balance import Balance, Trait
 from core.effects.cautions import ThinOverlap
 from core.effects.effect import Effect, Estimate, Subgroups
+from core.effects.sensitivity import Benchmark
 from core.errors import counted, listed
 from core.interview.finding import Fits
 from core.tables import Kind
 
 BALANCED = 0.1
 """The usual bound on a standardised difference, or on a correlation with the cause."""
+LEAST_SHARE = 0.001
 
 
 def measure(effect: Effect) -> str:
@@ -97,10 +99,11 @@ def sensitivity_sentence(effect: Effect, study: Study) -> str:
     ]
     for strongest in found.benchmarks[:1]:
         removed = strongest.bias_factor / found.strength if found.strength else math.inf
-        harm = "all" if removed >= 1 else f"at most {share(removed)}"
+        bound = "at most " if removed >= LEAST_SHARE else ""
+        harm = "all" if removed >= 1 else f"{bound}{share(removed)}"
         sentences.append(
-            f"One as strong as {study.label(strongest.column)}, the strongest that was measured, "
-            f"could remove {harm} of the effect."
+            f"One as strong as {benchmark_name(strongest, study)}, the strongest that was "
+            f"measured, could remove {harm} of the effect."
         )
     if e_value:
         rough = " about" if effect.event is None else ""
@@ -111,7 +114,14 @@ def sensitivity_sentence(effect: Effect, study: Study) -> str:
     return joined(*sentences)
 
 
+def benchmark_name(benchmark: Benchmark, study: Study) -> str:
+    names = listed(map(study.label, (benchmark.column, *benchmark.along_with)), 3)
+    return f"{names} together" if benchmark.along_with else names
+
+
 def share(value: float) -> str:
+    if value < LEAST_SHARE:
+        return f"under {LEAST_SHARE:.1%}"
     return f"{value:.0%}" if value >= 0.1 else f"{value:.1%}"
 
 
@@ -167,7 +177,8 @@ def row_counts(effect: Effect) -> list[tuple[str, int]]:
     """From the table to the analysis. A step that no row took is left out."""
     rows = effect.rows
     steps = {
-        "In the table": rows.used + rows.lost + rows.excluded,
+        "In the table": rows.used + rows.lost + rows.excluded + rows.pending,
+        "Not looked at yet": rows.pending,
         "Excluded by the filter, or by a weight of zero": rows.excluded,
         "Lost to a gap in the cause, or in a design variable": rows.lost,
         "Analysed": rows.used,

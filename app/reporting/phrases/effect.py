@@ -163,6 +163,9 @@ def details(finding: Finding, study: Study) -> list[str]:
     lines = [reason, *_other_routes(finding, study), tested]
     if not (finding.interview.settled or finding.interview.contradictions):
         lines.insert(0, f"The likeliest reading gives {stated(effect)}.")
+    if effect.rows.pending:
+        seen = f"{effect.rows.used:,} rows drawn at random"
+        lines.insert(0, f"So far this is from {seen}. The rest will narrow the interval.")
     return list(filter(None, lines))
 
 

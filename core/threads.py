@@ -1,4 +1,4 @@
-"""Running the parts of a fit side by side."""
+"""Running the parts of a computation side by side."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
