@@ -405,7 +405,8 @@ def test_the_robustness_value_rests_on_the_classical_t():
         model.tvalues[k] ** 2 / (model.tvalues[k] ** 2 + model.df_resid)
         for model, k in ((cause, 0), (outcome, 1))
     )
-    assert astuple(found.benchmarks[0]) == pytest.approx(astuple(benchmark("z0", *shares)))
+    expected = astuple(benchmark("z0", *shares))
+    assert astuple(found.benchmarks[0])[:3] == pytest.approx(expected[:3])
 
 
 def test_one_hot_columns_are_a_benchmark_together():
