@@ -1,4 +1,4 @@
-"""Effects: coverage and bias on known truths, real studies, and speed beside DoubleML."""
+"""Effects: coverage and bias on known truths, real studies, and long tables."""
 
 import json
 import tracemalloc
@@ -9,16 +9,18 @@ from functools import partial
 import numpy as np
 from joblib import Parallel, delayed
 from scipy.stats import truncnorm
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 from benchmarks.harness import PUBLIC_DATA, print_table, timed
 from core.effects import EffectOptions, Population, Scale
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, final_estimate
 from core.effects.plain import partial_dependence
+from core.effects.problem import LONG
 from core.effects.sample import draw_sample
 from core.identification.estimand import BackDoor
 from core.identification.query import Query
+from core.interview.finding import Request, fit
 from core.tables import Table
 from core.tables.reading import read_table
 from tests.designs import (
@@ -39,8 +41,6 @@ Study = tuple[Table, Query, BackDoor, EffectOptions]
 FIRST_SEED = 5000
 """Lower seeds were used while the estimator was built."""
 PLAIN_SEEDS = 10
-PEER_REPEATS = 3
-"""DoubleML's repeats are alike, so a few give the time of any number."""
 SIMULATIONS: dict[str, Callable[[int], Design]] = {
     **{name: partial(design, name) for name in DESIGNS},
     "risk ratio": partial(on_scale, "binary outcome", scale=Scale.RATIO),
@@ -96,43 +96,12 @@ def subgroup_coverage(seeds: range) -> Iterator[list[object]]:
         yield [name, *(f"{share:.1%}" for share in np.mean(runs, axis=0))]
 
 
-def double_ml(study: Study, repeats: int) -> tuple[float, float, float]:
-    """The peer with its default five folds, on scikit-learn's default boosting."""
-    import doubleml
-
-    table, query, estimand, options = study
-    sample = draw_sample(table, query, estimand.adjust, options)
-    rows = sample.problem.observed
-    columns = sample.problem.covariates[rows], sample.y.values[rows], sample.x.values[rows]
-    data = doubleml.DoubleMLData.from_arrays(*columns)
-    np.random.seed(0)  # noqa: NPY002 - DoubleML splits with the global generator.
-    regressor = HistGradientBoostingRegressor()
-    if sample.problem.discrete:
-        score = "ATTE" if options.population is Population.TREATED else "ATE"
-        classifier = HistGradientBoostingClassifier()
-        model = doubleml.DoubleMLIRM(data, regressor, classifier, score=score, n_rep=repeats)
-    else:
-        model = doubleml.DoubleMLPLR(data, regressor, regressor, n_rep=repeats)
-    model.fit()
-    width = np.diff(sample.contrast)[0]
-    return width * model.coef[0], *(width * model.confint().to_numpy()[0])
-
-
 def stated(value: float, low: float, high: float) -> str:
     return f"{value:,.2f} ({low:,.2f} to {high:,.2f})"
 
 
 def stated_effect(effect: Effect) -> str:
     return stated(effect.estimate, *effect.interval)
-
-
-def against_the_peer(studies: dict[str, Study]) -> Iterator[list[object]]:
-    for name, study in studies.items():
-        first = timed(estimate, *study)[1]
-        ours, our_time = timed(final_estimate, *study)
-        theirs, their_time = timed(double_ml, study, PEER_REPEATS)
-        times = first, our_time, their_time / PEER_REPEATS
-        yield [name, stated_effect(ours), stated(*theirs), ours.repeats, *times]
 
 
 def stability(studies: dict[str, Study], seeds: int) -> Iterator[list[object]]:
@@ -172,6 +141,14 @@ def real_studies() -> dict[str, Study]:
     }
 
 
+def compared_studies(quick: bool) -> dict[str, Study]:
+    studies = {}
+    for name in ("binary cause", "linear")[: 1 if quick else None]:
+        table, options, _ = design(name, FIRST_SEED, 5000)
+        studies[f"{name}, 5,000 rows"] = table, QUERY, CONFOUNDERS, options
+    return studies | (real_studies() if PUBLIC_DATA.is_dir() and not quick else {})
+
+
 def acic(instances: int) -> Iterator[list[object]]:
     table = public_table("acic2016.csv.gz")
     everything = BackDoor(tuple(name for name in table.names if name.startswith("x_")))
@@ -185,12 +162,32 @@ def acic(instances: int) -> Iterator[list[object]]:
 
 
 def at_scale(rows: int) -> Iterator[list[object]]:
-    for name in "curved", "binary cause":
-        table, options, truth = design(name, 0, rows)
+    for name, (table, options, truth) in {
+        "curved": design("curved", 0, rows),
+        "binary cause": design("binary cause", 0, rows),
+        "gaps in a modifier": with_gaps("binary cause", 0, "z0", rows),
+    }.items():
+        fits = fit(table, Request(QUERY, options, (CONFOUNDERS,)))
+        first, soon = timed(next, fits)
         tracemalloc.start()
-        effect, took = timed(estimate, table, QUERY, CONFOUNDERS, options)
-        yield [name, rows, took, tracemalloc.get_traced_memory()[1] / 1e6, effect.estimate - truth]
+        (*_, last), took = timed(list, fits)
+        peak = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
+        errors = (
+            (each.effects[0].estimate - truth) / each.effects[0].error for each in (first, last)
+        )
+        yield [name, rows, soon, soon + took, peak, *errors]
+
+
+def one_glimpse(name: str, seed: int) -> bool:
+    table, options, truth = design(name, seed, LONG)
+    (effect,) = next(fit(table, Request(QUERY, options, (CONFOUNDERS,)))).effects
+    return effect.interval[0] <= truth <= effect.interval[1]
+
+
+def glimpse_coverage(seeds: range) -> Iterator[list[object]]:
+    for name in "rough confounding", "binary cause, binary outcome":
+        yield [name, f"{np.mean(Parallel(-1)(delayed(one_glimpse)(name, s) for s in seeds)):.1%}"]
 
 
 def run(quick: bool) -> None:
@@ -200,18 +197,13 @@ def run(quick: bool) -> None:
     header = ["design", "coverage", "tests that find a difference"]
     print_table("Quarters of a confounder", header, subgroup_coverage(seeds[:200]))
 
-    studies = {}
-    for name in ("linear", "binary cause")[: 1 if quick else None]:
-        table, options, _ = design(name, FIRST_SEED, 5000)
-        studies[f"{name}, 5,000 rows"] = table, QUERY, CONFOUNDERS, options
-    if PUBLIC_DATA.is_dir() and not quick:
-        studies |= real_studies()
     header = ["data", "estimate", "moved by shuffling", "range over seeds, in standard errors"]
-    print_table("Stability", header, stability(studies, 5))
-    header = ["data", "Whichway", "DoubleML", "repeats", "first, s", "final, s", "peer, s a repeat"]
-    print_table("Beside DoubleML", header, against_the_peer(studies))
+    print_table("Stability", header, stability(compared_studies(quick), 5))
     if PUBLIC_DATA.is_dir():
         header = ["instance", "asked for", "answered for", "truth", "estimate"]
         print_table("ACIC 2016", header, acic(1 if quick else 5))
-    header = ["design", "rows", "seconds", "peak MB allocated", "error"]
+    title = f"The first estimate from {LONG:,} rows"
+    print_table(title, ["design", "coverage"], glimpse_coverage(seeds[:200]))
+    header = ["design", "rows", "first, s", "final, s", "peak MB allocated"]
+    header += ["first error, in standard errors", "final error"]
     print_table("At scale", header, at_scale(100_000 if quick else 1_000_000))
