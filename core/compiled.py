@@ -1,12 +1,16 @@
 """How the hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from types import FunctionType
+from typing import Any, TypeVar, cast
 
-from numba import njit
+from filelock import FileLock
+from numba import types
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -15,4 +19,48 @@ def kernel(function: F) -> F:
     A kernel can't allocate, and is handed its scratch space. That lets numba drop its reference
     counting, which otherwise costs more than the work in these short functions.
     """
-    return njit(**_OPTIONS)(function)
+    return cast(F, _Entry(cast(FunctionType, function)))
+
+
+class _Cached(CPUDispatcher):
+    def __init__(self, function: FunctionType, **options: bool) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        self.enable_caching()
+
+    def compile(self, sig: Any) -> Any:
+        """A process that finds another one compiling this kernel waits for its result."""
+        name = f"{self.py_func.__module__}.{self.py_func.__name__}.lock"
+        # In this order, since a kernel's callees are compiled under numba's lock.
+        with global_compiler_lock, FileLock(f"{self.stats.cache_path}/{name}"):
+            return super().compile(sig)
+
+
+class _Callee(_Cached):
+    """A kernel as other kernels call it.
+
+    It lacks the code that unpacks Python's objects, which takes longer to compile than most
+    kernels do, and which most never need.
+    """
+
+    def __init__(self, function: FunctionType) -> None:
+        twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+        twin.__defaults__ = function.__defaults__
+        # The cache and the lock go by the name.
+        twin.__name__ = twin.__qualname__ = f"{function.__name__}.callee"
+        super().__init__(twin, no_cpython_wrapper=True)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """numba would compile it again for each constant that it is passed."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Entry(_Cached):
+    """A kernel as Python calls it."""
+
+    def __init__(self, function: FunctionType) -> None:
+        super().__init__(function, nogil=True)
+        self._callee = _Callee(function)
+
+    @property
+    def _numba_type_(self) -> types.Dispatcher:
+        return types.Dispatcher(self._callee)
