@@ -25,7 +25,7 @@ from app.methods.trial import Terms, run_trial
 from app.reporting import exports, facts, plots
 from app.reporting.phrases import belief, effect
 from app.reporting.phrases.comparison import account, verdict
-from app.reporting.report import write_report
+from app.reporting.report import AtHand, write_report
 from app.study import Study, Workspace
 from app.study.opening import is_study, open_any
 from core.formats import Coding, write_graph
@@ -165,7 +165,7 @@ def report(
         if study.draws_are_current:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
         study = deterministic.with_stability(study, progress)
-        write_report(study, None, path, progress)
+        write_report(study, AtHand(), path, progress)
         if edges:
             exports.export_edges(study, edges)
     out.finish(study, {"report": str(path)}, [f"Wrote {path}."])

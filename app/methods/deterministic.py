@@ -67,18 +67,20 @@ def with_graph(study: Study, progress: Progress = silent) -> Study:
     return study.deriving(learned=learn(study, progress), learned_from=study.graph_inputs)
 
 
-def resampled(study: Study, progress: Progress = silent) -> Start:
+def resampled(study: Study, progress: Progress = silent, moments: Moments | None = None) -> Start:
     """The learned graph, with how often each edge survives resampling."""
     table, seed = study.require_table(), study.settings.seed
-    shares = stability(table, study.constraints, seed, progress, study.query or ())
+    shares = stability(table, study.constraints, seed, progress, study.query or (), moments)
     return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 
 
-def with_stability(study: Study, progress: Progress = silent) -> Study:
+def with_stability(
+    study: Study, progress: Progress = silent, moments: Moments | None = None
+) -> Study:
     """The study with its learned graph resampled, unless it has been, or was given one."""
     if study.given or study.require_start().stability:
         return study
-    return study.deriving(learned=resampled(study, progress))
+    return study.deriving(learned=resampled(study, progress, moments))
 
 
 def resolve(study: Study, *further: Answer) -> Orientation:

@@ -1,12 +1,13 @@
 """Each edge of the deterministic graph, with where it came from and how firm it is."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from app.methods import deterministic
 from app.study import Origin, Study
 from core.design import Moments
 from core.design.strength import strengths
-from core.graph import Edge
+from core.graph import Edge, Pair
 from core.knowledge.orientation import Source
 from core.progress import Progress, silent
 
@@ -31,24 +32,28 @@ class EdgeRow(NamedTuple):
     """The share of resamples in which the search links the pair, either way round."""
 
 
-def edge_rows(study: Study, progress: Progress = silent) -> list[EdgeRow]:
+def edge_rows(
+    study: Study, progress: Progress = silent, moments: Moments | None = None
+) -> list[EdgeRow]:
     """Those at the cause or the outcome first, and then the strongest."""
     state = deterministic.resolve(study)
-    start = deterministic.with_stability(study, progress).require_start()
-    found = (
-        strengths(Moments.of(study.table, study.query or ()), state.graph) if study.table else {}
-    )
+    if study.table and not moments:
+        moments = Moments.of(study.table, {*(study.query or ()), *study.constraints.randomised})
+    start = deterministic.with_stability(study, progress, moments).require_start()
+    found = strengths(moments, state.graph) if moments else {}
+    linked: dict[Pair, float] = defaultdict(float)
+    for edge, share in start.stability:
+        linked[edge.pair] += share
     origin = "data" if start.origin is Origin.LEARNED else str(start.origin)
 
     def row(edge: Edge) -> EdgeRow:
         reason, strength = state.reasons.get(edge), found.get(edge)
-        linked = sum(share for each, share in start.stability if each.pair == edge.pair)
         return EdgeRow(
             edge,
             _SOURCES.get(reason.source, origin) if reason else origin,
             _SIGNS[strength.sign] if strength else "",
             strength.correlation if strength else None,
-            round(linked, 2) if start.stability else None,
+            round(linked[edge.pair], 2) if start.stability else None,
         )
 
     def prominence(row: EdgeRow) -> tuple[bool, float]:

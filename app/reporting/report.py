@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from app.methods import bayesian, comparison, deterministic
 from app.methods.analyses import Analysed, analysed
+from app.methods.bayesian import Posterior
 from app.reporting import plots
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
 from app.reporting.edges import edge_rows
@@ -22,6 +23,7 @@ from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
+from core.design import Moments
 from core.effects.effect import Effect
 from core.errors import InputError
 from core.files import write_bytes
@@ -49,6 +51,14 @@ _PHRASES = {
 Picture = dict[str, object]
 
 
+class AtHand(NamedTuple):
+    """The study's final results, as far as the caller has them. The rest are computed."""
+
+    finding: Finding | None = None
+    conclusion: Posterior | None = None
+    moments: Moments | None = None
+
+
 class _Chapter(NamedTuple):
     """What report_question.html says of one analysis."""
 
@@ -64,13 +74,12 @@ class _Chapter(NamedTuple):
 
 
 def write_report(
-    study: Study, finding: Finding | None, path: Path, progress: Progress = silent
+    study: Study, at_hand: AtHand, path: Path, progress: Progress = silent
 ) -> list[str]:
-    """`finding` is the study's, if it is at hand, to save fitting it again."""
     suffix = path.suffix.lower()
     if suffix not in (".html", ".htm", ".pdf"):
         raise InputError(f"A report's name must end in .html or .pdf, and {path.name} doesn't.")
-    page = report_html(study, finding, progress)
+    page = report_html(study, at_hand, progress)
     if suffix == ".pdf":
         from app.reporting.pdf import to_pdf
 
@@ -80,14 +89,16 @@ def write_report(
     return []
 
 
-def report_html(study: Study, finding: Finding | None = None, progress: Progress = silent) -> str:
+def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> str:
     from importlib.metadata import version
 
     import jinja2
 
     study.require_current(Workspace.DETERMINISTIC)
     interview, obstacle = None, ""
-    posterior = bayesian.conclusion(study, progress=progress) if study.draws_are_current else None
+    finding, posterior, moments = at_hand
+    if study.draws_are_current and not posterior:
+        posterior = bayesian.conclusion(study, progress=progress)
     try:
         interview = finding.interview if finding else deterministic.interview(study, 1)
         if study.query and study.table and not finding:
@@ -132,7 +143,7 @@ def report_html(study: Study, finding: Finding | None = None, progress: Progress
         history=history(study, interview.state if interview else None, posterior),
         overview=overview,
         chapters=chapters,
-        edges=interview and edge_rows(study, progress),
+        edges=interview and edge_rows(study, progress, moments),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
         graph_notes=graph_notes(study),
         belief_notes=study.draws and evidence_notes(study.draws.target.evidence, study.label),

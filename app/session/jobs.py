@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from app.methods import deterministic
+from agfn.sampling.plan import Plan, Recipe
+from app.methods import bayesian, deterministic
 from app.methods.analyses import all_analysed
 from app.methods.bayesian import Posterior
 from app.methods.changes import changes
@@ -15,8 +16,10 @@ from app.reporting.phrases import analyses
 from app.reporting.phrases.changes import account
 from app.session.mapped import mapped
 from app.study import Study
+from app.study.recovery import recover
 from core.design import Moments
 from core.design.strength import Strength, strengths
+from core.errors import InputError
 from core.graph import Edge, Graph
 from core.identification import Query
 from core.interview.finding import Fits
@@ -24,7 +27,7 @@ from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.problems import Problem, find_problems
 from core.progress import Progress
-from core.tables import Table
+from core.tables import Column, Kind, Table
 
 
 def preload(*modules: str, progress: Progress) -> None:
@@ -33,18 +36,38 @@ def preload(*modules: str, progress: Progress) -> None:
         import_module(module)
 
 
-def compile_sampler(progress: Progress) -> None:
-    """Run the kernels once on a toy, so that they are compiled before anyone waits for them."""
-    from agfn.sampling.plan import Plan, Recipe
-    from app.methods import bayesian
+def compile_kernels(progress: Progress) -> None:
+    """Run them on toys, in the order in which a user needs them. They are then in the cache."""
+    deterministic.learn(_toy())
+    load_sampler(progress)
+    deterministic.learn(_toy(Kind.BINARY))
 
-    toy = Table.of(dict(zip("ab", np.random.default_rng(0).normal(size=(2, 30)), strict=True)))
-    study = Study(table=toy, query=Query("a", "b"))
-    bayesian.posterior(bayesian.with_belief(study, Plan(0.001, recipe=Recipe.CHAINS)))
+
+def load_sampler(progress: Progress) -> None:
+    bayesian.posterior(bayesian.with_belief(_toy(), Plan(0.001, recipe=Recipe.CHAINS)))
+
+
+def _toy(kind: Kind = Kind.CONTINUOUS) -> Study:
+    values = np.random.default_rng(0).normal(size=(2, 100)).cumsum(axis=0)
+    if kind is Kind.BINARY:
+        values = 1.0 * (values + values[0] > 0)
+    columns = (Column(name, each, kind) for name, each in zip("ab", values, strict=True))
+    return Study(table=Table(tuple(columns)), query=Query("a", "b"))
 
 
 def load(folder: Path, opener: Callable[..., Study], *source: object, progress: Progress) -> Study:
     return mapped(opener(*source, progress=progress), folder)
+
+
+def recovered(folder: Path, progress: Progress) -> Study:
+    progress("Recovering your work", 0)
+    try:
+        return recover(folder)
+    except (OSError, LookupError, ValueError) as error:
+        aside = folder.rename(folder.parent.with_name(f"unreadable-{folder.name}"))
+        raise InputError(
+            f"Work from a crash could not be read ({error}). It is kept in {aside}."
+        ) from error
 
 
 def problems(study: Study, progress: Progress) -> list[Problem]:

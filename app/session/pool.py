@@ -1,46 +1,47 @@
-"""A session's workers: which there are, and what each loads before it is needed."""
-
-from typing import Any
+"""A session's workers: which there are, how long each lives, and what it loads ahead of need."""
 
 from app.session import jobs
 from app.session.events import Post
-from app.session.tasks import Task
 from app.session.workers import Worker
+
+LINGER = 2.0
+"""Seconds. A library can't be unloaded, so a worker that is seldom needed ends after its work."""
 
 
 class Pool:
     """What follows an answer never waits behind a fit, a resampling or the sampler."""
 
     def __init__(self, post: Post) -> None:
-        self.quick, self.drawing = Worker(post, grace=30), Worker(post, grace=5)
-        self.heavy, self.filing = Worker(post, grace=1.5), Worker(post, grace=1.5)
-        self.idle = Worker(post, grace=1.5, niceness=19)
-        self.sampling = Worker(post, grace=30, niceness=13)
-        self._first: list[tuple[Any, ...]] = [
-            (self.filing, jobs.preload, "core.tables.reading"),
-            (self.heavy, jobs.preload, "core.discovery.search"),
-            (self.quick, jobs.preload),
-            (self.drawing, jobs.preload, "pygraphviz"),
-        ]
-        self._later: list[tuple[Any, ...]] = [
-            (self.heavy, jobs.preload, "core.effects.fitting"),
-            (self.drawing, jobs.preload, "matplotlib.figure"),
-            (self.sampling, jobs.compile_sampler),
-        ]
+        self.quick = Worker(post, grace=30)
+        self.drawing = Worker(post, grace=5)
+        self.heavy = Worker(post, grace=1.5)
+        self.filing = Worker(post, grace=1.5, linger=LINGER)
+        self.idle = Worker(post, grace=1.5, linger=LINGER, niceness=19)
+        self.sampling = Worker(post, grace=30, linger=LINGER, niceness=13)
+        self._compiling = Worker(post, grace=0, linger=0, niceness=13)
 
     def prepare_to_open(self) -> None:
         """While the user chooses a file."""
-        self._prepare(self._first)
+        self.prepare_to_read()
+        self.heavy.prepare(jobs.preload, "core.discovery.search")
+        self.quick.prepare(jobs.preload)
+        self.drawing.prepare(jobs.preload, "pygraphviz")
+        self._compiling.do(jobs.compile_kernels)
 
-    def prepare_for_answers(self) -> None:
+    def prepare_to_read(self) -> None:
+        self.filing.prepare(jobs.preload, "core.tables.reading")
+
+    def prepare_to_write(self, *modules: str) -> None:
+        self.filing.prepare(jobs.preload, *modules)
+
+    def prepare_for_effects(self) -> None:
         """While the expert reads the first question."""
-        self._prepare(self._later)
+        self.heavy.prepare(jobs.preload, "core.effects.fitting")
+        self.drawing.prepare(jobs.preload, "matplotlib.figure")
+
+    def prepare_to_sample(self) -> None:
+        self.sampling.prepare(jobs.load_sampler)
 
     def close(self) -> None:
-        for worker in self.quick, self.drawing, self.heavy, self.filing, self.idle, self.sampling:
+        for worker in vars(self).values():
             worker.close()
-
-    def _prepare(self, errands: list[tuple[Any, ...]]) -> None:
-        while errands:
-            worker, *job = errands.pop(0)
-            Task[None](worker, lambda: None).run(*job)

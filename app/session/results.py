@@ -13,6 +13,7 @@ from app.methods.comparison import Comparison
 from app.methods.mixture import EffectDistribution
 from app.methods.trial import Trial
 from app.reporting.phrases.learning import too_dense
+from app.reporting.report import AtHand
 from app.session import jobs
 from app.session.events import Event, Post
 from app.session.pool import Pool
@@ -20,6 +21,7 @@ from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Layout, Start, Study
 from app.study.parts import Route
+from core.design import Moments
 from core.design.strength import Strength
 from core.graph import Edge, Point
 from core.identification import Query
@@ -119,6 +121,22 @@ class Results:
         """The posterior, with the estimators' own effect once that has followed."""
         posterior, effect = self.posterior.value, self.mixture.current
         return replace(posterior, effect=effect) if posterior and effect else posterior
+
+    @property
+    def moments(self) -> Moments | None:
+        """Those that the graph was last learned from, while they are still the study's."""
+        return self.learning.value.moments if self.learning.value else None
+
+    @property
+    def at_hand(self) -> AtHand:
+        """What is final, and so need not be computed again for the report."""
+        finding, belief = self.finding, self.belief
+        fitted = finding and finding.fits and self.fits.finished and not self.views.busy
+        # The belief is only kept up while it is on show.
+        believed = self.view != View.DETERMINISTIC and self.study.draws_are_current
+        mixed = self.mixture.finished or not (belief and belief.readings)
+        concluded = believed and self.posterior.finished and mixed
+        return AtHand(finding if fitted else None, belief if concluded else None, self.moments)
 
     def notify(self) -> None:
         if not self._settling:

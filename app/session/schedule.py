@@ -1,6 +1,7 @@
 """What the study calls for, as it stands. A task with the same inputs does nothing."""
 
 from dataclasses import replace
+from functools import partial
 
 from app.methods import bayesian, deterministic
 from app.session import jobs
@@ -40,15 +41,16 @@ class Schedule:
         self._follow_comparison()
         self._follow_layout(light)
         if light.table and light.layout.positions and results.interview.value:
-            results.pool.prepare_for_answers()
+            results.pool.prepare_for_effects()
+            if not (study.draws or results.training.started):
+                results.pool.prepare_to_sample()
 
     def _follow_graph(self, study: Study) -> None:
         results = self._results
         results.learning.keep_to((study.table_inputs, study.query, study.constraints.randomised))
         if study.table and not study.graph_is_current:
-            moments = results.learning.value.moments if results.learning.value else None
             inputs = study.graph_inputs, study.query
-            results.learning.want(inputs, deterministic.learning, study, moments)
+            results.learning.want(inputs, deterministic.learning, study, results.moments)
         else:
             results.learning.expire()
         # Resampling is slow, so it waits until the graph has come to rest.
@@ -57,7 +59,8 @@ class Schedule:
         if not (learned and study.graph_is_current and not learned.stability):
             results.stability.reset()
         elif at_rest:
-            results.stability.want(learned, deterministic.resampled, study)
+            resampled = partial(deterministic.resampled, moments=results.moments)
+            results.stability.want(learned, resampled, study)
 
     def _follow_interview(self, study: Study) -> None:
         """The last graph serves while a new one is learned, so that the card needn't wait."""

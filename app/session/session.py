@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import uuid
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -119,8 +120,9 @@ class Session:
             self._copy.discard()
         self._become(with_entries(self.study, theirs))
 
-    def is_backed_up(self) -> bool:
-        return self._copy.holds(self.study)
+    def supersede(self, folder: Path) -> Future[None]:
+        """Remove the working copy that the study was recovered from, once it has its own."""
+        return self._copy.supersede(folder, self.study)
 
     def orphans(self) -> list[Path]:
         """The working copies that a crash left behind, newest first."""

@@ -22,6 +22,8 @@ class Task(Generic[T]):
         """The latest result. It stays on show while the next one is on its way."""
         self.fresh = False
         """Whether `value` is for the inputs last asked for."""
+        self.finished = False
+        """Whether the job for those inputs has run to its end, so that `value` is its last."""
         self.error: Exception | None = None
         self.progress = "", 0.0
 
@@ -63,7 +65,8 @@ class Task(Generic[T]):
 
     def run(self, function: Callable[..., Any], *arguments: object) -> None:
         self.cancel()
-        self.fresh, self.error, self.progress = False, None, ("", 0.0)
+        self.fresh = self.finished = False
+        self.error, self.progress = None, ("", 0.0)
         self._job = Job(function, arguments, self._hear)
         self._worker.submit(self._job)
         self._notify()
@@ -76,7 +79,8 @@ class Task(Generic[T]):
     def expire(self) -> None:
         """Its inputs have changed, and the new ones are not all known yet."""
         self.cancel()
-        self._key, self.fresh, self.error = None, False, None
+        self._key = self.error = None
+        self.fresh = self.finished = False
 
     def reset(self) -> None:
         self.expire()
@@ -90,6 +94,6 @@ class Task(Generic[T]):
             if self._then:
                 self._then(payload)
         else:
-            self._job, self.error = None, payload
+            self._job, self.error, self.finished = None, payload, payload is None
             self.value = None if payload else self.value
         self._notify()

@@ -7,7 +7,7 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.process import BaseProcess
@@ -24,26 +24,43 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 class Job:
     function: Callable[..., Any]
     arguments: tuple[object, ...]
-    listener: Callable[[News, Any], None]
+    listener: Callable[[News, Any], None] = lambda news, payload: None
     cancelled: bool = False
+    preparatory: bool = False
 
 
 class Worker:
     """A worker process, started on first use, and the thread that talks to it."""
 
-    def __init__(self, post: Post, grace: float, niceness: int = 8) -> None:
-        """A cancelled job has `grace` seconds to stop before its process is killed."""
+    def __init__(
+        self, post: Post, grace: float, linger: float | None = None, niceness: int = 8
+    ) -> None:
+        """A cancelled job has `grace` seconds to stop before its process is killed.
+
+        A process that has done some work ends after `linger` idle seconds, if that is given.
+        """
         self._post = post
-        self._grace, self._niceness = grace, niceness
+        self._grace, self._linger, self._niceness = grace, linger, niceness
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._stop = _SPAWN.RawValue("b")
         self._worker: tuple[Any, Channel] | None = None
-        self._closing = False
+        self._prepared: set[object] = set()
+        self._has_worked = self._closing = False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
     def submit(self, job: Job) -> None:
         self._jobs.put(job)
+
+    def do(self, function: Callable[..., None]) -> None:
+        """A job that nobody waits for."""
+        self.submit(Job(function, ()))
+
+    def prepare(self, function: Callable[..., None], *arguments: Hashable) -> None:
+        """Have the process ready for work, by a call that each new process needs once."""
+        if (function, arguments) not in self._prepared:
+            self._prepared.add((function, arguments))
+            self.submit(Job(function, arguments, preparatory=True))
 
     def close(self) -> None:
         self._closing = True
@@ -58,7 +75,7 @@ class Worker:
             job.listener(news, payload)
 
     def _run(self) -> None:
-        while (job := self._jobs.get()) and not self._closing:
+        while (job := self._next()) and not self._closing:
             try:
                 if not job.cancelled:
                     self._attend(job)
@@ -70,8 +87,16 @@ class Worker:
                 self._post(partial(self._deliver, job, News.FAILED, fault))
         self._retire()
 
+    def _next(self) -> Job | None:
+        try:
+            return self._jobs.get(timeout=self._linger if self._has_worked else None)
+        except queue.Empty:
+            self._retire()
+            return self._jobs.get()
+
     def _attend(self, job: Job) -> None:
         channel = self._channel()
+        self._has_worked |= not job.preparatory
         self._stop.value, deadline = False, float("inf")
         channel.send((job.function, job.arguments))
         while time.monotonic() < deadline and not self._closing:
@@ -98,7 +123,7 @@ class Worker:
 
     def _retire(self) -> None:
         if worker := self._worker:
-            self._worker = None
+            self._worker, self._prepared, self._has_worked = None, set(), False
             worker[0].kill()
             worker[0].join()
             worker[1].connection.close()

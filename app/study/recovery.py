@@ -38,11 +38,16 @@ class WorkingCopy:
             self._keep_table(study)
             self._keep_sampler(study)
 
-    def holds(self, study: Study) -> bool:
-        """Whether its answers and its table are safe. Waits for the table first."""
+    def supersede(self, other: Path, study: Study) -> Future[None]:
+        """In the background, remove another copy if the study's answers and table are safe here."""
         table = self._tables.get(study.fingerprint)
-        has_table = study.table is None or (table is not None and table.result())
-        return has_table and (self._folder / file.MANIFEST).exists()
+
+        def remove() -> None:
+            has_table = study.table is None or (table is not None and table.result())
+            if has_table and (self._folder / file.MANIFEST).exists():
+                shutil.rmtree(other, ignore_errors=True)
+
+        return self._writer.submit(remove)
 
     def discard(self) -> None:
         """Without the answers it is no copy, so the large parts can go in the background."""

@@ -88,14 +88,12 @@ class Exports:
         self._write("Export the errors", _CSV, exports.export_trial, trial)
 
     def report(self) -> None:
-        finding = self._results.finding
-        final = finding and finding.fits and not self._results.fits.busy
         self._write(
             "Write the report",
             {".html": "Web page", ".pdf": "PDF"},
             write_report,
             self._session.study,
-            finding if final else None,
+            self._results.at_hand,
         )
 
     @property
@@ -105,7 +103,8 @@ class Exports:
         )
 
     def _write(self, title: str, kinds: Mapping[str, str], *job: Any) -> None:
-        if not (path := dialogs.file_to_write(self._window, title, self._files.stem, kinds)):
+        needs = ["matplotlib.figure"] if job[0] in (write_report, exports.export_plot) else []
+        if not (path := self._files.to_write(title, self._files.stem, kinds, *needs)):
             return
 
         def written(notes: list[str]) -> None:

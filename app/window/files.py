@@ -1,7 +1,6 @@
 """What the File menu does."""
 
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.session import jobs
-from app.session.mapped import mapped, remove_unused
+from app.session.mapped import remove_unused
 from app.session.results import Results
 from app.session.tasks import Task
 from app.study import Layout, Origin, Start, Study, file
@@ -26,7 +25,6 @@ from app.study.opening import (
     with_graph,
     with_new_data,
 )
-from app.study.recovery import recover
 from app.study.sharing import answers_lost, save_merged
 from app.window import dialogs
 from core.errors import InputError, counted, listed
@@ -65,7 +63,7 @@ class Files(QObject):
         ]
 
     def browse(self) -> None:
-        if path := dialogs.file_to_open(self._window, "Open a table, a graph or a study"):
+        if path := self.to_open("Open a table, a graph or a study"):
             self.open(path)
 
     def open(self, path: Path) -> None:
@@ -82,13 +80,13 @@ class Files(QObject):
             self._session.open(Study(given=Start(Graph(), Origin.DRAWN)))
 
     def attach(self) -> None:
-        if path := dialogs.file_to_open(self._window, "Attach a table", dialogs.TABLE_FILES):
+        if path := self.to_open("Attach a table", dialogs.TABLE_FILES):
             attached = partial(self._attached, with_next_table, path)
             self._read(path, Reading(), None, attached, open_table)
 
     def reread(self) -> None:
-        path = self._table_paths.get(self._session.study.source) or dialogs.file_to_open(
-            self._window, f"Where is {self._session.study.source}?", dialogs.TABLE_FILES
+        path = self._table_paths.get(self._session.study.source) or self.to_open(
+            f"Where is {self._session.study.source}?", dialogs.TABLE_FILES
         )
         if path and (reading := dialogs.edit_reading(self._window, self._session.study.reading)):
             attached = partial(self._attached, with_new_data, path)
@@ -168,9 +166,17 @@ class Files(QObject):
     def _where_to_save(self, choose: bool) -> Path | None:
         if self._session.path and not choose:
             return self._session.path
-        return dialogs.file_to_write(
-            self._window, "Save the study", self.stem, {file.SUFFIX: "Whichway study"}
-        )
+        return self.to_write("Save the study", self.stem, {file.SUFFIX: "Whichway study"})
+
+    def to_open(self, title: str, kinds: str = "") -> Path | None:
+        """The worker starts while the user chooses."""
+        self._results.pool.prepare_to_read()
+        return dialogs.file_to_open(self._window, title, kinds)
+
+    def to_write(self, title: str, stem: str, kinds: Mapping[str, str], *needs: str) -> Path | None:
+        """The worker starts, and imports the modules that it `needs`, while the user chooses."""
+        self._results.pool.prepare_to_write(*needs)
+        return dialogs.file_to_write(self._window, title, stem, kinds)
 
     def may_leave(self) -> bool:
         self._finish_typing()
@@ -188,15 +194,14 @@ class Files(QObject):
 
     def recover(self, folder: Path) -> None:
         """Reopen the work that a crash interrupted."""
-        try:
-            study = recover(folder)
-        except (OSError, LookupError, ValueError) as error:
-            aside = folder.rename(folder.parent.with_name(f"unreadable-{folder.name}"))
-            self.told.emit(f"Work from a crash could not be read ({error}). It is kept in {aside}.")
-            return
-        self._session.open(mapped(study, self._session.tables), unsaved=True)
-        if self._session.is_backed_up():
-            shutil.rmtree(folder, ignore_errors=True)
+        opened = partial(self._recovered, self._session.mark(), folder)
+        self._load(opened, self.failed.emit, jobs.recovered, folder)
+
+    def _recovered(self, mark: tuple[int, int], folder: Path, study: Study) -> None:
+        if mark != self._session.mark() and not self.may_leave():
+            return  # It stays where it is, and is offered at the next start.
+        self._session.open(study, unsaved=True)
+        self._session.supersede(folder)
         outcome = "Your work has been recovered, and is not yet saved."
         if study.fingerprint and study.table is None:
             outcome = (

@@ -248,6 +248,7 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
+            self.results.pool.prepare_to_read()
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:

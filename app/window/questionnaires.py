@@ -13,7 +13,6 @@ from app.reporting.phrases.questionnaire import written
 from app.reporting.phrases.wording import joined
 from app.session.session import Session
 from app.study import Study
-from app.window import dialogs
 from app.window.files import Files
 from app.window.lines import Lines
 from app.window.widgets import column, label, row, say
@@ -30,12 +29,12 @@ class Questionnaires:
     def send(self) -> None:
         study, files = self._session.study, self._files
         title, stem = "Write questions for an absent expert", f"{study.title} questions"
-        if path := dialogs.file_to_write(self._window, title, stem, {SUFFIX: "Workbook"}):
+        if path := files.to_write(title, stem, {SUFFIX: "Workbook"}):
             job = write_questionnaire, study, "", path
             files.start(partial(self._sent, path), files.failed.emit, *job)
 
     def receive(self) -> None:
-        if path := dialogs.file_to_open(self._window, "Import an expert's answers", _WORKBOOKS):
+        if path := self._files.to_open("Import an expert's answers", _WORKBOOKS):
             self._files.start(self._preview, self._files.failed.emit, read_returned, path)
 
     def _sent(self, path: Path, questions: list[Question]) -> None:

@@ -1,12 +1,11 @@
 """How often each edge survives resampling the rows."""
 
-import os
 from collections import Counter
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from core.design import Moments
 from core.discovery.learning import moments_of, with_copies
 from core.graph import Edge, Graph
 from core.graph.equivalence import cpdag
@@ -14,8 +13,10 @@ from core.knowledge.constraints import Knowledge
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.tables import Table
+from core.threads import side_by_side, single_threaded
 
 RESAMPLES, RESAMPLES_IF_LARGE = 100, 30
+LARGE_VARIABLES, LARGE_ROWS = 30, 100_000
 EFFORT = 0.04
 """Of a full search, for each resample."""
 
@@ -26,13 +27,17 @@ def stability(
     seed: int = 0,
     progress: Progress = silent,
     spare: Collection[str] = (),
+    moments: Moments | None = None,
 ) -> dict[Edge, float]:
-    """For each edge ever found by the default search, the share of resamples that have it."""
+    """For each edge ever found by the default search, the share of resamples that have it.
+
+    `moments` are those that the graph was learned from, if they are at hand.
+    """
     from core.discovery.search import best_dag, constraints_of
 
-    moments = moments_of(table, knowledge, spare)
+    moments = moments or moments_of(table, knowledge, spare)
     resample, constraints = moments.resampler(table), constraints_of(moments, knowledge)
-    is_large = len(moments.names) > 30 or moments.rows > 100_000
+    is_large = len(moments.names) > LARGE_VARIABLES or moments.rows > LARGE_ROWS
     resamples = RESAMPLES_IF_LARGE if is_large else RESAMPLES
 
     def once(rng: np.random.Generator) -> Graph:
@@ -40,8 +45,9 @@ def stability(
         return orient(cpdag(with_copies(dag, moments, knowledge, spare)), knowledge).graph
 
     counts: Counter[Edge] = Counter()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for done, graph in enumerate(pool.map(once, np.random.default_rng(seed).spawn(resamples))):
+    rngs = np.random.default_rng(seed).spawn(resamples)
+    with single_threaded():
+        for done, graph in enumerate(side_by_side(once, rngs)):
             counts.update(graph.edges)
             progress("Checking how stable each edge is", done / resamples)
     return {edge: count / resamples for edge, count in counts.items()}

@@ -3,7 +3,16 @@ import json
 import pytest
 
 from app.__main__ import main
+from app.session import pool
 from app.study.examples import open_example
+
+
+@pytest.fixture(scope="session", autouse=True)
+def lasting_workers():
+    """Tests come faster than a user does, and each new process would load its libraries again."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pool, "LINGER", None)
+        yield
 
 
 @pytest.fixture(scope="session")

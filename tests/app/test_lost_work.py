@@ -153,7 +153,9 @@ def test_an_order_of_levels_and_a_contrast_of_them_outlast_a_new_table(tmp_path)
 
 
 @pytest.mark.parametrize("small_table", [0, 10**6])
-def test_a_copy_that_fails_is_reported_and_tried_again(sessions, coffee, monkeypatch, small_table):
+def test_a_copy_that_fails_is_reported_and_tried_again(
+    sessions, coffee, monkeypatch, tmp_path, small_table
+):
     def full_disk(path, data, mode):
         if path.name.endswith("-2.f64"):
             raise OSError(errno.ENOSPC, "No space left on device")
@@ -162,15 +164,18 @@ def test_a_copy_that_fails_is_reported_and_tried_again(sessions, coffee, monkeyp
     write_bytes, session = recovery.write_bytes, sessions()
     monkeypatch.setattr(recovery, "_SMALL_TABLE", small_table)
     session.open(coffee)
+    (older := tmp_path / "older copy").mkdir()
     with monkeypatch.context() as patch:
         patch.setattr(recovery, "write_bytes", full_disk)
         session.edit("Answer", coffee.answered(SLEEP))
-        assert not session.is_backed_up() and "No space left" in session.warnings()[0]
+        session.supersede(older).result()
+        assert older.exists() and "No space left" in session.warnings()[0]
     folder = session.tables.with_suffix("")
     assert [path.name for path in folder.iterdir()] == [file.MANIFEST]
     assert (recovery.recover(folder).table, len(recovery.recover(folder).answers)) == (None, 1)
     session.edit("Answer", session.study.answered(WORK))
-    assert session.is_backed_up() and recovery.recover(folder).table.rows == coffee.table.rows
+    session.supersede(older).result()
+    assert not older.exists() and recovery.recover(folder).table.rows == coffee.table.rows
 
 
 def test_a_working_copy_is_its_owners_alone(sessions, coffee, tmp_path):

@@ -1,8 +1,12 @@
 """Whole interviews through a session and its workers, with no window."""
 
+import os
 import queue
 import subprocess
 import sys
+import time
+from multiprocessing import active_children
+from multiprocessing.connection import wait
 
 import numpy as np
 import pytest
@@ -15,6 +19,7 @@ from app.session.results import Results, View
 from app.session.schedule import Schedule
 from app.session.session import Session
 from app.session.tasks import Task
+from app.session.workers import Worker
 from app.study import Study
 from core.interview.questions import Kind
 from core.tables import Table
@@ -88,6 +93,22 @@ def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):
     task.run(deterministic.screening, coffee)
     front.wait(task)
     assert task.value.reading == deterministic.screening(coffee).reading
+
+
+def pid(progress):
+    return os.getpid()
+
+
+def test_a_passing_worker_waits_for_its_work_and_ends_after_it(front):
+    others, worker = set(active_children()), Worker(front.calls.put, grace=1, linger=0)
+    worker.prepare(pid)
+    while not (started := set(active_children()) - others):
+        time.sleep(0.01)
+    task, (process,) = Task(worker, lambda: None), started
+    task.run(pid)
+    front.wait(task)
+    assert task.value == process.pid and wait([process.sentinel], timeout=240)
+    worker.close()
 
 
 def test_a_session_loads_no_heavy_library():

@@ -138,6 +138,7 @@ def test_each_crashed_study_gets_a_window_and_a_lost_table_is_admitted(
         WorkingCopy(folder, print).keep(replace(coffee, title=title))
     next(folder.glob("table-*")).unlink()
     windows = [fresh.window, *begin(fresh.window, tmp_path / "home", None)]
+    wait_until(lambda: all(window.session.is_open for window in windows))
     told = {window.session.study.title: window.message.text.text() for window in windows}
     close(windows[1])
     assert "work has been recovered" in told["whole"] and "not the table" in told["answers only"]
