@@ -8,7 +8,7 @@ from importlib import import_module
 import benchmarks
 from benchmarks.harness import ROOT
 
-NOT_BENCHMARKS = {"__main__", "discrete_networks", "harness", "screenshots"}
+NOT_BENCHMARKS = {"__main__", "discrete_networks", "harness", "inputs", "screenshots"}
 
 
 def main() -> None:

@@ -13,33 +13,51 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import ROOT, print_table, timed
+from benchmarks.inputs import Input
 from core.tables.reading import read_table
 
-SIZES = {"small": (5, 300), "usual": (15, 5000), "large": (50, 50_000)}
-COMMANDS = (
-    "simulate -o t.csv --truth g.txt --variables {variables} --rows {rows} --seed 77",
-    "inspect t.csv",
-    "discover t.csv -o c.txt",
-    "rank c.txt {query}",
-    "effect t.csv --graph g.txt {query}",
-    "score t.csv g.txt",
-    "sample t.csv {query} --seconds 5 --save s.whichway",
-    "compare s.whichway",
-    "export g.txt -o g.svg",
-    "report s.whichway -o r.pdf",
+SMALL = Input("mixed", 8, 300)
+OTHERS = (
+    Input("dense", 15, 5000),
+    Input("mixed", 15, 5000),
+    Input("gappy", 15, 5000),
+    Input("gappy", 50, 50_000),
 )
+COMMANDS = {
+    "example": "example coffee -o coffee.csv",
+    "simulate": "simulate -o t.csv --truth g.txt --variables {variables} --rows {rows}",
+    "inspect": "inspect table.csv",
+    "discover": "discover table.csv -o learned.txt",
+    "discover --stability": "discover table.csv --stability",
+    "rank": "rank truth.txt --as-cpdag {query}",
+    "adjustments": "adjustments truth.txt {query}",
+    "check": "check table.csv --graph truth.txt",
+    "questionnaire": "questionnaire table.csv {query} -o questions.xlsx",
+    "effect": "effect table.csv {query} {timing} --save s.whichway",
+    "effect --by": "effect s.whichway --by {earlier}",
+    "score": "score table.csv truth.txt",
+    "sample": "sample s.whichway --seconds 3 --save s.whichway",
+    "compare": "compare s.whichway",
+    "compare --truth": "compare s.whichway --truth truth.txt --runs 2 --questions 2 --seconds 1",
+    "analyses": "analyses s.whichway",
+    "export": "export s.whichway -o graph.svg",
+    "report": "report s.whichway -o report.pdf",
+    "update": "update s.whichway table.csv --save next.whichway",
+}
 
 
 def measure(arguments: list[str], folder: str, **environment: str) -> tuple[float, float]:
     """Seconds, and peak megabytes."""
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *arguments],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    errors = Path(folder, "errors")
+    with errors.open("w") as log:
+        process = subprocess.Popen(
+            [sys.executable, *arguments],
+            cwd=folder,
+            env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
+            stdout=subprocess.DEVNULL,
+            stderr=log,
+        )
     took, peak = 0.0, 0.0
     # The kernel's own count for a child starts from this process's size, so it is polled instead.
     while process.poll() is None:
@@ -48,20 +66,24 @@ def measure(arguments: list[str], folder: str, **environment: str) -> tuple[floa
         time.sleep(0.005)
         took = time.perf_counter() - start
     if process.returncode:
-        raise RuntimeError(f"{arguments} ended with status {process.returncode}")
+        raise RuntimeError(f"{arguments} failed: {errors.read_text()}")
     return took, peak
 
 
-def session(variables: int, rows: int, **environment: str) -> Iterator[str]:
+def sweep(table: Input, **environment: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
-        query = ""
-        for command in COMMANDS:
-            arguments = shlex.split(command.format(variables=variables, rows=rows, query=query))
-            yield "{:.2f} s, {:.0f} MB".format(
-                *measure(["-m", "app", *arguments], folder, **environment)
-            )
-            _, x, _, y = Path(folder, "g.txt").read_text().splitlines()[4].split()
-            query = f"-x {x} -y {y}"
+        truth = table.write(Path(folder))
+        x, y = truth.query
+        order = [f"{name} before {x}" for name in truth.earlier]
+        order += [f"{x} before {name}" for name in truth.later]
+        blanks = table._asdict() | {
+            "query": f"-x {x} -y {y}",
+            "timing": " ".join(f"--answer '{answer}'" for answer in order),
+            "earlier": truth.earlier[0],
+        }
+        for command in COMMANDS.values():
+            arguments = ["-m", "app", *shlex.split(command.format(**blanks))]
+            yield "{:.2f} s, {:.0f} MB".format(*measure(arguments, folder, **environment))
 
 
 def start_up() -> Iterator[list[object]]:
@@ -102,10 +124,10 @@ def loading(sizes: tuple[int, ...]) -> Iterator[list[object]]:
 
 def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as cache:
-        columns = {"small, first run": list(session(*SIZES["small"], NUMBA_CACHE_DIR=cache))}
-        for name in ["small"] if quick else SIZES:
-            columns[name] = list(session(*SIZES[name], NUMBA_CACHE_DIR=cache))
-    names = (f"`{command.split()[0]}`" for command in COMMANDS)
+        columns = {f"{SMALL}, first run": list(sweep(SMALL, NUMBA_CACHE_DIR=cache))}
+        for table in [SMALL] if quick else [SMALL, *OTHERS]:
+            columns[str(table)] = list(sweep(table, NUMBA_CACHE_DIR=cache))
+    names = (f"`{name}`" for name in COMMANDS)
     print_table("Each command", ["command", *columns], zip(names, *columns.values(), strict=True))
     print_table("Start-up", ["command", "seconds", "share of importing torch"], start_up())
     header = ["rows", "seconds", "pandas.read_csv", "ratio", "peak MB of `inspect`"]

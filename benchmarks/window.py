@@ -2,12 +2,15 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from multiprocessing import active_children
 from pathlib import Path
 from threading import Event, Thread
@@ -17,23 +20,32 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from app.cli.tables import write_table
+from app.reporting.diagnostics import BALANCE
 from app.session.results import View
 from app.study import Study
 from app.study.opening import with_graph
+from app.study.recovery import WorkingCopy
 from app.window.main_window import MainWindow
+from app.window.questionnaires import Preview
 from benchmarks.harness import ROOT, print_table, timed
+from benchmarks.inputs import Input
 from core.formats import Document
+from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
-from core.simulation import LinearModel, random_dag
+from core.simulation import random_dag
 from tests.app.window.driver import close, pause, settle, wait_until
 
-SIZES = {
-    "5 × 300": (5, 300),
-    "15 × 5,000": (15, 5000),
-    "50 × 50,000": (50, 50_000),
-    "30 × 1,000,000": (30, 1_000_000),
-}
+SMALL = Input("sparse", 6, 300)
+OTHERS = (
+    Input("mixed", 15, 5000),
+    Input("gappy", 15, 5000),
+    Input("dense", 50, 50_000),
+    Input("sparse", 30, 1_000_000),
+)
+CHOOSING = 1
+"""Seconds that the user spends in a file dialog. They are not counted."""
+UNHURRIED = 8, 12
+"""Seconds that a new user spends choosing a table, and then reading its graph."""
 SHOW = """
 import os, sys, app.__main__
 from PySide6.QtWidgets import QMainWindow
@@ -48,9 +60,17 @@ class Stalls:
 
     def __init__(self) -> None:
         self.longest, self._last = 0.0, time.perf_counter()
-        self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(
+            QApplication.instance(), interval=5, timerType=Qt.TimerType.PreciseTimer
+        )
         self._timer.timeout.connect(self._tick)
         self._timer.start()
+
+    def stop(self) -> float:
+        """In milliseconds."""
+        self._timer.stop()
+        self._timer.deleteLater()
+        return 1000 * self.longest
 
     def _tick(self) -> None:
         now = time.perf_counter()
@@ -62,7 +82,8 @@ class Memory(Thread):
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
-        self.peak, self.done = 0.0, Event()
+        self.peak = self.now = 0.0
+        self.done = Event()
         self.start()
 
     def run(self) -> None:
@@ -73,77 +94,175 @@ class Memory(Thread):
                     Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in processes
                 )
                 total = sum(map(int, re.findall(r"^Pss: +(\d+)", rollups, re.MULTILINE)))
-                self.peak = max(self.peak, total / 1024)
+                self.now = total / 1024
+                self.peak = max(self.peak, self.now)
 
 
-def step(act: Callable[[], object], done: Callable[[], object]) -> str:
-    """From the action to its result. The stall also covers the background work after it."""
-    stalls = Stalls()
-    took = timed(lambda: (act(), wait_until(done, 300)))[1]
-    pause(1)
-    return f"{took:.2f} s, {1000 * stalls.longest:.0f} ms"
+class User:
+    """Does all that the window offers on one table, and notes what each action takes."""
 
+    def __init__(self, window: MainWindow, home: Path, table: Input) -> None:
+        self.window, self.results, self.files = window, window.results, window.files
+        self.folder = Path(tempfile.mkdtemp(dir=home))
+        self.truth = table.write(self.folder)
+        self.times: dict[str, str] = {}
+        self._began = 0.0
 
-def actions(window: MainWindow, folder: Path, variables: int, rows: int) -> dict[str, str]:
-    rng, results, files = np.random.default_rng(variables), window.results, window.files
-    model = LinearModel.random(random_dag(variables, variables * 5 // 4, rng), rng)
-    write_table(model.sample(rows, rng), folder / "table.csv")
-    x, _, y = model.graph.edges[0]
-    memory, times = Memory(), {}
+    def step(self, name: str, act: Callable[[], object], done: Callable[[], object]) -> None:
+        """From the action to its result. The stall also covers the background work after it."""
+        stalls, self._began = Stalls(), time.perf_counter()
+        act()
+        pause(0)  # The results hear of the action.
+        wait_until(lambda: self._check() or done(), 600)
+        took = time.perf_counter() - self._began
+        pause(0.4)
+        self.times[name] = f"{took:.2f} s, {stalls.stop():.0f} ms"
 
-    def opening(name: str) -> str:
-        mark = window.session.mark()
-        return step(
-            lambda: files.open(folder / name),
+    def with_file(self, name: str, act: Callable[[], object], file: str, done=lambda: True) -> None:
+        def choose(*_: object) -> tuple[str, str]:
+            pause(CHOOSING)
+            self._began = time.perf_counter()
+            return str(self.folder / file), ""
+
+        with patch.multiple(QFileDialog, getSaveFileName=choose, getOpenFileName=choose):
+            self.step(name, act, lambda: not self.files.tasks and done())
+        assert (self.folder / file).exists(), self.window.message.text.text()
+
+    def opening(self, name: str, act: Callable[[], object]) -> None:
+        mark, results = self.window.session.mark()[0], self.results
+        self.step(
+            name,
+            act,
             lambda: (
-                mark != window.session.mark()
+                mark != self.window.session.mark()[0]
                 and results.interview.fresh
+                and self.window.board.view.graph.nodes
                 and results.study.layout.positions
             ),
         )
 
-    def answer() -> None:
-        a, _, b = model.graph.edges[len(results.study.answers)]
-        window.conversation.tell(Answer(a, Claim.CAUSES, b))
+    def open(self) -> None:
+        """As when a file is named on the command line, with no dialog to hide anything."""
+        self.opening("open, to the graph", lambda: self.files.open(self.folder / "table.csv"))
 
-    def writing(command: Callable[[], object], name: str) -> str:
-        with patch.object(QFileDialog, "getSaveFileName", return_value=(str(folder / name), "")):
-            return step(command, lambda: not files.tasks and (folder / name).exists())
+    def pose(self) -> None:
+        def choose() -> None:
+            for role, name in enumerate(self.truth.query):
+                self.window.query.choose(role, name)
 
-    results.show(View.DETERMINISTIC)
-    times["open, to the graph"] = opening("table.csv")
-    times["query, to the effect"] = step(
-        lambda: (window.query.choose(0, x), window.query.choose(1, y)),
-        lambda: results.fits.fresh,
-    )
-    times["answer"] = step(answer, lambda: results.interview.fresh)
-    times["undo"] = step(window.session.undo, lambda: results.interview.fresh)
-    times["tidy the layout"] = step(results.tidy, lambda: results.study.layout.positions)
-    times["first belief"] = step(
-        lambda: results.show(View.BAYESIAN), lambda: results.posterior.value
-    )
-    pause(4)
-    times["Bayesian answer"] = step(answer, lambda: results.posterior.value.is_for(results.study))
-    times["compare"] = step(lambda: results.show(View.COMPARE), lambda: results.comparison.value)
-    results.training.cancel()
-    wait_until(lambda: results.fits.fresh)
-    times["export the graph"] = writing(window.exports.graph, "graph.dagitty")
-    times["report, as PDF"] = writing(window.exports.report, "report.pdf")
-    times["save"] = writing(files.save, "study.whichway")
-    times["reopen"] = opening("study.whichway")
+        self.step("query, to the effect", choose, lambda: self.results.fits.fresh)
+
+    def first_belief(self) -> None:
+        results = self.results
+        self.step("first belief", lambda: results.show(View.BAYESIAN), lambda: results.belief)
+
+    def deterministic(self) -> None:
+        window, results, step, truth = self.window, self.results, self.step, self.truth
+        step("answer", self._answer, lambda: results.interview.fresh)
+        step("undo", window.session.undo, lambda: results.interview.fresh)
+        timing = dict.fromkeys(truth.earlier, Timing.EARLIER)
+        timing |= dict.fromkeys(truth.later, Timing.LATER)
+        sort = partial(window.conversation.sort, timing, False)
+        step("sort the variables, to the effect", sort, self._fitted)
+        step("the final estimate", lambda: None, lambda: results.fits.finished)
+        views = window.effect.views
+        step("diagnostics", views[BALANCE].click, lambda: not window.effect.plot.task.busy)
+        grouped = results.study.with_options(replace(results.study.options, by=truth.earlier[0]))
+        step("subgroups", partial(window.session.edit, "", grouped), self._grouped)
+        window.session.undo()
+        step("strengths", window.board.toggle_strengths, lambda: results.strengths.fresh)
+        window.board.toggle_strengths()
+        step("the list of analyses", window.query.show_analyses, lambda: results.overview.fresh)
+        window.query.analyses.hide()
+        step("tidy the layout", results.tidy, lambda: results.study.layout.positions)
+        step("light or dark", window.toggle_theme, lambda: True)
+
+    def bayesian(self) -> None:
+        results, step = self.results, self.step
+        self.first_belief()
+        pause(4)
+        step("Bayesian answer", self._answer, lambda: results.belief.is_for(results.study))
+        step("compare", lambda: results.show(View.COMPARE), lambda: results.comparison.fresh)
+        results.training.cancel()
+        wait_until(lambda: results.fits.finished and not results.mixture.busy, 600)
+
+    def writing(self) -> None:
+        exports, with_file = self.window.exports, self.with_file
+        with_file("export the graph", exports.graph, "graph.dagitty")
+        with_file("export the sampled graphs", exports.samples, "samples.csv")
+        with_file("report, as PDF", exports.report, "report.pdf")
+        with_file("save", self.files.save, "study.whichway")
+        self.opening("reopen", lambda: self.files.open(self.folder / "study.whichway"))
+
+    def carrying_on(self) -> None:
+        window, results, files = self.window, self.results, self.files
+        copy = WorkingCopy(crashed := self.folder / "crashed", print)
+        copy.keep(results.study)
+        copy.supersede(self.folder / "nothing", results.study).result()  # It is then whole.
+        self.opening("recover", lambda: files.recover(crashed))
+        results.show(View.DETERMINISTIC)
+        window.session.edit("", replace(results.study, log=()))
+        self.with_file("write a questionnaire", window.questionnaires.send, "questions.xlsx")
+        self.with_file("read it back", window.questionnaires.receive, "questions.xlsx")
+        for preview in window.findChildren(Preview):
+            preview.reject()
+        own = partial(files.import_graph, False)
+        self.with_file(
+            "import a graph, to its routes", own, "truth.txt", lambda: results.routes.fresh
+        )
+        self.step("test that graph", lambda: None, lambda: results.graph_check.fresh)
+        table = results.study.table
+        attached = partial(self.with_file, "attach a new table", files.attach, "table.csv")
+        attached(lambda: results.study.table is not table and results.interview.fresh)
+
+    def _answer(self) -> None:
+        said = {answer.pair for answer in self.results.study.answers}
+        edges = sorted(self.truth.graph.edges, key=lambda edge: edge.pair in said)
+        self.window.conversation.tell(Answer(edges[0].a, Claim.CAUSES, edges[0].b))
+
+    def _fitted(self) -> bool:
+        results = self.results
+        return results.study.graph_is_current and results.interview.fresh and results.fits.fresh
+
+    def _grouped(self) -> bool:
+        fits = self.results.fits
+        return fits.finished or bool(fits.current and fits.current.effects[0].subgroups)
+
+    def _check(self) -> None:
+        for task in self.results.tasks:
+            if task.error:
+                raise task.error
+
+
+def sweep(window: MainWindow, home: Path, table: Input) -> dict[str, str]:
+    user = User(window, home, table)
+    memory = Memory()
+    user.open()
+    user.pose()
+    user.deterministic()
+    before_the_belief = memory.now
+    user.bayesian()
+    user.writing()
+    user.carrying_on()
     memory.done.set()
-    return times | {"peak memory": f"{memory.peak:,.0f} MB"}
+    megabytes = {"memory, before any belief": before_the_belief, "peak memory": memory.peak}
+    return user.times | {name: f"{size:,.0f} MB" for name, size in megabytes.items()}
 
 
-def sweep(folder: Path, sizes: dict[str, tuple[int, int]]) -> dict[str, dict[str, str]]:
-    """In one window, which has only just started when it gets the first table."""
-    window = new_window(folder)
-    columns = {
-        name: actions(window, Path(tempfile.mkdtemp(dir=folder)), *size)
-        for name, size in sizes.items()
-    }
-    close(window)
-    return columns
+def first_run(home: Path, choosing: float, reading: float) -> list[str]:
+    """With an empty cache, which it leaves filled."""
+    shutil.rmtree(os.environ["NUMBA_CACHE_DIR"], ignore_errors=True)
+    user, memory = User(new_window(home), home, SMALL), Memory()
+    pause(choosing)
+    user.open()
+    user.pose()
+    pause(reading)
+    user.first_belief()
+    wait_until(lambda: user.results.study.draws.policy, 600, step=0.1)
+    memory.done.set()
+    close(user.window)
+    pace = f"chooses for {choosing} s, and reads for {reading} s"
+    return [pace, *user.times.values(), f"{memory.peak:,.0f} MB"]
 
 
 def new_window(home: Path) -> MainWindow:
@@ -160,7 +279,7 @@ def large_graph(window: MainWindow) -> list[object]:
     study = with_graph(Study(), Document(graph), as_cpdag=True)
     stalls, view = Stalls(), window.board.view
     took = timed(lambda: (window.session.open(study), settle(window)))[1]
-    longest, rates = stalls.longest, []
+    longest, rates = stalls.stop(), []
     for zoom in view.fit, lambda: view.reveal("V1"):
         zoom()
         start = time.perf_counter()
@@ -170,7 +289,7 @@ def large_graph(window: MainWindow) -> list[object]:
             )
             QApplication.processEvents()
         rates.append(60 / (time.perf_counter() - start))
-    return [took, 1000 * longest, *rates]
+    return [took, longest, *rates]
 
 
 def first_paint(home: str) -> list[object]:
@@ -195,17 +314,18 @@ def run(quick: bool) -> None:
         header = ["window shown, s", "import torch, s", "ratio"]
         print_table("Start-up", header, [first_paint(home)])
 
-        # With a cache of its own, the first window must compile, and the second must not.
-        with patch.dict(os.environ, NUMBA_CACHE_DIR=home):
-            columns = sweep(Path(home), {"6 × 300, first run": (6, 300)})
-            columns |= sweep(
-                Path(home), {"6 × 300, just started": (6, 300)} | ({} if quick else SIZES)
-            )
-        rows = (
-            [name, *(each[name] for each in columns.values())]
-            for name in next(iter(columns.values()))
-        )
-        print_table("Time to the result, and the longest stall", ["action", *columns], rows)
+        with patch.dict(os.environ, NUMBA_CACHE_DIR=f"{home}/cache"):
+            paces = [(0, 0)] if quick else [(0, 0), UNHURRIED]
+            header = ["the user", "open", "query", "first belief", "peak memory"]
+            print_table("A first run", header, (first_run(Path(home), *pace) for pace in paces))
+
+            # In one window, which has only just started when it gets the first table.
+            window, tables = new_window(Path(home)), [SMALL] if quick else [SMALL, *OTHERS]
+            columns = [sweep(window, Path(home), table) for table in tables]
+            close(window)
+        rows = ([name, *(each[name] for each in columns)] for name in columns[0])
+        header = ["action", *map(str, tables)]
+        print_table("Time to the result, and the longest stall", header, rows)
 
         window = new_window(Path(home))
         header = ["seconds to lay out", "longest stall, ms", "frames a second, whole", "zoomed in"]
