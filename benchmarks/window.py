@@ -40,8 +40,9 @@ OTHERS = (
     Input("mixed", 15, 5000),
     Input("gappy", 15, 5000),
     Input("dense", 50, 50_000),
-    Input("sparse", 30, 1_000_000),
 )
+HUGE = Input("sparse", 30, 1_000_000)
+"""It is spared the actions that would each fit the effect again."""
 CHOOSING = 1
 """Seconds that the user spends in a file dialog. They are not counted."""
 UNHURRIED = 8, 12
@@ -113,7 +114,7 @@ class User:
         stalls, self._began = Stalls(), time.perf_counter()
         act()
         pause(0)  # The results hear of the action.
-        wait_until(lambda: self._check() or done(), 600)
+        wait_until(lambda: self._check() or done())
         took = time.perf_counter() - self._began
         pause(0.4)
         self.times[name] = f"{took:.2f} s, {stalls.stop():.0f} ms"
@@ -167,9 +168,6 @@ class User:
         step("the final estimate", lambda: None, lambda: results.fits.finished)
         views = window.effect.views
         step("diagnostics", views[BALANCE].click, lambda: not window.effect.plot.task.busy)
-        grouped = results.study.with_options(replace(results.study.options, by=truth.earlier[0]))
-        step("subgroups", partial(window.session.edit, "", grouped), self._grouped)
-        window.session.undo()
         step("strengths", window.board.toggle_strengths, lambda: results.strengths.fresh)
         window.board.toggle_strengths()
         step("the list of analyses", window.query.show_analyses, lambda: results.overview.fresh)
@@ -184,7 +182,7 @@ class User:
         step("Bayesian answer", self._answer, lambda: results.belief.is_for(results.study))
         step("compare", lambda: results.show(View.COMPARE), lambda: results.comparison.fresh)
         results.training.cancel()
-        wait_until(lambda: results.fits.finished and not results.mixture.busy, 600)
+        wait_until(lambda: results.fits.finished and not results.mixture.busy)
 
     def writing(self) -> None:
         exports, with_file = self.window.exports, self.with_file
@@ -194,13 +192,21 @@ class User:
         with_file("save", self.files.save, "study.whichway")
         self.opening("reopen", lambda: self.files.open(self.folder / "study.whichway"))
 
-    def carrying_on(self) -> None:
-        window, results, files = self.window, self.results, self.files
+    def recover(self) -> None:
+        results, files = self.results, self.files
         copy = WorkingCopy(crashed := self.folder / "crashed", print)
         copy.keep(results.study)
         copy.supersede(self.folder / "nothing", results.study).result()  # It is then whole.
         self.opening("recover", lambda: files.recover(crashed))
+        results.training.cancel()
         results.show(View.DETERMINISTIC)
+
+    def carrying_on(self) -> None:
+        window, results, files = self.window, self.results, self.files
+        options = replace(results.study.options, by=self.truth.earlier[0])
+        grouped = partial(window.session.edit, "", results.study.with_options(options))
+        self.step("subgroups", grouped, self._grouped)
+        window.session.undo()
         window.session.edit("", replace(results.study, log=()))
         self.with_file("write a questionnaire", window.questionnaires.send, "questions.xlsx")
         self.with_file("read it back", window.questionnaires.receive, "questions.xlsx")
@@ -226,7 +232,8 @@ class User:
 
     def _grouped(self) -> bool:
         fits = self.results.fits
-        return fits.finished or bool(fits.current and fits.current.effects[0].subgroups)
+        grouped = fits.current and any(effect.subgroups for effect in fits.current.effects)
+        return self.results.interview.fresh and bool(grouped or fits.finished)
 
     def _check(self) -> None:
         for task in self.results.tasks:
@@ -243,7 +250,9 @@ def sweep(window: MainWindow, home: Path, table: Input) -> dict[str, str]:
     before_the_belief = memory.now
     user.bayesian()
     user.writing()
-    user.carrying_on()
+    user.recover()
+    if table != HUGE:
+        user.carrying_on()
     memory.done.set()
     megabytes = {"memory, before any belief": before_the_belief, "peak memory": memory.peak}
     return user.times | {name: f"{size:,.0f} MB" for name, size in megabytes.items()}
@@ -258,7 +267,7 @@ def first_run(home: Path, choosing: float, reading: float) -> list[str]:
     user.pose()
     pause(reading)
     user.first_belief()
-    wait_until(lambda: user.results.study.draws.policy, 600, step=0.1)
+    wait_until(lambda: user.results.study.draws.policy, step=0.1)
     memory.done.set()
     close(user.window)
     pace = f"chooses for {choosing} s, and reads for {reading} s"
@@ -320,10 +329,10 @@ def run(quick: bool) -> None:
             print_table("A first run", header, (first_run(Path(home), *pace) for pace in paces))
 
             # In one window, which has only just started when it gets the first table.
-            window, tables = new_window(Path(home)), [SMALL] if quick else [SMALL, *OTHERS]
+            window, tables = new_window(Path(home)), [SMALL] if quick else [SMALL, *OTHERS, HUGE]
             columns = [sweep(window, Path(home), table) for table in tables]
             close(window)
-        rows = ([name, *(each[name] for each in columns)] for name in columns[0])
+        rows = ([name, *(each.get(name, "") for each in columns)] for name in columns[0])
         header = ["action", *map(str, tables)]
         print_table("Time to the result, and the longest stall", header, rows)
 

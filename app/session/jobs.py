@@ -8,7 +8,7 @@ import numpy as np
 
 from agfn.sampling.plan import Plan, Recipe
 from app.methods import bayesian, deterministic
-from app.methods.analyses import all_analysed
+from app.methods.analyses import Analysed, analysed
 from app.methods.bayesian import Posterior
 from app.methods.changes import changes
 from app.methods.comparison import Comparison, compare
@@ -22,7 +22,7 @@ from core.design.strength import Strength, strengths
 from core.errors import InputError
 from core.graph import Edge, Graph
 from core.identification import Query
-from core.interview.finding import Fits
+from core.interview.finding import Finding, Fits
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.problems import Problem, find_problems
@@ -87,11 +87,15 @@ def comparison(
     return compare(interview, fits, posterior)
 
 
-def overview(study: Study, progress: Progress) -> Iterator[dict[Query, str]]:
-    """The state of each analysis, as they come."""
+def overview(
+    study: Study, finding: Finding | None, progress: Progress
+) -> Iterator[dict[Query, str]]:
+    """The state of each analysis, as they come. `finding` is that of the one in hand, if final."""
     states: dict[Query, str] = {}
-    for each in all_analysed(study, progress):
-        yield (states := states | {each.query: analyses.state(each)})
+    for query in (analysis.query for analysis in study.analyses):
+        known = finding and query == study.query
+        each = Analysed(query, study, finding) if known else analysed(study, query, progress)
+        yield (states := states | {query: analyses.state(each)})
 
 
 def what_changed(before: Study, after: Study, progress: Progress) -> str:

@@ -113,6 +113,7 @@ def serve(connection: Connection, stop: Any) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     channel = Channel(connection)
     with suppress(EOFError, ConnectionError):
+        connection.send("ready")
         while True:
             _run(channel, stop, *channel.receive())
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -119,6 +120,11 @@ class Worker:
             if self._niceness:
                 _lower_priority(process, self._niceness)
             self._worker = process, Channel(near)
+            # Until the process takes its end of the pipe, Windows holds that open here. Were it to
+            # die meanwhile, a message to it would block for ever.
+            if near not in wait([near, process.sentinel]):
+                raise EOFError
+            near.recv()
         return self._worker[1]
 
     def _retire(self) -> None:

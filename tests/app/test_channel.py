@@ -2,12 +2,14 @@
 
 import gc
 import pickle
+import queue
 from dataclasses import replace
 
 import numpy as np
 
+from app.session import workers
 from app.session.mapped import mapped
-from app.session.process import Channel
+from app.session.process import Channel, News
 from app.session.session import Session
 from app.study import Study
 from app.study.opening import with_table
@@ -40,6 +42,15 @@ def test_a_study_can_be_read_while_it_is_being_sent():
     study = replace(Study(), title=Meddler())
     Channel(wire := Wire()).send(study)
     assert Channel(wire).receive().title == study.graph_inputs
+
+
+def test_a_worker_that_dies_while_it_starts_fails_its_job_and_hangs_nothing(monkeypatch):
+    monkeypatch.setattr(workers, "_lower_priority", lambda process, niceness: process.kill())
+    worker, heard = workers.Worker(lambda call: call(), grace=1), queue.SimpleQueue()
+    more_than_a_pipe_holds = bytes(2**22)
+    worker.submit(workers.Job(len, (more_than_a_pipe_holds,), lambda news, _: heard.put(news)))
+    assert heard.get() is News.FAILED
+    worker.close()
 
 
 def test_a_large_table_travels_by_its_place_and_a_crash_leaves_no_copy(tmp_path):

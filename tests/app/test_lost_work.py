@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from app.cli.options import Output
+from app.session import jobs
 from app.session.session import Session
 from app.study import Study, file, recovery
 from app.study.mending import with_order
@@ -20,6 +21,7 @@ from core.errors import InputError
 from core.formats.matching import NearMisses
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
+from core.progress import silent
 from core.tables import Table
 from tests.notation import ROOT
 
@@ -178,6 +180,14 @@ def test_a_copy_that_fails_is_reported_and_tried_again(
     assert not older.exists() and recovery.recover(folder).table.rows == coffee.table.rows
 
 
+def test_a_copy_that_cannot_be_read_is_set_aside_whole(tmp_path):
+    (folder := tmp_path / "recovery" / "crashed").mkdir(parents=True)
+    (folder / file.MANIFEST).write_text('{"title": "cut sh')
+    with pytest.raises(InputError, match="could not be read"):
+        jobs.recovered(folder, silent)
+    assert (tmp_path / "unreadable-crashed" / file.MANIFEST).exists() and not folder.exists()
+
+
 def test_a_working_copy_is_its_owners_alone(sessions, coffee, tmp_path):
     sessions().open(coffee, unsaved=True)
     parts = [path for path in (tmp_path / "recovery").rglob("*") if path.suffix != ".lock"]
@@ -252,6 +262,8 @@ def test_a_worker_yields_to_the_window_and_ends_with_it(tmp_path):
 MAPPED_AT_CLOSING = """
 import pathlib, sys, numpy
 from app.session.mapped import LEAST_CELLS, mapped, remove_all
+from app.session import jobs
+from core.progress import silent
 from app.study import Study
 from core.tables import Table
 study = mapped(Study(table=Table.of({"a": numpy.ones(LEAST_CELLS)})), pathlib.Path(sys.argv[1]))

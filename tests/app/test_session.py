@@ -70,8 +70,11 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
     alone = deterministic.finding(front.session.study)
     assert front.results.finding.effect.interval == pytest.approx(alone.effect.interval)
 
+    assert front.results.at_hand.finding.effect.interval == pytest.approx(alone.effect.interval)
+
     for _ in range(3):
         front.session.undo()
+    assert front.results.at_hand.finding is None
     assert front.wait().question.kind is Kind.ORDER
     assert front.press(1).title == "The effect is settled: it is zero."
 
@@ -83,6 +86,9 @@ def test_a_bayesian_interview(front, coffee):
     assert front.press(1).question != question
     after = front.results.belief
     assert after.effect.fits and after.effect.interval != before.effect.interval
+    assert front.results.at_hand.conclusion.effect is after.effect
+    front.session.undo()
+    assert front.results.at_hand.conclusion is None
 
 
 def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):

@@ -46,7 +46,8 @@ class AnalysesPanel(QFrame):
             return
         study, task = self._results.study, self._results.overview
         inputs = study.table, study.graph_inputs, study.given, study.answers, study.analyses
-        task.want((inputs, study.settings), jobs.overview, study.deriving(draws=None))
+        light, finding = study.deriving(draws=None), self._results.at_hand.finding
+        task.want((inputs, study.settings), jobs.overview, light, finding)
         states, selected, entries = task.current or {}, self.lines.value, []
         for analysis in study.analyses:
             title = analyses.title(analysis.query, study.label)

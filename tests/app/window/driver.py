@@ -8,8 +8,13 @@ from PySide6.QtCore import QEventLoop, QTimer
 from app.window.main_window import MainWindow
 from app.window.plot_view import PlotView
 
+PATIENCE = 900
+"""In seconds. It only ends a hang, so a busy machine with nothing compiled must never reach it."""
 
-def wait_until(condition: Callable[[], object], seconds: float = 120, step: float = 0.002) -> None:
+
+def wait_until(
+    condition: Callable[[], object], seconds: float = PATIENCE, step: float = 0.002
+) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -23,7 +28,7 @@ def pause(seconds: float) -> None:
     loop.exec()
 
 
-def settle(window: MainWindow, *, training: bool = True, seconds: float = 120) -> None:
+def settle(window: MainWindow, *, training: bool = True, seconds: float = PATIENCE) -> None:
     """Wait until nothing is being computed or drawn."""
 
     def idle() -> bool:
