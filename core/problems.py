@@ -16,8 +16,6 @@ _MOST_CHECKED = 500
 @dataclass(frozen=True)
 class Problem:
     text: str
-    leave_out: tuple[str, ...] = ()
-    """Leaving these columns out mends it."""
     restore: tuple[str, ...] = ()
     """These columns were left out by default, and can be used anyway."""
     suspect: str = ""
@@ -29,7 +27,7 @@ class Problem:
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
-    """No mend leaves out a column in `keep`."""
+    """No column in `keep` is taken for the redundant one."""
     problems = doubts(table)
     if 2 <= len(table.used) <= _MOST_CHECKED:
         problems += _redundancies(table, keep)
@@ -37,8 +35,7 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
         complete = table.complete(column.name for column in gaps).sum()
         counts = listed((f"{column.name} ({column.missing:,})" for column in gaps), 5)
         text = f"{complete:,} of {table.rows:,} rows are complete. Values are missing in {counts}."
-        spare = [column.name for column in gaps if column.name not in keep]
-        problems.append(Problem(text, leave_out=tuple(spare[:1])))
+        problems.append(Problem(text))
     for column in table.columns:
         if column.left_out not in ("", BY_CHOICE):
             usable = len(column.levels) <= MOST_CATEGORIES and len(column.distinct) > 1

@@ -43,10 +43,9 @@ class Action(NamedTuple):
 
 
 class Submenu(NamedTuple):
-    """Its entries are listed anew each time that it opens."""
-
     text: str
-    entries: Callable[[], list["Entry"]]
+    entries: list["Entry"] | Callable[[], list["Entry"]]
+    """A function lists them anew each time that the menu opens."""
 
 
 Entry = Action | Submenu | None
@@ -79,16 +78,24 @@ class Actions:
                 Action("&Open…", files.browse, Key.Open, False),
                 Submenu("Open &recent", self._recent),
                 Action("&New drawn graph", files.draw, Key.New, False),
-                *(
-                    Action(f"Example: {e['title']}", partial(files.open_example, key), "", False)
-                    for key, e in catalogue().items()
+                Submenu(
+                    "&Examples",
+                    [
+                        Action(e["title"], partial(files.open_example, key), "", False)
+                        for key, e in catalogue().items()
+                    ],
                 ),
                 None,
                 Action("Attach a &table…", files.attach),
-                Action("Import a &graph…", partial(files.import_graph, False)),
-                Action("Import a DAG as its &CPDAG…", partial(files.import_graph, True)),
-                Action("Import &knowledge…", files.import_knowledge),
-                Action("Import a code&book…", files.import_codebook),
+                Submenu(
+                    "I&mport",
+                    [
+                        Action("A code&book…", files.import_codebook),
+                        Action("A &graph…", partial(files.import_graph, False)),
+                        Action("A DAG as its &CPDAG…", partial(files.import_graph, True)),
+                        Action("&Knowledge…", files.import_knowledge),
+                    ],
+                ),
                 None,
                 Action("&Write questions for an absent expert…", self.questionnaires.send),
                 Action("&Import an expert's answers…", self.questionnaires.receive),
@@ -130,17 +137,21 @@ class Actions:
             ],
             "E&xport": [
                 Action("&Report…", exports.report, "Ctrl+R"),
-                None,
                 Action("&Graph…", lambda: exports.graph(whole=not board.focus.on), "Ctrl+E"),
-                Action("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
-                Action("Graph as a &matrix…", exports.matrix),
-                None,
                 Action("The &plot on show…", lambda: exports.plot(self.visible_plot())),
-                Action("Effect &curve…", exports.curve),
-                Action("Table of &edges…", exports.edges),
-                Action("Pair pro&babilities…", exports.probabilities),
-                Action("&Sampled graphs…", exports.samples),
-                Action("&Errors against a known truth…", exports.trial),
+                Submenu(
+                    "&More",
+                    [
+                        Action("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
+                        Action("Graph as a &matrix…", exports.matrix),
+                        None,
+                        Action("Effect &curve…", exports.curve),
+                        Action("Table of &edges…", exports.edges),
+                        Action("Pair pro&babilities…", exports.probabilities),
+                        Action("&Sampled graphs…", exports.samples),
+                        Action("&Errors against a known truth…", exports.trial),
+                    ],
+                ),
             ],
             "&Help": [
                 Action("&How it works", self._guide, Key.HelpContents, False),
@@ -290,7 +301,10 @@ def _fill(menu: QMenu, entries: Iterable[Entry]) -> list[QAction]:
             menu.addSeparator()
         elif isinstance(entry, Submenu):
             submenu = menu.addMenu(entry.text)
-            submenu.aboutToShow.connect(partial(_refill, submenu, entry))
+            if callable(entry.entries):
+                submenu.aboutToShow.connect(partial(_refill, submenu, entry.entries))
+            else:
+                dependent += _fill(submenu, entry.entries)
         else:
             action, keys = menu.addAction(entry.text), entry.shortcut
             action.triggered.connect(partial(_run, entry))
@@ -303,8 +317,8 @@ def _fill(menu: QMenu, entries: Iterable[Entry]) -> list[QAction]:
     return dependent
 
 
-def _refill(menu: QMenu, submenu: Submenu) -> None:
-    _fill(menu, submenu.entries())
+def _refill(menu: QMenu, entries: Callable[[], list[Entry]]) -> None:
+    _fill(menu, entries())
 
 
 def _run(action: Action, checked: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -139,6 +140,23 @@ class Choice(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
+class Fold(QWidget):
+    """A link that shows and hides what few need."""
+
+    def __init__(self, title: str, content: QWidget, *, unfolded: bool = False) -> None:
+        super().__init__()
+        self._title, self._content = title, content
+        self.link = button(title, lambda: self.unfold(content.isHidden()), "link")
+        self.setLayout(column(row(self.link, None), (content, 1), spacing=2))
+        self.unfold(unfolded)
+
+    def unfold(self, shown: bool) -> None:
+        self._content.setVisible(shown)
+        self.link.setText(literal(f"{self._title} {'▾' if shown else '▸'}"))
+        height = QSizePolicy.Policy.Preferred if shown else QSizePolicy.Policy.Maximum
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, height)
+
+
 class YieldingTabs(QTabWidget):
     """Tabs that take what height is left, since their pages can scroll."""
 
@@ -156,6 +174,16 @@ def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
 
 def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _fill(QVBoxLayout(), parts, margin, spacing)
+
+
+def captioned(fields: Mapping[str, QWidget]) -> QFormLayout:
+    rows = QFormLayout()
+    rows.setContentsMargins(0, 0, 0, 0)
+    rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for text, field in fields.items():
+        field.setAccessibleName(field.accessibleName() or text)
+        rows.addRow(text, field)
+    return rows
 
 
 def panel(layout: QLayout, role: str = "") -> QFrame:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from core.problems import find_problems
-from core.tables import Kind, Table, sources
+from core.tables import Kind, sources
 from core.tables.codebook import read_codebook
 from core.tables.layout import Reading
 from core.tables.reading import read_table
@@ -253,10 +253,3 @@ def test_a_codebook_prefers_the_exact_name(tmp_path):
     (path := tmp_path / "book.csv").write_text("variable,label\nq11,Income\nq1_1,A dog\nAGE,Years")
     found = read_codebook(path, ["q11", "age"])
     assert found == {"q11": {"label": "Income"}, "age": {"label": "Years"}}
-
-
-def test_the_mend_for_gaps_never_leaves_out_the_query():
-    values = dict(zip("xyz", np.random.default_rng(0).normal(size=(3, 50)), strict=True))
-    values["y"][:9] = values["z"][:4] = np.nan
-    mends = {keep: find_problems(Table.of(values), keep)[0].leave_out for keep in ("", "xy", "yz")}
-    assert mends == {"": ("y",), "xy": ("z",), "yz": ()}

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
 
 from app.methods.bayesian import Posterior
 from app.reporting.phrases.wording import Label, joined, percent, spell
@@ -61,6 +60,7 @@ class Line:
 def history(study: Study, state: Orientation | None, posterior: Posterior | None) -> list[Line]:
     gone, standing = withdrawn(study.log), set(study.answers)
     settled, disputed = resolved(study.log), {x for each in study.disputes for x in each.answers}
+    given = [entry for entry in study.log if isinstance(entry, Answer)]
     forced: dict[Answer, list[str]] = defaultdict(list)
     for edge, reason in state.reasons.items() if state else ():
         for answer in reason.answers if reason.source is Source.PROPAGATED else ():
@@ -70,7 +70,8 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         if answer.id in gone:
             return "Withdrawn."
         if answer.id in settled:
-            return "It was disputed, and the dispute has been resolved."
+            kept = any(str(x) == str(answer) for x in given if answer.id in x.resolves)
+            return f"It was disputed, and {'then agreed on' if kept else 'was set aside'}."
         if answer in disputed:
             return "Disputed."
         if answer not in standing:
@@ -85,11 +86,13 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         """Order answers share a line if they say the same of the cause, in the same breath."""
         if answer.claim is not Claim.BEFORE or not study.query or study.query.x not in answer.pair:
             return answer.id
-        return answer.a == study.query.x, circumstances(answer), doubt(answer)
+        return answer.a == study.query.x, answer.time, circumstances(answer), doubt(answer)
 
+    batches: dict[object, list[Answer]] = defaultdict(list)
+    for answer in given:
+        batches[batch(answer)].append(answer)
     lines = []
-    for _, group in groupby((x for x in study.log if isinstance(x, Answer)), batch):
-        answers = tuple(group)
+    for answers in map(tuple, batches.values()):
         a, b = (
             listed(dict.fromkeys(map(study.label, ends)), _MOST_NAMED)
             for ends in zip(*((x.a, x.b) for x in answers), strict=True)

@@ -89,7 +89,7 @@ def details(posterior: Posterior, study: Study) -> str:
     if not (effect and effect.known and effect.fits and posterior.query):
         return ""
     return joined(
-        f"It is the average over {who(effect.fits[0], study)}. The likeliest reading:",
+        f"The effect is the average over {who(effect.fits[0], study)}. The likeliest reading:",
         basis(effect.fits[0].estimand, posterior.query, study.label),
         f"This leaves out {percent(effect.unidentified)} of the belief, in which the effect "
         "can't be estimated."
@@ -98,13 +98,18 @@ def details(posterior: Posterior, study: Study) -> str:
     )
 
 
+def fits_poorly(posterior: Posterior, study: Study) -> bool:
+    rows = study.require_table().rows
+    return bool(posterior.trust and counted_rows(rows, posterior.trust.misfit) / rows < _POOR)
+
+
 def trust(posterior: Posterior, study: Study) -> str:
     """How far the data is believed, and why."""
     if not (now := posterior.trust):
         return "The data's model is taken at its word, since a temperature is set."
     rows = study.require_table().rows
     share = counted_rows(rows, now.misfit) / rows
-    fit = "poorly" if share < _POOR else "fairly well" if now.misfit else "well"
+    fit = "poorly" if fits_poorly(posterior, study) else "fairly well" if now.misfit else "well"
     if share < _TEMPERED:
         fit += f", so its {rows:,} rows count as {now.rows:,.0f}"
     moved = ""
@@ -112,8 +117,8 @@ def trust(posterior: Posterior, study: Study) -> str:
         way = "up" if change > 0 else "down"
         moved = f", {way} from {percent(now.links_right_at_first)} before the answers"
     return (
-        f"The model fits this table {fit}. A link that the data shows is taken to be right "
-        f"{percent(now.links_right)} of the time{moved}."
+        f"The model fits this table {fit}. Of the links that the table suggests, "
+        f"{percent(now.links_right)} are taken to be real{moved}."
     )
 
 
@@ -127,8 +132,9 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
 
 def convergence(posterior: Posterior) -> str:
     return (
-        f"{'Converged' if posterior.converged else 'Provisional'}. Two independent runs differ by "
-        f"{posterior.disagreement:.3f} at most, and the sample is worth {posterior.ess:,.0f} draws."
+        f"{'Converged' if posterior.converged else 'Provisional'}. On the chance of any link, two "
+        f"independent runs differ by at most {100 * posterior.disagreement:.1f} percentage points. "
+        f"The sample is worth {posterior.ess:,.0f} draws."
     )
 
 

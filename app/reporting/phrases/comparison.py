@@ -3,10 +3,14 @@
 from app.methods.comparison import Comparison, Fate
 from app.methods.trial import Trial
 from app.reporting.phrases import belief
+from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.wording import Label, figure, joined, percent
 from app.study import Study, Workspace
-from core.errors import listed
+from core.errors import counted, listed
 from core.interview.questions import Kind, Question
+from core.knowledge.answers import Claim
+
+_MOST_NAMED = 8
 
 
 def verdict(both: Comparison, study: Study) -> str:
@@ -17,7 +21,7 @@ def verdict(both: Comparison, study: Study) -> str:
         return "The deterministic method has not settled the sign of the effect."
     question = survival.assumption
     if survival.fate is Fate.SURVIVES:
-        fate = "The estimate survives once hidden causes are allowed for."
+        fate = _survives(both, study.label)
     elif survival.fate is Fate.HIDDEN_CAUSE and question:
         a, b = map(study.label, question.pair)
         fate = (
@@ -29,10 +33,30 @@ def verdict(both: Comparison, study: Study) -> str:
             "The data can't tell whether the estimate survives hidden causes.",
             f"The two sides differ on {_assumption(question, study.label)}." if question else "",
         )
+    assert effect is not None
     return joined(
         fate,
-        f"Of the Bayesian belief, {percent(survival.agreeing)} agrees with the estimate.",
+        f"Of the Bayesian belief, {percent(survival.agreeing)} agrees with the estimate."
+        if effect.known
+        else f"The Bayesian method gives no estimate: in {percent(effect.unidentified)} of its "
+        "belief, a hidden cause stands in the way.",
         "" if both.posterior.converged else "This is provisional: the sampler has not converged.",
+    )
+
+
+def _survives(both: Comparison, label: Label) -> str:
+    """An expert's word against a hidden cause is no second piece of evidence."""
+    x = both.posterior.query.x if both.posterior.query else None
+    denials = tuple(
+        answer
+        for answer in both.posterior.answers
+        if answer.claim in (Claim.UNCONFOUNDED, Claim.RANDOMISED) and x in answer.names
+    )
+    if not denials:
+        return "The estimate survives once hidden causes are allowed for."
+    return (
+        f"The estimate survives, given the answer {quoted(denials, label)}. So this is no "
+        "independent check for a hidden cause."
     )
 
 
@@ -46,10 +70,13 @@ def _assumption(question: Question, label: Label) -> str:
 
 
 def account(both: Comparison, workspace: Workspace, label: Label) -> str:
-    asked = listed("–".join(map(label, answer.names)) for answer in both.asked[workspace])
+    answers = both.asked[workspace]
+    asked = listed("–".join(map(label, answer.names)) for answer in answers)
     following = listed(map(label, both.following[workspace] or ()))
     name = "Bayesian" if workspace is Workspace.BAYESIAN else "deterministic"
     past = f"has asked about {asked}" if asked else "has asked nothing"
+    if len(answers) > _MOST_NAMED:
+        past = f"has taken {counted(len(answers), 'answer')}"
     future = f"would next ask about {following}" if following else "has nothing more to ask"
     return f"The {name} method {past}, and {future}."
 

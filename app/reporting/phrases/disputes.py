@@ -21,7 +21,12 @@ def subject(dispute: Dispute, label: Label) -> str:
 
 
 def positions(dispute: Dispute, label: Label) -> list[str]:
-    return [f"{name_of(e)}: {quoted(dispute.view(e), label)}." for e in dispute.experts]
+    def position(expert: str) -> str:
+        view = dispute.view(expert)
+        reasons = listed(dict.fromkeys(f"“{answer.note}”" for answer in view if answer.note))
+        return f"{name_of(expert)}: {quoted(view, label)}{reasons and f', because {reasons}'}."
+
+    return list(map(position, dispute.experts))
 
 
 def consequences(finding: Finding) -> list[str]:

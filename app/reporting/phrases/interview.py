@@ -76,8 +76,12 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return failure_sentence(question.failure, label)
     if question.exclusion:
         given = listed(map(label, question.exclusion.instrument.given), 4)
-        allowed = f" What goes by way of {given} is allowed for." if given else ""
-        return f"If not, it is an instrument, which gets round the hidden cause.{allowed}"
+        allowed = f" Ways through {given} don't count, being adjusted for." if given else ""
+        instrument, (x, y) = question.exclusion
+        return (
+            f"If {label(instrument.node)} reaches {label(y)} only through {label(x)}, it is an "
+            f"instrument, which gets round the hidden cause.{allowed}"
+        )
     if interview.query is None or question not in (*interview.questions, *interview.unanswered):
         return ""
     if stake := question.stake:

@@ -55,8 +55,8 @@ def _preparation_notes(
     if preparation.gaps:
         notes.append(
             f"The {counted(preparation.incomplete_rows, 'row')} with gaps, in "
-            f"{listed(map(label, preparation.gaps), 4)}, counted for what was observed. That takes "
-            "the values to be missing at random, given the rest of their row."
+            f"{listed(map(label, preparation.gaps), 4)}, were used for the values that they have. "
+            "That takes the others to be missing at random, given the rest of their row."
         )
     for transform in dict.fromkeys(preparation.transforms.values()):
         names = (name for name, used in preparation.transforms.items() if used is transform)

@@ -28,6 +28,7 @@ _READABLE, _RECOGNISABLE = 0.45, 0.25
 """The least zoom for answering a question, and for an overview."""
 _HALF_A_NODE = 20
 _OMITTED = "not drawn: arrows within the adjustment set"
+_UNMARKED = "differences are marked only at the cause and the outcome"
 
 
 class Board(QFrame):
@@ -121,7 +122,9 @@ class Board(QFrame):
             self._names.setStringList(titles)
 
         pictures, layout = self._stage.set(None if comparing else self._card.prompt.pair)
-        self.legend.explain(pictures, [_OMITTED] if self.focus.on and self.focus.omitted else [])
+        remarks = [_OMITTED] * bool(self.focus.on and self.focus.omitted)
+        remarks += [_UNMARKED] * (comparing and self._stage.marks_only_some)
+        self.legend.explain(pictures, remarks)
         frame = self._frame()
         self._split(layout, frame)
         for view, shown in zip((self.view, self.second), pictures, strict=False):

@@ -11,9 +11,10 @@ from core.graph import Edge, Mark
 
 _SAMPLE, _LINE = 40, 20
 _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
-    (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED), Mark.UNDIRECTED
+    (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED, Stroke.CONTESTED),
+    Mark.UNDIRECTED,
 )
-_TAGS = {Stroke.DISPUTED: "≠"}
+_TAGS = {Stroke.DISPUTED: "≠", Stroke.CONTESTED: "≠", Stroke.GUESS: "!"}
 _TIMINGS = {True: "✓ timing confirmed", False: "dashed box: timing not confirmed"}
 _STRENGTH = "±0.00 partial correlation, given the other causes"
 

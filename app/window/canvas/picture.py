@@ -26,8 +26,9 @@ class Stroke(StrEnum):
     DATA = "from the data"
     GIVEN = "by your graph, tiers or rules"
     EXPERT = "answered"
+    TIMED = "from the data, in the order said"
     PROPAGATED = "follows"
-    GUESS = "a guess"
+    GUESS = "direction guessed: please check"
     INFORMATIVE = "worth asking"
     OPEN = "open"
     LIKELY = "thicker is likelier"
@@ -35,6 +36,7 @@ class Stroke(StrEnum):
     HIDDEN = "hidden cause"
     BIASING = "biasing path"
     SOUGHT = "the effect sought"
+    CONTESTED = "the experts disagree"
     DISPUTED = "the methods differ"
     ASKED = "this question"
     PREVIEW = "would follow"
@@ -142,13 +144,21 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
             return EdgeLook(Stroke.INFORMATIVE if edge.pair in informative else Stroke.OPEN)
         if edge.mark is Mark.BIDIRECTED:
             return EdgeLook(Stroke.HIDDEN)
-        stroke = _BY_SOURCE[state.reasons[edge].source]
+        reason = state.reasons[edge]
+        stroke = _BY_SOURCE[reason.source]
+        if stroke is Stroke.EXPERT and all(Relation.NONE in x.relations for x in reason.answers):
+            stroke = Stroke.TIMED  # Nobody said that there is a link.
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
     likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
     tried = chosen_detour(study.options) or BackDoor(study.options.adjust or ())
     nodes = _nodes(study, state.graph, _parts_in(likeliest or tried))
     edges = {edge: look(edge) for edge in state.graph.edges}
+    contested = [p for each in study.disputes for p in each.pairs if nodes.keys() >= set(p)]
+    edges = {edge: each for edge, each in edges.items() if edge.pair not in contested}
+    edges |= {
+        Edge(a, Mark.UNDIRECTED, b): EdgeLook(Stroke.CONTESTED, text="≠") for a, b in contested
+    }
     if interview.trusted or interview.query is None:
         return Picture(nodes, edges)
     x, y = interview.query

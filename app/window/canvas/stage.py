@@ -13,6 +13,8 @@ from app.window.canvas.nodes import node_sizes
 from app.window.canvas.picture import Picture
 from core.graph import Pair, Point, pair
 
+_MOST_MARKED = 8
+
 
 class Stage:
     def __init__(self, conversation: Conversation) -> None:
@@ -20,6 +22,8 @@ class Stage:
         self.focus = Focus(conversation)
         self.measuring = False
         """Whether each link shows its sign and strength."""
+        self.marks_only_some = False
+        """Whether the compared graphs differ in too many links to mark them all."""
         self._routed_for: dict[str, Point] = {}
 
     def set(self, asked: Pair | None) -> tuple[list[Picture], Layout]:
@@ -61,8 +65,12 @@ class Stage:
     def _with_question(self, pictures: list[Picture], asked: Pair | None) -> list[Picture]:
         results, conversation, shown = self._results, self._conversation, pictures[0]
         if results.view == View.COMPARE:
-            both = results.comparison.value
-            return [each.disputing(both.disagreements if both else ()) for each in pictures]
+            both, query = results.comparison.value, results.study.query
+            pairs = list(both.disagreements if both else ())
+            self.marks_only_some = query is not None and len(pairs) > _MOST_MARKED
+            if self.marks_only_some:
+                pairs = [ends for ends in pairs if set(ends) & set(query or ())]
+            return [each.disputing(pairs) for each in pictures]
         if asked and set(asked) <= shown.nodes.keys() and not conversation.browsing:
             neutral = results.view == View.BAYESIAN and not conversation.revealed
             return [shown.asking(pair(*asked), neutral=neutral)]

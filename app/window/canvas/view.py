@@ -83,8 +83,9 @@ class GraphView(QGraphicsView):
             for node in scene.nodes.values():
                 if not in_sight.contains(node.box):
                     area |= node.box
-            for edge in scene.edges.values() if self.frame_area.isEmpty() else ():
-                area |= edge.sceneBoundingRect()
+            for edge in scene.edges.values():
+                if not in_sight.contains(bounds := edge.path().boundingRect()):
+                    area |= bounds
         if not area.isEmpty():
             room = self.viewport().rect()
             area.adjust(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)

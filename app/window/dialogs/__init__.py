@@ -9,6 +9,7 @@ from app.window.dialogs.general import (
     file_to_write,
     form,
     page,
+    remember_folder,
 )
 from app.window.dialogs.reading import choose_coding, edit_reading
 from app.window.dialogs.study import (
@@ -33,4 +34,5 @@ __all__ = [
     "form",
     "name_variable",
     "page",
+    "remember_folder",
 ]

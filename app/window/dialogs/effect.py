@@ -1,6 +1,6 @@
 """The dialog that says which effect is wanted."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from app.study import Study
 from app.window.dialogs.general import form
-from app.window.widgets import Choice, choice, panel, row
+from app.window.widgets import Choice, Fold, button, captioned, choice, column, panel, row
 from core.effects import EffectOptions, Estimator, Population, Scale
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
+from core.interview.timing import Timing, vouched_timing
 from core.tables import Column, Kind
 
 _POPULATIONS = {
-    "Everyone, or else those that the data covers": None,
+    "Everyone, as far as the data allows": None,
     "Everyone": Population.ALL,
     "The treated: those with the second value": Population.TREATED,
     "The untreated: those with the first value": Population.UNTREATED,
@@ -30,21 +31,34 @@ _MODELS = {
 }
 
 
-def edit_effect_options(parent: QWidget, study: Study) -> Study | None:
+def measures(y: Column) -> list[tuple[str, float | None]]:
+    """What can be taken for the outcome: its mean, or the chance of one of its values."""
+    values = [] if y.kind is Kind.CONTINUOUS else y.distinct.tolist()
+    chances = [(f"The chance that {y.title} is {y.wording(value)}", value) for value in values]
+    return chances if y.kind is Kind.BINARY else [(f"The mean of {y.title}", None), *chances]
+
+
+def measuring(options: EffectOptions, y: Column, event: float | None) -> EffectOptions:
+    return replace(options, event=None if event == event_of(y, EffectOptions()) else event)
+
+
+def edit_effect_options(
+    parent: QWidget, study: Study, adjusted: Collection[str] = ()
+) -> Study | None:
+    """`adjusted` is the set that the estimate on show uses."""
     table, query, options = study.require_table(), study.require_query(), study.options
     x, y = (table[name] for name in query)
-    others = [(column.title, column.name) for column in table.columns if column.name not in query]
+    others = [(each.title, each.name) for each in table.columns if each.name not in query]
 
     contrast = contrast_for(table, x.name, options)
     ends = [
         QLineEdit(x.text(end), accessibleName=n) for n, end in zip(_ENDS, contrast, strict=True)
     ]
     end_names = [_Name(x, end) for end in contrast]
-    outcomes = [("Its mean", None)] if y.kind is not Kind.BINARY else []
-    if y.kind is not Kind.CONTINUOUS:
-        outcomes += [(f"The chance of {y.text(value)}", value) for value in y.distinct.tolist()]
-    event = _choice(outcomes, event_of(y, options), "Outcome")
+    event = _choice(measures(y), event_of(y, options), "Outcome")
     event_name = _Name(y, event.value)
+    measure = panel(row((event, 2), (event_name, 1)))
+    event_name.turn_to(event.value)
     event.currentIndexChanged.connect(lambda: event_name.turn_to(event.value))
     scale = _choice(_SCALES.items(), options.scale)
     population = _choice(_POPULATIONS.items(), options.population)
@@ -52,22 +66,34 @@ def edit_effect_options(parent: QWidget, study: Study) -> Study | None:
     where = QLineEdit("; ".join(condition.text(table) for condition in options.where))
     where.setPlaceholderText("All rows. For example: age >= 40; sex = female")
     by = _choice([("None", None), *others], options.by)
-    usual = [("Look for them", None), ("None: the rows are independent", "")]
+    usual = [
+        ("Find any groups that share one value of the cause", None),
+        ("None: the rows are independent", ""),
+    ]
     cluster = _choice([*usual, *others], options.cluster)
     weights = _choice([("None", None), *others], options.weights)
     estimator = _choice(_MODELS.items(), options.estimator)
-    sources = [("Chosen from the graph", False), ("My own, ticked below", True)]
-    whose, ticks = _choice(sources, options.adjust is not None), _Ticks(study)
+    sources = [("Chosen by Whichway", False), ("My own, ticked below", True)]
+    whose = _choice(sources, options.adjust is not None)
+    ticks = _Ticks(study, adjusted if options.adjust is None else options.adjust)
     ticks.itemChanged.connect(lambda: whose.select(True))
+    narrowing = QLineEdit(placeholderText="Filter", accessibleName="Filter the variables")
+    narrowing.textChanged.connect(ticks.narrow)
+    aids = row(
+        (narrowing, 1),
+        button("All that came before", ticks.tick_earlier, "link"),
+        button("None", lambda: ticks.tick(()), "link"),
+        spacing=10,
+    )
 
     def read() -> Study:
         low, high = (parse_value(x, end.text().strip()) for end in ends)
+        untouched = [end.text().strip() for end in ends] == list(map(x.text, contrast))
         tests = filter(str.strip, where.text().split(";"))
         edited = study.with_options(
             replace(
-                options,
-                contrast=(low, high),
-                event=None if event.value == event_of(y, EffectOptions()) else event.value,
+                measuring(options, y, event.value),
+                contrast=options.contrast if untouched else (low, high),
                 scale=scale.value,
                 population=population.value if population.isEnabled() else None,
                 where=tuple(parse_condition(table, test) for test in tests),
@@ -85,19 +111,19 @@ def edit_effect_options(parent: QWidget, study: Study) -> Study | None:
     fields = {
         "From the value": panel(row(ends[0], end_names[0])),
         "To the value": panel(row(ends[1], end_names[1])),
-        "Measure": panel(row((event, 1), (event_name, 1))),
+        "Measure": measure,
         "Scale": scale,
         "Averaged over": population,
         "Only rows where": where,
         "Subgroups": by,
-        "Clusters": cluster,
-        "Sampling weights": weights,
-        "Model": estimator,
         "Adjustment set": whose,
-        "Variables": ticks,
+        "Variables": panel(column(aids, ticks, spacing=2)),
     }
     intro = f"The effect on {y.title} of changing {x.title} from one value to another."
-    return form(parent, "The effect", fields, read, intro)
+    rare = captioned({"Clusters": cluster, "Sampling weights": weights, "Model": estimator})
+    in_use = any(field.currentIndex() for field in (cluster, weights, estimator))
+    advanced = Fold("Advanced", panel(rare), unfolded=in_use)
+    return form(parent, "The effect", fields, read, intro, advanced)
 
 
 def _choice(options: Iterable[tuple[str, object]], value: object, name: str = "") -> Choice:
@@ -115,7 +141,8 @@ class _Name(QLineEdit):
         self.turn_to(value)
 
     def turn_to(self, value: float | None) -> None:
-        self.setEnabled(value is not None)
+        if self.parent():  # Or it would show as a window of its own.
+            self.setVisible(value is not None)
         self.setText("" if value is None else dict(self._column.value_labels).get(value, ""))
         self._shown = self.text()
 
@@ -128,16 +155,31 @@ class _Name(QLineEdit):
 class _Ticks(QListWidget):
     """The analyst's own adjustment set."""
 
-    def __init__(self, study: Study) -> None:
-        super().__init__(maximumHeight=140, uniformItemSizes=True)
+    def __init__(self, study: Study, ticked: Collection[str]) -> None:
+        super().__init__(uniformItemSizes=True, accessibleName="The adjustment set")
+        self._study = study
         self.ensurePolished()  # Or the rows would take the style's padding only at the first click.
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._names = [name for name in study.variables if name not in study.require_query()]
         self.addItems(list(map(study.label, self._names)))
+        self.tick(ticked)
+
+    def tick(self, names: Collection[str]) -> None:
         for position, name in enumerate(self._names):
-            ticked = name in (study.options.adjust or ())
-            state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
+            state = Qt.CheckState.Checked if name in names else Qt.CheckState.Unchecked
             self.item(position).setCheckState(state)
+
+    def tick_earlier(self) -> None:
+        study = self._study
+        x = study.require_query().x
+        timing = vouched_timing(study.variables, x, study.constraints, study.agreed)
+        earlier = {name for name, when in timing.items() if when is Timing.EARLIER}
+        self.tick(earlier - {study.options.instrument})
+
+    def narrow(self, text: str) -> None:
+        for position, name in enumerate(self._names):
+            about = f"{name}\n{self._study.label(name)}\n{self._study.describe(name)}"
+            self.setRowHidden(position, text.casefold() not in about.casefold())
 
     @property
     def names(self) -> tuple[str, ...]:

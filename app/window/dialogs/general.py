@@ -4,18 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFileDialog,
-    QFormLayout,
     QMessageBox,
     QTextBrowser,
     QWidget,
 )
 
-from app.window.widgets import column, label, say
+from app.window.widgets import Part, captioned, column, label, say
 from core.errors import InputError
 
 T = TypeVar("T")
@@ -29,16 +28,19 @@ GRAPH_FILES = (
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, "", kinds)
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder(parent)), kinds)
+    if name:
+        remember_folder(parent, Path(name))
     return Path(name) if name else None
 
 
 def file_to_write(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` names each extension. The first is the default."""
     filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
-    name, chosen = QFileDialog.getSaveFileName(
-        parent, title, stem + next(iter(kinds)), ";;".join(filters)
-    )
+    proposed = _last_folder(parent) / (stem + next(iter(kinds)))
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(proposed), ";;".join(filters))
+    if name:
+        remember_folder(parent, Path(name))
     if not name or Path(name).suffix.lower() in kinds:
         return Path(name) if name else None
     # The dialog has only asked about overwriting the name as it was typed.
@@ -46,6 +48,18 @@ def file_to_write(parent: QWidget, title: str, stem: str, kinds: Mapping[str, st
     return (
         path if not path.exists() or decide(parent, f"Replace {path.name}?", ["Replace"]) else None
     )
+
+
+def remember_folder(parent: QWidget, file: Path) -> None:
+    """The next dialog for a file starts beside this one, in this run or a later one."""
+    if settings := parent.window().findChild(QSettings):
+        settings.setValue("folder", str(file.resolve().parent))
+
+
+def _last_folder(parent: QWidget) -> Path:
+    settings = parent.window().findChild(QSettings)
+    name = settings.value("folder") if settings else None
+    return Path(name) if isinstance(name, str) and Path(name).is_dir() else Path.home()
 
 
 def decide(parent: QWidget, text: str, options: Sequence[str]) -> str | None:
@@ -79,22 +93,16 @@ def form(
     fields: Mapping[str, QWidget],
     read: Callable[[], T],
     intro: str = "",
+    more: QWidget | None = None,
 ) -> T | None:
     """It stays open, with the reason shown, for as long as `read` refuses what was entered."""
-    dialog, rows, result = (
-        QDialog(parent, windowTitle=title, minimumWidth=460),
-        QFormLayout(),
-        list[T](),
-    )
-    rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for text, field in fields.items():
-        field.setAccessibleName(text)
-        rows.addRow(text, field)
+    dialog, result = QDialog(parent, windowTitle=title, minimumWidth=460), list[T]()
     about, complaint = label(role="muted"), label(role="warning")
     buttons = QDialogButtonBox(
         QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
     )
-    dialog.setLayout(column(about, rows, complaint, buttons, margin=14, spacing=10))
+    parts: list[Part] = [about, captioned(fields), *([more] if more else []), complaint, buttons]
+    dialog.setLayout(column(*parts, margin=14, spacing=10))
     say(about, intro)
     say(complaint, "")
 

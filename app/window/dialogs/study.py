@@ -18,6 +18,7 @@ from app.window.widgets import button, choice, column, panel, row
 from core.discovery import Method
 from core.errors import InputError
 from core.graph import Pair
+from core.knowledge.answers import LEAST_CONFIDENCE
 from core.knowledge.constraints import Knowledge
 
 
@@ -54,7 +55,10 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
         maximum=1000, value=settings.temperature or 0, specialValueText="Trust the data as it earns"
     )
     sureness = QSpinBox(
-        minimum=25, maximum=100, value=round(100 * settings.graph_confidence), suffix="%"
+        minimum=round(100 * LEAST_CONFIDENCE),
+        maximum=100,
+        value=round(100 * settings.graph_confidence),
+        suffix="%",
     )
     around = QSpinBox(
         maximum=MOST_VARIABLES,

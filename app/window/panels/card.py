@@ -11,8 +11,9 @@ from app.reporting.phrases.interview import asking
 from app.session import hints
 from app.session.conversation import Conversation
 from app.session.prompt import KEYS, Prompt, Reply, replies
-from app.session.results import View
+from app.session.results import Results, View
 from app.window.widgets import (
+    Choice,
     button,
     choice,
     column,
@@ -25,11 +26,23 @@ from app.window.widgets import (
     shorten,
     tip,
 )
-from core.knowledge.answers import DEFAULT_CONFIDENCE
 
 _WIDE_KEYS = 2
 """The first replies name the variables, so each has a line to itself."""
+_SHOWN_KEYS = "12340"
+"""The last reply is 0 as well as 5, so that a question with fewer shows no gap in its numbers."""
 _RULED_OUT = "The tiers, or the required and forbidden arrows, rule this out."
+
+
+def confidence_choice(results: Results) -> Choice:
+    def choose(confidence: float) -> None:
+        results.confidence = confidence
+        results.notify()
+
+    confidences = ((text, chance) for chance, text in CONFIDENCES.items())
+    control = choice("How sure the expert is", confidences, choose)
+    control.setMinimumContentsLength(8)
+    return control
 
 
 class Card(QFrame):
@@ -49,13 +62,11 @@ class Card(QFrame):
             answer = button("", partial(self._give, key), "answer" if key < _WIDE_KEYS else "other")
             answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             answer.installEventFilter(self)
-            QShortcut(QKeySequence(str(key + 1)), answer, answer.click)
+            for digit in {str(key + 1), _SHOWN_KEYS[key]}:
+                QShortcut(QKeySequence(digit), answer, answer.click)
             self.answers.append(answer)
         self.more = button("More…", self._show_more, "other", "Other answers")
-        confidences = ((text, chance) for chance, text in CONFIDENCES.items())
-        self.confidence = choice("How sure the expert is", confidences, self._set_confidence)
-        self.confidence.select(DEFAULT_CONFIDENCE)
-        self.confidence.setMinimumContentsLength(8)
+        self.confidence = confidence_choice(self._results)
         self.note = QLineEdit(
             placeholderText="Why (optional)", accessibleName="A note on the answer"
         )
@@ -94,6 +105,8 @@ class Card(QFrame):
             answer.blockSignals(prompt.waiting)
         if self.note.text() != self._conversation.note:
             self.note.setText(self._conversation.note)
+        if not self.confidence.view().isVisible():
+            self.confidence.select(self._results.confidence)
         if prompt.waiting:
             return
         self.prompt, ends = prompt, prompt.pair
@@ -139,7 +152,7 @@ class Card(QFrame):
     def _name_answers(self) -> None:
         question, name = self.prompt.question, self._results.study.label
         self._replies = replies(question, name)[:KEYS] if question else [None] * KEYS
-        for key, (control, reply) in enumerate(zip(self.answers, self._replies, strict=True), 1):
+        for key, control, reply in zip(_SHOWN_KEYS, self.answers, self._replies, strict=True):
             control.setVisible(reply is not None)
             if reply:
                 control.setAccessibleName(reply.sentence)
@@ -158,10 +171,6 @@ class Card(QFrame):
 
     def _reveal(self) -> None:
         self._conversation.revealed = True
-        self._results.notify()
-
-    def _set_confidence(self, confidence: float) -> None:
-        self._results.confidence = confidence
         self._results.notify()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -14,10 +14,12 @@ from app.study.examples import truth_of
 from app.window.dialogs import GRAPH_FILES, file_to_open
 from app.window.lines import Lines
 from app.window.plot_view import PlotView
-from app.window.widgets import button, column, label, panel, row, say, scrolling
+from app.window.widgets import Fold, button, column, label, panel, row, say, scrolling
+from core.errors import counted
 from core.formats import read_graph
 from core.graph import Edge, Graph
 from core.interview.questions import Question
+from core.knowledge.answers import LEAST_CONFIDENCE
 
 
 class ComparisonPanel(QWidget):
@@ -33,13 +35,14 @@ class ComparisonPanel(QWidget):
         self.plot.setMaximumHeight(150)
         self._count = label(role="progress")
         self.differences = Lines("Where the graphs differ", self.pair_chosen.emit)
-        self.differences.setMinimumHeight(150)
-        self._details = panel(column(self.questions, self._count, (self.differences, 1), spacing=8))
+        self.differences.setMinimumHeight(220)
+        rest = column(self.questions, self._count, (self.differences, 1), spacing=8)
+        self.details = Fold("Details", panel(rest))
         content = column(
             self.verdict,
             row(self.ask, None),
             self.plot,
-            (self._details, 100),
+            (self.details, 100),
             None,
             margin=10,
             spacing=8,
@@ -49,7 +52,7 @@ class ComparisonPanel(QWidget):
     def refresh(self) -> None:
         results, both = self._results, self._results.comparison.value
         study = results.study
-        self._details.setVisible(both is not None)
+        self.details.setVisible(both is not None)
         self.ask.setVisible(self._assumption is not None)
         self.plot.show_plot(plots.both_effects, both if study.query else None)
         if both is None:
@@ -64,9 +67,7 @@ class ComparisonPanel(QWidget):
         # Those that touch the cause or the outcome come first.
         pairs = sorted(both.disagreements, key=lambda ends: -len({*ends} & {*(study.query or ())}))
         self._count.setText(
-            f"The graphs differ on {len(pairs)} pair{'s' * (len(pairs) > 1)}"
-            if pairs
-            else "The graphs agree"
+            f"The graphs differ on {counted(len(pairs), 'pair')}" if pairs else "The graphs agree"
         )
         entry = "{} and {}\nDeterministic: {}\nBayesian: {}".format
         self.differences.offer(
@@ -98,7 +99,7 @@ class TrialPanel(QWidget):
         self._inputs: object = None
         self._about, self.outcome = label(role="muted"), label(role="warning")
         self.accuracy = QSpinBox(
-            minimum=25,
+            minimum=round(100 * LEAST_CONFIDENCE),
             maximum=100,
             value=90,
             suffix="%",

@@ -22,6 +22,7 @@ from app.window.dialogs.columns import settle_codes
 from app.window.panels.editor import VariableEditor
 from app.window.panels.variables import VariableList
 from app.window.widgets import (
+    Fold,
     Index,
     button,
     column,
@@ -98,13 +99,14 @@ class DatasetPanel(QWidget):
         self.rows.setTabKeyNavigation(False)
         self._reading = label(role="muted")
         self.reread = button("Read the file differently…", reread, "link")
-        self._problems = column(spacing=4)
+        self._problems, self._notes = column(spacing=4), label(role="muted")
+        self.notes = Fold("How the graph was learned", self._notes)
         self.tabs = QTabWidget(accessibleName="Dataset")
         self.tabs.addTab(panel(column(self._aids, (self.variables, 1), self.editor)), "Variables")
         self.tabs.addTab(
             panel(column(self._reading, row(self.reread, None), (self.rows, 1), margin=4)), "Rows"
         )
-        self.tabs.addTab(scrolling(column(self._problems, None, margin=8)), "Problems")
+        self.tabs.addTab(scrolling(column(self._problems, self.notes, None, margin=8)), "Problems")
         self._attach = panel(column(button("Attach a table…", attach), None))
         layout = column(self._title, self._shape, (self.tabs, 1), (self._attach, 1), spacing=2)
         layout.setContentsMargins(8, 0, 0, 0)
@@ -137,8 +139,7 @@ class DatasetPanel(QWidget):
             f"Read as {study.reading.describe()}." if study.reading.header is not None else "",
         )
         self.reread.setVisible(study.reading.header is not None)
-        remarks = [*study.reading.notes, *graph_notes(study)]
-        self._show_problems(self._results.problems.value or [], remarks)
+        self._show_problems(self._results.problems.value or [], graph_notes(study))
 
     @property
     def doubt(self) -> str:
@@ -159,19 +160,19 @@ class DatasetPanel(QWidget):
 
     def _show_problems(self, problems: list[Problem], remarks: list[str]) -> None:
         # What reading the file dropped or changed may be a loss, so it counts.
-        count = len(problems) + len(self._session.study.reading.notes)
+        losses = self._session.study.reading.notes
+        count = len(problems) + len(losses)
         self.tabs.setTabText(2, f"Problems ({count})" if count else "Problems")
-        if (problems, remarks) == self._listed:
+        if (problems, losses, remarks) == self._listed:
             return
-        self._listed, parts = (problems, remarks), list[QWidget]()
+        self._listed, parts = (problems, losses, remarks), list[QWidget](map(label, losses))
         for problem in problems[:_MOST_PROBLEMS]:
             parts.append(label(problem.text))
             if mend := self._mend(problem):
                 parts.append(button(*mend, "link"))
-        notes = (
-            [label("Notes", "progress"), *map(label, remarks[:_MOST_PROBLEMS])] if remarks else []
-        )
-        refill(self._problems, [*(parts or [label("None found.", "muted")]), *notes])
+        refill(self._problems, parts or [label("None found.", "muted")])
+        self._notes.setText("\n\n".join(remarks[:_MOST_PROBLEMS]))
+        self.notes.setVisible(bool(remarks))
 
     def _mend(self, problem: Problem) -> tuple[str, Callable[[], None]] | None:
         if problem.suspect:
@@ -180,9 +181,6 @@ class DatasetPanel(QWidget):
             return "Drop the repeats", self._drop_repeats
         if problem.restore:
             return "Use it anyway", partial(self.variables.use, problem.restore, True)
-        if names := problem.leave_out:
-            text = f"Leave out {shorten(self, names[0], 130)}"
-            return text, partial(self.variables.use, names, False)
         return None
 
     def _drop_repeats(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.session.layout import after_resizing
 from app.session.session import Session
@@ -14,7 +14,7 @@ from app.study.mending import with_order
 from app.window import theme
 from app.window.canvas.nodes import node_sizes
 from app.window.dialogs.columns import order_levels
-from app.window.widgets import button, choice, column, label, row, shorten
+from app.window.widgets import Fold, button, captioned, choice, column, label, panel, row, shorten
 from core.tables import Column, Kind, Transform
 from core.tables.kinds import MOST_LEVELS
 
@@ -88,21 +88,12 @@ class VariableEditor(QWidget):
             lambda t: self._set("transform", t),
         )
         self.tier = choice("Tier: a later one never causes an earlier one", chosen=self._set_tier)
-        form = QFormLayout(verticalSpacing=3)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        fields = {
-            "Label": self.label,
-            "About": self.description,
-            "Type": self.kind,
-            "Transform": self.transform,
-        }
-        for text, field in fields.items():
-            form.addRow(text, field)
-        self._tier_caption = label(wrap=False)
-        form.addRow(self._tier_caption, self.tier)
-        self.setLayout(
-            column(self.histogram, self._facts, form, row(self.order, None), margin=6, spacing=3)
-        )
+        form = captioned({"Label": self.label, "About": self.description, "Type": self.kind})
+        rare, self._tier_caption = captioned({"Transform": self.transform}), label(wrap=False)
+        rare.addRow(self._tier_caption, self.tier)
+        self.more = Fold("Transform and tier", panel(rare))
+        parts = self.histogram, self._facts, form, row(self.order, None), self.more
+        self.setLayout(column(*parts, margin=6, spacing=3))
 
     def show_column(self, data: Column, selected: list[str]) -> None:
         """A tier is given to all that are `selected`."""

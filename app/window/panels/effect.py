@@ -1,34 +1,47 @@
 """The effect: a curve in the deterministic workspace, and a distribution in the Bayesian one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
 from app.reporting.diagnostics import DIAGNOSTICS, GROUPS, Diagnostic, diagnostics_of
-from app.reporting.phrases import belief, disputes, effect
+from app.reporting.phrases import belief, effect, glance
+from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.phrases.wording import joined
 from app.session.results import Results, View
 from app.session.tasks import Task
 from app.study import Study
-from app.window.dialogs import edit_effect_options
+from app.window.dialogs.effect import edit_effect_options, measures, measuring
 from app.window.plot_view import PlotView
-from app.window.widgets import button, column, label, literal, row, say, scrolling
+from app.window.widgets import Fold, button, choice, column, label, literal, row, say, scrolling
 from core.effects.cautions import PossibleClusters
+from core.effects.options import event_of
 from core.interview.finding import Finding
+
+
+class _Texts(NamedTuple):
+    summary: str = ""
+    answer: str = ""
+    """The figure, in large type."""
+    note: str = ""
+    details: Sequence[str] = ()
+    """On request."""
+    warning: str = ""
 
 
 class EffectPanel(QWidget):
     def __init__(self, results: Results) -> None:
         super().__init__()
         self._results = results
-        self.summary, self.details, self.warnings = (
-            label(),
-            label(role="muted"),
-            label(role="warning"),
-        )
+        self.answer, self.summary = label(role="answer"), label()
+        self.warnings, self.note = label(role="warning"), label(role="muted")
+        self.details = label(role="muted")
+        self.fold = Fold("Details", self.details)
+        self.event_choice = choice("Which value of the outcome counts", chosen=self._count)
         self.plot = PlotView(results.pool.drawing, "Plot of the effect", 200)
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
@@ -43,14 +56,17 @@ class EffectPanel(QWidget):
         for link in self.views.values():
             link.setCheckable(True)
         content = column(
+            self.answer,
             self.summary,
+            self.event_choice,
             self.offer,
             self.resume,
             self.warnings,
             row(*self.views.values(), None, self.options, spacing=10),
             (self.plot, 100),
-            self.details,
+            self.note,
             self.clusters,
+            self.fold,
             None,
             margin=8,
         )
@@ -63,20 +79,24 @@ class EffectPanel(QWidget):
         if bayesian:
             task = results.mixture if results.posterior.fresh else results.posterior
         view = self._offer_views(None if bayesian else results.finding)
-        summary, details, warnings = self._show_belief() if bayesian else self._show_curves(view)
+        texts = self._show_belief() if bayesian else self._show_curves(view)
         if study.query is None:
-            summary = "Choose a cause and an outcome at the top to see the effect."
+            texts = _Texts("The effect appears once there is a cause and an outcome.")
         elif study.table is None:
-            summary = "Attach a table from the File menu to estimate the effect."
+            texts = _Texts("Attach a table from the File menu to estimate the effect.")
         elif error := task.error or (None if bayesian else results.interview.error):
-            summary = str(error.args[0])
+            texts = _Texts(str(error.args[0]))
         elif task.stopped:
-            summary, details, warnings = "The fit was cancelled.", "", ""
-        elif not summary and (task.busy or results.interview.value):
-            summary = "Working out the effect…"
-        say(self.summary, summary or "The effect appears once there is a graph.")
-        say(self.details, details)
-        say(self.warnings, warnings)
+            texts = _Texts("The fit was cancelled.")
+        elif not texts.summary and (task.busy or results.interview.value):
+            texts = texts._replace(summary="Working out the effect…")
+        say(self.answer, texts.answer)
+        say(self.summary, texts.summary or "The effect appears once there is a graph.")
+        say(self.warnings, texts.warning)
+        say(self.note, texts.note)
+        self.details.setText("\n\n".join(filter(None, texts.details)))
+        self.fold.setVisible(any(texts.details))
+        self._offer_events()
         fits = results.fits.current
         self.offer.setVisible(bool(not bayesian and fits and fits.offer))
         noticed = None if bayesian or view else self._noticed
@@ -88,6 +108,22 @@ class EffectPanel(QWidget):
             )
         self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
+
+    def _offer_events(self) -> None:
+        """A code says nothing of which value is the event, so the choice is in plain sight."""
+        study = self._results.study
+        columns = study.table.used if study.table else ()
+        y = next((each for each in columns if study.query and each.name == study.query.y), None)
+        event = event_of(y, study.options) if y else None
+        self.event_choice.offer(measures(y) if y and event is not None else ())
+        if not self.event_choice.view().isVisible():
+            self.event_choice.select(event)
+        self.event_choice.setVisible(self.event_choice.count() > 1)
+
+    def _count(self, event: float | None) -> None:
+        study = self._results.study
+        y = study.require_table()[study.require_query().y]
+        self._use(study.with_options(measuring(study.options, y, event)))
 
     def _offer_views(self, finding: Finding | None) -> Diagnostic | None:
         """Gives the diagnostic to show in place of the estimate's own plot, if any."""
@@ -102,42 +138,37 @@ class EffectPanel(QWidget):
         self._chosen = view
         self.refresh()
 
-    def _show_curves(self, view: Diagnostic | None) -> tuple[str, str, str]:
+    def _show_curves(self, view: Diagnostic | None) -> _Texts:
         results, study = self._results, self._results.study.deriving(draws=None)
         # The last plot stays while the next is on its way, so that the panel doesn't jump.
         fits, finding = None if results.fits.stopped else results.fits.value, results.finding
         if view and finding and finding.effect:
             self.plot.show_plot(view.plot, finding.effect, study)
-            return effect.headline(finding, study), view.sentence(finding.effect, study), ""
+            note = view.sentence(finding.effect, study)
+            return _Texts(effect.headline(finding, study), glance.answer(finding, study), note)
         self.plot.show_plot(plots.effect_curves, fits if fits and fits.unadjusted else None, study)
         if not (finding and study.query and study.table):
-            return "", "", ""
-        return (
-            effect.headline(finding, study),
-            joined(
-                *disputes.consequences(finding),
-                *effect.details(finding, study),
-                *effect.cautions(finding, study),
-            ),
-            "",
-        )
+            return _Texts()
+        pressing, routine = glance.remarks(finding, study)
+        note = joined(glance.in_brief(finding, study), *pressing)
+        return _Texts(effect.headline(finding, study), glance.answer(finding, study), note, routine)
 
-    def _show_belief(self) -> tuple[str, str, str]:
+    def _show_belief(self) -> _Texts:
         posterior, study = self._results.belief, self._results.study
         found = posterior.effect if posterior else None
         self.plot.show_plot(plots.effect_distribution, found if found and found.known else None)
         if posterior is None or study.table is None:
-            return "", "", ""
+            return _Texts()
+        if (posterior.query, posterior.options) != (study.query, study.options):
+            return _Texts()
         doubt = "This is provisional: two independent runs of the sampler don't agree yet."
-        current = (posterior.query, posterior.options) == (study.query, study.options)
-        return (
-            belief.headline(posterior, study) if current else "",
-            joined(
-                belief.trust(posterior, study),
-                belief.details(posterior, study) if current else "",
-                *posterior.notes,
-            ),
-            doubt if found and not posterior.converged else "",
+        trust, poor = belief.trust(posterior, study), belief.fits_poorly(posterior, study)
+        return _Texts(
+            belief.headline(posterior, study),
+            glance.believed_answer(posterior, study),
+            joined(*posterior.notes),
+            ["" if poor else trust, belief.details(posterior, study)],
+            joined(doubt if found and not posterior.converged else "", trust if poor else ""),
         )
 
     @property
@@ -157,8 +188,9 @@ class EffectPanel(QWidget):
             self._use(self._results.study.with_options(fits.offer))
 
     def _edit_options(self) -> None:
-        before = self._results.study
-        if edited := edit_effect_options(self, before):
+        before, finding = self._results.study, self._results.finding
+        adjusted = adjusted_for(finding.effect.estimand) if finding and finding.effect else ()
+        if edited := edit_effect_options(self, before, adjusted):
             self._chosen = GROUPS if edited.options.by != before.options.by else self._chosen
             # Results may have arrived while the dialog was open.
             self._use(replace(edited, derived=self._results.study.derived))

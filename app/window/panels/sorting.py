@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget
 from app.methods.sorting import by_stake
 from app.session.conversation import Conversation
 from app.window.lines import Lines
-from app.window.widgets import button, column, label, literal, row, shorten
+from app.window.panels.card import confidence_choice
+from app.window.widgets import button, column, label, literal, row, say, shorten
 from core.interview.timing import Timing, vouched_timing
 
 _PLACES = Timing.EARLIER, None, Timing.LATER
@@ -49,7 +50,8 @@ class SortingPage(QFrame):
         self._said: dict[str, Timing] = {}
         self._moved: dict[str, Timing | None] = {}
         self._order: list[str] = []
-        self._title = label(role="question")
+        self._title, self.meaning = label(role="question"), label()
+        self.confidence = confidence_choice(self._results)
         self.piles = [Pile(place, self._move) for place in range(len(_PLACES))]
         self.filter = QLineEdit(
             placeholderText="Filter by name or description", accessibleName="Filter the variables"
@@ -60,22 +62,23 @@ class SortingPage(QFrame):
         self.earlier = button("← Before", partial(self._move, self.piles[1], 0))
         self.later = button("After →", partial(self._move, self.piles[1], 2))
         self.skip = button("Skip: ask me one at a time", conversation.stop_sorting)
-        self.done = button("Done", self._finish, "primary")
+        self.done = button("Done", self._finish, "primary", "Ctrl+Enter")
         QShortcut(QKeySequence(Qt.Key.Key_Escape), self, conversation.stop_sorting)
         QShortcut(QKeySequence("Ctrl+Return"), self, self._finish)
         before, unknown, after = (column(pile.heading, (pile, 1)) for pile in self.piles)
         unknown.addLayout(row(self.earlier, button("Select all", self._select_all), self.later))
         advice = label(
-            "Drag, or select and press ← or →. The ones that matter most are on top. Leave any "
-            "that you are unsure of. Ctrl+Enter when done.",
+            "Drag, or select and press ← or →. Whatever the cause can't have affected counts as "
+            "before. The ones that matter most are on top. Leave any that you are unsure of.",
             "muted",
         )
         self.setLayout(
             column(
                 self._title,
+                self.meaning,
                 row((advice, 2), (self.filter, 1)),
                 (row((before, 1), (unknown, 1), (after, 1), spacing=14), 1),
-                row(self.randomised, None, self.skip, self.done),
+                row(self.randomised, None, self.skip, self.confidence, self.done),
                 margin=16,
                 spacing=10,
             )
@@ -86,16 +89,20 @@ class SortingPage(QFrame):
         if not (self._conversation.sorting and study.query):
             self._subject = None
             return
-        x = study.query.x
+        x, y = study.query
         if (subject := (study.query, study.answers, study.variables)) != self._subject:
             self._subject, self._moved, self._order = subject, {}, []
             self._said = vouched_timing(study.variables, x, study.knowledge, study.agreed)
+            if y not in self._said:
+                self._moved[y] = Timing.LATER
             self.randomised.setChecked(x in study.constraints.randomised)
+            self.confidence.select(self._results.confidence)
             self.filter.clear()
             self.piles[1].setFocus()
         if interview and not self._order:  # Once, so that nothing moves under the pointer.
             self._order = by_stake(study, interview)
         self._title.setText(f"What came before {study.label(x)}, and what came after?")
+        say(self.meaning, study.describe(x) and f"{study.label(x)}: {study.describe(x)}")
         self.randomised.setText(literal(f"{shorten(self, study.label(x), 300)} was randomised"))
         self._show()
 
@@ -104,13 +111,16 @@ class SortingPage(QFrame):
 
     def _show(self) -> None:
         study, wanted = self._results.study, self.filter.text().casefold()
+        marks = {study.query.y: " (the outcome)"} if study.query else {}
         texts = {
-            name: f"{study.label(name)}\n{study.describe(name)}".strip() for name in self._order
+            name: f"{study.label(name)}{marks.get(name, '')}\n{study.describe(name)}".strip()
+            for name in self._order
         }
         for pile, timing in zip(self.piles, _PLACES, strict=True):
             names = [name for name in texts if self._timing(name) is timing]
-            pile.heading.setText(f"{pile.accessibleName()} ({len(names)})")
             pile.offer([(texts[n], n) for n in names if wanted in f"{n}\n{texts[n]}".casefold()])
+            share = f"{pile.count()} of " if pile.count() < len(names) else ""
+            pile.heading.setText(f"{pile.accessibleName()} ({share}{len(names)})")
 
     def _move(self, source: Pile, place: int) -> None:
         position = min((index.row() for index in source.selectedIndexes()), default=0)

@@ -58,7 +58,7 @@ class VariableList(QTreeWidget):
                 self.clear()
                 self._names, self._items = table.names, [QTreeWidgetItem() for _ in table.names]
                 self.addTopLevelItems(self._items)
-                self.select(table.names[0])
+                self.select((table.used or table.columns)[0].name)
             for item, data in zip(self._items, table.columns, strict=True):
                 tier = f"tier {tiers[data.name] + 1}, " if data.name in tiers else ""
                 item.setText(0, data.title)

@@ -5,6 +5,7 @@ import pytest
 from app.methods import deterministic
 from app.session.results import View
 from app.window.main_window import MainWindow
+from core.knowledge.answers import DEFAULT_CONFIDENCE
 from tests.app.window.driver import close, settle
 from tests.app.window.user import User
 
@@ -38,6 +39,8 @@ def trusted_coffee(coffee):
 @pytest.fixture
 def user(shared_window, qtbot, monkeypatch, trusted_coffee):
     shared_window.results.show(View.DETERMINISTIC)
+    shared_window.results.confidence = DEFAULT_CONFIDENCE
+    shared_window.tabs.setCurrentWidget(shared_window.effect)
     shared_window.session.open(trusted_coffee)
     settle(shared_window)
     return User(shared_window, qtbot, monkeypatch)

@@ -73,7 +73,7 @@ def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
     )
     user.will_choose(tmp_path / "graph.txt")
     user.will_fill(lambda dialog: user.button("Match them", dialog).click())
-    user.menu("Import a graph")
+    user.menu("A graph…")
     assert user.strokes["sleep -> coffee"] is Stroke.GIVEN
 
     user.tab(user.window.tabs, "Effect")
@@ -83,7 +83,7 @@ def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
     user.click(user.window.effect.offer)
     assert "raises Alertness" in user.window.effect.summary.text()
     user.click(user.button("Sensitivity", user.window.effect))
-    assert "E-value" in user.window.effect.details.text()
+    assert "E-value" in user.window.effect.note.text()
 
 
 def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, tmp_path):
@@ -94,7 +94,7 @@ def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, 
         "Codebook\nName;Description\nv2;Dose, in mg\nV3;Dose again\nW;Absent"
     )
     user.will_choose(tmp_path / "book.csv")
-    user.menu("Import a codebook")
+    user.menu("A codebook")
     assert (
         user.study.table["V2"].description == "Dose, in mg" and "2 of 14" in window.work.news.text()
     )

@@ -10,6 +10,7 @@ from app.session.results import View
 from app.study import file
 from app.window.canvas.picture import Stroke
 from core.formats import read_graph
+from core.knowledge.answers import Answer, Claim
 from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL
 
@@ -75,16 +76,23 @@ def test_variables_are_sorted_by_key_and_by_drag_in_one_step_that_can_be_undone(
     user.wait()
     user.click(window.card.sort)
     before, unknown, after = page.piles
-    assert unknown.values[:2] == ["alertness", "sleep"] and "Hours slept" in unknown.item(1).text()
+    assert unknown.values[0] == "sleep" and "Hours slept" in unknown.item(0).text()
+    assert after.item(0).text().startswith("Alertness (the outcome)")
+    assert coffee.describe("coffee") in page.meaning.text()
+    user.line(after, 0)
+    user.bot.keyClick(after, Qt.Key.Key_Left)
     user.line(unknown, 0)
     user.bot.keyClick(unknown, Qt.Key.Key_Right)
     user.bot.keyClicks(page.filter, "afternoon\r")
+    assert unknown.heading.text() == "Don't know (1 of 4)"
     after.dropEvent(SimpleNamespace(source=lambda: unknown))
     page.filter.clear()
     user.click(user.button("Select all"))
     user.click(page.earlier)
     assert (len(before.values), after.values) == (3, ["alertness", "mistakes"])
+    user.pick(page.confidence, "Very sure")
     user.click(page.done)
+    assert {answer.confidence for answer in user.study.answers} == {0.97}
     assert window.card.title.text() == "The effect is settled." and len(user.log) == 5
     assert window.board.view.graph.nodes["mistakes"].look.role == "after"
     user.tab(window.tabs, "History")
@@ -100,14 +108,17 @@ def test_two_experts_who_disagree_see_both_effects_and_resolve_it(user, coffee):
         user.bot.keyClicks(window.query.expert, expert)
         window.conversation.ask_about("coffee", "sleep")
         user.wait()
+        user.bot.keyClicks(card.note, f"reason {key}")
         user.press(key)
     assert card.title.text() == "The nutritionist and The foreman disagree"
-    assert "changes the effect" in card.text.text() and "coffee -- sleep" in user.strokes
+    assert "changes the effect" in card.text.text() and "reason 1" in card.text.text()
+    assert user.strokes["coffee -- sleep"] is Stroke.CONTESTED
     assert window.results.finding.views["The nutritionist"].effect.estimate > 0
     user.click(user.button("Agree on The nutritionist"))
     assert user.log == ["sleep -> coffee"] and "raises Alertness" in window.effect.summary.text()
     user.tab(window.tabs, "History")
-    assert "It was disputed" in window.history.lines.item(1).text()
+    foreman, nutritionist = (window.history.lines.item(k).text() for k in (1, 2))
+    assert foreman.endswith("set aside.") and nutritionist.endswith("agreed on.")
     window.session.open(coffee)
     user.wait()
     assert window.query.expert.currentText() == ""
@@ -129,7 +140,7 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     user.click(card.answers[0])
     assert window.results.posterior.value.chances(*ends)[1] > max(0.8, before.chances(*ends)[1])
     assert card.prompt.pair != ends
-    user.press("5")
+    user.press("0")
     assert user.log == ["{} -> {}".format(*ends), user.log[1]] and " ? " in user.log[1]
 
     user.tab(window.tabs, "Graphs")
@@ -163,13 +174,14 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
 
 def test_the_comparison_marks_the_hidden_cause_and_runs_a_trial(user):
     window = user.window
-    user.menu("Example: A hidden")
+    user.menu("A hidden")
     user.press("3", CONTROL)
     right = {str(edge): item.look.stroke for edge, item in window.board.second.graph.edges.items()}
     assert (
         right["harvest <-> leaves"] is Stroke.DISPUTED
         and "Harvest ↔ Leaf area" in window.comparison.differences.item(0).text()
     )
+    user.click(window.comparison.details.link)
     user.line(window.comparison.differences, 0)
     user.drag(QPoint(5, 5), QPoint(45, 25))
     ours, theirs = (view.mapToScene(0, 0) for view in (window.board.view, window.board.second))
@@ -183,7 +195,7 @@ def test_the_comparison_marks_the_hidden_cause_and_runs_a_trial(user):
 
 def test_training_pauses_resumes_and_can_be_cancelled(user):
     window, training = user.window, user.window.results.training
-    user.menu("Example: Diabetes")
+    user.menu("Diabetes")
     window.query.views[View.BAYESIAN].click()
     window.tabs.setCurrentWidget(window.training)
     wait_until(lambda: window.results.posterior.value)
@@ -246,3 +258,17 @@ def test_a_card_at_rest_offers_a_late_question_and_does_not_put_it(user):
     user.wait()
     user.click(user.button("Ask about"))
     assert set(window.card.prompt.pair) == set(sharp.questions[0].pair)
+
+
+def test_an_order_is_drawn_as_no_more_than_was_said_and_history_keeps_each_sitting(user):
+    said = (("sleep", "coffee"), ("coffee", "alertness"), ("workload", "coffee"))
+    study = user.study.answered(*(Answer(a, Claim.BEFORE, b) for a, b in said))
+    later = replace(study.log[0], a="daylight", id="later", time=study.log[0].time + " ")
+    user.window.session.open(replace(study, log=(*study.log, later)))
+    user.tab(user.window.tabs, "History")
+    assert user.strokes["sleep -> coffee"] is Stroke.TIMED
+    assert [line.sentence for line in user.window.history.lines.values] == [
+        "Daylight came before Coffee",
+        "Coffee came before Alertness",
+        "Sleep and Workload came before Coffee",
+    ]

@@ -1,0 +1,103 @@
+"""The effect at a glance: the figure for large type, one line under it, and what must not wait."""
+
+import math
+
+from app.methods.bayesian import Posterior
+from app.reporting.phrases import disputes
+from app.reporting.phrases.cautions import caution_sentence
+from app.reporting.phrases.effect import cautions, contrast_of, details
+from app.reporting.phrases.estimands import adjusted_for, basis, estimand_name
+from app.reporting.phrases.wording import figure, figures, joined
+from app.study import Study
+from core.effects import Scale
+from core.effects.cautions import (
+    Caution,
+    CodesAveraged,
+    CovariatesImputed,
+    InstrumentStrength,
+    OutcomesWeighted,
+)
+from core.effects.options import event_of
+from core.errors import counted, listed
+from core.identification.estimand import BackDoor, Estimand
+from core.interview.finding import Finding
+from core.tables import Kind
+
+_MOST_NAMED = 3
+_RARELY_NONE = 0.05
+"""With a greater chance of no effect, one figure would mislead."""
+
+
+def answer(finding: Finding, study: Study) -> str:
+    """Empty unless the effect is settled, since a figure in large type is taken for final."""
+    effect, interview = finding.effect, finding.interview
+    if not (effect and effect.curve and interview.settled) or interview.contradictions:
+        return ""
+    return _large(effect.estimate, effect.interval, study)
+
+
+def believed_answer(posterior: Posterior, study: Study) -> str:
+    effect = posterior.effect
+    if not (effect and effect.known and posterior.converged):
+        return ""
+    doubted = effect.none + effect.unidentified > _RARELY_NONE
+    return "" if doubted else _large(effect.if_any[0], effect.if_any[1:], study)
+
+
+def _large(value: float, interval: tuple[float, ...], study: Study) -> str:
+    if not all(map(math.isfinite, interval)):
+        return ""
+    if study.options.scale is not Scale.DIFFERENCE:
+        return "×{} ({} to {})".format(*figures(value, *interval))
+    chance = event_of(study.require_table()[study.require_query().y], study.options) is not None
+    size, low, high = figures(*(each * (100 if chance else 1) for each in (value, *interval)))
+    return f"{'+' * (value > 0)}{size}{' % points' * chance} ({low} to {high})"
+
+
+def in_brief(finding: Finding, study: Study) -> str:
+    if not (effect := finding.effect) or not effect.curve or not finding.interview.settled:
+        return ""
+    crude = finding.fits.unadjusted if finding.fits else None
+    x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
+    by_unit = x.kind is Kind.CONTINUOUS and effect.scale is Scale.DIFFERENCE and high - low != 1
+    return joined(
+        f"That is {figure(effect.estimate / (high - low))} for each unit of {x.title}."
+        if by_unit and effect.event is None
+        else "",
+        f"{_route(effect.estimand, study)}.",
+        f"Unadjusted, it is {_large(crude.estimate, crude.interval, study)}."
+        if crude and effect.estimand.uses
+        else "",
+    )
+
+
+def _route(estimand: Estimand, study: Study) -> str:
+    if isinstance(estimand, BackDoor) and len(estimand.adjust) > _MOST_NAMED:
+        return f"Adjusted for {counted(len(estimand.adjust), 'variable')}"
+    return estimand_name(estimand, study.label)
+
+
+def remarks(finding: Finding, study: Study) -> tuple[list[str], list[str]]:
+    """All that there is to say beside the headline: what must be seen, and what can wait."""
+    lines = [*disputes.consequences(finding), *details(finding, study), *cautions(finding, study)]
+    shown = (finding.effect,) if finding.effect else finding.effects
+    routine = {
+        caution_sentence(caution, study.label)
+        for effect in shown
+        for caution in effect.cautions
+        if _is_routine(caution)
+    }
+    whole = []
+    if effect := finding.effect:
+        routine.add(reason := basis(effect.estimand, study.require_query(), study.label))
+        names = list(map(study.label, adjusted_for(effect.estimand)))
+        if listed(names, len(names)) not in reason:
+            whole = [f"The whole set: {listed(names, len(names))}."]
+    pressing = [line for line in lines if line not in routine]
+    return pressing, [*(line for line in lines if line in routine), *whole]
+
+
+def _is_routine(caution: Caution) -> bool:
+    if isinstance(caution, InstrumentStrength):
+        return not caution.weak
+    return isinstance(caution, CovariatesImputed | OutcomesWeighted | CodesAveraged)
