@@ -75,6 +75,7 @@ def one_world(family: str, seed: int, size: int = 14, full: bool = True) -> dict
         "first range": holds(first_finding(*course[0]).range, world.effect),
         "swapped": swapped.estimands == (NoEffect(),),
         "covers, fallible": holds(first_finding(*fallible[-1]).range, world.effect),
+        "zero, fallible": fallible[-1][1].estimands == (NoEffect(),) and world.effect != 0,
         "questions, fallible": len(fallible) - 1,
     }
 
@@ -91,7 +92,8 @@ def families(seeds: range, size: int = 14, jobs: int = -1) -> Iterator[list[obje
             sum(run["false zeros"] for run in runs),
         ]
         if "swapped" in mean:
-            row += [f"{mean[key]:.0%}" for key in ("first range", "swapped", "covers, fallible")]
+            shares = "first range", "swapped", "covers, fallible", "zero, fallible"
+            row += [f"{mean[key]:.0%}" for key in shares]
             row.append(f"{mean['questions, fallible']:.1f}")
         yield row
 
@@ -161,6 +163,7 @@ def run(quick: bool) -> None:
         "first range holds",
         "swapped ends at zero",
         "covers, 90% expert",
+        "false zeros, 90% expert",
         "questions, 90% expert",
     ]
     print_table(

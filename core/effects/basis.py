@@ -66,11 +66,13 @@ class Basis:
 
     def terms(self, inputs: np.ndarray) -> np.ndarray:
         """[row, term]: a constant, bends, inputs, products and steps. New terms come last."""
-        bends = [bend(inputs[:, k]) for k, bend in self.bends.items()]
+        columns = np.ascontiguousarray(inputs.T)  # Whole columns are copied several times faster.
+        bends = [bend(columns[k]).T for k, bend in self.bends.items()]
         left, right = np.array(self.pairs, int).reshape(-1, 2).T
-        products = inputs[:, left] * inputs[:, right]
-        steps = [np.all([cut.above(inputs) for cut in step], axis=0) for step in self.steps]
-        return np.column_stack([np.ones(len(inputs)), *bends, inputs, products, *steps])
+        products = columns[left] * columns[right]
+        steps = [np.all([cut.above(columns.T) for cut in step], axis=0) for step in self.steps]
+        parts = [np.ones((1, len(inputs))), *bends, columns, products, *map(np.atleast_2d, steps)]
+        return np.concatenate(parts, out=np.empty((sum(map(len, parts)), len(inputs)))).T
 
     def layout(self) -> tuple[np.ndarray, np.ndarray]:
         """For each term, its group, and the one input that it is a function of, or −1."""
