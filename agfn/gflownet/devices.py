@@ -26,7 +26,14 @@ def fastest(devices: list[torch.device], network: Network) -> torch.device:
     """The device on which this network trains on the most trajectories a second."""
     if len(devices) == 1:
         return devices[0]
-    return max(devices, key=lambda device: speed(Learner(copy.deepcopy(network), device)))
+
+    def trial(device: torch.device) -> float:
+        try:
+            return speed(Learner(copy.deepcopy(network), device))
+        except RuntimeError:  # It is too old for this torch, or full, or lacks an operation.
+            return 0
+
+    return max(devices, key=trial)
 
 
 def speed(learner: Learner, steps: int = TRIAL_STEPS) -> float:

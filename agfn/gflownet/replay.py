@@ -41,12 +41,21 @@ class ReplayBuffer:
 
     def add(self, graphs: np.ndarray, costs: np.ndarray) -> None:
         """Take in the visits of a stretch of sweeps, indexed [rung, visit]."""
-        graphs = np.concatenate(graphs)
-        seen = Scored(graphs, self._density.logs(graphs, costs.ravel()))
+        seen = self._scored(graphs, costs)
         visited = seen.at(slice(costs.shape[1]))
         self._coverage = float(np.isin(self._keys(visited), self._keys(self._best)).mean())
         self._visited = Scored.joined(self._visited, visited).at(slice(-MOST_VISITED, None))
+        self._keep_best(seen)
 
+    def consider(self, graphs: np.ndarray, costs: np.ndarray) -> None:
+        """The same for visits that are no sample, and so count only by their density."""
+        self._keep_best(self._scored(graphs, costs))
+
+    def _scored(self, graphs: np.ndarray, costs: np.ndarray) -> Scored:
+        graphs = np.concatenate(graphs)
+        return Scored(graphs, self._density.logs(graphs, costs.ravel()))
+
+    def _keep_best(self, seen: Scored) -> None:
         if len(self._best.graphs) == MOST_BEST:
             seen = seen.at(seen.log_densities > self._best.log_densities[-1])
         known = Scored.joined(self._best, seen)

@@ -10,7 +10,7 @@ from agfn.density import Density
 from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Errors, Witness, hidden_cause_prior
-from agfn.sampling.draws import Draws, disagreement, distinct
+from agfn.sampling.draws import Draws, disagreement, distinct, standard_error
 from agfn.score.bic import edge_penalty
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
@@ -29,6 +29,9 @@ _BATCHES_A_RUN = 8
 _REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
 _MOVED = 0.25
 """A smaller change in a log-likelihood costs the sample next to nothing."""
+_MOST_UNSEEN = 0.01
+_UNLINKED = 0.95
+"""A pair that has no link in so many of the graphs counts as having none."""
 _SETTLED = 1e-9
 """With less variance than this over all its pairs, a belief is certain."""
 
@@ -129,13 +132,14 @@ class Belief:
 
     @property
     def converged(self) -> bool:
-        return self.disagreement <= AGREEMENT and self.ess >= ENOUGH_SAMPLES
+        gap = max(self.disagreement, 2 * standard_error(self._batches))
+        return gap <= AGREEMENT and self.ess >= ENOUGH_SAMPLES
 
     @property
     def stale(self) -> bool:
         """Whether the answers have moved so far from the sample that it should be drawn again."""
         moved = np.abs(self._news).max() > _MOVED
-        return bool(moved and (self.unseen > 0.01 or self.ess < AMPLE_SAMPLES))
+        return bool(moved and (self.unseen > _MOST_UNSEEN or self.ess < AMPLE_SAMPLES))
 
     @property
     def trust(self) -> Trust | None:
@@ -172,13 +176,16 @@ class Belief:
         best = np.argsort(-shares, kind="stable")[:most]
         return [(float(shares[k]), unpack(graphs[first[k]], self.nodes)) for k in best if shares[k]]
 
+    def chance_of_path(self, cause: str, effect: str) -> float:
+        return float(has_path(self.whole_graphs, *map(self.nodes.index, (cause, effect))).mean())
+
     def credences(self) -> dict[Answer, float]:
         """The chance that each answer is true, now that it has been given."""
 
         def credence(answer: Answer) -> float:
-            a, b = self.nodes.index(answer.a), self.nodes.index(answer.b)
             if answer.claim is Claim.BEFORE:
-                return 1 - float(has_path(self.whole_graphs, b, a).mean())
+                return 1 - self.chance_of_path(answer.b, answer.a)
+            a, b = self.nodes.index(answer.a), self.nodes.index(answer.b)
             return float(self.probabilities[a, b, [*answer.relations]].sum())
 
         return {answer: credence(answer) for answer in self.answers}
@@ -203,7 +210,7 @@ class Belief:
         # An answer can upset its own pair in full, and the other links of its two variables in
         # part. Elsewhere, the sample as it was drawn is a far better guide than none.
         touched = self._news.any(axis=(1, 2))
-        near = (touched[:, None] | touched) & (self.draws.shares[..., NONE] < 0.95)
+        near = (touched[:, None] | touched) & (self.draws.shares[..., NONE] < _UNLINKED)
         upset = np.maximum(self._news.any(axis=-1), 0.5 * near)[..., None]
         return upset * vague + (1 - upset) * self.draws.shares
 

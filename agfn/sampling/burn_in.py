@@ -6,14 +6,17 @@ So more goes where that makes the runs agree far better.
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from agfn.sampling.draws import disagreement
+from agfn.sampling.draws import disagreement, standard_error
 from agfn.space import totals_by_relation
 
-STARTS = 0.25, 0.5, 0.75
+BATCHES = 12
+STARTS = 3, 6, 9
+"""The batches of a run from which it may be kept."""
 MARKED_GAIN = 1.5
 """A later start must divide the disagreement by this. Picking the least of several noisy figures
 would flatter the sample."""
@@ -25,18 +28,21 @@ class Sample(NamedTuple):
     shares: np.ndarray
     """[a, b, relation]: its share of them all."""
     disagreement: float
+    error: float
+    """The largest standard error of a share."""
 
 
 def after_burn_in(runs: Sequence[np.ndarray], pool: Executor) -> Sample:
     """`runs` are equally long."""
-    starts = [int(start * len(runs[0])) for start in STARTS]
+    edges = np.linspace(0, len(runs[0]), BATCHES + 1).astype(int)
 
-    def totals_from_each_start(graphs: np.ndarray) -> np.ndarray:
-        parts = [totals_by_relation(p, np.ones(len(p))) for p in np.split(graphs, starts)[1:]]
-        return np.cumsum(parts[::-1], axis=0)[::-1]
+    def totals_by_batch(graphs: np.ndarray) -> list[np.ndarray]:
+        return [totals_by_relation(graphs[i:j], np.ones(j - i)) for i, j in pairwise(edges)]
 
-    totals = np.stack(list(pool.map(totals_from_each_start, runs)), axis=1)
-    gaps = [disagreement(*each) for each in totals]
+    totals = np.array(list(pool.map(totals_by_batch, runs)))
+    gaps = [disagreement(*totals[:, start:].sum(axis=1)) for start in STARTS]
     best = int(np.argmin(gaps * MARKED_GAIN ** np.arange(len(gaps))))
-    graphs = np.stack([each[starts[best] :] for each in runs])
-    return Sample(graphs, totals[best].mean(axis=0) / graphs.shape[1], gaps[best])
+    graphs = np.stack([each[edges[STARTS[best]] :] for each in runs])
+    batches = np.concatenate(totals[:, STARTS[best] :])
+    shares = batches.sum(axis=0) / (len(runs) * graphs.shape[1])
+    return Sample(graphs, shares, gaps[best], standard_error(batches))

@@ -79,3 +79,11 @@ def disagreement(first: np.ndarray, second: np.ndarray) -> float:
     """The largest difference in any pair's probability, given two runs' weights by relation."""
     a, b = (run / run.sum(axis=-1, keepdims=True).clip(min=1e-300) for run in (first, second))
     return float(np.abs(a - b).max())
+
+
+def standard_error(batches: np.ndarray) -> float:
+    """The largest in any pair's probability, by the means of [batch, a, b, relation]."""
+    weights = batches.sum(axis=-1, keepdims=True)
+    misses = batches - weights * batches.sum(axis=0) / weights.sum(axis=0)
+    variances = (misses**2).sum(axis=0) / weights.sum(axis=0) ** 2
+    return float(np.sqrt(variances.max() * len(batches) / (len(batches) - 1)))

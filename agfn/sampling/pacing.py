@@ -11,7 +11,8 @@ import numpy as np
 
 from agfn.bits import lowest, reach
 from agfn.mcmc.parallel_tempering import MOVES_A_VARIABLE
-from agfn.space import PARENTS, SPOUSES
+from agfn.mcmc.scouts import SWEEPS
+from agfn.space import PARENTS, SPOUSES, edge_counts
 from core.compiled import kernel
 
 FIRST_ROUND, LONGEST_ROUND = 0.1, 1.2
@@ -28,8 +29,13 @@ TURN_A_VARIABLE = 1.2e-5
 STEP, STEP_A_VARIABLE = 8e-4, 1e-4
 """Seconds for one step of training."""
 
-POLICY_SHARE = 0.15
-"""Of the chains' time, for training, and as much again for jumps."""
+SEARCH_AN_EDGE = 2.2e-4
+"""Seconds for the search that starts a scout."""
+
+SHARE_OF_DENSITY, LEAST_SHARE = 0.5, 0.04
+"""Training, jumps and scouts each get a share of the chains' time that grows with the share of
+pairs that are linked. It is on dense graphs that modes lie far apart. The runs' agreement is no
+guide, since they agree best when both lack a mode."""
 MOST_TRAINING = 0.6
 """One thread trains for all the ladders of a run, and should not keep them waiting."""
 
@@ -43,6 +49,7 @@ class Round(NamedTuple):
     """Of the policy's jumps, on each ladder."""
     steps: int
     """Of training."""
+    scouts: int = 0
     pace: float = 1
     """The share of the full learning rate."""
 
@@ -60,11 +67,14 @@ def next_round(
     seconds = FIRST_ROUND * math.exp(growth)
     moves = np.mean([_move_on_each_node(graph, widths) for graph in chains.reshape(-1, 3, size)])
     sweep = height * MOVES_A_VARIABLE * moves
-    training = training or min(MOST_TRAINING, POLICY_SHARE * ladders)
+    edges = edge_counts(chains[:, :, 0]).mean()
+    share = max(LEAST_SHARE, SHARE_OF_DENSITY * edges / math.comb(size, 2))
+    training = training or min(MOST_TRAINING, share * ladders)
     return Round(
         math.ceil(seconds / sweep),
-        math.ceil(POLICY_SHARE * seconds / (size * TURN_A_VARIABLE)),
+        math.ceil(share * seconds / (size * TURN_A_VARIABLE)),
         math.ceil(training * seconds / (STEP + size * STEP_A_VARIABLE)),
+        round(share * seconds / (SEARCH_AN_EDGE * max(edges, size) + SWEEPS * sweep / height)),
     )
 
 

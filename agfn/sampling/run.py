@@ -9,6 +9,7 @@ import numpy as np
 from agfn.density import Density
 from agfn.gflownet.replay import ReplayBuffer
 from agfn.mcmc.parallel_tempering import ParallelTempering, Visits
+from agfn.mcmc.scouts import scout
 from agfn.mcmc.temperatures import Temperatures
 from agfn.sampling import pacing
 from agfn.sampling.draws import Draws
@@ -45,6 +46,7 @@ class Run:
             for own in rng.spawn(ladders)
         ]
         self._buffer = ReplayBuffer(Density.of(target), rng.spawn(1)[0]) if guided else None
+        self._fitter = Fitter.of(target.evidence)
         self.guide: Guide | None = None
         self.kept = rungs[:0]
         """The coldest chains' graphs in order of time, one in every `spacing`."""
@@ -58,7 +60,7 @@ class Run:
         if self._buffer:
             some = graphs[:: 1 + len(graphs) // RECALLED].copy()
             costs = np.zeros(len(some))
-            fit_all(some, Fitter.of(target.evidence), costs)
+            fit_all(some, self._fitter, costs)
             self._buffer.add(some[None], costs[None])
 
     def start_policy(self, device: str, weights: dict[str, np.ndarray]) -> None:
@@ -74,6 +76,9 @@ class Run:
         """The policy trains while the chains run, and they get the better one next round."""
         policy = self.guide.policy if self.guide else None
         jobs = [pool.submit(each.advance, work.sweeps, policy, work.turns) for each in self.ladders]
+        if self._buffer and work.scouts:
+            found = [scout(self._target, self._fitter, self._rng) for _ in range(work.scouts)]
+            self._buffer.consider(*_in_order_of_time(found))
         if self.guide:
             self.guide.train(work.steps, work.pace, lambda: not all(job.done() for job in jobs))
         visits = [job.result() for job in jobs]

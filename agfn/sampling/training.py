@@ -89,7 +89,9 @@ class _Training:
             sample = self._advance()
             has_trained = self._runs[0].guide or not self._guided
             ample = sample.graphs.shape[1] >= LEAST_SAMPLE
-            agreed = agreed + 1 if sample.disagreement <= tolerance and ample and has_trained else 0
+            # Two slow runs cross now and then. Their expected gap is twice the standard error.
+            close = max(sample.disagreement, 2 * sample.error) <= tolerance
+            agreed = agreed + 1 if close and ample and has_trained else 0
             yield self._draws(sample, finished=agreed >= AGREEING_ROUNDS)
             if agreed >= AGREEING_ROUNDS or self._out_of_time():
                 return

@@ -12,7 +12,7 @@ from agfn.bits import lowest, reach
 from agfn.score.evidence import MOST_VARIABLES, SEARCH_EFFORT, Evidence
 from agfn.score.likelihood import fit_district, scratch
 from agfn.score.regressors import Regressors, term_coefficients
-from agfn.space import PARENTS, SPOUSES, pack
+from agfn.space import PARENTS, SPOUSES, all_nodes, pack
 from core.compiled import kernel
 from core.design import Moments, correlation
 from core.discovery.search import best_dag, constraints_from
@@ -165,9 +165,8 @@ def _add_penalties(graphs: np.ndarray, penalties: np.ndarray, totals: np.ndarray
 
 @kernel
 def fit_all(graphs: np.ndarray, fitter: Fitter, costs: np.ndarray) -> None:
-    size = graphs.shape[2]
     for k in range(len(graphs)):
-        nodes = (2 << size - 1) - 1
+        nodes = all_nodes(graphs[k])
         while nodes:
             district = reach(nodes & -nodes, graphs[k, SPOUSES])
             nodes &= ~district

@@ -8,7 +8,7 @@ import numpy as np
 from core.design import Layout, Moments, Preparation, Redundancy, correlation, redundancies
 from core.design.covariance import fit_normal
 from core.design.features import plain_design
-from core.design.moments import pair_shares, preparation_of, regularised, require_enough
+from core.design.moments import RIDGE, pair_shares, preparation_of, regularised, require_enough
 from core.design.screening import screened_rows, standardised
 from core.errors import InputError, listed
 from core.tables import Column, Table
@@ -19,6 +19,8 @@ MOST_SCORES = 3
 SEARCH_EFFORT = 0.1
 """Of a full search, for the DAG that says where to look for bends."""
 STEP_DISCOUNT = 0.99
+SINGULAR, SLACK = 100 * RIDGE, 0.01
+"""A combination of features with less variance than the first is given the second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ def gather(
     return Evidence(
         moments.names,
         round(worth * moments.rows),
-        moments.correlation[np.ix_(kept, kept)],
+        _slackened(moments.correlation[np.ix_(kept, kept)]),
         Layout.of(widths.tolist(), layout.made_of[extras].tolist()),
         terms[:, kept],
         moments.observed / worth,
@@ -148,6 +150,16 @@ def _terms(moments: Moments, randomised: np.ndarray) -> np.ndarray:
     parents = best_dag(moments, constraints, np.random.default_rng(0), SEARCH_EFFORT).parents
     neighbours = (parents | parents.T) & allowed
     return nonlinear_terms(moments, parents) | nonlinear_terms(moments, neighbours)
+
+
+def _slackened(covariance: np.ndarray) -> np.ndarray:
+    """With exact relations made close ones, as among categories that share a level "not asked".
+
+    A Gaussian likelihood has no maximum there, and the fit of a district would chase it for ever.
+    """
+    variances, combinations = np.linalg.eigh(covariance)
+    exact = combinations[:, variances < SINGULAR]
+    return covariance + SLACK * exact @ exact.T
 
 
 def _mean_share(observed: np.ndarray) -> float:

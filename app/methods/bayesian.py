@@ -21,10 +21,10 @@ from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
 from core.effects import EffectOptions
 from core.effects.effect import Effect
-from core.graph import Graph, Pair
+from core.graph import Graph, Pair, pair
 from core.identification import Query
 from core.interview.screening import Regression
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Relation
+from core.knowledge.answers import DEFAULT_CONFIDENCE, SIDE_CLAIMS, Answer, Claim, Relation
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from agfn.posterior.effects import Subject
 
 WIDE_TABLE_VARIABLES = 30
+SUREST_EFFECT = 0.99
 RELATION_SIGNS = ("none", "->", "<-", "<->")
 
 
@@ -155,6 +156,7 @@ def posterior(
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
     if strategy is Strategy.QUERY_AIMED and not readings:
         strategy = Strategy.INFORMATION_GAIN
+    shown = _beside_the_effect(now, readings) if readings else now
     credences, index = now.credences(), now.nodes.index
     unlinked = {x: now.account[index(x.a), index(x.b), Relation.NONE] for x in credences}
     return Posterior(
@@ -164,9 +166,9 @@ def posterior(
         study.options,
         study.given,
         now.nodes,
-        now.probabilities,
-        now.summary(),
-        now.likeliest(20),
+        shown.probabilities,
+        shown.summary(),
+        shown.likeliest(20),
         strategy,
         rank_questions(now, strategy, readings, confidence, study.settings.seed, study.answers),
         now.ess,
@@ -208,6 +210,24 @@ def conclusion(
 
 def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
     return belief(study).likeliest(most)
+
+
+def _beside_the_effect(now: "Belief", readings: Readings) -> "Belief":
+    """The belief to show, whose graph has an effect where its headline finds one likely.
+
+    A table that counts as fewer rows hides a faint link, while the estimate uses all of them.
+    """
+    from agfn.posterior.belief import Belief
+
+    (x, y), chance = readings.query, min(float(readings.causes.mean()), SUREST_EFFECT)
+    arrow = now.probabilities[now.nodes.index(x), now.nodes.index(y), Relation.FORWARD]
+    said = any(answer.pair == pair(x, y) and answer.claim not in SIDE_CLAIMS for answer in now.log)
+    if said or not chance > 0.5 > now.chance_of_path(x, y) or not 0 < arrow < 0.5:
+        return now
+    # The answer that takes the arrow's odds to the effect's.
+    ratio = chance / (1 - chance) * (1 - arrow) / arrow
+    confidence = ratio / (ratio + len(Relation) - 1)
+    return Belief(now.draws, (*now.log, Answer(x, Claim.CAUSES, y, float(confidence))))
 
 
 def _evidence(study: Study) -> Evidence:

@@ -4,7 +4,7 @@ from itertools import combinations, islice
 import numpy as np
 import pytest
 
-from agfn.posterior.belief import AGREEMENT, Belief
+from agfn.posterior.belief import Belief
 from agfn.posterior.estimands import is_visible
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
@@ -23,7 +23,7 @@ from tests import oracles
 from tests.notation import answers, cases, graph
 from tests.posteriors import case_target, every_graph
 
-CHAINS = Plan(recipe=Recipe.CHAINS)
+CHAINS = Plan(recipe=Recipe.CHAINS, cores=2)
 FIVE = cases("posterior")[1]
 PAIRS = tuple(np.triu_indices(5, 1))
 
@@ -77,7 +77,7 @@ def test_ten_answers_against_the_data_are_followed_after_a_refresh(sampler, enum
     refreshed = Belief(
         trained(replace(sampler.target, answered=hasty.answered), CHAINS, sampler), log
     )
-    np.testing.assert_allclose(refreshed.probabilities[PAIRS], enumerated(log), atol=AGREEMENT)
+    np.testing.assert_allclose(refreshed.probabilities[PAIRS], enumerated(log), atol=0.02)
     assert min(refreshed.credences().values()) < 0.1 and not refreshed.stale
 
 

@@ -146,3 +146,13 @@ def test_a_copy_is_left_out_unless_a_graph_to_score_has_it():
     assert gather(table, spare=["twice"]).nodes == ("b", "twice")
     with pytest.raises(InputError, match="twice follows from a"):
         plain_evidence(table, ["a", "twice"])
+
+
+def test_categories_that_share_a_level_leave_every_graph_a_score():
+    *latents, skipped = noise(5)
+    columns = [category(name, each, (0,)) for name, each in zip("ABCD", latents, strict=True)]
+    columns = [replace(each, values=np.where(skipped > 0, 2, each.values)) for each in columns]
+    evidence = gather(Table(tuple(columns)))
+    assert len(evidence.nodes) == 4 and np.linalg.eigvalsh(evidence.covariance)[0] > 1e-3
+    found = scores(every_graph(4), evidence)
+    assert np.isfinite(found).all() and every_graph(4)[found.argmax()].any(axis=0).all()

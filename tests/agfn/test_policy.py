@@ -11,9 +11,10 @@ from agfn.gflownet.learner import Learner
 from agfn.gflownet.network import Network
 from agfn.gflownet.policy import roll_out
 from agfn.gflownet.published.environment import Environment as PublishedEnvironment
-from agfn.gflownet.replay import ReplayBuffer
+from agfn.gflownet.replay import LEAST_OF_THE_BEST, ReplayBuffer
 from agfn.mcmc.jumps import Jumps, jump
 from agfn.mcmc.moves import Chain, price
+from agfn.mcmc.scouts import scout
 from agfn.score.bic import Fitter, scores
 from agfn.space import from_matrices, pack, shares_by_relation, totals_by_relation, unpack
 from agfn.target import log_likelihoods
@@ -132,6 +133,19 @@ def test_a_good_graph_seen_once_on_a_hot_rung_is_replayed_ever_after():
     assert (buffer.sample(100).graphs == good).all(axis=(1, 2)).mean() > 0.5
 
 
+def test_a_mode_that_only_scouts_have_seen_is_replayed_by_its_density_alone():
+    target, rng = case_target(FIVE), np.random.default_rng(0)
+    graphs = every_graph(5)
+    best = scores(graphs, target.evidence).max()
+    buffer = ReplayBuffer(Density.of(target), rng)
+    buffer.add(empty(100, 5)[None], np.zeros((1, 100)))
+    for _ in range(3):
+        buffer.consider(*scout(target, Fitter.of(target.evidence), rng)[:2])
+    replayed = buffer.sample(1000).graphs
+    assert scores(replayed, target.evidence).max() == pytest.approx(best)
+    assert replayed.any(axis=(1, 2)).mean() == LEAST_OF_THE_BEST
+
+
 class Operations(TorchDispatchMode):
     """Notes each operation with its tensors' devices and shapes."""
 
@@ -165,6 +179,10 @@ def test_a_training_step_stays_on_its_device_and_never_waits_for_it():
 def test_the_device_that_wins_the_trial_is_chosen(monkeypatch, quicker):
     monkeypatch.setattr(devices, "speed", lambda learner: learner.device.type == quicker)
     assert devices.fastest([torch.device("meta"), CPU], network(4)).type == quicker
+
+
+def test_a_device_that_fails_its_trial_is_passed_over():
+    assert devices.fastest([torch.device("meta"), CPU], network(4)) == CPU
 
 
 def test_the_published_masks_reach_every_ancestral_graph_and_no_other():

@@ -86,3 +86,14 @@ def test_what_a_run_drew_before_it_found_the_mode_is_dropped(found_at, kept):
         sample = after_burn_in(list(runs), pool)
     assert sample.graphs.shape[1] == kept and sample.disagreement == (found_at == 100)
     assert sample.shares == pytest.approx(shares_by_relation(np.concatenate(sample.graphs)))
+
+
+def test_slow_runs_that_happen_to_agree_have_a_large_error():
+    one, other = (pack(graph(text, "AB")) for text in ("A -> B", "B -> A"))
+    slow = np.array([[one] * 300 + [other] * 300] * 2 * 2).reshape(2, 1200, 3, 2)
+    quick = np.array([[one, other] * 600] * 2)
+    with ThreadPoolExecutor() as pool:
+        sticky, mixed = (after_burn_in(list(runs), pool) for runs in (slow, quick))
+    # Eighteen batches, of which six hold one graph alone and twelve the other.
+    assert sticky.error == pytest.approx(np.std([1] * 6 + [0] * 12, ddof=1) / np.sqrt(18))
+    assert sticky.disagreement == mixed.disagreement == 0 and mixed.error == pytest.approx(0)

@@ -114,6 +114,17 @@ def test_a_faint_link_is_no_evidence_against_an_expert():
     assert posterior.chances("X", "Y")[1] > 0.5 and not posterior.objections
 
 
+def test_the_graph_shows_an_effect_that_the_headline_finds_likely():
+    c, x, y = noise(3)
+    # Noise whose size follows C is a misfit, so the table counts as too few rows to show the link.
+    study = study_of(C=c, X=x, Y=0.2 * x + y * (0.2 + np.abs(c)))
+    study = believed(study, "C before X, X before Y")
+    assert bayesian.belief(study).chance_of_path("X", "Y") < 0.5
+    posterior = bayesian.posterior(study)
+    assert posterior.effect.causes > 0.85 and posterior.summary.leads_to("X", "Y")
+    assert posterior.chances("X", "Y")[1] == pytest.approx(posterior.effect.causes, abs=0.08)
+
+
 def test_each_objection_names_its_real_ground(plain):
     def grounds(said):
         posterior = bayesian.posterior(plain.answered(*answers(said)))
