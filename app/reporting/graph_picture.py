@@ -12,6 +12,8 @@ _LETTER, _PADDING, _HEIGHT = 8, 24, 46
 """Roughly the room that Graphviz gives a label. It spreads the nodes if they need more."""
 _LEAST_LETTERS = 8
 """As many as in the longest name of a role."""
+_MOST_DRAWN = 150
+"""Nodes and edges. More are a blur on a page, and take Graphviz long and much memory."""
 
 
 def readable(
@@ -21,8 +23,11 @@ def readable(
     graph, query = document.graph, study.query
     adjusted = excerpt.adjusted(interview)
     document = replace(document, adjusted=tuple(name for name in adjusted if name in graph.index))
-    if len(graph.nodes) <= excerpt.MOST_READABLE or not (query and graph.index.keys() >= {*query}):
+    if len(graph.nodes) <= excerpt.MOST_READABLE:
         return document, []
+    if not (query and graph.index.keys() >= {*query}):
+        crowded = len(graph.nodes) + len(graph.edges) > _MOST_DRAWN
+        return _hubs(document) if crowded else (document, [])
     names = excerpt.excerpt(graph, query, interview)
     part = excerpt.subgraph(graph, names, interview)
     sizes = {name: _size(study.label(name)) for name in names}
@@ -37,6 +42,14 @@ def readable(
     if part != graph.among(names):
         notes.append("Links within the adjustment set are left out.")
     return replace(document, graph=part, positions=positions), notes
+
+
+def _hubs(document: Document) -> tuple[Document, list[str]]:
+    graph = document.graph
+    links = dict(zip(graph.nodes, map(int.bit_count, graph.adjacent), strict=True))
+    names = sorted(links, key=lambda name: -links[name])[: excerpt.MOST_READABLE]
+    note = f"The picture shows the {len(names)} of {len(links)} variables that have the most links."
+    return replace(document, graph=graph.among(names), positions={}), [note]
 
 
 def _size(title: str) -> Point:

@@ -10,9 +10,11 @@ from app.methods import deterministic, timeline
 from app.methods.excerpt import excerpt
 from app.methods.timeline import Chronology
 from app.reporting.exports import export_graph
+from app.reporting.graph_picture import readable
 from app.session.layout import arrange, is_outgrown, route
 from app.study import Layout, Origin, Start, Study, Workspace
 from app.window.canvas.edges import along
+from core.formats import Document
 from core.graph import Graph
 from core.identification import Query
 from core.knowledge.constraints import Knowledge, Tier
@@ -89,3 +91,11 @@ def test_new_links_go_round_the_nodes():
         assert box(places[a]).adjusted(-8, -8, 8, 8).contains(steps[0])
         others = [box(at) for name, at in places.items() if name not in (a, b)]
         assert not any(other.contains(step) for other in others for step in steps)
+
+
+@pytest.mark.parametrize(("leaves", "shown"), [(30, 32), (80, 16)])
+def test_without_a_query_a_page_shows_the_hubs_of_a_graph_too_crowded_to_draw(leaves, shown):
+    graph = arrows(" ".join(f"v{k}>{hub}" for k in range(leaves) for hub in "xy"))
+    document, notes = readable(Document(graph), Study(), None)
+    assert len(document.graph.nodes) == shown and {"x", "y"} <= set(document.graph.nodes)
+    assert bool(notes) == (shown < len(graph.nodes))
