@@ -164,7 +164,8 @@ def report(
         study = deterministic.with_graph(study, progress)
         if study.draws_are_current:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS), progress)
-        study = deterministic.with_stability(study, progress)
+        if edges:
+            study = deterministic.with_stability(study, progress)
         write_report(study, AtHand(), path, progress)
         if edges:
             exports.export_edges(study, edges)

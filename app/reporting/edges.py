@@ -19,6 +19,8 @@ _SOURCES = {
     Source.ORDER: "order",
     Source.GUESS: "guess",
 }
+_MOST_RESAMPLED = 1_000_000
+"""Cells. Resampling more can take minutes."""
 _SIGNS = {1: "positive", -1: "negative", 0: ""}
 
 
@@ -33,13 +35,18 @@ class EdgeRow(NamedTuple):
 
 
 def edge_rows(
-    study: Study, progress: Progress = silent, moments: Moments | None = None
+    study: Study, progress: Progress = silent, moments: Moments | None = None, *, thorough: bool
 ) -> list[EdgeRow]:
-    """Those at the cause or the outcome first, and then the strongest."""
+    """Those at the cause or the outcome first, and then the strongest.
+
+    Unless it is to be `thorough`, a large table has the stability only if the study holds it.
+    """
     state = deterministic.resolve(study)
     if study.table and not moments:
         moments = Moments.of(study.table, {*(study.query or ()), *study.constraints.randomised})
-    start = deterministic.with_stability(study, progress, moments).require_start()
+    if thorough or not (study.table and study.table.rows * len(study.table.used) > _MOST_RESAMPLED):
+        study = deterministic.with_stability(study, progress, moments)
+    start = study.require_start()
     found = strengths(moments, state.graph) if moments else {}
     linked: dict[Pair, float] = defaultdict(float)
     for edge, share in start.stability:

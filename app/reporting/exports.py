@@ -134,7 +134,7 @@ def export_curve(study: Study, fits: Fits, path: Path, progress: Progress = sile
 
 def export_edges(study: Study, path: Path, progress: Progress = silent) -> list[str]:
     study.require_current(Workspace.DETERMINISTIC)
-    rows = ((*row.edge, *row[1:]) for row in edge_rows(study, progress))
+    rows = ((*row.edge, *row[1:]) for row in edge_rows(study, progress, thorough=True))
     return _write([("from", "mark", "to", "source", "sign", "strength", "stability"), *rows], path)
 
 

@@ -143,7 +143,7 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
         history=history(study, interview.state if interview else None, posterior),
         overview=overview,
         chapters=chapters,
-        edges=interview and edge_rows(study, progress, moments),
+        edges=interview and edge_rows(study, progress, moments, thorough=False),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
         graph_notes=graph_notes(study),
         belief_notes=study.draws and evidence_notes(study.draws.target.evidence, study.label),
