@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import math
 import os
 import stat
 import time
@@ -65,7 +66,8 @@ def blocks(path: Path, most: int) -> Iterator[bytes]:
 def encoding_of(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # However untidy, a table is still text: only bytes that can't be decoded rule an encoding out.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
     # Text is hardly ever valid UTF-8 by chance, yet `best` passes it over in one mixed file in 20.
     match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:

@@ -130,7 +130,7 @@ def test_text_is_never_read_as_a_number_and_a_report_survives_having_no_effect(w
     )
     assert "holds text" in whichway("inspect", "t.csv", "--continuous", "y", status=2)
     whichway("report", "t.csv", "-x", "x", "-y", "y", "--answer", "x -> y", "-o", "r.html")
-    assert "y holds categories" in Path("r.html").read_text()
+    assert "y holds categories" in Path("r.html").read_text("utf-8")
 
 
 def test_score_matches_ggm(whichway):
@@ -207,6 +207,13 @@ def test_one_consistent_dag_lists_its_arbitrary_choices(whichway):
     assert "arbitrarily: a -> b and b -> c" in result["warnings"][0]
 
 
+AS_PDF = """
+import pathlib, sys
+from app.reporting.pdf import to_pdf
+sys.stdout.buffer.write(to_pdf(pathlib.Path("report.html").read_text("utf-8")))
+"""
+
+
 def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, coffee_file):
     whichway(
         "sample",
@@ -221,19 +228,18 @@ def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, cof
         "s.whichway",
     )
     whichway("report", "s.whichway", "-o", "report.html")
-    page = re.sub(r'src="data:[^"]*"', "", Path("report.html").read_text())
+    page = re.sub(r'src="data:[^"]*"', "", Path("report.html").read_text("utf-8"))
     assert "sleep causes coffee" in page and "The two compared" in page and "&lt;script&gt;" in page
     assert (
         "<script" not in page
         and "http" not in page
         and coffee_file.read_text().split()[1] not in page
     )
-    subprocess.run(
-        [sys.executable, "-m", "app", "report", "s.whichway", "-o", "report.pdf"],
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
-        check=True,
+    # In a process of its own, since a command has no window to have found the fonts.
+    pdf = subprocess.check_output(
+        [sys.executable, "-c", AS_PDF], env=os.environ | {"PYTHONPATH": str(ROOT)}
     )
-    assert b"/ToUnicode" in Path("report.pdf").read_bytes()  # Only a font that is used has one.
+    assert b"/ToUnicode" in pdf  # Only a font that is used has one.
 
 
 @pytest.mark.parametrize(
