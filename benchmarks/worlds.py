@@ -20,7 +20,7 @@ from core.effects.estimate import estimate
 from core.graph import Graph
 from core.identification import Query
 from core.identification.estimand import BackDoor, NoEffect
-from core.interview.finding import Finding, Request, fit
+from core.interview.finding import Finding, Request, fit_whole
 from core.interview.interview import Interview
 from core.knowledge.answers import Answer, Claim
 from tests.experts import Chronicler, expert_on, study_of
@@ -39,7 +39,7 @@ AFTER_1971 = (
 
 def first_finding(study: Study, now: Interview) -> Finding:
     """With the first fit. Its repeats steady the estimate, and take ten times as long."""
-    return Finding(now, study.options, next(fit(study.table, Request.of(now, study.options))))
+    return Finding(now, study.options, next(fit_whole(study.table, Request.of(now, study.options))))
 
 
 def interviewed(study: Study, expert: Chronicler) -> list[tuple[Study, Interview]]:
