@@ -83,6 +83,7 @@ def sensitivity(effect: Effect, study: Study, figure: "Figure", colours: Palette
     axes.plot(robustness, robustness, "o", color=colours.outcome, label=label, clip_on=False)
     for each, mark, marker in zip(found.benchmarks, marks, "Ds^", strict=False):
         label = f"As strong as {shortened(study.label(each.column), 18)}"
+        label += f" and {len(each.along_with)} more" if each.along_with else ""
         axes.plot(*mark, marker, color=colours.accent, label=label, clip_on=False)
     axes.set(xlim=(0, right), xlabel="% of the cause that a confounder explains")
     axes.set(ylim=(0, top), ylabel="% of the outcome")

@@ -69,7 +69,9 @@ class Exports:
         )
 
     def curve(self) -> None:
-        fits = _needed(self._results.fits.current, "There is no effect curve yet.")
+        fits = self._results.fits.current
+        partial_rows = fits and any(effect.rows.pending for effect in fits.effects)
+        fits = _needed(None if partial_rows else fits, "There is no effect curve yet.")
         self._write("Export the curve", _CSV, exports.export_curve, self._session.study, fits)
 
     def edges(self) -> None:

@@ -3,9 +3,16 @@
 import pytest
 
 from app.methods import deterministic
+from app.reporting.phrases.interview import why_it_matters
+from core.effects import EffectOptions
 from core.identification import Query
 from core.identification.estimand import NoEffect
+from core.interview.finding import Finding
+from core.interview.interview import on_trust
+from core.knowledge.constraints import Knowledge
+from core.knowledge.orientation import orient
 from tests.experts import expert_on, study_of
+from tests.linear_models import diagram
 from tests.notation import ROOT
 from tests.worlds import FAMILIES, World
 
@@ -107,3 +114,12 @@ def test_a_dispute_leaves_its_link_open_until_it_is_resolved(whichway, coffee_fi
         "effect", "s.whichway", "--agree-with", "first", "--save", "s.whichway", "--json"
     )
     assert agreed["settled"] and agreed["estimate"] > 0 and not agreed["disputes"]
+
+
+def test_a_question_gives_as_its_reason_only_a_path_that_it_lies_on():
+    drawn = diagram("a -- b, b -- x, x -- y")
+    now = on_trust(orient(drawn.graph, Knowledge(), ()), drawn, Query("x", "y"), None, 1)
+    finding = Finding(now, EffectOptions(), None)
+    reasons = {each.pair: why_it_matters(each, finding, str) for each in now.questions}
+    assert reasons["x", "y"] == "It matters because this path is open: x — y"
+    assert reasons["a", "b"] == "Its direction may force that of an open link at x."

@@ -33,7 +33,7 @@ def answer(finding: Finding, study: Study) -> str:
     effect, interview = finding.effect, finding.interview
     if not (effect and effect.curve and interview.settled) or interview.contradictions:
         return ""
-    return _large(effect.estimate, effect.interval, study)
+    return "" if effect.rows.pending else _large(effect.estimate, effect.interval, study)
 
 
 def believed_answer(posterior: Posterior, study: Study) -> str:

@@ -92,9 +92,11 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
     if question.kind is Kind.ORDER:
         return f"If {label(interview.query.y)} came first, there is no effect."
     paths = interview.verdict.blocking_paths if interview.verdict else ()
-    own = [path for path in paths if set(question.pair) <= set(path)] or list(paths)
-    route = spell_route(interview.state.graph, own[0], label) if own else ""
-    return route and f"It matters because this path is open: {route}"
+    if own := [path for path in paths if set(question.pair) <= set(path)]:
+        route = spell_route(interview.state.graph, own[0], label)
+        return f"It matters because this path is open: {route}"
+    cause = label(interview.query.x)
+    return f"Its direction may force that of an open link at {cause}." if paths else ""
 
 
 def worth(question: Question, finding: Finding, label: Label) -> str:
