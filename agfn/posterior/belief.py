@@ -9,7 +9,7 @@ import numpy as np
 from agfn.density import Density
 from agfn.posterior.results import Trust
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
-from agfn.posterior.witness import Errors, Witness, hidden_cause_prior
+from agfn.posterior.witness import Errors, Witness, hidden_cause_prior, traces
 from agfn.sampling.draws import Draws, disagreement, distinct, standard_error
 from agfn.score.bic import edge_penalty
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, totals_by_relation, unpack
@@ -62,7 +62,8 @@ class Belief:
         self.answered, against = self._said, self._against
         if target.misfit is not None:
             start = Errors.expected(target.misfit, len(self.nodes))
-            self.witness = Witness.judged(start, target.allowed, self.account, self._said)
+            untried = Witness(start, target.allowed, traces(target.evidence, self.account))
+            self.witness = untried.judged(self.account, self._said)
             self.answered = _weights(target, self.witness, self._said)
             against = np.log(self.witness.doubt + (1 - self.witness.doubt) * np.exp(against))
             against[self._against == 0] = 0
@@ -150,13 +151,14 @@ class Belief:
         return Trust(target.evidence.rows, target.misfit, self.witness.errors.right, at_first.right)
 
     def summary(self) -> Graph:
-        """Each pair that is probably linked, in its likeliest way that the rest leaves open."""
+        """Each pair whose likeliest relation is a link, in the likeliest way that is left open."""
         chances, graph = self.probabilities, np.zeros_like(self.graphs[0])
         believed = np.zeros_like(self._against)
         for start, end in np.argwhere(self._against):
             believed[start, end] = has_path(self.whole_graphs, start, end).mean() - 0.5
         barred = denied_by(believed)
-        linked = [ab for ab in combinations(range(len(self.nodes)), 2) if chances[ab][NONE] < 0.5]
+        pairs = combinations(range(len(self.nodes)), 2)
+        linked = [ab for ab in pairs if chances[ab].argmax() != NONE]
         for a, b in sorted(linked, key=lambda ab: -chances[ab][NONE + 1 :].max()):
             # Where the data can't tell an arrow from a hidden cause, the arrow wins.
             ways = 1 + np.argsort([0, 0, AGREEMENT] - chances[a, b, NONE + 1 :], kind="stable")

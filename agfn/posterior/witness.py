@@ -6,13 +6,15 @@ truth, so its likelihood under an account is a sum over what the truth may be.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from agfn.score.evidence import Evidence
 from agfn.space import HIDDEN, NONE
+from core.design import correlation
 
 LINKS = np.array([0, 0.44, 0.44, 0.12])
 """How a link that the data has missed or mistaken is likely to run, by relation."""
@@ -22,6 +24,11 @@ _STEPS = np.arange(-2, 4.5, 1.5)
 """How far the log odds of each error may lie from where they start."""
 _SPREAD = 1.3
 """The standard deviation of that."""
+
+_LEAST_TRACE, _FULL_TRACE = 0.01, 0.15
+"""Between these, the odds of a missed link grow about as the pair's partial correlation does."""
+_EVENNESS = 1.0
+"""The shape of the gamma prior on how prone each variable is to have its links missed."""
 
 NAMED_LINK_PRICE = 10.0
 """The most that a link which an expert has asserted pays in edge penalty.
@@ -40,6 +47,18 @@ def hidden_cause_prior(misfit: float) -> np.ndarray:
     prior = np.zeros(len(LINKS))
     prior[HIDDEN] = -math.log1p(_HIDDEN_DISCOUNT * _grade(misfit))
     return prior
+
+
+def traces(evidence: Evidence, account: np.ndarray) -> np.ndarray:
+    """[a, b]: a link that is too faint to be shown still leaves a partial correlation.
+
+    These multiply the odds of a missed link, and average 1 over the pairs that show none.
+    """
+    responses = slice(evidence.layout.responses)
+    partial = correlation(np.linalg.inv(evidence.covariance[responses, responses]))
+    sizes = np.sqrt(evidence.layout.ties(partial)).clip(_LEAST_TRACE, _FULL_TRACE)
+    unlinked = (account[..., NONE] + 1e-9) * (1 - np.eye(len(sizes)))
+    return sizes / np.average(sizes, weights=unlinked)
 
 
 def _grade(misfit: float) -> float:
@@ -92,24 +111,23 @@ class Witness:
     errors: Errors
     allowed: np.ndarray
     """[a, b, relation]: whether the knowledge permits it."""
+    blindness: np.ndarray | float = 1.0
+    """[a, b]: what the odds that it has missed a link are multiplied by."""
 
-    @classmethod
-    def judged(
-        cls, start: Errors, allowed: np.ndarray, account: np.ndarray, said: np.ndarray
-    ) -> Self:
+    def judged(self, account: np.ndarray, said: np.ndarray) -> Self:
         """With each chance of error weighed by how well it predicts the answers.
 
         Both are [a, b, relation]: `account` is its probability without that pair's own answers, and
         `said` their log-likelihood.
         """
-        asked = np.triu(said.any(axis=-1), 1)
+        start, asked = self.errors, np.triu(said.any(axis=-1), 1)
         if not asked.any():
-            return cls(start, allowed)
+            return self
         steps = np.array(list(product(_STEPS, repeat=len(start))))
         odds = np.exp(steps) * start / (1 - np.array(start))
         candidates = odds / (1 + odds)
         confusions = np.array([Errors(*each).confusion() for each in candidates])
-        truths = account[asked] @ confusions * allowed[asked]
+        truths = account[asked] @ confusions * self.allowed[asked]
         predicted = (truths * np.exp(said[asked])).sum(axis=-1) / truths.sum(axis=-1)
         prior = -(steps**2).sum(axis=1) / (2 * _SPREAD**2)
         posterior = prior + np.log(predicted.clip(min=1e-300)).sum(axis=1)
@@ -119,7 +137,24 @@ class Witness:
             for logs in (posterior, prior)
         )
         odds = after / before * start / (1 - np.array(start))
-        return cls(Errors(*(odds / (1 + odds)).tolist()), allowed)
+        even = replace(self, errors=Errors(*(odds / (1 + odds)).tolist()))
+        return replace(even, blindness=self.blindness * even._blind_spots(account, said))
+
+    def _blind_spots(self, account: np.ndarray, said: np.ndarray) -> np.ndarray:
+        """A variable that the model fits badly has many of its links missed, and not just one.
+
+        So at each end of a pair, the misses that the other answers reveal are set against those
+        that were expected.
+        """
+
+        def missed(answers: np.ndarray) -> np.ndarray:
+            chances = account[..., None] * self.joint(answers)
+            total = chances.sum(axis=(2, 3)).clip(min=1e-300)
+            own = chances[:, :, NONE, NONE + 1 :].sum(axis=-1) / total * said.any(axis=-1)
+            return _EVENNESS + own.sum(axis=1, keepdims=True) - own
+
+        proneness = missed(said) / missed(np.zeros_like(said))
+        return proneness * proneness.T
 
     @property
     def doubt(self) -> float:
@@ -129,6 +164,7 @@ class Witness:
     def joint(self, said: np.ndarray) -> np.ndarray:
         """[a, b, the data's relation, the true one]: the chance of the truth and the answers."""
         truths = self.errors.confusion() * self.allowed[:, :, None]
+        truths[:, :, NONE, NONE + 1 :] *= np.asarray(self.blindness)[..., None]
         return truths / truths.sum(axis=-1, keepdims=True) * np.exp(said)[:, :, None]
 
     def log_likelihoods(self, said: np.ndarray, penalty: float) -> np.ndarray:

@@ -82,6 +82,17 @@ def test_an_expert_outweighs_a_table_that_fits_poorly_but_not_one_that_fits(show
     assert credence(POOR) > 0.9 and credence(0) < 0.2
 
 
+def test_a_missed_link_is_likelier_where_it_left_a_trace_or_others_were_missed(shown):
+    def linked(said, a, b):
+        belief = Belief(shown("C -> D"), answers(said) if said else ())
+        return 1 - belief.probabilities[NODES.index(a), NODES.index(b), Relation.NONE]
+
+    # The table has A -> B, and nothing between A and E.
+    assert linked("", "A", "B") > 2 * linked("", "A", "E")
+    at_b, at_d = (linked("A -> B, B -> C", end, "E") / linked("", end, "E") for end in "BD")
+    assert at_b > 1.2 * at_d
+
+
 def test_trust_moves_with_how_well_the_data_predicts_the_answers(shown):
     arrows = list(combinations(NODES, 2))
     draws = shown(", ".join(f"{a} -> {b}" for a, b in arrows), misfit=0.005)
