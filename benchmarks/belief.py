@@ -74,11 +74,13 @@ def graph_rows(name: str, runs: Sequence[tuple[Graph, list[Belief]]]) -> Iterato
         yield [name, count, *np.mean(figures, axis=0), error]
 
 
-def sachs(runs: int) -> Iterator[list[object]]:
+def sachs(experts: int, samples: int = 4) -> Iterator[list[object]]:
+    """Chance decides how the summary turns a link that the data leaves even, so seeds vary too."""
     study = open_table(PUBLIC_DATA / "tables" / "sachs.2005.continuous.txt")
-    study = bayesian.with_belief(study, replace(FIRST, seconds=5))
     truth = read_graph(PUBLIC_DATA / "graphs" / "sachs.2005.ground.truth.graph.txt").graph
-    courses = (course(study, truth, FIRST_SEED + run) for run in range(runs))
+    seeded = (study.configured(seed=FIRST_SEED + k) for k in range(samples))
+    studies = [bayesian.with_belief(each, replace(FIRST, seconds=5)) for each in seeded]
+    courses = (course(studies[k % samples], truth, FIRST_SEED + k) for k in range(experts))
     yield from graph_rows("Sachs", [(truth, beliefs) for beliefs in courses])
 
 
@@ -125,11 +127,11 @@ def effects(family: str, seeds: range) -> list[object]:
 
 def run(quick: bool) -> None:
     families = ("curved",) if quick else FAMILIES
-    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 4))
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 12))
 
     def all_graphs() -> Iterator[list[object]]:
         if PUBLIC_DATA.is_dir() and not quick:
-            yield from sachs(20)
+            yield from sachs(60)
         for family in families:
             yield from graphs(family, seeds)
         for family in () if quick else ("textbook", "curved"):
@@ -137,6 +139,6 @@ def run(quick: bool) -> None:
 
     header = ["table", "answers", "wrong in the summary", "true links shown", "expected wrong"]
     print_table("Wrong pairs", [*header, "the expert alone", "calibration error"], all_graphs())
-    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 10))
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 20))
     header = ["family", "questions", "covers", "the deterministic covers", "ratio of the widths"]
     print_table("The effect", header, (effects(family, seeds) for family in families))

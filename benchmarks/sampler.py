@@ -89,7 +89,7 @@ def policy_alone(size: int, seconds: float, seeds: Sequence[int]) -> list[object
     errors = []
     for seed in seeds:
         target = simulated_target(size, seed)
-        belief = trained(target, Plan(3 * seconds, "cpu", seed + 1))
+        belief = trained(target, Plan(seconds, "cpu", seed + 1))
         own = trained(target, Plan(seconds, "cpu", seed, Recipe.POLICY))
         errors.append(disagreement(own.shares, belief.shares))
     return [size, seconds, np.median(errors), max(errors)]
@@ -110,38 +110,46 @@ def course(target: Target, plan: Plan) -> Course:
     return Course(*map(np.array, zip(*rounds, strict=True)))
 
 
+def gap_at(courses: Sequence[Course], seconds: float) -> float:
+    """The median, over all pairs of seeds."""
+    pairs = combinations((each.at(seconds) for each in courses), 2)
+    return float(np.median([disagreement(*pair) for pair in pairs]))
+
+
 def time_to_agree(courses: Sequence[Course], level: float) -> float:
-    """From when on the median gap between two seeds stays within the level, if it ever does."""
-    moments = np.sort(np.concatenate([each.seconds for each in courses]))
+    """From when on the gap stays within the level, if it ever does."""
     since = np.inf
-    for moment in moments[::-1]:
-        pairs = combinations((each.at(moment) for each in courses), 2)
-        if np.median([disagreement(*pair) for pair in pairs]) > level:
+    for moment in np.sort(np.concatenate([each.seconds for each in courses]))[::-1]:
+        if gap_at(courses, moment) > level:
             break
         since = moment
     return since
 
 
-def race(name: str, target: Target, level: float, seconds: float, seeds: Sequence[int]) -> list:
-    guided, chains = (
-        time_to_agree([course(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds], level)
+def race(
+    name: str, target: Target, levels: Sequence[float], seconds: float, seeds: Sequence[int]
+) -> Iterator[list[object]]:
+    both = [
+        [course(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds]
         for recipe in (Recipe.GUIDED, Recipe.CHAINS)
-    )
-    return [name, level, guided, chains, guided / chains if chains < np.inf else ""]
+    ]
+    for level in levels:
+        times = (time_to_agree(courses, level) for courses in both)
+        yield [name, level, *times, seconds, *(gap_at(courses, seconds) for courses in both)]
 
 
 def races(quick: bool) -> Iterator[list[object]]:
     seeds = SEEDS[:2] if quick else SEEDS
-    for size in (20,) if quick else (10, 20, 30):
-        yield race(f"{size} simulated", simulated_target(size), 0.05, 4 if quick else 40, seeds)
-    for name in ("Sachs", "Red wine") if PUBLIC_DATA.is_dir() and not quick else ():
-        yield race(name, real_target(name, temperature=2), 0.1, 240, seeds)
+    for size, seconds in ((20, 4),) if quick else ((10, 1.5), (20, 4), (30, 8)):
+        yield from race(f"{size} simulated", simulated_target(size), [0.05], seconds, seeds)
+    for name, seconds in (("Sachs", 8), ("Red wine", 20)) * (PUBLIC_DATA.is_dir() and not quick):
+        yield from race(name, real_target(name, temperature=2), [0.25, 0.1], seconds, seeds)
 
 
 def run(quick: bool) -> None:
     header = ["case", "variables", "recipe", "seconds", "largest pair error", "total variation"]
-    print_table("Against the exact posterior", header, accuracy(1 if quick else 5))
-    settings = [(10, 5, SEEDS[:1])] if quick else [(10, 5, SEEDS), (20, 20, SEEDS)]
+    print_table("Against the exact posterior", header, accuracy(1 if quick else 4))
+    settings = [(10, 5, SEEDS[:1])] if quick else [(10, 5, SEEDS[:3]), (20, 20, SEEDS[:3])]
     header = ["variables", "seconds", "median gap", "largest"]
     print_table("The policy alone", header, (policy_alone(*each) for each in settings))
     if PUBLIC_DATA.is_dir():
@@ -149,5 +157,5 @@ def run(quick: bool) -> None:
         rows = (convergence(name, real_target(name), 10 if quick else 30, seeds) for name in names)
         header = ["table", "rows counted", "converged", "after, s", "stopped, s"]
         print_table("The default", [*header, "largest gap of two seeds", "accepted"], rows)
-    header = ["table", "gap", "guided, s", "chains, s", "ratio"]
+    header = ["table", "gap", "guided, s", "chains, s", "limit, s", "last gap, guided", "chains"]
     print_table("Time until two seeds agree", header, races(quick))

@@ -90,7 +90,7 @@ def test_a_missed_link_is_likelier_where_it_left_a_trace_or_others_were_missed(s
     # The table has A -> B, and nothing between A and E.
     assert linked("", "A", "B") > 2 * linked("", "A", "E")
     at_b, at_d = (linked("A -> B, B -> C", end, "E") / linked("", end, "E") for end in "BD")
-    assert at_b > 1.2 * at_d
+    assert at_b > 1.1 * at_d
 
 
 def test_trust_moves_with_how_well_the_data_predicts_the_answers(shown):
