@@ -25,7 +25,7 @@ class AnalysisOptions:
         list[str] | None, Option(metavar="COLUMN", help="Your own adjustment set. Repeats.")
     ] = None
     instrument: Annotated[
-        str | None, Option(metavar="COLUMN", help="Use it as the instrument, given --adjust.")
+        str | None, Option(metavar="COLUMN", help="Use it as the instrument.")
     ] = None
     mediator: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Go by the front door. Repeats.")

@@ -12,17 +12,17 @@ from core.design import Moments
 from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
-from core.graph import Diagram, Graph
+from core.graph import Diagram, Graph, Role
 from core.identification.estimand import BackDoor
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
 from core.interview import checks, doubt
 from core.interview.contradictions import confronted
-from core.interview.detours import by_choice, chosen_detour, towards_detours
+from core.interview.detours import Detour, by_choice, chosen_detour, towards_detours
 from core.interview.finding import Finding, Request, fit_whole
 from core.interview.interview import Interview, on_trust, whole_graph, with_views
 from core.interview.screening import Regression, screen
-from core.interview.timing import vouched_timing
+from core.interview.timing import Timing, vouched_timing
 from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
@@ -125,8 +125,10 @@ def _interview(study: Study, seconds: float, regression: Regression | None) -> I
         return whole_graph(state)
     options, drawn = study.options, diagram(study, state)
     require_names(options.route_variables, study.names, "the study")
-    if chosen_detour(options):
-        return by_choice(state, drawn, query, options, checked=study.has_own_graph)
+    if detour := own_detour(study):
+        said, whole = timing(study, query.x), options.adjust is not None
+        checked = study.has_own_graph
+        return by_choice(state, drawn, query, detour, said, checked=checked, whole=whole)
     own = None if options.adjust is None else BackDoor(options.adjust)
     if study.trusts_graph:
         now = on_trust(state, drawn, query, own, seconds)
@@ -136,9 +138,37 @@ def _interview(study: Study, seconds: float, regression: Regression | None) -> I
     return towards_detours(now, drawn, options, links)
 
 
+def timing(study: Study, name: str) -> dict[str, Timing]:
+    """Which variables came before this one, and which after, by what people have said."""
+    return vouched_timing(study.variables, name, study.constraints, study.agreed)
+
+
+def own_detour(study: Study) -> Detour | None:
+    """The instrument or front door that the analyst chose.
+
+    Few are as good as random outright, so unless the analyst chose the covariates too, they are
+    all that was said to precede the cause. What was said to follow the instrument is left out,
+    since it may carry the instrument's pull on the cause, or tie it to the hidden one.
+    """
+    options, query = study.options, study.query
+    if not (query and chosen_detour(options)):
+        return None
+    said = timing(study, query.x)
+    beside = timing(study, options.instrument) if options.instrument else {}
+    earlier = (
+        name
+        for name in study.variables
+        if said.get(name) is Timing.EARLIER
+        and beside.get(name) is not Timing.LATER
+        and name not in (*query, options.cluster, options.weights)
+        and study.roles.get(name) not in (Role.UNMEASURED, Role.SELECTED)
+    )
+    return chosen_detour(options, earlier)
+
+
 def _testimony(study: Study, regression: Regression | None) -> doubt.Testimony:
     return doubt.Testimony(
-        vouched_timing(study.variables, study.require_query().x, study.constraints, study.agreed),
+        timing(study, study.require_query().x),
         {answer.pair for answer in study.agreed if answer.claim is Claim.UNKNOWN}.union(
             *(dispute.pairs for dispute in study.disputes)
         ),

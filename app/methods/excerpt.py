@@ -1,6 +1,7 @@
 """The part of a large graph that bears on the query, and what is known of its order in time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from app.methods.timeline import Chronology
 from app.study import Study
@@ -9,6 +10,7 @@ from core.graph.meek import Pdag
 from core.graph.paths import possibly_causal
 from core.identification import Query
 from core.identification.estimand import BackDoor
+from core.interview.detours import Detour
 from core.interview.interview import Interview
 from core.interview.timing import Timing, guessed_later, vouched_timing
 
@@ -49,6 +51,8 @@ def excerpt(
     to_cause, to_outcome = (_routes_to(graph, end, longest) for end in query)
     questions = (*interview.questions, *interview.unanswered) if interview else ()
     take(wanted)
+    if interview and interview.estimands and isinstance(first := interview.estimands[0], Detour):
+        take([replace(first, given=()).uses])
     take(path.nodes for path in (interview.biasing if interview else ()))
     take(question.pair for question in questions[:_NEXT_QUESTIONS])
     take([to_outcome.get(query.x, ())])

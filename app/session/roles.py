@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from app.methods.deterministic import own_detour
 from app.study import Study
 from app.study.drawing import with_role
 from core.graph import Role
@@ -17,12 +18,12 @@ def edits_of_role(study: Study, name: str) -> dict[str, Callable[[Study], Study]
     role = study.roles.get(name, Role.MEASURED)
     if study.start is None or name in (study.query or ()):
         return edits
-    if name in (study.options.adjust or ()):
+    if name in _own_set(study):
         edits["Don't adjust for this"] = partial(_toggling, name)
     elif study.query and role not in _MARKS:
         edits["Adjust for this"] = partial(_toggling, name)
     if study.query and role not in _MARKS and name != study.options.instrument:
-        edits["Use this as the instrument"] = partial(_with_instrument, name)
+        edits["Use this as the instrument"] = partial(with_instrument, name)
     for mark, text in _MARKS.items():
         if mark is not role:
             edits[text] = partial(with_role, name=name, role=mark)
@@ -31,12 +32,17 @@ def edits_of_role(study: Study, name: str) -> dict[str, Callable[[Study], Study]
     return edits
 
 
+def _own_set(study: Study) -> tuple[str, ...]:
+    """The analyst's, which is the covariates of any instrument that they chose."""
+    detour = None if study.has_own_graph else own_detour(study)
+    return detour.given if detour else study.options.adjust or ()
+
+
 def _toggling(name: str, study: Study) -> Study:
-    """In the analyst's own set, which is the covariates of any instrument that they chose."""
-    own = study.options.adjust or ()
+    own = _own_set(study)
     names = tuple(each for each in own if each != name) if name in own else (*own, name)
     return study.with_options(replace(study.options, adjust=names))
 
 
-def _with_instrument(name: str, study: Study) -> Study:
+def with_instrument(name: str, study: Study) -> Study:
     return study.with_options(replace(study.options.without_route(), instrument=name))

@@ -1,6 +1,6 @@
 """The interview where adjusting won't do: towards an instrument, or by a route that was chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -38,20 +38,31 @@ MOST_CANDIDATES = 3
 MOST_PATHS = 8
 
 
-def chosen_detour(options: EffectOptions) -> Detour | None:
+def chosen_detour(options: EffectOptions, earlier: Iterable[str] = ()) -> Detour | None:
+    """Its covariates are the analyst's own, or else the `earlier` variables."""
     own = (options.instrument, *options.mediators)
-    given = tuple(name for name in options.adjust or () if name not in own)
+    names = earlier if options.adjust is None else options.adjust
+    given = tuple(name for name in names if name not in own)
     if options.instrument:
         return Instrument(options.instrument, given)
     return FrontDoor(options.mediators, given) if options.mediators else None
 
 
 def by_choice(
-    state: Orientation, diagram: Diagram, query: Query, options: EffectOptions, *, checked: bool
+    state: Orientation,
+    diagram: Diagram,
+    query: Query,
+    detour: Detour,
+    vouched: Mapping[str, Timing],
+    *,
+    checked: bool,
+    whole: bool,
 ) -> Interview:
-    """On the analyst's word. If the graph is `checked`, it may contradict that, or complete it."""
-    detour = chosen_detour(options)
-    assert detour is not None
+    """On the analyst's word.
+
+    If the graph is `checked`, it may contradict that, and it gives the covariates unless the
+    analyst chose the `whole` route.
+    """
     flaw: Flaw | None = None
     others = identify(diagram, query).estimands if checked else ()
     if ends := tuple(name for name in detour.uses if name in query):
@@ -59,10 +70,10 @@ def by_choice(
     elif absent := tuple(name for name in detour.uses if diagram.role(name) is Role.UNMEASURED):
         flaw = NotMeasured(absent)
     elif checked:
-        detour = _completed(diagram, query, detour) if options.adjust is None else detour
+        detour = detour if whole else _completed(diagram, query, detour)
         flaw = _contradiction(diagram, query, detour)
-    # To choose the route is to vouch for when its covariates came.
-    timing = dict.fromkeys(detour.given, Timing.EARLIER) | {query.y: Timing.LATER}
+    # To choose the route is to vouch for when its covariates came, where nobody else has.
+    timing = {**dict.fromkeys(detour.given, Timing.EARLIER), **vouched, query.y: Timing.LATER}
     interview = Interview(state, Ranking((), 0, True), (), query, trusted=checked, timing=timing)
     if flaw:
         paths = (flaw.path,) if isinstance(flaw, OpenPath) else ()
@@ -115,14 +126,18 @@ def towards_detours(
 
 def _completed(diagram: Diagram, query: Query, detour: Detour) -> Detour:
     """With the covariates that the graph calls for, if any will do."""
-    if not diagram.graph.index.keys() >= set(detour.uses):
-        return detour
+    graph, bare = diagram.graph, replace(detour, given=())
+    if not graph.index.keys() >= set(bare.uses):
+        # The graph is silent on the route, but still says what came before the cause.
+        causes = (n for n in graph.names(graph.ancestors(query.x)) if n not in (*query, *bare.uses))
+        measured = (n for n in causes if diagram.role(n) not in (Role.UNMEASURED, Role.SELECTED))
+        return replace(detour, given=tuple(dict.fromkeys([*detour.given, *measured])))
     if isinstance(detour, Instrument):
-        return as_instrument(diagram, query, detour.node) or detour
+        return as_instrument(diagram, query, detour.node) or bare
     same = (
         door for door in front_doors(diagram, query) if {*door.mediators} == {*detour.mediators}
     )
-    return next(same, detour)
+    return next(same, bare)
 
 
 def _contradiction(diagram: Diagram, query: Query, detour: Detour) -> Flaw | None:

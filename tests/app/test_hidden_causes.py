@@ -7,9 +7,10 @@ import pytest
 
 from app.methods import deterministic
 from app.session.roles import edits_of_role
-from app.study import Study
+from app.study import Study, file
 from app.study.opening import with_graph
 from core.formats import dagitty
+from core.identification.estimand import Instrument
 
 EDGES = "Z -> X  X -> M  M -> Y  U -> X  U -> Y"
 QUERY = "-x", "X", "-y", "Y", "--contrast", 0, 1
@@ -74,6 +75,48 @@ def test_a_chosen_instrument_is_saved_unless_a_given_graph_contradicts_it(effect
     assert "those whose X is moved by Z" in text and "Z (given W)" in text
     refusal = effect("--graph", write(f"{EDGES}  Z -> Y"), "--instrument", "Z", status=2)
     assert "leaves the path Z → Y open" in refusal
+
+
+@pytest.fixture
+def schooling(whichway):
+    """Runs `effect` on a table in which X's effect is 1, and Z is an instrument only given W."""
+    w, u, *noise = np.random.default_rng(0).normal(size=(7, 1500))
+    z = w + noise[0]
+    way = z + noise[1]
+    x = way + u + noise[2]
+    y = x + 3 * w + 2 * u + noise[3]
+    columns = np.c_[w, z, way, x, y, y + noise[4]]
+    np.savetxt("table.csv", columns, "%.4f", ",", header="W,Z,Way,X,Y,Late", comments="")
+    chosen = "--instrument", "Z", "--estimator", "linear", "--json"
+    return lambda *options: whichway("effect", "table.csv", *QUERY, *chosen, *options)
+
+
+def test_a_chosen_instrument_is_adjusted_for_what_was_said_to_come_first(schooling, whichway):
+    said = "W before X", "Z before X", "Way before X", "Z before Way", "X before Late"
+    found = schooling(*answering(*said))
+    assert found["adjust"] == ["W"] and found["interval"][0] < 1 < found["interval"][1]
+    bare = schooling()
+    assert bare["adjust"] == [] and bare["interval"][0] > 2
+    told = whichway("effect", "table.csv", *QUERY, "--instrument", "Z")
+    assert "By the instrument Z, adjusted for nothing." in told
+    drawn = schooling("--graph", write("W -> X  W -> Y  X -> Y  X <-> Y"))
+    assert drawn["adjust"] == ["W"]
+
+
+def test_own_covariates_are_kept_and_a_later_one_is_pointed_out(schooling):
+    found = schooling(*answering("W before X", "X before Late"), "--adjust", "Late")
+    assert found["adjust"] == ["Late"]
+    assert "adjusted for Late, said to have come after X" in " ".join(found["warnings"])
+
+
+def test_choosing_an_instrument_keeps_the_timing_and_a_covariate_can_be_taken_out(schooling):
+    schooling(*answering("W before X", "Way before X", "X before Late"), "--save", "a.whichway")
+    study = file.load(Path("a.whichway"))
+    assert deterministic.interview(study).timing == {
+        "W": "earlier", "Way": "earlier", "Late": "later", "Y": "later",
+    }  # fmt: skip
+    fewer = edits_of_role(study, "Way")["Don't adjust for this"](study)
+    assert deterministic.interview(fewer).estimands == (Instrument("Z", ("W",)),)
 
 
 def test_a_useless_instrument_gives_no_figure_to_quote(effect, whichway):

@@ -5,7 +5,13 @@ import math
 from app.reporting.phrases import contradictions
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.disputes import subject
-from app.reporting.phrases.estimands import basis, estimand_name, obstruction, verdict_on_route
+from app.reporting.phrases.estimands import (
+    basis,
+    estimand_name,
+    late_covariates,
+    obstruction,
+    verdict_on_route,
+)
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Origin, Study
 from core.effects import Population, Scale
@@ -193,6 +199,7 @@ def cautions(finding: Finding, study: Study) -> list[str]:
     interview, (x, y) = finding.interview, map(study.label, study.require_query())
     shown = (finding.effect,) if finding.effect else finding.effects
     found = [caution_sentence(each, study.label) for effect in shown for each in effect.cautions]
+    found += filter(None, (late_covariates(e.estimand, interview, study.label) for e in shown))
     learned = study.require_start().origin is Origin.LEARNED
     if learned and interview.trusted and interview.estimands == (NoEffect(),):
         found.append(

@@ -22,6 +22,7 @@ from core.identification.obstacles import (
 from core.identification.routes import Routes
 from core.interview.detours import chosen_detour
 from core.interview.interview import Interview
+from core.interview.timing import Timing
 
 _MOST_NAMED, _MOST_LISTED = 12, 200
 _BASES = {
@@ -76,7 +77,8 @@ def verdict_on_route(options: EffectOptions, interview: Interview, label: Label)
     """On the one that the analyst chose."""
     query, verdict = interview.query, interview.verdict
     assert query is not None and verdict is not None
-    match chosen_detour(options):
+    in_use = adjusted_for(interview.estimands[0]) if interview.estimands else ()
+    match chosen_detour(options, in_use):
         case Instrument(node, given):
             subject = f"Using {label(node)} as an instrument{_given(given, label, _MOST_NAMED)}"
         case FrontDoor(mediators, given):
@@ -97,10 +99,11 @@ def assumption(estimand: Estimand, query: Query, label: Label) -> str:
     """What no table can confirm."""
     x, y = map(label, query)
     match estimand:
-        case Instrument(node):
+        case Instrument(node, given):
+            apart = ", apart from what is adjusted for," if given else ""
             return (
-                f"This holds if {label(node)} reaches {y} only through {x}, and shares no hidden "
-                f"cause with {y}."
+                f"This holds if{apart} {label(node)} reaches {y} only through {x}, and shares "
+                f"no hidden cause with {y}."
             )
         case FrontDoor(mediators):
             return (
@@ -136,9 +139,22 @@ def basis(estimand: Estimand, query: Query, label: Label) -> str:
             return "No adjustment is needed: no back-door path is open."
         case BackDoor(_, why):
             return f"{estimand_name(estimand, label, _MOST_NAMED)}: {_BASES[why].format(x=x)}."
-        case Instrument() | FrontDoor():
+        case Instrument(_, given) | FrontDoor(_, given):
             name = estimand_name(estimand, label, _MOST_NAMED)
-            return f"{name}. {assumption(estimand, query, label)}"
+            bare = "" if given else ", adjusted for nothing"
+            return f"{name}{bare}. {assumption(estimand, query, label)}"
+
+
+def late_covariates(estimand: Estimand, interview: Interview, label: Label) -> str:
+    """Of those that the analyst chose against the expert's word."""
+    assert interview.query is not None
+    later = [name for name in adjusted_for(estimand) if interview.timing.get(name) is Timing.LATER]
+    if not later:
+        return ""
+    return (
+        f"It is adjusted for {listed(map(label, later), _MOST_NAMED)}, said to have come after "
+        f"{label(interview.query.x)}. That can bias the estimate."
+    )
 
 
 def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:

@@ -1,6 +1,7 @@
 """The effect at a glance: the figure for large type, one line under it, and what must not wait."""
 
 import math
+from dataclasses import replace
 
 from app.methods.bayesian import Posterior
 from app.reporting.phrases import disputes
@@ -19,7 +20,7 @@ from core.effects.cautions import (
 )
 from core.effects.options import event_of
 from core.errors import counted, listed
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import Estimand, FrontDoor, Instrument
 from core.interview.finding import Finding
 from core.tables import Kind
 
@@ -72,9 +73,11 @@ def in_brief(finding: Finding, study: Study) -> str:
 
 
 def _route(estimand: Estimand, study: Study) -> str:
-    if isinstance(estimand, BackDoor) and len(estimand.adjust) > _MOST_NAMED:
-        return f"Adjusted for {counted(len(estimand.adjust), 'variable')}"
-    return estimand_name(estimand, study.label)
+    names = list(map(study.label, adjusted_for(estimand)))
+    held = counted(len(names), "variable") if names[_MOST_NAMED:] else listed(names) or "nothing"
+    if isinstance(estimand, Instrument | FrontDoor):
+        return f"{estimand_name(replace(estimand, given=()), study.label)}, adjusted for {held}"
+    return f"Adjusted for {held}"
 
 
 def remarks(finding: Finding, study: Study) -> tuple[list[str], list[str]]:

@@ -42,6 +42,7 @@ _STYLES = {
     Stroke.UNLIKELY: _Style("edge", 1.3, (0.5, 4)),
     Stroke.HIDDEN: _Style("hidden", 2.2, (3, 3)),
     Stroke.BIASING: _Style("warning", 3, (4, 1.6)),
+    Stroke.ASSUMED: _Style("accent", 1.6, (5, 4), hollow_head=True),
     Stroke.SOUGHT: _Style("outcome", 1.6, (5, 4), hollow_head=True),
     Stroke.CONTESTED: _Style("outcome", 3, (2, 2)),
     Stroke.DISPUTED: _Style("warning", 3),

@@ -35,6 +35,7 @@ class Stroke(StrEnum):
     UNLIKELY = "possible"
     HIDDEN = "hidden cause"
     BIASING = "biasing path"
+    ASSUMED = "assumed"
     SOUGHT = "the effect sought"
     CONTESTED = "the experts disagree"
     DISPUTED = "the methods differ"
@@ -52,7 +53,7 @@ _BY_SOURCE = {
     Source.GUESS: Stroke.GUESS,
 }
 _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
-_NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT
+_NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT, Stroke.ASSUMED
 _SIGNS = {1: "+", -1: "−", 0: ""}
 
 
@@ -159,6 +160,10 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
     edges |= {
         Edge(a, Mark.UNDIRECTED, b): EdgeLook(Stroke.CONTESTED, text="≠") for a, b in contested
     }
+    if interview.query and (z := study.options.instrument) in nodes and not interview.flaw:
+        arrow = Edge(z, Mark.DIRECTED, interview.query.x)
+        if not interview.trusted and all(edge.pair != arrow.pair for edge in edges):
+            edges[arrow] = EdgeLook(Stroke.ASSUMED)
     if interview.trusted or interview.query is None:
         return Picture(nodes, edges)
     x, y = interview.query
