@@ -39,7 +39,7 @@ def answer(finding: Finding, study: Study) -> str:
 
 def believed_answer(posterior: Posterior, study: Study) -> str:
     effect = posterior.effect
-    if not (effect and effect.known and posterior.converged):
+    if not (effect and effect.known and len(effect.sizes) and posterior.converged):
         return ""
     doubted = effect.none + effect.unidentified > _RARELY_NONE
     return "" if doubted else _large(effect.if_any[0], effect.if_any[1:], study)
@@ -48,11 +48,17 @@ def believed_answer(posterior: Posterior, study: Study) -> str:
 def _large(value: float, interval: tuple[float, ...], study: Study) -> str:
     if not all(map(math.isfinite, interval)):
         return ""
+    return "{} ({} to {})".format(*_in_units(study, value, *interval))
+
+
+def _in_units(study: Study, value: float, *ends: float) -> list[str]:
+    """The first has its sign and its unit. A change in a chance is in percentage points."""
     if study.options.scale is not Scale.DIFFERENCE:
-        return "×{} ({} to {})".format(*figures(value, *interval))
+        size, *rest = figures(value, *ends)
+        return [f"×{size}", *rest]
     chance = event_of(study.require_table()[study.require_query().y], study.options) is not None
-    size, low, high = figures(*(each * (100 if chance else 1) for each in (value, *interval)))
-    return f"{'+' * (value > 0)}{size}{' % points' * chance} ({low} to {high})"
+    size, *rest = figures(*(each * (100 if chance else 1) for each in (value, *ends)))
+    return [f"{'+' * (value > 0)}{size}{' % points' * chance}", *rest]
 
 
 def in_brief(finding: Finding, study: Study) -> str:
@@ -66,8 +72,8 @@ def in_brief(finding: Finding, study: Study) -> str:
         if by_unit and effect.event is None
         else "",
         f"{_route(effect.estimand, study)}.",
-        f"Unadjusted, it is {_large(crude.estimate, crude.interval, study)}."
-        if crude and effect.estimand.uses
+        f"Unadjusted, it is {_in_units(study, crude.estimate)[0]}."
+        if crude and crude.population is effect.population and effect.estimand.uses
         else "",
     )
 
