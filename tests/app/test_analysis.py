@@ -53,7 +53,7 @@ def test_a_ratio_is_said_in_the_users_words_and_is_saved(whichway):
     labels = "--label", "pain=1:relief", "--label", "drug=0:placebo", "--label", "drug=1:active"
     options = "--scale", "odds", "--event", "1", "--estimator", "linear", "--save", "s.whichway"
     found = whichway(*EFFECT, *labels, *options, "--json")
-    assert "from placebo to active multiplies the odds of relief" in found["summary"]
+    assert "from placebo to active multiplies the odds that pain is relief" in found["summary"]
     assert 1 < found["interval"][0] < found["estimate"] and found["scale"] == "odds"
     assert whichway("effect", "s.whichway", "--json")["summary"] == found["summary"]
 

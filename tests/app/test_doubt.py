@@ -108,7 +108,7 @@ def test_a_dispute_leaves_its_link_open_until_it_is_resolved(whichway, coffee_fi
     assert idle["settled"] and "doesn't change the effect" in " ".join(idle["disputes"])
     tell("first", "sleep ? workload")
     split = tell("second", "coffee -> sleep", "workload ? sleep")
-    assert not split["settled"] and "who is right" in split["summary"]
+    assert not split["settled"] and "if first is right and −" in split["summary"]
     assert split["views"]["first"]["estimate"] > 0 > split["views"]["second"]["estimate"]
     agreed = whichway(
         "effect", "s.whichway", "--agree-with", "first", "--save", "s.whichway", "--json"

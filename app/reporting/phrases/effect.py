@@ -4,7 +4,7 @@ import math
 
 from app.reporting.phrases import contradictions
 from app.reporting.phrases.cautions import caution_sentence
-from app.reporting.phrases.disputes import subject
+from app.reporting.phrases.disputes import name_of, subject
 from app.reporting.phrases.estimands import (
     basis,
     estimand_name,
@@ -47,9 +47,7 @@ def outcome(study: Study, odds: bool = False) -> str:
     if (event := event_of(y, study.options)) is None:
         return y.title
     chance = "odds" if odds else "chance"
-    if event in dict(y.value_labels):
-        return f"the {chance} of {y.wording(event)}"
-    return f"the {chance} that {y.title} is {y.text(event)}"
+    return f"the {chance} that {y.title} is {y.wording(event)}"
 
 
 def headline(finding: Finding, study: Study) -> str:
@@ -80,12 +78,13 @@ def _settled(effect: Effect, study: Study) -> str:
     (low, high), ratio = effect.interval, effect.scale is not Scale.DIFFERENCE
     if math.isinf(high):
         return _without_ends(effect, study)
-    verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "lowers"
-    size, least, most = figures(abs(effect.estimate), low, high)
+    verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "changes"
+    size, least, most = figures(effect.estimate, low, high)
+    if high < 0 and not ratio:  # The verb takes the sign from the interval too, or from neither.
+        verb, (size, least, most) = "lowers", figures(-effect.estimate, -high, -low)
     return joined(
         f"{changing(study, verb)} by {size} on average over "
-        f"{who(effect, study)} (95% interval for the {'ratio' if ratio else 'change'}: "
-        f"{least} to {most}).",
+        f"{who(effect, study)} (95% interval: {least} to {most}).",
         "The data can't rule out no effect." if low < effect.scale.none < high else "",
     )
 
@@ -107,11 +106,27 @@ def _open(finding: Finding, study: Study) -> str:
     scale, effect = finding.options.scale, next(iter(finding.effects), None)
     verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
     over = f" on average over {who(effect, study)}" if effect else ""
+    if sides := _by_expert(finding):
+        return f"{changing(study, verb)} by {sides}."
     return joined(
         f"{changing(study, verb)} by between {figure(span[0])} and "
         f"{figure(span[1])}{over}, depending on {depends_on(finding.interview, study)}.",
+        "The range includes the 95% intervals.",
         "Its sign is still open." if span[0] < scale.none < span[1] else "",
     )
+
+
+def _by_expert(finding: Finding) -> str:
+    """Empty unless only a dispute keeps the effect open."""
+    sizes = {
+        expert: seen.effect.estimate
+        for expert, seen in finding.views.items()
+        if seen.effect and seen.interview.settled and math.isfinite(seen.effect.interval[1])
+    }
+    if sizes.keys() != finding.views.keys():
+        return ""
+    views = zip(sizes, figures(*sizes.values()), strict=True)
+    return listed(f"{size} if {name_of(expert)} is right" for expert, size in views)
 
 
 def changing(study: Study, verb: str) -> str:
@@ -167,7 +182,8 @@ def details(finding: Finding, study: Study) -> list[str]:
     reason = basis(effect.estimand, study.require_query(), study.label)
     tested = contradictions.aside(finding.interview, study.label)
     lines = [reason, *_other_routes(finding, study), tested]
-    if not (finding.interview.settled or finding.interview.contradictions):
+    interview = finding.interview
+    if not (interview.settled or interview.contradictions or interview.divided):
         lines.insert(0, f"The likeliest reading gives {stated(effect)}.")
     if effect.rows.pending:
         seen = f"{effect.rows.used:,} rows drawn at random"

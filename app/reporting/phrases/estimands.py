@@ -1,9 +1,11 @@
 """How an effect is identified, and what stands in the way where it is not."""
 
+from dataclasses import replace
+
 from app.reporting.phrases.wording import Label, spell, spell_path
 from app.study.routes import Route
 from core.effects import EffectOptions
-from core.errors import listed
+from core.errors import counted, listed
 from core.identification import Query
 from core.identification.estimand import BackDoor, Basis, Estimand, FrontDoor, Instrument, NoEffect
 from core.identification.obstacles import (
@@ -122,6 +124,9 @@ def rival_name(estimand: Estimand, first: Estimand, label: Label) -> str:
         if len(differing) == 1:
             name = differing.pop()
             return f"The same, {'with' if name in estimand.adjust else 'without'} {label(name)}"
+    if isinstance(estimand, Instrument | FrontDoor) and estimand.given:
+        route = estimand_name(replace(estimand, given=()), label)
+        return f"{route}, given {counted(len(estimand.given), 'other')}"
     return estimand_name(estimand, label)
 
 

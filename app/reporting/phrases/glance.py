@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from dataclasses import replace
 
 from app.methods.bayesian import Posterior
 from app.reporting.phrases import disputes
@@ -79,11 +80,13 @@ def in_brief(finding: Finding, study: Study) -> str:
 
 
 def _route(estimand: Estimand, study: Study) -> str:
-    names = list(map(study.label, adjusted_for(estimand)))
-    held = counted(len(names), "variable") if names[_MOST_NAMED:] else listed(names) or "nothing"
+    names = adjusted_for(estimand)
+    few = listed(map(study.label, names)) or "nothing"
+    covariates = counted(len(names), "variable") if len(names) > _MOST_NAMED else few
     if isinstance(estimand, Instrument | FrontDoor):
-        return f"{estimand_name(replace(estimand, given=()), study.label)}, adjusted for {held}"
-    return f"Adjusted for {held}"
+        way = estimand_name(replace(estimand, given=()), study.label)
+        return f"{way}, adjusted for {covariates}"
+    return f"Adjusted for {covariates}"
 
 
 def remarks(finding: Finding, study: Study) -> tuple[list[str], list[str]]:

@@ -39,6 +39,7 @@ def test_the_answer_is_large_its_event_can_be_switched_and_the_rest_is_folded(us
     window.session.open(survey)
     user.tab(window.tabs, "Effect")
     assert panel.answer.text().startswith("−") and "passed is 2" in panel.event_choice.currentText()
+    assert "lowers" in panel.summary.text() and "−" not in panel.summary.text()
     user.pick(panel.event_choice, "The chance that passed is 1")
     finding = window.results.finding
     points = float(panel.answer.text().split()[0])

@@ -13,6 +13,7 @@ def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user
 
     user.press("1")
     assert "moved by Distance to college" in window.effect.summary.text()
+    assert "Distance to college, adjusted for " in window.effect.note.text()
     assert window.board.view.graph.nodes["distance"].look.role == "instrument"
 
     user.right_click(user.node("parents"), "Adjust for this")
