@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from dataclasses import replace
 
 from app.methods.bayesian import Posterior
 from app.reporting.phrases import disputes
