@@ -180,7 +180,7 @@ def posterior(
         now.trust,
         now.draws.target.evidence.notes,
         readings,
-        mixture.rough(readings, study.options) if readings else None,
+        mixture.rough(study.require_table(), readings, study.options) if readings else None,
     )
 
 

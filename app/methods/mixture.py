@@ -25,6 +25,7 @@ from core.interview.stakes import weigh
 from core.interview.timing import Timing
 from core.progress import Progress, silent
 from core.tables import Table
+from core.tables.codes import WhichCode, require_plain
 
 MOST_FITS = 4
 NEAR = 2.0
@@ -77,9 +78,14 @@ class EffectDistribution:
         return _centre(self.sizes, self.scale), *_interval(self.sizes)
 
 
-def rough(readings: Readings, options: EffectOptions) -> EffectDistribution | None:
+def rough(table: Table, readings: Readings, options: EffectOptions) -> EffectDistribution | None:
     """By the quick regression, which knows only differences and adjustment sets."""
     if options.scale is not Scale.DIFFERENCE or readings.confounded:
+        return None
+    adjusted = [readings.variables[k] for k in np.flatnonzero(readings.adjusted.any(axis=0))]
+    try:
+        require_plain(table, readings.query, adjusted)
+    except WhichCode:  # The fits will say why.
         return None
     return _mixed(readings, readings.estimates, readings.errors, options.scale)
 
@@ -99,6 +105,7 @@ def fitted(
     detours = _detours(readings)
     served = [*(sets[k] for k in nearest[nearest >= 0]), *filter(None, detours.values())]
     wanted = [estimand for estimand, _ in Counter(served).most_common()]
+    require_plain(table, readings.query, {name for each in wanted for name in each.uses})
 
     refusal = ""
     for estimand in wanted:

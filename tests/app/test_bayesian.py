@@ -18,6 +18,7 @@ from core.formats import Document
 from core.identification import Query
 from core.identification.estimand import Instrument
 from core.tables import Table
+from core.tables.codes import WhichCode
 from tests.notation import answers, graph
 
 QUERY, ROWS = Query("X", "Y"), 2000
@@ -40,6 +41,16 @@ def compared(study):
     study = deterministic.with_graph(study)
     finding = deterministic.finding(study)
     return compare(finding.interview, finding.fits, bayesian.conclusion(study)), finding
+
+
+def test_no_effect_rests_on_a_code_that_is_in_doubt():
+    c, x, y = noise(3)
+    study = study_of(C=np.r_[np.full(200, 9), c[200:]], X=c + x, Y=2 * c + y)
+    study = with_table(study, study.table.edited("C", suspects=(9.0,)))
+    study = believed(study, "C before X, X before Y")
+    assert bayesian.posterior(study).effect is None
+    with pytest.raises(WhichCode, match="C has 9 in 200 rows"):
+        bayesian.conclusion(study)
 
 
 @pytest.fixture(scope="module")

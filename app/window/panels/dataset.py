@@ -145,8 +145,9 @@ class DatasetPanel(QWidget):
     def doubt(self) -> str:
         """What must be settled before there can be an effect, in either workspace."""
         study = self._session.study
-        if isinstance(error := self._results.fits.error, WhichCode):
-            return str(error)
+        for error in self._results.fits.error, self._results.mixture.error:
+            if isinstance(error, WhichCode):
+                return str(error)
         columns = study.table.columns if study.table else ()
         asked = [each for each in columns if each.suspects and each.name in (study.query or ())]
         return " ".join(map(suspicion, asked))
