@@ -88,7 +88,8 @@ def update(
     """Put a new table into a study, keep the answers and the options, and say what changed."""
     before = _opened(source, StudyOptions())
     before.require_table()
-    after = reading.typed(with_next_table(before, reading.open(table), near))
+    loaded = reading.open(table, before.reading.not_missing)
+    after = reading.typed(with_next_table(before, loaded, near))
     with progress_bar() as progress:
         after = deterministic.with_graph(after, progress)
         found = changes(before, after, progress)

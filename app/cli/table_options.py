@@ -44,8 +44,8 @@ class TableOptions:
         Option(metavar="COLUMN[=A,B,C]", help="Use it as categories that run from least to most."),
     ] = None
 
-    def open(self, path: Path) -> Study:
-        study = self._saved(path) if is_study(path) else self._read(path)
+    def open(self, path: Path, once_real: tuple[str, ...] = ()) -> Study:
+        study = self._saved(path) if is_study(path) else self._read(path, once_real)
         if self.drop_repeats:
             study = mending.without_repeats(study)
         return self.typed(study)
@@ -61,7 +61,7 @@ class TableOptions:
             study = mending.with_order(study, name, levels).using([name])
         return study.leaving_out(self.leave_out or ())
 
-    def _read(self, path: Path) -> Study:
+    def _read(self, path: Path, once_real: tuple[str, ...]) -> Study:
         separator = {"tab": "\t", "\\t": "\t"}.get(self.separator or "", self.separator)
         if len(separator or ",") > 1 or self.decimal not in (None, ".", ","):
             raise InputError('A separator is one character, and a decimal mark is "." or ",".')
@@ -75,7 +75,7 @@ class TableOptions:
             encoding=self.encoding,
         )
         with progress_bar() as progress:
-            return open_table(path, reading, progress)
+            return open_table(path, reading, progress, once_real)
 
     def _saved(self, path: Path) -> Study:
         """A study holds its table as it was read, so only the values can still be changed."""

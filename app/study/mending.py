@@ -32,17 +32,19 @@ def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = 
 
 
 def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> Study:
-    """A later table of the same kind, so the last one's codes and types hold for it too."""
+    """A later table of the same kind, so the last one's codes and types hold for it too.
+
+    A real value can't be had back once it is blanked, so read the file with those as `once_real`.
+    """
     old, reading = study.table, study.reading
     study = with_new_data(study, loaded, near)
     if old is None:
         return study
     names = study.require_table().names
-    told_now = {*loaded.reading.missing, *loaded.reading.not_missing}
+    told_now = codes.for_columns((*loaded.reading.missing, *loaded.reading.not_missing), names)
 
     def lasting(entries: Sequence[str]) -> list[str]:
-        applicable = (entry for entry in entries if entry.rpartition("=")[0] in ("", *names))
-        return [entry for entry in applicable if entry not in told_now]
+        return [entry for entry in codes.for_columns(entries, names) if entry not in told_now]
 
     study = with_codes(study, lasting(reading.missing), lasting(reading.not_missing))
     for was in (column for column in old.used if column.name in names):

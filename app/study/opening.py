@@ -37,13 +37,18 @@ def open_any(
     return open_table(path, reading, progress)
 
 
-def open_table(path: Path, reading: Reading | None = None, progress: Progress = silent) -> Study:
+def open_table(
+    path: Path,
+    reading: Reading | None = None,
+    progress: Progress = silent,
+    once_real: tuple[str, ...] = (),
+) -> Study:
     """A new study of a table, or a saved study."""
     if is_study(path):
         return file.load(path)
     from core.tables.reading import read_table
 
-    table, reading = read_table(path, reading, progress)
+    table, reading = read_table(path, reading, progress, once_real)
     return replace(with_table(Study(path.stem), table), source=path.name, reading=reading)
 
 

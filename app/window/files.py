@@ -82,7 +82,8 @@ class Files(QObject):
     def attach(self) -> None:
         if path := self.to_open("Attach a table", dialogs.TABLE_FILES):
             attached = partial(self._attached, with_next_table, path)
-            self._read(path, Reading(), None, attached, open_table)
+            reader = partial(open_table, once_real=self._session.study.reading.not_missing)
+            self._read(path, Reading(), None, attached, reader)
 
     def reread(self) -> None:
         path = self._table_paths.get(self._session.study.source) or self.to_open(

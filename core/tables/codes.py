@@ -12,6 +12,7 @@ import numpy as np
 
 from core.errors import InputError, counted, listed, require_names
 from core.tables.kinds import classified
+from core.tables.names import same_names
 from core.tables.numbers import parse_number
 from core.tables.table import BY_CHOICE, Column, Table
 
@@ -53,6 +54,14 @@ def codes_by_column(entries: Iterable[str], names: Collection[str]) -> dict[str,
         for each in [name] if name else names:
             codes[each].append(code.strip())
     return codes
+
+
+def for_columns(entries: Iterable[str], names: Collection[str]) -> list[str]:
+    """Those of another table's entries that apply to these columns, in their spelling."""
+    parts = [entry.rpartition("=") for entry in entries]
+    spelled = same_names((name for name, _, _ in parts if name), names)
+    respelled = ((spelled.get(name, name), mark, code) for name, mark, code in parts)
+    return ["".join(entry) for entry in respelled if entry[0] in ("", *names)]
 
 
 def with_codes(table: Table, missing: Collection[str] = (), real: Collection[str] = ()) -> Table:

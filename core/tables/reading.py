@@ -12,7 +12,13 @@ from core.files import require_readable
 from core.progress import Progress, silent
 from core.spreadsheet import unguarded
 from core.tables import sources
-from core.tables.codes import codes_by_column, with_suspect_zeros, without, without_plain_codes
+from core.tables.codes import (
+    codes_by_column,
+    for_columns,
+    with_suspect_zeros,
+    without,
+    without_plain_codes,
+)
 from core.tables.columns import to_column
 from core.tables.delimited import delimited
 from core.tables.kinds import INDEX, classified
@@ -30,16 +36,22 @@ _LONGEST_LABEL = 40
 
 
 def read_table(
-    path: Path, reading: Reading | None = None, progress: Progress = silent
+    path: Path,
+    reading: Reading | None = None,
+    progress: Progress = silent,
+    once_real: Collection[str] = (),
 ) -> tuple[Table, Reading]:
-    """The table, and how it was read."""
+    """The table, and how it was read. `once_real` is an earlier table's `not_missing`."""
     progress(f"Reading {path.name}", 0)
-    cells = _cells(path, reading or Reading())
+    told = reading or Reading()
+    cells = _cells(path, replace(told, not_missing=(*told.not_missing, *once_real)))
     reading, notes = cells.reading, list(cells.reading.notes)
     frame = data_rows(cells.frame, cells.names, notes)
     if frame.empty:
         raise InputError(f"{path.name} has no rows of data.")
     positions = _named(cells.names, frame, notes)
+    carried = (entry for entry in for_columns(once_real, positions) if entry not in told.missing)
+    reading = replace(reading, not_missing=tuple(dict.fromkeys([*told.not_missing, *carried])))
 
     remarks: list[str] = []
     columns = _values(frame, positions, reading, remarks, progress)

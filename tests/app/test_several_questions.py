@@ -84,3 +84,19 @@ def test_a_new_table_keeps_what_was_said_and_tells_what_changed(whichway, two_an
     study = file.load(Path("s.whichway"))
     assert study.table["z"].missing == 2 and study.table["site"].kind == "categorical"
     assert study.asking(Query("x", "y")).options.contrast == (0, 1)
+
+
+@pytest.mark.parametrize("header", ["place", "Place"])
+def test_a_value_once_called_real_stays_real_in_later_tables(whichway, header):
+    def write(name, first, scores):
+        rows = (f"{['NA', 'EU'][k % 2]},{scores[k % 5]},{k * 7 % 11}" for k in range(60))
+        Path(name).write_text("\n".join([f"{first},score,size", *rows]))
+
+    write("a.csv", "place", [1, 2, 3, 4, -9])
+    write("b.csv", header, [1, 2, 3, 4, 5])
+    real = "--not-missing", "place=NA", "--not-missing", "score=-9"
+    whichway("effect", "a.csv", "-x", "score", "-y", "size", *real, "--save", "s.whichway")
+    for table, least in ("b.csv", 1), ("a.csv", -9):
+        whichway("update", "s.whichway", table, "--save", "s.whichway")
+        now = file.load(Path("s.whichway")).table
+        assert set(now["place"].levels) == {"NA", "EU"} and now["score"].values.min() == least
