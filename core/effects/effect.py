@@ -7,6 +7,7 @@ import numpy as np
 from core.effects.balance import Balance
 from core.effects.cautions import Caution
 from core.effects.options import Contrast, Estimator, Population, Scale
+from core.effects.problem import Form
 from core.effects.sensitivity import EValue, Sensitivity
 from core.identification.estimand import Estimand
 
@@ -104,6 +105,9 @@ class Effect:
     """How many splits of the rows, each with its own imputation, were pooled."""
     final: bool = True
     """Whether more repeats would no longer matter."""
+    form: Form = Form.BY_VALUE
+    flexible: bool = True
+    """False where the rows were too few for the covariates to enter other than linearly."""
 
     @property
     def robustness(self) -> float | None:

@@ -64,10 +64,12 @@ def refine(
     points = completed.points * sample.x_unit
     arms = [k for k in range(len(points)) if k != start and completed.discrete and len(points) > 2]
 
+    plain = isinstance(estimand, BackDoor) and not first.flexible
+    split = options.estimator is Estimator.DEBIASED and bool(sample.covariates) and not plain
     fits, due = [first], LEAST_IMPUTATIONS if sample.rows.imputed else 1
     while True:
         pool = method.pool(fits, sample.y_unit)
-        needed = _repeats_needed(sample, options, len(fits), pool.wobble(start, end))
+        needed = _repeats_needed(sample, options, len(fits), split, pool.wobble(start, end))
         final = len(fits) >= needed
         if final or len(fits) == due:
             contrast = pool.compare(start, end, options.scale)
@@ -91,6 +93,8 @@ def refine(
                 weights=options.weights,
                 repeats=len(fits),
                 final=final,
+                form=first.form,
+                flexible=first.flexible,
             )
             due *= 2
         if final:
@@ -120,10 +124,11 @@ def _repeats(sample: Sample, method: Method, seed: int) -> Iterator[tuple[Proble
         problem = replace(problem, population=fit.population)
 
 
-def _repeats_needed(sample: Sample, options: EffectOptions, done: int, wobble: float) -> float:
+def _repeats_needed(
+    sample: Sample, options: EffectOptions, done: int, split: bool, wobble: float
+) -> float:
     if options.estimator in (Estimator.BOOSTING, Estimator.FOREST):  # Each is a whole bootstrap.
         return LEAST_IMPUTATIONS if sample.rows.imputed else 1
-    split = options.estimator is Estimator.DEBIASED and sample.covariates
     cross_fitted = split or sample.rows.without_outcome
     if not sample.rows.imputed and (not cross_fitted or _plentiful(sample.problem)):
         return 1

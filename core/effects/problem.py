@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -104,6 +105,15 @@ class Overlap:
     """For each row, the weight that turns its group into a likeness of the population."""
 
 
+class Form(Enum):
+    """What a curve was allowed to be."""
+
+    LINE = auto()
+    BY_VALUE = auto()
+    """With a term for each value of X that is common."""
+    SPLINES = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """E[Y | do(X = x)] at each of the problem's points."""
@@ -114,3 +124,6 @@ class Fit:
     """The degrees of freedom of the covariance."""
     population: Population = Population.ALL
     overlap: Overlap | None = None
+    form: Form = Form.BY_VALUE
+    flexible: bool = True
+    """As in `Effect`."""

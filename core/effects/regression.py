@@ -11,7 +11,15 @@ from core.effects.basis import Features, quantile_knots, spline, spline_through
 from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
-from core.effects.problem import FEW_VALUES, LEAST_PER_LEVEL, Fit, Overlap, Problem, Unsupported
+from core.effects.problem import (
+    FEW_VALUES,
+    LEAST_PER_LEVEL,
+    Fit,
+    Form,
+    Overlap,
+    Problem,
+    Unsupported,
+)
 from core.threads import side_by_side
 
 ROWS_A_TERM = 5
@@ -20,6 +28,8 @@ FLEXIBLE_TERMS = 16
 LEAST_SPARE_ROWS = 8
 KNOTS = (2, 4, 7, 11, 20, 36)
 VALUES_A_PIECE = 3
+FEW_BENDS, MANY_BENDS, MANY_ROWS = 4, 12, 8000
+"""The knots of the splines in the two predictions, below so many rows and from there on."""
 MOST_MODIFIERS, ROWS_A_MODIFIER = 8, 50
 TERM_PENALTY = 2
 """Akaike's. Under a harsher one a line wins over a mild curve, and the interval misses."""
@@ -36,7 +46,8 @@ def linear(problem: Problem, fitter: CrossFitter) -> Fit:
     levels = np.unique(problem.x)[1:]
     shape = (lambda x: 1.0 * (x[:, None] == levels)) if problem.discrete else _straight(problem.x)
     weights = problem.weights * response_weights(problem, fitter)
-    return _least_squares(problem, weights, [shape], _covariates_alone(problem))
+    fit = _least_squares(problem, weights, [shape], _covariates_alone(problem))
+    return replace(fit, form=Form.BY_VALUE if problem.discrete else Form.LINE)
 
 
 def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
@@ -48,14 +59,17 @@ def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     x, covariates, rows = problem.x, problem.covariates, int(problem.observed.sum())
     weights = problem.weights * response_weights(problem, fitter)
     roomy = rows >= ROWS_A_TERM * (covariates.shape[1] + FLEXIBLE_TERMS)
-    shapes = _shapes(problem, roomy)
+    form, shapes = _shapes(problem, roomy)
     if not (roomy and covariates.size):
-        return _least_squares(problem, weights, shapes, _covariates_alone(problem))
+        fit = _least_squares(problem, weights, shapes, _covariates_alone(problem))
+        return replace(fit, form=form, flexible=roomy)
 
     expected = fitter.predict("cause", covariates, x)
     outcomes = fitter.predict("outcome", covariates, problem.y)
     summaries = np.c_[standardised(expected), standardised(outcomes)]
-    bends = [spline(column, 4 if rows < 8000 else 12) for column in summaries.T]
+    bends = [
+        spline(column, FEW_BENDS if rows < MANY_ROWS else MANY_BENDS) for column in summaries.T
+    ]
     few = covariates.shape[1] <= min(MOST_MODIFIERS, rows // ROWS_A_MODIFIER)
 
     def controls(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -67,7 +81,7 @@ def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     # When the covariates all but fix X, nobody has a counterpart at another value of it.
     free = np.mean((x - expected) ** 2) / x.var()
     overlap = Overlap(float(free < THIN), {Population.ALL: float(free < FIXED)}, expected)
-    return replace(_least_squares(problem, weights, shapes, controls), overlap=overlap)
+    return replace(_least_squares(problem, weights, shapes, controls), overlap=overlap, form=form)
 
 
 def _covariates_alone(problem: Problem) -> Controls:
@@ -79,19 +93,21 @@ def _straight(x: np.ndarray) -> Features:
     return lambda new: (new[:, None] - centre) / spread
 
 
-def _shapes(problem: Problem, roomy: bool) -> list[Features]:
+def _shapes(problem: Problem, roomy: bool) -> tuple[Form, list[Features]]:
     """The rival forms of the curve."""
     x, y = problem.x[problem.observed], problem.y[problem.observed]
     values, counts = np.unique(x, return_counts=True)
     common = values[counts >= LEAST_PER_LEVEL]
     if len(values) <= FEW_VALUES and len(common) > 2:
-        return [spline_through(np.union1d(common, values[[0, -1]]), degree=1)]
+        return Form.BY_VALUE, [spline_through(np.union1d(common, values[[0, -1]]), degree=1)]
     # More rows narrow the band, so the splines must get finer to keep their own error inside it.
     knots = [k for k in KNOTS if roomy and k + 2 < len(values) and k**3 < len(x)]
     places = dict.fromkeys(_spaced_knots(x, values, k) for k in knots)
     splines = [spline_through(np.array(each), degree=3) for each in places]
+    if not splines:
+        return Form.LINE, [_straight(x)]
     # A probability can't go straight for long, and a slight bend is easily mistaken for none.
-    return splines if splines and len(np.unique(y)) == 2 else [_straight(x), *splines]
+    return Form.SPLINES, splines if len(np.unique(y)) == 2 else [_straight(x), *splines]
 
 
 def _spaced_knots(x: np.ndarray, values: np.ndarray, count: int) -> tuple[float, ...]:

@@ -9,7 +9,7 @@ from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
 from core.effects import Estimator, Population, Scale
 from core.effects.effect import Effect
-from core.effects.problem import FEW_VALUES
+from core.effects.problem import Form
 from core.errors import counted, listed
 from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
 from core.tables import Kind
@@ -88,7 +88,9 @@ class Methods:
                 return
         if given:
             yield f"We conditioned on {self._named(given)}."
-        if given and not linear:
+        else:
+            yield "No covariate was adjusted for."
+        if given and not linear and self._effect.flexible:
             yield from self._nuisances()
 
     def _adjustment(self, *, adjusted: bool) -> Iterator[str]:
@@ -99,11 +101,15 @@ class Methods:
             model = "boosted trees" if estimator is Estimator.BOOSTING else "a random forest"
             yield f"The estimate is the partial dependence {self._cite('friedman')} of {model}."
         elif continuous:
-            if adjusted:
+            if not self._effect.flexible:
+                yield "The rows were too few for a flexible fit, so we used a linear regression."
+            elif adjusted:
                 yield f"The covariates were partialled out {self._cite('robinson')}."
                 yield from self._nuisances()
-            if len(self._x.distinct) <= FEW_VALUES:
+            if self._effect.form is Form.BY_VALUE:
                 yield "Each common value of the exposure had a term of its own."
+            elif self._effect.form is Form.LINE:
+                yield "The dose-response curve was taken to be a straight line."
             else:
                 yield (
                     "The dose-response curve was averaged over regression splines of several "
