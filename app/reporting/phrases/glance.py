@@ -18,6 +18,7 @@ from core.effects.cautions import (
     InstrumentStrength,
     OutcomesWeighted,
 )
+from core.effects.effect import Effect
 from core.effects.options import event_of
 from core.errors import counted, listed
 from core.identification.estimand import Estimand, FrontDoor, Instrument
@@ -30,11 +31,16 @@ _RARELY_NONE = 0.05
 
 
 def answer(finding: Finding, study: Study) -> str:
-    """Empty unless the effect is settled, since a figure in large type is taken for final."""
+    return _large(effect.estimate, effect.interval, study) if (effect := _final(finding)) else ""
+
+
+def _final(finding: Finding) -> Effect | None:
+    """A figure in large type is taken for final, so it waits until nothing speaks against it."""
     effect, interview = finding.effect, finding.interview
     if not (effect and effect.curve and interview.settled) or interview.contradictions:
-        return ""
-    return "" if effect.rows.pending else _large(effect.estimate, effect.interval, study)
+        return None
+    weak = any(isinstance(each, InstrumentStrength) and each.weak for each in effect.cautions)
+    return None if weak else effect
 
 
 def believed_answer(posterior: Posterior, study: Study) -> str:
@@ -61,16 +67,21 @@ def _in_units(study: Study, value: float, *ends: float) -> list[str]:
     return [f"{'+' * (value > 0)}{size}{' % points' * chance}", *rest]
 
 
+def by_unit(finding: Finding, study: Study) -> str:
+    """A slope, where the contrast is between two values of a number."""
+    if not (effect := _final(finding)) or effect.scale is not Scale.DIFFERENCE:
+        return ""
+    x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
+    if x.kind is not Kind.CONTINUOUS or high - low == 1:
+        return ""
+    return f"That averages {figure(effect.estimate / (high - low))} for each unit of {x.title}."
+
+
 def in_brief(finding: Finding, study: Study) -> str:
     if not (effect := finding.effect) or not effect.curve or not finding.interview.settled:
         return ""
     crude = finding.fits.unadjusted if finding.fits else None
-    x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
-    by_unit = x.kind is Kind.CONTINUOUS and effect.scale is Scale.DIFFERENCE and high - low != 1
     return joined(
-        f"That is {figure(effect.estimate / (high - low))} for each unit of {x.title}."
-        if by_unit and effect.event is None
-        else "",
         f"{_route(effect.estimand, study)}.",
         f"Unadjusted, it is {_in_units(study, crude.estimate)[0]}."
         if crude and crude.population is effect.population and effect.estimand.uses

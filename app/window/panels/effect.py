@@ -144,14 +144,17 @@ class EffectPanel(QWidget):
         fits, finding = None if results.fits.stopped else results.fits.value, results.finding
         if view and finding and finding.effect:
             self.plot.show_plot(view.plot, finding.effect, study)
-            note = view.sentence(finding.effect, study)
-            return _Texts(effect.headline(finding, study), glance.answer(finding, study), note)
-        self.plot.show_plot(plots.effect_curves, fits if fits and fits.unadjusted else None, study)
+        else:
+            drawn = fits if fits and fits.unadjusted else None
+            self.plot.show_plot(plots.effect_curves, drawn, study)
         if not (finding and study.query and study.table):
             return _Texts()
+        summary = joined(effect.headline(finding, study), glance.by_unit(finding, study))
+        answer = glance.answer(finding, study)
+        if view and finding.effect:
+            return _Texts(summary, answer, view.sentence(finding.effect, study))
         pressing, routine = glance.remarks(finding, study)
-        note = joined(glance.in_brief(finding, study), *pressing)
-        return _Texts(effect.headline(finding, study), glance.answer(finding, study), note, routine)
+        return _Texts(summary, answer, joined(glance.in_brief(finding, study), *pressing), routine)
 
     def _show_belief(self) -> _Texts:
         posterior, study = self._results.belief, self._results.study

@@ -1,10 +1,14 @@
 """The effect at a glance, and its options."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QListWidget
 
+from app.methods.comparison import Fate, Survival
 from app.reporting.phrases import glance
+from app.reporting.phrases.comparison import verdict
 from app.study import Study
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
@@ -61,7 +65,7 @@ def test_options_show_the_set_in_use_and_pin_nothing_that_was_not_touched(user):
     user.press("2")
     user.tab(window.tabs, "Effect")
     adjusted, seen = window.results.finding.effect.estimand.adjust, []
-    assert "for each unit of Coffee" in window.effect.note.text()
+    assert "for each unit of Coffee" in window.effect.summary.text()
 
     def filter_rows(dialog):
         seen.append(dialog.findChild(QListWidget).names)
@@ -77,3 +81,17 @@ def test_options_show_the_set_in_use_and_pin_nothing_that_was_not_touched(user):
     user.will_fill(lambda dialog: user.button("All that came before", dialog).click())
     user.click(window.effect.options)
     assert user.study.options.adjust == ("sleep",)
+
+
+def test_the_comparison_says_what_its_verdict_rests_on_and_why_a_row_is_empty(survey):
+    def told(fate, unidentified, *answers):
+        effect = SimpleNamespace(known=unidentified < 0.5, unidentified=unidentified, refusal="")
+        belief = SimpleNamespace(effect=effect, query=survey.query, answers=answers, converged=True)
+        both = SimpleNamespace(posterior=belief, survival=Survival(fate, 1 - unidentified))
+        return verdict(both, survey)
+
+    assert "once hidden causes are allowed for" in told(Fate.SURVIVES, 0)
+    vouched = told(Fate.SURVIVES, 0, Answer("help", Claim.UNCONFOUNDED, "passed"))
+    assert "given the answer “Nothing unmeasured drives both help and passed”" in vouched
+    empty = told(Fate.CANT_TELL, 0.88)
+    assert "gives no estimate: in 88%" in empty and "agrees" not in empty
