@@ -18,6 +18,7 @@ from core.design.covariance import fit_normal
 from core.design.screening import screened_rows
 from core.effects.encoding import varies
 from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
+from core.effects.sample import canonical_order
 from core.identification import Query
 from core.tables import Kind, Table
 
@@ -117,9 +118,12 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     """The regression that adjusts for nothing, or None if the rows allow no comparison."""
     x, y = table[query.x], table[query.y]
     studied = table.complete(query) & wanted_rows(table, options)
-    rows = np.flatnonzero(studied)[:: 1 + studied.sum() // _MOST_ROWS]
+    rows = np.flatnonzero(studied)
     design = (*query, options.cluster, options.weights)
     columns = (x, y, *(column for column in table.used if column.name not in design))
+    # By content, so that the order of the rows has no say in which are kept, or in what fills gaps.
+    names = tuple(sorted(column.name for column in columns))
+    rows = canonical_order(table, names, rows)[:_MOST_ROWS] if len(rows) else rows
     x, y, *others = (replace(column, values=column.values[rows]) for column in columns)
     if not (len(rows) and varies(x) and varies(y)):
         return None

@@ -104,3 +104,14 @@ def test_only_doubts_that_change_the_adjustment_are_offered():
     found = partial(checks, lambda *log: orient(start, NOTHING, log), Diagram(start), XY, shares)
     assert [check.pair for check in found(())] == [("X", "Z")]
     assert found({("X", "Z")}) == []
+
+
+def test_the_quick_regression_thins_a_long_table_whatever_the_order_of_its_rows(monkeypatch):
+    monkeypatch.setattr("core.interview.screening._MOST_ROWS", 300)
+    rng = np.random.default_rng(0)
+    c, x, y = rng.normal(size=(3, 1000))
+    columns = {"c": np.where(c > 1.5, np.nan, c), XY.x: c + x, XY.y: c + x + y}
+    orders = np.arange(1000), rng.permutation(1000)
+    tables = (Table.of({name: each[rows] for name, each in columns.items()}) for rows in orders)
+    first, second = (screen(table, XY, EffectOptions()).toggled("c").reading for table in tables)
+    assert first == second
