@@ -20,8 +20,10 @@ OVERRULED = 0.2
 
 def testimony(study: Study, nodes: Sequence[str]) -> tuple[Answer, ...]:
     """The answers, and the user's own graph on the pairs of `nodes` that they leave unsaid."""
+    # That an arrow can't be ruled out is no evidence for it.
+    answers = [x for x in study.answers if x.claim is not Claim.MAY_CAUSE]
     spoken = {x.pair for x in study.answers if x.claim not in (*SIDE_CLAIMS, Claim.UNKNOWN)}
-    return (*(x for x in _of_graph(study, nodes) if x.pair not in spoken), *study.answers)
+    return (*(x for x in _of_graph(study, nodes) if x.pair not in spoken), *answers)
 
 
 def _of_graph(study: Study, nodes: Sequence[str]) -> Iterator[Answer]:

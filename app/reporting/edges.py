@@ -55,9 +55,10 @@ def edge_rows(
 
     def row(edge: Edge) -> EdgeRow:
         reason, strength = state.reasons.get(edge), found.get(edge)
+        source = _SOURCES.get(reason.source, origin) if reason else origin
         return EdgeRow(
             edge,
-            _SOURCES.get(reason.source, origin) if reason else origin,
+            "not ruled out" if reason and reason.precautionary else source,
             _SIGNS[strength.sign] if strength else "",
             strength.correlation if strength else None,
             round(linked[edge.pair], 2) if start.stability else None,

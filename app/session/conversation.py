@@ -11,6 +11,7 @@ from app.session.hints import foreseen
 from app.session.prompt import Prompt, Reply
 from app.session.prompter import Prompter, worth_asking
 from app.session.results import Results, View
+from app.session.roles import with_instrument
 from app.study.parts import QUESTIONNAIRE
 from core.graph import Edge, Graph, pair
 from core.identification import Query
@@ -130,6 +131,11 @@ class Conversation:
     def take_up(self, dispute: Dispute) -> None:
         self._left_open.discard(dispute)
         self.results.notify()
+
+    def use_instrument(self, name: str | None) -> None:
+        self.results.session.edit(
+            "Change the instrument", with_instrument(name, self.results.study)
+        )
 
     def admits(self, reply: Reply) -> bool:
         """Whether the tiers and the rules on arrows allow it."""

@@ -21,6 +21,8 @@ class Prompt:
     offers: tuple[Offer, ...] = ()
     waiting: bool = False
     """Whether the last answer is still being worked through, so that another must wait."""
+    instruments: tuple[Offer, ...] = ()
+    """The variables that the analyst may take as one, on their own word."""
 
     @property
     def pair(self) -> Pair | None:
@@ -74,7 +76,7 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
         also = f"{label(z)} could also affect {label(y)} in another way"
         return [
             Reply((Answer(z, Claim.NONE, y),), only, f"No, only through {label(x)}"),
-            Reply((Answer(z, Claim.CAUSES, y),), also, "Yes, it could"),
+            Reply((Answer(z, Claim.MAY_CAUSE, y),), also, "Yes, it could"),
             saying(z, Claim.HIDDEN, y, "They share a cause"), None, unknown,
             saying(z, Claim.CAUSES_CONFOUNDED, y), saying(y, Claim.CAUSES, z),
         ]  # fmt: skip

@@ -1,5 +1,6 @@
 """What the card says and offers, at each point of the interview."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -10,17 +11,22 @@ from app.methods.testimony import Ground
 from app.reporting.phrases import belief, disputes
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.effect import depends_on
-from app.reporting.phrases.estimands import assumption
+from app.reporting.phrases.estimands import adjusted_for, assumption
 from app.reporting.phrases.interview import standing, why_it_matters
 from app.reporting.phrases.wording import joined
 from app.session.prompt import Offer, Prompt
 from app.session.results import Results, View
+from app.session.roles import may_be_instrument
 from app.session.tasks import Task
 from core.errors import listed
-from core.graph import pair
+from core.graph import Mark, pair
+from core.identification.estimand import BackDoor, Basis
+from core.identification.obstacles import Confounding
+from core.interview.detours import Detour
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import Kind, Question
+from core.interview.timing import Timing
 from core.knowledge.answers import Answer
 from core.knowledge.disputes import Dispute
 from core.knowledge.orientation import Conflict
@@ -37,6 +43,8 @@ class Moves(Protocol):
     def resolve(self, dispute: Dispute, expert: str) -> None: ...
     def leave_open(self, dispute: Dispute) -> None: ...
     def take_up(self, dispute: Dispute) -> None: ...
+    def use_instrument(self, name: str | None) -> None: ...
+    def start_sorting(self) -> None: ...
 
 
 class Prompter:
@@ -64,7 +72,8 @@ class Prompter:
         interview, label = finding.interview, self._results.study.label
         same = (q for q in interview.questions if (q.kind, q.pair) == (asked.kind, asked.pair))
         why = why_it_matters(next(same, asked), finding, label)
-        return Prompt(standing(interview, label), asked, text=why)
+        instruments = self._instruments(interview)
+        return Prompt(standing(interview, label), asked, text=why, instruments=instruments)
 
     def at_rest(self, interview: Interview) -> Prompt:
         study, ending = self._results.study, self._ending(interview)
@@ -75,7 +84,33 @@ class Prompter:
             )
             for each in study.disputes[:_MOST_OFFERS]
         )
-        return replace(ending, offers=(*again, *ending.offers))
+        offers: tuple[Offer, ...] = (*again, *ending.offers, *self._about_own_instrument(interview))
+        return replace(ending, offers=offers, instruments=self._instruments(interview))
+
+    def _instruments(self, interview: Interview) -> tuple[Offer, ...]:
+        """Once a hidden cause is in the way, all that may have come before the cause."""
+        study, verdict = self._results.study, interview.verdict
+        if not (verdict and study.query) or verdict.zero or study.options.instrument:
+            return ()
+        ends = pair(*study.query)
+        named = any(edge.pair == ends for edge in interview.state.graph.marked(Mark.BIDIRECTED))
+        detoured = any(isinstance(each, Detour) for each in interview.estimands)
+        if not (named or detoured or isinstance(verdict.obstacle, Confounding)):
+            return ()
+        return tuple(
+            (study.label(name), partial(self._moves.use_instrument, name))
+            for name in sorted(study.variables, key=lambda name: study.label(name).casefold())
+            if may_be_instrument(study, name) and interview.timing.get(name) is not Timing.LATER
+        )
+
+    def _about_own_instrument(self, interview: Interview) -> Iterator[Offer]:
+        study = self._results.study
+        if not (study.query and (name := study.options.instrument)):
+            return
+        bare = any(not adjusted_for(each) for each in interview.estimands)
+        if bare and study.options.adjust is None and not study.trusts_graph:
+            yield "Say what came first, to adjust for it…", self._moves.start_sorting
+        yield f"Stop using {study.label(name)}", partial(self._moves.use_instrument, None)
 
     def _ending(self, interview: Interview) -> Prompt:
         study = self._results.study
@@ -105,9 +140,14 @@ class Prompter:
             text = "The data is unsure of a link that matters here."
             return Prompt("A check is worthwhile", title=status, text=text, offers=checks)
         text = "Click any link to question it."
+        doubts: tuple[Offer, ...] = ()
         if not (interview.trusted or interview.verdict.zero):
-            text = assumption(interview.estimands[0], study.require_query(), study.label)
-        return Prompt("No more questions needed", title=status, text=text)
+            estimand, query = interview.estimands[0], study.require_query()
+            text = assumption(estimand, query, study.label)
+            if isinstance(estimand, BackDoor) and estimand.basis is not Basis.RANDOMISED:
+                hidden = Question(Kind.LINK, (query.x, query.y), confounding=True)
+                doubts = (("But something unmeasured may…", partial(self._moves.ask, hidden)),)
+        return Prompt("No more questions needed", title=status, text=text, offers=doubts)
 
     def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:
         waiting, worthwhile = not posterior.is_for(self._results.study), worth_asking(posterior)

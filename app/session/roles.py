@@ -22,7 +22,7 @@ def edits_of_role(study: Study, name: str) -> dict[str, Callable[[Study], Study]
         edits["Don't adjust for this"] = partial(_toggling, name)
     elif study.query and role not in _MARKS:
         edits["Adjust for this"] = partial(_toggling, name)
-    if study.query and role not in _MARKS and name != study.options.instrument:
+    if may_be_instrument(study, name):
         edits["Use this as the instrument"] = partial(with_instrument, name)
     for mark, text in _MARKS.items():
         if mark is not role:
@@ -30,6 +30,11 @@ def edits_of_role(study: Study, name: str) -> dict[str, Callable[[Study], Study]
     if study.given and study.given.roles.get(name) in _MARKS:
         edits[f"Take off the mark “{role}”"] = partial(with_role, name=name, role=Role.MEASURED)
     return edits
+
+
+def may_be_instrument(study: Study, name: str) -> bool:
+    taken = (*(study.query or ()), study.options.instrument)
+    return study.query is not None and name not in taken and study.roles.get(name) not in _MARKS
 
 
 def _own_set(study: Study) -> tuple[str, ...]:
@@ -44,5 +49,5 @@ def _toggling(name: str, study: Study) -> Study:
     return study.with_options(replace(study.options, adjust=names))
 
 
-def with_instrument(name: str, study: Study) -> Study:
+def with_instrument(name: str | None, study: Study) -> Study:
     return study.with_options(replace(study.options.without_route(), instrument=name))

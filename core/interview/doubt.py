@@ -60,7 +60,7 @@ def in_doubt(
             estimable=True, settled=True, trusted=False, timing=timing,
         )  # fmt: skip
 
-    hidden = _has_hidden_causes(diagram)
+    hidden = has_hidden_causes(diagram)
     diagram = _with_effect(diagram, query) if hidden else diagram
     interview = replace(
         on_trust(state, diagram, query, None, seconds), trusted=False, timing=timing
@@ -82,7 +82,7 @@ def in_doubt(
     return _with_order_questions(interview, query, testimony, checked=bool(own))
 
 
-def _has_hidden_causes(diagram: Diagram) -> bool:
+def has_hidden_causes(diagram: Diagram) -> bool:
     return bool(
         diagram.graph.marked(Mark.BIDIRECTED) or diagram.having(Role.UNMEASURED, Role.SELECTED)
     )

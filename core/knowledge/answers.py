@@ -42,6 +42,8 @@ class Claim(StrEnum):
 
     CAUSES = "->"
     CAUSES_CONFOUNDED = "->+"
+    MAY_CAUSE = "->?"
+    """It can't be ruled out, so the deterministic graph allows for the arrow."""
     HIDDEN = "<->"
     NONE = "none"
     LINKED = "--"
@@ -58,6 +60,7 @@ class Claim(StrEnum):
 _RELATIONS = {
     Claim.CAUSES: {Relation.FORWARD},
     Claim.CAUSES_CONFOUNDED: {Relation.FORWARD},
+    Claim.MAY_CAUSE: {Relation.FORWARD},
     Claim.HIDDEN: {Relation.HIDDEN},
     Claim.NONE: {Relation.NONE},
     Claim.LINKED: set(Relation) - {Relation.NONE},
@@ -72,7 +75,7 @@ SIDE_CLAIMS = Claim.BEFORE, Claim.UNCONFOUNDED
 _ALL_OTHERS = "*"
 _SPELLINGS = {claim.value: claim for claim in Claim} | {"<-": Claim.CAUSES}
 _CLAIM = re.compile(
-    r"<->|->\+(?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before|unconfounded)(?=\s)", re.IGNORECASE
+    r"<->|->[+?](?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before|unconfounded)(?=\s)", re.IGNORECASE
 )
 
 

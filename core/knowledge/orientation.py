@@ -38,6 +38,12 @@ class Reason:
     """Which of Meek's rules forced it, from the `premises`."""
     premises: tuple[Edge, ...] = ()
 
+    @property
+    def precautionary(self) -> bool:
+        """Whether the experts said no more of the link than that it could be there."""
+        linking = {x.claim for x in self.answers if Relation.NONE not in x.relations}
+        return self.source is Source.EXPERT and linking == {Claim.MAY_CAUSE}
+
 
 Reasons = dict[Edge, Reason]
 

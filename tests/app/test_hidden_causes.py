@@ -1,16 +1,22 @@
 """Hidden causes and the tests of a graph, from the files to the last sentence."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from app.methods import deterministic
+from app.methods import deterministic, testimony
+from app.reporting.phrases import glance
+from app.reporting.phrases.answers import history
+from app.reporting.phrases.estimands import not_adjusted_for
 from app.session.roles import edits_of_role
 from app.study import Study, file
 from app.study.opening import with_graph
+from app.study.routes import taking
 from core.formats import dagitty
 from core.identification.estimand import Instrument
+from tests.notation import answers
 
 EDGES = "Z -> X  X -> M  M -> Y  U -> X  U -> Y"
 QUERY = "-x", "X", "-y", "Y", "--contrast", 0, 1
@@ -117,6 +123,29 @@ def test_choosing_an_instrument_keeps_the_timing_and_a_covariate_can_be_taken_ou
     }  # fmt: skip
     fewer = edits_of_role(study, "Way")["Don't adjust for this"](study)
     assert deterministic.interview(fewer).estimands == (Instrument("Z", ("W",)),)
+
+
+def test_what_is_not_adjusted_for_is_named_with_its_reason(schooling):
+    schooling(*answering("W before X", "X before Late", "X before Y"), "--save", "a.whichway")
+    study = file.load(Path("a.whichway"))
+    assert glance.remarks(deterministic.finding(study), study)[1][-2:] == [
+        "Not adjusted for Way: not sorted into before or after X.",
+        "Not adjusted for Late: said to follow X.",
+    ]
+    study = taking(study.answered(*answers("Z before X, Way before X")), None)
+    finding = deterministic.finding(deterministic.with_graph(study))
+    named = " ".join(not_adjusted_for(finding.effect.estimand, finding.interview, study))
+    for name in "W", "Z", "Way", "Late":
+        assert (name in finding.effect.estimand.adjust) != (name in re.findall(r"\w+", named))
+
+
+def test_that_an_arrow_could_be_there_is_allowed_for_and_not_taken_as_seen(effect):
+    said = "X ->+ Y", "Z ->? Y"
+    effect("--graph", write("Z -> X  X -> Y"), *answering(*said), "--save", "a.whichway")
+    study = file.load(Path("a.whichway"))
+    assert history(study, None, None)[-1].sentence == "Z could affect Y directly"
+    assert not deterministic.interview(study).estimands
+    assert [x for x in testimony.testimony(study, study.variables) if x.pair == ("Y", "Z")] == []
 
 
 def test_a_useless_instrument_gives_no_figure_to_quote(effect, whichway):

@@ -21,6 +21,7 @@ CONFIDENCES = {
 _SENTENCES = {
     Claim.CAUSES: "{a} causes {b}",
     Claim.CAUSES_CONFOUNDED: "{a} causes {b}, and they also share a hidden cause",
+    Claim.MAY_CAUSE: "{a} could affect {b} directly",
     Claim.HIDDEN: "Something unmeasured drives both {a} and {b}; neither causes the other",
     Claim.NONE: "{a} and {b} have no direct link",
     Claim.LINKED: "{a} and {b} are linked, in a way not known",

@@ -1,11 +1,15 @@
 """How an effect is identified, and what stands in the way where it is not."""
 
+from collections import defaultdict
 from dataclasses import replace
 
+from app.methods import deterministic
 from app.reporting.phrases.wording import Label, spell, spell_path
+from app.study import Study
 from app.study.routes import Route
 from core.effects import EffectOptions
 from core.errors import counted, listed
+from core.graph import Role
 from core.identification import Query
 from core.identification.estimand import BackDoor, Basis, Estimand, FrontDoor, Instrument, NoEffect
 from core.identification.obstacles import (
@@ -23,6 +27,7 @@ from core.identification.obstacles import (
 )
 from core.identification.routes import Routes
 from core.interview.detours import chosen_detour
+from core.interview.doubt import has_hidden_causes
 from core.interview.interview import Interview
 from core.interview.timing import Timing
 
@@ -148,6 +153,43 @@ def basis(estimand: Estimand, query: Query, label: Label) -> str:
             name = estimand_name(estimand, label, _MOST_NAMED)
             bare = "" if given else ", adjusted for nothing"
             return f"{name}{bare}. {assumption(estimand, query, label)}"
+
+
+def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> list[str]:
+    """The other variables, by the reason. On a graph that is trusted, the graph is the reason."""
+    options, query = study.options, study.require_query()
+    if interview.trusted or estimand == NoEffect():
+        return []
+    x, y = map(study.label, query)
+    stakes, own = interview.stakes, options.adjust is not None
+    minor = {stake.variable for stake in stakes.minor} if stakes else set()
+
+    def why(name: str) -> str:
+        when = interview.timing.get(name)
+        if when is Timing.LATER:
+            return f"said to follow {x}"
+        if own:
+            return "left out of your own set"
+        if isinstance(estimand, BackDoor) and estimand.basis is Basis.RANDOMISED:
+            return f"not needed, since {x} was randomised"
+        if when is None:
+            slight = ", and no one of them moves the estimate much" if name in minor else ""
+            return f"not sorted into before or after {x}{slight}"
+        if options.instrument:
+            return "said to follow the instrument"
+        if stakes and not has_hidden_causes(deterministic.diagram(study, interview.state)):
+            return f"earlier, but they widen the interval and say next to nothing more of {y}"
+        return "earlier, but not called for by the graph"
+
+    spoken_for = {*query, *estimand.uses, options.cluster, options.weights}
+    groups = defaultdict(list)
+    for name in study.variables:
+        if name not in spoken_for and study.roles.get(name) is not Role.UNMEASURED:
+            groups[why(name)].append(study.label(name))
+    return [
+        f"Not adjusted for {listed(names, _MOST_LISTED)}: {reason}."
+        for reason, names in groups.items()
+    ]
 
 
 def late_covariates(estimand: Estimand, interview: Interview, label: Label) -> str:

@@ -7,7 +7,7 @@ from app.methods.bayesian import Posterior
 from app.reporting.phrases import disputes
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.effect import cautions, contrast_of, details
-from app.reporting.phrases.estimands import adjusted_for, basis, estimand_name
+from app.reporting.phrases.estimands import adjusted_for, basis, estimand_name, not_adjusted_for
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
 from core.effects import Scale
@@ -115,6 +115,7 @@ def remarks(finding: Finding, study: Study) -> tuple[list[str], list[str]]:
         names = list(map(study.label, adjusted_for(effect.estimand)))
         if listed(names, len(names)) not in reason:
             whole = [f"The whole set: {listed(names, len(names))}."]
+        whole += not_adjusted_for(effect.estimand, finding.interview, study)
     pressing = [line for line in lines if line not in routine]
     return pressing, [*(line for line in lines if line in routine), *whole]
 

@@ -13,7 +13,7 @@ from core.identification.estimand import BackDoor, Estimand, Instrument
 from core.interview.detours import chosen_detour
 from core.interview.interview import Interview
 from core.interview.timing import Timing
-from core.knowledge.answers import Relation, relation_in
+from core.knowledge.answers import Claim, Relation, relation_in
 from core.knowledge.orientation import Source
 
 FAINTEST = 0.15
@@ -53,7 +53,7 @@ _BY_SOURCE = {
     Source.GUESS: Stroke.GUESS,
 }
 _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
-_NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT, Stroke.ASSUMED
+_NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT
 _SIGNS = {1: "+", -1: "−", 0: ""}
 
 
@@ -149,6 +149,8 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
         stroke = _BY_SOURCE[reason.source]
         if stroke is Stroke.EXPERT and all(Relation.NONE in x.relations for x in reason.answers):
             stroke = Stroke.TIMED  # Nobody said that there is a link.
+        if reason.precautionary:
+            stroke = Stroke.ASSUMED
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
     likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
@@ -208,7 +210,8 @@ def plain(study: Study, graph: Graph) -> Picture:
 def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> Picture:
     """The summary graph with the links that it only just leaves out, or else one given graph."""
     shown, edges = graph or posterior.summary, {}
-    answered = {answer.pair: answer for answer in study.answers if len(answer.relations) == 1}
+    definite = (x for x in study.answers if x.claim is not Claim.MAY_CAUSE)
+    answered = {answer.pair: answer for answer in definite if len(answer.relations) == 1}
     for edge in shown.edges:
         chance = round(
             float(posterior.chances(edge.a, edge.b)[relation_in(shown, edge.a, edge.b)]), 2

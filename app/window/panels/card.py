@@ -83,6 +83,7 @@ class Card(QFrame):
             )
         )
         self._offers = column()
+        self.instruments = choice("An instrument of your own", (), self._take_instrument)
         # What changes under the pointer comes last, so that the buttons never move away from it.
         self.setLayout(
             column(
@@ -93,6 +94,7 @@ class Card(QFrame):
                 self.hint,
                 self.text,
                 self._offers,
+                self.instruments,
                 margin=12,
                 spacing=5,
             )
@@ -129,6 +131,9 @@ class Card(QFrame):
         say(self.hint, self._foreseen or leaning)
         say(self.text, "" if self._foreseen else prompt.text)
         self._name_answers()
+        numbered = ((text, k) for k, (text, _) in enumerate(prompt.instruments))
+        self.instruments.offer([("Or choose an instrument of your own…", None), *numbered])
+        self.instruments.setVisible(bool(prompt.instruments))
         if [text for text, _ in prompt.offers] != [text for text, _ in before.offers]:
             offers = (
                 button(shorten(self, text, self.width() - 60), partial(self._accept, k), hint=text)
@@ -138,6 +143,11 @@ class Card(QFrame):
 
     def _accept(self, offer: int) -> None:
         self.prompt.offers[offer][1]()
+
+    def _take_instrument(self, offer: int | None) -> None:
+        self.instruments.select(None)
+        if offer is not None:
+            self.prompt.instruments[offer][1]()
 
     def _give(self, key: int) -> None:
         if reply := self._replies[key]:

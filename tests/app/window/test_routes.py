@@ -1,7 +1,10 @@
 """Getting round a hidden cause in the window, and answering for a graph's failed tests."""
 
+from dataclasses import replace
+
 from app.study.examples import open_example
 from app.window.canvas.picture import Stroke
+from tests.notation import answers
 
 
 def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user, tmp_path):
@@ -29,3 +32,21 @@ def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user
     assert window.card.prompt.question.failure and window.tests.plot.isVisible()
     user.tab(window.tabs, "Effect")
     assert window.effect.summary.text().startswith("The table contradicts the graph")
+
+
+def test_a_settled_effect_leads_on_to_a_hidden_cause_and_an_instrument_of_ones_own(user):
+    window = user.window
+    study = replace(open_example("college"), given=None, log=())
+    earlier = "distance before schooling, town before schooling, parents before schooling"
+    window.session.open(study.answered(*answers(f"{earlier}, schooling before wage")))
+    user.wait()
+    assert not window.card.instruments.isVisible()
+    user.click(user.button("But something unmeasured may…"))
+    user.press("2")
+    user.pick(window.card.instruments, "Distance to college")
+    user.wait()
+    found = window.board.view.graph.nodes
+    assert found["distance"].look.role == "instrument"
+    assert (found["town"].look.role, found["town"].look.vouched) == ("adjust", True)
+    user.click(user.button("Stop using Distance to college"))
+    assert user.study.options.instrument is None
