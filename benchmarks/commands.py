@@ -13,16 +13,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import ROOT, print_table, timed
-from benchmarks.inputs import Input
+from benchmarks.inputs import INPUTS, Input
 from core.tables.reading import read_table
 
-SMALL = Input("mixed", 8, 300)
-OTHERS = (
-    Input("dense", 15, 5000),
-    Input("mixed", 15, 5000),
-    Input("gappy", 15, 5000),
-    Input("gappy", 50, 50_000),
-)
+GAPPY = {
+    Input("gappy", 15, 5000): ("inspect", "discover", "check", "effect"),
+    Input("gappy", 50, 50_000): ("inspect", "discover", "check"),
+}
+"""Gaps make every fit and resampling slow, so these tables get only some of the commands."""
 COMMANDS = {
     "example": "example coffee -o coffee.csv",
     "simulate": "simulate -o t.csv --truth g.txt --variables {variables} --rows {rows}",
@@ -81,7 +79,10 @@ def sweep(table: Input, **environment: str) -> Iterator[str]:
             "timing": " ".join(f"--answer '{answer}'" for answer in order),
             "earlier": truth.earlier[0],
         }
-        for command in COMMANDS.values():
+        for name, command in COMMANDS.items():
+            if name not in GAPPY.get(table, COMMANDS):
+                yield ""
+                continue
             arguments = ["-m", "app", *shlex.split(command.format(**blanks))]
             yield "{:.2f} s, {:.0f} MB".format(*measure(arguments, folder, **environment))
 
@@ -124,8 +125,8 @@ def loading(sizes: tuple[int, ...]) -> Iterator[list[object]]:
 
 def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as cache:
-        columns = {f"{SMALL}, first run": list(sweep(SMALL, NUMBA_CACHE_DIR=cache))}
-        for table in [SMALL] if quick else [SMALL, *OTHERS]:
+        columns = {f"{INPUTS[0]}, first run": list(sweep(INPUTS[0], NUMBA_CACHE_DIR=cache))}
+        for table in INPUTS[:1] if quick else [*INPUTS, *GAPPY]:
             columns[str(table)] = list(sweep(table, NUMBA_CACHE_DIR=cache))
     names = (f"`{name}`" for name in COMMANDS)
     print_table("Each command", ["command", *columns], zip(names, *columns.values(), strict=True))

@@ -54,3 +54,7 @@ class Input(NamedTuple):
         write_graph(Document(model.graph), folder / "truth.txt")
         x, _, y = model.graph.edges[0]
         return Truth(model.graph, Query(x, y))
+
+
+INPUTS = Input("gappy", 8, 300), Input("mixed", 15, 5000), Input("dense", 50, 50_000)
+"""Small, usual, and ten times usual."""

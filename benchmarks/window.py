@@ -28,7 +28,7 @@ from app.study.recovery import WorkingCopy
 from app.window.main_window import MainWindow
 from app.window.questionnaires import Preview
 from benchmarks.harness import ROOT, print_table, timed
-from benchmarks.inputs import Input
+from benchmarks.inputs import INPUTS, Input
 from core.formats import Document
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
@@ -36,11 +36,6 @@ from core.simulation import random_dag
 from tests.app.window.driver import close, pause, settle, wait_until
 
 SMALL = Input("sparse", 6, 300)
-OTHERS = (
-    Input("mixed", 15, 5000),
-    Input("gappy", 15, 5000),
-    Input("dense", 50, 50_000),
-)
 HUGE = Input("sparse", 30, 1_000_000)
 """It is spared the actions that would each fit the effect again."""
 CHOOSING = 1
@@ -116,7 +111,7 @@ class User:
         pause(0)  # The results hear of the action.
         wait_until(lambda: self._check() or done())
         took = time.perf_counter() - self._began
-        pause(0.4)
+        pause(0.25)
         self.times[name] = f"{took:.2f} s, {stalls.stop():.0f} ms"
 
     def with_file(self, name: str, act: Callable[[], object], file: str, done=lambda: True) -> None:
@@ -329,7 +324,7 @@ def run(quick: bool) -> None:
             print_table("A first run", header, (first_run(Path(home), *pace) for pace in paces))
 
             # In one window, which has only just started when it gets the first table.
-            window, tables = new_window(Path(home)), [SMALL] if quick else [SMALL, *OTHERS, HUGE]
+            window, tables = new_window(Path(home)), [SMALL] if quick else [SMALL, *INPUTS, HUGE]
             columns = [sweep(window, Path(home), table) for table in tables]
             close(window)
         rows = ([name, *(each.get(name, "") for each in columns)] for name in columns[0])

@@ -19,7 +19,8 @@ from core.errors import InputError
 from core.files import OWNER_ONLY, private_folder, write_bytes
 
 _SAMPLER_INTERVAL = 20
-_SMALL_TABLE = 500_000
+_SMALL_TABLE, _FEW_COLUMNS = 500_000, 16
+"""Such a table is written too soon to be worth the background. Each column is a flush to disk."""
 
 
 class WorkingCopy:
@@ -66,7 +67,8 @@ class WorkingCopy:
             return
         writing = self._writer.submit(self._write, file.column_parts(study))
         self._tables[study.fingerprint] = writing
-        if study.table.rows * len(study.table.columns) < _SMALL_TABLE:
+        columns = len(study.table.columns)
+        if columns <= _FEW_COLUMNS and study.table.rows * columns < _SMALL_TABLE:
             writing.result()
 
     def _keep_sampler(self, study: Study) -> None:
