@@ -262,7 +262,8 @@ def first_run(home: Path, choosing: float, reading: float) -> list[str]:
     user.pose()
     pause(reading)
     user.first_belief()
-    wait_until(lambda: user.results.study.draws.policy, step=0.1)
+    training = user.results.training
+    wait_until(lambda: training.value.policy or not training.busy, step=0.1)
     memory.done.set()
     close(user.window)
     pace = f"chooses for {choosing} s, and reads for {reading} s"
