@@ -124,17 +124,9 @@ class EffectOptions:
 
 def default_contrast(x: Column) -> Contrast:
     """The quartiles of a number, or the two commonest categories."""
-    values = np.sort(x.values)[: len(x.values) - x.missing]
     if len(x.distinct) < 2:
         raise InputError(f"{x.name} never varies, so the data says nothing about changing it.")
-    if x.kind is Kind.CONTINUOUS:
-        shares = np.array([[0.25, 0.75], [0.05, 0.95], [0, 1]])
-        options = values[np.rint(shares * (len(values) - 1)).astype(int)]
-        low, high = next(ends for ends in options if ends[0] < ends[1])
-    else:
-        counts = np.unique(values, return_counts=True)[1]
-        low, high = np.sort(x.distinct[np.argsort(-counts, kind="stable")[:2]])
-    return float(low), float(high)
+    return x.typical_pair
 
 
 def wanted_rows(table: Table, options: EffectOptions) -> np.ndarray:

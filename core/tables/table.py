@@ -64,6 +64,19 @@ class Column:
         """The values that occur, ascending."""
         return np.unique(self.values[~np.isnan(self.values)])
 
+    @cached_property
+    def typical_pair(self) -> tuple[float, float]:
+        """Two values, low and high, of a column that varies. Every sentence on an effect asks."""
+        values = np.sort(self.values)[: len(self.values) - self.missing]
+        if self.kind is Kind.CONTINUOUS:
+            shares = np.array([[0.25, 0.75], [0.05, 0.95], [0, 1]])
+            options = values[np.rint(shares * (len(values) - 1)).astype(int)]
+            low, high = next(ends for ends in options if ends[0] < ends[1])
+        else:
+            counts = np.unique(values, return_counts=True)[1]
+            low, high = np.sort(self.distinct[np.argsort(-counts, kind="stable")[:2]])
+        return float(low), float(high)
+
     def codes(self) -> np.ndarray:
         """Each value's position in `distinct`, so that a binary column is 0/1. NaN stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
