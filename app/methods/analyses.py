@@ -10,8 +10,6 @@ from core.identification import Query
 from core.interview.finding import Finding
 from core.progress import Progress, silent
 
-_RANKING_SECONDS = 1
-
 
 @dataclass(frozen=True, eq=False)
 class Analysed:
@@ -27,7 +25,7 @@ def analysed(study: Study, query: Query, progress: Progress = silent) -> Analyse
     try:
         study = study.asking(query)
         study = deterministic.with_graph(study, progress)
-        interview = deterministic.interview(study, _RANKING_SECONDS)
+        interview = deterministic.interview(study, deterministic.BRIEF_SECONDS)
         if study.table is None:
             return Analysed(query, study, Finding(interview, study.options, None))
         return Analysed(query, study, deterministic.finding(study, interview, progress))

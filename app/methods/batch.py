@@ -14,7 +14,6 @@ from core.progress import Progress, silent
 MOST_QUESTIONS = 40
 _MOST_EXTRA = 3
 """Of the doubtful links, and of the Bayesian ranking, in each of which the first few overlap."""
-_RANKING_SECONDS = 1
 
 
 def questions_to_send(study: Study, progress: Progress = silent) -> list[Question]:
@@ -34,7 +33,7 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
 
 def _for_one(study: Study) -> list[Question]:
     regression = deterministic.screening(study)
-    interview = deterministic.interview(study, _RANKING_SECONDS, regression)
+    interview = deterministic.interview(study, deterministic.BRIEF_SECONDS, regression)
     links, believed = [], []
     if study.offers_checks:
         links += [check.pair for check in deterministic.doubtful_links(study)[:_MOST_EXTRA]]

@@ -28,6 +28,8 @@ from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
 
+BRIEF_SECONDS = 1
+"""For a ranking that is only a small part of the work in hand."""
 _SIMULATED_SECONDS = 0.2
 """For each ranking, when nobody is there to wait for an exact one."""
 

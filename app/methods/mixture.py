@@ -13,6 +13,8 @@ from statistics import NormalDist
 import numpy as np
 
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
+from core.design.transforms import normal_scores
+from core.effects.effect import Z_95
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, final_estimate
 from core.effects.options import EffectOptions, Scale
@@ -182,7 +184,7 @@ def _on_its_scale(effect: Effect) -> tuple[float, float]:
     if not np.isfinite(ends).all():  # An instrument so weak says nothing.
         return np.nan, np.nan
     ends = ends if effect.scale is Scale.DIFFERENCE else np.log(ends)
-    return ends.mean(), (ends[1] - ends[0]) / (2 * NormalDist().inv_cdf(0.975))
+    return ends.mean(), (ends[1] - ends[0]) / (2 * Z_95)
 
 
 def _mixed(
@@ -195,7 +197,7 @@ def _mixed(
 ) -> EffectDistribution:
     none, unknown = readings.verdicts == NO_EFFECT, np.isnan(centres)
     sized = ~none & ~unknown
-    sizes = centres[sized] + errors[sized] * _normal_scores(int(sized.sum()))
+    sizes = centres[sized] + errors[sized] * _even_noise(int(sized.sum()))
     return EffectDistribution(
         sizes if scale is Scale.DIFFERENCE else np.exp(sizes),
         float(none.mean()),
@@ -207,10 +209,9 @@ def _mixed(
     )
 
 
-def _normal_scores(count: int) -> np.ndarray:
+def _even_noise(count: int) -> np.ndarray:
     """Evenly spread over the normal curve, so that they add no noise of their own, and shuffled."""
-    scores = [NormalDist().inv_cdf((k + 0.5) / count) for k in range(count)]
-    return np.random.default_rng(0).permutation(np.array(scores))
+    return np.random.default_rng(0).permutation(normal_scores(np.arange(float(count))))
 
 
 def _centre(values: np.ndarray, scale: Scale) -> float:

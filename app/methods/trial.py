@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from agfn.sampling.plan import Plan
+from core.effects.effect import Z_95
 from app.methods import bayesian, deterministic
 from app.study import Study, Workspace
 from core.effects import Estimator, Scale
@@ -26,7 +27,6 @@ from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
 
 MEASURES = ("wrong pairs", "effect error")
-_Z_95 = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Trial:
     def summary(self) -> np.ndarray:
         """[the mean, or an end of its 95% interval; workspace; questions asked; measure]"""
         mean = self.errors.mean(axis=0)
-        margin = _Z_95 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
+        margin = Z_95 * self.errors.std(axis=0) / np.sqrt(max(1, len(self.errors) - 1))
         return np.array([mean, (mean - margin).clip(min=0), mean + margin])
 
     def rows(self) -> list[list[object]]:

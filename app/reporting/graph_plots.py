@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from core.effects.effect import Z_95
 from app.reporting.palette import Palette
 from app.reporting.phrases.diagnostics import measure
 from app.reporting.phrases.estimands import estimand_name
@@ -18,7 +19,6 @@ from core.tables import Kind
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_NORMAL_95 = 1.96
 
 
 def failed_test(test: IndependenceTest, study: Study, figure: "Figure", colours: Palette) -> None:
@@ -28,7 +28,7 @@ def failed_test(test: IndependenceTest, study: Study, figure: "Figure", colours:
     values = [each.value for each in test.profile]
     places = values if a.kind is Kind.CONTINUOUS else list(range(len(values)))
     means = [each.mean for each in test.profile]
-    margins = [_NORMAL_95 * each.error for each in test.profile]
+    margins = [Z_95 * each.error for each in test.profile]
     axes.axhline(0, color=colours.muted, ls="--", lw=1.3, label="If the graph were right")
     axes.errorbar(places, means, margins, fmt="o", color=colours.warning, label="In the table")
     if a.kind is not Kind.CONTINUOUS:

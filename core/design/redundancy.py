@@ -32,7 +32,7 @@ def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy,
     columns = table.used
     keeps_groupings = mostly_categories(columns)
     ranked = sorted(columns, key=lambda column: (column.name not in spare, column.missing))
-    sources: dict[str, tuple[str, ...]] = {c.name: () for c in columns if _is_constant(c)}
+    sources: dict[str, tuple[str, ...]] = {c.name: () for c in columns if not c.varies}
     screened, rows = _screened([column for column in ranked if column.name not in sources])
     for column, suspects in _dependencies(screened, rows):
         if keeps_groupings and _is_grouping(column, suspects, spare):
@@ -91,11 +91,6 @@ def _dependencies(
     for position in sorted(set(owner) - set(owner[new])):
         used = (np.abs(weights[owner == position]) > LEAST_WEIGHT).any(axis=0)
         yield columns[position], [columns[k] for k in np.unique(owner[used]) if k != position]
-
-
-def _is_constant(column: Column) -> bool:
-    seen = column.values[~np.isnan(column.values)]
-    return len(seen) == 0 or seen.min() == seen.max()
 
 
 def _complete(columns: Sequence[Column]) -> np.ndarray:

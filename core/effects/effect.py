@@ -1,6 +1,7 @@
 """An estimated effect. It holds no row of data, and needs no library but numpy."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from core.effects.options import Contrast, Estimator, Population, Scale
 from core.effects.problem import Form
 from core.effects.sensitivity import EValue, Sensitivity
 from core.identification.estimand import Estimand
+
+Z_95 = NormalDist().inv_cdf(0.975)
+"""Half a 95% interval, in standard errors."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,10 +18,6 @@ def standardised(values: np.ndarray) -> np.ndarray:
     return (values - np.nanmean(values)) / (np.nanstd(values) or 1)
 
 
-def varies(column: Column) -> bool:
-    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
-
-
 def features_of(column: Column) -> list[np.ndarray]:
     """The column itself, or an indicator for each category but the first. Gaps stay NaN."""
     if column.kind is not Kind.CATEGORICAL:

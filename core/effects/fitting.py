@@ -36,13 +36,6 @@ PLENTY = 50_000
 """With so many rows on each side, one split is already steady."""
 NOTABLY_THIN = 0.05
 
-_WHO = {
-    Population.ALL: "everyone",
-    Population.TREATED: "the treated",
-    Population.UNTREATED: "the untreated",
-    Population.OVERLAP: "those who could have had either value",
-}
-
 
 def refine(
     table: Table, query: Query, estimand: Estimand, options: EffectOptions, progress: Progress
@@ -159,7 +152,7 @@ def _overlap_cautions(sample: Sample, fit: Fit, options: EffectOptions) -> Itera
         for other, share in unmatched.items():
             if share <= MOST_UNMATCHED:
                 offer = replace(options, population=other)
-                raise Unsupported(f"{message} It can give the effect on {_WHO[other]}.", offer)
+                raise Unsupported(f"{message} It can give the effect on {other.who}.", offer)
         raise Unsupported(message)
     if options.population is None and fit.population is not Population.ALL:
         yield PopulationNarrowed(cause, unmatched[Population.ALL], fit.population)

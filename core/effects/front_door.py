@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.effects.problem import SINGULAR
 from core.effects.basis import Features, spline
 from core.effects.encoding import encode, standardised
 from core.effects.nuisance import CrossFitter, response_weights
@@ -118,7 +119,7 @@ def _products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def _least_squares(terms: np.ndarray, target: np.ndarray, weights: np.ndarray) -> np.ndarray:
     weighted = terms.T * weights
-    return np.linalg.pinv(weighted @ terms, 1e-11, hermitian=True) @ (weighted @ target)
+    return np.linalg.pinv(weighted @ terms, SINGULAR, hermitian=True) @ (weighted @ target)
 
 
 def _regress(
@@ -128,7 +129,7 @@ def _regress(
     if problem.observed.sum() - terms.shape[1] < LEAST_SPARE_ROWS:
         raise Unsupported("The rows are too few for the front door with so many variables.")
     weighted, y = terms * weights[:, None], np.nan_to_num(problem.y)
-    pull = weighted @ np.linalg.pinv(weighted.T @ terms, 1e-11, hermitian=True)
+    pull = weighted @ np.linalg.pinv(weighted.T @ terms, SINGULAR, hermitian=True)
     slopes = y @ pull
     leverage = (pull * terms).sum(axis=1).clip(max=MOST_LEVERAGE)
     return slopes, pull * ((y - terms @ slopes) / (1 - leverage))[:, None]

@@ -48,7 +48,7 @@ def _debiased(problem: Problem, fitter: CrossFitter) -> Fit:
 
 
 def _instrument(estimand: Instrument, options: EffectOptions) -> Method:
-    _require_plain(options, "An instrument")
+    _require_simple_options(options, "An instrument")
     if options.scale is not Scale.DIFFERENCE:
         offer = replace(options, scale=Scale.DIFFERENCE)
         raise Unsupported("An instrument gives a difference, and no ratio.", offer)
@@ -57,7 +57,7 @@ def _instrument(estimand: Instrument, options: EffectOptions) -> Method:
 
 
 def _front_door(estimand: FrontDoor, options: EffectOptions) -> Method:
-    _require_plain(options, "The front door")
+    _require_simple_options(options, "The front door")
     fit = partial(
         front_door.fit,
         back_door=_back_door(BackDoor(), options).fit,
@@ -66,7 +66,7 @@ def _front_door(estimand: FrontDoor, options: EffectOptions) -> Method:
     return Method(fit, estimand.given, estimand.mediators)
 
 
-def _require_plain(options: EffectOptions, route: str) -> None:
+def _require_simple_options(options: EffectOptions, route: str) -> None:
     if options.estimator not in (Estimator.DEBIASED, Estimator.LINEAR):
         offer = replace(options, estimator=Estimator.DEBIASED)
         raise Unsupported(f"{route} needs the debiased or the linear estimator.", offer)

@@ -33,6 +33,11 @@ class Population(StrEnum):
     OVERLAP = "overlap"
     """Those who could well have had either, by the overlap weights of Li, Morgan and Zaslavsky."""
 
+    @property
+    def who(self) -> str:
+        others = {"all": "everyone", "overlap": "those who could well have had either value"}
+        return others.get(self.value, f"the {self.value}")
+
 
 class Scale(StrEnum):
     DIFFERENCE = "difference"

@@ -15,6 +15,8 @@ CHUNK = 20_000
 """So many rows are worked on at a time, to keep memory flat."""
 LONG = 20_000
 """From so many rows, a fit takes long enough to notice."""
+SINGULAR = 1e-11
+"""Least squares ignores a direction with less than this share of the greatest variance."""
 LEAST_PER_LEVEL = 8
 FEW_VALUES = 12
 """A cause with so few values may be arms or doses, between which nothing need be smooth."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.effects.problem import SINGULAR
 from core.effects.basis import Features, quantile_knots, spline, spline_through
 from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
@@ -210,7 +211,7 @@ def _plausible_models(gram: np.ndarray, widths: list[int], rows: float) -> list[
     for shape, (start, end) in enumerate(pairwise(shared + np.cumsum([0, *widths]))):
         used = np.r_[:shared, start:end]
         square = gram[np.ix_(used, used)]
-        inverse = np.linalg.pinv(square, 1e-11, hermitian=True)
+        inverse = np.linalg.pinv(square, SINGULAR, hermitian=True)
         beta = inverse @ gram[used, -1]
         misfit = max(gram[-1, -1] - beta @ gram[used, -1], 1e-300)
         fits.append((shape, beta, inverse, inverse @ square))

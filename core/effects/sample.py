@@ -15,7 +15,7 @@ from core.effects.cautions import (
 )
 from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
 from core.effects.effect import Rows
-from core.effects.encoding import encode, indicator, unit_of, varies
+from core.effects.encoding import encode, indicator, unit_of
 from core.effects.options import (
     Contrast,
     EffectOptions,
@@ -88,7 +88,7 @@ def draw_sample(
         return replace(table[name], values=table[name].values[order])
 
     x, y = studied(query.x), studied(query.y)
-    covariates = tuple(column for column in map(studied, adjust) if varies(column))
+    covariates = tuple(column for column in map(studied, adjust) if column.varies)
     event = _event(table[query.y], options)
     outcome = y.values if event is None else indicator(y, event)
     if np.nanmin(outcome) == np.nanmax(outcome):

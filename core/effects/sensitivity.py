@@ -7,13 +7,12 @@ import numpy as np
 
 from core.design import correlation
 from core.effects.encoding import owners
-from core.effects.problem import Problem
+from core.effects.problem import SINGULAR, Problem
 from core.tables import Column
 
 BENCHMARKS = 3
 LOG_RISK_A_DEVIATION = 0.91
 """VanderWeele and Ding's rule for reading a standardised difference as a log risk ratio."""
-SINGULAR = 1e-11
 REDUNDANT = 1e-3
 """A combination of standardised features with less variance than this is as good as constant."""
 MOST_EXPLAINED = 1 - 1e-9

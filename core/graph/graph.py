@@ -118,6 +118,11 @@ class Graph:
         """A node, and all whose arrows lead to it."""
         return reach(1 << self.index[name], self.parents)
 
+    def possible_ancestors(self, nodes: int) -> int:
+        """Some nodes, and all that would lead to one under some direction of the open links."""
+        upward = [up | level for up, level in zip(self.parents, self.neighbours, strict=True)]
+        return reach(nodes, upward)
+
     def leads_to(self, start: str, end: str) -> bool:
         """Whether a chain of arrows runs from one node to another."""
         return bool(self.descendants(start) >> self.index[end] & 1)

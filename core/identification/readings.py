@@ -58,8 +58,7 @@ def beside_hidden_causes(graph: Graph, bearing_on: int) -> tuple[Pair, ...]:
     Orienting one decides whether a collider is there. All other undirected edges leave the same
     independences whichever way they point, and so the same estimands.
     """
-    upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
-    ancestors = reach(bearing_on, upward)
+    ancestors = graph.possible_ancestors(bearing_on)
     confounded = graph.names(sum(1 << node for node in members(ancestors) if graph.spouses[node]))
     lines = graph.marked(Mark.UNDIRECTED)
     return tuple(edge.pair for edge in lines if edge.a in confounded or edge.b in confounded)

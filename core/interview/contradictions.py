@@ -48,7 +48,6 @@ def bears_on_effect(interview: Interview, test: IndependenceTest) -> bool:
         return False
     graph, (x, y) = interview.state.graph, interview.query
     used = [name for each in interview.estimands for name in each.uses if name in graph.index]
-    upward = [up | level for up, level in zip(graph.parents, graph.neighbours, strict=True)]
-    causes = reach(graph.bits([x, y, *used]), upward)
+    causes = graph.possible_ancestors(graph.bits([x, y, *used]))
     ends = graph.bits(test.pair)
     return bool(ends & causes) and not ends & graph.descendants(y) & ~causes

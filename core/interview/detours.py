@@ -26,7 +26,7 @@ from core.identification.routes import (
 from core.identification.validity import front_door_flaw, instrument_flaw
 from core.interview.interview import Interview
 from core.interview.questions import Exclusion, Kind, Question
-from core.interview.ranking import Ranking
+from core.interview.ranking import NO_LINKS
 from core.interview.timing import Timing
 from core.knowledge.answers import Claim
 from core.knowledge.orientation import Orientation
@@ -74,7 +74,7 @@ def by_choice(
         flaw = _contradiction(diagram, query, detour)
     # To choose the route is to vouch for when its covariates came, where nobody else has.
     timing = {**dict.fromkeys(detour.given, Timing.EARLIER), **vouched, query.y: Timing.LATER}
-    interview = Interview(state, Ranking((), 0, True), (), query, trusted=checked, timing=timing)
+    interview = Interview(state, NO_LINKS, (), query, trusted=checked, timing=timing)
     if flaw:
         paths = (flaw.path,) if isinstance(flaw, OpenPath) else ()
         return replace(interview, verdict=Verdict(), flaw=flaw, biasing=paths)

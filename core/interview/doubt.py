@@ -12,15 +12,13 @@ from core.identification.estimand import BackDoor, Basis, NoEffect
 from core.identification.obstacles import Forbidden, NotMeasured
 from core.interview.interview import Interview, on_trust
 from core.interview.questions import Kind, Question
-from core.interview.ranking import Ranking
+from core.interview.ranking import NO_LINKS
 from core.interview.screening import Regression
 from core.interview.stakes import Stakes, weigh
 from core.interview.timing import Timing, guessed_later
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge
 from core.knowledge.orientation import Orientation, orient
-
-_NO_LINKS = Ranking((), 0, True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ def in_doubt(
     if timing.get(query.y) is Timing.EARLIER:
         none = (NoEffect(),)
         return Interview(
-            state, _NO_LINKS, (), query, Verdict(none), none,
+            state, NO_LINKS, (), query, Verdict(none), none,
             estimable=True, settled=True, trusted=False, timing=timing,
         )  # fmt: skip
 
@@ -105,7 +103,7 @@ def _with_own_set(interview: Interview, diagram: Diagram, own: BackDoor, hidden:
         if name in interview.query or interview.timing.get(name) is Timing.LATER
     ]
     absent = [name for name in own.adjust if diagram.role(name) is Role.UNMEASURED]
-    unasked = replace(interview, ranking=_NO_LINKS, questions=(), unanswered=())
+    unasked = replace(interview, ranking=NO_LINKS, questions=(), unanswered=())
     refused = replace(unasked, estimands=(), estimable=False)
     if effects:
         return replace(refused, flaw=Forbidden(tuple(effects)))

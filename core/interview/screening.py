@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.effects.effect import Z_95
 from core.design import completed, correlation
 from core.design.covariance import fit_normal
 from core.design.screening import screened_rows
-from core.effects.encoding import varies
 from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
 from core.effects.sample import canonical_order
 from core.identification import Query
@@ -31,10 +31,9 @@ _ROWS_A_BEND = 60
 """With fewer rows than this for each variable, bends would be mostly noise."""
 _MOST_ROWS = 100_000
 """A longer table is thinned. That only adds noise to the stakes, and so errs towards asking."""
-_Z_95 = NormalDist().inv_cdf(0.975)
 
 
-class Reading(NamedTuple):
+class QuickFit(NamedTuple):
     """The effect under one adjustment set."""
 
     estimate: float
@@ -44,7 +43,7 @@ class Reading(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return self.estimate - _Z_95 * self.error, self.estimate + _Z_95 * self.error
+        return self.estimate - Z_95 * self.error, self.estimate + Z_95 * self.error
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +60,12 @@ class Regression:
     adjust: frozenset[str] = frozenset()
 
     @cached_property
-    def reading(self) -> Reading | None:
+    def reading(self) -> QuickFit | None:
         """None if the set leaves nothing to compare."""
         size = len(self.contrast) + 1
         return self._read(self.matrix[:size, :size], self._terms)
 
-    def reading_toggled(self, name: str) -> Reading | None:
+    def reading_toggled(self, name: str) -> QuickFit | None:
         """The same as `toggled(name).reading`, at a small part of the cost."""
         size, block = len(self.contrast) + 1, self.blocks[name]
         ties = self.matrix[block, :size]
@@ -100,14 +99,14 @@ class Regression:
         matrix[block, block] = -inverse
         return Regression(matrix, self.blocks, self.contrast, self.rows, self.adjust ^ {name})
 
-    def _read(self, corner: np.ndarray, terms: int) -> Reading | None:
+    def _read(self, corner: np.ndarray, terms: int) -> QuickFit | None:
         cause, tie = corner[:-1, :-1], corner[:-1, -1]
         if terms >= self.rows or cause.diagonal().min() < LEAST_FREE:
             return None
         inverse = np.linalg.inv(cause)
         residual = max(corner[-1, -1] - tie @ inverse @ tie, _RIDGE)
         variance = residual * (self.contrast @ inverse @ self.contrast) / (self.rows - terms)
-        return Reading(
+        return QuickFit(
             float(self.contrast @ inverse @ tie),
             math.sqrt(variance),
             self.rows * math.log(residual),
@@ -125,9 +124,9 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     names = tuple(sorted(column.name for column in columns))
     rows = canonical_order(table, names, rows)[:_MOST_ROWS] if len(rows) else rows
     x, y, *others = (replace(column, values=column.values[rows]) for column in columns)
-    if not (len(rows) and varies(x) and varies(y)):
+    if not (x.varies and y.varies):
         return None
-    covariates = list(filter(varies, others))
+    covariates = [column for column in others if column.varies]
     cause, _, *filled = completed([x, y, *covariates], np.random.default_rng(0))
 
     event = event_of(y, options)

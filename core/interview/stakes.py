@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from core.interview.screening import Reading, Regression
+from core.interview.screening import QuickFit, Regression
 from core.interview.timing import Timing
 
 CONFOUNDER = 0.3
@@ -38,13 +38,13 @@ class Stake:
 class Stakes:
     adjust: tuple[str, ...]
     """The likeliest adjustment set."""
-    reading: Reading
+    reading: QuickFit
     open: tuple[Stake, ...]
     """What the estimate rests on that nobody has vouched for, the largest first."""
     minor: tuple[Stake, ...]
     """The other variables of unknown timing."""
-    lowest: Reading
-    highest: Reading
+    lowest: QuickFit
+    highest: QuickFit
     """Of all the timings that are open, those whose 95% intervals reach furthest."""
 
 
@@ -90,17 +90,17 @@ def weigh(
     )
 
 
-def _read(regression: Regression) -> Reading:
+def _read(regression: Regression) -> QuickFit:
     assert regression.reading is not None
     return regression.reading
 
 
-def shift(start: Reading, end: Reading) -> float:
+def shift(start: QuickFit, end: QuickFit) -> float:
     """In standard errors."""
     return abs(end.estimate - start.estimate) / start.error
 
 
-def _toggles(regression: Regression, names: Collection[str]) -> dict[str, Reading]:
+def _toggles(regression: Regression, names: Collection[str]) -> dict[str, QuickFit]:
     readings = ((name, regression.reading_toggled(name)) for name in names)
     return {name: reading for name, reading in readings if reading}
 
@@ -110,7 +110,7 @@ def _confounders_added(regression: Regression, guessed: list[str]) -> Regression
     sure = regression.adjust
     goal = regression.toggled(*guessed).reading
 
-    def suffices(reading: Reading) -> bool:
+    def suffices(reading: QuickFit) -> bool:
         return goal is None or shift(reading, goal) < CONFOUNDER
 
     while options := _toggles(regression, [n for n in guessed if n not in regression.adjust]):
@@ -154,10 +154,10 @@ def _without_instruments(regression: Regression, earlier: set[str]) -> Regressio
         regression = regression.toggled(min(sorted(idle), key=idle.__getitem__))
 
 
-def _extreme(regression: Regression, unknown: list[str], side: int) -> Reading:
+def _extreme(regression: Regression, unknown: list[str], side: int) -> QuickFit:
     """The reading that reaches furthest to one side, by a greedy search over the timings."""
 
-    def end(reading: Reading) -> float:
+    def end(reading: QuickFit) -> float:
         return max(side * each for each in reading.interval)
 
     least_step = _NEGLIGIBLE * _read(regression).error

@@ -77,6 +77,12 @@ class Column:
             low, high = np.sort(self.distinct[np.argsort(-counts, kind="stable")[:2]])
         return float(low), float(high)
 
+    @property
+    def varies(self) -> bool:
+        """Quicker than counting the `distinct` values."""
+        least = np.fmin.reduce(self.values, initial=np.inf)
+        return bool(least < np.fmax.reduce(self.values, initial=-np.inf))
+
     def codes(self) -> np.ndarray:
         """Each value's position in `distinct`, so that a binary column is 0/1. NaN stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))

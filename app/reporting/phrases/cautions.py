@@ -15,29 +15,23 @@ from core.effects.cautions import (
     RowsDropped,
     ThinOverlap,
 )
-from core.errors import listed
-
-_WHO = {
-    Population.TREATED: "the treated",
-    Population.UNTREATED: "the untreated",
-    Population.OVERLAP: "those who could well have had either value",
-}
+from core.errors import counted, listed
 
 
 def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
     """`label` gives the title by which the reader knows a column."""
     match caution:
         case RowsDropped(rows, columns):
-            return f"Left out {_rows(rows)} with gaps in {listed(map(label, columns))}."
+            return f"Left out {counted(rows, 'row')} with gaps in {listed(map(label, columns))}."
         case CovariatesImputed(rows, columns):
             return (
-                f"Filled in the gaps in {listed(map(label, columns), 4)} ({_rows(rows)}) from "
+                f"Filled in the gaps in {listed(map(label, columns), 4)} ({counted(rows, 'row')}) from "
                 "similar rows, and widened the interval for it. This assumes that what was "
                 "recorded explains which values are missing."
             )
         case OutcomesWeighted(rows, outcome):
             return (
-                f"{label(outcome)} is missing in {_rows(rows)}, for which similar rows stand in. "
+                f"{label(outcome)} is missing in {counted(rows, 'row')}, for which similar rows stand in. "
                 "This assumes that the cause and the variables adjusted for explain which "
                 "outcomes are missing."
             )
@@ -51,7 +45,7 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
             return (
                 f"The data can't speak for everyone: {unmatched:.0%} of the rows have no "
                 f"counterpart at the other value of {label(cause)}. This is the effect on "
-                f"{_WHO[population]}."
+                f"{population.who}."
             )
         case InstrumentStrength(instrument, cause, f, compliers):
             how_many = "" if compliers is None else f", about {compliers:.0%} of all"
@@ -79,7 +73,3 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
             )
         case FewClusters(column, groups):
             return f"{label(column)} has only {groups} clusters, so the interval is itself rough."
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

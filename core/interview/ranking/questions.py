@@ -35,6 +35,9 @@ class Ranking:
     exact: bool
 
 
+NO_LINKS = Ranking((), 0, True)
+
+
 def rank(
     graph: Graph, query: Query, set_aside: Collection[Pair] = (), seconds: float = 5
 ) -> Ranking:
@@ -42,7 +45,7 @@ def rank(
     game = Game.of(graph, query)
     blockers = game.blockers(game.graph).bit_count()
     if not blockers:
-        return Ranking((), 0, True)
+        return NO_LINKS
     if game.graph.shielded != game.graph.adjacent:
         return _one_by_one(game, set_aside)
     root, bounds = _solve(game.around_x(), set_aside, seconds)
