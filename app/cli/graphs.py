@@ -48,7 +48,9 @@ def adjustments(
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
     tried = taking(study, BackDoor(tuple(adjust)) if adjust else None)
-    interview = deterministic.interview(tried.configured(trust_graph=True), deterministic.BRIEF_SECONDS)
+    interview = deterministic.interview(
+        tried.configured(trust_graph=True), deterministic.BRIEF_SECONDS
+    )
     routes = deterministic.routes(study, most)
     found = facts.of_routes(routes, interview)
     lines = [verdict_on_route(tried.options, interview, str) if adjust else standing(interview)]

@@ -137,7 +137,7 @@ def _interview(study: Study, seconds: float, regression: Regression | None) -> I
     else:
         now = doubt.in_doubt(state, drawn, query, own, seconds, _testimony(study, regression))
     links = {x.pair: x.claim for x in study.agreed if x.claim not in SIDE_CLAIMS}
-    return towards_detours(now, drawn, options, links)
+    return towards_detours(now, drawn, options, links, partial(_earlier, study))
 
 
 def timing(study: Study, name: str) -> dict[str, Timing]:
@@ -146,26 +146,29 @@ def timing(study: Study, name: str) -> dict[str, Timing]:
 
 
 def own_detour(study: Study) -> Detour | None:
-    """The instrument or front door that the analyst chose.
-
-    Few are as good as random outright, so unless the analyst chose the covariates too, they are
-    all that was said to precede the cause. What was said to follow the instrument is left out,
-    since it may carry the instrument's pull on the cause, or tie it to the hidden one.
-    """
-    options, query = study.options, study.query
-    if not (query and chosen_detour(options)):
+    """The instrument or front door that the analyst chose, with its covariates."""
+    options = study.options
+    if not (study.query and chosen_detour(options)):
         return None
-    said = timing(study, query.x)
-    beside = timing(study, options.instrument) if options.instrument else {}
-    earlier = (
+    return chosen_detour(options, _earlier(study, options.instrument))
+
+
+def _earlier(study: Study, instrument: str | None) -> list[str]:
+    """What was said to precede the cause, given which an instrument is likelier to be valid.
+
+    What was said to follow the instrument is left out, since it may carry the instrument's pull on
+    the cause, or tie it to the hidden one.
+    """
+    options, query = study.options, study.require_query()
+    said, beside = timing(study, query.x), timing(study, instrument) if instrument else {}
+    return [
         name
         for name in study.variables
         if said.get(name) is Timing.EARLIER
         and beside.get(name) is not Timing.LATER
         and name not in (*query, options.cluster, options.weights)
         and study.roles.get(name) not in (Role.UNMEASURED, Role.SELECTED)
-    )
-    return chosen_detour(options, earlier)
+    ]
 
 
 def _testimony(study: Study, regression: Regression | None) -> doubt.Testimony:

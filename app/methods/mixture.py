@@ -8,14 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress
-from statistics import NormalDist
 
 import numpy as np
 
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
 from core.design.transforms import normal_scores
-from core.effects.effect import Z_95
-from core.effects.effect import Effect
+from core.effects.effect import Z_95, Effect
 from core.effects.estimate import estimate, final_estimate
 from core.effects.options import EffectOptions, Scale
 from core.effects.problem import Unsupported

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
-from statistics import NormalDist
 
 import numpy as np
 
 from agfn.sampling.plan import Plan
-from core.effects.effect import Z_95
 from app.methods import bayesian, deterministic
 from app.study import Study, Workspace
 from core.effects import Estimator, Scale
+from core.effects.effect import Z_95
 from core.effects.estimate import estimate
 from core.errors import InputError, require_names
 from core.formats import Document

@@ -96,7 +96,11 @@ def for_file(
     if whole or path.suffix.lower() not in PICTURES or not study.query:
         return document, []
     asked = workspace is Workspace.DETERMINISTIC
-    return readable(document, study, deterministic.interview(study, deterministic.BRIEF_SECONDS) if asked else None)
+    return readable(
+        document,
+        study,
+        deterministic.interview(study, deterministic.BRIEF_SECONDS) if asked else None,
+    )
 
 
 def export_graph(

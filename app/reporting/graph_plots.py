@@ -6,19 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.effects.effect import Z_95
 from app.reporting.palette import Palette
 from app.reporting.phrases.diagnostics import measure
 from app.reporting.phrases.estimands import estimand_name
 from app.reporting.plots import draw_interval, shortened
 from app.study import Study
-from core.effects.effect import Effect
+from core.effects.effect import Z_95, Effect
 from core.independence import IndependenceTest
 from core.tables import Kind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
 
 
 def failed_test(test: IndependenceTest, study: Study, figure: "Figure", colours: Palette) -> None:

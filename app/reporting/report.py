@@ -100,7 +100,11 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
     if study.draws_are_current and not posterior:
         posterior = bayesian.conclusion(study, progress=progress)
     try:
-        interview = finding.interview if finding else deterministic.interview(study, deterministic.BRIEF_SECONDS)
+        interview = (
+            finding.interview
+            if finding
+            else deterministic.interview(study, deterministic.BRIEF_SECONDS)
+        )
         if study.query and study.table and not finding:
             finding = deterministic.finding(study, interview, progress)
     except InputError as error:  # The answers are worth recording even so.

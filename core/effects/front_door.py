@@ -10,12 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.effects.problem import SINGULAR
 from core.effects.basis import Features, spline
 from core.effects.encoding import encode, standardised
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
-from core.effects.problem import Fit, Problem, Unsupported
+from core.effects.problem import SINGULAR, Fit, Problem, Unsupported
 from core.effects.regression import FIXED, LEAST_SPARE_ROWS, MOST_LEVERAGE, MOST_MODIFIERS
 
 ROWS_A_TERM = 4

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.problem import SINGULAR
 from core.effects.basis import Features, quantile_knots, spline, spline_through
 from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
@@ -15,6 +14,7 @@ from core.effects.options import Population
 from core.effects.problem import (
     FEW_VALUES,
     LEAST_PER_LEVEL,
+    SINGULAR,
     Fit,
     Form,
     Overlap,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from core.graph.bits import reach
 from core.independence import GraphCheck, IndependenceTest
 from core.interview.interview import Interview
 from core.interview.questions import Kind, Question

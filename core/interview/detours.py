@@ -1,7 +1,7 @@
 """The interview where adjusting won't do: towards an instrument, or by a route that was chosen."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import astuple, replace
 from itertools import islice
 
 from core.effects.options import EffectOptions
@@ -89,9 +89,16 @@ def by_choice(
 
 
 def towards_detours(
-    interview: Interview, diagram: Diagram, options: EffectOptions, said: Mapping[Pair, Claim]
+    interview: Interview,
+    diagram: Diagram,
+    options: EffectOptions,
+    said: Mapping[Pair, Claim],
+    earlier: Callable[[str], Iterable[str]],
 ) -> Interview:
-    """With the paths that are in the way, and the questions that may lead round them."""
+    """With the paths that are in the way, and the questions that may lead round them.
+
+    `earlier` gives the variables that an instrument is safe to adjust for, by what was said.
+    """
     query, verdict = interview.query, interview.verdict
     assert query is not None and verdict is not None
     interview = replace(interview, biasing=_biasing(interview, diagram, query, options))
@@ -114,6 +121,14 @@ def towards_detours(
     instruments = [each for each in verdict.estimands if isinstance(each, Instrument)]
     vouched = [each for each in instruments if said.get(exclusion(each).pair) is Claim.NONE]
     if vouched:
+        # The graph may have missed a link to an earlier variable, so they all join the covariates.
+        nodes = {each.node for each in vouched}
+        vouched = [
+            Instrument(
+                z, tuple(dict.fromkeys([*given, *(n for n in earlier(z) if n not in nodes)]))
+            )
+            for z, given in map(astuple, vouched)
+        ]
         return replace(interview, estimands=(vouched[0],), alternatives=tuple(vouched[1:]))
     wanted = list(map(exclusion, instruments))
     return replace(

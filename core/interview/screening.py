@@ -8,15 +8,14 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.effect import Z_95
 from core.design import completed, correlation
 from core.design.covariance import fit_normal
 from core.design.screening import screened_rows
+from core.effects.effect import Z_95
 from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
 from core.effects.sample import canonical_order
 from core.identification import Query

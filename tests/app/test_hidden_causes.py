@@ -75,6 +75,12 @@ def test_on_a_learned_graph_an_instrument_needs_the_experts_word(effect):
     assert found["interval"][0] < 1 < found["interval"][1]
 
 
+def test_an_instrument_that_the_interview_found_is_adjusted_for_what_came_first(effect):
+    said = "X ->+ Y", "Z -> X", "Z none Y", "W before X"
+    found = effect("--leave-out", "M", *answering(*said), "--json")
+    assert (found["method"], found["adjust"], found["settled"]) == ("instrument", ["W"], True)
+
+
 def test_a_chosen_instrument_is_saved_unless_a_given_graph_contradicts_it(effect, whichway):
     effect("--instrument", "Z", "--adjust", "W", "--save", "a.whichway")
     text = whichway("effect", "a.whichway")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from core.effects import Population
 from core.effects.cautions import (
     Caution,
     CodesAveraged,
@@ -25,15 +24,15 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
             return f"Left out {counted(rows, 'row')} with gaps in {listed(map(label, columns))}."
         case CovariatesImputed(rows, columns):
             return (
-                f"Filled in the gaps in {listed(map(label, columns), 4)} ({counted(rows, 'row')}) from "
-                "similar rows, and widened the interval for it. This assumes that what was "
+                f"Filled in the gaps in {listed(map(label, columns), 4)} ({counted(rows, 'row')}) "
+                "from similar rows, and widened the interval for it. This assumes that what was "
                 "recorded explains which values are missing."
             )
         case OutcomesWeighted(rows, outcome):
             return (
-                f"{label(outcome)} is missing in {counted(rows, 'row')}, for which similar rows stand in. "
-                "This assumes that the cause and the variables adjusted for explain which "
-                "outcomes are missing."
+                f"{label(outcome)} is missing in {counted(rows, 'row')}, for which similar rows "
+                "stand in. This assumes that the cause and the variables adjusted for explain "
+                "which outcomes are missing."
             )
         case ThinOverlap(cause, share):
             who = "Most rows have" if share == 1 else f"{share:.0%} of the population has"

@@ -175,8 +175,11 @@ def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> 
         if when is None:
             slight = ", and no one of them moves the estimate much" if name in minor else ""
             return f"not sorted into before or after {x}{slight}"
-        if options.instrument:
-            return "said to follow the instrument"
+        if isinstance(estimand, Instrument):
+            rival = any(
+                isinstance(e, Instrument) and e.node == name for e in interview.alternatives
+            )
+            return "tried as an instrument too" if rival else "said to follow the instrument"
         if stakes and not has_hidden_causes(deterministic.diagram(study, interview.state)):
             return f"earlier, but they widen the interval and say next to nothing more of {y}"
         return "earlier, but not called for by the graph"
