@@ -29,7 +29,7 @@ from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
 from core.formats.registry import require_format
-from core.knowledge.answers import relation_in
+from core.knowledge.answers import LEAST_CONFIDENCE, relation_in
 from core.tables.codes import require_plain
 
 DEFAULT_SECONDS = 120
@@ -74,7 +74,8 @@ def sample(
     ] = None,
     graph: Annotated[Path | None, Option(help="Take this graph as your answers.")] = None,
     graph_confidence: Annotated[
-        float | None, Option(min=0.25, max=1, help="In each of its pairs. [default: 0.9]")
+        float | None,
+        Option(min=LEAST_CONFIDENCE, max=1, help="In each of its pairs. [default: 0.9]"),
     ] = None,
     raw: Annotated[
         bool, Option("--raw", help="Report the policy's own samples, uncorrected.")

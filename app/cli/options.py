@@ -26,7 +26,7 @@ from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.graph import Role
 from core.identification import Query
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim, parse_claims
+from core.knowledge.answers import DEFAULT_CONFIDENCE, LEAST_CONFIDENCE, Answer, Claim, parse_claims
 
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="A table or a study.")]
 GraphPath = Annotated[Path, Argument(metavar="GRAPH", help="A graph file or a study.")]
@@ -103,7 +103,7 @@ class StudyOptions:
         Option("--trust-graph/--doubt-graph", help="Whether a learned graph is taken as right."),
     ] = None
     confidence: Annotated[
-        float, Option(min=0.25, max=1, help="The chance that an answer is right.")
+        float, Option(min=LEAST_CONFIDENCE, max=1, help="The chance that an answer is right.")
     ] = DEFAULT_CONFIDENCE
     expert: Annotated[str, Option(help="Who gave the answers.")] = ""
     agree_with: Annotated[

@@ -30,6 +30,7 @@ from app.study import Study, Workspace
 from app.study.opening import is_study, open_any
 from core.formats import Coding, write_graph
 from core.graph import Graph
+from core.knowledge.answers import LEAST_CONFIDENCE
 
 FilePath = Annotated[
     Path, Option("-o", "--output", metavar="FILE", help="Its extension sets the format.")
@@ -48,7 +49,9 @@ def compare(
     ] = None,
     accuracy: Annotated[
         float | None,
-        Option(min=0.25, max=1, help="Of the simulated expert. [default: the confidence]"),
+        Option(
+            min=LEAST_CONFIDENCE, max=1, help="Of the simulated expert. [default: the confidence]"
+        ),
     ] = None,
     runs: Annotated[int, Option(min=1, max=10_000)] = Terms.runs,
     questions: Annotated[int, Option(min=1, max=1000)] = Terms.questions,

@@ -11,7 +11,7 @@ from app.questionnaire.sheet import NAME_PROMPT, Choice, Heading, Key, Statement
 from app.reporting.phrases.answers import CONFIDENCES
 from core.errors import InputError, listed
 from core.files import read_text, require_readable
-from core.knowledge.answers import Claim
+from core.knowledge.answers import LEAST_CONFIDENCE, Claim
 from core.progress import Progress, silent
 from core.spreadsheet import open_workbook
 from core.tables.layout import find_separator, split
@@ -19,7 +19,6 @@ from core.tables.layout import find_separator, split
 _MOST_BYTES = 2**24
 _MOST_ROWS = 2000
 _TEXT_FILES = ".csv", ".tsv", ".txt"
-_LEAST_CONFIDENCE = 0.25
 
 Grid = list[list[str]]
 
@@ -186,9 +185,9 @@ class _Row:
         if number := re.fullmatch(r"(\d*[.,]?\d+) ?(%?)", given):
             value = float(number[1].replace(",", "."))
             chance = value / 100 if number[2] or value > 1 else value
-            if _LEAST_CONFIDENCE <= chance <= 1:
+            if LEAST_CONFIDENCE <= chance <= 1:
                 return chance
         raise InputError(
             f"{self.quoted(Heading.CONFIDENCE)}. A confidence is one of "
-            f"{listed(CONFIDENCES.values())}, or a chance from {_LEAST_CONFIDENCE:.0%} to 100%."
+            f"{listed(CONFIDENCES.values())}, or a chance from {LEAST_CONFIDENCE:.0%} to 100%."
         )

@@ -40,7 +40,7 @@ def readable(
     if unseen := len(set(adjusted) - set(names)):
         notes.append(f"The adjustment set has {unseen} more.")
     if part != graph.among(names):
-        notes.append("Links within the adjustment set are left out.")
+        notes.append("Arrows within the adjustment set are left out.")
     return replace(document, graph=part, positions=positions), notes
 
 

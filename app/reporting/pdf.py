@@ -45,7 +45,9 @@ def to_pdf(html: str) -> bytes:
     writer.setResolution(96)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(20, 18, 20, 18), QPageLayout.Unit.Millimeter)
-    document = QTextDocument(defaultFont=QFont("sans-serif", 9))
+    face = QFont("sans-serif", 9)
+    face.setFeature(QFont.Tag("liga"), 0)  # Or "effect" is copied out with one sign for its "ff".
+    document = QTextDocument(defaultFont=face)
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(writer.pageLayout().paintRectPixels(96).size().toSizeF())
     document.setHtml(html)

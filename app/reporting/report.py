@@ -18,6 +18,7 @@ from app.reporting.palette import LIGHT
 from app.reporting.phrases import analyses, belief, diagnostics, effect, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.comparison import account, verdict
+from app.reporting.phrases.estimands import not_adjusted_for
 from app.reporting.phrases.interview import standing
 from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.methods import Methods
@@ -45,6 +46,7 @@ _PHRASES = {
     "account": account,
     "verdict": verdict,
     "standing": standing,
+    "not_adjusted_for": not_adjusted_for,
     "decimal": decimal,
 }
 

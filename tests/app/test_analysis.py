@@ -8,6 +8,13 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from app.reporting.phrases.methods import Methods
+from app.study.opening import open_table
+from core.effects.estimate import estimate
+from core.identification import Query
+from core.identification.estimand import BackDoor, Basis
+from core.knowledge.answers import Answer, Claim
+
 EFFECT = "effect", "t.csv", "--graph", "g.dagitty", "-x", "drug", "-y", "pain"
 
 
@@ -89,3 +96,19 @@ def test_the_report_has_what_a_reviewer_asks_for(whichway, table):
     plain = np.corrcoef(table["drug"], table["nausea"])[0, 1]
     assert float(edges["drug", "nausea"]["strength"]) == pytest.approx(plain, abs=0.01)
     assert edges["age", "drug"]["source"] == "imported"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "sentence"),
+    [
+        ((), "Only a graph learned from the data places them before the exposure."),
+        (("age",), "before the exposure, but for sex, which a graph learned from the data put"),
+        (("age", "sex"), "An expert placed them before the exposure. Earlier"),
+    ],
+)
+def test_the_methods_say_on_whose_word_the_set_came_first(earlier, sentence):
+    study = open_table(Path("t.csv")).asking(Query("drug", "pain"))
+    study = study.answered(*(Answer(name, Claim.BEFORE, "drug") for name in earlier))
+    adjusted = BackDoor(("age", "sex"), Basis.EARLIER)
+    effect = estimate(study.table, study.query, adjusted, study.options)
+    assert sentence in Methods(effect, study).paragraph

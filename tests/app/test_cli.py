@@ -240,6 +240,7 @@ def test_the_report_has_the_answers_as_text_and_no_row_of_the_data(whichway, cof
         [sys.executable, "-c", AS_PDF], env=os.environ | {"PYTHONPATH": str(ROOT)}
     )
     assert b"/ToUnicode" in pdf  # Only a font that is used has one.
+    assert b"<FB00>" not in pdf  # The sign for "ff", which would be pasted into a paper.
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.resources import files
 
+from app.methods.deterministic import timing
 from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
 from core.effects import Estimator, Population, Scale
@@ -12,6 +13,7 @@ from core.effects.effect import Effect
 from core.effects.problem import Form
 from core.errors import counted, listed
 from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
+from core.interview.timing import Timing
 from core.tables import Kind
 
 _MOST_NAMED = 200
@@ -24,10 +26,7 @@ _WHY_THIS_SET = {
     Basis.PARENTS: "These are the exposure's direct causes in the causal graph",
     Basis.OPTIMAL: "These are the optimal adjustment set of the causal graph",
     Basis.RANDOMISED: "The exposure was randomised, so they serve only to narrow the interval",
-    Basis.EARLIER: (
-        "They were taken to precede the exposure, on an expert's word or else by a graph learned "
-        "from the data. Earlier variables with no bearing on the estimate could be left out"
-    ),
+    Basis.EARLIER: "Earlier variables with no bearing on the estimate could be left out",
     Basis.OWN: "They were chosen by the analyst",
 }
 
@@ -70,7 +69,10 @@ class Methods:
                 return
             case BackDoor(adjust, why):
                 yield f"By the back-door criterion {self._cite('pearl')}, we adjusted for"
-                yield f"{self._named(adjust)}. {_WHY_THIS_SET[why]}."
+                yield f"{self._named(adjust)}."
+                if why is Basis.EARLIER:
+                    yield self._on_whose_word(adjust)
+                yield f"{_WHY_THIS_SET[why]}."
                 yield from self._adjustment(adjusted=True)
                 return
             case Instrument(node, given):
@@ -92,6 +94,14 @@ class Methods:
             yield "No covariate was adjusted for."
         if given and not linear and self._effect.flexible:
             yield from self._nuisances()
+
+    def _on_whose_word(self, adjust: tuple[str, ...]) -> str:
+        said = timing(self._study, self._x.name)
+        guessed = tuple(name for name in adjust if said.get(name) is not Timing.EARLIER)
+        if guessed == adjust:
+            return "Only a graph learned from the data places them before the exposure."
+        but = f", but for {self._named(guessed)}, which a graph learned from the data put there"
+        return f"An expert placed them before the exposure{but if guessed else ''}."
 
     def _adjustment(self, *, adjusted: bool) -> Iterator[str]:
         estimator, continuous = self._effect.estimator, self._x.kind is Kind.CONTINUOUS

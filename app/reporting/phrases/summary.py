@@ -3,7 +3,6 @@
 from app.reporting.phrases import disputes
 from app.reporting.phrases.diagnostics import sensitivity_sentence
 from app.reporting.phrases.effect import cautions, details
-from app.reporting.phrases.estimands import not_adjusted_for
 from app.reporting.phrases.interview import asking, standing, why_it_matters
 from app.reporting.phrases.wording import joined
 from app.study import Study
@@ -20,7 +19,6 @@ def rests_on(finding: Finding, study: Study) -> list[str]:
         grouped = f", in clusters of {study.label(effect.cluster)}" if effect.cluster else ""
         taken = grouped or ", taken to be independent of each other"
         lines.insert(0, f"{counted(effect.rows.used, 'row')} of {study.source}{taken}.")
-        lines += not_adjusted_for(effect.estimand, finding.interview, study)
     if finding.interview.trusted:
         lines.append(f"The {study.require_start().origin} graph, which is taken to be right.")
     if answers := study.answers:

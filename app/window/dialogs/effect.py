@@ -6,12 +6,13 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
+from app.methods.deterministic import timing
 from app.study import Study
 from app.window.dialogs.general import form
 from app.window.widgets import Choice, Fold, button, captioned, choice, column, panel, row
 from core.effects import EffectOptions, Estimator, Population, Scale
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
-from core.interview.timing import Timing, vouched_timing
+from core.interview.timing import Timing
 from core.tables import Column, Kind
 
 _POPULATIONS = {
@@ -171,9 +172,8 @@ class _Ticks(QListWidget):
 
     def tick_earlier(self) -> None:
         study = self._study
-        x = study.require_query().x
-        timing = vouched_timing(study.variables, x, study.constraints, study.agreed)
-        earlier = {name for name, when in timing.items() if when is Timing.EARLIER}
+        said = timing(study, study.require_query().x)
+        earlier = {name for name, when in said.items() if when is Timing.EARLIER}
         self.tick(earlier - {study.options.instrument})
 
     def narrow(self, text: str) -> None:
