@@ -1,6 +1,6 @@
 """The sampler: accuracy against enumeration, convergence, and what the policy adds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ REAL_TABLES = {
 }
 """Each one's file, and its columns if not all."""
 SEEDS = range(100, 105)
+LEVELS = 0.25, 0.1, 0.05
+"""Of the gap between two seeds."""
 
 
 def simulated(size: int, seed: int, hidden: bool = True) -> tuple[LinearModel, Table]:
@@ -100,50 +102,53 @@ class Course(NamedTuple):
 
     seconds: np.ndarray
     shares: np.ndarray
+    height: float
+    """The mean log density of its last sample. It is lower where a heavy mode was missed."""
 
     def at(self, seconds: float) -> np.ndarray:
         return self.shares[max(0, np.searchsorted(self.seconds, seconds, "right") - 1)]
 
 
 def course(target: Target, plan: Plan) -> Course:
-    rounds = [(draws.seconds, draws.shares) for draws in train(target, plan)]
-    return Course(*map(np.array, zip(*rounds, strict=True)))
+    seconds, shares = [], []
+    for draws in train(target, plan):
+        seconds.append(draws.seconds)
+        shares.append(draws.shares)
+    height = scores(draws.pooled[::20].copy(), target.evidence).mean() / target.temperature
+    return Course(np.array(seconds), np.array(shares), height)
 
 
-def gap_at(courses: Sequence[Course], seconds: float) -> float:
-    """The median, over all pairs of seeds."""
-    pairs = combinations((each.at(seconds) for each in courses), 2)
-    return float(np.median([disagreement(*pair) for pair in pairs]))
+def gaps_at(courses: Sequence[Course], seconds: float) -> list[float]:
+    """Of each pair of seeds."""
+    return [disagreement(*pair) for pair in combinations((c.at(seconds) for c in courses), 2)]
 
 
-def time_to_agree(courses: Sequence[Course], level: float) -> float:
-    """From when on the gap stays within the level, if it ever does."""
+def time_to_agree(courses: Sequence[Course], level: float, summary: Callable) -> float:
+    """From when on that summary of the gaps stays within the level, if it ever does."""
     since = np.inf
     for moment in np.sort(np.concatenate([each.seconds for each in courses]))[::-1]:
-        if gap_at(courses, moment) > level:
+        if summary(gaps_at(courses, moment)) > level:
             break
         since = moment
     return since
 
 
-def race(
-    name: str, target: Target, levels: Sequence[float], seconds: float, seeds: Sequence[int]
-) -> Iterator[list[object]]:
-    both = [
-        [course(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds]
-        for recipe in (Recipe.GUIDED, Recipe.CHAINS)
-    ]
-    for level in levels:
-        times = (time_to_agree(courses, level) for courses in both)
-        yield [name, level, *times, seconds, *(gap_at(courses, seconds) for courses in both)]
+def race(name: str, target: Target, seconds: float, seeds: Sequence[int]) -> Iterator[list[object]]:
+    for recipe in Recipe.GUIDED, Recipe.CHAINS:
+        courses = [course(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds]
+        row: list[object] = [name, seconds, recipe]
+        for summary in np.median, max:
+            row += [time_to_agree(courses, level, summary) for level in LEVELS]
+            row.append(summary(gaps_at(courses, seconds)))
+        yield [*row, f"{np.mean([each.height for each in courses]):.1f}"]
 
 
 def races(quick: bool) -> Iterator[list[object]]:
     seeds = SEEDS[:2] if quick else SEEDS
-    for size, seconds in ((20, 4),) if quick else ((10, 1.5), (20, 4), (30, 8)):
-        yield from race(f"{size} simulated", simulated_target(size), [0.05], seconds, seeds)
+    for size, seconds in ((10, 4),) if quick else ((10, 6), (20, 12), (30, 16)):
+        yield from race(f"{size} simulated", simulated_target(size), seconds, seeds)
     for name, seconds in (("Sachs", 8), ("Red wine", 20)) * (PUBLIC_DATA.is_dir() and not quick):
-        yield from race(name, real_target(name, temperature=2), [0.25, 0.1], seconds, seeds)
+        yield from race(name, real_target(name, temperature=2), seconds, seeds)
 
 
 def run(quick: bool) -> None:
@@ -157,5 +162,8 @@ def run(quick: bool) -> None:
         rows = (convergence(name, real_target(name), 10 if quick else 30, seeds) for name in names)
         header = ["table", "rows counted", "converged", "after, s", "stopped, s"]
         print_table("The default", [*header, "largest gap of two seeds", "accepted"], rows)
-    header = ["table", "gap", "guided, s", "chains, s", "limit, s", "last gap, guided", "chains"]
+    header = ["table", "limit, s", "recipe"]
+    for pair in "median pair", "worst pair":
+        header += [*(f"{pair} within {level}, s" for level in LEVELS), "its last gap"]
+    header.append("mean log density")
     print_table("Time until two seeds agree", header, races(quick))

@@ -38,10 +38,18 @@ class Temperatures(NamedTuple):
         span = math.log(target.evidence.rows / target.temperature / HOTTEST_SCALE)
         span = min(max(span, NARROWEST_SPAN), WIDEST_SPAN)
         height = max(FEWEST_RUNGS, round(RUNGS_A_SPAN * span * math.sqrt(size)))
-        sparsity = 1 - edge_counts(typical) / math.comb(size, 2)
         # Even ratios make all neighbours swap about equally often.
         densities = [
-            Density.of(target, weight, max(weight**PENALTY_POWER, sparsity))
+            Density.of(target, weight, max(weight**PENALTY_POWER, sparsity(typical)))
             for weight in np.exp(-np.linspace(0, span, height))
         ]
+        return cls.at(densities)
+
+    @classmethod
+    def at(cls, densities: list[Density]) -> Self:
         return cls(*map(np.array, zip(*densities, strict=True)))
+
+
+def sparsity(graph: np.ndarray) -> float:
+    """The share of a packed graph's pairs that have no link."""
+    return float(1 - edge_counts(graph) / math.comb(graph.shape[-1], 2))

@@ -31,6 +31,8 @@ STEP, STEP_A_VARIABLE = 8e-4, 1e-4
 
 SEARCH_AN_EDGE = 2.2e-4
 """Seconds for the search that starts a scout."""
+MOST_SCOUTS = 3
+"""In a round. What is left of their time goes to one that anneals."""
 
 SHARE_OF_DENSITY, LEAST_SHARE = 0.5, 0.04
 """Training, jumps and scouts each get a share of the chains' time that grows with the share of
@@ -49,7 +51,8 @@ class Round(NamedTuple):
     """Of the policy's jumps, on each ladder."""
     steps: int
     """Of training."""
-    scouts: int = 0
+    scouts: tuple[int, ...] = ()
+    """For each, its sweeps of annealing."""
     pace: float = 1
     """The share of the full learning rate."""
 
@@ -70,11 +73,14 @@ def next_round(
     edges = edge_counts(chains[:, :, 0]).mean()
     share = max(LEAST_SHARE, SHARE_OF_DENSITY * edges / math.comb(size, 2))
     training = training or min(MOST_TRAINING, share * ladders)
+    scout = SEARCH_AN_EDGE * max(edges, size) + SWEEPS * sweep / height
+    plain = min(MOST_SCOUTS, round(share * seconds / scout))
+    annealing = int((share * seconds - (plain + 1) * scout) / (sweep / height))
     return Round(
         math.ceil(seconds / sweep),
         math.ceil(share * seconds / (size * TURN_A_VARIABLE)),
         math.ceil(training * seconds / (STEP + size * STEP_A_VARIABLE)),
-        round(share * seconds / (SEARCH_AN_EDGE * max(edges, size) + SWEEPS * sweep / height)),
+        (0,) * plain + (annealing,) * (annealing > 0),
     )
 
 

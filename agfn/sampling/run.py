@@ -77,7 +77,7 @@ class Run:
         policy = self.guide.policy if self.guide else None
         jobs = [pool.submit(each.advance, work.sweeps, policy, work.turns) for each in self.ladders]
         if self._buffer and work.scouts:
-            found = [scout(self._target, self._fitter, self._rng) for _ in range(work.scouts)]
+            found = [scout(self._target, self._fitter, self._rng, each) for each in work.scouts]
             self._buffer.consider(*_in_order_of_time(found))
         if self.guide:
             self.guide.train(work.steps, work.pace, lambda: not all(job.done() for job in jobs))

@@ -133,14 +133,15 @@ def test_a_good_graph_seen_once_on_a_hot_rung_is_replayed_ever_after():
     assert (buffer.sample(100).graphs == good).all(axis=(1, 2)).mean() > 0.5
 
 
-def test_a_mode_that_only_scouts_have_seen_is_replayed_by_its_density_alone():
+@pytest.mark.parametrize("annealing", [0, 200])
+def test_a_mode_that_only_scouts_have_seen_is_replayed_by_its_density_alone(annealing):
     target, rng = case_target(FIVE), np.random.default_rng(0)
     graphs = every_graph(5)
     best = scores(graphs, target.evidence).max()
     buffer = ReplayBuffer(Density.of(target), rng)
     buffer.add(empty(100, 5)[None], np.zeros((1, 100)))
     for _ in range(3):
-        buffer.consider(*scout(target, Fitter.of(target.evidence), rng)[:2])
+        buffer.consider(*scout(target, Fitter.of(target.evidence), rng, annealing)[:2])
     replayed = buffer.sample(1000).graphs
     assert scores(replayed, target.evidence).max() == pytest.approx(best)
     assert replayed.any(axis=(1, 2)).mean() == LEAST_OF_THE_BEST
