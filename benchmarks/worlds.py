@@ -35,6 +35,9 @@ AFTER_1971 = (
     "death", "yrdth", "modth", "dadth", "sbp", "dbp", "wt82", "wt82_71", "smkintensity82_71",
     "hightax82", "price82", "tax82", "price71_82", "tax71_82", "censored",
 )  # fmt: skip
+AFTER_1966 = (
+    "educ", "IQ", "KWW", "smsa", "south", "enroll", "married", "exper", "expersq", "wage", "lwage",
+)  # fmt: skip
 
 
 def first_finding(study: Study, now: Interview) -> Finding:
@@ -129,6 +132,12 @@ def real_tables(folder: Path, quick: bool) -> Iterator[list[object]]:
     regression = deterministic.screening(course[0][0])
     slowest = max(timed(deterministic.interview, s, 0.08, regression)[1] for s, _ in course)
     print(f"Its slowest next question took {slowest:.3f} s.")
+
+    card = open_table(TABLES / "card.csv").asking(Query("educ", "lwage"))
+    card = card.with_options(replace(card.options, instrument="nearc4", contrast=(12, 13)))
+    course = interviewed(card, calendar(card, "nearc4", AFTER_1966))
+    yield described("Card, by his instrument", course[-1][0], "0.132", len(course) - 1)
+    print(f"Card was adjusted for {course[-1][1].estimands[0].given}.")
 
     trial = open_table(TABLES / "nsw_mixtape.csv")
     course = by_the_calendar(trial, "treat", "re78", ("re78",))

@@ -13,7 +13,7 @@ from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
 from core.graph import Diagram, Graph, Role
-from core.identification.estimand import BackDoor
+from core.identification.estimand import BackDoor, Instrument
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
 from core.interview import checks, doubt
@@ -122,10 +122,21 @@ def interview(
 
 
 def _interview(study: Study, seconds: float, regression: Regression | None) -> Interview:
-    state, query = resolve(study), study.query
-    if query is None:
+    state = resolve(study)
+    if study.query is None:
         return whole_graph(state)
-    options, drawn = study.options, diagram(study, state)
+    now = _by_any_route(study, state, seconds, regression)
+    first, free = next(iter(now.estimands), None), study.options.adjust is None
+    if isinstance(first, Instrument) and now.settled and free and not study.trusts_graph:
+        beside = timing(study, first.node)
+        return doubt.vetting_instrument(now, _testimony(study, regression), beside)
+    return now
+
+
+def _by_any_route(
+    study: Study, state: Orientation, seconds: float, regression: Regression | None
+) -> Interview:
+    query, options, drawn = study.require_query(), study.options, diagram(study, state)
     require_names(options.route_variables, study.names, "the study")
     if detour := own_detour(study):
         said, whole = timing(study, query.x), options.adjust is not None
@@ -154,7 +165,7 @@ def own_detour(study: Study) -> Detour | None:
 
 
 def _earlier(study: Study, instrument: str | None) -> list[str]:
-    """What was said to precede the cause, given which an instrument is likelier to be valid.
+    """What was said to precede the cause or the instrument, given which that is likelier valid.
 
     What was said to follow the instrument is left out, since it may carry the instrument's pull on
     the cause, or tie it to the hidden one.
@@ -164,8 +175,7 @@ def _earlier(study: Study, instrument: str | None) -> list[str]:
     return [
         name
         for name in study.variables
-        if said.get(name) is Timing.EARLIER
-        and beside.get(name) is not Timing.LATER
+        if {said.get(name), beside.get(name)} - {None} == {Timing.EARLIER}
         and name not in (*query, options.cluster, options.weights)
         and study.roles.get(name) not in (Role.UNMEASURED, Role.SELECTED)
     ]

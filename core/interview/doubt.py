@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from core.graph import Diagram, Mark, Pair, Role, pair
 from core.identification import Query, Verdict, flaw
-from core.identification.estimand import BackDoor, Basis, NoEffect
+from core.identification.estimand import BackDoor, Basis, Instrument, NoEffect
 from core.identification.obstacles import Forbidden, NotMeasured
 from core.interview.interview import Interview, on_trust
 from core.interview.questions import Kind, Question
@@ -78,6 +78,33 @@ def in_doubt(
         stakes = weigh(testimony.regression, {**safe, **timing}, later, required)
         interview = _with_stakes(interview, diagram, query, stakes, hidden)
     return _with_order_questions(interview, query, testimony, checked=bool(own))
+
+
+def vetting_instrument(
+    interview: Interview, testimony: Testimony, beside: Mapping[str, Timing]
+) -> Interview:
+    """An instrument can be confounded too. So ask what came before it, where that matters.
+
+    `beside` is the timing that has been said, with the instrument in the place of the cause.
+    """
+    query, (instrument, *_), regression = interview.query, interview.estimands, testimony.regression
+    assert query is not None and isinstance(instrument, Instrument)
+    if not (regression and instrument.node in regression.blocks):
+        return interview
+    graph, reduced = interview.state.graph, Query(instrument.node, query.y)
+    later = guessed_later(graph, query) | guessed_later(graph, reduced) | testimony.suspects(query)
+    # What was said to be earlier is among the covariates, unless there is a reason against it.
+    vouched = {
+        name: Timing.EARLIER if name in instrument.given else Timing.LATER
+        for name in (*interview.timing, *beside)
+    }
+    regression = regression.reduced_form(instrument.node, instrument.given)
+    stakes = weigh(regression, vouched, later, instrument.given)
+    if stakes is None:
+        return interview
+    given = tuple(dict.fromkeys([*instrument.given, *stakes.adjust]))
+    vetted = replace(interview, stakes=stakes, estimands=(replace(instrument, given=given),))
+    return _with_order_questions(vetted, reduced, testimony, checked=False)
 
 
 def has_hidden_causes(diagram: Diagram) -> bool:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,8 @@ class Regression:
     contrast: np.ndarray
     """The weights on X's coefficients that give the effect, in Y's units."""
     rows: int
+    line: np.ndarray
+    """The weights on X's features that give X itself, scaled so that a slope on it is an effect."""
     adjust: frozenset[str] = frozenset()
 
     @cached_property
@@ -81,6 +84,23 @@ class Regression:
     def adjusting(self, names: Iterable[str]) -> "Regression":
         return self.toggled(*sorted(self.adjust ^ (self.blocks.keys() & set(names))))
 
+    def reduced_form(self, instrument: str, given: Iterable[str]) -> "Regression":
+        """Of Y on an instrument, over the first stage that these covariates leave it.
+
+        That stage is then held fixed, since the ratio goes wild under any set that weakens it.
+        Nothing may be adjusted for yet.
+        """
+        own, y, swept = self.blocks[instrument], len(self.contrast), self.adjusting(given).matrix
+        pulls = swept[own, :y] @ self.line
+        weights = pulls / max(pulls @ np.linalg.solve(swept[own, own], pulls), 1e-300)
+        others = [name for name in self.blocks if name != instrument]
+        order = np.r_[own, y, *(self.blocks[name] for name in others)]
+        ends = accumulate(map(self.width, others), initial=len(weights) + 1)
+        blocks = dict(zip(others, starmap(slice, pairwise(ends)), strict=True))
+        return replace(
+            self, matrix=self.matrix[np.ix_(order, order)], blocks=blocks, contrast=weights
+        )
+
     def width(self, name: str) -> int:
         return self.blocks[name].stop - self.blocks[name].start
 
@@ -96,7 +116,7 @@ class Regression:
         matrix[block] = -slopes if name in self.adjust else slopes
         matrix[:, block] = matrix[block].T
         matrix[block, block] = -inverse
-        return Regression(matrix, self.blocks, self.contrast, self.rows, self.adjust ^ {name})
+        return replace(self, matrix=matrix, adjust=self.adjust ^ {name})
 
     def _read(self, corner: np.ndarray, terms: int) -> QuickFit | None:
         cause, tie = corner[:-1, :-1], corner[:-1, -1]
@@ -135,8 +155,10 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     if x.kind is Kind.CONTINUOUS:
         knots = _knots(x.values) if bends and _bends_help(x.values, outcome) else ()
         features, at_ends = _hinges(x.values, knots), np.array(_hinges(ends, knots))
+        steps = np.eye(len(features))[0]
     else:
         features, at_ends = list(cause.T), 1.0 * (x.distinct[1:, None] == ends)
+        steps = x.distinct[1:] - x.distinct[0]
     width, blocks = len(features), {}
     features.append(outcome)
     for column, block in zip(covariates, filled, strict=True):
@@ -148,8 +170,11 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     covariance = fit_normal(features).covariance
     spread = np.sqrt(covariance.diagonal())
     contrast = (at_ends[:, 1] - at_ends[:, 0]) / spread[:width] * spread[width]
+    if not contrast.any():
+        return None
+    line = steps * spread[:width] / (spread[width] * (ends[1] - ends[0]))
     matrix = correlation(covariance) + _RIDGE * np.eye(len(spread))
-    return Regression(matrix, blocks, contrast, int(studied.sum())) if contrast.any() else None
+    return Regression(matrix, blocks, contrast, int(studied.sum()), line)
 
 
 def _knots(values: np.ndarray) -> Sequence[float]:

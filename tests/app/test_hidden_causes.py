@@ -14,8 +14,12 @@ from app.session.roles import edits_of_role
 from app.study import Study, file
 from app.study.opening import with_graph
 from app.study.routes import taking
+from core.effects import EffectOptions
 from core.formats import dagitty
+from core.identification import Query
 from core.identification.estimand import Instrument
+from core.interview.screening import screen
+from core.tables import Kind, Table
 from tests.notation import answers
 
 EDGES = "Z -> X  X -> M  M -> Y  U -> X  U -> Y"
@@ -107,12 +111,34 @@ def test_a_chosen_instrument_is_adjusted_for_what_was_said_to_come_first(schooli
     said = "W before X", "Z before X", "Way before X", "Z before Way", "X before Late"
     found = schooling(*answering(*said))
     assert found["adjust"] == ["W"] and found["interval"][0] < 1 < found["interval"][1]
-    bare = schooling()
-    assert bare["adjust"] == [] and bare["interval"][0] > 2
-    told = whichway("effect", "table.csv", *QUERY, "--instrument", "Z")
+    told = whichway("effect", "table.csv", *QUERY, "--instrument", "Z", "--answer", "Z before *")
     assert "By the instrument Z, adjusted for nothing." in told
     drawn = schooling("--graph", write("W -> X  W -> Y  X -> Y  X <-> Y"))
     assert drawn["adjust"] == ["W"]
+
+
+def test_an_instrument_is_not_settled_until_what_may_confound_it_has_been_asked(schooling):
+    said = []
+    while not (found := schooling(*answering(*said)))["settled"]:
+        assert found["range"][0] < 1 < found["range"][1] and "came before Z" in found["summary"]
+        name, anchor = found["questions"][0]["pair"]
+        said.append(f"W before {anchor}" if name == "W" else f"{anchor} before {name}")
+    assert "W before Z" in said and found["adjust"] == ["W"]
+    assert found["interval"][0] < 1 < found["interval"][1]
+
+
+@pytest.mark.parametrize("levels", [0, 4])
+def test_the_reduced_form_starts_from_two_stage_least_squares(levels):
+    w, u, z, *noise = np.random.default_rng(0).normal(size=(5, 100))
+    x = z + w + u + noise[0]
+    x = 2.0 * np.digitize(x, [-1, 0, 1]) if levels else x
+    y = x + w + u + noise[1]
+    table = Table.of({"W": w, "X": x, "Y": y, "Z": z})
+    table = table.edited("X", kind=Kind.CATEGORICAL) if levels else table
+    regression = screen(table, Query("X", "Y"), EffectOptions(contrast=(2, 6)))
+    found = regression.reduced_form("Z", ["W"]).adjusting(["W"]).reading
+    slopes = np.linalg.lstsq(np.c_[z, w, np.ones(100)], np.c_[x, y])[0][0]
+    assert found.estimate == pytest.approx(4 * slopes[1] / slopes[0], rel=1e-4)
 
 
 def test_own_covariates_are_kept_and_a_later_one_is_pointed_out(schooling):

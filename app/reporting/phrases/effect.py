@@ -146,7 +146,8 @@ def depends_on(interview: Interview, study: Study) -> str:
         names.append(y)
     if names:
         titles = listed(map(study.label, names), _MOST_DOUBTS)
-        return f"whether {titles} came before {study.label(x)}"
+        anchors = (q.pair[1] for q in doubts if q.stake and x not in q.pair)
+        return f"whether {titles} came before {study.label(next(anchors, x))}"
     if instruments := [q.exclusion.instrument.node for q in doubts if q.exclusion]:
         return f"whether {study.label(instruments[0])} acts only through {study.label(x)}"
     links = any(question.kind is QuestionKind.LINK for question in doubts)

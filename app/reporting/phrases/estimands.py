@@ -163,6 +163,8 @@ def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> 
     x, y = map(study.label, query)
     stakes, own = interview.stakes, options.adjust is not None
     minor = {stake.variable for stake in stakes.minor} if stakes else set()
+    instrumented = isinstance(estimand, Instrument)
+    after_instrument = deterministic.timing(study, estimand.uses[0]) if instrumented else {}
 
     def why(name: str) -> str:
         when = interview.timing.get(name)
@@ -172,14 +174,13 @@ def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> 
             return "left out of your own set"
         if isinstance(estimand, BackDoor) and estimand.basis is Basis.RANDOMISED:
             return f"not needed, since {x} was randomised"
+        if after_instrument.get(name) is Timing.LATER:
+            return "said to follow the instrument"
         if when is None:
             slight = ", and no one of them moves the estimate much" if name in minor else ""
             return f"not sorted into before or after {x}{slight}"
-        if isinstance(estimand, Instrument):
-            rival = any(
-                isinstance(e, Instrument) and e.node == name for e in interview.alternatives
-            )
-            return "tried as an instrument too" if rival else "said to follow the instrument"
+        if instrumented:
+            return "tried as an instrument too"
         if stakes and not has_hidden_causes(deterministic.diagram(study, interview.state)):
             return f"earlier, but they widen the interval and say next to nothing more of {y}"
         return "earlier, but not called for by the graph"
