@@ -46,7 +46,8 @@ def to_pdf(html: str) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(20, 18, 20, 18), QPageLayout.Unit.Millimeter)
     face = QFont("sans-serif", 9)
-    face.setFeature(QFont.Tag("liga"), 0)  # Or "effect" is copied out with one sign for its "ff".
+    # Or "effect" is copied out with one sign for its "ff". Scripts that need shaping still get it.
+    face.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
     document = QTextDocument(defaultFont=face)
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(writer.pageLayout().paintRectPixels(96).size().toSizeF())
