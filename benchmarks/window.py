@@ -163,6 +163,7 @@ class User:
         step("the final estimate", lambda: None, lambda: results.fits.finished)
         views = window.effect.views
         step("diagnostics", views[BALANCE].click, lambda: not window.effect.plot.task.busy)
+        views[None].click()
         step("strengths", window.board.toggle_strengths, lambda: results.strengths.fresh)
         window.board.toggle_strengths()
         step("the list of analyses", window.query.show_analyses, lambda: results.overview.fresh)

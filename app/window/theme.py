@@ -44,7 +44,8 @@ def apply(dark: bool) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(c.muted))
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    application.setStyle("Fusion")
+    if not application.styleSheet():  # Each change of style goes over every widget.
+        application.setStyle("Fusion")
     application.setPalette(palette)
     sheet = files("resources").joinpath("style.qss").read_text("utf-8")
     application.setStyleSheet(Template(sheet).substitute(asdict(c)))
