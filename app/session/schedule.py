@@ -128,6 +128,8 @@ class Schedule:
     def _follow_belief(self, study: Study) -> None:
         results = self._results
         if study.draws is None or results.view == View.DETERMINISTIC:
+            if results.mixture.busy:  # The fits on show would wait behind it.
+                results.mixture.expire()
             return
         subject = study.table, study.query, study.options
         said = study.answers, study.given, study.knowledge, study.settings

@@ -90,6 +90,15 @@ def test_a_bayesian_interview(front, coffee):
     front.session.undo()
     assert front.results.at_hand.conclusion is None
 
+    # Its fits give way to the other workspace's, and are taken up again on coming back.
+    while not front.results.mixture.busy:
+        front.calls.get(timeout=300)()
+    front.results.show(View.DETERMINISTIC)
+    assert not front.results.mixture.busy
+    front.results.show(View.BAYESIAN)
+    front.wait()
+    assert front.results.at_hand.conclusion.effect.fits
+
 
 def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):
     task = Task(front.results.pool.filing, lambda: None)
