@@ -13,7 +13,7 @@ from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
 from core.graph import Diagram, Graph, Role
-from core.identification.estimand import BackDoor, Instrument
+from core.identification.estimand import BackDoor
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
 from core.interview import checks, doubt
@@ -126,9 +126,8 @@ def _interview(study: Study, seconds: float, regression: Regression | None) -> I
     if study.query is None:
         return whole_graph(state)
     now = _by_any_route(study, state, seconds, regression)
-    first, free = next(iter(now.estimands), None), study.options.adjust is None
-    if isinstance(first, Instrument) and now.settled and free and not study.trusts_graph:
-        beside = timing(study, first.node)
+    if now.instrument and now.settled and study.options.adjust is None and not study.trusts_graph:
+        beside = timing(study, now.instrument.node)
         return doubt.vetting_instrument(now, _testimony(study, regression), beside)
     return now
 

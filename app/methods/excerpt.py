@@ -9,7 +9,7 @@ from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag
 from core.graph.paths import possibly_causal
 from core.identification import Query
-from core.identification.estimand import BackDoor, Instrument
+from core.identification.estimand import BackDoor
 from core.interview.detours import Detour
 from core.interview.interview import Interview
 from core.interview.timing import Timing, guessed_later, vouched_timing
@@ -98,12 +98,8 @@ def chronology(
     if interview and interview.stakes:
         # Where only open links would make a variable later, it more often proves to be earlier.
         later |= {stake.variable for stake in interview.stakes.open} - guessed_later(graph, query)
-    if (
-        interview
-        and interview.estimands
-        and isinstance(route := interview.estimands[0], Instrument)
-    ):
-        later -= set(route.uses)
+    if interview and interview.instrument:
+        later -= set(interview.instrument.uses)
     return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
 
 

@@ -1,5 +1,6 @@
 """What identification returns and estimation takes: the effect in terms of what was measured."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -51,6 +52,9 @@ class Instrument:
     @property
     def uses(self) -> tuple[str, ...]:
         return (self.node, *self.given)
+
+    def also_given(self, names: Iterable[str]) -> "Instrument":
+        return Instrument(self.node, tuple(dict.fromkeys([*self.given, *names])))
 
 
 @dataclass(frozen=True)

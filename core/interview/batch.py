@@ -10,7 +10,6 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from core.graph import pair
-from core.identification.estimand import Instrument
 from core.interview.interview import Interview
 from core.interview.questions import Kind, Question
 from core.interview.screening import Regression
@@ -38,7 +37,7 @@ def batch(
     paths = interview.verdict.blocking_paths if interview.verdict else ()
     blocking = {pair(*path[:2]) for path in paths}
     questions = [q for q in waiting if q.pair in blocking or q.pair not in ranked or q.stake]
-    if interview.stakes and regression and not isinstance(interview.estimands[0], Instrument):
+    if interview.stakes and regression and not interview.instrument:
         questions = _on_order(interview, questions, ranked, regression, rng)
     return questions[:MOST_QUESTIONS]
 

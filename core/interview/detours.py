@@ -1,7 +1,7 @@
 """The interview where adjusting won't do: towards an instrument, or by a route that was chosen."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import islice
 
 from core.effects.options import EffectOptions
@@ -124,10 +124,8 @@ def towards_detours(
         # The graph may have missed a link to an earlier variable, so they all join the covariates.
         nodes = {each.node for each in vouched}
         vouched = [
-            Instrument(
-                z, tuple(dict.fromkeys([*given, *(n for n in earlier(z) if n not in nodes)]))
-            )
-            for z, given in map(astuple, vouched)
+            each.also_given(name for name in earlier(each.node) if name not in nodes)
+            for each in vouched
         ]
         return replace(interview, estimands=(vouched[0],), alternatives=tuple(vouched[1:]))
     wanted = list(map(exclusion, instruments))

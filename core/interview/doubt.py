@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from core.graph import Diagram, Mark, Pair, Role, pair
 from core.identification import Query, Verdict, flaw
-from core.identification.estimand import BackDoor, Basis, Instrument, NoEffect
+from core.identification.estimand import BackDoor, Basis, NoEffect
 from core.identification.obstacles import Forbidden, NotMeasured
 from core.interview.interview import Interview, on_trust
 from core.interview.questions import Kind, Question
@@ -87,8 +87,8 @@ def vetting_instrument(
 
     `beside` is the timing that has been said, with the instrument in the place of the cause.
     """
-    query, (instrument, *_), regression = interview.query, interview.estimands, testimony.regression
-    assert query is not None and isinstance(instrument, Instrument)
+    query, instrument, regression = interview.query, interview.instrument, testimony.regression
+    assert query is not None and instrument is not None
     if not (regression and instrument.node in regression.blocks):
         return interview
     graph, reduced = interview.state.graph, Query(instrument.node, query.y)
@@ -102,8 +102,7 @@ def vetting_instrument(
     stakes = weigh(regression, vouched, later, instrument.given)
     if stakes is None:
         return interview
-    given = tuple(dict.fromkeys([*instrument.given, *stakes.adjust]))
-    vetted = replace(interview, stakes=stakes, estimands=(replace(instrument, given=given),))
+    vetted = replace(interview, stakes=stakes, estimands=(instrument.also_given(stakes.adjust),))
     return _with_order_questions(vetted, reduced, testimony, checked=False)
 
 

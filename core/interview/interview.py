@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from core.graph import Diagram, Edge, Mark, Path, pair
 from core.graph.meek import Pdag
 from core.identification import Query, Verdict, flaw, identify, possible_estimands
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import BackDoor, Estimand, Instrument
 from core.identification.obstacles import Flaw
 from core.independence import GraphCheck, IndependenceTest
 from core.interview.questions import Kind, Question
@@ -61,6 +61,12 @@ class Interview:
         if self.verdict is None:
             return self.ranking.worst_case == 0
         return self.verdict.identified or self.settled
+
+    @property
+    def instrument(self) -> Instrument | None:
+        """The first estimand, if it is by one."""
+        first = next(iter(self.estimands), None)
+        return first if isinstance(first, Instrument) else None
 
     @property
     def may_be_zero(self) -> bool:
