@@ -6,9 +6,6 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 ROOT = Path(__file__).resolve().parents[1]
 IMAGES = ROOT / "docs" / "images"
@@ -16,7 +13,7 @@ PUBLIC_DATA = Path(os.environ.get("WHICHWAY_DATA", ROOT.parent / "shared" / "dat
 """Public tables, networks and graph files. They are not ours to ship, so they may be absent."""
 
 
-def timed(work: Callable[..., T], *args: object, **options: object) -> tuple[T, float]:
+def timed[T](work: Callable[..., T], *args: object, **options: object) -> tuple[T, float]:
     start = time.perf_counter()
     result = work(*args, **options)
     return result, time.perf_counter() - start

@@ -5,12 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _MOST_THREADS = 4
 """Each holds a fold or a chunk of rows in memory."""
@@ -27,7 +23,7 @@ def single_threaded() -> AbstractContextManager[object]:
     return _libraries().limit(limits=1)
 
 
-def side_by_side(work: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
+def side_by_side[T, R](work: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
     """Like `map`, for use within `single_threaded`."""
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
     # Unlike BLAS, OpenMP keeps a limit for each thread.

@@ -123,14 +123,14 @@ def with_belief(
     return study
 
 
-def belief(study: Study) -> "Belief":
+def belief(study: Study) -> Belief:
     from agfn.posterior.belief import Belief
 
     draws = study.require_draws()
     return Belief(draws, testimony(study, draws.target.evidence.nodes))
 
 
-def subject(study: Study, regression: Regression | None) -> "Subject | None":
+def subject(study: Study, regression: Regression | None) -> Subject | None:
     """The effect that is asked about, if the belief can speak of it."""
     from agfn.posterior.effects import Subject
 
@@ -212,7 +212,7 @@ def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
     return belief(study).likeliest(most)
 
 
-def _beside_the_effect(now: "Belief", readings: Readings) -> "Belief":
+def _beside_the_effect(now: Belief, readings: Readings) -> Belief:
     """The belief to show, whose graph has an effect where its headline finds one likely.
 
     A table that counts as fewer rows hides a faint link, while the estimate uses all of them.

@@ -46,7 +46,7 @@ class Timeline:
     known: frozenset[Pair] = frozenset()
     """The order that has been taken into account."""
 
-    def moving(self, name: str, place: Point) -> "Timeline":
+    def moving(self, name: str, place: Point) -> Timeline:
         return replace(self, positions=self.positions | {name: place})
 
 

@@ -22,11 +22,11 @@ _MARGIN = 0.8
 
 class Diagnostic(NamedTuple):
     title: str
-    plot: Callable[[Effect, Study, "Figure", Palette], None]
+    plot: Callable[[Effect, Study, Figure, Palette], None]
     sentence: Callable[[Effect, Study], str]
 
 
-def overlap(effect: Effect, study: Study, figure: "Figure", colours: Palette) -> None:
+def overlap(effect: Effect, study: Study, figure: Figure, colours: Palette) -> None:
     """One group above the axis and the other below, each as a share of itself."""
     assert effect.diagnostics and effect.diagnostics.balance.overlap
     balance, histogram = effect.diagnostics.balance, effect.diagnostics.balance.overlap
@@ -43,7 +43,7 @@ def overlap(effect: Effect, study: Study, figure: "Figure", colours: Palette) ->
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def balance(effect: Effect, study: Study, figure: "Figure", colours: Palette) -> None:
+def balance(effect: Effect, study: Study, figure: Figure, colours: Palette) -> None:
     """A Love plot, of as many of the least balanced traits as there is room for."""
     assert effect.diagnostics
     found, axes = effect.diagnostics.balance, figure.subplots()
@@ -66,7 +66,7 @@ def balance(effect: Effect, study: Study, figure: "Figure", colours: Palette) ->
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def sensitivity(effect: Effect, study: Study, figure: "Figure", colours: Palette) -> None:
+def sensitivity(effect: Effect, study: Study, figure: Figure, colours: Palette) -> None:
     """The confounders that would explain the effect away, beside the strongest measured ones."""
     assert effect.diagnostics
     found, axes = effect.diagnostics.sensitivity, figure.subplots()
@@ -90,7 +90,7 @@ def sensitivity(effect: Effect, study: Study, figure: "Figure", colours: Palette
     figure.legend(loc="outside lower center", ncols=3 if figure.get_figwidth() > 6 else 2)
 
 
-def forest(effect: Effect, study: Study, figure: "Figure", colours: Palette) -> None:
+def forest(effect: Effect, study: Study, figure: Figure, colours: Palette) -> None:
     axes, lines = figure.subplots(), phrases.comparisons(effect, study)
     for place, (_, estimate) in enumerate(lines):
         if estimate:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def failed_test(test: IndependenceTest, study: Study, figure: "Figure", colours: Palette) -> None:
+def failed_test(test: IndependenceTest, study: Study, figure: Figure, colours: Palette) -> None:
     """What the given variables leave of the later one, along the earlier one."""
     axes, table = figure.subplots(), study.require_table()
     a, b = table[test.claim.a], table[test.claim.b]
@@ -42,7 +42,7 @@ def failed_test(test: IndependenceTest, study: Study, figure: "Figure", colours:
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def routes(effects: tuple[Effect, ...], study: Study, figure: "Figure", colours: Palette) -> None:
+def routes(effects: tuple[Effect, ...], study: Study, figure: Figure, colours: Palette) -> None:
     """The one in use comes first. An interval without ends runs off both sides."""
     axes = figure.subplots()
     ends = [

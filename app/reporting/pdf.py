@@ -57,7 +57,7 @@ def to_pdf(html: str) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _mend_page_breaks(document: "QTextDocument") -> None:
+def _mend_page_breaks(document: QTextDocument) -> None:
     """Qt would end a page on a heading, or leave most of one blank before a chapter."""
     from PySide6.QtGui import QTextCursor, QTextFormat
 

@@ -78,7 +78,7 @@ def render(plot: Plot, paper: Paper, progress: Progress = silent) -> bytes:
     return file.getvalue()
 
 
-def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) -> None:
+def effect_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) -> None:
     """The back-door partial dependence plot, or one curve for each parent set that remains."""
     axes, (x, y) = (
         figure.subplots(),
@@ -139,7 +139,7 @@ def effect_curves(fits: Fits, study: Study, figure: "Figure", colours: Palette) 
         )
 
 
-def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: Palette) -> None:
+def effect_distribution(effect: EffectDistribution, figure: Figure, colours: Palette) -> None:
     axes, nonzero = figure.subplots(), effect.sizes
     none, tallest = 100 * effect.none, 100
     null = effect.scale.none
@@ -161,7 +161,7 @@ def effect_distribution(effect: EffectDistribution, figure: "Figure", colours: P
     figure.legend(loc="outside lower center", ncols=2)
 
 
-def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
+def both_effects(both: Comparison, figure: Figure, colours: Palette) -> None:
     axes, estimates, effect = figure.subplots(), both.estimates, both.posterior.effect
     for k, each in enumerate(estimates):
         draw_interval(
@@ -181,7 +181,7 @@ def both_effects(both: Comparison, figure: "Figure", colours: Palette) -> None:
 
 
 def probability_matrix(
-    posterior: Posterior, study: Study, figure: "Figure", colours: Palette
+    posterior: Posterior, study: Study, figure: Figure, colours: Palette
 ) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
@@ -208,7 +208,7 @@ def probability_matrix(
             )
 
 
-def training_curve(sampler: Draws, figure: "Figure", colours: Palette) -> None:
+def training_curve(sampler: Draws, figure: Figure, colours: Palette) -> None:
     seconds, loss, gap = sampler.curve.T
     panels = [("Gap between the two runs", gap, colours.accent)]
     if not np.isnan(loss).all():
@@ -220,7 +220,7 @@ def training_curve(sampler: Draws, figure: "Figure", colours: Palette) -> None:
         axes.set(xlabel="Seconds", xlim=0, ylim=0)
 
 
-def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
+def trial_errors(trial: Trial, figure: Figure, colours: Palette) -> None:
     mean, low, high = trial.summary()
     asked = np.arange(mean.shape[1])
     for m, axes in enumerate(figure.subplots(1, len(MEASURES))):
@@ -247,7 +247,7 @@ def trial_errors(trial: Trial, figure: "Figure", colours: Palette) -> None:
 
 
 def draw_interval(
-    axes: "Axes", height: float, centre: float, ends: tuple[float, float], colour: str, marker: str
+    axes: Axes, height: float, centre: float, ends: tuple[float, float], colour: str, marker: str
 ) -> None:
     if not np.isfinite(ends).all():  # A weak instrument's interval has no ends.
         axes.axhline(height, color=colour, lw=2.5, ls=":")

@@ -1,7 +1,7 @@
 """How a session tells a front what has happened."""
 
 from collections.abc import Callable
-from typing import Generic, ParamSpec
+from typing import ParamSpec
 
 P = ParamSpec("P")
 
@@ -9,7 +9,7 @@ Post = Callable[[Callable[[], None]], None]
 """Has the front's own loop make a call soon. Any thread may use it."""
 
 
-class Event(Generic[P]):
+class Event[**P]:
     def __init__(self) -> None:
         self._listeners: list[Callable[P, object]] = []
 

@@ -91,7 +91,7 @@ def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout
     return Layout() if crowded and layout.automatic else layout.placing(name, place)
 
 
-def _boxes(names: list[str], sizes: dict[str, Point]) -> "AGraph":
+def _boxes(names: list[str], sizes: dict[str, Point]) -> AGraph:
     """Numbers stand in for the names, which Graphviz would read meanings into."""
     import pygraphviz
 
@@ -102,7 +102,7 @@ def _boxes(names: list[str], sizes: dict[str, Point]) -> "AGraph":
     return drawing
 
 
-def _keep_order(drawing: "AGraph", knowledge: Knowledge, names: list[str]) -> None:
+def _keep_order(drawing: AGraph, knowledge: Knowledge, names: list[str]) -> None:
     """Variables that precede the same others share one unseen gate, which spares many edges."""
     tiers: dict[tuple[int, ...], list[int]] = {}
     for number, successors in enumerate(knowledge.precedence(names)):
@@ -121,7 +121,7 @@ def _point(text: str) -> Point:
     return float(x), -float(y)
 
 
-def _routes(drawing: "AGraph", names: list[str]) -> tuple[Route, ...]:
+def _routes(drawing: AGraph, names: list[str]) -> tuple[Route, ...]:
     return tuple(
         (names[int(edge[0])], names[int(edge[1])], tuple(map(_point, edge.attr["pos"].split())))
         for edge in drawing.edges()

@@ -17,7 +17,7 @@ from core.tables import Table
 
 LEAST_CELLS = 1_000_000
 
-_maps: "WeakValueDictionary[str, np.memmap]" = WeakValueDictionary()
+_maps: WeakValueDictionary[str, np.memmap] = WeakValueDictionary()
 
 
 def mapped(study: Study, folder: Path) -> Study:

@@ -39,7 +39,7 @@ class Fault(Exception):
     """An error that is Whichway's own. Its arguments are a summary and the traceback."""
 
     @classmethod
-    def of(cls, error: BaseException) -> "Fault":
+    def of(cls, error: BaseException) -> Fault:
         return cls(repr(error), "".join(traceback.format_exception(error)))
 
 

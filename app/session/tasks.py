@@ -1,15 +1,13 @@
 """A `Task` keeps one result in step with its inputs."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from app.session.process import News
 from app.session.workers import Job, Worker
 
-T = TypeVar("T")
 
-
-class Task(Generic[T]):
+class Task[T]:
     def __init__(
         self, worker: Worker, notify: Callable[[], None], then: Callable[[T], None] | None = None
     ) -> None:

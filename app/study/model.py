@@ -91,7 +91,7 @@ class Study:
         names = (entry.expert for entry in reversed(self.log) if isinstance(entry, Answer))
         return tuple(dict.fromkeys(filter(None, names)))
 
-    def as_seen_by(self, expert: str) -> "Study":
+    def as_seen_by(self, expert: str) -> Study:
         """Without the answers that dispute theirs."""
         theirs = (dispute for dispute in self.disputes if expert in dispute.experts)
         rivals = {x for dispute in theirs for x in dispute.answers if x.expert != expert}
@@ -215,13 +215,13 @@ class Study:
         if not (self.draws_are_current if bayesian else self.graph_is_current):
             raise InputError(f"The {workspace.title()} workspace is out of date. Update it first.")
 
-    def deriving(self, **results: Any) -> "Study":
+    def deriving(self, **results: Any) -> Study:
         return replace(self, derived=replace(self.derived, **results))
 
-    def answered(self, *answers: Answer) -> "Study":
+    def answered(self, *answers: Answer) -> Study:
         return self.recording(*(replace(answer, id="") for answer in answers))
 
-    def recording(self, *answers: Answer) -> "Study":
+    def recording(self, *answers: Answer) -> Study:
         """As `answered`, but an answer that comes with an id keeps it."""
         for answer in answers:
             require_names(answer.names, self.variables, "the study")
@@ -231,10 +231,10 @@ class Study:
         signed = zip(answers, (known.get(name.casefold(), name) for name in names), strict=True)
         return self._logging([replace(answer, expert=name) for answer, name in signed])
 
-    def withdrawing(self, *answers: Answer) -> "Study":
+    def withdrawing(self, *answers: Answer) -> Study:
         return self._logging([Withdrawal(answer.id) for answer in answers])
 
-    def asking(self, query: Query | None) -> "Study":
+    def asking(self, query: Query | None) -> Study:
         """Turn to another analysis. The one that is left stays on the list if it was worked on."""
         if query == self.query:
             return self
@@ -249,11 +249,11 @@ class Study:
         new = Analysis(query, EffectOptions(estimator=self.options.estimator))
         return replace(self, analyses=(*kept, new), query=query, passing=True)
 
-    def keeping(self) -> "Study":
+    def keeping(self) -> Study:
         """With the analysis in hand on the list for good."""
         return replace(self, passing=False) if self.passing else self
 
-    def without_analysis(self, query: Query) -> "Study":
+    def without_analysis(self, query: Query) -> Study:
         """If it was in hand, the first of the others takes its place. The answers stay."""
         kept = tuple(each for each in self.analyses if each.query != query)
         if len(kept) == len(self.analyses):
@@ -263,7 +263,7 @@ class Study:
             study.asking(next(iter(study.usable_queries), None)) if query == self.query else study
         )
 
-    def with_options(self, options: EffectOptions) -> "Study":
+    def with_options(self, options: EffectOptions) -> Study:
         """The seed is the study's, so an analysis holds none."""
         columns = options.by, options.cluster, options.weights
         require_names(filter(None, columns), self.names, "the study")
@@ -271,14 +271,14 @@ class Study:
         analyses = (edited if each.query == self.query else each for each in self.analyses)
         return replace(self, analyses=tuple(analyses), passing=False)
 
-    def configured(self, **changes: Any) -> "Study":
+    def configured(self, **changes: Any) -> Study:
         return replace(self, settings=replace(self.settings, **changes))
 
-    def knowing(self, knowledge: Knowledge) -> "Study":
+    def knowing(self, knowledge: Knowledge) -> Study:
         knowledge.check(self.names)
         return replace(self, knowledge=knowledge)
 
-    def with_column(self, name: str, **changes: Any) -> "Study":
+    def with_column(self, name: str, **changes: Any) -> Study:
         column = self.require_table()[name]
         kind, left_out = changes.get("kind", column.kind), changes.get("left_out", column.left_out)
         if kind is Kind.CATEGORICAL and not left_out and len(column.distinct) > MOST_CATEGORIES:
@@ -292,18 +292,18 @@ class Study:
         study = replace(self, table=self.require_table().edited(name, **changes))
         return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
 
-    def labelling(self, name: str, value: float, text: str) -> "Study":
+    def labelling(self, name: str, value: float, text: str) -> Study:
         """Call one value of a column by `text`, or by itself if that is empty."""
         labels = dict(self.require_table()[name].value_labels) | {value: text}
         return self.with_column(name, value_labels=tuple(x for x in labels.items() if x[1]))
 
-    def using(self, names: Iterable[str]) -> "Study":
+    def using(self, names: Iterable[str]) -> Study:
         return reduce(lambda study, name: study.with_column(name, left_out=""), names, self)
 
-    def leaving_out(self, names: Iterable[str]) -> "Study":
+    def leaving_out(self, names: Iterable[str]) -> Study:
         return reduce(lambda study, name: study.with_column(name, left_out=BY_CHOICE), names, self)
 
-    def with_tier(self, names: Sequence[str], rank: int | None) -> "Study":
+    def with_tier(self, names: Sequence[str], rank: int | None) -> Study:
         """Put variables in a tier, counting from 0, or in none."""
         tiers = [
             replace(t, names=tuple(n for n in t.names if n not in names))
@@ -316,7 +316,7 @@ class Study:
             tiers.pop()
         return self.knowing(replace(self.knowledge, tiers=tuple(tiers)))
 
-    def _logging(self, entries: Sequence[Entry]) -> "Study":
+    def _logging(self, entries: Sequence[Entry]) -> Study:
         if not entries:
             return self
         now = datetime.now().astimezone().isoformat(timespec="seconds")

@@ -83,7 +83,7 @@ class Layout:
     automatic: bool = False
     """Whether nobody chose the positions, so that they may be made afresh unasked."""
 
-    def placing(self, name: str, place: Point | None) -> "Layout":
+    def placing(self, name: str, place: Point | None) -> Layout:
         """With a node put somewhere, or nowhere, and without the routes that led to it."""
         others = {each: at for each, at in self.positions.items() if each != name}
         return replace(

@@ -4,7 +4,7 @@ A new field has a default, so that older files still open. Any other change need
 and a step in `migration.py`.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -18,7 +18,6 @@ from core.tables import Table, layout
 
 VERSION = 2
 
-T = TypeVar("T")
 Pair = tuple[str, str]
 Edge = tuple[str, str, str]
 Point = tuple[float, float]
@@ -235,6 +234,6 @@ def _start(saved: Start) -> parts.Start:
     return recast(msgspec.structs.replace(saved, graph=graph), parts.Start)
 
 
-def recast(value: object, kind: type[T]) -> T:
+def recast[T](value: object, kind: type[T]) -> T:
     """The same fields in another type, which checks their values."""
     return msgspec.convert(msgspec.to_builtins(value, enc_hook=lambda number: number.item()), kind)

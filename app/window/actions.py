@@ -44,7 +44,7 @@ class Action(NamedTuple):
 
 class Submenu(NamedTuple):
     text: str
-    entries: list["Entry"] | Callable[[], list["Entry"]]
+    entries: list[Entry] | Callable[[], list[Entry]]
     """A function lists them anew each time that the menu opens."""
 
 

@@ -50,7 +50,7 @@ def _run(path: Path | None) -> int:
     return application.exec()
 
 
-def begin(first: "MainWindow", home: Path, path: Path | None) -> list["MainWindow"]:
+def begin(first: MainWindow, home: Path, path: Path | None) -> list[MainWindow]:
     """Give a window to each study that a crash interrupted, and to the file. Returns new ones."""
     orphans = first.session.orphans()
     others = [type(first)(home) for _ in range(len(orphans) + bool(path) - 1)]

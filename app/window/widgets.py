@@ -89,7 +89,7 @@ def choice(
     name: str,
     options: Iterable[tuple[str, Any]] = (),
     chosen: Callable[[Any], object] | None = None,
-) -> "Choice":
+) -> Choice:
     result = Choice(accessibleName=name, toolTip=name, minimumContentsLength=7)
     result.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     result.offer(options)

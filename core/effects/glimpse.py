@@ -42,4 +42,4 @@ def glimpse(
 def _is_rare(column: Column, event: float | None) -> bool:
     values = column.values[~np.isnan(column.values)]
     counts = np.unique(values if event is None else values == event, return_counts=True)[1]
-    return len(values) - counts.max(initial=0) < LEAST_VARIED
+    return bool(len(values) - counts.max(initial=0) < LEAST_VARIED)

@@ -142,7 +142,7 @@ def suspicion(column: Column) -> str:
     low, high = np.nanmin(column.values[~odd]), np.nanmax(column.values[~odd])
     return (
         f"{column.name} has {listed(f'{code:.10g}' for code in column.suspects)} in "
-        f"{counted(odd.sum(), 'row')}, which may stand for a missing value: "
+        f"{counted(int(odd.sum()), 'row')}, which may stand for a missing value: "
         f"the rest run from {low:.6g} to {high:.6g}."
     )
 
@@ -206,7 +206,7 @@ def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], t
         return [], ()
     plain, suspects = [], []
     for part in slice(0, low), slice(len(distinct) - high, None):
-        codes, rows = distinct[part], counts[part].sum()
+        codes, rows = distinct[part], int(counts[part].sum())
         # Surveys use 7 and 8 as codes only beside 9.
         if not len(codes) or (codes[0] > 0 and codes[-1] < 9):
             continue

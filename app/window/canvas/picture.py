@@ -87,19 +87,19 @@ class Picture:
         links = (edge for edge, look in self.edges.items() if look.stroke not in _NO_LINKS)
         return Graph.of(links, self.nodes)
 
-    def asking(self, ends: Pair, *, neutral: bool) -> "Picture":
+    def asking(self, ends: Pair, *, neutral: bool) -> Picture:
         """With the pair in question marked. If `neutral`, what is believed of it is not shown."""
         own = [edge for edge in self.edges if edge.pair == ends]
         others = {edge: look for edge, look in self.edges.items() if edge.pair != ends}
         shown = own if own and not neutral else [Edge(ends[0], Mark.UNDIRECTED, ends[1])]
         return replace(self, edges=others | dict.fromkeys(shown, EdgeLook(Stroke.ASKED, text="?")))
 
-    def previewing(self, arrows: Collection[Edge]) -> "Picture":
+    def previewing(self, arrows: Collection[Edge]) -> Picture:
         pairs = {arrow.pair for arrow in arrows}
         others = {edge: look for edge, look in self.edges.items() if edge.pair not in pairs}
         return replace(self, edges=others | dict.fromkeys(arrows, EdgeLook(Stroke.PREVIEW)))
 
-    def disputing(self, pairs: Collection[Pair]) -> "Picture":
+    def disputing(self, pairs: Collection[Pair]) -> Picture:
         edges = {
             edge: replace(look, stroke=Stroke.DISPUTED, weight=1, text="≠")
             if edge.pair in pairs
@@ -108,7 +108,7 @@ class Picture:
         }
         return replace(self, edges=edges)
 
-    def measuring(self, strengths: Mapping[Edge, Strength]) -> "Picture":
+    def measuring(self, strengths: Mapping[Edge, Strength]) -> Picture:
         """With the sign and the strength of each link, which may set its width too."""
 
         def measured(look: EdgeLook, strength: Strength) -> EdgeLook:
@@ -123,7 +123,7 @@ class Picture:
             self, edges=self.edges | {e: measured(self.edges[e], strengths[e]) for e in shown}
         )
 
-    def among(self, names: Collection[str], omitted: Collection[Edge] = ()) -> "Picture":
+    def among(self, names: Collection[str], omitted: Collection[Edge] = ()) -> Picture:
         kept = (e for e in self.edges if e.a in names and e.b in names and e not in omitted)
         return Picture(
             {name: look for name, look in self.nodes.items() if name in names},

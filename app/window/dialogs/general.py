@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import (
@@ -16,8 +15,6 @@ from PySide6.QtWidgets import (
 
 from app.window.widgets import Part, captioned, column, label, say
 from core.errors import InputError
-
-T = TypeVar("T")
 
 TABLE_FILES = (
     "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.parquet *.gz);;All files (*)"
@@ -87,7 +84,7 @@ def page(parent: QWidget, title: str, markdown: str) -> None:
     dialog.show()
 
 
-def form(
+def form[T](
     parent: QWidget,
     title: str,
     fields: Mapping[str, QWidget],

@@ -21,7 +21,7 @@ _KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 class Pile(Lines):
     """The variables in one place. They leave it by drag or by arrow key."""
 
-    def __init__(self, place: int, move: Callable[["Pile", int], None]) -> None:
+    def __init__(self, place: int, move: Callable[[Pile, int], None]) -> None:
         super().__init__(("Before", "Don't know", "After")[place])
         self.place, self._move = place, move
         self.heading = label(role="progress", wrap=False)
