@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.discrete_networks import NETWORKS, sample_network
 from benchmarks.harness import PUBLIC_DATA, print_table
 from core.design.encoding import discretised
-from core.discovery import Method, discover
+from core.discovery import Algorithm, discover
 from core.discovery.learning import moments_of, refinements
 from core.graph import Graph
 from core.graph.equivalence import cpdag
@@ -39,10 +39,10 @@ def default(table: Table) -> Graph:
 
 
 def pc(table: Table) -> Graph:
-    return discover(table, Knowledge(), Method.PC).graph
+    return discover(table, Knowledge(), Algorithm.PC).graph
 
 
-def on_numbers(method: Method) -> Learner:
+def on_numbers(method: Algorithm) -> Learner:
     """With every column taken as a number, which often serves causal-learn better than cuts do."""
 
     def learn(table: Table) -> Graph:
@@ -101,7 +101,7 @@ def world(family: str, seed: int) -> Case:
 
 
 def worlds(tables: int) -> Iterator[list[object]]:
-    learners = default, on_numbers(Method.PC), on_numbers(Method.BOSS), miic
+    learners = default, on_numbers(Algorithm.PC), on_numbers(Algorithm.BOSS), miic
     for family in FAMILIES:
         cases = [world(family, FIRST_SEED + k) for k in range(tables)]
         yield [family, *measured(learners, cases)[:, 0]]

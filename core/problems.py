@@ -14,7 +14,7 @@ _MOST_CHECKED = 500
 
 
 @dataclass(frozen=True)
-class Problem:
+class TableProblem:
     text: str
     restore: tuple[str, ...] = ()
     """These columns were left out by default, and can be used anyway."""
@@ -26,7 +26,7 @@ class Problem:
     """The options that mend it on the command line."""
 
 
-def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
+def find_problems(table: Table, keep: Collection[str] = ()) -> list[TableProblem]:
     """No column in `keep` is taken for the redundant one."""
     problems = doubts(table)
     if 2 <= len(table.used) <= _MOST_CHECKED:
@@ -35,32 +35,36 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[Problem]:
         complete = table.complete(column.name for column in gaps).sum()
         counts = listed((f"{column.name} ({column.missing:,})" for column in gaps), 5)
         text = f"{complete:,} of {table.rows:,} rows are complete. Values are missing in {counts}."
-        problems.append(Problem(text))
+        problems.append(TableProblem(text))
     for column in table.columns:
         if column.left_out not in ("", BY_CHOICE):
             usable = len(column.levels) <= MOST_CATEGORIES and len(column.distinct) > 1
             text = f"{column.name} is left out: {column.left_out}."
-            problems.append(Problem(text, restore=(column.name,) * usable))
+            problems.append(TableProblem(text, restore=(column.name,) * usable))
     return problems
 
 
-def doubts(table: Table) -> list[Problem]:
+def doubts(table: Table) -> list[TableProblem]:
     """What may be a fault in the data, and would then move any result."""
     problems = [
-        Problem(suspicion(c), suspect=c.name, remedy=remedy([c])) for c in table.used if c.suspects
+        TableProblem(suspicion(c), suspect=c.name, remedy=remedy([c]))
+        for c in table.used
+        if c.suspects
     ]
     if repeats := copied_rows(table):
         text = (
             f"{repeats:,} of {table.rows:,} rows are exact repeats of others, which chance can't "
             "explain. If they are copies, results will look surer than they are."
         )
-        problems.append(Problem(text, repeats=repeats, remedy="To drop them, give --drop-repeats."))
+        problems.append(
+            TableProblem(text, repeats=repeats, remedy="To drop them, give --drop-repeats.")
+        )
     return problems
 
 
-def _redundancies(table: Table, keep: Collection[str]) -> list[Problem]:
+def _redundancies(table: Table, keep: Collection[str]) -> list[TableProblem]:
     return [
-        Problem(
+        TableProblem(
             f"{each.name} follows from {listed(each.sources)}, so it is set aside when the graph "
             "is learned. It can still be adjusted for."
         )

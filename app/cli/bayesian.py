@@ -37,12 +37,12 @@ DEFAULT_SECONDS = 120
 
 @with_groups
 def score(
-    table: TablePath, graph: GraphPath, reading: TableOptions, graphs: GraphOptions, out: Output
+    table: TablePath, graph: GraphPath, loader: TableOptions, graphs: GraphOptions, out: Output
 ) -> None:
     """Score an ancestral graph on a table's columns as they are."""
     from agfn.score.bic import score_graph
 
-    study, document = reading.open(table), graphs.read(graph)
+    study, document = loader.open(table), graphs.read(graph)
     data = study.require_table()
     found = document.renamed(match_nodes(document.graph.nodes, data.names, graphs.near)).graph
     evidence = plain_evidence(data, found.nodes)
@@ -61,7 +61,7 @@ def score(
 def sample(
     table: TablePath,
     options: StudyOptions,
-    reading: TableOptions,
+    loader: TableOptions,
     graphs: GraphOptions,
     out: Output,
     seconds: Seconds = None,
@@ -91,7 +91,7 @@ def sample(
     samples: Annotated[Path | None, Option(help="Write the sampled graphs as CSV.")] = None,
 ) -> None:
     """Sample ancestral graphs, and suggest the next questions."""
-    study = reading.open(table)
+    study = loader.open(table)
     study = options.apply(graphs.open(graph, study) if graph else study, Workspace.BAYESIAN)
     require_plain(study.require_table(), study.query or ())
     chosen = {"strategy": strategy, "temperature": temperature, "around": around}

@@ -29,7 +29,7 @@ from app.reporting.phrases.learning import graph_notes
 from app.reporting.phrases.reasons import table_notes, why_directed
 from app.reporting.phrases.wording import figure, spell_path, spell_route
 from app.study import Study, Workspace
-from core.discovery import Method
+from core.discovery import Algorithm
 from core.effects.effect import Effect
 from core.errors import InputError, listed
 from core.interview.finding import Finding
@@ -42,16 +42,16 @@ _MOST_QUESTIONS = 12
 def discover(
     table: TablePath,
     options: StudyOptions,
-    reading: TableOptions,
+    loader: TableOptions,
     out: Output,
-    method: Annotated[Method | None, Option(help="[default: auto]")] = None,
+    method: Annotated[Algorithm | None, Option(help="[default: auto]")] = None,
     stability: Annotated[
         bool, Option("--stability", help="Resample, to see how firm each edge is.")
     ] = False,
     path: GraphOutput = None,
 ) -> None:
     """Learn a CPDAG from a table."""
-    study = options.apply(reading.open(table))
+    study = options.apply(loader.open(table))
     study = study.configured(method=method or study.settings.method)
     with progress_bar() as progress:
         study = deterministic.with_graph(replace(study, given=None), progress)
@@ -116,7 +116,7 @@ def rank(
 def effect(
     table: TablePath,
     options: StudyOptions,
-    reading: TableOptions,
+    loader: TableOptions,
     graphs: GraphOptions,
     analysis: AnalysisOptions,
     out: Output,
@@ -128,7 +128,7 @@ def effect(
     ] = None,
 ) -> None:
     """Estimate the effect of X on Y, or bound it while the graph is open."""
-    study = reading.open(table)
+    study = loader.open(table)
     study = options.apply(graphs.open(graph, study) if graph else study)
     study = analysis.apply(study)
     with progress_bar() as progress:

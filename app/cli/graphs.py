@@ -65,14 +65,14 @@ def adjustments(
 def check(
     table: TablePath,
     options: StudyOptions,
-    reading: TableOptions,
+    loader: TableOptions,
     graphs: GraphOptions,
     out: Output,
     graph: Annotated[Path | None, Option(help="The graph to test, unless it is a study's.")] = None,
     plot: Annotated[Path | None, Option(help="Draw the worst failure as PNG, SVG or PDF.")] = None,
 ) -> None:
     """Test the independences that a graph implies against a table."""
-    study = reading.open(table)
+    study = loader.open(table)
     study = graphs.open(graph, study) if graph else study
     if study.start is None:
         raise InputError("Name the graph to test, with --graph.")

@@ -41,7 +41,7 @@ FilePath = Annotated[
 def compare(
     table: TablePath,
     options: StudyOptions,
-    reading: TableOptions,
+    loader: TableOptions,
     graphs: GraphOptions,
     out: Output,
     truth: Annotated[
@@ -60,7 +60,7 @@ def compare(
     errors: Annotated[Path | None, Option(help="With --truth, write the errors as CSV.")] = None,
 ) -> None:
     """Set both methods side by side, on the logged answers or with a simulated expert."""
-    study = options.apply(reading.open(table))
+    study = options.apply(loader.open(table))
     if truth:
         terms = Terms(accuracy or options.confidence, runs, questions, seconds or Terms.seconds)
         return _compare_with_truth(study, graphs.read(truth).graph, terms, plot, errors, out)

@@ -81,15 +81,15 @@ def analyses(
 def update(
     source: StudyPath,
     table: Annotated[Path, Argument(metavar="TABLE", help="The new table.")],
-    reading: TableOptions,
+    loader: TableOptions,
     out: Output,
     near: Near = None,
 ) -> None:
     """Put a new table into a study, keep the answers and the options, and say what changed."""
     before = _opened(source, StudyOptions())
     before.require_table()
-    loaded = reading.open(table, before.reading.not_missing)
-    after = reading.typed(with_next_table(before, loaded, near))
+    loaded = loader.open(table, before.dialect.not_missing)
+    after = loader.typed(with_next_table(before, loaded, near))
     with progress_bar() as progress:
         after = deterministic.with_graph(after, progress)
         found = changes(before, after, progress)

@@ -11,7 +11,7 @@ from app.study import Study, mending
 from app.study.opening import is_study, open_table
 from core.errors import InputError, listed
 from core.tables import Kind
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 
 _CODE = "[COLUMN=]CODE"
 
@@ -65,7 +65,7 @@ class TableOptions:
         separator = {"tab": "\t", "\\t": "\t"}.get(self.separator or "", self.separator)
         if len(separator or ",") > 1 or self.decimal not in (None, ".", ","):
             raise InputError('A separator is one character, and a decimal mark is "." or ",".')
-        reading = Reading(
+        dialect = Dialect(
             separator,
             self.decimal,
             self.header,
@@ -75,14 +75,14 @@ class TableOptions:
             encoding=self.encoding,
         )
         with progress_bar() as progress:
-            return open_table(path, reading, progress, once_real)
+            return open_table(path, dialect, progress, once_real)
 
     def _saved(self, path: Path) -> Study:
         """A study holds its table as it was read, so only the values can still be changed."""
         study = open_table(path)
         names = "separator", "decimal", "header", "sheet", "encoding"
         given = [name for name in names if getattr(self, name) is not None]
-        if late := [name for name in given if getattr(self, name) != getattr(study.reading, name)]:
+        if late := [name for name in given if getattr(self, name) != getattr(study.dialect, name)]:
             raise InputError(
                 f"A study holds its table as it was read, so {listed(f'--{n}' for n in late)} "
                 f"can't apply. Start from {study.source or 'the table'} instead."

@@ -24,9 +24,9 @@ NewTable = Annotated[Path, Option("-o", "--output", metavar="TABLE", help="The C
 
 
 @with_groups
-def inspect(table: TablePath, reading: TableOptions, out: Output) -> None:
+def inspect(table: TablePath, loader: TableOptions, out: Output) -> None:
     """Show how a table is read, and what is wrong with it."""
-    study = reading.open(table)
+    study = loader.open(table)
     data = study.require_table()
     columns = [
         {
@@ -39,15 +39,15 @@ def inspect(table: TablePath, reading: TableOptions, out: Output) -> None:
         for c in data.columns
     ]
     found = (joined(problem.text, problem.remedy) for problem in find_problems(data))
-    problems = [*study.reading.notes, *found]
+    problems = [*study.dialect.notes, *found]
     width = max(map(len, data.names))
     lines = [
-        f"{data.rows:,} rows, {len(columns)} columns: {study.reading.describe()}.",
+        f"{data.rows:,} rows, {len(columns)} columns: {study.dialect.describe()}.",
         *(_line(column, width) for column in data.columns),
         *problems,
     ]
     facts = {"rows": data.rows, "columns": columns, "problems": problems}
-    out.finish(study, facts | {"encoding": study.reading.encoding}, lines)
+    out.finish(study, facts | {"encoding": study.dialect.encoding}, lines)
 
 
 @with_groups

@@ -16,7 +16,7 @@ from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
 _ID_LENGTH = 32
 
 
-class Fate(StrEnum):
+class RowStatus(StrEnum):
     NEW = ""
     KNOWN = "Already in the study."
     OVERTAKEN = "Imported before, and since withdrawn or replaced. It stays so."
@@ -27,7 +27,7 @@ class Fate(StrEnum):
 class Item:
     response: Response
     answers: tuple[Answer, ...]
-    fate: Fate
+    status: RowStatus
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Import:
 
     @property
     def new(self) -> int:
-        return sum(item.fate is Fate.NEW for item in self.items)
+        return sum(item.status is RowStatus.NEW for item in self.items)
 
     @property
     def summary(self) -> str:
@@ -51,8 +51,10 @@ class Import:
     @property
     def remarks(self) -> list[str]:
         """Whatever the expert wrote that is not in force once it is imported."""
-        lost = (item for item in self.items if item.fate in (Fate.OVERTAKEN, Fate.UNUSED))
-        return [*self.returned.remarks, *(f"Cell {x.response.cell}: {x.fate}" for x in lost)]
+        lost = (
+            item for item in self.items if item.status in (RowStatus.OVERTAKEN, RowStatus.UNUSED)
+        )
+        return [*self.returned.remarks, *(f"Cell {x.response.cell}: {x.status}" for x in lost)]
 
 
 def signature(returned: Returned, otherwise: str = "") -> str:
@@ -64,7 +66,7 @@ def imported(study: Study, returned: Returned, expert: str) -> Import:
     """A new answer takes the place of whatever the same expert had said on that question."""
     _require_own(study, returned)
     items = tuple(_item(study, response, expert) for response in returned.responses)
-    new = [item for item in items if item.fate is Fate.NEW]
+    new = [item for item in items if item.status is RowStatus.NEW]
     choices = (choice for item in new for choice in item.response.key)
     asked = {statement for choice in choices for statement in choice.statements}
     in_file = {answer.id for item in items for answer in item.answers}
@@ -109,8 +111,8 @@ def _item(study: Study, response: Response, expert: str) -> Item:
     )
     ids = {answer.id for answer in answers}
     if ids <= {answer.id for answer in study.answers}:
-        return Item(response, answers, Fate.KNOWN)
+        return Item(response, answers, RowStatus.KNOWN)
     if ids & {entry.id for entry in study.log}:
-        return Item(response, answers, Fate.OVERTAKEN)
+        return Item(response, answers, RowStatus.OVERTAKEN)
     usable = _names(response) <= set(study.variables)
-    return Item(response, answers, Fate.NEW if usable else Fate.UNUSED)
+    return Item(response, answers, RowStatus.NEW if usable else RowStatus.UNUSED)

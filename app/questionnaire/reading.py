@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
 
-from app.questionnaire.sheet import NAME_PROMPT, Choice, Heading, Key, Statement, decode_key
+from app.questionnaire.sheet import NAME_PROMPT, Heading, Key, ResponseOption, Statement, decode_key
 from app.reporting.phrases.answers import CONFIDENCES
 from core.errors import InputError, listed
 from core.files import read_text, require_readable
@@ -165,7 +165,7 @@ class _Row:
         cell, statements = self.address(Heading.ANSWER), self._choice(key).statements
         return Response(cell, statements, key, self._confidence(), self[Heading.REASON])
 
-    def _choice(self, key: Key) -> Choice:
+    def _choice(self, key: Key) -> ResponseOption:
         """Given whole, by its number alone, or by its words alone. Nothing else is guessed at."""
         given = _plain(self[Heading.ANSWER])
         for place, choice in enumerate(key, 1):

@@ -34,13 +34,13 @@ class Statement(NamedTuple):
     b: str
 
 
-class Choice(NamedTuple):
+class ResponseOption(NamedTuple):
     words: str
     statements: tuple[Statement, ...]
     """What it amounts to."""
 
 
-Key = tuple[Choice, ...]
+Key = tuple[ResponseOption, ...]
 """A row's choices, which its drop-down list numbers from 1."""
 
 

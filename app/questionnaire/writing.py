@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
-from app.questionnaire.sheet import NAME_PROMPT, Choice, Heading, Statement, encode_key
+from app.questionnaire.sheet import NAME_PROMPT, Heading, ResponseOption, Statement, encode_key
 from app.reporting.phrases.answers import CONFIDENCES
 from app.reporting.phrases.interview import asking
 from app.reporting.phrases.questionnaire import instructions
@@ -103,7 +103,7 @@ def _ask(
     )
 
     key = tuple(
-        Choice(
+        ResponseOption(
             _printable(reply.sentence), tuple(Statement(x.a, x.claim, x.b) for x in reply.answers)
         )
         for reply in _offered(question, label)

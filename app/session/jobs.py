@@ -25,7 +25,7 @@ from core.identification import Query
 from core.interview.finding import Finding, Fits
 from core.interview.interview import Interview
 from core.interview.screening import Regression
-from core.problems import Problem, find_problems
+from core.problems import TableProblem, find_problems
 from core.progress import Progress
 from core.tables import Column, Kind, Table
 
@@ -70,7 +70,7 @@ def recovered(folder: Path, progress: Progress) -> Study:
         ) from error
 
 
-def problems(study: Study, progress: Progress) -> list[Problem]:
+def problems(study: Study, progress: Progress) -> list[TableProblem]:
     return find_problems(study.require_table(), study.query or ())
 
 

@@ -8,7 +8,7 @@ LINGER = 2.0
 """Seconds. A library can't be unloaded, so a worker that is seldom needed ends after its work."""
 
 
-class Pool:
+class WorkerPool:
     """What follows an answer never waits behind a fit, a resampling or the sampler."""
 
     def __init__(self, post: Post) -> None:

@@ -16,7 +16,7 @@ from app.reporting.phrases.learning import too_dense
 from app.reporting.report import AtHand
 from app.session import jobs
 from app.session.events import Event, Post
-from app.session.pool import Pool
+from app.session.pool import WorkerPool
 from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Layout, Start, Study
@@ -33,7 +33,7 @@ from core.interview.finding import Finding, Fits
 from core.interview.interview import Interview
 from core.interview.screening import Regression
 from core.knowledge.answers import DEFAULT_CONFIDENCE
-from core.problems import Problem
+from core.problems import TableProblem
 
 
 class View(StrEnum):
@@ -58,10 +58,10 @@ class Results:
         self.device = "auto"
         self._settling = self._closed = False
 
-        self.pool = pool = Pool(post)
+        self.pool = pool = WorkerPool(post)
         quick, drawing, heavy, idle = pool.quick, pool.drawing, pool.heavy, pool.idle
         notify = self.notify
-        self.problems = Task[list[Problem]](drawing, notify)
+        self.problems = Task[list[TableProblem]](drawing, notify)
         self.layout = Task[Layout](drawing, notify, self._take_layout)
         self.link_routes = Task[tuple[Route, ...]](drawing, notify)
         self.strengths = Task[list[dict[Edge, Strength]]](drawing, notify)

@@ -11,10 +11,10 @@ from core.tables import Kind, Table, codes, repeats
 
 
 def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = ()) -> Study:
-    """Take the user's word on which values are missing. Entries are as in `Reading.missing`."""
+    """Take the user's word on which values are missing. Entries are as in `Dialect.missing`."""
     if not missing and not real:
         return study
-    before, reading = study.require_table(), study.reading
+    before, dialect = study.require_table(), study.dialect
     after = codes.with_codes(before, missing, real)
     notes = [
         f"As you said, {counted(new.missing - old.missing, 'more value')} of {new.name} "
@@ -22,13 +22,13 @@ def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = 
         for old, new in zip(before.columns, after.columns, strict=True)
         if new.missing > old.missing
     ]
-    reading = replace(
-        reading,
-        missing=tuple(dict.fromkeys([*reading.missing, *missing])),
-        not_missing=tuple(dict.fromkeys([*reading.not_missing, *real])),
-        notes=(*reading.notes, *notes),
+    dialect = replace(
+        dialect,
+        missing=tuple(dict.fromkeys([*dialect.missing, *missing])),
+        not_missing=tuple(dict.fromkeys([*dialect.not_missing, *real])),
+        notes=(*dialect.notes, *notes),
     )
-    return replace(with_table(study, after), reading=reading)
+    return replace(with_table(study, after), dialect=dialect)
 
 
 def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> Study:
@@ -36,17 +36,17 @@ def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> St
 
     A real value can't be had back once it is blanked, so read the file with those as `once_real`.
     """
-    old, reading = study.table, study.reading
+    old, dialect = study.table, study.dialect
     study = with_new_data(study, loaded, near)
     if old is None:
         return study
     names = study.require_table().names
-    told_now = codes.for_columns((*loaded.reading.missing, *loaded.reading.not_missing), names)
+    told_now = codes.for_columns((*loaded.dialect.missing, *loaded.dialect.not_missing), names)
 
     def lasting(entries: Sequence[str]) -> list[str]:
         return [entry for entry in codes.for_columns(entries, names) if entry not in told_now]
 
-    study = with_codes(study, lasting(reading.missing), lasting(reading.not_missing))
+    study = with_codes(study, lasting(dialect.missing), lasting(dialect.not_missing))
     for was in (column for column in old.used if column.name in names):
         now = study.require_table()[was.name]
         # Only a column of several numbers can be taken as either type.
@@ -62,8 +62,8 @@ def without_repeats(study: Study) -> Study:
     if after.rows == before.rows:
         return study
     note = f"As you asked, dropped {counted(before.rows - after.rows, 'repeated row')}."
-    reading = replace(study.reading, notes=(*study.reading.notes, note))
-    return replace(with_table(study, after), reading=reading)
+    dialect = replace(study.dialect, notes=(*study.dialect.notes, note))
+    return replace(with_table(study, after), dialect=dialect)
 
 
 def with_order(study: Study, name: str, levels: Sequence[str] = ()) -> Study:

@@ -21,7 +21,7 @@ from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.disputes import Dispute, agreed, find_disputes
 from core.knowledge.log import Entry, Log, Withdrawal, standing
 from core.tables import Kind, Table
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES
 
 
@@ -35,7 +35,7 @@ class Study:
     """The name of the table's file."""
     fingerprint: str = ""
     """The SHA-256 of the table's names and values."""
-    reading: Reading = field(default_factory=Reading)
+    dialect: Dialect = field(default_factory=Dialect)
     given: Start | None = None
     """The graph that was imported or drawn. Without one, a graph is learned."""
     knowledge: Knowledge = field(default_factory=Knowledge)

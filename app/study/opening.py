@@ -17,7 +17,7 @@ from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
 from core.progress import Progress, silent
 from core.tables import Column, Table
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 from core.tables.names import same_names
 from core.tables.table import BY_CHOICE
 
@@ -28,18 +28,18 @@ def is_study(path: Path) -> bool:
 
 def open_any(
     path: Path,
-    reading: Reading | None = None,
+    dialect: Dialect | None = None,
     coding: Coding | None = None,
     progress: Progress = silent,
 ) -> Study:
     if not is_study(path) and is_graph_file(path):
         return with_graph(Study(path.stem), read_graph(path, coding))
-    return open_table(path, reading, progress)
+    return open_table(path, dialect, progress)
 
 
 def open_table(
     path: Path,
-    reading: Reading | None = None,
+    dialect: Dialect | None = None,
     progress: Progress = silent,
     once_real: tuple[str, ...] = (),
 ) -> Study:
@@ -48,8 +48,8 @@ def open_table(
         return file.load(path)
     from core.tables.reading import read_table
 
-    table, reading = read_table(path, reading, progress, once_real)
-    return replace(with_table(Study(path.stem), table), source=path.name, reading=reading)
+    table, dialect = read_table(path, dialect, progress, once_real)
+    return replace(with_table(Study(path.stem), table), source=path.name, dialect=dialect)
 
 
 def with_table(study: Study, table: Table) -> Study:
@@ -100,7 +100,7 @@ def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Stud
     old = {column.name: column for column in study.table.columns} if study.table else {}
     table = Table(tuple(_as_chosen(c, old[c.name]) if c.name in old else c for c in table.columns))
     study = with_table(
-        replace(study, source=loaded.source, reading=loaded.reading, given=given), table
+        replace(study, source=loaded.source, dialect=loaded.dialect, given=given), table
     )
     return replace(study, knowledge=study.knowledge.among(study.names))
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from agfn.posterior.results import Strategy
 from agfn.sampling.draws import Draws
 from core.design import Redundancy
-from core.discovery import Method, Remarks
+from core.discovery import Algorithm, Remarks
 from core.effects import EffectOptions
 from core.graph import Edge, Graph, Point, Role
 from core.identification import Query
@@ -63,7 +63,7 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Settings:
-    method: Method = Method.AUTO
+    method: Algorithm = Algorithm.AUTO
     seed: int = 0
     trust_graph: bool = False
     """Whether a learned graph is taken as right, as the paper takes it."""

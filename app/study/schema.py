@@ -23,7 +23,7 @@ Edge = tuple[str, str, str]
 Point = tuple[float, float]
 
 
-class Reading(Struct):
+class Dialect(Struct):
     separator: str | None = None
     decimal: str | None = None
     header: int | None = None
@@ -165,7 +165,7 @@ class Study(Struct, kw_only=True):
     title: str
     source: str
     fingerprint: str
-    reading: Reading
+    dialect: Dialect = msgspec.field(name="reading")
     columns: tuple[Column, ...]
     given: Start | None
     knowledge: Knowledge
@@ -187,7 +187,7 @@ def from_study(study: model.Study) -> Study:
         title=study.title,
         source=study.source,
         fingerprint=study.fingerprint,
-        reading=recast(study.reading, Reading),
+        dialect=recast(study.dialect, Dialect),
         columns=tuple(msgspec.convert(c, Column, from_attributes=True) for c in columns),
         given=recast(study.given, Start) if study.given else None,
         knowledge=recast(study.knowledge, Knowledge),
@@ -209,7 +209,7 @@ def to_study(saved: Study, table: Table | None) -> model.Study:
         table=table,
         source=saved.source,
         fingerprint=saved.fingerprint,
-        reading=recast(saved.reading, layout.Reading),
+        dialect=recast(saved.dialect, layout.Dialect),
         given=_start(saved.given) if saved.given else None,
         knowledge=recast(saved.knowledge, constraints.Knowledge),
         log=tuple(recast(entry, entries[type(entry)]) for entry in saved.log),

@@ -36,7 +36,7 @@ from core.formats.matrix import WhichCoding
 from core.graph import Graph
 from core.knowledge.log import Log
 from core.tables.codebook import read_codebook
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 from core.tables.numbers import WhichDecimal
 
 
@@ -68,7 +68,7 @@ class Files(QObject):
 
     def open(self, path: Path) -> None:
         if self.may_leave():
-            self._read(path, Reading(), None, partial(self._opened, self._session.mark(), path))
+            self._read(path, Dialect(), None, partial(self._opened, self._session.mark(), path))
 
     def open_example(self, key: str) -> None:
         if self.may_leave():
@@ -82,16 +82,16 @@ class Files(QObject):
     def attach(self) -> None:
         if path := self.to_open("Attach a table", dialogs.TABLE_FILES):
             attached = partial(self._attached, with_next_table, path)
-            reader = partial(open_table, once_real=self._session.study.reading.not_missing)
-            self._read(path, Reading(), None, attached, reader)
+            reader = partial(open_table, once_real=self._session.study.dialect.not_missing)
+            self._read(path, Dialect(), None, attached, reader)
 
     def reread(self) -> None:
         path = self._table_paths.get(self._session.study.source) or self.to_open(
             f"Where is {self._session.study.source}?", dialogs.TABLE_FILES
         )
-        if path and (reading := dialogs.edit_reading(self._window, self._session.study.reading)):
+        if path and (dialect := dialogs.edit_dialect(self._window, self._session.study.dialect)):
             attached = partial(self._attached, with_new_data, path)
-            self._read(path, reading, None, attached, open_table)
+            self._read(path, dialect, None, attached, open_table)
 
     def import_graph(self, as_cpdag: bool) -> None:
         if not (path := dialogs.file_to_open(self._window, "Import a graph", dialogs.GRAPH_FILES)):
@@ -219,7 +219,7 @@ class Files(QObject):
     def _read(
         self,
         path: Path,
-        reading: Reading,
+        dialect: Dialect,
         coding: Coding | None,
         then: Callable[[Study], None],
         reader: Callable[..., Study] = open_any,
@@ -227,14 +227,14 @@ class Files(QObject):
         def ask(error: Exception) -> None:
             if isinstance(error, WhichCoding):
                 if chosen := dialogs.choose_coding(self._window):
-                    self._read(path, reading, chosen, then, reader)
+                    self._read(path, dialect, chosen, then, reader)
             elif isinstance(error, WhichDecimal | WhichEncoding):
-                if revised := dialogs.edit_reading(self._window, reading, str(error)):
+                if revised := dialogs.edit_dialect(self._window, dialect, str(error)):
                     self._read(path, revised, coding, then, reader)
             else:
                 self.failed.emit(error)
 
-        self._load(then, ask, reader, path, reading, *([coding] if coding else []))
+        self._load(then, ask, reader, path, dialect, *([coding] if coding else []))
 
     def _load(
         self, then: Callable[[Study], None], otherwise: Callable[[Exception], None], *job: Any

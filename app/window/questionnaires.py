@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from app.questionnaire.importing import Fate, Import, Item, imported, signature
+from app.questionnaire.importing import Import, Item, RowStatus, imported, signature
 from app.questionnaire.reading import Returned, read_returned
 from app.questionnaire.sending import SUFFIX, write_questionnaire
 from app.reporting.phrases.answers import circumstances, said
@@ -104,11 +104,11 @@ def _entry(item: Item, taken: Import) -> str:
     rivals = {
         expert
         for dispute in study.disputes
-        if first.pair in dispute.pairs and item.fate is Fate.NEW
+        if first.pair in dispute.pairs and item.status is RowStatus.NEW
         for expert in dispute.experts
         if expert != taken.expert
     }
     names = listed(sorted(expert or "an unnamed expert" for expert in rivals))
     sentence = ", and ".join(said(answer, study.label) for answer in item.answers)
-    fate = joined(item.fate, names and f"This disagrees with {names}.")
-    return "\n".join(filter(None, (sentence, circumstances(first), fate)))
+    status = joined(item.status, names and f"This disagrees with {names}.")
+    return "\n".join(filter(None, (sentence, circumstances(first), status)))

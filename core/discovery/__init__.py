@@ -1,5 +1,5 @@
 """Learning an equivalence class from a table."""
 
-from core.discovery.learning import Discovery, Method, Remarks, discover
+from core.discovery.learning import Algorithm, Discovery, Remarks, discover
 
-__all__ = ["Discovery", "Method", "Remarks", "discover"]
+__all__ = ["Algorithm", "Discovery", "Remarks", "discover"]

@@ -23,7 +23,7 @@ PREVIEW_FROM = 80
 """With so many variables the search is long enough that a first graph is worth showing."""
 
 
-class Method(StrEnum):
+class Algorithm(StrEnum):
     AUTO = "auto"
     FLOP = "flop"
     PC = "pc"
@@ -57,7 +57,7 @@ class Discovery:
 def discover(
     table: Table,
     knowledge: Knowledge,
-    method: Method = Method.AUTO,
+    method: Algorithm = Algorithm.AUTO,
     seed: int = 0,
     progress: Progress = silent,
     spare: Collection[str] = (),
@@ -84,7 +84,7 @@ def refinements(
     table: Table,
     moments: Moments,
     knowledge: Knowledge,
-    method: Method = Method.AUTO,
+    method: Algorithm = Algorithm.AUTO,
     seed: int = 0,
     progress: Progress = silent,
     spare: Collection[str] = (),
@@ -100,7 +100,7 @@ def refinements(
         graph = Graph.of(edges, (column.name for column in table.used))
         return Discovery(graph, moments.redundant, remarks, final)
 
-    if method not in (Method.AUTO, Method.FLOP):
+    if method not in (Algorithm.AUTO, Algorithm.FLOP):
         from core.discovery import causal_learn
 
         progress(f"Running {method.upper()}", 0)

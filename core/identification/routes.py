@@ -12,17 +12,17 @@ from core.graph.bits import members
 from core.identification import front_door, instruments
 from core.identification.adjustment import Criterion
 from core.identification.estimand import FrontDoor, Instrument
-from core.identification.query import Query
-from core.identification.readings import (
+from core.identification.orientations import (
     invisible_start,
+    orientations,
     oriented,
-    readings,
     undirected_starts,
 )
+from core.identification.query import Query
 from core.identification.validity import instrument_flaw
 
 MOST_TRIED = 1000
-"""Of one reading's sets, when they must also suit the other readings, and may all fail to."""
+"""The most adjustment sets to try when looking for one that is valid in every orientation."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def optimal_set(diagram: Diagram, query: Query) -> tuple[str, ...] | None:
 
 
 def biasing_paths(diagram: Diagram, query: Query, adjust: tuple[str, ...]) -> Iterator[Path]:
-    """The paths that a set leaves open, shortest first, under one reading of undirected edges."""
+    """The paths that a set leaves open, shortest first, in one orientation of the graph."""
     criterion = Criterion.of(oriented(diagram.causal_graph), diagram, query)
     return criterion.open_paths(diagram.graph.bits(adjust))
 
@@ -125,7 +125,7 @@ def _criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
     query.check(diagram.graph.nodes, "the graph")
     if undirected_starts(diagram.causal_graph, query) or invisible_start(diagram, query):
         return ()
-    return readings(diagram, query)
+    return orientations(diagram, query)
 
 
 def _detour_criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:

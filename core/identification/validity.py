@@ -8,19 +8,21 @@ from core.identification import front_door, instruments
 from core.identification.adjustment import Criterion
 from core.identification.estimand import FrontDoor, Instrument
 from core.identification.obstacles import Flaw, InvisibleArrow, NoFrontDoor, NotMeasured, OpenEdges
-from core.identification.query import Query
-from core.identification.readings import (
+from core.identification.orientations import (
     beside_hidden_causes,
     invisible_start,
-    readings,
+    orientations,
     undirected_starts,
 )
+from core.identification.query import Query
 
 
 def flaw(diagram: Diagram, query: Query, adjust: Collection[str]) -> Flaw | None:
     """Why adjusting for these variables could bias the effect, if it could."""
     bits = diagram.graph.bits
-    return _in_any_reading(diagram, query, adjust, lambda criterion: criterion.flaw(bits(adjust)))
+    return _in_any_orientation(
+        diagram, query, adjust, lambda criterion: criterion.flaw(bits(adjust))
+    )
 
 
 def instrument_flaw(diagram: Diagram, query: Query, instrument: Instrument) -> Flaw | None:
@@ -30,7 +32,7 @@ def instrument_flaw(diagram: Diagram, query: Query, instrument: Instrument) -> F
     def judge(criterion: Criterion) -> Flaw | None:
         return instruments.flaw(criterion, bits([instrument.node]), bits(instrument.given))
 
-    return _in_any_reading(diagram, query, instrument.uses, judge)
+    return _in_any_orientation(diagram, query, instrument.uses, judge)
 
 
 def front_door_flaw(diagram: Diagram, query: Query, door: FrontDoor) -> Flaw | None:
@@ -40,10 +42,10 @@ def front_door_flaw(diagram: Diagram, query: Query, door: FrontDoor) -> Flaw | N
         holds = front_door.holds(criterion, bits(door.mediators), bits(door.given))
         return None if holds else NoFrontDoor(door.mediators)
 
-    return _in_any_reading(diagram, query, door.uses, judge)
+    return _in_any_orientation(diagram, query, door.uses, judge)
 
 
-def _in_any_reading(
+def _in_any_orientation(
     diagram: Diagram,
     query: Query,
     used: Collection[str],
@@ -58,7 +60,7 @@ def _in_any_reading(
         return OpenEdges(tuple(pair(*path[:2]) for path in paths))
     if arrow := invisible_start(diagram, query):
         return InvisibleArrow(arrow)
-    flaws = [judge(criterion) for criterion in readings(diagram, query, graph.bits(used))]
+    flaws = [judge(criterion) for criterion in orientations(diagram, query, graph.bits(used))]
     if not flaws or (any(flaws) and not all(flaws)):
         bearing_on = graph.bits([*query, *used]) | diagram.selected
         return OpenEdges(beside_hidden_causes(graph, bearing_on))

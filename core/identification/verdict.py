@@ -7,16 +7,16 @@ from itertools import islice
 from core.graph import Diagram, Role
 from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
 from core.identification.obstacles import InvisibleArrow, NotMeasured, Obstacle
-from core.identification.query import Query
-from core.identification.readings import (
+from core.identification.orientations import (
     MOST_UNDECIDED,
     beside_hidden_causes,
     both_ways,
     causal_paths,
     invisible_start,
-    readings,
+    orientations,
     undirected_starts,
 )
+from core.identification.query import Query
 from core.identification.routes import all_instruments, front_doors, optimal_set
 from core.identification.validity import flaw
 
@@ -68,7 +68,7 @@ def identify(diagram: Diagram, query: Query) -> Verdict:
         return replace(verdict, obstacle=InvisibleArrow(arrow))
     if estimands := _back_doors(diagram, query) or _detours(diagram, query):
         return replace(verdict, estimands=estimands)
-    criteria = readings(diagram, query)
+    criteria = orientations(diagram, query)
     if criteria and all(criterion.optimal_set() is None for criterion in criteria):
         return replace(verdict, obstacle=criteria[0].obstacle())
     edges = beside_hidden_causes(graph, graph.bits(query) | diagram.selected)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from core.graph import Diagram
 from core.graph.bits import members
 from core.graph.separation import Admg, Separators
-from core.identification.readings import beside_hidden_causes, oriented
+from core.identification.orientations import beside_hidden_causes, oriented
 
 
 class Independence(NamedTuple):

@@ -15,25 +15,25 @@ import pandas as pd
 
 from core.errors import InputError, counted
 from core.files import WhichEncoding, blocks, encoding_of, is_packed, unpacked
-from core.tables.layout import SAMPLE_ROWS, Reading, find_separator, rows_in, split
+from core.tables.layout import SAMPLE_ROWS, Dialect, find_separator, rows_in, split
 from core.tables.numbers import MISSING, find_decimal
 from core.tables.sources import MOST_BYTES, Cells, find_names, require_size
 
 _ASK_ENCODING = "Say which encoding it has (--encoding), such as cp1250, cp1251 or shift_jis."
 
 
-def delimited(path: Path, reading: Reading) -> Cells:
+def delimited(path: Path, dialect: Dialect) -> Cells:
     telling, size, spaces = _survey(path)
     try:
-        reading = _with_encoding(path, reading, telling)
+        dialect = _with_encoding(path, dialect, telling)
         if b"\0" in telling:
-            _refuse_nul(path, reading)
-        return _read(path, reading, size, spaces)
+            _refuse_nul(path, dialect)
+        return _read(path, dialect, size, spaces)
     except WhichEncoding as error:
         raise WhichEncoding(f"{error} {_ASK_ENCODING}") from error
     except UnicodeError as error:
         raise WhichEncoding(
-            f"{path.name} is not text in {reading.encoding}. {_ASK_ENCODING}"
+            f"{path.name} is not text in {dialect.encoding}. {_ASK_ENCODING}"
         ) from error
 
 
@@ -49,13 +49,13 @@ def _survey(path: Path) -> tuple[bytes, int, int]:
     return b"".join(telling), size, spaces
 
 
-def _with_encoding(path: Path, reading: Reading, data: bytes) -> Reading:
-    if reading.encoding:
+def _with_encoding(path: Path, dialect: Dialect, data: bytes) -> Dialect:
+    if dialect.encoding:
         try:
-            codecs.lookup(reading.encoding)
+            codecs.lookup(dialect.encoding)
         except LookupError:
-            raise WhichEncoding(f'There is no encoding "{reading.encoding}".') from None
-        return reading
+            raise WhichEncoding(f'There is no encoding "{dialect.encoding}".') from None
+        return dialect
     encoding = encoding_of(data, path.name)
     notes = []
     if encoding == "cp1252":
@@ -63,12 +63,12 @@ def _with_encoding(path: Path, reading: Reading, data: bytes) -> Reading:
             "The file is not in Unicode, so it was read as Western European (cp1252). "
             "If letters look wrong, say which encoding it has (--encoding)."
         )
-    return replace(reading, encoding=encoding, notes=tuple(notes))
+    return replace(dialect, encoding=encoding, notes=tuple(notes))
 
 
-def _refuse_nul(path: Path, reading: Reading) -> None:
+def _refuse_nul(path: Path, dialect: Dialect) -> None:
     """A failed copy leaves NULs in place of rows. In UTF-16, though, a zero byte is usual."""
-    with _opened(path, reading) as file:
+    with _opened(path, dialect) as file:
         number = next((n for n, line in enumerate(file, 1) if "\0" in line), None)
     if number:
         raise InputError(
@@ -77,52 +77,52 @@ def _refuse_nul(path: Path, reading: Reading) -> None:
         )
 
 
-def _read(path: Path, reading: Reading, size: int, spaces: int) -> Cells:
-    with _opened(path, reading) as file:
+def _read(path: Path, dialect: Dialect, size: int, spaces: int) -> Cells:
+    with _opened(path, dialect) as file:
         head = "".join(file.readline(2**20) for _ in range(SAMPLE_ROWS))
     head = head.removeprefix("\N{BYTE ORDER MARK}")
-    separator = reading.separator or find_separator(head)
+    separator = dialect.separator or find_separator(head)
     rows = split(head, separator)
-    names, reading = find_names(rows, replace(reading, separator=separator))
-    header = reading.header or 0
+    names, dialect = find_names(rows, replace(dialect, separator=separator))
+    header = dialect.header or 0
     width = _width(rows[header:], names, header)
     # Judged by the first rows, with room for error, so that a hopeless file is refused at once.
-    require_size(size * len(rows) // len(head.encode(reading.encoding or "utf-8")) // 2, width)
+    require_size(size * len(rows) // len(head.encode(dialect.encoding or "utf-8")) // 2, width)
     if len(names) == width - 1 and any(len(r) == width and r[-1].strip() for r in rows[header:]):
         names = ["", *names]  # R writes no name over the row names.
-    if not reading.decimal:
+    if not dialect.decimal:
         suspect = ".," if separator == ";" else ","
-        reading = replace(reading, decimal=find_decimal(_cells_with_marks(path, reading), suspect))
+        dialect = replace(dialect, decimal=find_decimal(_cells_with_marks(path, dialect), suspect))
 
     padded = spaces > "".join(names).count(" ")
     try:
-        frame = _frame(path, reading, width, padded)
+        frame = _frame(path, dialect, width, padded)
     except pd.errors.ParserError:  # A later row is wider. It is judged as an early one would be.
-        _check_quotes(path, reading, width)
-        with _opened(path, reading) as file:
+        _check_quotes(path, dialect, width)
+        with _opened(path, dialect) as file:
             width = _width(list(islice(rows_in(file, separator), header, None)), names, header)
-        frame = _frame(path, reading, width, padded)
+        frame = _frame(path, dialect, width, padded)
     require_size(*frame.shape)
     if _has_line_breaks(frame):
-        reading = replace(reading, notes=(*reading.notes, *_check_quotes(path, reading, width)))
-    return Cells([*names, *[""] * (width - len(names))], frame, reading)
+        dialect = replace(dialect, notes=(*dialect.notes, *_check_quotes(path, dialect, width)))
+    return Cells([*names, *[""] * (width - len(names))], frame, dialect)
 
 
-def _opened(path: Path, reading: Reading) -> IO[str]:
-    return io.TextIOWrapper(unpacked(path), reading.encoding)
+def _opened(path: Path, dialect: Dialect) -> IO[str]:
+    return io.TextIOWrapper(unpacked(path), dialect.encoding)
 
 
-def _frame(path: Path, reading: Reading, width: int, padded: bool) -> pd.DataFrame:
+def _frame(path: Path, dialect: Dialect, width: int, padded: bool) -> pd.DataFrame:
     # What may be a value in some column is left for each column to judge.
-    spared = {"*", *(entry.rpartition("=")[2] for entry in reading.not_missing)}
+    spared = {"*", *(entry.rpartition("=")[2] for entry in dialect.not_missing)}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
             path.resolve(),  # Given an open file, pandas takes twice as long.
             compression="gzip" if is_packed(path) else None,
-            encoding=reading.encoding,
-            sep=r"\s+" if reading.separator == " " else reading.separator,
-            decimal=reading.decimal,
-            skiprows=reading.header,
+            encoding=dialect.encoding,
+            sep=r"\s+" if dialect.separator == " " else dialect.separator,
+            decimal=dialect.decimal,
+            skiprows=dialect.header,
             names=range(width),
             na_values=[text for text in MISSING if text not in spared],
             keep_default_na=False,
@@ -143,12 +143,12 @@ def _width(body: list[list[str]], names: list[str], before: int) -> int:
     return max(map(len, [names, *body]))
 
 
-def _cells_with_marks(path: Path, reading: Reading) -> Iterator[str]:
+def _cells_with_marks(path: Path, dialect: Dialect) -> Iterator[str]:
     """All the cells below the names that could show which the decimal mark is."""
-    separator = reading.separator or ","
+    separator = dialect.separator or ","
     marked = re.compile(r'\.\d|"[^",]+,\d' if separator == "," else r"[.,]\d")
-    with _opened(path, reading) as file:
-        for _ in islice(rows_in(file, separator), reading.header):
+    with _opened(path, dialect) as file:
+        for _ in islice(rows_in(file, separator), dialect.header):
             pass
         # A line that opens or closes a quoted cell is needed to split the others.
         lines = (line for line in file if marked.search(line) or line.count('"') % 2)
@@ -161,13 +161,13 @@ def _has_line_breaks(frame: pd.DataFrame) -> bool:
     return any(re.search("[\r\n]", "".join(map(str, distinct))) for distinct in texts)
 
 
-def _check_quotes(path: Path, reading: Reading, width: int) -> list[str]:
+def _check_quotes(path: Path, dialect: Dialect, width: int) -> list[str]:
     """Refuse a quote that has swallowed rows, and report cells that only seem to span lines."""
-    separator = reading.separator or ","
+    separator = dialect.separator or ","
     # In a sentence, a space follows each comma.
     between_cells = re.compile(f"{re.escape(separator)}(?! )")
     spans = []
-    with _opened(path, reading) as file:
+    with _opened(path, dialect) as file:
         for first, cell in _cells_over_lines(file, separator):
             lines = cell.count("\n")
             if width > 1 and len(between_cells.findall(cell)) >= lines * (width - 1) / 1.5:

@@ -18,7 +18,7 @@ Row = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Dialect:
     """How to read a file. What is None is worked out, and filled in once the file is read."""
 
     separator: str | None = None

@@ -22,7 +22,7 @@ from core.tables.codes import (
 from core.tables.columns import to_column
 from core.tables.delimited import delimited
 from core.tables.kinds import INDEX, classified
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 from core.tables.numbers import MISSING
 from core.tables.rows import data_rows, refuse_covariances, sum_rows
 from core.tables.table import Column, Table
@@ -37,31 +37,31 @@ _LONGEST_LABEL = 40
 
 def read_table(
     path: Path,
-    reading: Reading | None = None,
+    dialect: Dialect | None = None,
     progress: Progress = silent,
     once_real: Collection[str] = (),
-) -> tuple[Table, Reading]:
+) -> tuple[Table, Dialect]:
     """The table, and how it was read. `once_real` is an earlier table's `not_missing`."""
     progress(f"Reading {path.name}", 0)
-    told = reading or Reading()
+    told = dialect or Dialect()
     cells = _cells(path, replace(told, not_missing=(*told.not_missing, *once_real)))
-    reading, notes = cells.reading, list(cells.reading.notes)
+    dialect, notes = cells.dialect, list(cells.dialect.notes)
     frame = data_rows(cells.frame, cells.names, notes)
     if frame.empty:
         raise InputError(f"{path.name} has no rows of data.")
     positions = _named(cells.names, frame, notes)
     carried = (entry for entry in for_columns(once_real, positions) if entry not in told.missing)
-    reading = replace(reading, not_missing=tuple(dict.fromkeys([*told.not_missing, *carried])))
+    dialect = replace(dialect, not_missing=tuple(dict.fromkeys([*told.not_missing, *carried])))
 
     remarks: list[str] = []
-    columns = _values(frame, positions, reading, remarks, progress)
+    columns = _values(frame, positions, dialect, remarks, progress)
     if sums := sum_rows(columns, notes):
         remarks.clear()  # Their labels are no longer categories, or slips among numbers.
-        columns = _values(frame.drop(frame.index[sums]), positions, reading, remarks, progress)
+        columns = _values(frame.drop(frame.index[sums]), positions, dialect, remarks, progress)
     refuse_covariances(columns, path.name)
     notes += remarks
 
-    real = codes_by_column(reading.not_missing, positions)
+    real = codes_by_column(dialect.not_missing, positions)
     typed = []
     for column in columns:
         written = cells.names[positions[column.name]]
@@ -72,13 +72,13 @@ def read_table(
         if unnamed and len(column.distinct) == len(column.values):
             column = replace(column, left_out=INDEX)
         typed.append(column)
-    return with_suspect_zeros(Table(tuple(typed)), real), replace(reading, notes=tuple(notes))
+    return with_suspect_zeros(Table(tuple(typed)), real), replace(dialect, notes=tuple(notes))
 
 
-def _cells(path: Path, reading: Reading) -> sources.Cells:
+def _cells(path: Path, dialect: Dialect) -> sources.Cells:
     require_readable(path, sources.MOST_BYTES)
     try:
-        return _SOURCES.get(path.suffix.lower(), delimited)(path, replace(reading, notes=()))
+        return _SOURCES.get(path.suffix.lower(), delimited)(path, replace(dialect, notes=()))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each library has errors of its own for a damaged file.
@@ -110,20 +110,20 @@ def _unused_name(name: str, taken: Collection[str], written: list[str], notes: l
 def _values(
     frame: pd.DataFrame,
     positions: dict[str, int],
-    reading: Reading,
+    dialect: Dialect,
     notes: list[str],
     progress: Progress,
 ) -> list[Column]:
     """The columns, without the values that the user calls missing, and as yet without a type."""
-    missing = codes_by_column(reading.missing, positions)
-    real = codes_by_column(reading.not_missing, positions)
+    missing = codes_by_column(dialect.missing, positions)
+    real = codes_by_column(dialect.not_missing, positions)
     columns = []
     for name, position in positions.items():
         progress("Checking the columns", position / frame.shape[1])
         absent = {*MISSING, *missing[name]}
         spared = {code.casefold() for code in real[name]}
         absent = {text for text in absent if text.casefold() not in spared}
-        column = to_column(name, frame.iloc[:, position], reading.decimal or ".", absent, notes)
+        column = to_column(name, frame.iloc[:, position], dialect.decimal or ".", absent, notes)
         columns.append(without(column, missing[name]))
     return columns
 

@@ -9,7 +9,7 @@ import pandas as pd
 from core.errors import InputError, counted, listed
 from core.spreadsheet import open_workbook
 from core.tables.columns import spelling
-from core.tables.layout import SAMPLE_ROWS, Reading, find_header
+from core.tables.layout import SAMPLE_ROWS, Dialect, find_header
 from core.tables.numbers import find_decimal
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ MOST_CELLS = 200_000_000
 class Cells:
     names: list[str]
     frame: pd.DataFrame
-    reading: Reading
+    dialect: Dialect
     labels: dict[str, str] = field(default_factory=dict)
     value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
 
@@ -41,16 +41,16 @@ def require_size(rows: int, columns: int) -> None:
             raise InputError(f"The table has at least {found:,} {what}, and the limit is {most:,}.")
 
 
-def workbook(path: Path, reading: Reading) -> Cells:
+def workbook(path: Path, dialect: Dialect) -> Cells:
     from python_calamine import SheetVisibleEnum
 
     book = open_workbook(path)
-    if reading.sheet not in (None, *book.sheet_names):
+    if dialect.sheet not in (None, *book.sheet_names):
         raise InputError(
-            f'{path.name} has no sheet "{reading.sheet}". It has {listed(book.sheet_names)}.'
+            f'{path.name} has no sheet "{dialect.sheet}". It has {listed(book.sheet_names)}.'
         )
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    wanted = [reading.sheet] if reading.sheet else visible or book.sheet_names
+    wanted = [dialect.sheet] if dialect.sheet else visible or book.sheet_names
     merges = (
         path.suffix.lower() != ".ods"
     )  # The library can't tell which cells of these are merged.
@@ -64,16 +64,16 @@ def workbook(path: Path, reading: Reading) -> Cells:
             if left < len(row):
                 row[left] = rows[top][left]
 
-    reading = replace(reading, sheet=sheet.name, sheets=tuple(book.sheet_names))
+    dialect = replace(dialect, sheet=sheet.name, sheets=tuple(book.sheet_names))
     if others := [f'"{name}"' for name in wanted if name != sheet.name]:
         note = f'Only the fullest sheet, "{sheet.name}", was read, and not {listed(others, 4)}.'
-        reading = replace(reading, notes=(note,))
-    names, reading = find_names([list(map(spelling, r)) for r in rows[:SAMPLE_ROWS]], reading)
-    body = rows[reading.header :]
+        dialect = replace(dialect, notes=(note,))
+    names, dialect = find_names([list(map(spelling, r)) for r in rows[:SAMPLE_ROWS]], dialect)
+    body = rows[dialect.header :]
     texts = (spelling(cell) for row in body for cell in row)
-    reading = replace(reading, decimal=reading.decimal or find_decimal(texts, ","))
+    dialect = replace(dialect, decimal=dialect.decimal or find_decimal(texts, ","))
     frame = pd.DataFrame(body, dtype=object)
-    return Cells(names, frame.mask(frame == "").infer_objects(), reading)
+    return Cells(names, frame.mask(frame == "").infer_objects(), dialect)
 
 
 def _filled_cells(sheet: "CalamineSheet") -> float:
@@ -82,7 +82,7 @@ def _filled_cells(sheet: "CalamineSheet") -> float:
     return sum(cell != "" for row in rows for cell in row) * sheet.height / max(1, len(rows))
 
 
-def statistical(path: Path, reading: Reading) -> Cells:
+def statistical(path: Path, dialect: Dialect) -> Cells:
     import pyreadstat
 
     read = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
@@ -90,10 +90,10 @@ def statistical(path: Path, reading: Reading) -> Cells:
     require_size(about.number_rows or 0, about.number_columns or 0)
     frame, about = read(str(path))
     labels = {name: label for name, label in about.column_names_to_labels.items() if label}
-    return Cells(list(frame.columns), frame, reading, labels, about.variable_value_labels)
+    return Cells(list(frame.columns), frame, dialect, labels, about.variable_value_labels)
 
 
-def parquet(path: Path, reading: Reading) -> Cells:
+def parquet(path: Path, dialect: Dialect) -> Cells:
     try:
         from pyarrow.parquet import read_metadata
     except ImportError:
@@ -103,15 +103,15 @@ def parquet(path: Path, reading: Reading) -> Cells:
     frame = pd.read_parquet(path)
     if any(frame.index.names):  # A named index is a variable, which pandas has set apart.
         frame = frame.reset_index(allow_duplicates=True)
-    return Cells(list(map(str, frame.columns)), frame, reading)
+    return Cells(list(map(str, frame.columns)), frame, dialect)
 
 
-def find_names(rows: list[list[str]], reading: Reading) -> tuple[list[str], Reading]:
+def find_names(rows: list[list[str]], dialect: Dialect) -> tuple[list[str], Dialect]:
     """The names over the columns, from the first rows of a sheet or a text."""
-    header = find_header(rows) if reading.header is None else reading.header
+    header = find_header(rows) if dialect.header is None else dialect.header
     if not 0 <= header <= len(rows):
         raise InputError(f"There is no row {header} to take the names from.")
-    notes = list(reading.notes)
+    notes = list(dialect.notes)
     if header:
         names = rows[header - 1]
         if titles := sum(any(map(str.strip, row)) for row in rows[: header - 1]):
@@ -119,4 +119,4 @@ def find_names(rows: list[list[str]], reading: Reading) -> tuple[list[str], Read
     else:
         names = [f"V{k + 1}" for k in range(max(map(len, rows)))]
         notes.append("The file has no row of names, so the columns are called V1, V2...")
-    return names, replace(reading, header=header, notes=tuple(notes))
+    return names, replace(dialect, header=header, notes=tuple(notes))

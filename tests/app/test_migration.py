@@ -12,7 +12,7 @@ from app.study import file, parts, schema
 from core.effects import EffectOptions
 from core.knowledge.answers import Answer
 from core.tables import Column
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 from tests.notation import ROOT
 
 STUDIES = sorted((ROOT / "tests" / "studies").glob("format-1*.whichway"))
@@ -80,7 +80,7 @@ def test_a_graph_that_was_out_of_date_still_is():
         (Answer, schema.Answer, set()),
         (Column, schema.Column, {"values"}),
         (EffectOptions, schema.Options, {"seed"}),
-        (Reading, schema.Reading, set()),
+        (Dialect, schema.Dialect, set()),
         (parts.Analysis, schema.Analysis, set()),
         (parts.Layout, schema.Layout, set()),
         (parts.Settings, schema.Settings, set()),

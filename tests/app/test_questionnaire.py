@@ -12,7 +12,7 @@ import pytest
 
 from app.methods import deterministic
 from app.methods.batch import questions_to_send
-from app.questionnaire.importing import Fate, imported, signature
+from app.questionnaire.importing import RowStatus, imported, signature
 from app.questionnaire.reading import read_returned
 from app.questionnaire.sending import write_questionnaire
 from app.study import Origin, Start, Study, file
@@ -192,7 +192,7 @@ def test_a_revised_workbook_replaces_its_answers_and_an_old_one_undoes_nothing(c
         study = imported(study, versions[-1], "A").study
         assert len(study.answers) == count
     again = imported(study, versions[0], "A")
-    assert again.study is study and again.items[0].fate is Fate.OVERTAKEN
+    assert again.study is study and again.items[0].status is RowStatus.OVERTAKEN
     assert [str(answer) for answer in study.answers] == ["coffee before sleep"]
     assert len(imported(study, versions[-1], "B").study.answers) == 2
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.design import Redundancy
-from core.discovery import Method, Remarks, discover
+from core.discovery import Algorithm, Remarks, discover
 from core.discovery.stability import stability
 from core.graph.equivalence import cpdag, require_consistent
 from core.knowledge.constraints import Knowledge, Tier
@@ -15,7 +15,7 @@ from core.simulation import LinearModel, random_dag
 from core.tables import Column, Kind, Table
 from tests.notation import graph
 
-METHODS = [Method.AUTO, Method.PC, Method.GES, Method.BOSS]
+METHODS = [Algorithm.AUTO, Algorithm.PC, Algorithm.GES, Algorithm.BOSS]
 NOTHING = Knowledge()
 
 
@@ -24,7 +24,7 @@ def simulated(truth, rows=1000, seed=0):
     return LinearModel.random(truth, rng).sample(rows, rng)
 
 
-def learned(table, knowledge=NOTHING, method=Method.AUTO):
+def learned(table, knowledge=NOTHING, method=Algorithm.AUTO):
     return set(orient(discover(table, knowledge, method).graph, knowledge).graph.edges)
 
 
@@ -52,7 +52,7 @@ def test_pc_always_gives_a_valid_graph_and_names_its_repairs():
     repairs = []
     for seed in range(8):
         table = simulated(random_dag(20, 40, np.random.default_rng(seed)), 500, seed)
-        found = discover(table, NOTHING, Method.PC)
+        found = discover(table, NOTHING, Algorithm.PC)
         require_consistent(found.graph)
         assert found.graph == cpdag(found.graph)
         repairs += found.remarks.repaired
@@ -94,7 +94,7 @@ def test_a_table_with_no_complete_row_is_learned(chain, method):
     noise = np.where(turn < 3, np.random.default_rng(0).normal(size=1000), np.nan)
     table = Table((*columns, Column("z", noise)))
     assert not table.complete(table.names).any()
-    if method is Method.AUTO:
+    if method is Algorithm.AUTO:
         assert learned(table) == edges("a -- b, b -- c")
     assert {("a", "b"), ("b", "c")} <= {edge.pair for edge in learned(table, method=method)}
 

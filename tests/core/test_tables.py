@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.problems import find_problems
 from core.tables import Kind, sources
 from core.tables.codebook import read_codebook
-from core.tables.layout import Reading
+from core.tables.layout import Dialect
 from core.tables.reading import read_table
 
 ROWS = [
@@ -33,11 +33,11 @@ def spelt(rows=ROWS, separator=",", **options):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, reading=None):
+    def read(content, dialect=None):
         (path := tmp_path / "table.csv").write_bytes(
             content if isinstance(content, bytes) else content.encode()
         )
-        return read_table(path, reading)
+        return read_table(path, dialect)
 
     return read
 
@@ -96,10 +96,10 @@ def test_a_workbook_gives_its_fullest_sheet_or_the_one_asked_for(tmp_path, suffi
         pd.read_csv(io.StringIO(spelt())).to_excel(
             book, sheet_name="Data", index=False, startrow=2, startcol=1
         )
-    table, reading = read_table(path)
+    table, dialect = read_table(path)
     assert_is_the_sample(table)
-    assert (reading.sheet, reading.sheets) == ("Data", ("About", "Data"))
-    assert read_table(path, Reading(sheet="About"))[0].names == ("note",)
+    assert (dialect.sheet, dialect.sheets) == ("Data", ("About", "Data"))
+    assert read_table(path, Dialect(sheet="About"))[0].names == ("note",)
 
 
 def test_parquet(tmp_path):
@@ -145,7 +145,7 @@ def test_columns_that_are_no_variables_are_left_out_and_named(read):
         ]
         for k in range(80)
     ]
-    table, reading = read(
+    table, dialect = read(
         spelt([["patient", "Case ID", "seen", "notes", "site", "ward", "stage", "x", "x"], *rows])
     )
     assert [(c.name, c.kind) for c in table.used] == [
@@ -161,13 +161,13 @@ def test_columns_that_are_no_variables_are_left_out_and_named(read):
         "notes is left out: it is free text.",
         "site is left out: it is constant.",
     ]
-    assert "more than once" in reading.notes[0]
+    assert "more than once" in dialect.notes[0]
 
 
 def test_a_word_among_numbers_is_missing_and_reported(read):
-    table, reading = read("a,b\n" + "".join(f"{k}.5,{k}\n" for k in range(30)) + "<0.1,3\n1,inf\n")
+    table, dialect = read("a,b\n" + "".join(f"{k}.5,{k}\n" for k in range(30)) + "<0.1,3\n1,inf\n")
     assert (table["a"].missing, table["b"].missing, table["a"].kind) == (1, 1, Kind.CONTINUOUS)
-    assert '"<0.1"' in reading.notes[0] and "infinite" in reading.notes[1]
+    assert '"<0.1"' in dialect.notes[0] and "infinite" in dialect.notes[1]
 
 
 def test_plus_and_minus_and_none_can_be_categories(read):
@@ -179,7 +179,7 @@ def test_overrides_settle_what_the_file_does_not(read):
     text = "a;b\n1,234;-999\n2,500;3\n4,100;5\n"
     with pytest.raises(InputError, match="decimal mark or a thousands separator"):
         read(text)
-    table = read(text, Reading(decimal=",", missing=("-999",)))[0]
+    table = read(text, Dialect(decimal=",", missing=("-999",)))[0]
     assert (table["a"].values[0], table["b"].missing) == (1.234, 1)
 
 
@@ -205,8 +205,8 @@ def test_genotypes_keep_their_case_and_none_is_a_level_among_small_counts(read):
 
 
 def test_a_file_without_names_keeps_its_first_row(read):
-    table, reading = read("1.5,2\n3,4.5\n5,1\n")
-    assert (table.names, table.rows, reading.header) == (("V1", "V2"), 3, 0)
+    table, dialect = read("1.5,2\n3,4.5\n5,1\n")
+    assert (table.names, table.rows, dialect.header) == (("V1", "V2"), 3, 0)
 
 
 @pytest.mark.parametrize(

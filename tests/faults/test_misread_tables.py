@@ -13,7 +13,7 @@ from core.files import WhichEncoding
 from core.problems import doubts
 from core.tables import Kind
 from core.tables.codes import WhichCode, require_plain, with_codes
-from core.tables.layout import SAMPLE_ROWS, Reading
+from core.tables.layout import SAMPLE_ROWS, Dialect
 from core.tables.numbers import WhichDecimal
 from core.tables.reading import read_table
 from core.tables.repeats import copied_rows, without_repeats
@@ -34,12 +34,12 @@ def frame(rng):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, **reading):
+    def read(content, **dialect):
         if isinstance(content, pd.DataFrame):
             content = content.to_csv(index=False)
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path, Reading(**reading))
+        return read_table(path, Dialect(**dialect))
 
     return read
 
@@ -76,8 +76,8 @@ def test_an_accent_and_a_space_before_a_quote_count_in_any_block(read, frame, ro
     lines[row] = lines[row].replace("Bern", ' "Zürich,Ost"')
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("core.files._BLOCK", 4)
-        table, reading = read("\n".join(lines).encode(encoding))
-    assert (table["home town"].levels, reading.encoding) == (("Bern", "Zürich,Ost"), encoding)
+        table, dialect = read("\n".join(lines).encode(encoding))
+    assert (table["home town"].levels, dialect.encoding) == (("Bern", "Zürich,Ost"), encoding)
 
 
 def test_accents_as_a_mac_codes_them_give_levels_that_can_be_typed(read, frame):
@@ -88,8 +88,8 @@ def test_accents_as_a_mac_codes_them_give_levels_that_can_be_typed(read, frame):
 def test_a_remark_on_two_lines_is_one_cell_and_is_reported(read, frame):
     frame["note"] = "ok"
     frame.loc[7, "note"] = "tired, cold,\nand late"
-    table, reading = read(frame)
-    assert table.rows == ROWS and "1 cell, from line 9" in reading.notes[0]
+    table, dialect = read(frame)
+    assert table.rows == ROWS and "1 cell, from line 9" in dialect.notes[0]
 
 
 @EARLY_OR_LATE
@@ -130,9 +130,9 @@ def test_a_name_that_is_also_a_value_is_still_a_name(read):
 
 
 def test_every_row_that_is_skipped_is_counted(read):
-    table, reading = read("Trial,\na,b\n1,2\n,\nNA,NA\na,b\n3,4\n5,7\n")
+    table, dialect = read("Trial,\na,b\n1,2\n,\nNA,NA\na,b\n3,4\n5,7\n")
     assert table.rows == 3
-    assert reading.notes == (
+    assert dialect.notes == (
         "Skipped 1 row above the names.",
         "Skipped 2 rows with no value in any column.",
         "Skipped 1 row in which the names are repeated.",
@@ -141,8 +141,8 @@ def test_every_row_that_is_skipped_is_counted(read):
 
 @pytest.mark.parametrize(("bare", "percent"), [("0.25", 25), ("25", 25)])
 def test_percentages_are_put_on_one_scale(read, bare, percent):
-    table, reading = read(f"p,q\n50%,1\n{bare},2\n75%,4\n")
-    assert list(table["p"].values) == [50, percent, 75] and "% sign" in reading.notes[0]
+    table, dialect = read(f"p,q\n50%,1\n{bare},2\n75%,4\n")
+    assert list(table["p"].values) == [50, percent, 75] and "% sign" in dialect.notes[0]
 
 
 def test_a_workbook_gives_its_visible_data_with_merged_cells_filled_in(tmp_path):
@@ -157,10 +157,10 @@ def test_a_workbook_gives_its_visible_data_with_merged_cells_filled_in(tmp_path)
     for k in range(50):
         old.append([k, k / 7])
     book.save(path := tmp_path / "book.xlsx")
-    table, reading = read_table(path)
+    table, dialect = read_table(path)
     sites = [table["site"].text(value) for value in table["site"].values]
-    assert sites == ["north", "north", "south", "south"] and '"Notes"' in reading.notes[0]
-    assert read_table(path, Reading(sheet="Old"))[0].rows == 50
+    assert sites == ["north", "north", "south", "south"] and '"Notes"' in dialect.notes[0]
+    assert read_table(path, Dialect(sheet="Old"))[0].rows == 50
 
 
 def coded(values, *codes):
@@ -183,10 +183,10 @@ def coded(values, *codes):
 )
 def test_a_plain_code_is_missing_unless_the_user_says_not(read, frame, rng, low, high, codes, kind):
     frame["v"] = coded(rng.integers(low, high + 1, ROWS), *codes)
-    table, reading = read(frame)
+    table, dialect = read(frame)
     column = table["v"]
     assert (column.missing, column.kind, column.suspects) == (30 * len(codes), kind, ())
-    assert f"--not-missing v={codes[0]}" in reading.notes[0]
+    assert f"--not-missing v={codes[0]}" in dialect.notes[0]
     kept = read(frame, not_missing=tuple(f"v={code}" for code in codes))[0]["v"]
     assert (kept.missing, kept.suspects) == (0, ())
 
@@ -220,8 +220,8 @@ def test_ordinary_columns_raise_no_doubt(read, rng):
         "level": lambda: rng.normal(size=ROWS).round(1),
     }
     columns = {f"{name}{k}": draw() for name, draw in draws.items() for k in range(10)}
-    table, reading = read(pd.DataFrame(columns))
-    assert (reading.notes, doubts(table), table.rows) == ((), [], ROWS)
+    table, dialect = read(pd.DataFrame(columns))
+    assert (dialect.notes, doubts(table), table.rows) == ((), [], ROWS)
 
 
 def test_a_value_labelled_as_no_answer_is_missing(tmp_path, frame, rng):
@@ -246,9 +246,9 @@ def test_a_word_can_be_called_missing_or_real_in_one_column(read):
 @pytest.mark.parametrize("place", ["top", "foot"])
 def test_a_row_of_sums_needs_no_label(read, frame, place):
     total = frame.sum().round(2).to_frame().T
-    table, reading = read(pd.concat([total, frame] if place == "top" else [frame, total]))
+    table, dialect = read(pd.concat([total, frame] if place == "top" else [frame, total]))
     np.testing.assert_array_equal(table["x"].values, frame["x"])
-    assert "1 row of sums" in reading.notes[0]
+    assert "1 row of sums" in dialect.notes[0]
 
 
 @pytest.mark.parametrize("label", ["{} Total", "Subtotal", "Summe {}", None])
@@ -328,8 +328,8 @@ def test_numbers_that_only_name_things_are_left_out(read, frame, rng):
 @pytest.mark.parametrize(("encoding", "name"), [("cp1250", "płeć"), ("cp1251", "возраст")])
 def test_the_encoding_is_stated_and_can_be_chosen(read, encoding, name):
     data = f"{name},y\n1.5,2\n3,4.5\n".encode(encoding)
-    _, reading = read(data)
-    assert "cp1252" in reading.describe() and "--encoding" in reading.notes[0]
+    _, dialect = read(data)
+    assert "cp1252" in dialect.describe() and "--encoding" in dialect.notes[0]
     assert read(data, encoding=encoding)[0].names == (name, "y")
     for wrong in "utf-8", "klingon":
         with pytest.raises(WhichEncoding, match="--encoding"):

@@ -77,6 +77,6 @@ def table_notes(study: Study) -> list[str]:
     unused = (f"{c.name} is left out: {c.left_out}." for c in table.columns if c.left_out)
     return [
         *(f"{each.text} {each.remedy}" for each in doubts(table)),
-        *study.reading.notes,
+        *study.dialect.notes,
         *unused,
     ]

@@ -15,7 +15,7 @@ from app.session.conversation import Conversation
 from app.session.results import View
 from app.study import Layout
 from app.window.canvas.legend import Legend
-from app.window.canvas.stage import Stage
+from app.window.canvas.presenter import Presenter
 from app.window.canvas.view import GraphView
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
@@ -39,8 +39,8 @@ class Board(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._conversation, self._results, self._card = conversation, conversation.results, card
-        self._stage = Stage(conversation)
-        self.focus = self._stage.focus
+        self._presenter = Presenter(conversation)
+        self.focus = self._presenter.focus
         self._followed: object = None
         self._whole_seen: object = None
         self._advice = ""
@@ -117,13 +117,13 @@ class Board(QFrame):
             self._start_afresh()
         self.add.setVisible(study.table is None)
         self.strengths.setVisible(study.table is not None)
-        self.strengths.setChecked(self._stage.measuring)
+        self.strengths.setChecked(self._presenter.measuring)
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
             self._names.setStringList(titles)
 
-        pictures, layout = self._stage.set(None if comparing else self._card.prompt.pair)
+        pictures, layout = self._presenter.set(None if comparing else self._card.prompt.pair)
         remarks = [_OMITTED] * bool(self.focus.on and self.focus.omitted)
-        remarks += [_UNMARKED] * (comparing and self._stage.marks_only_some)
+        remarks += [_UNMARKED] * (comparing and self._presenter.marks_only_some)
         self.legend.explain(pictures, remarks)
         frame = self._frame()
         self._split(layout, frame)
@@ -149,7 +149,7 @@ class Board(QFrame):
 
     def toggle_strengths(self) -> None:
         self._results.study.require_table()
-        self._stage.measuring = not self._stage.measuring
+        self._presenter.measuring = not self._presenter.measuring
         self.refresh()
 
     def tidy(self) -> None:
@@ -165,7 +165,7 @@ class Board(QFrame):
         self.finder.selectAll()
 
     def show_neighbours(self, name: str) -> None:
-        self.reveal(self._stage.neighbours(name))
+        self.reveal(self._presenter.neighbours(name))
 
     def fit(self) -> None:
         for view in self.view, self.second:

@@ -1,5 +1,6 @@
 """The few things that need a dialog. Each returns what was chosen, or None."""
 
+from app.window.dialogs.dialect import choose_coding, edit_dialect
 from app.window.dialogs.effect import edit_effect_options
 from app.window.dialogs.general import (
     GRAPH_FILES,
@@ -11,7 +12,6 @@ from app.window.dialogs.general import (
     page,
     remember_folder,
 )
-from app.window.dialogs.reading import choose_coding, edit_reading
 from app.window.dialogs.study import (
     choose_pair,
     edit_knowledge,
@@ -25,9 +25,9 @@ __all__ = [
     "choose_coding",
     "choose_pair",
     "decide",
+    "edit_dialect",
     "edit_effect_options",
     "edit_knowledge",
-    "edit_reading",
     "edit_settings",
     "file_to_open",
     "file_to_write",

@@ -15,7 +15,7 @@ from app.study.drawing import renamed, with_variable
 from app.window.dialogs.general import form
 from app.window.lines import Lines
 from app.window.widgets import button, choice, column, panel, row
-from core.discovery import Method
+from core.discovery import Algorithm
 from core.errors import InputError
 from core.graph import Pair
 from core.knowledge.answers import LEAST_CONFIDENCE
@@ -46,7 +46,7 @@ def choose_pair(parent: QWidget, study: Study) -> Pair | None:
 
 
 def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Settings, str] | None:
-    method = choice("", [("Automatic" if m is Method.AUTO else m.upper(), m) for m in Method])
+    method = choice("", [("Automatic" if m is Algorithm.AUTO else m.upper(), m) for m in Algorithm])
     method.select(settings.method)
     trust = choice("", [("Is a guess, to be checked", False), ("Is taken as right", True)])
     trust.select(settings.trust_graph)

@@ -35,7 +35,7 @@ from app.window.widgets import (
     shorten,
     tip,
 )
-from core.problems import Problem
+from core.problems import TableProblem
 from core.tables import Table
 from core.tables.codes import WhichCode, suspicion
 
@@ -44,7 +44,7 @@ _FEW = 12
 """So many variables need no filter."""
 
 
-class Rows(QAbstractTableModel):
+class RowsModel(QAbstractTableModel):
     """Only the cells on the screen are ever turned into text."""
 
     def __init__(self, table: Table, parent: QWidget) -> None:
@@ -97,14 +97,14 @@ class DatasetPanel(QWidget):
         self.rows.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.rows.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.rows.setTabKeyNavigation(False)
-        self._reading = label(role="muted")
+        self._dialect = label(role="muted")
         self.reread = button("Read the file differently…", reread, "link")
         self._problems, self._notes = column(spacing=4), label(role="muted")
         self.notes = Fold("How the graph was learned", self._notes)
         self.tabs = QTabWidget(accessibleName="Dataset")
         self.tabs.addTab(panel(column(self._aids, (self.variables, 1), self.editor)), "Variables")
         self.tabs.addTab(
-            panel(column(self._reading, row(self.reread, None), (self.rows, 1), margin=4)), "Rows"
+            panel(column(self._dialect, row(self.reread, None), (self.rows, 1), margin=4)), "Rows"
         )
         self.tabs.addTab(scrolling(column(self._problems, self.notes, None, margin=8)), "Problems")
         self._attach = panel(column(button("Attach a table…", attach), None))
@@ -130,15 +130,15 @@ class DatasetPanel(QWidget):
         if study.fingerprint != self._fingerprint:
             self._fingerprint, old = study.fingerprint, self.rows.model()
             self.filter.clear()
-            self.rows.setModel(Rows(table, self))
+            self.rows.setModel(RowsModel(table, self))
             if old:
                 old.deleteLater()
         self.editor.show_column(table[self.variables.current], self.variables.selected)
         say(
-            self._reading,
-            f"Read as {study.reading.describe()}." if study.reading.header is not None else "",
+            self._dialect,
+            f"Read as {study.dialect.describe()}." if study.dialect.header is not None else "",
         )
-        self.reread.setVisible(study.reading.header is not None)
+        self.reread.setVisible(study.dialect.header is not None)
         self._show_problems(self._results.problems.value or [], graph_notes(study))
 
     @property
@@ -159,9 +159,9 @@ class DatasetPanel(QWidget):
     def select(self, name: str) -> None:
         self.variables.select(name)
 
-    def _show_problems(self, problems: list[Problem], remarks: list[str]) -> None:
+    def _show_problems(self, problems: list[TableProblem], remarks: list[str]) -> None:
         # What reading the file dropped or changed may be a loss, so it counts.
-        losses = self._session.study.reading.notes
+        losses = self._session.study.dialect.notes
         count = len(problems) + len(losses)
         self.tabs.setTabText(2, f"Problems ({count})" if count else "Problems")
         if (problems, losses, remarks) == self._listed:
@@ -175,7 +175,7 @@ class DatasetPanel(QWidget):
         self._notes.setText("\n\n".join(remarks[:_MOST_PROBLEMS]))
         self.notes.setVisible(bool(remarks))
 
-    def _mend(self, problem: Problem) -> tuple[str, Callable[[], None]] | None:
+    def _mend(self, problem: TableProblem) -> tuple[str, Callable[[], None]] | None:
         if problem.suspect:
             return "Missing or real?…", self.settle_codes
         if problem.repeats:

@@ -27,7 +27,7 @@ _KINDS = [
 ]
 
 
-class Histogram(QWidget):
+class HistogramView(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="Histogram")
         self.setFixedHeight(58)
@@ -71,7 +71,7 @@ class VariableEditor(QWidget):
         self._session = session
         self._column: Column | None = None
         self._selected: list[str] = []
-        self.histogram, self._facts = Histogram(), label(role="muted")
+        self.histogram, self._facts = HistogramView(), label(role="muted")
         self.label = QLineEdit(accessibleName="Label")
         self.description = QLineEdit(
             accessibleName="Description", placeholderText="What it measures, and its unit"

@@ -14,7 +14,7 @@ from core.graph.meek import Pdag
 from core.interview.ranking.game import Game, X
 
 
-class Witness(NamedTuple):
+class Certificate(NamedTuple):
     """The arrows that some DAG of the adversary's has, with `a -> b` at bit `a * size + b`."""
 
     arrows: int = 0
@@ -26,8 +26,8 @@ class Witness(NamedTuple):
         """The edges on which the DAGs differ. Asking about any other gains nothing."""
         return self.arrows & self.mirrored
 
-    def join(self, other: "Witness") -> "Witness":
-        return Witness(self.arrows | other.arrows, self.mirrored | other.mirrored)
+    def join(self, other: "Certificate") -> "Certificate":
+        return Certificate(self.arrows | other.arrows, self.mirrored | other.mirrored)
 
 
 class Adversary:
@@ -40,7 +40,7 @@ class Adversary:
         self._pieces = cache(lambda nodes: list(components(nodes, adjacent)))
         self._column = cache(lambda nodes: sum(1 << node * size for node in members(nodes)))
 
-    def best(self, state: Pdag) -> tuple[int, Witness]:
+    def best(self, state: Pdag) -> tuple[int, Certificate]:
         """How many questions the state surely needs, and the DAGs that show it."""
         options = [self._order(state, 0)]
         # A known arrow a -> b spoils b's move to before X. Making a a parent of X restores it,
@@ -57,7 +57,7 @@ class Adversary:
             options.append(self._order(state, added))
         return max(options)
 
-    def _order(self, state: Pdag, added: int) -> tuple[int, Witness]:
+    def _order(self, state: Pdag, added: int) -> tuple[int, Certificate]:
         """One DAG, with `added` among X's parents, and its movable nodes."""
         size, adjacent, exits, column = self._size, self._adjacent, self._exits, self._column
         count = arrows = mirrored = 0
@@ -103,7 +103,7 @@ class Adversary:
                     allow_move(first, chain)
                 above = placed & adjacent[first] | 1 << first
                 pending.append((rest, above, movable & state.neighbours[first], chain | 1 << first))
-        return count, Witness(arrows, mirrored)
+        return count, Certificate(arrows, mirrored)
 
     def _first_of(self, state: Pdag, piece: int, placed: int, movable: int) -> int:
         """Of the nodes that can go first without a new collider, one that keeps most movable."""

@@ -1,7 +1,7 @@
 """The exact worst-case number of questions, by a search that learns from each refutation.
 
 To show that k questions are too few, every first question needs an answer after which k − 1 are too
-few. The proof of that is a `Witness`, a set of DAGs, and it serves far beyond where it was found:
+few. The proof of that is a `Certificate`, a set of DAGs, which can be used again:
 in any state that rules out none of its DAGs, and against any question on which they all agree. So
 few questions are ever tried, and few states are searched twice.
 """
@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from core.graph import Pair
 from core.graph.bits import members
 from core.graph.meek import Arrow, Pdag
-from core.interview.ranking.adversary import Adversary, Witness
+from core.interview.ranking.adversary import Adversary, Certificate
 from core.interview.ranking.game import Game
 
 
@@ -29,7 +29,7 @@ class Node:
 
     state: Pdag
     excluded: int
-    """The reverse of each known arrow, laid out as in a `Witness`."""
+    """The reverse of each known arrow, laid out as in a `Certificate`."""
     low: float
     high: float
     probed: bool = False
@@ -43,7 +43,7 @@ class Search:
         self._deadline = time.monotonic() + seconds
         self._adversary = Adversary(game)
         self._nodes: dict[int, Node] = {}
-        self._witnesses: dict[float, list[Witness]] = defaultdict(list)
+        self._certificates: dict[float, list[Certificate]] = defaultdict(list)
         """By the number of questions that each proves to be needed."""
         self.edges = [edge for edge in game.graph.lines() if game.pair(edge) not in set_aside]
         self._askable = sum(1 << a * self._size + b for a, b in self.edges)
@@ -63,56 +63,56 @@ class Search:
                 node.outcomes[way] = self._node(node.state.after(way))
         return sorted((node.outcomes[way] for way in ways), key=lambda after: -after.high)
 
-    def refute(self, node: Node, questions: float) -> Witness | None:
-        """A witness that so many questions may not be enough, or None if they surely are."""
+    def refute(self, node: Node, questions: float) -> Certificate | None:
+        """A certificate that so many questions may not be enough, or None if they surely are."""
         if node.high <= questions:
             return None
-        witness = self._recall(node, questions) or (
+        certificate = self._recall(node, questions) or (
             self._try_each_question(node, questions) if questions else self._unidentified(node)
         )
-        if witness:
+        if certificate:
             node.low = max(node.low, questions + 1)
         else:
             node.high = questions
-        return witness
+        return certificate
 
-    def _recall(self, node: Node, questions: float) -> Witness | None:
+    def _recall(self, node: Node, questions: float) -> Certificate | None:
         excluded = node.excluded
-        for needed, witnesses in self._witnesses.items():
+        for needed, certificates in self._certificates.items():
             if needed > questions:
-                for witness in witnesses:
-                    if not witness[0] & excluded:
-                        return witness
+                for certificate in certificates:
+                    if not certificate[0] & excluded:
+                        return certificate
         if not node.probed:
             node.probed = True
-            needed, witness = self._adversary.best(node.state)
-            self._witnesses[needed].append(witness)
+            needed, certificate = self._adversary.best(node.state)
+            self._certificates[needed].append(certificate)
             node.low = max(node.low, needed)
             if needed > questions:
-                return witness
+                return certificate
         return None
 
-    def _unidentified(self, node: Node) -> Witness:
+    def _unidentified(self, node: Node) -> Certificate:
         """Few DAGs that disagree on the effect: all that is left when no more can be given away."""
         state = node.state
         for a, b in node.state.lines():
             if state.neighbours[a] >> b & 1:
                 options = (state.after(way) for way in ((a, b), (b, a)))
                 state = next(filter(self._game.blockers, options), state)
-        witness = Witness(~self._pack(state.parents), ~self._pack(state.children))
-        self._witnesses[1].append(witness)
-        return witness
+        certificate = Certificate(~self._pack(state.parents), ~self._pack(state.children))
+        self._certificates[1].append(certificate)
+        return certificate
 
-    def _try_each_question(self, node: Node, questions: float) -> Witness | None:
+    def _try_each_question(self, node: Node, questions: float) -> Certificate | None:
         self._check_time()
-        untried, proof = self._askable, Witness()
-        known = [w for w in self._witnesses[questions] if not w[0] & node.excluded]
+        untried, proof = self._askable, Certificate()
+        known = [w for w in self._certificates[questions] if not w[0] & node.excluded]
         while known and untried:
-            witness = min(known, key=lambda w: (untried & w[0] & w[1]).bit_count())
-            if not untried & ~witness.undecided:
+            certificate = min(known, key=lambda w: (untried & w[0] & w[1]).bit_count())
+            if not untried & ~certificate.undecided:
                 break
-            untried &= witness.undecided
-            proof = proof.join(witness)
+            untried &= certificate.undecided
+            proof = proof.join(certificate)
 
         options = {}
         for bit in members(untried):
@@ -127,7 +127,7 @@ class Search:
                     return None
                 untried &= reply.undecided
                 proof = proof.join(reply)
-        self._witnesses[questions + 1].append(proof)
+        self._certificates[questions + 1].append(proof)
         return proof
 
     def _can_finish(self, node: Node) -> bool:

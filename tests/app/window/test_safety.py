@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from app.session.pool import Pool
+from app.session.pool import WorkerPool
 from app.study import file
 from app.study.recovery import WorkingCopy
 from app.window.launch import begin
@@ -132,7 +132,7 @@ def test_saving_takes_text_still_being_typed_and_spares_a_files_answers(user, co
 def test_each_crashed_study_gets_a_window_and_a_lost_table_is_admitted(
     fresh, coffee, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(Pool, "prepare_to_open", lambda self: None)
+    monkeypatch.setattr(WorkerPool, "prepare_to_open", lambda self: None)
     for title in "whole", "answers only":
         folder = tmp_path / "home" / "recovery" / title
         WorkingCopy(folder, print).keep(replace(coffee, title=title))

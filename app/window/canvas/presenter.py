@@ -16,7 +16,7 @@ from core.graph import Pair, Point, pair
 _MOST_MARKED = 8
 
 
-class Stage:
+class Presenter:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation, self._results = conversation, conversation.results
         self.focus = Focus(conversation)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from app.window.dialogs.general import form
 from app.window.widgets import choice
 from core.formats import Coding
-from core.tables.layout import SEPARATORS, Reading
+from core.tables.layout import SEPARATORS, Dialect
 
 _ENCODINGS = {
     "utf-8": "Unicode",
@@ -48,30 +48,30 @@ def choose_coding(parent: QWidget) -> Coding | None:
     )
 
 
-def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading | None:
+def edit_dialect(parent: QWidget, dialect: Dialect, reason: str = "") -> Dialect | None:
     automatic = ("Work it out", None)
     separator = choice(
         "", [automatic, *((name.capitalize(), mark) for mark, name in SEPARATORS.items())]
     )
     decimal = choice("", [automatic, ("Point, as in 1,234.5", "."), ("Comma, as in 1.234,5", ",")])
     header = choice("", [automatic, ("There is none", 0), *((f"Row {k}", k) for k in range(1, 51))])
-    sheet = choice("", [(name, name) for name in reading.sheets])
-    known = {reading.encoding or "utf-8": "As it was read"} | _ENCODINGS
+    sheet = choice("", [(name, name) for name in dialect.sheets])
+    known = {dialect.encoding or "utf-8": "As it was read"} | _ENCODINGS
     encoding = choice("", [automatic, *((f"{use} ({name})", name) for name, use in known.items())])
-    missing = QLineEdit("; ".join(reading.missing), placeholderText="Such as -999; glucose=0")
-    real = QLineEdit("; ".join(reading.not_missing), placeholderText="Such as continent=NA")
-    sheet.select(reading.sheet)
+    missing = QLineEdit("; ".join(dialect.missing), placeholderText="Such as -999; glucose=0")
+    real = QLineEdit("; ".join(dialect.not_missing), placeholderText="Such as continent=NA")
+    sheet.select(dialect.sheet)
     for field, value in (
-        (separator, reading.separator),
-        (decimal, reading.decimal),
-        (header, reading.header),
-        (encoding, reading.encoding),
+        (separator, dialect.separator),
+        (decimal, dialect.decimal),
+        (header, dialect.header),
+        (encoding, dialect.encoding),
     ):
         field.select(value)
     # What held for one sheet or separator says nothing of another.
     for source, field in product((sheet, separator), (decimal, header)):
         source.currentIndexChanged.connect(partial(lambda field, _: field.select(None), field))
-    fields = {"Sheet": sheet} if reading.sheets else {"Separator": separator, "Letters": encoding}
+    fields = {"Sheet": sheet} if dialect.sheets else {"Separator": separator, "Letters": encoding}
     return form(
         parent,
         "How to read the file",
@@ -82,7 +82,7 @@ def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading
             "Also missing": missing,
             "Not missing": real,
         },
-        lambda: Reading(
+        lambda: Dialect(
             separator.value,
             decimal.value,
             header.value,
@@ -91,7 +91,7 @@ def edit_reading(parent: QWidget, reading: Reading, reason: str = "") -> Reading
             not_missing=_entries(real.text()),
             encoding=encoding.value,
         ),
-        reason or f"It was read as {reading.describe()}.",
+        reason or f"It was read as {dialect.describe()}.",
     )
 
 

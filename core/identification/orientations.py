@@ -11,7 +11,7 @@ from core.identification.adjustment import Criterion
 from core.identification.query import Query
 
 MOST_UNDECIDED = 6
-"""Of the edges beside hidden causes. Each may double the readings, so ask about any more first."""
+"""The most undirected edges beside hidden causes to enumerate: k have up to 2^k orientations."""
 
 
 def causal_paths(graph: Graph, query: Query) -> tuple[tuple[str, ...], ...]:
@@ -74,7 +74,7 @@ def both_ways(graph: Graph, a: str, b: str) -> Iterator[Graph]:
             yield oriented
 
 
-def readings(diagram: Diagram, query: Query, involving: int = 0) -> tuple[Criterion, ...]:
+def orientations(diagram: Diagram, query: Query, involving: int = 0) -> tuple[Criterion, ...]:
     """One oriented graph for each class that agrees on all estimands, or none if too many do not.
 
     No possibly causal path may start undirected. `involving` holds the nodes, besides X and Y,
