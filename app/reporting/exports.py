@@ -1,4 +1,4 @@
-"""Each file that a study can give. All return what the user should know about the file."""
+"""Exporting graphs, plots and tables. Each function returns notes for the user on its file."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -23,6 +23,7 @@ from core.spreadsheet import to_csv
 
 
 def resolved(study: Study, workspace: Workspace) -> Document:
+    """The graph that a workspace shows, with the query and each node's role."""
     study.require_current(workspace)
     x, y = study.query or (None, None)
     if workspace is Workspace.BAYESIAN:
@@ -44,7 +45,6 @@ def resolved(study: Study, workspace: Workspace) -> Document:
 
     given = study.given or Start(graph, Origin.LEARNED)
     own = study.options.adjust
-
     return Document(
         graph,
         x,
@@ -68,12 +68,9 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
     dag, given = extend(graph)[0], set(graph.edges)
     if chosen := [edge for edge in dag.edges if edge not in given]:
         notes.append(f"These directions were chosen arbitrarily: {listed(chosen, len(chosen))}.")
-    edges, hidden = (
-        list[tuple[str, str, str]](dag.marked(Mark.DIRECTED)),
-        graph.marked(Mark.BIDIRECTED),
-    )
+    edges = list[tuple[str, str, str]](dag.marked(Mark.DIRECTED))
     latent = list(document.latent)
-    for number, (a, _, b) in enumerate(hidden, 1):
+    for number, (a, _, b) in enumerate(graph.marked(Mark.BIDIRECTED), 1):
         name = f"U{number}"
         while name in graph.index:
             name += "_"
@@ -89,18 +86,15 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
 def for_file(
     study: Study, workspace: Workspace, dag: bool, whole: bool, path: Path
 ) -> tuple[Document, list[str]]:
-    """Unless it is to be `whole`, a picture of a large graph has what bears on the query."""
+    """The graph to write. Unless `whole`, a picture of a large one is cut down to the query."""
     document = resolved(study, workspace)
     if dag:
         return as_dag(document)
     if whole or path.suffix.lower() not in PICTURES or not study.query:
         return document, []
     asked = workspace is Workspace.DETERMINISTIC
-    return readable(
-        document,
-        study,
-        deterministic.interview(study, deterministic.BRIEF_SECONDS) if asked else None,
-    )
+    interview = deterministic.interview(study, deterministic.BRIEF_SECONDS) if asked else None
+    return readable(document, study, interview)
 
 
 def export_graph(

@@ -1,4 +1,4 @@
-"""Changes to the values of a study's table, which need no going back to its file."""
+"""Changes to the values of a study's table, made without reading its file again."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +11,7 @@ from core.tables import Kind, Table, codes, repeats
 
 
 def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = ()) -> Study:
-    """Take the user's word on which values are missing. Entries are as in `Dialect.missing`."""
+    """Apply the user's choice of which values are missing. Entries are as in `Dialect.missing`."""
     if not missing and not real:
         return study
     before, dialect = study.require_table(), study.dialect
@@ -32,9 +32,9 @@ def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = 
 
 
 def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> Study:
-    """A later table of the same kind, so the last one's codes and types hold for it too.
+    """Replace the table with a newer version, and apply the old one's codes and types to it.
 
-    A real value can't be had back once it is blanked, so read the file with those as `once_real`.
+    A value read as missing can't be restored, so read the new file with `once_real` first.
     """
     old, dialect = study.table, study.dialect
     study = with_new_data(study, loaded, near)

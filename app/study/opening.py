@@ -88,7 +88,7 @@ def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Stud
     """Take the table of `loaded`, and keep all else that still applies."""
     table = loaded.require_table()
     given = study.given if study.given and study.given.graph.nodes else None
-    # The answers speak of the study's names, so it is the columns that take their spelling.
+    # The answers refer to the study's names, so the columns are renamed to match them.
     nodes = given.graph.nodes if given else ()
     renames = match_nodes(nodes, table.names, near)
     spare = [name for name in table.names if name not in {*nodes, *renames.values()}]
@@ -98,7 +98,9 @@ def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Stud
     for name, column in renames.items():
         table = table.edited(column, name=name, label=table[column].title)
     old = {column.name: column for column in study.table.columns} if study.table else {}
-    table = Table(tuple(_as_chosen(c, old[c.name]) if c.name in old else c for c in table.columns))
+    table = Table(
+        tuple(_with_choices(c, old[c.name]) if c.name in old else c for c in table.columns)
+    )
     study = with_table(
         replace(study, source=loaded.source, dialect=loaded.dialect, given=given), table
     )
@@ -106,14 +108,14 @@ def with_new_data(study: Study, loaded: Study, near: bool | None = None) -> Stud
 
 
 def names_in_use(study: Study) -> list[str]:
-    """Those that the user's work speaks of: the queries, the knowledge and the answers."""
+    """The variables that the queries, the knowledge or the answers name."""
     asked = (name for analysis in study.analyses for name in analysis.query)
     answered = (name for answer in study.answers for name in answer.names)
     return list(dict.fromkeys([*asked, *study.knowledge.names, *answered]))
 
 
-def _as_chosen(new: Column, old: Column) -> Column:
-    """With what the user had said of it. Its type and use hold only if it reads the same."""
+def _with_choices(new: Column, old: Column) -> Column:
+    """Carry the user's settings over. The type and use carry over only if the values are equal."""
     new = replace(
         new,
         label=old.label or new.label,
@@ -150,7 +152,7 @@ def with_graph(
         | dict.fromkeys(document.latent, Role.UNMEASURED)
         | dict.fromkeys(document.selected, Role.SELECTED),
         ancestral=document.ancestral,
-        notes=(*notes, *_mark_notes(document)),
+        notes=(*notes, *_role_notes(document)),
         exposures=document.exposures,
         outcomes=document.outcomes,
         adjusted=document.adjusted,
@@ -158,7 +160,9 @@ def with_graph(
     if document.learned and not document.ambiguous:
         # Any arrow beyond its equivalence class came from an answer.
         start = replace(start, given=tuple(sorted(set(graph.edges) - set(cpdag(graph).edges))))
-    study = replace(study, given=as_class(start) if as_cpdag else start, layout=_spread(document))
+    study = replace(
+        study, given=as_class(start) if as_cpdag else start, layout=_scaled_layout(document)
+    )
     own = Query(document.x or "", document.y or "")
     queries = (query for query in (study.query, own) if query)
     study = study.asking(next((q for q in queries if len(set(q) & set(graph.nodes)) == 2), None))
@@ -167,8 +171,8 @@ def with_graph(
     return study
 
 
-def _mark_notes(document: Document) -> list[str]:
-    """What becomes of the marks that a study has no exact counterpart of."""
+def _role_notes(document: Document) -> list[str]:
+    """Notes on the roles and ambiguous triples that a study can't hold as the file has them."""
     notes = []
     for role, names in ("exposure", document.exposures), ("outcome", document.outcomes):
         if len(names) > 1:
@@ -193,11 +197,11 @@ def _mark_notes(document: Document) -> list[str]:
 
 
 def as_class(start: Start) -> Start:
-    """With only the arrows that data could have shown."""
+    """The graph's Markov equivalence class, which has only the arrows that data can show."""
     return replace(start, graph=cpdag(start.graph), given=())
 
 
-def _spread(document: Document) -> Layout:
+def _scaled_layout(document: Document) -> Layout:
     """The file's positions, scaled up if they are in units too small to hold a node."""
     if len(document.positions) < 2 or document.positions.keys() != set(document.graph.nodes):
         return Layout()
@@ -207,6 +211,4 @@ def _spread(document: Document) -> Layout:
     if not usual:
         return Layout()
     scaled = points * (150 / usual if usual < 40 else 1)
-    return Layout(
-        {name: (x, y) for name, (x, y) in zip(document.positions, scaled.tolist(), strict=True)},
-    )
+    return Layout(dict(zip(document.positions, map(tuple, scaled.tolist()), strict=True)))

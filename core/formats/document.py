@@ -1,6 +1,7 @@
 """A graph as files hold it."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -40,7 +41,7 @@ class Document:
     other_exposures: tuple[str, ...] = ()
     other_outcomes: tuple[str, ...] = ()
     learned: bool = False
-    """Whether Whichway learned it from a table, so that it is a guess and not someone's word."""
+    """Whether it was learned from a table, and so is not to be trusted as an expert's graph is."""
     ambiguous: tuple[tuple[str, str, str], ...] = ()
     """Paths a, b, c on which the search that wrote the file couldn't tell if b is a collider."""
 
@@ -138,12 +139,7 @@ def edge_between(a: str, at_a: str, at_b: str, b: str) -> tuple[str, Mark, str]:
 def edge_from_sign(a: str, sign: str, b: str) -> tuple[str, Mark, str]:
     """For signs such as `->`, `<--`, `o-o` and dagitty's `@->`."""
     ends = {"<": ">", ">": ">", "o": "o", "@": "o", "-": "-"}
-    if (
-        len(sign) not in (2, 3)
-        or "-" not in sign
-        or sign[0] not in "<o@-"
-        or sign[-1] not in ">o@-"
-    ):
+    if not re.fullmatch(r"[<o@-].?[>o@-]", sign) or "-" not in sign:
         raise InputError(f'"{sign}", between {a} and {b}, is not a mark. Use ->, -- or <->.')
     return edge_between(a, ends[sign[0]], ends[sign[-1]], b)
 

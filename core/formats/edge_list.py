@@ -18,7 +18,7 @@ def recognises(text: str) -> bool:
     rows = rows_of(text[:5000])
     if not (header := _header(rows)):
         return False
-    # Heights under "parent" and "child" are a table.
+    # Fractions under "parent" and "child" are measurements, so the file is a table.
     ends = (cell for row in rows for k, cell in enumerate(row) if k in header[1])
     return not any((parse_number(cell, ".") or 0) % 1 for cell in ends)
 
@@ -67,7 +67,7 @@ def _alike(graph: Graph) -> list[list[str]]:
 
 
 def _header(rows: list[list[str]]) -> tuple[int, tuple[int, int, int]] | None:
-    """Which row it is, below any title, and where it has from, mark (or else -1) and to."""
+    """The header's row, and the positions of the columns from, mark (or else -1) and to."""
     for number, row in enumerate(rows[:10]):
         names = [cell.lower() for cell in row]
         for tail, head in _HEADERS:

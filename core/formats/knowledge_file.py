@@ -49,7 +49,7 @@ def _sections(text: str) -> dict[str, Lines]:
         elif section:
             sections[section][number] = words
         else:
-            raise _misfit(number, words)
+            raise _bad_line(number, words)
     if not section:
         raise InputError("The knowledge has no addtemporal, forbiddirect or requiredirect section.")
     return sections
@@ -60,8 +60,8 @@ def _tiers(lines: Lines, variables: Collection[str]) -> tuple[tuple[Tier, ...], 
     names, signs = defaultdict[int, list[str]](list), defaultdict[int, str](str)
     for number, words in lines.items():
         if not (rank := _RANK.fullmatch(words[0])):
-            raise _misfit(number, words)
-        names[int(rank[1])] += _meant(words[1:], variables)
+            raise _bad_line(number, words)
+        names[int(rank[1])] += _expanded(words[1:], variables)
         signs[int(rank[1])] += rank[2]
     ranks = sorted(names)
     skipping = [
@@ -78,7 +78,7 @@ def _arrows(single: Lines, grouped: Lines, variables: Collection[str]) -> list[P
     rules = []
     for number, words in single.items():
         if len(words) != 2:
-            raise _misfit(number, words)
+            raise _bad_line(number, words)
         rules.append((words[:1], words[1:]))
     if len(grouped) % 2:
         raise InputError(f"The group on line {max(grouped)} of the knowledge has no second line.")
@@ -87,12 +87,12 @@ def _arrows(single: Lines, grouped: Lines, variables: Collection[str]) -> list[P
     return [
         (a, b)
         for causes, effects in rules
-        for a, b in product(_meant(causes, variables), _meant(effects, variables))
+        for a, b in product(_expanded(causes, variables), _expanded(effects, variables))
         if a != b
     ]
 
 
-def _meant(words: list[str], variables: Collection[str]) -> list[str]:
+def _expanded(words: list[str], variables: Collection[str]) -> list[str]:
     """Names may be written without their spaces, and `*` stands for any text."""
     spelled = same_names(words, variables)
     names = []
@@ -104,6 +104,6 @@ def _meant(words: list[str], variables: Collection[str]) -> list[str]:
     return names
 
 
-def _misfit(number: int, words: list[str]) -> InputError:
+def _bad_line(number: int, words: list[str]) -> InputError:
     line = " ".join(words)[:60]
     return InputError(f"Line {number} of the knowledge is not in Tetrad's format: {line}")

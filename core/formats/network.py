@@ -1,4 +1,4 @@
-"""From networkx's graphs, as which GraphML and GML are parsed."""
+"""From a networkx graph to a `Document`. GraphML and GML are both parsed by networkx."""
 
 from typing import TYPE_CHECKING
 

@@ -77,17 +77,17 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
         data = _WRITERS[suffix].write(document, notes).encode()
     write_bytes(path, data)
     if coding or suffix == ".csv":
-        notes += _unwritten(document)
+        notes += _lost_roles(document)
     if document.ambiguous and (coding or suffix not in (".txt", ".json")):
         triples = listed(" – ".join(triple) for triple in document.ambiguous)
         notes.append(f"This format has no room to say that these triples are ambiguous: {triples}.")
     return notes
 
 
-def _unwritten(document: Document) -> list[str]:
+def _lost_roles(document: Document) -> list[str]:
     """A note of what is lost in a format that holds only nodes and edges."""
-    lost = [f"{role} ({listed(names)})" for role, names in document.by_role.items()]
-    if not (lost := lost + document.flags):
+    roles = [f"{role} ({listed(names)})" for role, names in document.by_role.items()]
+    if not (lost := roles + document.flags):
         return []
     return [f"This format has no room for these marks: {listed(lost)}. A .dagitty file keeps them."]
 

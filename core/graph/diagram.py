@@ -1,4 +1,4 @@
-"""A causal graph, with what is known of how its variables reached the table."""
+"""A causal graph, with the role of each variable: measured, latent, selected or randomised."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Diagram:
 
     @cached_property
     def causal_graph(self) -> Graph:
-        """The graph once nothing causes a randomised variable, whatever was drawn or learned."""
+        """Without `->` or `<->` into a randomised variable, and with its `--` edges outward."""
         randomised = self.having(Role.RANDOMISED)
         if not randomised:
             return self.graph

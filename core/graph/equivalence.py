@@ -57,7 +57,7 @@ def cpdag(dag: Graph) -> Graph:
 def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge, ...]]:
     """A DAG that keeps the arrows of an acyclic graph, and the new colliders that this took.
 
-    Sinks are peeled off one by one (Dor and Tarsi). No new collider is made if a consistent DAG
+    Sinks are removed one by one (Dor and Tarsi). No new collider is made if a consistent DAG
     exists. Otherwise some must be: the sink is taken that reverses the fewest arrows of `likely`
     and makes the fewest colliders, and the edges that it turns into one are returned.
     """
@@ -68,13 +68,13 @@ def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge
     def is_sink(node: int) -> bool:
         return not state.children[node] & remaining
 
-    def clashes(node: int) -> list[int]:
+    def unshielded(node: int) -> list[int]:
         around = state.adjacent[node] & remaining
         turned = members(state.neighbours[node] & remaining)
         return [other for other in turned if around & ~state.shielded[other] & ~(1 << other)]
 
     def cost(node: int) -> tuple[int, int, str]:
-        turned = clashes(node)
+        turned = unshielded(node)
         reversed_ = sum((likely or graph).children[node] >> other & 1 for other in turned)
         return reversed_, len(turned), by_name(node)
 
@@ -84,11 +84,11 @@ def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge
     while remaining:
         if pending:
             sink = pending.pop()
-            if not (remaining >> sink & 1 and is_sink(sink)) or clashes(sink):
+            if not (remaining >> sink & 1 and is_sink(sink)) or unshielded(sink):
                 continue
         else:
             sink = min(filter(is_sink, members(remaining)), key=cost)
-            repairs += [Edge(by_name(a), Mark.DIRECTED, by_name(sink)) for a in clashes(sink)]
+            repairs += [Edge(by_name(a), Mark.DIRECTED, by_name(sink)) for a in unshielded(sink)]
         remaining ^= 1 << sink
         for other in members(state.neighbours[sink] & remaining):
             state.direct(other, sink)
@@ -96,10 +96,10 @@ def extend(graph: Graph, likely: Graph | None = None) -> tuple[Graph, tuple[Edge
     return state.to_graph(graph), tuple(repairs)
 
 
-def without_cycles(graph: Graph, doubtful: Sequence[Edge]) -> Graph:
-    """Direct the `doubtful` arrows' undirected edges in turn, skipping any that closes a cycle."""
+def without_cycles(graph: Graph, arrows: Sequence[Edge]) -> Graph:
+    """Orient undirected edges as `arrows` has them, in turn, skipping any that closes a cycle."""
     state = Pdag.of(graph)
-    for tail, _, head in doubtful:
+    for tail, _, head in arrows:
         a, b = graph.index[tail], graph.index[head]
         if state.neighbours[a] >> b & 1 and not reach(1 << b, state.children) >> a & 1:
             state.direct(a, b)

@@ -94,7 +94,7 @@ class Pdag:
         return forced
 
     def _implied_by(self, a: int, b: int) -> Iterator[Forced]:
-        """Each way that `a -> b` can complete a rule. No other event can: edges only gain heads."""
+        """Each rule that has the new `a -> b` as a premise. Only a new arrow can make one apply."""
         parents, children, neighbours = self.parents, self.children, self.neighbours
         apart_a, apart_b = ~(self.shielded[a] | 1 << a), ~(self.shielded[b] | 1 << b)
         new = (a, b)

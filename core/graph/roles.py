@@ -1,4 +1,4 @@
-"""How a variable came to be in the table, or not."""
+"""Whether a variable is measured, and whether the design fixes it."""
 
 from enum import StrEnum
 

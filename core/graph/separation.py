@@ -106,7 +106,7 @@ class Admg:
         return None
 
     def _steps(self, node: int) -> Iterator[tuple[Edge, bool, int, bool]]:
-        """Each edge of a node: whether it has a head there, its other end, and a head there."""
+        """For each edge of a node: (edge, arrowhead at the node, other node, arrowhead at that)."""
         name = self.nodes[node]
         for parent in members(self.parents[node]):
             yield Edge(self.nodes[parent], Mark.DIRECTED, name), True, parent, False

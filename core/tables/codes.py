@@ -27,13 +27,13 @@ _BESIDE_NINES = [
 _HIGH = np.array([*_NINES, *_BESIDE_NINES, 7, 8])
 _LOW = -np.array([*_NINES, *_BESIDE_NINES, *range(1, 9)])
 _FAR = 3
-"""A code is plain if it lies so many times the range of the other values beyond them."""
+"""A code is certain if its distance from the other values is this many times their range."""
 _ODDS = 1000
-"""A heap beyond a gap is suspected if the odds against it are so many to one."""
+"""Equal values beyond a gap are suspect if chance would give them less than once in this many."""
 _CLEAR_OF_ZERO = 2.5
-"""In standard deviations. Incomes and doses trail down to zero, and blood pressures don't."""
+"""Zeros are suspect if mean / SD of the other values exceeds this: blood pressure, not income."""
 _MANY = 10
-"""Distinct values, for a column to have a shape that can be judged."""
+"""A column needs more distinct values than this for its distribution to be judged."""
 _NO_ANSWER = re.compile(
     r"refus|declin|do(n.?t| not) know|\bdk\b|missing|unknown|no (answer|response)|skip"
     r"|not (applicable|asked|ascertained|answered|stated|reported)|inapplicable|^n/?a$",
@@ -65,7 +65,7 @@ def for_columns(entries: Iterable[str], names: Collection[str]) -> list[str]:
 
 
 def with_codes(table: Table, missing: Collection[str] = (), real: Collection[str] = ()) -> Table:
-    """Take the user's word on which codes are missing values and which are real ones."""
+    """Apply the user's choice of which codes are missing values and which are real ones."""
     absent, present = codes_by_column(missing, table.names), codes_by_column(real, table.names)
     for entry in real:
         name, _, code = entry.rpartition("=")
@@ -99,23 +99,23 @@ def without(column: Column, codes: Collection[str]) -> Column:
     return replace(moved, values=values, levels=tuple(kept), ordered=column.ordered)
 
 
-def without_plain_codes(
+def without_certain_codes(
     column: Column, real: Collection[str], labels: Mapping[float, str], notes: list[str]
 ) -> Column:
-    """Read what is plainly a code as missing, and suspect what may be one. `real` are neither."""
+    """Read certain codes as missing, and mark possible ones as suspects. `real` are exempt."""
     if column.levels:
         return column
     spared = _numbers(real)
-    plain = [value for value, label in labels.items() if _NO_ANSWER.search(str(label))]
-    plain = [value for value in plain if value in column.distinct and value not in spared]
-    found, suspects = _find_codes(_blanked(column, plain).values, spared)
-    if not (plain := plain + found):
+    certain = [value for value, label in labels.items() if _NO_ANSWER.search(str(label))]
+    certain = [value for value in certain if value in column.distinct and value not in spared]
+    found, suspects = _find_codes(_blanked(column, certain).values, spared)
+    if not (certain := certain + found):
         return replace(column, suspects=suspects) if suspects else column
-    result = replace(_blanked(column, plain), suspects=suspects)
+    result = replace(_blanked(column, certain), suspects=suspects)
     shown = listed(
-        f'{code:.10g} ("{labels[code]}")' if code in labels else f"{code:.10g}" for code in plain
+        f'{code:.10g} ("{labels[code]}")' if code in labels else f"{code:.10g}" for code in certain
     )
-    entry = f"{column.name}={plain[0]:.10g}"
+    entry = f"{column.name}={certain[0]:.10g}"
     notes.append(
         f"{column.name} has {shown} in {counted(result.missing - column.missing, 'row')}, "
         "read as missing. "
@@ -125,13 +125,15 @@ def without_plain_codes(
 
 
 def with_suspect_zeros(table: Table, real: Mapping[str, Collection[str]]) -> Table:
-    """Suspect a heap of zeros that lies apart from the rest of a measurement.
+    """Suspect zeros that lie apart from the rest of a measurement.
 
-    If one column plainly has such a heap, the table's makers had the habit, and less will do.
+    If one column clearly uses 0 for missing, so may the others, and any gap above 0 is enough.
     """
-    heaps = {c.name: _clearance(c) for c in table.used if 0 not in _numbers(real[c.name])}
-    if max(heaps.values(), default=0) > _CLEAR_OF_ZERO:
-        for name in (name for name, clearance in heaps.items() if clearance):
+    distances = {
+        c.name: _distance_from_zero(c) for c in table.used if 0 not in _numbers(real[c.name])
+    }
+    if max(distances.values(), default=0) > _CLEAR_OF_ZERO:
+        for name in (name for name, distance in distances.items() if distance):
             table = table.edited(name, suspects=(0.0, *table[name].suspects))
     return table
 
@@ -187,7 +189,7 @@ def _blanked(column: Column, codes: list[float]) -> Column:
 
 
 def _reclassified(column: Column) -> Column:
-    """A column that has lost some values, with what the user had chosen for it where that holds."""
+    """Classify again after values were removed, keeping the user's order and choice to omit it."""
     fresh = classified(column)
     if column.levels:
         fresh = replace(fresh.reordered(column.levels), ordered=column.ordered or fresh.ordered)
@@ -195,7 +197,7 @@ def _reclassified(column: Column) -> Column:
 
 
 def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], tuple[float, ...]]:
-    """The plain codes and the suspect ones."""
+    """The certain codes and the suspect ones."""
     if not _may_have_codes(values):
         return [], ()
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
@@ -204,22 +206,22 @@ def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], t
     rest = distinct[low : len(distinct) - high]
     if len(rest) < 2:
         return [], ()
-    plain, suspects = [], []
+    certain, suspects = [], []
     for part in slice(0, low), slice(len(distinct) - high, None):
         codes, rows = distinct[part], int(counts[part].sum())
         # Surveys use 7 and 8 as codes only beside 9.
         if not len(codes) or (codes[0] > 0 and codes[-1] < 9):
             continue
-        if _are_plain(codes, rows, rest):
-            plain += codes.tolist()
+        if _are_certain(codes, rows, rest):
+            certain += codes.tolist()
         elif _are_suspect(codes, rows, rest):
             suspects += codes.tolist()
     suspects += [code for code in _spikes(distinct, counts) if code in rest and code not in spared]
-    return plain, tuple(suspects)
+    return certain, tuple(suspects)
 
 
 def _may_have_codes(values: np.ndarray) -> bool:
-    """A look that is much quicker than sorting, and clears most columns."""
+    """A check of the extremes, which rules out most columns without sorting them."""
     ends = np.fmin.reduce(values), np.fmax.reduce(values)
     within = [code for code in _LONG_NINES if ends[0] < code < ends[1]]
     return bool(np.isin(ends, [*_HIGH, *_LOW]).any() or np.isin(values, within).any())
@@ -228,7 +230,7 @@ def _may_have_codes(values: np.ndarray) -> bool:
 def _run_of_codes(distinct: np.ndarray, codes: np.ndarray) -> int:
     """How many of the first values could be codes, up to the widest gap after any of them."""
     run = int(np.argmin(np.r_[np.isin(distinct[:-1], codes), False]))
-    # From the inside, lest a real 8 or -1 be swept up with a 99 or a -999 that lies far off.
+    # Cut at the innermost wide gap, so that a real 8 or -1 is not grouped with a distant 99.
     spread = np.ptp(distinct[run:])
     gaps = np.abs(np.diff(distinct[: run + 1]))
     if (far := np.flatnonzero(gaps > _FAR * spread)).size:
@@ -240,7 +242,7 @@ def _gap(codes: np.ndarray, rest: np.ndarray) -> float:
     return float(max(rest[0] - codes[-1], codes[0] - rest[-1]))
 
 
-def _are_plain(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
+def _are_certain(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
     nines = np.isin(np.abs(codes), _NINES).any()
     if nines and codes[-1] < 0 <= rest[0] and rows > 1:
         return True
@@ -256,7 +258,7 @@ def _are_suspect(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
 
 
 def _is_apart(gap: float, rows: int, rest: np.ndarray) -> bool:
-    """Whether so many rows would hardly all fall on the last of the steps that the gap spans."""
+    """If the gap spans k usual steps, all the rows fall on the last with chance k ** -rows."""
     steps = gap / np.median(np.diff(rest))
     return bool(steps >= 2 and rows * np.log(steps) > np.log(_ODDS))
 
@@ -272,8 +274,8 @@ def _spikes(distinct: np.ndarray, counts: np.ndarray) -> list[float]:
     return spikes
 
 
-def _clearance(column: Column) -> float:
-    """How far the other values lie from a heap of zeros, in their standard deviations, or 0."""
+def _distance_from_zero(column: Column) -> float:
+    """Mean / SD of the positive values, if a gap separates them from several zeros. Else 0."""
     if column.levels or np.fmin.reduce(column.values) != 0:
         return 0
     zeros = int((column.values == 0).sum())

@@ -42,7 +42,7 @@ def spelling(cell: object) -> str:
 def _from_text(
     name: str, cells: pd.Series, decimal: str, absent: set[str], notes: list[str]
 ) -> Column:
-    """Each distinct spelling is looked at once."""
+    """Numbers if nearly all cells are numbers, else levels. Each distinct cell is parsed once."""
     codes, distinct = pd.factorize(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     spellings = [spelling(cell) for cell in distinct]
@@ -61,9 +61,9 @@ def _from_text(
         numbers = min(numbers, parse(other_mark(decimal)), key=lambda found: np.isnan(found).sum())
     found = ~np.isnan(numbers)
     strays = ~found & ~blank
-    # Words among many different numbers are slips. Beside a few, like "1, 2, 3+", they are levels.
-    share_of_slips = 0.25 if found.sum() > 2 * MOST_CODES else 0.02
-    if not found.any() or counts[strays].sum() > share_of_slips * counts[found].sum():
+    # Words among many different numbers are typos. Beside a few, as in "1, 2, 3+", they are levels.
+    share_of_typos = 0.25 if found.sum() > 2 * MOST_CODES else 0.02
+    if not found.any() or counts[strays].sum() > share_of_typos * counts[found].sum():
         positions, levels = _levels(name, spellings, counts, absent, notes)
         return Column(name, np.r_[positions, np.nan][codes], levels=levels)
 
@@ -79,7 +79,7 @@ def _from_text(
 def _on_one_scale(
     name: str, numbers: np.ndarray, spellings: list[str], notes: list[str]
 ) -> np.ndarray:
-    """Beside "50%", a bare 0.5 is a share, and a bare 50 has only lost its sign."""
+    """Beside "50%", a bare 0.5 is 50%, and so is a bare 50."""
     written = "".join(spellings)
     if len(signs := [sign for sign in _CURRENCIES if sign in written]) > 1:
         notes.append(f"{name} mixes amounts in {listed(signs)}, which were not converted.")
@@ -99,7 +99,7 @@ def _on_one_scale(
 def _levels(
     name: str, spellings: list[str], counts: np.ndarray, absent: set[str], notes: list[str]
 ) -> tuple[list[float], tuple[str, ...]]:
-    """Each spelling's code, and the levels. Spellings of one are merged, under the commonest."""
+    """Each spelling's code, and the levels. A level takes the commonest of its spellings."""
     if "**" in spellings:  # Then one star is a rating, and not Tetrad's missing value.
         absent = absent - {"*"}
     keys = _level_keys([text for text in spellings if text.casefold() not in absent])

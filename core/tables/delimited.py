@@ -1,4 +1,4 @@
-"""CSV and its kin. The first rows show the layout, and the whole file is held to it."""
+"""Delimited text, such as CSV. The layout is inferred from the first rows, and checked on all."""
 
 import codecs
 import csv
@@ -23,10 +23,10 @@ _ASK_ENCODING = "Say which encoding it has (--encoding), such as cp1250, cp1251 
 
 
 def delimited(path: Path, dialect: Dialect) -> Cells:
-    telling, size, spaces = _survey(path)
+    sample, size, spaces = _scan(path)
     try:
-        dialect = _with_encoding(path, dialect, telling)
-        if b"\0" in telling:
+        dialect = _with_encoding(path, dialect, sample)
+        if b"\0" in sample:
             _refuse_nul(path, dialect)
         return _read(path, dialect, size, spaces)
     except WhichEncoding as error:
@@ -37,16 +37,16 @@ def delimited(path: Path, dialect: Dialect) -> Cells:
         ) from error
 
 
-def _survey(path: Path) -> tuple[bytes, int, int]:
-    """The file's start with every block that isn't plain ASCII, its size, and its spaces."""
-    telling, size, spaces = [], 0, 0
+def _scan(path: Path) -> tuple[bytes, int, int]:
+    """The blocks that can show the encoding, the size in bytes, and the number of spaces."""
+    sample, size, spaces = [], 0, 0
     for block in blocks(path, MOST_BYTES):
         if not size or not block.isascii() or b"\0" in block:
-            telling.append(block)
+            sample.append(block)
         size += len(block)
         if b" " in block:  # Far quicker than counting.
             spaces += block.count(b" ")
-    return b"".join(telling), size, spaces
+    return b"".join(sample), size, spaces
 
 
 def _with_encoding(path: Path, dialect: Dialect, data: bytes) -> Dialect:
@@ -86,13 +86,15 @@ def _read(path: Path, dialect: Dialect, size: int, spaces: int) -> Cells:
     names, dialect = find_names(rows, replace(dialect, separator=separator))
     header = dialect.header or 0
     width = _width(rows[header:], names, header)
-    # Judged by the first rows, with room for error, so that a hopeless file is refused at once.
+    # Half the estimated number of rows, so that a file far over the limit is refused unread.
     require_size(size * len(rows) // len(head.encode(dialect.encoding or "utf-8")) // 2, width)
     if len(names) == width - 1 and any(len(r) == width and r[-1].strip() for r in rows[header:]):
         names = ["", *names]  # R writes no name over the row names.
     if not dialect.decimal:
-        suspect = ".," if separator == ";" else ","
-        dialect = replace(dialect, decimal=find_decimal(_cells_with_marks(path, dialect), suspect))
+        ambiguous = ".," if separator == ";" else ","
+        dialect = replace(
+            dialect, decimal=find_decimal(_cells_with_marks(path, dialect), ambiguous)
+        )
 
     padded = spaces > "".join(names).count(" ")
     try:
@@ -113,7 +115,7 @@ def _opened(path: Path, dialect: Dialect) -> IO[str]:
 
 
 def _frame(path: Path, dialect: Dialect, width: int, padded: bool) -> pd.DataFrame:
-    # What may be a value in some column is left for each column to judge.
+    # These may be real values in some columns, so `to_column` decides column by column.
     spared = {"*", *(entry.rpartition("=")[2] for entry in dialect.not_missing)}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         return pd.read_csv(
@@ -162,7 +164,7 @@ def _has_line_breaks(frame: pd.DataFrame) -> bool:
 
 
 def _check_quotes(path: Path, dialect: Dialect, width: int) -> list[str]:
-    """Refuse a quote that has swallowed rows, and report cells that only seem to span lines."""
+    """Refuse an unclosed quote that takes in later rows, and report other cells that span lines."""
     separator = dialect.separator or ","
     # In a sentence, a space follows each comma.
     between_cells = re.compile(f"{re.escape(separator)}(?! )")

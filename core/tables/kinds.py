@@ -9,13 +9,13 @@ from core.tables.scales import natural_order
 from core.tables.table import Column, Kind
 
 MOST_CODES = 5
-"""Whole numbers without gaps are taken for categories if there are at most so many."""
+"""Consecutive whole numbers are taken for categories if there are at most this many."""
 MOST_LEVELS = 60
 INDEX = "it is the index of the rows"
 _IDENTIFIER = "it is an identifier"
 _DATES = "it holds dates or times"
 _LONG_RUN = 100
-"""Fewer numbers than this can run evenly by design, as doses do."""
+"""This many evenly spaced numbers, each used once, are an identifier. Fewer may be doses."""
 
 _MONTH = (
     "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
@@ -41,9 +41,9 @@ _NAMES_AN_INDEX = re.compile(r"column 1|Unnamed: 0(\.\d+)?|index|level_0|X|\.\.\
 def classified(column: Column) -> Column:
     """With its kind, its order if it has one, and the reason to leave it out if there is one."""
     values = column.values[~np.isnan(column.values)] if column.missing else column.values
-    # Most columns show at a glance that they are measurements, which saves sorting them.
-    glance = np.unique(values[:1000])
-    distinct = glance if len(glance) > MOST_CODES and (glance % 1).any() else column.distinct
+    # Fractions in the first rows show a column to be continuous, which saves sorting all of it.
+    first = np.unique(values[:1000])
+    distinct = first if len(first) > MOST_CODES and (first % 1).any() else column.distinct
     whole = not column.levels and not (distinct % 1).any()
     few = whole and 2 < len(distinct) <= len(values) // 5
     score = few and len(distinct) <= MOST_CODES and np.ptp(distinct) == len(distinct) - 1
@@ -88,7 +88,7 @@ def _why_no_categories(levels: tuple[str, ...], filled: int) -> str:
 
 
 def _why_no_amounts(name: str, values: np.ndarray, distinct: np.ndarray) -> str:
-    """Whole numbers may only name or count things."""
+    """Why whole numbers are no measurement: they are identifiers, postcodes or row numbers."""
     all_different = len(distinct) == len(values) > 2
     if _NAMES_AN_IDENTIFIER.search(name) and (all_different or len(distinct) > MOST_LEVELS):
         return _IDENTIFIER

@@ -109,19 +109,19 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether its cells are like those under them: numbers, gaps, and words that recur."""
     numbers = [cell.strip() for cell in row if is_number(cell)]
     others = [other for other in below if other != row]  # A header may be repeated whole.
-    recurring, strange = 0, []
+    recurring, unique = 0, []
     for k, cell in enumerate(row):
         if not is_number(cell) and cell.strip() not in MISSING:
             column = [other[k] for other in others if k < len(other)]
             if cell in column:
                 recurring += 1
             else:
-                strange.append(column)
-    if not strange:
+                unique.append(column)
+    if not unique:
         return bool(recurring or (numbers and not _counts_up(numbers)))
-    # A word may be rare, or someone's name. But a word over numbers is what they are called.
-    over_numbers = any(any(map(is_number, column)) for column in strange)
-    return bool(recurring) and recurring + len(numbers) > len(strange) and not over_numbers
+    # A word that doesn't recur may be a rare value, but one above numbers is a column's name.
+    over_numbers = any(any(map(is_number, column)) for column in unique)
+    return bool(recurring) and recurring + len(numbers) > len(unique) and not over_numbers
 
 
 def _counts_up(cells: Row) -> bool:

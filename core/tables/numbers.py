@@ -22,14 +22,14 @@ MISSING = (
     "?",
     ".",
 )
-"""In any column."""
+"""Spellings of a missing value in any column."""
 MISSING_NUMBER = {"-", "--", "–", "—", "missing", "#div/0!", "#value!", "#num!", "#null!"}
-"""Only among numbers, since these can be categories."""
+"""Spellings of a missing value only among numbers, since elsewhere they can be categories."""
 
 _DECORATION = re.compile(r"^[$€£]\s?|(?<=^-)[$€£]|\s?[%$€£]$|(?<=\d)[\s'’](?=\d{3})")
 _HAS_MARK = re.compile(r"[.,]\d")
 _DECISIVE = 1000
-"""With so many more cells for one decimal mark than for the other, the rest needn't be read."""
+"""Once one decimal mark leads the other by this many cells, the rest needn't be read."""
 _DEBIT = re.compile(r"\((.+)\)|(.+)-")
 _SPELLINGS = {
     point: re.compile(
@@ -60,11 +60,11 @@ def is_number(cell: str) -> bool:
     return any(parse_number(cell, decimal) is not None for decimal in _SPELLINGS)
 
 
-def find_decimal(cells: Iterable[str], suspect: str) -> str:
+def find_decimal(cells: Iterable[str], ambiguous: str) -> str:
     """The mark that more cells can only be read with.
 
-    A cell such as "1,234" reads either way. With nothing else to go by, one that has a `suspect`
-    mark is refused.
+    A cell such as "1,234" reads either way. If no cell decides, one that has any of the
+    `ambiguous` marks is refused.
     """
     votes, doubtful, seen = 0, "", set()
     for cell in filter(_HAS_MARK.search, cells):
@@ -73,7 +73,7 @@ def find_decimal(cells: Iterable[str], suspect: str) -> str:
         seen.add(cell)
         point, comma = parse_number(cell, "."), parse_number(cell, ",")
         votes += (comma is None) - (point is None)
-        if None not in (point, comma) and any(mark in cell for mark in suspect):
+        if None not in (point, comma) and any(mark in cell for mark in ambiguous):
             doubtful = doubtful or cell
         if abs(votes) == _DECISIVE:
             break

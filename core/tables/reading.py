@@ -17,7 +17,7 @@ from core.tables.codes import (
     for_columns,
     with_suspect_zeros,
     without,
-    without_plain_codes,
+    without_certain_codes,
 )
 from core.tables.columns import to_column
 from core.tables.delimited import delimited
@@ -56,7 +56,7 @@ def read_table(
     remarks: list[str] = []
     columns = _values(frame, positions, dialect, remarks, progress)
     if sums := sum_rows(columns, notes):
-        remarks.clear()  # Their labels are no longer categories, or slips among numbers.
+        remarks.clear()  # Their labels are no longer categories, or typos among numbers.
         columns = _values(frame.drop(frame.index[sums]), positions, dialect, remarks, progress)
     refuse_covariances(columns, path.name)
     notes += remarks
@@ -66,7 +66,7 @@ def read_table(
     for column in columns:
         written = cells.names[positions[column.name]]
         value_labels = cells.value_labels.get(written, {})
-        column = without_plain_codes(column, real[column.name], value_labels, notes)
+        column = without_certain_codes(column, real[column.name], value_labels, notes)
         column = classified(_labelled(column, cells.labels.get(written, ""), value_labels))
         unnamed = positions[column.name] == 0 and written.strip() in ("", "Unnamed: 0")
         if unnamed and len(column.distinct) == len(column.values):
@@ -86,7 +86,7 @@ def _cells(path: Path, dialect: Dialect) -> sources.Cells:
 
 
 def _named(written: list[str], frame: pd.DataFrame, notes: list[str]) -> dict[str, int]:
-    """A name of its own for each column, and its position. Those with nothing in them get none."""
+    """A unique name for each column, and its position. Empty, unnamed columns are skipped."""
     positions: dict[str, int] = {}
     for position, text in enumerate(written):
         name = " ".join(unicodedata.normalize("NFC", unguarded(text)).split())
@@ -114,7 +114,7 @@ def _values(
     notes: list[str],
     progress: Progress,
 ) -> list[Column]:
-    """The columns, without the values that the user calls missing, and as yet without a type."""
+    """The columns, not yet classified, without the values that the user calls missing."""
     missing = codes_by_column(dialect.missing, positions)
     real = codes_by_column(dialect.not_missing, positions)
     columns = []

@@ -8,11 +8,11 @@ import numpy as np
 from core.tables.table import Column, Table
 
 _FEWEST_ROWS = 20
-_TELLING_COLUMNS = 3
-"""In most large tables, so few already tell all the rows apart."""
+_FIRST_COLUMNS = 3
+"""In most large tables, this many columns already make every row distinct."""
 _NEAR_SHARE = 0.1
 """Chance makes more rows that differ in one column than rows that differ in none. Copying makes
-hardly any, so repeats are put down to it if near ones are fewer than this share of them."""
+hardly any, so repeats count as copies if near repeats are fewer than this share of them."""
 
 
 def copied_rows(table: Table) -> int:
@@ -20,20 +20,20 @@ def copied_rows(table: Table) -> int:
     columns = table.used
     if len(columns) < 2:
         return 0
-    if np.diff(np.sort(_row_keys(columns[:_TELLING_COLUMNS]))).all():
+    if np.diff(np.sort(_row_keys(columns[:_FIRST_COLUMNS]))).all():
         return 0
     keys = _row_keys(columns)
     distinct, first, counts = np.unique(keys, return_index=True, return_counts=True)
     repeats = table.rows - len(distinct)
     if not repeats or len(distinct) < _FEWEST_ROWS:
         return 0
-    # A table that was pasted twice shows it however few its columns. A balanced design has
-    # every combination equally often too, but then no column has many values.
+    # If every row occurs a multiple of k times, the table was pasted k times, unless it is a
+    # balanced design, in which no column has many values.
     if np.gcd.reduce(counts) > 1 and max(len(c.distinct) for c in columns) >= _FEWEST_ROWS:
         return repeats
     for position, column in enumerate(columns):
-        but_for_it = np.unique(distinct - _cell_keys(column.values[first], position))
-        if len(distinct) - len(but_for_it) >= _NEAR_SHARE * (counts > 1).sum():
+        without_column = np.unique(distinct - _cell_keys(column.values[first], position))
+        if len(distinct) - len(without_column) >= _NEAR_SHARE * (counts > 1).sum():
             return 0
     return repeats
 

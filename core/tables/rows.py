@@ -89,7 +89,7 @@ def sum_rows(columns: Sequence[Column], notes: list[str]) -> list[int]:
 
     @cache
     def largest() -> np.ndarray:
-        """Of the ordinary cells in each column."""
+        """The largest absolute value in each column, outside the candidate rows."""
         ordinary = (np.abs(np.delete(values, candidates)) for values in amounts)
         return np.array([np.fmax.reduce(sizes, initial=0) for sizes in ordinary])
 
@@ -100,9 +100,9 @@ def sum_rows(columns: Sequence[Column], notes: list[str]) -> list[int]:
             return bool(agree.any() and 2 * agree.sum() >= (np.abs(row) > 0).sum())
         if 2 * agree.sum() <= (np.abs(row) > 0).sum():
             return False
-        # Small counts add up by chance. Fractions don't, nor do sums that top every cell.
-        telling = agree & ((row % 1 != 0) | (np.abs(row) > 2 * largest()))
-        return bool(telling.sum() >= 2)
+        # Small counts can add up by chance, so only fractions and very large sums are evidence.
+        evidence = agree & ((row % 1 != 0) | (np.abs(row) > 2 * largest()))
+        return bool(evidence.sum() >= 2)
 
     found = []
     start, dropped = np.zeros((2, len(amounts)))
@@ -113,7 +113,7 @@ def sum_rows(columns: Sequence[Column], notes: list[str]) -> list[int]:
             found.append(row)
             dropped = dropped + np.nan_to_num(cells[position])
             start = above[position] + np.nan_to_num(cells[position])
-    # If most rows with a label are no sums, it is a category, as "Total" is of operations.
+    # If most rows with a label are no sums, it is a category, as in "Total" knee replacement.
     bearing, summing = Counter(labels.values()), Counter(labels.get(row) for row in found)
     found = [r for r in found if r not in labels or 2 * summing[labels[r]] > bearing[labels[r]]]
     if found:
@@ -133,7 +133,7 @@ def _total_labels(columns: Sequence[Column]) -> dict[int, str]:
 
 
 def refuse_covariances(columns: Sequence[Column], name: str) -> None:
-    """Tetrad and papers pass these round in place of the table, whole or as a triangle."""
+    """Refuse a covariance matrix, whole or triangular, which Tetrad accepts in place of a table."""
     amounts = [column.values for column in columns if not column.levels]
     if len(amounts) < 3 or len(amounts) != len(amounts[0]):
         return

@@ -51,9 +51,7 @@ def workbook(path: Path, dialect: Dialect) -> Cells:
         )
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     wanted = [dialect.sheet] if dialect.sheet else visible or book.sheet_names
-    merges = (
-        path.suffix.lower() != ".ods"
-    )  # The library can't tell which cells of these are merged.
+    merges = path.suffix.lower() != ".ods"  # calamine can't report the merged cells of these.
     sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted)
     sheet = max(sheets, key=_filled_cells)
     require_size(sheet.total_height, sheet.total_width)
@@ -77,7 +75,7 @@ def workbook(path: Path, dialect: Dialect) -> Cells:
 
 
 def _filled_cells(sheet: "CalamineSheet") -> float:
-    """Roughly, going by the first rows. A sheet with a note in a far corner is large but empty."""
+    """Estimated from the first rows. Its size won't do: a note in a far corner makes it large."""
     rows = sheet.to_python(nrows=SAMPLE_ROWS)
     return sum(cell != "" for row in rows for cell in row) * sheet.height / max(1, len(rows))
 

@@ -47,7 +47,6 @@ class Column:
     """Whether it is a category whose values run from least to most, as a score's do."""
     suspects: tuple[float, ...] = ()
     """Values that may only stand for a missing one, until the user says whether they do."""
-
     value_labels: tuple[tuple[float, str], ...] = ()
     """What the user calls some of the values."""
 
@@ -66,7 +65,7 @@ class Column:
 
     @cached_property
     def typical_pair(self) -> tuple[float, float]:
-        """Two values, low and high, of a column that varies. Every sentence on an effect asks."""
+        """The default contrast: the quartiles (wider if equal), or the commonest levels."""
         values = np.sort(self.values)[: len(self.values) - self.missing]
         if self.kind is Kind.CONTINUOUS:
             shares = np.array([[0.25, 0.75], [0.05, 0.95], [0, 1]])
