@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks.discrete_networks import NETWORKS, sample_network
 from benchmarks.harness import PUBLIC_DATA, print_table
-from core.design.encoding import discretised
 from core.discovery import Algorithm, discover
 from core.discovery.learning import moments_of, refinements
+from core.features.encoding import discretised
 from core.graph import Graph
 from core.graph.equivalence import cpdag
 from core.knowledge.constraints import Knowledge

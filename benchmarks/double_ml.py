@@ -9,20 +9,20 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from benchmarks.effects import Study, compared_studies, stated, stated_effect
 from benchmarks.harness import print_table, timed
 from core.effects import Population
+from core.effects.cohort import select_cohort
 from core.effects.estimate import estimate, final_estimate
-from core.effects.sample import draw_sample
 
 
 def double_ml(study: Study, repeats: int) -> tuple[float, float, float]:
     """The peer with its default five folds, on scikit-learn's default boosting."""
     table, query, estimand, options = study
-    sample = draw_sample(table, query, estimand.adjust, options)
-    rows = sample.problem.observed
-    columns = sample.problem.covariates[rows], sample.y.values[rows], sample.x.values[rows]
+    sample = select_cohort(table, query, estimand.adjust, options)
+    rows = sample.dataset.observed
+    columns = sample.dataset.covariates[rows], sample.y.values[rows], sample.x.values[rows]
     data = doubleml.DoubleMLData.from_arrays(*columns)
     np.random.seed(0)  # noqa: NPY002 - DoubleML splits with the global generator.
     regressor = HistGradientBoostingRegressor()
-    if sample.problem.discrete:
+    if sample.dataset.discrete:
         score = "ATTE" if options.population is Population.TREATED else "ATE"
         classifier = HistGradientBoostingClassifier()
         model = doubleml.DoubleMLIRM(data, regressor, classifier, score=score, n_rep=repeats)

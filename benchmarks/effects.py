@@ -13,11 +13,11 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 from benchmarks.harness import PUBLIC_DATA, print_table, timed
 from core.effects import EffectOptions, Population, Scale
+from core.effects.cohort import select_cohort
+from core.effects.dataset import LONG
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, final_estimate
 from core.effects.plain import partial_dependence
-from core.effects.problem import LONG
-from core.effects.sample import draw_sample
 from core.identification.estimand import BackDoor
 from core.identification.query import Query
 from core.interview.finding import Request, fit
@@ -27,7 +27,7 @@ from tests.designs import (
     CONFOUNDERS,
     DESIGNS,
     QUERY,
-    Design,
+    Simulation,
     bent_with_gaps,
     clustered,
     design,
@@ -41,7 +41,7 @@ Study = tuple[Table, Query, BackDoor, EffectOptions]
 FIRST_SEED = 5000
 """Lower seeds were used while the estimator was built."""
 PLAIN_SEEDS = 10
-SIMULATIONS: dict[str, Callable[[int], Design]] = {
+SIMULATIONS: dict[str, Callable[[int], Simulation]] = {
     **{name: partial(design, name) for name in DESIGNS},
     "risk ratio": partial(on_scale, "binary outcome", scale=Scale.RATIO),
     "odds ratio": partial(on_scale, "binary cause, binary outcome", scale=Scale.ODDS),
@@ -64,8 +64,8 @@ def one_seed(name: str, seed: int) -> tuple[float, bool, float]:
 
 def plain_error(name: str, seed: int) -> float:
     table, options, truth = design(name, seed)
-    sample = draw_sample(table, QUERY, CONFOUNDERS.adjust, options)
-    ends = replace(sample.problem, points=np.array(sample.problem.contrast))
+    sample = select_cohort(table, QUERY, CONFOUNDERS.adjust, options)
+    ends = replace(sample.dataset, points=np.array(sample.problem.contrast))
     model, rows = HistGradientBoostingRegressor(), np.arange(table.rows)
     return np.diff(partial_dependence(model, ends, rows, ends.weights))[0] * sample.y_unit - truth
 

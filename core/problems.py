@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from core.design import redundancies
 from core.errors import listed
+from core.features import redundancies
 from core.tables.codes import remedy, suspicion
 from core.tables.repeats import copied_rows
 from core.tables.table import BY_CHOICE, MOST_CATEGORIES, Table

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from core.effects import EffectOptions, Scale
+from core.effects import Design, EffectOptions, Mean, Scale
 from core.identification.estimand import BackDoor
 from core.identification.query import Query
 from core.tables import Column, Kind, Table
@@ -34,7 +34,7 @@ DESIGNS: dict[str, tuple[Callable, Callable]] = {
 }
 
 
-class Design(NamedTuple):
+class Simulation(NamedTuple):
     table: Table
     options: EffectOptions
     truth: float
@@ -46,7 +46,7 @@ def table_of(**columns: np.ndarray) -> Table:
     return Table(tuple(Column(n, 1.0 * v, kinds[v.dtype == bool]) for n, v in columns.items()))
 
 
-def design(name: str, seed: int, rows: int = 2000) -> Design:
+def design(name: str, seed: int, rows: int = 2000) -> Simulation:
     rng = np.random.default_rng(seed)
     z, noise = rng.normal(size=(3, rows)), rng.normal(size=rows)
     cause, response = DESIGNS[name]
@@ -56,10 +56,12 @@ def design(name: str, seed: int, rows: int = 2000) -> Design:
     y = rng.random(rows) < mean if "binary outcome" in name else mean + noise
     low, high = (0.0, 1.0) if binary else (-1.0, 1.0)
     truth = _mean_outcome(name, high) - _mean_outcome(name, low)
-    return Design(table_of(x=x, y=y, z0=z[0], z1=z[1], z2=z[2]), EffectOptions((low, high)), truth)
+    return Simulation(
+        table_of(x=x, y=y, z0=z[0], z1=z[1], z2=z[2]), EffectOptions((low, high)), truth
+    )
 
 
-def clustered(seed: int, by_cluster: bool = True, clusters: int = 40, size: int = 50) -> Design:
+def clustered(seed: int, by_cluster: bool = True, clusters: int = 40, size: int = 50) -> Simulation:
     """Schools differ in z0 and in their outcomes. They are treated whole, or pupil by pupil."""
     rng = np.random.default_rng(seed)
     school = np.arange(clusters).repeat(size)
@@ -68,29 +70,29 @@ def clustered(seed: int, by_cluster: bool = True, clusters: int = 40, size: int 
     x = 0.5 * z0 + lean > 0 if by_cluster else 0.5 * (z0 + z1) + lean + own
     y = x + z0 + z1 + 0.7 * shock + noise
     table = table_of(x=x, y=y, z0=z0, z1=z1, z2=z2, school=school)
-    return Design(table, EffectOptions((0, 1), cluster="school"), 1.0)
+    return Simulation(table, EffectOptions((0, 1), design=Design(cluster="school")), 1.0)
 
 
-def surveyed(name: str, seed: int, rows: int = 2000) -> Design:
+def surveyed(name: str, seed: int, rows: int = 2000) -> Simulation:
     """A design of which rows with a high outcome are sampled up to five times as often."""
     table, options, truth = design(name, seed, 2 * rows)
     chances = 0.18 + 0.72 * expit(table["y"].values - 1)
     kept = np.random.default_rng([seed, 1]).random(table.rows) < chances
     columns = (*table.columns, Column("weight", 1 / chances))
     sample = Table(tuple(replace(column, values=column.values[kept]) for column in columns))
-    return Design(sample, replace(options, weights="weight"), truth)
+    return Simulation(sample, replace(options, design=Design(weights="weight")), truth)
 
 
-def with_gaps(name: str, seed: int, column: str, rows: int = 2000) -> Design:
+def with_gaps(name: str, seed: int, column: str, rows: int = 2000) -> Simulation:
     """A design that loses outcomes by x and z0, or the values of a covariate by y."""
     table, options, truth = design(name, seed, rows)
     drive = table["x"].values + table["z0"].values if column == "y" else table["y"].values
     lost = np.random.default_rng([seed, 1]).random(rows) < expit(drive / drive.std() - 1.5)
     values = np.where(lost, np.nan, table[column].values)
-    return Design(table.edited(column, values=values), options, truth)
+    return Simulation(table.edited(column, values=values), options, truth)
 
 
-def bent_with_gaps(seed: int, binary: bool = False, rows: int = 2000) -> Design:
+def bent_with_gaps(seed: int, binary: bool = False, rows: int = 2000) -> Simulation:
     """z0 confounds only through its square, and three in ten of its values are lost."""
     rng = np.random.default_rng(seed)
     z0, z1, z2, own, noise = rng.normal(size=(5, rows))
@@ -98,14 +100,14 @@ def bent_with_gaps(seed: int, binary: bool = False, rows: int = 2000) -> Design:
     x = rng.random(rows) < expit(lean) if binary else lean + own
     y = x + z0**2 + z1 + noise
     z0[rng.random(rows) < 0.3] = np.nan
-    return Design(table_of(x=x, y=y, z0=z0, z1=z1, z2=z2), EffectOptions((0, 1)), 1.0)
+    return Simulation(table_of(x=x, y=y, z0=z0, z1=z1, z2=z2), EffectOptions((0, 1)), 1.0)
 
 
-def on_scale(name: str, seed: int, scale: Scale) -> Design:
+def on_scale(name: str, seed: int, scale: Scale) -> Simulation:
     table, options, _ = design(name, seed)
     low, high = (_mean_outcome(name, end) for end in options.contrast)
     truth = high / low if scale is Scale.RATIO else high / (1 - high) / (low / (1 - low))
-    return Design(table, replace(options, scale=scale), truth)
+    return Simulation(table, replace(options, outcome=Mean(scale)), truth)
 
 
 @cache

@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.design import completed
-from core.design.screening import standardised
-from core.design.transforms import normal_scores
+from core.features import completed
+from core.features.screening import standardised
+from core.features.transforms import normal_scores
 from core.tables import Column, Kind
 
 TOLERATED = 8.5

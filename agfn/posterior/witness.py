@@ -14,7 +14,7 @@ import numpy as np
 
 from agfn.score.evidence import Evidence
 from agfn.space import HIDDEN, NONE
-from core.design import correlation
+from core.features import correlation
 
 LINKS = np.array([0, 0.44, 0.44, 0.12])
 """How a link that the data has missed or mistaken is likely to run, by relation."""

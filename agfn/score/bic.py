@@ -14,9 +14,9 @@ from agfn.score.likelihood import fit_district, scratch
 from agfn.score.regressors import Regressors, term_coefficients
 from agfn.space import PARENTS, SPOUSES, all_nodes, pack
 from core.compiled import kernel
-from core.design import Moments, correlation
 from core.discovery.search import best_dag, constraints_from
 from core.errors import InputError, listed
+from core.features import Moments, correlation
 from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
 

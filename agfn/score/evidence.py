@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.design import Layout, Moments, Preparation, Redundancy, correlation, redundancies
-from core.design.covariance import fit_normal
-from core.design.features import plain_design
-from core.design.moments import RIDGE, pair_shares, preparation_of, regularised, require_enough
-from core.design.screening import screened_rows, standardised
 from core.errors import InputError, listed
+from core.features import FeatureIndex, Moments, Preparation, Redundancy, correlation, redundancies
+from core.features.covariance import fit_normal
+from core.features.matrix import plain_features
+from core.features.moments import RIDGE, pair_shares, preparation_of, regularised, require_enough
+from core.features.screening import screened_rows, standardised
 from core.tables import Column, Table
 
 MOST_VARIABLES = 64
@@ -30,7 +30,7 @@ class Evidence:
     """What the table is worth: its rows, times the share of an average pair that was observed."""
     covariance: np.ndarray
     """[feature, feature]"""
-    layout: Layout
+    layout: FeatureIndex
     terms: np.ndarray
     """[child, feature]: the bends and products that enter once their variables are parents."""
     observed: np.ndarray
@@ -65,7 +65,7 @@ def gather(
         moments.names,
         round(worth * moments.rows),
         _slackened(moments.correlation[np.ix_(kept, kept)]),
-        Layout.of(widths.tolist(), layout.made_of[extras].tolist()),
+        FeatureIndex.of(widths.tolist(), layout.made_of[extras].tolist()),
         terms[:, kept],
         moments.observed / worth,
         tuple(name for name in moments.names if name in randomised),
@@ -86,7 +86,7 @@ def plain_evidence(table: Table, first: Sequence[str] = ()) -> Evidence:
             why = f"follows from {listed(each.sources)}" if each.sources else "is constant"
             raise InputError(f"{each.name} {why}, so a graph with it has no score. Leave it out.")
     require_enough(columns)
-    design = plain_design(columns)
+    design = plain_features(columns)
     observed = pair_shares(design)
     worth = _mean_share(observed)
     return Evidence(
@@ -108,7 +108,7 @@ def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:
     to join is the one most correlated with any chosen so far, discounted by each step away.
     """
     # The columns may outnumber the rows, which is too many to impute. Gaps count as the mean.
-    names, design = [column.name for column in table.used], plain_design(table.used)
+    names, design = [column.name for column in table.used], plain_features(table.used)
     values = standardised(np.array([each[screened_rows(table.rows)] for each in design.features]))
     ties = np.sqrt(design.layout.ties(correlation(values @ values.T)).clip(max=1))
     closeness = np.array([float(name in centre) for name in names])

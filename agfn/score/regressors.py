@@ -7,7 +7,7 @@ import numpy as np
 from agfn.bits import lowest
 from agfn.space import PARENTS
 from core.compiled import kernel
-from core.design import Layout
+from core.features import FeatureIndex
 
 
 class Regressors(NamedTuple):
@@ -22,7 +22,7 @@ class Regressors(NamedTuple):
     """The variables that must be parents, as bits."""
 
     @classmethod
-    def of(cls, layout: Layout, terms: np.ndarray) -> Self:
+    def of(cls, layout: FeatureIndex, terms: np.ndarray) -> Self:
         """`terms` is [child, feature]."""
         features = np.ascontiguousarray(np.nonzero(terms)[1])
         needs = np.bitwise_or.reduce(1 << layout.made_of[features], axis=1)

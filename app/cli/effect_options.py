@@ -7,8 +7,9 @@ from typer import Option
 
 from app.study import Study
 from app.study.routes import taking
-from core.effects import Estimator, Population, Scale
+from core.effects import Design, Estimator, Population, Scale
 from core.effects.options import parse_condition, parse_value
+from core.effects.outcome import with_event
 from core.errors import InputError
 
 
@@ -67,6 +68,9 @@ class AnalysisOptions:
             if not text:
                 raise InputError(f'"{entry}" is not a label. Write it as "smoker=1:Smokes daily".')
             study = study.labelling(name, parse_value(table[name], value), text)
+        outcome, design = study.options.outcome, study.options.design
+        if self.event:
+            outcome = with_event(outcome, parse_value(y, self.event))
         chosen: dict[str, Any] = {
             "contrast": self.contrast and tuple(parse_value(x, end) for end in self.contrast),
             "population": self.population,
@@ -74,12 +78,13 @@ class AnalysisOptions:
             "adjust": tuple(self.adjust) if self.adjust else None,
             "instrument": self.instrument,
             "mediators": tuple(self.mediator) if self.mediator else None,
-            "scale": self.scale,
-            "event": parse_value(y, self.event) if self.event else None,
+            "outcome": replace(outcome, scale=self.scale or outcome.scale),
             "by": self.by,
             "where": tuple(parse_condition(table, t) for t in self.where) if self.where else None,
-            "cluster": "" if self.independent else self.cluster,
-            "weights": self.weights,
+            "design": Design(
+                weights=self.weights or design.weights,
+                cluster="" if self.independent else self.cluster or design.cluster,
+            ),
         }
         given = {name: value for name, value in chosen.items() if value is not None}
         return study.with_options(replace(study.options, **given))

@@ -8,10 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from app.study import Origin, Start, Study
-from core.design import Moments
 from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
+from core.features import Moments
 from core.graph import Diagram, Graph, Role
 from core.identification.estimand import BackDoor
 from core.identification.routes import Routes, list_routes
@@ -175,7 +175,7 @@ def _earlier(study: Study, instrument: str | None) -> list[str]:
         name
         for name in study.variables
         if {said.get(name), beside.get(name)} - {None} == {Timing.EARLIER}
-        and name not in (*query, options.cluster, options.weights)
+        and name not in (*query, *options.design.columns)
         and study.roles.get(name) not in (Role.UNMEASURED, Role.SELECTED)
     ]
 

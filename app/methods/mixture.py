@@ -12,11 +12,10 @@ from itertools import compress
 import numpy as np
 
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
-from core.design.transforms import normal_scores
+from core.effects import EffectOptions, Scale, Unsupported
 from core.effects.effect import Z_95, Effect
 from core.effects.estimate import estimate, final_estimate
-from core.effects.options import EffectOptions, Scale
-from core.effects.problem import Unsupported
+from core.features.transforms import normal_scores
 from core.graph import Diagram
 from core.identification import identify
 from core.identification.estimand import BackDoor, Basis, Estimand
@@ -80,14 +79,14 @@ class EffectDistribution:
 
 def rough(table: Table, readings: Readings, options: EffectOptions) -> EffectDistribution | None:
     """By the quick regression, which knows only differences and adjustment sets."""
-    if options.scale is not Scale.DIFFERENCE or readings.confounded:
+    if options.outcome.scale is not Scale.DIFFERENCE or readings.confounded:
         return None
     adjusted = [readings.variables[k] for k in np.flatnonzero(readings.adjusted.any(axis=0))]
     try:
         require_plain(table, readings.query, adjusted)
     except WhichCode:  # The fits will say why.
         return None
-    return _mixed(readings, readings.estimates, readings.errors, options.scale)
+    return _mixed(readings, readings.estimates, readings.errors, options.outcome.scale)
 
 
 def fitted(
@@ -121,7 +120,7 @@ def fitted(
             if effect := done.get(estimand):
                 centre, errors[nearest == k] = _on_its_scale(effect)
                 gaps = readings.estimates[nearest == k] - readings.estimates[leader]
-                ratio = options.scale is not Scale.DIFFERENCE
+                ratio = options.outcome.scale is not Scale.DIFFERENCE
                 centres[nearest == k] = centre + gaps * (
                     effect.error / readings.errors[leader] if ratio else 1
                 )
@@ -129,7 +128,7 @@ def fitted(
             if detour in done:
                 centres[graph], errors[graph] = _on_its_scale(done[detour])
         fits = tuple(done[estimand] for estimand in wanted if estimand in done)
-        return _mixed(readings, centres, errors, options.scale, fits, refusal)
+        return _mixed(readings, centres, errors, options.outcome.scale, fits, refusal)
 
     yield mixture()
     if wanted and not refusal and not done[wanted[0]].final:
@@ -181,7 +180,7 @@ def _on_its_scale(effect: Effect) -> tuple[float, float]:
     ends = np.array(effect.interval)
     if not np.isfinite(ends).all():  # An instrument so weak says nothing.
         return np.nan, np.nan
-    ends = ends if effect.scale is Scale.DIFFERENCE else np.log(ends)
+    ends = ends if effect.outcome.scale is Scale.DIFFERENCE else np.log(ends)
     return ends.mean(), (ends[1] - ends[0]) / (2 * Z_95)
 
 

@@ -81,7 +81,8 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     study = replace(study, log=()).leaving_out(
         c.name for c in table.used if c.name not in truth.index
     )
-    study = study.with_options(replace(study.options, scale=Scale.DIFFERENCE))
+    difference = replace(study.options.outcome, scale=Scale.DIFFERENCE)
+    study = study.with_options(replace(study.options, outcome=difference))
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
     first, subject = bayesian.belief(study), bayesian.subject(study, deterministic.screening(study))

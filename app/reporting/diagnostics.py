@@ -95,7 +95,7 @@ def forest(effect: Effect, study: Study, figure: Figure, colours: Palette) -> No
     for place, (_, estimate) in enumerate(lines):
         if estimate:
             draw_interval(axes, place, estimate.value, estimate.interval, colours.accent, "o")
-    ratio = effect.scale is not Scale.DIFFERENCE
+    ratio = effect.outcome.scale is not Scale.DIFFERENCE
     if ratio:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from app.methods import deterministic
 from app.study import Origin, Study
-from core.design import Moments
-from core.design.strength import strengths
+from core.features import Moments
+from core.features.strength import strengths
 from core.graph import Edge, Pair
 from core.knowledge.orientation import Source
 from core.progress import Progress, silent

@@ -120,7 +120,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "adjust": found and adjusted_for(found.estimand),
         "rows": found and found.rows.used,
         "robustness": found and found.robustness,
-        "scale": study.options.scale,
+        "scale": study.options.outcome.scale,
         **(_backing(found, study) if found else {}),
         "unadjusted": fits and fits.unadjusted and fits.unadjusted.estimate,
         "summary": summary,
@@ -144,7 +144,7 @@ def _backing(found: Effect, study: Study) -> Facts:
     facts: Facts = {
         "error": found.error,
         "repeats": found.repeats,
-        "cluster": found.cluster,
+        "cluster": found.design.cluster,
         "row_counts": asdict(found.rows),
         "arms": [{"label": x.wording(level), **_of_estimate(arm)} for level, arm in found.arms],
     }

@@ -54,7 +54,7 @@ def routes(effects: tuple[Effect, ...], study: Study, figure: Figure, colours: P
         low, high = np.clip(effect.interval, *limits)
         colour = colours.muted if height else colours.accent
         draw_interval(axes, height, effect.estimate, (low, high), colour, "o")
-    axes.axvline(effects[0].scale.none, color=colours.border, lw=1, zorder=0)
+    axes.axvline(effects[0].outcome.scale.none, color=colours.border, lw=1, zorder=0)
     names = (shortened(estimand_name(each.estimand, study.label), 48) for each in effects)
     axes.set_yticks(range(len(effects)), [textwrap.fill(name, 26) for name in names])
     axes.set(

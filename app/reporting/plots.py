@@ -174,7 +174,7 @@ def both_effects(both: Comparison, figure: Figure, colours: Palette) -> None:
         )
     if effect and effect.known:
         draw_interval(axes, 0, effect.mean, effect.interval, colours.hidden, "D")
-    scale = both.posterior.options.scale
+    scale = both.posterior.options.outcome.scale
     axes.axvline(scale.none, color=colours.muted, lw=1, zorder=0)
     axes.set_yticks([1, 0], ["Deterministic", "Bayesian"])
     axes.set(ylim=(-0.6, 1.6), xlabel=f"{_EFFECT_AXIS[scale]}, with 95% intervals")

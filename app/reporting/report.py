@@ -24,9 +24,9 @@ from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
 from app.study import Study, Workspace
-from core.design import Moments
 from core.effects.effect import Effect
 from core.errors import InputError
+from core.features import Moments
 from core.files import write_bytes
 from core.formats import Document, dot
 from core.graph import Edge, Graph

@@ -17,9 +17,9 @@ from app.reporting.phrases.changes import account
 from app.session.mapped import mapped
 from app.study import Study
 from app.study.recovery import recover
-from core.design import Moments
-from core.design.strength import Strength, strengths
 from core.errors import InputError
+from core.features import Moments
+from core.features.strength import Strength, strengths
 from core.graph import Edge, Graph
 from core.identification import Query
 from core.interview.finding import Finding, Fits

@@ -21,8 +21,8 @@ from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Layout, Start, Study
 from app.study.parts import Route
-from core.design import Moments
-from core.design.strength import Strength
+from core.features import Moments
+from core.features.strength import Strength
 from core.graph import Edge, Point
 from core.identification import Query
 from core.identification.routes import Routes

@@ -8,7 +8,7 @@ import numpy as np
 
 from agfn.score.evidence import MOST_VARIABLES, Evidence
 from app.study import schema
-from core.design import Layout, Preparation, Redundancy
+from core.features import FeatureIndex, Preparation, Redundancy
 
 
 class EvidenceFacts(msgspec.Struct, kw_only=True):
@@ -71,7 +71,7 @@ def to_evidence(facts: EvidenceFacts, arrays: Mapping[str, np.ndarray]) -> Evide
         facts.nodes,
         facts.rows,
         covariance,
-        Layout.of(widths, facts.extras),
+        FeatureIndex.of(widths, facts.extras),
         terms,
         observed,
         facts.randomised,

@@ -11,9 +11,9 @@ from typing import Any
 from agfn.sampling.draws import Draws
 from agfn.score.evidence import MOST_VARIABLES
 from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, Workspace
-from core.design import Redundancy
 from core.effects import EffectOptions
 from core.errors import InputError, require_names
+from core.features import Redundancy
 from core.graph import Role
 from core.identification import Query
 from core.knowledge.answers import Answer
@@ -265,7 +265,7 @@ class Study:
 
     def with_options(self, options: EffectOptions) -> Study:
         """The seed is the study's, so an analysis holds none."""
-        columns = options.by, options.cluster, options.weights
+        columns = options.by, *options.design.columns
         require_names(filter(None, columns), self.names, "the study")
         edited = Analysis(self.require_query(), replace(options, seed=0))
         analyses = (edited if each.query == self.query else each for each in self.analyses)

@@ -9,6 +9,7 @@ import numpy as np
 from app.study import file
 from app.study.model import Study
 from app.study.parts import Analysis, Layout, Origin, Start
+from core.effects.outcome import event_in, with_event
 from core.errors import listed
 from core.formats import Coding, Document, is_graph_file, read_graph
 from core.formats.matching import match_names, match_nodes
@@ -71,16 +72,18 @@ def _recoded(analysis: Analysis, old: Table | None, new: Table) -> Analysis:
         return float(new[name].levels.index(old[name].text(value)))
 
     (x, y), options = analysis.query, analysis.options
-    contrast, event = options.contrast, options.event
+    contrast, event = options.contrast, event_in(options.outcome)
     try:
         options = replace(
             options,
             contrast=(code(x, contrast[0]), code(x, contrast[1])) if contrast else None,
-            event=None if event is None else code(y, event),
+            outcome=with_event(options.outcome, None if event is None else code(y, event)),
             where=tuple(replace(c, value=code(c.column, c.value)) for c in options.where),
         )
     except ValueError:  # A level, or its column, is gone.
-        options = replace(options, contrast=None, event=None, where=())
+        options = replace(
+            options, contrast=None, outcome=with_event(options.outcome, None), where=()
+        )
     return replace(analysis, options=options)
 
 

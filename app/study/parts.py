@@ -5,9 +5,9 @@ from enum import StrEnum
 
 from agfn.posterior.results import Strategy
 from agfn.sampling.draws import Draws
-from core.design import Redundancy
 from core.discovery import Algorithm, Remarks
 from core.effects import EffectOptions
+from core.features import Redundancy
 from core.graph import Edge, Graph, Point, Role
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE

@@ -4,12 +4,16 @@ A new field has a default, so that older files still open. Any other change need
 and a step in `migration.py`.
 """
 
+from dataclasses import asdict
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from app.study import model, parts
+from core.effects import Design, EffectOptions, Estimator, Mean, Population
+from core.effects.options import Condition as RowCondition
+from core.effects.outcome import with_event
 from core.graph import Graph as MixedGraph
 from core.identification import Query
 from core.knowledge import answers, constraints, log
@@ -192,7 +196,9 @@ def from_study(study: model.Study) -> Study:
         given=recast(study.given, Start) if study.given else None,
         knowledge=recast(study.knowledge, Knowledge),
         log=tuple(recast(entry, entries[type(entry)]) for entry in study.log),
-        analyses=tuple(recast(analysis, Analysis) for analysis in study.analyses),
+        analyses=tuple(
+            Analysis(each.query, _from_options(each.options)) for each in study.analyses
+        ),
         query=study.query,
         settings=recast(study.settings, Settings),
         layout=recast(study.layout, Layout),
@@ -213,7 +219,9 @@ def to_study(saved: Study, table: Table | None) -> model.Study:
         given=_start(saved.given) if saved.given else None,
         knowledge=recast(saved.knowledge, constraints.Knowledge),
         log=tuple(recast(entry, entries[type(entry)]) for entry in saved.log),
-        analyses=tuple(recast(analysis, parts.Analysis) for analysis in saved.analyses),
+        analyses=tuple(
+            parts.Analysis(Query(*each.query), _to_options(each.options)) for each in saved.analyses
+        ),
         query=saved.query and Query(*saved.query),
         settings=recast(saved.settings, parts.Settings),
         layout=recast(saved.layout, parts.Layout),
@@ -226,6 +234,27 @@ def to_study(saved: Study, table: Table | None) -> model.Study:
 
 def to_column(saved: Column, values: Any) -> TableColumn:
     return msgspec.convert(msgspec.structs.asdict(saved) | {"values": values}, TableColumn)
+
+
+def _from_options(options: EffectOptions) -> Options:
+    """The file holds the outcome and the design as fields of the options."""
+    outcome, design = asdict(options.outcome), asdict(options.design)
+    return recast(asdict(options) | outcome | design, Options)
+
+
+def _to_options(saved: Options) -> EffectOptions:
+    return EffectOptions(
+        contrast=saved.contrast,
+        population=Population(saved.population) if saved.population else None,
+        estimator=Estimator(saved.estimator),
+        adjust=saved.adjust,
+        outcome=with_event(recast(saved, Mean), saved.event),
+        where=tuple(recast(each, RowCondition) for each in saved.where),
+        by=saved.by,
+        design=recast(saved, Design),
+        instrument=saved.instrument,
+        mediators=saved.mediators,
+    )
 
 
 def _start(saved: Start) -> parts.Start:

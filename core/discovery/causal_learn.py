@@ -12,9 +12,9 @@ from causallearn.search.PermutationBased.BOSS import boss
 from causallearn.search.ScoreBased.GES import ges
 from causallearn.utils.PCUtils.BackgroundKnowledge import BackgroundKnowledge
 
-from core.design.covariance import impute
-from core.design.encoding import discretised
-from core.design.transforms import choose_transforms, transformed
+from core.features.covariance import impute
+from core.features.encoding import discretised
+from core.features.transforms import choose_transforms, transformed
 from core.graph import Graph, Mark
 from core.knowledge.constraints import Knowledge
 from core.tables import Column, Kind, Transform

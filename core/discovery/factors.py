@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from core.design import Moments
-from core.design import correlation as to_correlation
+from core.features import Moments
+from core.features import correlation as to_correlation
 
 DENSE = 2
 """Links a variable. A sparser graph is taken at its word."""

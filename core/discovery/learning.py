@@ -7,9 +7,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from core.design import Moments, Preparation, Redundancy
 from core.discovery.factors import hidden_factors
 from core.errors import InputError
+from core.features import Moments, Preparation, Redundancy
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.graph.equivalence import cpdag, extend, without_cycles
 from core.knowledge.constraints import Knowledge

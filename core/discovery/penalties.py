@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.design import Moments
+from core.features import Moments
 
 NONLINEAR_PRICE = 10.0
 """More for a bend or a product, since it was picked from many."""

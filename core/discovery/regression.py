@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.compiled import kernel
-from core.design import Moments
 from core.discovery.penalties import coefficient_prices
+from core.features import Moments
 
 LEAST_GAIN = 1e-6
 """A step must gain this much, so that rounding can't make equivalent graphs take turns."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.design import Moments
 from core.discovery.contingency import contingencies
 from core.discovery.order_search import Constraints, Dag, Score, descend, fitted, restarts
 from core.discovery.penalties import calibrated_penalty, probing_penalties
 from core.discovery.regression import choose_parents, regressions
+from core.features import Moments
 from core.graph import Graph
 from core.graph.equivalence import extend
 from core.knowledge.answers import Relation

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from core.design import Moments
 from core.discovery.learning import moments_of, with_copies
+from core.features import Moments
 from core.graph import Edge, Graph
 from core.graph.equivalence import cpdag
 from core.knowledge.constraints import Knowledge

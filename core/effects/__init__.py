@@ -1,5 +1,10 @@
 """The effect of X on Y, given an estimand. scipy is imported only to fit one."""
 
-from core.effects.options import EffectOptions, Estimator, Population, Scale, default_contrast
+from core.effects.design import Design
+from core.effects.options import EffectOptions, Estimator, Population, Unsupported, default_contrast
+from core.effects.outcome import Mean, Outcome, Risk, Scale
 
-__all__ = ["EffectOptions", "Estimator", "Population", "Scale", "default_contrast"]
+__all__ = [
+    "Design", "EffectOptions", "Estimator", "Mean", "Outcome", "Population", "Risk", "Scale",
+    "Unsupported", "default_contrast",
+]  # fmt: skip

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.effects.dataset import Dataset, Overlap
 from core.effects.encoding import indicator, unit_of
-from core.effects.problem import Overlap, Problem
 from core.tables import Column, Kind
 
 BINS = 24
@@ -49,15 +49,15 @@ class Balance:
 
 
 def balance(
-    problem: Problem,
+    dataset: Dataset,
     overlap: Overlap | None,
     outcome: Column,
     covariates: tuple[Column, ...],
     x_unit: float,
 ) -> Balance:
-    x, split = problem.x, None
-    if problem.discrete:
-        groups = x == np.array(problem.contrast)[:, None]
+    x, split = dataset.x, None
+    if dataset.discrete:
+        groups = x == np.array(dataset.contrast)[:, None]
     else:
         middle = np.quantile(x[x < x.max()], 0.5, method="lower")
         groups, split = np.array([x <= middle, x > middle]), float(middle * x_unit)
@@ -65,26 +65,26 @@ def balance(
     def trait(name: str, level: float | None, raw: np.ndarray) -> Trait:
         unit, recorded = unit_of(raw), ~np.isnan(raw)
         values, members = np.nan_to_num(raw / unit), groups & recorded
-        means = _means(values, members * problem.weights)
-        variances = _means((values - means[:, None]) ** 2, members * problem.weights)
+        means = _means(values, members * dataset.weights)
+        variances = _means((values - means[:, None]) ** 2, members * dataset.weights)
         after = None
-        if problem.discrete:
+        if dataset.discrete:
             spread = np.sqrt(variances.mean()) or 1
             before = np.diff(means).item() / spread
             if overlap and overlap.balancing is not None:
                 after = np.diff(_means(values, members * overlap.balancing)).item() / spread
         else:
-            before = _correlation(values, x, recorded * problem.weights)
+            before = _correlation(values, x, recorded * dataset.weights)
             if overlap:
-                after = _correlation(values, x - overlap.scores, recorded * problem.weights)
+                after = _correlation(values, x - overlap.scores, recorded * dataset.weights)
         deviations = unit * np.sqrt(variances)
         return Trait(name, level, tuple(unit * means), tuple(deviations), before, after)
 
     histogram = effective = None
     if overlap:
-        scores = overlap.scores * (1 if problem.discrete else x_unit)
+        scores = overlap.scores * (1 if dataset.discrete else x_unit)
         edges = np.linspace(0, 1, BINS + 1)
-        if not problem.discrete:
+        if not dataset.discrete:
             edges = scores.min() + edges * np.ptp(scores)
         histogram = Histogram(edges, np.array([np.histogram(scores[g], edges)[0] for g in groups]))
     if overlap and overlap.balancing is not None:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.interpolate import BSpline
 
-from core.effects.problem import CHUNK
+from core.effects.dataset import CHUNK
 from core.effects.steps import Step
 
 Features = Callable[[np.ndarray], np.ndarray]

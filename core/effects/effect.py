@@ -1,14 +1,16 @@
 """An estimated effect. It holds no row of data, and needs no library but numpy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import NormalDist
 
 import numpy as np
 
 from core.effects.balance import Balance
 from core.effects.cautions import Caution
-from core.effects.options import Contrast, Estimator, Population, Scale
-from core.effects.problem import Form
+from core.effects.dataset import Form
+from core.effects.design import Design
+from core.effects.options import Contrast, Estimator, Population
+from core.effects.outcome import Mean, Outcome
 from core.effects.sensitivity import EValue, Sensitivity
 from core.identification.estimand import Estimand
 
@@ -92,9 +94,7 @@ class Effect:
     """None where nothing was fitted, like `curve`."""
     curve: Curve | None = None
     population: Population = Population.ALL
-    scale: Scale = Scale.DIFFERENCE
-    event: float | None = None
-    """The value of Y whose chance is the outcome, or None if the outcome is Y's mean."""
+    outcome: Outcome = field(default_factory=Mean)
     estimator: Estimator = Estimator.DEBIASED
     rows: Rows = Rows()
     cautions: tuple[Caution, ...] = ()
@@ -103,8 +103,8 @@ class Effect:
     subgroups: Subgroups | None = None
     diagnostics: Diagnostics | None = None
     """Only an adjusted comparison has them."""
-    cluster: str | None = None
-    weights: str | None = None
+    design: Design = field(default_factory=Design)
+    """With any clusters that were noticed."""
     repeats: int = 0
     """How many splits of the rows, each with its own imputation, were pooled."""
     final: bool = True

@@ -20,8 +20,8 @@ def estimates(
 ) -> Iterator[Effect]:
     """Ever steadier estimates, each with a valid interval, up to one that is `final`."""
     if isinstance(estimand, NoEffect):
-        none = options.scale.none
-        yield Effect(estimand, none, interval=(none, none), scale=options.scale)
+        none = options.outcome.scale.none
+        yield Effect(estimand, none, interval=(none, none), outcome=options.outcome)
         return
     from core.effects.fitting import refine
     from core.effects.subgroups import with_subgroups

@@ -8,14 +8,14 @@ import numpy as np
 from scipy.special import chdtri
 
 from core.effects.cautions import Caution, PopulationNarrowed, ThinOverlap
+from core.effects.cohort import Cohort, select_cohort
+from core.effects.dataset import LONG, MOST_UNMATCHED, Dataset, Fit
 from core.effects.diagnostics import diagnose, with_e_value
 from core.effects.effect import Effect
 from core.effects.imputation import Imputer
-from core.effects.methods import Method, method_for
 from core.effects.nuisance import CrossFitter
-from core.effects.options import EffectOptions, Estimator, Population
-from core.effects.problem import LONG, MOST_UNMATCHED, Fit, Problem, Unsupported
-from core.effects.sample import Sample, draw_sample
+from core.effects.options import EffectOptions, Estimator, Population, Unsupported
+from core.effects.procedures import Procedure, procedure_for
 from core.errors import listed
 from core.identification.estimand import BackDoor, Estimand
 from core.identification.query import Query
@@ -42,48 +42,48 @@ def refine(
 ) -> Iterator[Effect]:
     """An effect as soon as it has a valid interval, and again whenever the repeats have doubled."""
     progress("Fitting the effect", 0)
-    method = method_for(estimand, options)
-    sample = draw_sample(table, query, method.covariates, options, method.auxiliary)
-    repeats = _repeats(sample, method, options.seed)
+    procedure = procedure_for(estimand, options)
+    cohort = select_cohort(table, query, procedure.covariates, options, procedure.auxiliary)
+    repeats = _repeats(cohort, procedure, options.seed)
     completed, first = next(repeats)
     cautions = (
-        *method.review(sample, first),
-        *_overlap_cautions(sample, first, options),
-        *sample.cautions,
+        *procedure.review(cohort, first),
+        *_overlap_cautions(cohort, first, options),
+        *cohort.cautions,
     )
     with single_threaded():
-        diagnostics = diagnose(sample, completed, first) if isinstance(estimand, BackDoor) else None
+        diagnostics = diagnose(cohort, completed, first) if isinstance(estimand, BackDoor) else None
     start, end = completed.ends
-    points = completed.points * sample.x_unit
+    points = completed.points * cohort.x_unit
     arms = [k for k in range(len(points)) if k != start and completed.discrete and len(points) > 2]
 
     plain = isinstance(estimand, BackDoor) and not first.flexible
-    split = options.estimator is Estimator.DEBIASED and bool(sample.covariates) and not plain
-    fits, due = [first], LEAST_IMPUTATIONS if sample.rows.imputed else 1
+    split = options.estimator is Estimator.DEBIASED and bool(cohort.covariates) and not plain
+    fits, due = [first], LEAST_IMPUTATIONS if cohort.rows.imputed else 1
     while True:
-        pool = method.pool(fits, sample.y_unit)
-        needed = _repeats_needed(sample, options, len(fits), split, pool.wobble(start, end))
+        pool = procedure.pool(fits, cohort.y_unit)
+        needed = _repeats_needed(cohort, options, len(fits), split, pool.wobble(start, end))
         final = len(fits) >= needed
         if final or len(fits) == due:
-            contrast = pool.compare(start, end, options.scale)
+            contrast = pool.compare(start, end, options.outcome.scale)
             yield Effect(
                 estimand,
                 contrast.value,
                 contrast.error,
                 contrast.interval,
                 contrast.ruled_out,
-                contrast=sample.contrast,
+                contrast=cohort.contrast,
                 curve=pool.curve(points),
                 population=first.population,
-                scale=options.scale,
-                event=sample.event,
+                outcome=cohort.outcome,
                 estimator=options.estimator,
-                rows=sample.rows,
+                rows=cohort.rows,
                 cautions=cautions,
-                arms=tuple((float(points[k]), pool.compare(start, k, options.scale)) for k in arms),
-                diagnostics=diagnostics and with_e_value(diagnostics, sample, pool),
-                cluster=sample.cluster,
-                weights=options.weights,
+                arms=tuple(
+                    (float(points[k]), pool.compare(start, k, options.outcome.scale)) for k in arms
+                ),
+                diagnostics=diagnostics and with_e_value(diagnostics, cohort, pool),
+                design=cohort.design,
                 repeats=len(fits),
                 final=final,
                 form=first.form,
@@ -96,36 +96,36 @@ def refine(
         fits.append(replace(next(repeats)[1], overlap=None))
 
 
-def _repeats(sample: Sample, method: Method, seed: int) -> Iterator[tuple[Problem, Fit]]:
-    """Without end, each completed problem and its fit.
+def _repeats(cohort: Cohort, procedure: Procedure, seed: int) -> Iterator[tuple[Dataset, Fit]]:
+    """Without end, each completed dataset and its fit.
 
     The first settles the population and the form of the models, which no repeat averages away.
     So it is the same for every seed. On a long table all are, since they may be too few to average
     the seed away. What they leave to chance is in the interval.
     """
-    seed = seed if sample.rows.used < LONG else 0
-    problem, fitter = sample.problem, CrossFitter(sample.problem)
-    imputer = Imputer(sample) if sample.rows.imputed else None
+    seed = seed if cohort.rows.used < LONG else 0
+    dataset, fitter = cohort.dataset, CrossFitter(cohort.dataset)
+    imputer = Imputer(cohort) if cohort.rows.imputed else None
     for repeat in count():
         rng = np.random.default_rng([seed, repeat] if repeat else 0)
         with single_threaded():
             if imputer:
-                problem = replace(problem, covariates=imputer.draw(rng))
+                dataset = replace(dataset, covariates=imputer.draw(rng))
             fitter.split(rng)
-            fit = method.fit(problem, fitter)
-        yield problem, fit
-        problem = replace(problem, population=fit.population)
+            fit = procedure.fit(dataset, fitter)
+        yield dataset, fit
+        dataset = replace(dataset, population=fit.population)
 
 
 def _repeats_needed(
-    sample: Sample, options: EffectOptions, done: int, split: bool, wobble: float
+    cohort: Cohort, options: EffectOptions, done: int, split: bool, wobble: float
 ) -> float:
     if options.estimator in (Estimator.BOOSTING, Estimator.FOREST):  # Each is a whole bootstrap.
-        return LEAST_IMPUTATIONS if sample.rows.imputed else 1
-    cross_fitted = split or sample.rows.without_outcome
-    if not sample.rows.imputed and (not cross_fitted or _plentiful(sample.problem)):
+        return LEAST_IMPUTATIONS if cohort.rows.imputed else 1
+    cross_fitted = split or cohort.rows.without_outcome
+    if not cohort.rows.imputed and (not cross_fitted or _plentiful(cohort.dataset)):
         return 1
-    rows = sample.rows.used
+    rows = cohort.rows.used
     most = MOST_REPEATS if rows < LONG else max(ROWS_IN_ALL // rows, LEAST_IMPUTATIONS)
     if done < LEAST_IMPUTATIONS:
         return most
@@ -133,18 +133,18 @@ def _repeats_needed(
     return min(done * upper_bound / STEADY**2, most)
 
 
-def _plentiful(problem: Problem) -> bool:
-    rarest = min((problem.x == end).sum() for end in problem.contrast)
-    return min(problem.units, rarest if problem.discrete else problem.units) >= PLENTY
+def _plentiful(dataset: Dataset) -> bool:
+    rarest = min((dataset.x == end).sum() for end in dataset.contrast)
+    return min(dataset.units, rarest if dataset.discrete else dataset.units) >= PLENTY
 
 
-def _overlap_cautions(sample: Sample, fit: Fit, options: EffectOptions) -> Iterator[Caution]:
+def _overlap_cautions(cohort: Cohort, fit: Fit, options: EffectOptions) -> Iterator[Caution]:
     """Refuses a population that the data can't speak for."""
     if fit.overlap is None:
         return
-    cause, unmatched = sample.x.name, fit.overlap.unmatched
+    cause, unmatched = cohort.x.name, fit.overlap.unmatched
     if unmatched[fit.population] > MOST_UNMATCHED:
-        names = listed(column.name for column in sample.covariates)
+        names = listed(column.name for column in cohort.covariates)
         message = (
             f"The data can't answer this: given {names}, {unmatched[fit.population]:.0%} of the "
             f"population has no counterpart at the other value of {cause}."

@@ -7,8 +7,8 @@ only values that occur are ever filled in, whatever the column's kind or skew.
 import numpy as np
 from scipy.spatial import KDTree
 
+from core.effects.cohort import Cohort
 from core.effects.encoding import encode, owners, standardised
-from core.effects.sample import Sample
 
 BURN_IN = 3
 """Sweeps before the first imputation, which forget the random start."""
@@ -29,19 +29,19 @@ MOST_RICH_FEATURES, ROWS_A_RICH_FEATURE = 16, 60
 class Imputer:
     """A Markov chain over the gaps in a sample's covariates."""
 
-    def __init__(self, sample: Sample) -> None:
-        problem = sample.problem
+    def __init__(self, cohort: Cohort) -> None:
+        dataset = cohort.dataset
         # Left out, X, Y and any instrument or mediator would be unrelated to what is filled in,
         # and stay confounded.
-        self._cause = encode([sample.x], len(problem.x))
-        self._matrix = np.c_[problem.covariates, standardised(problem.y)]
-        rows, weights = len(problem.x), standardised(problem.weights)
-        self._design = np.c_[np.ones(rows), weights, self._cause, encode(problem.auxiliary, rows)]
+        self._cause = encode([cohort.x], len(dataset.x))
+        self._matrix = np.c_[dataset.covariates, standardised(dataset.y)]
+        rows, weights = len(dataset.x), standardised(dataset.weights)
+        self._design = np.c_[np.ones(rows), weights, self._cause, encode(dataset.auxiliary, rows)]
         width = self._matrix.shape[1]
-        roomy = min(MOST_RICH_FEATURES, len(problem.x) // ROWS_A_RICH_FEATURE)
+        roomy = min(MOST_RICH_FEATURES, len(dataset.x) // ROWS_A_RICH_FEATURE)
         self._rich = np.arange(width) if width * self._cause.shape[1] <= roomy else [width - 1]
         self._curved = [k for k in self._rich if len(np.unique(self._matrix[:, k])) > 3]
-        owner = owners(sample.covariates)
+        owner = owners(cohort.covariates)
         blocks = [np.flatnonzero(owner == position) for position in np.unique(owner)]
         outcome = np.array([width - 1])
         gaps = [(block, np.isnan(self._matrix[:, block[0]])) for block in (*blocks, outcome)]

@@ -10,61 +10,62 @@ from dataclasses import replace
 import numpy as np
 
 from core.effects.cautions import Caution, InstrumentStrength
+from core.effects.cohort import Cohort
+from core.effects.dataset import Dataset, Fit
 from core.effects.effect import Curve, Estimate
 from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
-from core.effects.options import Scale
-from core.effects.pooling import Pool
-from core.effects.problem import Fit, Problem, Unsupported
+from core.effects.options import Unsupported
+from core.effects.outcome import Scale
+from core.effects.pooling import PooledFits
 from core.effects.regression import FIXED, LEAST_SPARE_ROWS
-from core.effects.sample import Sample
 from core.tables import Column, Kind
 
 
-def fit(problem: Problem, fitter: CrossFitter, *, linear: bool) -> Fit:
-    """Its means are the curve times the first stage, and then the first stage, for `RatioPool`."""
-    (column,) = problem.auxiliary
-    instrument = _as_number(column, problem)
-    informed = replace(problem, covariates=np.c_[problem.covariates, instrument])
-    weights = problem.weights * response_weights(informed, fitter)
+def fit(dataset: Dataset, fitter: CrossFitter, *, linear: bool) -> Fit:
+    """Its means are the curve times the first stage, then the first stage, for `PooledRatio`."""
+    (column,) = dataset.auxiliary
+    instrument = _as_number(column, dataset)
+    informed = replace(dataset, covariates=np.c_[dataset.covariates, instrument])
+    weights = dataset.weights * response_weights(informed, fitter)
     weights = weights / weights.sum()
-    raw = np.c_[instrument, problem.x, problem.y]
-    left, terms = _residuals(problem, fitter, raw, weights, linear=linear)
+    raw = np.c_[instrument, dataset.x, dataset.y]
+    left, terms = _residuals(dataset, fitter, raw, weights, linear=linear)
     z, x, _ = left.T
-    spare = int(problem.observed.sum()) - terms - 1
+    spare = int(dataset.observed.sum()) - terms - 1
     if spare < LEAST_SPARE_ROWS:
         raise Unsupported("The rows are too few for an instrument with so many covariates.")
     if weights @ z**2 <= FIXED * instrument.var():
         raise Unsupported(
             f"Given the covariates, {column.name} hardly varies, so it tells nothing."
         )
-    if weights @ x**2 <= FIXED * problem.x.var():
+    if weights @ x**2 <= FIXED * dataset.x.var():
         raise Unsupported("The covariates fix the cause, so no instrument can move it.")
 
     # The slopes of X and of Y on the instrument, and each row's influence on them.
     pull = weights * z / (weights @ z**2)
     slopes = pull @ left[:, 1:]
     noise = left[:, 1:] - np.outer(z, slopes)
-    influence = pull[:, None] * noise * math.sqrt(problem.observed.sum() / spare)
+    influence = pull[:, None] * noise * math.sqrt(dataset.observed.sum() / spare)
     # Sandwich variances of instruments run small in finite samples (Young), so never go below the
     # classical one.
     structural = np.array([-slopes[1], slopes[0]])
     classical = (pull @ pull) * (weights @ (noise @ structural) ** 2) * len(z) / spare
-    sandwich = problem.covariance(influence @ structural[:, None]).item()
+    sandwich = dataset.covariance(influence @ structural[:, None]).item()
     influence *= math.sqrt(max(1, classical / (sandwich or math.inf)))
 
     # The curve is the straight line through the two means.
     centres = weights @ np.nan_to_num(raw[:, 1:])
     shifts = weights[:, None] * (np.nan_to_num(raw[:, 1:]) - centres)
-    line = np.c_[np.full(len(problem.points), centres[1]), problem.points - centres[0]]
+    line = np.c_[np.full(len(dataset.points), centres[1]), dataset.points - centres[0]]
     gradient = np.vstack([np.c_[line, np.tile(structural, (len(line), 1))], [1, 0, 0, 0]])
-    covariance = gradient @ problem.covariance(np.c_[influence, shifts]) @ gradient.T
-    return Fit(np.append(line @ slopes, slopes[0]), covariance, min(spare, problem.units - 1))
+    covariance = gradient @ dataset.covariance(np.c_[influence, shifts]) @ gradient.T
+    return Fit(np.append(line @ slopes, slopes[0]), covariance, min(spare, dataset.units - 1))
 
 
-def review(sample: Sample, fit: Fit) -> tuple[Caution, ...]:
+def review(cohort: Cohort, fit: Fit) -> tuple[Caution, ...]:
     """Whom the estimate describes, and how strong the instrument is."""
-    cause, (column,) = sample.x, sample.problem.auxiliary
+    cause, (column,) = cohort.x, cohort.dataset.auxiliary
     if _is_nominal(cause):
         raise Unsupported(
             f"One instrument can't tell apart the {len(cause.distinct)} categories of "
@@ -74,12 +75,12 @@ def review(sample: Sample, fit: Fit) -> tuple[Caution, ...]:
     compliers = None
     if len(column.distinct) == len(cause.distinct) == 2:
         shift = abs(slope) * np.ptp(standardised(column.values))
-        compliers = min(1.0, float(shift / np.ptp(sample.problem.x)))
+        compliers = min(1.0, float(shift / np.ptp(cohort.dataset.x)))
     f = float(slope**2 / variance) if variance else math.inf
     return (InstrumentStrength(column.name, cause.name, f, compliers),)
 
 
-class RatioPool(Pool):
+class PooledRatio(PooledFits):
     """For fits whose last mean divides the others.
 
     An interval holds each value that a test of "numerator = value × denominator" accepts (Anderson
@@ -117,7 +118,7 @@ class RatioPool(Pool):
         return Estimate(*point, (-math.inf, math.inf), (low, high) if half_width else None)
 
 
-def _as_number(column: Column, problem: Problem) -> np.ndarray:
+def _as_number(column: Column, dataset: Dataset) -> np.ndarray:
     """For a category, the mean of X in the earlier rows of each row's level.
 
     Leaving out only the row itself would tie the rows together, and spoil the interval of a weak
@@ -125,7 +126,7 @@ def _as_number(column: Column, problem: Problem) -> np.ndarray:
     """
     if not _is_nominal(column):
         return standardised(column.values)
-    x, means = standardised(problem.x), np.zeros(len(problem.x))
+    x, means = standardised(dataset.x), np.zeros(len(dataset.x))
     for level in column.distinct:
         rows = np.flatnonzero(column.values == level)
         means[rows[1:]] = x[rows[:-1]].cumsum() / np.arange(2, len(rows) + 1)
@@ -133,19 +134,19 @@ def _as_number(column: Column, problem: Problem) -> np.ndarray:
 
 
 def _residuals(
-    problem: Problem, fitter: CrossFitter, raw: np.ndarray, weights: np.ndarray, *, linear: bool
+    dataset: Dataset, fitter: CrossFitter, raw: np.ndarray, weights: np.ndarray, *, linear: bool
 ) -> tuple[np.ndarray, int]:
     """What the covariates leave of each column, and how many terms were fitted to the same rows."""
     controls = np.ones((len(raw), 1))
     if linear:
-        controls = np.c_[controls, problem.covariates]
-    elif problem.covariates.size:
+        controls = np.c_[controls, dataset.covariates]
+    elif dataset.covariates.size:
         names = "instrument", "cause", "outcome"
         fitted = [
-            fitter.predict(n, problem.covariates, v) for n, v in zip(names, raw.T, strict=True)
+            fitter.predict(n, dataset.covariates, v) for n, v in zip(names, raw.T, strict=True)
         ]
         # Each column is freed of all three predictions, so one's error is not left in another.
-        controls = np.column_stack([controls, problem.covariates, *map(standardised, fitted)])
+        controls = np.column_stack([controls, dataset.covariates, *map(standardised, fitted)])
     raw, root = np.nan_to_num(raw), np.sqrt(weights)[:, None]
     coefficients, _, rank, _ = np.linalg.lstsq(controls * root, raw * root)
     return raw - controls @ coefficients, int(rank)

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import numpy as np
 from scipy.special import expit
 
+from core.effects.dataset import Dataset
 from core.effects.learner import Model, Training, fold_coefficients, tune
-from core.effects.problem import Problem
 from core.threads import side_by_side
 
 FOLDS = 5
@@ -16,26 +16,26 @@ LEAST_RESPONSE = 0.05
 
 
 class CrossFitter:
-    """Predicts for the rows of one problem, over one split of them after another.
+    """Predicts for the rows of one dataset, over one split of them after another.
 
     A model's form is chosen when its name is first used, and only its coefficients are fitted
     again after that. So a repeat costs a fraction of the first fit.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
         self._models: dict[Hashable, Model] = {}
         self.split(np.random.default_rng(0))
 
     def split(self, rng: np.random.Generator) -> None:
         """Deal out the clusters, or else the rows at each level of X, evenly among the folds."""
-        problem = self._problem
-        order = rng.permutation(problem.units)
-        if problem.discrete and problem.clusters is None:
-            order = order[np.argsort(problem.x[order], kind="stable")]
-        folds = np.empty(problem.units, int)
-        folds[order] = np.arange(problem.units) % FOLDS
-        self._folds = folds if problem.clusters is None else folds[problem.clusters]
+        dataset = self._dataset
+        order = rng.permutation(dataset.units)
+        if dataset.discrete and dataset.clusters is None:
+            order = order[np.argsort(dataset.x[order], kind="stable")]
+        folds = np.empty(dataset.units, int)
+        folds[order] = np.arange(dataset.units) % FOLDS
+        self._folds = folds if dataset.clusters is None else folds[dataset.clusters]
         self.rng = rng
 
     def predict(self, name: Hashable, inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ class CrossFitter:
                 by_fold = terms @ coefficients
                 fitted[arm, part] = by_fold[np.arange(len(part)), self._folds[part]]
 
-        list(side_by_side(fill, self._problem.chunks()))
+        list(side_by_side(fill, self._dataset.chunks()))
         return expit(fitted) if chance else centre + spread * fitted
 
     def _training_rows(
@@ -82,7 +82,7 @@ class CrossFitter:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of very many rows, all of a rare kind are kept, and common kinds are weighted up."""
         rows = np.flatnonzero(~np.isnan(target))
-        weights = self._problem.weights[rows]
+        weights = self._dataset.weights[rows]
         if len(rows) > MOST_TRAINING_ROWS:
             kind = (kinds[rows] @ np.arange(1, kinds.shape[1] + 1)).astype(int)
             sizes = np.bincount(kind)
@@ -93,15 +93,15 @@ class CrossFitter:
 
     def _design_effect(self, rows: np.ndarray, values: np.ndarray, weights: np.ndarray) -> float:
         deviations = values - np.average(values, weights=weights)
-        variance = self._problem.covariance((weights * deviations)[:, None], rows).item()
+        variance = self._dataset.covariance((weights * deviations)[:, None], rows).item()
         return max(1.0, variance / (weights @ deviations**2))
 
 
-def response_weights(problem: Problem, fitter: CrossFitter) -> np.ndarray:
+def response_weights(dataset: Dataset, fitter: CrossFitter) -> np.ndarray:
     """0 for a row without an outcome. For the others, one over the chance of having one."""
-    if problem.observed.all():
-        return np.ones(len(problem.y))
-    cause = problem.x[:, None] == problem.points[1:] if problem.discrete else problem.x[:, None]
-    inputs = np.c_[problem.covariates, (cause - cause.mean(axis=0)) / cause.std(axis=0)]
-    chances = fitter.predict("response", inputs, 1.0 * problem.observed)
-    return problem.observed / chances.clip(min=LEAST_RESPONSE)
+    if dataset.observed.all():
+        return np.ones(len(dataset.y))
+    cause = dataset.x[:, None] == dataset.points[1:] if dataset.discrete else dataset.x[:, None]
+    inputs = np.c_[dataset.covariates, (cause - cause.mean(axis=0)) / cause.std(axis=0)]
+    chances = fitter.predict("response", inputs, 1.0 * dataset.observed)
+    return dataset.observed / chances.clip(min=LEAST_RESPONSE)

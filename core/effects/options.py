@@ -1,14 +1,16 @@
 """What the analyst can choose about an effect."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
 import numpy as np
 
+from core.effects.design import Design
+from core.effects.outcome import Mean, Outcome, event_in, outcome_for
 from core.errors import InputError, listed
-from core.tables import Column, Kind, Table
+from core.tables import Column, Table
 
 Contrast = tuple[float, float]
 """From one value of X to another. For a column of text, these are the codes of its levels."""
@@ -39,20 +41,7 @@ class Population(StrEnum):
         return others.get(self.value, f"the {self.value}")
 
 
-class Scale(StrEnum):
-    DIFFERENCE = "difference"
-    RATIO = "ratio"
-    """Of risks, or of the means of a positive number."""
-    ODDS = "odds"
-    """The marginal odds ratio."""
-
-    @property
-    def none(self) -> float:
-        """What no effect comes to."""
-        return 0.0 if self is Scale.DIFFERENCE else 1.0
-
-
-class Comparison(StrEnum):
+class Operator(StrEnum):
     EQUAL = "="
     UNEQUAL = "!="
     BELOW = "<"
@@ -66,7 +55,7 @@ class Condition:
     """A test that a row must pass to be studied. A row with a gap in the column fails it."""
 
     column: str
-    comparison: Comparison
+    comparison: Operator
     value: float
 
     def holds(self, table: Table) -> np.ndarray:
@@ -79,12 +68,12 @@ class Condition:
 
 
 _OPERATORS = {
-    Comparison.EQUAL: np.equal,
-    Comparison.UNEQUAL: np.not_equal,
-    Comparison.BELOW: np.less,
-    Comparison.AT_MOST: np.less_equal,
-    Comparison.ABOVE: np.greater,
-    Comparison.AT_LEAST: np.greater_equal,
+    Operator.EQUAL: np.equal,
+    Operator.UNEQUAL: np.not_equal,
+    Operator.BELOW: np.less,
+    Operator.AT_MOST: np.less_equal,
+    Operator.ABOVE: np.greater,
+    Operator.AT_LEAST: np.greater_equal,
 }
 
 
@@ -96,19 +85,11 @@ class EffectOptions:
     estimator: Estimator = Estimator.DEBIASED
     adjust: tuple[str, ...] | None = None
     """The analyst's own adjustment set, or the covariates of their instrument or mediators."""
-    scale: Scale = Scale.DIFFERENCE
-    event: float | None = None
-    """The value of Y whose chance is the outcome. If Y has two values, the higher by default."""
+    outcome: Outcome = field(default_factory=Mean)
     where: tuple[Condition, ...] = ()
     by: str | None = None
     """An earlier variable, within whose groups the effect is also wanted."""
-    cluster: str | None = None
-    """The column that says which rows are not independent of each other.
-
-    None looks for one within which the cause never varies, and "" says that there is none.
-    """
-    weights: str | None = None
-    """The column of sampling weights."""
+    design: Design = field(default_factory=Design)
     seed: int = 0
     instrument: str | None = None
     mediators: tuple[str, ...] = ()
@@ -127,6 +108,14 @@ class EffectOptions:
         return replace(self, adjust=None, instrument=None, mediators=())
 
 
+class Unsupported(InputError):
+    """The data can't answer the request. It can answer `offer`, if there is one."""
+
+    def __init__(self, message: str, offer: EffectOptions | None = None) -> None:
+        super().__init__(message)
+        self.offer = offer
+
+
 def default_contrast(x: Column) -> Contrast:
     """The quartiles of a number, or the two commonest categories."""
     if len(x.distinct) < 2:
@@ -139,8 +128,8 @@ def wanted_rows(table: Table, options: EffectOptions) -> np.ndarray:
     wanted = np.ones(table.rows, bool)
     for condition in options.where:
         wanted &= condition.holds(table)
-    if options.weights:
-        wanted &= table[options.weights].values != 0
+    if options.design.weights:
+        wanted &= table[options.design.weights].values != 0
     return wanted
 
 
@@ -155,8 +144,7 @@ def contrast_for(table: Table, x: str, options: EffectOptions) -> Contrast:
 
 def event_of(y: Column, options: EffectOptions) -> float | None:
     """The value of Y whose chance is the outcome, unless the outcome is Y's mean."""
-    two_valued = len(y.distinct) == 2 and (y.kind is Kind.BINARY or set(y.distinct) == {0, 1})
-    return float(y.distinct[-1]) if two_valued and options.event is None else options.event
+    return event_in(outcome_for(y, options.outcome))
 
 
 def parse_condition(table: Table, text: str) -> Condition:
@@ -164,7 +152,7 @@ def parse_condition(table: Table, text: str) -> Condition:
     if not (parts := re.fullmatch(r"(.+?)(<=|>=|!=|==?|<|>)(.+)", text.strip())):
         raise InputError(f'"{text.strip()}" is not a test of a column. Write it as "age >= 40".')
     name, sign, value = (part.strip() for part in parts.groups())
-    column, comparison = table[name], Comparison(sign.replace("==", "="))
+    column, comparison = table[name], Operator(sign.replace("==", "="))
     if column.levels and not column.ordered and comparison not in ("=", "!="):
         raise InputError(f"The values of {name} have no order. Test them with = or !=.")
     return Condition(name, comparison, parse_value(column, value))

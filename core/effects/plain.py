@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from core.effects.dataset import Dataset, Fit
 from core.effects.nuisance import MOST_TRAINING_ROWS, CrossFitter, response_weights
 from core.effects.options import Population
-from core.effects.problem import Fit, Problem
 from core.threads import side_by_side
 
 if TYPE_CHECKING:
@@ -17,44 +17,44 @@ RESAMPLES = 20
 AVERAGED_ROWS = 1000
 
 
-def boosting(problem: Problem, fitter: CrossFitter) -> Fit:
+def boosting(dataset: Dataset, fitter: CrossFitter) -> Fit:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    return _bootstrapped(HistGradientBoostingRegressor(random_state=0), problem, fitter)
+    return _bootstrapped(HistGradientBoostingRegressor(random_state=0), dataset, fitter)
 
 
-def forest(problem: Problem, fitter: CrossFitter) -> Fit:
+def forest(dataset: Dataset, fitter: CrossFitter) -> Fit:
     from sklearn.ensemble import RandomForestRegressor
 
     model = RandomForestRegressor(50, min_samples_leaf=5, random_state=0)
-    return _bootstrapped(model, problem, fitter)
+    return _bootstrapped(model, dataset, fitter)
 
 
 def partial_dependence(
-    model: "RegressorMixin", problem: Problem, rows: np.ndarray, weights: np.ndarray
+    model: "RegressorMixin", dataset: Dataset, rows: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    train = rows[problem.observed[rows]][:MOST_TRAINING_ROWS]
-    averaged = rows[problem.members(problem.population)[rows]][:AVERAGED_ROWS]
+    train = rows[dataset.observed[rows]][:MOST_TRAINING_ROWS]
+    averaged = rows[dataset.members(dataset.population)[rows]][:AVERAGED_ROWS]
     # Trees take far longer to bin rows that have weights, even if all are 1.
     uneven = weights[train] if np.ptp(weights[train]) else None
-    model.fit(np.c_[problem.x[train], problem.covariates[train]], problem.y[train], uneven)
-    others = np.tile(problem.covariates[averaged], (len(problem.points), 1))
-    predicted = model.predict(np.c_[problem.points.repeat(len(averaged)), others])
-    by_point = predicted.reshape(len(problem.points), -1)
-    return np.average(by_point, axis=1, weights=problem.weights[averaged])
+    model.fit(np.c_[dataset.x[train], dataset.covariates[train]], dataset.y[train], uneven)
+    others = np.tile(dataset.covariates[averaged], (len(dataset.points), 1))
+    predicted = model.predict(np.c_[dataset.points.repeat(len(averaged)), others])
+    by_point = predicted.reshape(len(dataset.points), -1)
+    return np.average(by_point, axis=1, weights=dataset.weights[averaged])
 
 
-def _bootstrapped(model: "RegressorMixin", problem: Problem, fitter: CrossFitter) -> Fit:
-    weights = problem.weights * response_weights(problem, fitter)
-    rows = np.arange(len(problem.x))
-    units = rows if problem.clusters is None else problem.clusters
+def _bootstrapped(model: "RegressorMixin", dataset: Dataset, fitter: CrossFitter) -> Fit:
+    weights = dataset.weights * response_weights(dataset, fitter)
+    rows = np.arange(len(dataset.x))
+    units = rows if dataset.clusters is None else dataset.clusters
 
     def resampled(rng: np.random.Generator) -> np.ndarray:
-        draws = np.bincount(rng.integers(problem.units, size=problem.units), None, problem.units)
+        draws = np.bincount(rng.integers(dataset.units, size=dataset.units), None, dataset.units)
         resample = rng.permutation(rows.repeat(draws[units]))
-        return partial_dependence(deepcopy(model), problem, resample, weights)
+        return partial_dependence(deepcopy(model), dataset, resample, weights)
 
     curves = list(side_by_side(resampled, fitter.rng.spawn(RESAMPLES)))
-    means = partial_dependence(model, problem, rows, weights)
-    freedom = min(RESAMPLES, problem.units) - 1
-    return Fit(means, np.cov(curves, rowvar=False), freedom, problem.population or Population.ALL)
+    means = partial_dependence(model, dataset, rows, weights)
+    freedom = min(RESAMPLES, dataset.units) - 1
+    return Fit(means, np.cov(curves, rowvar=False), freedom, dataset.population or Population.ALL)

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
+from core.effects.dataset import Fit
 from core.effects.effect import Curve, Estimate
-from core.effects.options import Scale
-from core.effects.problem import Fit, Unsupported
+from core.effects.options import Unsupported
+from core.effects.outcome import Scale
 
 UPPER_TAIL = 0.975
 TINY = 1e-300
 
 
-class Pool:
+class PooledFits:
     """The mean of the fits. How far they differ is added to its variance."""
 
     def __init__(self, fits: Sequence[Fit], unit: float) -> None:

@@ -8,19 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from core.effects.basis import Features, quantile_knots, spline, spline_through
-from core.effects.encoding import standardised
-from core.effects.nuisance import CrossFitter, response_weights
-from core.effects.options import Population
-from core.effects.problem import (
+from core.effects.dataset import (
     FEW_VALUES,
     LEAST_PER_LEVEL,
     SINGULAR,
+    Dataset,
     Fit,
     Form,
     Overlap,
-    Problem,
-    Unsupported,
 )
+from core.effects.encoding import standardised
+from core.effects.nuisance import CrossFitter, response_weights
+from core.effects.options import Population, Unsupported
 from core.threads import side_by_side
 
 ROWS_A_TERM = 5
@@ -43,30 +42,30 @@ Controls = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """For some rows: what is adjusted for, and what may change the slope of X."""
 
 
-def linear(problem: Problem, fitter: CrossFitter) -> Fit:
-    levels = np.unique(problem.x)[1:]
-    shape = (lambda x: 1.0 * (x[:, None] == levels)) if problem.discrete else _straight(problem.x)
-    weights = problem.weights * response_weights(problem, fitter)
-    fit = _least_squares(problem, weights, [shape], _covariates_alone(problem))
-    return replace(fit, form=Form.BY_VALUE if problem.discrete else Form.LINE)
+def linear(dataset: Dataset, fitter: CrossFitter) -> Fit:
+    levels = np.unique(dataset.x)[1:]
+    shape = (lambda x: 1.0 * (x[:, None] == levels)) if dataset.discrete else _straight(dataset.x)
+    weights = dataset.weights * response_weights(dataset, fitter)
+    fit = _least_squares(dataset, weights, [shape], _covariates_alone(dataset))
+    return replace(fit, form=Form.BY_VALUE if dataset.discrete else Form.LINE)
 
 
-def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
+def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
     """Partialling out, with a spline in X.
 
     The controls include cross-fitted E[X | Z] and E[Y | Z]. What confounding is left is then the
     product of the errors of the two, and not the error of either.
     """
-    x, covariates, rows = problem.x, problem.covariates, int(problem.observed.sum())
-    weights = problem.weights * response_weights(problem, fitter)
+    x, covariates, rows = dataset.x, dataset.covariates, int(dataset.observed.sum())
+    weights = dataset.weights * response_weights(dataset, fitter)
     roomy = rows >= ROWS_A_TERM * (covariates.shape[1] + FLEXIBLE_TERMS)
-    form, shapes = _shapes(problem, roomy)
+    form, shapes = _shapes(dataset, roomy)
     if not (roomy and covariates.size):
-        fit = _least_squares(problem, weights, shapes, _covariates_alone(problem))
+        fit = _least_squares(dataset, weights, shapes, _covariates_alone(dataset))
         return replace(fit, form=form, flexible=roomy)
 
     expected = fitter.predict("cause", covariates, x)
-    outcomes = fitter.predict("outcome", covariates, problem.y)
+    outcomes = fitter.predict("outcome", covariates, dataset.y)
     summaries = np.c_[standardised(expected), standardised(outcomes)]
     bends = [
         spline(column, FEW_BENDS if rows < MANY_ROWS else MANY_BENDS) for column in summaries.T
@@ -82,11 +81,11 @@ def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
     # When the covariates all but fix X, nobody has a counterpart at another value of it.
     free = np.mean((x - expected) ** 2) / x.var()
     overlap = Overlap(float(free < THIN), {Population.ALL: float(free < FIXED)}, expected)
-    return replace(_least_squares(problem, weights, shapes, controls), overlap=overlap, form=form)
+    return replace(_least_squares(dataset, weights, shapes, controls), overlap=overlap, form=form)
 
 
-def _covariates_alone(problem: Problem) -> Controls:
-    return lambda rows: (problem.covariates[rows], np.zeros((len(rows), 0)))
+def _covariates_alone(dataset: Dataset) -> Controls:
+    return lambda rows: (dataset.covariates[rows], np.zeros((len(rows), 0)))
 
 
 def _straight(x: np.ndarray) -> Features:
@@ -94,9 +93,9 @@ def _straight(x: np.ndarray) -> Features:
     return lambda new: (new[:, None] - centre) / spread
 
 
-def _shapes(problem: Problem, roomy: bool) -> tuple[Form, list[Features]]:
+def _shapes(dataset: Dataset, roomy: bool) -> tuple[Form, list[Features]]:
     """The rival forms of the curve."""
-    x, y = problem.x[problem.observed], problem.y[problem.observed]
+    x, y = dataset.x[dataset.observed], dataset.y[dataset.observed]
     values, counts = np.unique(x, return_counts=True)
     common = values[counts >= LEAST_PER_LEVEL]
     if len(values) <= FEW_VALUES and len(common) > 2:
@@ -122,17 +121,17 @@ def _spaced_knots(x: np.ndarray, values: np.ndarray, count: int) -> tuple[float,
 
 
 def _least_squares(
-    problem: Problem, weights: np.ndarray, shapes: list[Features], controls: Controls
+    dataset: Dataset, weights: np.ndarray, shapes: list[Features], controls: Controls
 ) -> Fit:
     """Regress Y on the controls, X times the modifiers, and a shape of X.
 
     The shapes are averaged by how well they fit, and their spread is added to the variance. To
     pick one would hide that the choice was uncertain, and make the interval too narrow.
     """
-    x, points, slope = problem.x, problem.points, _straight(problem.x)
-    level = np.nanmean(problem.y)
-    y = np.nan_to_num(problem.y - level)
-    share = problem.weights * problem.members(problem.population)
+    x, points, slope = dataset.x, dataset.points, _straight(dataset.x)
+    level = np.nanmean(dataset.y)
+    y = np.nan_to_num(dataset.y - level)
+    share = dataset.weights * dataset.members(dataset.population)
     share /= share.sum()
 
     def terms(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -147,11 +146,11 @@ def _least_squares(
         block *= np.sqrt(weights[rows, None])
         return block.T @ block, share[rows] @ own
 
-    parts = problem.chunks()
+    parts = dataset.chunks()
     gram, centre = (np.sum(each, 0) for each in zip(*side_by_side(moments, parts), strict=True))
     widths = [shape(points).shape[1] for shape in shapes]
     models = _plausible_models(gram, widths, weights.sum() ** 2 / (weights @ weights))
-    recorded = int(problem.observed.sum())
+    recorded = int(dataset.observed.sum())
     if (spare := recorded - max(model.rank for model in models)) < LEAST_SPARE_ROWS:
         raise Unsupported(f"{recorded} rows are too few to adjust for so many variables.")
 
@@ -161,7 +160,7 @@ def _least_squares(
     scaling = np.c_[unscaled, slope(points).repeat(modifiers, axis=1)]
     gradients = [np.hstack([scaling * centre, shapes[model.shape](points)]) for model in models]
     curves = np.array([g @ model.beta for g, model in zip(gradients, models, strict=True)])
-    _require_estimable(problem, models[0], gradients[0])
+    _require_estimable(dataset, models[0], gradients[0])
 
     def sandwich(rows: np.ndarray) -> np.ndarray:
         shared, own = terms(rows)
@@ -170,7 +169,7 @@ def _least_squares(
             block = np.hstack([shared, shapes[model.shape](x[rows])])
             pull = weights[rows, None] * (block @ model.inverse)
             residuals = y[rows] - block @ model.beta
-            if problem.clusters is None:  # HC3
+            if dataset.clusters is None:  # HC3
                 residuals /= 1 - (pull * block).sum(axis=1).clip(max=MOST_LEVERAGE)
             else:  # CR1
                 residuals *= np.sqrt((recorded - 1) / spare)
@@ -178,15 +177,15 @@ def _least_squares(
             sampling = (share[rows, None] * (own - centre)) @ (
                 scaling * model.beta[: len(centre)]
             ).T
-            total += model.weight * problem.covariance(fitting + sampling, rows)
+            total += model.weight * dataset.covariance(fitting + sampling, rows)
         return total
 
     credence = np.array([model.weight for model in models])
     means = credence @ curves
     disagreement = (credence * (curves - means).T) @ (curves - means)
     covariance = sum(side_by_side(sandwich, parts), disagreement)
-    freedom = min(spare, problem.units - 1)
-    return Fit(means + level, covariance, freedom, problem.population or Population.ALL)
+    freedom = min(spare, dataset.units - 1)
+    return Fit(means + level, covariance, freedom, dataset.population or Population.ALL)
 
 
 class _Model(NamedTuple):
@@ -221,9 +220,9 @@ def _plausible_models(gram: np.ndarray, widths: list[int], rows: float) -> list[
     return [_Model(w / weights.sum(), *fit) for w, fit in zip(weights, fits, strict=True) if w]
 
 
-def _require_estimable(problem: Problem, model: _Model, gradient: np.ndarray) -> None:
+def _require_estimable(dataset: Dataset, model: _Model, gradient: np.ndarray) -> None:
     """Least squares would quietly share the effect out between X and a copy of it."""
-    start, end = problem.ends
+    start, end = dataset.ends
     contrast = gradient[end] - gradient[start]
     if np.linalg.norm(contrast - model.projection @ contrast) > 0.01 * np.linalg.norm(contrast):
         raise Unsupported(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.design import correlation
+from core.effects.dataset import SINGULAR, Dataset
 from core.effects.encoding import owners
-from core.effects.problem import SINGULAR, Problem
+from core.features import correlation
 from core.tables import Column
 
 BENCHMARKS = 3
@@ -78,12 +78,12 @@ def benchmark(column: str, with_cause: float, with_outcome: float) -> Benchmark:
     return Benchmark(column, cause, min(outcome, 1.0))
 
 
-def sensitivity(problem: Problem, covariates: tuple[Column, ...]) -> Sensitivity:
-    rows = problem.observed
-    if problem.discrete:
-        rows = rows & np.isin(problem.x, problem.contrast)
-    data = np.c_[problem.x[rows], problem.y[rows], problem.covariates[rows]]
-    moments = np.cov(data, rowvar=False, aweights=problem.weights[rows])
+def sensitivity(dataset: Dataset, covariates: tuple[Column, ...]) -> Sensitivity:
+    rows = dataset.observed
+    if dataset.discrete:
+        rows = rows & np.isin(dataset.x, dataset.contrast)
+    data = np.c_[dataset.x[rows], dataset.y[rows], dataset.covariates[rows]]
+    moments = np.cov(data, rowvar=False, aweights=dataset.weights[rows])
     owner = owners(covariates)
 
     def unexplained(features: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ from scipy.special import chdtrc
 
 from core.effects.effect import Effect, Estimate, Subgroup, Subgroups
 from core.effects.fitting import refine
-from core.effects.options import Comparison, Condition, EffectOptions, Scale, wanted_rows
-from core.effects.problem import Unsupported
+from core.effects.options import Condition, EffectOptions, Operator, Unsupported, wanted_rows
+from core.effects.outcome import Scale
 from core.errors import InputError
 from core.identification.query import Query
 from core.progress import silent
@@ -36,11 +36,11 @@ def with_subgroups(
         by=None,
         contrast=effect.contrast,
         population=effect.population,
-        cluster=effect.cluster or "",
+        design=replace(effect.design, cluster=effect.design.cluster or ""),
     )
 
     def fits(low: float, high: float) -> Iterator[Effect]:
-        inside = Condition(by, Comparison.AT_LEAST, low), Condition(by, Comparison.AT_MOST, high)
+        inside = Condition(by, Operator.AT_LEAST, low), Condition(by, Operator.AT_MOST, high)
         own = replace(shared, where=(*options.where, *inside))
         with suppress(Unsupported):
             yield from refine(table, query, effect.estimand, own, silent)
@@ -50,7 +50,7 @@ def with_subgroups(
     while True:
         groups = tuple(map(_filled, bands, parts))
         final = all(each.final for each in (effect, *parts) if each)
-        subgroups = Subgroups(by, groups, _heterogeneity(groups, options.scale))
+        subgroups = Subgroups(by, groups, _heterogeneity(groups, options.outcome.scale))
         yield replace(effect, subgroups=subgroups, final=final)
         if final:
             return

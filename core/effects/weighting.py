@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import softmax
 
+from core.effects.dataset import MOST_UNMATCHED, Dataset, Fit, Overlap
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
-from core.effects.problem import MOST_UNMATCHED, Fit, Overlap, Problem
 
 THIN = 0.04
 """A row has few counterparts at a level if its propensity is below this share of the usual one."""
@@ -17,49 +17,49 @@ CALIBRATION_ROWS = 20
 CALIBRATION_STEPS = 4
 
 
-def debiased(problem: Problem, fitter: CrossFitter) -> Fit:
-    at = problem.x == problem.points[:, None]
-    outcomes, chances = _nuisances(problem, at, fitter)
-    start, end = problem.ends
+def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
+    at = dataset.x == dataset.points[:, None]
+    outcomes, chances = _nuisances(dataset, at, fitter)
+    start, end = dataset.ends
     usual = at.mean(axis=1, keepdims=True)
-    unmatched = _unmatched_by_population(problem, at, chances)
+    unmatched = _unmatched_by_population(dataset, at, chances)
     covered = (who for who in Population if unmatched[who] <= MOST_UNMATCHED)
-    population = problem.population or next(covered, Population.ALL)
+    population = dataset.population or next(covered, Population.ALL)
 
     # The tilt is the population's density over everyone's, given the covariates.
     floored = np.maximum(chances, FLOOR * usual)
     tilt = {
-        Population.ALL: np.ones(len(problem.x)),
+        Population.ALL: np.ones(len(dataset.x)),
         Population.TREATED: floored[end],
         Population.UNTREATED: floored[start],
         Population.OVERLAP: 1 / (1 / floored[start] + 1 / floored[end]),
     }[population]
-    inside = tilt if population is Population.OVERLAP else problem.members(population)
-    share = _normalised(problem.weights * inside)
+    inside = tilt if population is Population.OVERLAP else dataset.members(population)
+    share = _normalised(dataset.weights * inside)
 
     # A row's weight turns its own group into a likeness of the population.
     odds = tilt / floored
-    weights = _normalised(at * odds * problem.weights * response_weights(problem, fitter))
-    target = share @ problem.covariates
-    for row, members in zip(weights, at & problem.observed, strict=True):
-        row[members] = _calibrated(row[members], problem.covariates[members] - target)
-    residuals = np.where(at & problem.observed, problem.y - outcomes, 0)
+    weights = _normalised(at * odds * dataset.weights * response_weights(dataset, fitter))
+    target = share @ dataset.covariates
+    for row, members in zip(weights, at & dataset.observed, strict=True):
+        row[members] = _calibrated(row[members], dataset.covariates[members] - target)
+    residuals = np.where(at & dataset.observed, dataset.y - outcomes, 0)
     corrections = weights * residuals
     means = (share * outcomes + corrections).sum(axis=1)
     influence = share * (outcomes - means[:, None]) + corrections
-    covariance = problem.covariance(influence.T)
+    covariance = dataset.covariance(influence.T)
 
     # Where counterparts are rare, the few rows that would carry huge weights are often missing
     # from the sample, and the variance looks small. So it is at least what those rows would add.
     if population is Population.ALL:
-        noise = (residuals**2).sum(axis=1) / (at & problem.observed).sum(axis=1)
+        noise = (residuals**2).sum(axis=1) / (at & dataset.observed).sum(axis=1)
         expected = noise * (share**2 / floored).sum(axis=1)
         covariance += np.diag((expected - (corrections**2).sum(axis=1)).clip(min=0))
 
     thin = (chances < THIN * usual)[[start, end]].any(axis=0)
     propensity = floored[end] / (floored[start] + floored[end])
     overlap = Overlap(float(share @ thin), unmatched, propensity, weights.sum(axis=0))
-    return Fit(means, covariance, _freedom(problem, at), population, overlap)
+    return Fit(means, covariance, _freedom(dataset, at), population, overlap)
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
@@ -85,15 +85,15 @@ def _calibrated(weights: np.ndarray, deviations: np.ndarray) -> np.ndarray:
 
 
 def _nuisances(
-    problem: Problem, at: np.ndarray, fitter: CrossFitter
+    dataset: Dataset, at: np.ndarray, fitter: CrossFitter
 ) -> tuple[np.ndarray, np.ndarray]:
     """[level, row]: the expected outcome at each level, and the chance of being at it."""
-    covariates = problem.covariates
+    covariates = dataset.covariates
     if not covariates.size:
-        counted = _normalised(at * problem.weights * problem.observed)
-        means, shares = counted @ np.nan_to_num(problem.y), at @ _normalised(problem.weights)
+        counted = _normalised(at * dataset.weights * dataset.observed)
+        means, shares = counted @ np.nan_to_num(dataset.y), at @ _normalised(dataset.weights)
         return np.broadcast_to(means[:, None], at.shape), np.broadcast_to(shares[:, None], at.shape)
-    target = np.where(at.any(axis=0), problem.y, np.nan)
+    target = np.where(at.any(axis=0), dataset.y, np.nan)
     outcomes = fitter.predict_at("outcome", covariates, target, 1.0 * at[1:].T)
 
     def chance(level: int) -> np.ndarray:
@@ -105,36 +105,36 @@ def _nuisances(
     return outcomes, np.array([chance(level) for level in range(len(at))])
 
 
-def _freedom(problem: Problem, at: np.ndarray) -> float:
+def _freedom(dataset: Dataset, at: np.ndarray) -> float:
     """Welch's degrees of freedom, for two groups that vary alike."""
-    groups = (at & problem.observed)[list(problem.ends)]
-    if problem.clusters is None:
+    groups = (at & dataset.observed)[list(dataset.ends)]
+    if dataset.clusters is None:
         sizes = groups.sum(axis=1)
     else:
-        sizes = np.array([len(np.unique(problem.clusters[group])) for group in groups])
+        sizes = np.array([len(np.unique(dataset.clusters[group])) for group in groups])
     variances = 1 / sizes
     welch = variances.sum() ** 2 / (variances**2 / (sizes - 1).clip(min=1)).sum()
-    return min(welch, problem.units - 1)
+    return min(welch, dataset.units - 1)
 
 
 def _unmatched_by_population(
-    problem: Problem, at: np.ndarray, chances: np.ndarray
+    dataset: Dataset, at: np.ndarray, chances: np.ndarray
 ) -> dict[Population, float]:
     """For each population, the share that is less likely to be in a group than any member is."""
-    beyond = {level: chances[level] < chances[level, at[level]].min() for level in problem.ends}
+    beyond = {level: chances[level] < chances[level, at[level]].min() for level in dataset.ends}
 
     def unmatched(level: int, population: np.ndarray) -> float:
         outside = beyond[level] & population
         # With only a few members, some of the population lies beyond them by chance alone.
         if outside.sum() * at[level].mean() < LEAST_COUNTERPARTS and not apart:
             return 0.0
-        return float(np.average(outside, weights=problem.weights * population))
+        return float(np.average(outside, weights=dataset.weights * population))
 
-    start, end = problem.ends
+    start, end = dataset.ends
     shared = min((at[start] & ~beyond[end]).sum(), (at[end] & ~beyond[start]).sum())
     apart = shared == 0
     shares = {
-        who: max(unmatched(level, problem.members(who)) for level in problem.ends)
+        who: max(unmatched(level, dataset.members(who)) for level in dataset.ends)
         for who in (Population.ALL, Population.TREATED, Population.UNTREATED)
     }
     return shares | {Population.OVERLAP: float(shared < LEAST_COUNTERPARTS)}

@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from core.design.screening import standardised
-from core.design.transforms import normal_scores
+from core.features.screening import standardised
+from core.features.transforms import normal_scores
 from core.tables import Column, Kind
 
 MOST_TESTED_LEVELS = 6

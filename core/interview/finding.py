@@ -6,11 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from core.effects import EffectOptions, Estimator, Scale, Unsupported
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, estimates
-from core.effects.glimpse import glimpse
-from core.effects.options import EffectOptions, Estimator, Scale
-from core.effects.problem import Unsupported
+from core.effects.preview import preview
 from core.errors import InputError, listed
 from core.identification import Query
 from core.identification.estimand import BackDoor, Estimand, NoEffect
@@ -114,7 +113,7 @@ def _glimpsed_fits(table: Table, request: Request, progress: Progress) -> Fits |
 def _glimpsed(table: Table, request: Request) -> tuple[Table, Request]:
     """The two as they are, unless the table is long."""
     uses = request.uses.union(*(route.uses for route in request.substitutes))
-    if not (seen := glimpse(table, request.query, uses, request.options)):
+    if not (seen := preview(table, request.query, uses, request.options)):
         return table, request
     return seen[0], replace(request, options=seen[1])
 
@@ -242,11 +241,13 @@ class Finding:
     @property
     def _is_open(self) -> bool:
         """The quick regression knows only differences, so other scales must wait for the fit."""
-        ready = self.effects or (self.fits is None and self.options.scale is Scale.DIFFERENCE)
+        ready = self.effects or (
+            self.fits is None and self.options.outcome.scale is Scale.DIFFERENCE
+        )
         return bool(ready) and not self.interview.settled
 
     def _moved(self, value: float, shift: float) -> float:
-        if self.options.scale is Scale.DIFFERENCE:
+        if self.options.outcome.scale is Scale.DIFFERENCE:
             return value + shift
         assert self.interview.stakes is not None
         errors = shift / self.interview.stakes.reading.error
@@ -254,5 +255,5 @@ class Finding:
 
     def _span(self, values: list[float]) -> Span | None:
         if values and self.interview.may_be_zero:
-            values.append(self.options.scale.none)
+            values.append(self.options.outcome.scale.none)
         return (min(values), max(values)) if values else None

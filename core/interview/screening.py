@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.design import completed, correlation
-from core.design.covariance import fit_normal
-from core.design.screening import screened_rows
+from core.effects.cohort import canonical_order
 from core.effects.effect import Z_95
 from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
-from core.effects.sample import canonical_order
+from core.features import completed, correlation
+from core.features.covariance import fit_normal
+from core.features.screening import screened_rows
 from core.identification import Query
 from core.tables import Kind, Table
 
@@ -137,7 +137,7 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     x, y = table[query.x], table[query.y]
     studied = table.complete(query) & wanted_rows(table, options)
     rows = np.flatnonzero(studied)
-    design = (*query, options.cluster, options.weights)
+    design = (*query, *options.design.columns)
     columns = (x, y, *(column for column in table.used if column.name not in design))
     # By content, so that the order of the rows has no say in which are kept, or in what fills gaps.
     names = tuple(sorted(column.name for column in columns))

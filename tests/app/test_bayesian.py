@@ -13,7 +13,7 @@ from app.reporting.phrases import belief
 from app.reporting.phrases.comparison import verdict
 from app.study import Study
 from app.study.opening import with_graph, with_table
-from core.effects import Scale
+from core.effects import Mean, Scale
 from core.formats import Document
 from core.identification import Query
 from core.identification.estimand import Instrument
@@ -76,7 +76,7 @@ def test_a_ratio_waits_for_its_fit():
     c, x, y = noise(3)
     x = 1.0 * (c + x > 0)
     study = study_of(C=c, X=x, Y=1.0 * (x + c + y > 1))
-    study = study.with_options(replace(study.options, scale=Scale.RATIO))
+    study = study.with_options(replace(study.options, outcome=Mean(Scale.RATIO)))
     study = believed(study, "C -> X, C -> Y, X -> Y", 1.0)
     assert bayesian.posterior(study).effect is None
     low, high = bayesian.conclusion(study).effect.interval

@@ -9,7 +9,7 @@ import pytest
 
 from app.methods import deterministic
 from app.study import file, parts, schema
-from core.effects import EffectOptions
+from core.effects import Design, EffectOptions, Risk
 from core.knowledge.answers import Answer
 from core.tables import Column
 from core.tables.layout import Dialect
@@ -79,7 +79,9 @@ def test_a_graph_that_was_out_of_date_still_is():
     [
         (Answer, schema.Answer, set()),
         (Column, schema.Column, {"values"}),
-        (EffectOptions, schema.Options, {"seed"}),
+        (EffectOptions, schema.Options, {"seed", "outcome", "design"}),
+        (Risk, schema.Options, set()),
+        (Design, schema.Options, set()),
         (Dialect, schema.Dialect, set()),
         (parts.Analysis, schema.Analysis, set()),
         (parts.Layout, schema.Layout, set()),

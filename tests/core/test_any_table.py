@@ -7,7 +7,6 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from core.design import Moments
 from core.discovery import discover
 from core.discovery.contingency import CHANCE_PRICE, LINK_PRICE, ZERO_PRICE, contingencies
 from core.discovery.learning import moments_of, refinements
@@ -16,6 +15,7 @@ from core.discovery.penalties import coefficient_prices
 from core.discovery.regression import regressions
 from core.discovery.search import best_dag, constraints_of
 from core.discovery.stability import stability
+from core.features import Moments
 from core.graph.equivalence import cpdag
 from core.knowledge.constraints import Knowledge
 from core.knowledge.orientation import orient

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from core.design import Moments, Redundancy, completed, redundancies
-from core.design.covariance import fit_normal, observed_shares
 from core.errors import InputError
+from core.features import Moments, Redundancy, completed, redundancies
+from core.features.covariance import fit_normal, observed_shares
 from core.tables import Column, Kind, Table
 
 ROWS = 2000

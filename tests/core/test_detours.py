@@ -4,9 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.effects import EffectOptions, Estimator, Population, Scale
+from core.effects import EffectOptions, Estimator, Mean, Population, Scale, Unsupported
 from core.effects.estimate import estimate
-from core.effects.problem import Unsupported
 from core.identification.estimand import FrontDoor, Instrument
 from core.tables import Kind
 from tests.designs import QUERY, table_of
@@ -75,7 +74,11 @@ def test_an_instrument_describes_the_compliers_and_says_how_many_they_are():
 
 @pytest.mark.parametrize(
     "change",
-    [{"scale": Scale.RATIO}, {"population": Population.TREATED}, {"estimator": Estimator.FOREST}],
+    [
+        {"outcome": Mean(Scale.RATIO)},
+        {"population": Population.TREATED},
+        {"estimator": Estimator.FOREST},
+    ],
 )
 def test_what_an_instrument_cannot_give_is_refused_with_what_it_can(change):
     with pytest.raises(Unsupported) as refusal:

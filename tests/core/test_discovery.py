@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.design import Redundancy
 from core.discovery import Algorithm, Remarks, discover
 from core.discovery.stability import stability
+from core.features import Redundancy
 from core.graph.equivalence import cpdag, require_consistent
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.orientation import orient

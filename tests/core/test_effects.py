@@ -5,7 +5,16 @@ import pytest
 from scipy.special import expit
 from statsmodels.regression.linear_model import OLS, WLS
 
-from core.effects import EffectOptions, Estimator, Population, Scale
+from core.effects import (
+    Design,
+    EffectOptions,
+    Estimator,
+    Mean,
+    Population,
+    Risk,
+    Scale,
+    Unsupported,
+)
 from core.effects.cautions import (
     CodesAveraged,
     CovariatesImputed,
@@ -17,8 +26,7 @@ from core.effects.cautions import (
 )
 from core.effects.effect import Rows
 from core.effects.estimate import estimate, estimates, final_estimate
-from core.effects.options import Comparison, Condition
-from core.effects.problem import Unsupported
+from core.effects.options import Condition, Operator
 from core.effects.sensitivity import Sensitivity, benchmark, e_value
 from core.errors import InputError
 from core.identification.estimand import BackDoor, NoEffect
@@ -307,11 +315,11 @@ def test_a_subgroup_that_is_too_small_is_listed_without_an_estimate():
 def test_a_filter_is_the_same_as_a_smaller_table_and_may_not_test_the_outcome():
     table = design("binary cause", 0).table
     kept = table["z0"].values > 0
-    effect = fit(table, where=(Condition("z0", Comparison.ABOVE, 0),))
+    effect = fit(table, where=(Condition("z0", Operator.ABOVE, 0),))
     assert effect.interval == fit(rows_of(table, kept)).interval
     assert effect.rows == Rows(kept.sum(), excluded=(~kept).sum())
     with pytest.raises(InputError, match="by the outcome"):
-        fit(table, where=(Condition("y", Comparison.ABOVE, 0),))
+        fit(table, where=(Condition("y", Operator.ABOVE, 0),))
 
 
 # On what scale
@@ -319,11 +327,13 @@ def test_a_filter_is_the_same_as_a_smaller_table_and_may_not_test_the_outcome():
 
 def test_crude_ratios_are_those_of_the_two_by_two_table():
     x, y = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [300, 700, 100, 900], axis=1) == 1
-    risk, odds = (fit(table_of(x=x, y=y), scale=scale) for scale in (Scale.RATIO, Scale.ODDS))
+    risk, odds = (
+        fit(table_of(x=x, y=y), outcome=Mean(scale)) for scale in (Scale.RATIO, Scale.ODDS)
+    )
     assert (risk.estimate, odds.estimate) == pytest.approx((3, 27 / 7))
     assert risk.error**2 == pytest.approx(1 / 300 - 1 / 1000 + 1 / 100 - 1 / 1000)  # Katz
     assert odds.error**2 == pytest.approx(1 / 300 + 1 / 700 + 1 / 100 + 1 / 900)  # Woolf
-    assert fit(table_of(x=x, y=y), scale=Scale.RATIO, event=0).estimate == pytest.approx(7 / 9)
+    assert fit(table_of(x=x, y=y), outcome=Risk(0, Scale.RATIO)).estimate == pytest.approx(7 / 9)
 
 
 def test_an_adjusted_ratio_is_the_marginal_one():
@@ -331,7 +341,7 @@ def test_an_adjusted_ratio_is_the_marginal_one():
     low, high = fit(table, options).interval
     assert low < truth < high
     with pytest.raises(InputError, match="can be negative"):
-        fit(design("linear", 0).table, scale=Scale.RATIO)
+        fit(design("linear", 0).table, outcome=Mean(Scale.RATIO))
 
 
 def test_a_score_is_averaged_and_other_categories_need_an_event(rng):
@@ -339,7 +349,7 @@ def test_a_score_is_averaged_and_other_categories_need_an_event(rng):
     score = table_of(x=x, y=rng.integers(4, size=1000) + x).edited("y", kind=Kind.CATEGORICAL)
     assert near(fit(score), 1) and fit(score).cautions == (CodesAveraged("y"),)
     words = score.edited("y", levels=(*"abcde",))
-    assert near(fit(words, event=4), 0.25)
+    assert near(fit(words, outcome=Risk(4)), 0.25)
     with pytest.raises(InputError, match="which of them is the event"):
         fit(words)
 
@@ -352,7 +362,7 @@ def test_a_score_is_averaged_and_other_categories_need_an_event(rng):
 def test_the_linear_fit_agrees_with_statsmodels(weighted, cluster, rng):
     table, weights = clustered(0, by_cluster=False).table, rng.uniform(1, 1 + 4 * weighted, 2000)
     table = Table((*table.columns, Column("w", weights)))
-    effect = fit(table, estimator=Estimator.LINEAR, cluster=cluster, weights="w")
+    effect = fit(table, estimator=Estimator.LINEAR, design=Design("w", cluster))
     terms = np.column_stack([*(table[n].values for n in ("x", "z0", "z1", "z2")), np.ones(2000)])
     errors = {"cov_type": "cluster", "cov_kwds": {"groups": table["school"].values}}
     model = WLS(table["y"].values, terms, weights)
@@ -364,22 +374,30 @@ def test_a_cause_given_to_whole_groups_is_noticed():
     table = Table(tuple(clustered(0).table[name] for name in ("x", "y", "school")))
     effect = fit(table)
     assert PossibleClusters("x", "school", 40, assumed=True) in effect.cautions
-    assert effect.error == fit(table, cluster="school").error > 2 * fit(table, cluster="").error
+    assert (
+        effect.error
+        == fit(table, design=Design(cluster="school")).error
+        > 2 * fit(table, design=Design(cluster="")).error
+    )
 
 
 def test_a_threshold_on_a_number_is_only_asked_about_and_a_recoding_is_not(rng):
     age, y = rng.integers(20, 80, 1000), rng.normal(size=1000)
     effect = fit(table_of(x=age > 50, y=y, age=age))
-    assert effect.cluster is None and effect.cautions == (PossibleClusters("x", "age", 60, False),)
+    assert effect.design.cluster is None and effect.cautions == (
+        PossibleClusters("x", "age", 60, False),
+    )
     assert not fit(table_of(x=age, y=y, born=2000 - age), contrast=None).cautions
 
 
 @pytest.mark.parametrize("name", ["binary cause", "varying slope"])
 def test_sampling_weights_undo_the_sampling(name):
     table, options, truth = surveyed(name, 0)
-    assert near(fit(table, options), truth) and not near(fit(table, options, weights=None), truth)
+    assert near(fit(table, options), truth) and not near(
+        fit(table, options, design=Design()), truth
+    )
     with pytest.raises(InputError, match="0 or more"):
-        fit(table, options, weights="z0")
+        fit(table, options, design=Design(weights="z0"))
 
 
 # Diagnostics

@@ -42,11 +42,11 @@ def chosen(options: EffectOptions, study: Study) -> str:
         naming("through", *options.mediators),
         naming("rows chosen by", *dict.fromkeys(test.column for test in options.where)),
         naming("split by", options.by),
-        naming("clustered on", options.cluster),
-        naming("weighted by", options.weights),
+        naming("clustered on", options.design.cluster),
+        naming("weighted by", options.design.weights),
         f"population {options.population}" if options.population else "",
         "" if options.estimator is Estimator.DEBIASED else f"{options.estimator} estimator",
-        _SCALES[options.scale],
+        _SCALES[options.outcome.scale],
     )
     text = "; ".join(filter(None, parts))
     return text and f"Options: {text}."

@@ -94,7 +94,7 @@ def _other_differences(before: Study, after: Study) -> list[str]:
     old, new = (effect.change(s.require_table()[x], effect.contrast_of(s)) for s in (before, after))
     notes = [f"The first is for changing {old}, and the second for {new}."] if old != new else []
     choices = (
-        (options.contrast is None, options.event is None, len(options.where))
+        (options.contrast is None, type(options.outcome), len(options.where))
         for options in (before.options, after.options)
     )
     if len(set(choices)) > 1:

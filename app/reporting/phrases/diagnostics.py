@@ -2,12 +2,13 @@
 
 import math
 from itertools import pairwise
+from typing import assert_never
 
 from app.reporting.phrases.effect import value_of
 from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
-from core.effects import Scale
+from core.effects import Mean, Risk, Scale
 from core.effects.balance import Balance, Trait
 from core.effects.cautions import ThinOverlap
 from core.effects.effect import Effect, Estimate, Subgroups
@@ -23,11 +24,13 @@ LEAST_SHARE = 0.001
 
 def measure(effect: Effect) -> str:
     """What the estimate is, as the heading of a column or an axis."""
-    if effect.scale is Scale.ODDS:
-        return "Odds ratio"
-    if effect.scale is Scale.RATIO:
-        return "Ratio of means" if effect.event is None else "Risk ratio"
-    return "Difference in means" if effect.event is None else "Risk difference"
+    match effect.outcome:
+        case Mean(scale):
+            return "Ratio of means" if scale is Scale.RATIO else "Difference in means"
+        case Risk(scale=scale):
+            return "Odds ratio" if scale is Scale.ODDS else f"Risk {scale}"
+        case _:
+            assert_never(effect.outcome)
 
 
 def group_names(effect: Effect, study: Study) -> list[str]:
@@ -106,7 +109,7 @@ def sensitivity_sentence(effect: Effect, study: Study) -> str:
             f"measured, could remove {harm} of the effect."
         )
     if e_value:
-        rough = " about" if effect.event is None else ""
+        rough = " about" if isinstance(effect.outcome, Mean) else ""
         sentences.append(
             f"The E-value is{rough} {figure(e_value.estimate)}, and {figure(e_value.interval)} for "
             "the interval: the risk ratio that a confounder would need with both."

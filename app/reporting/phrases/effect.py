@@ -75,7 +75,7 @@ def _claim(finding: Finding, study: Study) -> str:
 
 
 def _settled(effect: Effect, study: Study) -> str:
-    (low, high), ratio = effect.interval, effect.scale is not Scale.DIFFERENCE
+    (low, high), ratio = effect.interval, effect.outcome.scale is not Scale.DIFFERENCE
     if math.isinf(high):
         return _without_ends(effect, study)
     verb = "multiplies" if ratio else "raises" if effect.estimate > 0 else "changes"
@@ -85,7 +85,7 @@ def _settled(effect: Effect, study: Study) -> str:
     return joined(
         f"{changing(study, verb)} by {size} on average over "
         f"{who(effect, study)} (95% interval: {least} to {most}).",
-        "The data can't rule out no effect." if low < effect.scale.none < high else "",
+        "The data can't rule out no effect." if low < effect.outcome.scale.none < high else "",
     )
 
 
@@ -103,7 +103,7 @@ def _open(finding: Finding, study: Study) -> str:
         return ""
     if finding.effect and math.isinf(span[1]):
         return _without_ends(finding.effect, study)
-    scale, effect = finding.options.scale, next(iter(finding.effects), None)
+    scale, effect = finding.options.outcome.scale, next(iter(finding.effects), None)
     verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
     over = f" on average over {who(effect, study)}" if effect else ""
     if sides := _by_expert(finding):
@@ -131,7 +131,7 @@ def _by_expert(finding: Finding) -> str:
 
 def changing(study: Study, verb: str) -> str:
     x = study.require_table()[study.require_query().x]
-    changed = outcome(study, odds=study.options.scale is Scale.ODDS)
+    changed = outcome(study, odds=study.options.outcome.scale is Scale.ODDS)
     return f"Changing {change(x, contrast_of(study))} {verb} {changed}"
 
 

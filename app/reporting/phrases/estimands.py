@@ -185,7 +185,7 @@ def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> 
             return f"earlier, but they widen the interval and say next to nothing more of {y}"
         return "earlier, but not called for by the graph"
 
-    spoken_for = {*query, *estimand.uses, options.cluster, options.weights}
+    spoken_for = {*query, *estimand.uses, *options.design.columns}
     groups = defaultdict(list)
     for name in study.variables:
         if name not in spoken_for and study.roles.get(name) is not Role.UNMEASURED:

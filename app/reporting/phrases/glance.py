@@ -59,7 +59,7 @@ def _large(value: float, interval: tuple[float, ...], study: Study) -> str:
 
 def _in_units(study: Study, value: float, *ends: float) -> list[str]:
     """The first has its sign and its unit. A change in a chance is in percentage points."""
-    if study.options.scale is not Scale.DIFFERENCE:
+    if study.options.outcome.scale is not Scale.DIFFERENCE:
         size, *rest = figures(value, *ends)
         return [f"×{size}", *rest]
     chance = event_of(study.require_table()[study.require_query().y], study.options) is not None
@@ -69,7 +69,7 @@ def _in_units(study: Study, value: float, *ends: float) -> list[str]:
 
 def by_unit(finding: Finding, study: Study) -> str:
     """A slope, where the contrast is between two values of a number."""
-    if not (effect := _final(finding)) or effect.scale is not Scale.DIFFERENCE:
+    if not (effect := _final(finding)) or effect.outcome.scale is not Scale.DIFFERENCE:
         return ""
     x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
     if x.kind is not Kind.CONTINUOUS or high - low == 1:

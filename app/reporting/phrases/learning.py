@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from agfn.score.evidence import Evidence
 from app.reporting.phrases.wording import Label
 from app.study import Study
-from core.design import Preparation, Redundancy
 from core.errors import counted, listed
+from core.features import Preparation, Redundancy
 
 
 def graph_notes(study: Study) -> list[str]:

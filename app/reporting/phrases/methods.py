@@ -9,8 +9,8 @@ from app.methods.deterministic import timing
 from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
 from core.effects import Estimator, Population, Scale
+from core.effects.dataset import Form
 from core.effects.effect import Effect
-from core.effects.problem import Form
 from core.errors import counted, listed
 from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
 from core.interview.timing import Timing
@@ -56,7 +56,7 @@ class Methods:
         weights = f" {self._cite('li')}" if effect.population is Population.OVERLAP else ""
         yield (
             f"We estimated the effect of changing {change(self._x, effect.contrast)} on "
-            f"{outcome(study)}, as {_SCALES[effect.scale]}, averaged over "
+            f"{outcome(study)}, as {_SCALES[effect.outcome.scale]}, averaged over "
             f"{who(effect, study)}{weights}."
         )
 
@@ -163,20 +163,22 @@ class Methods:
 
     def _interval(self) -> Iterator[str]:
         effect, label = self._effect, self._study.label
-        if effect.weights:
-            yield f"Rows were weighted by {label(effect.weights)}."
+        if effect.design.weights:
+            yield f"Rows were weighted by {label(effect.design.weights)}."
         regressed = effect.estimator is Estimator.LINEAR or self._x.kind is Kind.CONTINUOUS
         if effect.estimator in (Estimator.BOOSTING, Estimator.FOREST):
-            errors = "from a bootstrap" + (f" of {label(effect.cluster)}" if effect.cluster else "")
-        elif effect.cluster:
-            errors = f"clustered by {label(effect.cluster)} {self._cite('liang-zeger')}"
+            errors = "from a bootstrap" + (
+                f" of {label(effect.design.cluster)}" if effect.design.cluster else ""
+            )
+        elif effect.design.cluster:
+            errors = f"clustered by {label(effect.design.cluster)} {self._cite('liang-zeger')}"
         elif regressed and isinstance(effect.estimand, BackDoor):
             errors = f"heteroskedasticity-consistent (HC3) {self._cite('mackinnon-white')}"
         else:
             errors = "from the influence function"
         spread = ", and include the variation between repeats" if effect.repeats > 1 else ""
         yield f"Standard errors are {errors}{spread}."
-        if effect.scale is not Scale.DIFFERENCE:
+        if effect.outcome.scale is not Scale.DIFFERENCE:
             yield "The interval was formed on the log scale."
 
     def _checks(self) -> Iterator[str]:

@@ -16,7 +16,11 @@ _MOST_QUESTIONS = 5
 def rests_on(finding: Finding, study: Study) -> list[str]:
     lines, effect = details(finding, study), finding.effect
     if effect and effect.curve:
-        grouped = f", in clusters of {study.label(effect.cluster)}" if effect.cluster else ""
+        grouped = (
+            f", in clusters of {study.label(effect.design.cluster)}"
+            if effect.design.cluster
+            else ""
+        )
         taken = grouped or ", taken to be independent of each other"
         lines.insert(0, f"{counted(effect.rows.used, 'row')} of {study.source}{taken}.")
     if finding.interview.trusted:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from app.methods.bayesian import Posterior
 from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
-from core.design.strength import Strength
+from core.features.strength import Strength
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.identification.estimand import BackDoor, Estimand, Instrument
 from core.interview.detours import chosen_detour

@@ -10,8 +10,9 @@ from app.methods.deterministic import timing
 from app.study import Study
 from app.window.dialogs.general import form
 from app.window.widgets import Choice, Fold, button, captioned, choice, column, panel, row
-from core.effects import EffectOptions, Estimator, Population, Scale
+from core.effects import Design, EffectOptions, Estimator, Population, Scale
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
+from core.effects.outcome import with_event
 from core.interview.timing import Timing
 from core.tables import Column, Kind
 
@@ -40,7 +41,8 @@ def measures(y: Column) -> list[tuple[str, float | None]]:
 
 
 def measuring(options: EffectOptions, y: Column, event: float | None) -> EffectOptions:
-    return replace(options, event=None if event == event_of(y, EffectOptions()) else event)
+    usual = event == event_of(y, EffectOptions())
+    return replace(options, outcome=with_event(options.outcome, None if usual else event))
 
 
 def edit_effect_options(
@@ -61,7 +63,7 @@ def edit_effect_options(
     measure = panel(row((event, 2), (event_name, 1)))
     event_name.turn_to(event.value)
     event.currentIndexChanged.connect(lambda: event_name.turn_to(event.value))
-    scale = _choice(_SCALES.items(), options.scale)
+    scale = _choice(_SCALES.items(), options.outcome.scale)
     population = _choice(_POPULATIONS.items(), options.population)
     population.setEnabled(x.kind is not Kind.CONTINUOUS)
     where = QLineEdit("; ".join(condition.text(table) for condition in options.where))
@@ -71,8 +73,8 @@ def edit_effect_options(
         ("Find any groups that share one value of the cause", None),
         ("None: the rows are independent", ""),
     ]
-    cluster = _choice([*usual, *others], options.cluster)
-    weights = _choice([("None", None), *others], options.weights)
+    cluster = _choice([*usual, *others], options.design.cluster)
+    weights = _choice([("None", None), *others], options.design.weights)
     estimator = _choice(_MODELS.items(), options.estimator)
     sources = [("Chosen by Whichway", False), ("My own, ticked below", True)]
     whose = _choice(sources, options.adjust is not None)
@@ -91,16 +93,16 @@ def edit_effect_options(
         low, high = (parse_value(x, end.text().strip()) for end in ends)
         untouched = [end.text().strip() for end in ends] == list(map(x.text, contrast))
         tests = filter(str.strip, where.text().split(";"))
+        measured = measuring(options, y, event.value)
         edited = study.with_options(
             replace(
-                measuring(options, y, event.value),
+                options,
                 contrast=options.contrast if untouched else (low, high),
-                scale=scale.value,
+                outcome=replace(measured.outcome, scale=scale.value),
                 population=population.value if population.isEnabled() else None,
                 where=tuple(parse_condition(table, test) for test in tests),
                 by=by.value,
-                cluster=cluster.value,
-                weights=weights.value,
+                design=Design(weights.value, cluster.value),
                 estimator=estimator.value,
                 adjust=ticks.names if whose.value else None,
             )

@@ -184,7 +184,8 @@ class EffectPanel(QWidget):
         """Take the other view of the groups that were noticed."""
         if noticed := self._noticed:
             study, cluster = self._results.study, "" if noticed.assumed else noticed.column
-            self._use(study.with_options(replace(study.options, cluster=cluster)))
+            design = replace(study.options.design, cluster=cluster)
+            self._use(study.with_options(replace(study.options, design=design)))
 
     def _take_offer(self) -> None:
         if (fits := self._results.fits.value) and fits.offer:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.design.moments import Moments
+from core.features.moments import Moments
 from core.graph import Edge, Graph, Mark
 
 

@@ -14,19 +14,20 @@ from core.effects.cautions import (
     RowsDropped,
 )
 from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
+from core.effects.dataset import CHUNK, LEAST_PER_LEVEL, Dataset
+from core.effects.design import Design
 from core.effects.effect import Rows
-from core.effects.encoding import encode, indicator, unit_of
+from core.effects.encoding import encode, unit_of
 from core.effects.options import (
     Contrast,
     EffectOptions,
     Population,
-    Scale,
+    Unsupported,
     contrast_for,
     default_contrast,
-    event_of,
     wanted_rows,
 )
-from core.effects.problem import CHUNK, LEAST_PER_LEVEL, Problem, Unsupported
+from core.effects.outcome import Mean, Outcome, measured, outcome_for, require_measurable
 from core.errors import InputError, listed
 from core.identification.query import Query
 from core.tables import Column, Kind, Table
@@ -36,45 +37,45 @@ CURVE_POINTS = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Cohort:
     """The rows that are studied, in an order that does not depend on the table's."""
 
     x: Column
     y: Column
     covariates: tuple[Column, ...]
-    """With their gaps, which stay NaN in `problem` until they are imputed."""
-    problem: Problem
+    """With their gaps, which stay NaN in `dataset` until they are imputed."""
+    dataset: Dataset
     x_unit: float
     y_unit: float
-    """What 1 in the problem is in the table."""
-    event: float | None
-    cluster: str | None
+    """What 1 in the dataset is in the table."""
+    outcome: Outcome
+    design: Design
     rows: Rows
     cautions: tuple[Caution, ...] = ()
 
     @property
     def contrast(self) -> Contrast:
-        start, end = self.problem.contrast
+        start, end = self.dataset.contrast
         return start * self.x_unit, end * self.x_unit
 
 
-def draw_sample(
+def select_cohort(
     table: Table,
     query: Query,
     adjust: tuple[str, ...],
     options: EffectOptions,
     auxiliary: tuple[str, ...] = (),
-) -> Sample:
+) -> Cohort:
     if any(condition.column == query.y for condition in options.where):
         raise InputError(f"Choosing rows by the outcome, {query.y}, would bias the effect.")
-    noticed = notice_clusters(table, query) if options.cluster is None else None
-    cluster = noticed.column if noticed and noticed.assumed else options.cluster or None
-    design = tuple(name for name in (cluster, options.weights) if name)
-    if misused := set(design) & set(query):
+    noticed = notice_clusters(table, query) if options.design.cluster is None else None
+    cluster = noticed.column if noticed and noticed.assumed else options.design.cluster or None
+    design = replace(options.design, cluster=cluster)
+    if misused := set(design.columns) & set(query):
         raise InputError(
             f"{misused.pop()} is in the query, so it can't be the clusters or weights."
         )
-    required = (query.x, *auxiliary, *design)
+    required = (query.x, *auxiliary, *design.columns)
     wanted = wanted_rows(table, options)
     usable = wanted & table.complete(required)
     if (recorded := (usable & table.complete([query.y])).sum()) < LEAST_ROWS:
@@ -89,22 +90,23 @@ def draw_sample(
 
     x, y = studied(query.x), studied(query.y)
     covariates = tuple(column for column in map(studied, adjust) if column.varies)
-    event = _event(table[query.y], options)
-    outcome = y.values if event is None else indicator(y, event)
-    if np.nanmin(outcome) == np.nanmax(outcome):
+    outcome = outcome_for(table[query.y], options.outcome)
+    require_measurable(table[query.y], outcome)
+    values = measured(y, outcome)
+    if np.nanmin(values) == np.nanmax(values):
         raise Unsupported(f"{y.name} is the same in all the rows studied, so no effect can show.")
     start, end = contrast_for(table, query.x, options)
-    points = _points(replace(x, values=x.values[~np.isnan(outcome)]), (start, end), options)
-    x_unit, y_unit = unit_of(x.values), unit_of(outcome)
-    problem = Problem(
+    points = _points(replace(x, values=x.values[~np.isnan(values)]), (start, end), options)
+    x_unit, y_unit = unit_of(x.values), unit_of(values)
+    dataset = Dataset(
         x=x.values / x_unit,
-        y=outcome / y_unit,
+        y=values / y_unit,
         covariates=encode(covariates, len(order)),
         discrete=x.kind is not Kind.CONTINUOUS,
         points=points / x_unit,
         contrast=(start / x_unit, end / x_unit),
         population=options.population,
-        weights=_weights(studied(options.weights)) if options.weights else np.ones(len(order)),
+        weights=_weights(studied(design.weights)) if design.weights else np.ones(len(order)),
         clusters=_clusters(studied(cluster)) if cluster else None,
         auxiliary=tuple(map(studied, auxiliary)),
     )
@@ -112,26 +114,26 @@ def draw_sample(
         used=len(order),
         lost=int((wanted & ~usable).sum()),
         excluded=int((~wanted).sum()),
-        imputed=int(np.isnan(problem.covariates).any(axis=1).sum()),
+        imputed=int(np.isnan(dataset.covariates).any(axis=1).sum()),
         without_outcome=y.missing,
     )
-    sample = Sample(x, y, covariates, problem, x_unit, y_unit, event, cluster, rows)
-    cautions = _cautions(sample, tuple(name for name in required if table[name].missing))
-    return replace(sample, cautions=(noticed, *cautions) if noticed else tuple(cautions))
+    cohort = Cohort(x, y, covariates, dataset, x_unit, y_unit, outcome, design, rows)
+    cautions = _cautions(cohort, tuple(name for name in required if table[name].missing))
+    return replace(cohort, cautions=(noticed, *cautions) if noticed else tuple(cautions))
 
 
-def _cautions(sample: Sample, incomplete: tuple[str, ...]) -> Iterator[Caution]:
-    rows = sample.rows
-    if sample.cluster and sample.problem.units < FEW_CLUSTERS:
-        yield FewClusters(sample.cluster, sample.problem.units)
+def _cautions(cohort: Cohort, incomplete: tuple[str, ...]) -> Iterator[Caution]:
+    rows = cohort.rows
+    if cohort.design.cluster and cohort.dataset.units < FEW_CLUSTERS:
+        yield FewClusters(cohort.design.cluster, cohort.dataset.units)
     if rows.lost:
         yield RowsDropped(rows.lost, incomplete)
     if rows.imputed:
-        yield CovariatesImputed(rows.imputed, tuple(c.name for c in sample.covariates if c.missing))
+        yield CovariatesImputed(rows.imputed, tuple(c.name for c in cohort.covariates if c.missing))
     if rows.without_outcome:
-        yield OutcomesWeighted(rows.without_outcome, sample.y.name)
-    if sample.y.kind is Kind.CATEGORICAL and sample.event is None:
-        yield CodesAveraged(sample.y.name)
+        yield OutcomesWeighted(rows.without_outcome, cohort.y.name)
+    if cohort.y.kind is Kind.CATEGORICAL and isinstance(cohort.outcome, Mean):
+        yield CodesAveraged(cohort.y.name)
 
 
 def canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> np.ndarray:
@@ -147,24 +149,6 @@ def canonical_order(table: Table, names: tuple[str, ...], rows: np.ndarray) -> n
         values /= max(np.fmax.reduce(values), -np.fmin.reduce(values)) or 1
         mix += rng.random() * np.fmin(values, np.pi, out=values)  # A gap counts as π.
     return rng.permutation(rows[np.argsort(mix)])
-
-
-def _event(y: Column, options: EffectOptions) -> float | None:
-    """Refuses an outcome that has no mean, or none that suits the scale."""
-    if (event := event_of(y, options)) is not None:
-        if event not in y.distinct:
-            raise InputError(f"{y.name} is never {event:g}, so that can't be the event.")
-        return event
-    if y.kind is Kind.CATEGORICAL and y.levels and not y.ordered:
-        raise InputError(
-            f"The outcome {y.name} holds categories. Choose which of them is the event: "
-            f"{listed(y.levels)}."
-        )
-    if options.scale is Scale.ODDS:
-        raise InputError(f"An odds ratio needs an event. Choose which value of {y.name} is one.")
-    if options.scale is Scale.RATIO and y.distinct[0] < 0:
-        raise InputError(f"{y.name} can be negative, so a ratio of its means has no meaning.")
-    return None
 
 
 def _points(x: Column, contrast: Contrast, options: EffectOptions) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.design.covariance import impute
+from core.features.covariance import impute
 from core.tables import Column, Kind
 
 FEW_NUMBERS = 0.2

@@ -7,7 +7,7 @@ enough, and for as many as there are levels if it takes that.
 
 import numpy as np
 
-from core.design.screening import critical_value
+from core.features.screening import critical_value
 from core.tables import Column
 
 RARE = 5

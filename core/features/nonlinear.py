@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from core.design.screening import critical_value, standardised
+from core.features.screening import critical_value, standardised
 
 Shape = Callable[[np.ndarray], np.ndarray]
 
-MOST_BENDS = 5
+MOST_SHAPES = 5
 STEPS = 20
 """A step is looked for between each two of so many equal parts of the values."""
 INDEPENDENT_SHAPES = 6
@@ -18,7 +18,7 @@ LEAST_NEW = 1e-3
 """The share of a shape's variance that must be new, beside the line and the shapes chosen."""
 
 
-def find_bends(values: np.ndarray, targets: np.ndarray, tests: int) -> list[Shape]:
+def find_shapes(values: np.ndarray, targets: np.ndarray, tests: int) -> list[Shape]:
     """The shapes of `values` that explain a standardised target [target, row] beyond a line.
 
     They are chosen one at a time, each time the one that does most for any target.
@@ -32,7 +32,7 @@ def find_bends(values: np.ndarray, targets: np.ndarray, tests: int) -> list[Shap
     threshold = critical_value(INDEPENDENT_SHAPES * tests)
 
     chosen, best = [], 0
-    for _ in range(MOST_BENDS):
+    for _ in range(MOST_SHAPES):
         slopes = among[:, best] / max(among[best, best], LEAST_NEW)
         ties -= np.outer(slopes, ties[best])
         among -= np.outer(slopes, among[best])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.design.screening import critical_value, screened_rows
+from core.features.screening import critical_value, screened_rows
 
 MOST_WORK = 10**10
 """Rows times features cubed. A wider table is screened on fewer rows."""

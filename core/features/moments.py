@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from core.design.covariance import correlation, fit_normal, observed_shares
-from core.design.encoding import discretised, mostly_categories
-from core.design.features import Design, Layout, adapted_design
-from core.design.redundancy import Redundancy, redundancies
-from core.design.screening import screened_rows, skewness
-from core.design.transforms import choose_transforms
 from core.errors import InputError
+from core.features.covariance import correlation, fit_normal, observed_shares
+from core.features.encoding import discretised, mostly_categories
+from core.features.matrix import FeatureIndex, FeatureMatrix, adapted_features
+from core.features.redundancy import Redundancy, redundancies
+from core.features.screening import screened_rows, skewness
+from core.features.transforms import choose_transforms
 from core.tables import Column, Kind, Table, Transform
 
 RIDGE = 1e-7
@@ -45,7 +45,7 @@ class Moments:
 
     names: tuple[str, ...]
     rows: int
-    layout: Layout
+    layout: FeatureIndex
     correlation: np.ndarray
     """[feature, feature]"""
     observed: np.ndarray
@@ -79,7 +79,7 @@ class Moments:
     def of_columns(cls, columns: Sequence[Column]) -> Self:
         require_enough(columns)
         rows, transforms = len(columns[0].values), choose_transforms(columns)
-        design = adapted_design(columns, transforms)
+        design = adapted_features(columns, transforms)
         return cls(
             tuple(column.name for column in columns),
             rows,
@@ -98,7 +98,7 @@ class Moments:
         if (codes := self.codes) is not None:
             return lambda rng: replace(self, codes=rng.choice(codes, codes.shape[1], axis=1))
         columns = [table[name] for name in self.names]
-        features = adapted_design(columns, self.preparation.transforms).features
+        features = adapted_features(columns, self.preparation.transforms).features
         whole = fit_normal(features)
 
         def resample(rng: np.random.Generator) -> Moments:
@@ -123,7 +123,7 @@ def regularised(covariance: np.ndarray) -> np.ndarray:
     return covariance + np.diag((RIDGE * covariance.diagonal()).clip(min=1e-300))
 
 
-def pair_shares(design: Design) -> np.ndarray:
+def pair_shares(design: FeatureMatrix) -> np.ndarray:
     return observed_shares([design.features[first] for first in design.layout.starts[:-1]])
 
 

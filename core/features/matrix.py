@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.design.bends import find_bends
-from core.design.covariance import impute
-from core.design.encoding import encode_all
-from core.design.interactions import find_interactions
-from core.design.scaling import canonical_directions, contrasts, scored
-from core.design.screening import residuals, screened_rows, standardised
-from core.design.transforms import transformed
+from core.features.covariance import impute
+from core.features.encoding import encode_all
+from core.features.interactions import find_interactions
+from core.features.nonlinear import find_shapes
+from core.features.scaling import canonical_directions, contrasts, scored
+from core.features.screening import residuals, screened_rows, standardised
+from core.features.transforms import transformed
 from core.tables import Column, Kind, Transform
 
 CATEGORY_TESTS = 10
@@ -22,7 +22,7 @@ Owned = list[tuple[int, np.ndarray]]
 """Features, each with the position of its variable."""
 
 
-class Layout(NamedTuple):
+class FeatureIndex(NamedTuple):
     """Which features belong to which variables.
 
     The *responses* come first, and stand for the variables themselves: one for a number, and one
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
     """[feature, 2]: the two variables of a product, or else the same one twice."""
 
     @classmethod
-    def of(cls, widths: Sequence[int], extras: Sequence[tuple[int, int]] = ()) -> "Layout":
+    def of(cls, widths: Sequence[int], extras: Sequence[tuple[int, int]] = ()) -> "FeatureIndex":
         responses = [(v, v) for v, width in enumerate(widths) for _ in range(width)]
         made_of = np.array([*responses, *extras], np.int64).reshape(-1, 2)
         return cls(np.cumsum([0, *widths]), made_of)
@@ -57,28 +57,28 @@ class Layout(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class FeatureMatrix:
     features: tuple[np.ndarray, ...]
     """Each has a value for every row, which is NaN in a gap."""
-    layout: Layout
+    layout: FeatureIndex
 
 
-def plain_design(columns: Sequence[Column]) -> Design:
+def plain_features(columns: Sequence[Column]) -> FeatureMatrix:
     """Numbers as they are, and categories as indicators."""
     features, owner = encode_all(columns)
-    return Design(tuple(features), Layout.of(np.bincount(owner).tolist()))
+    return FeatureMatrix(tuple(features), FeatureIndex.of(np.bincount(owner).tolist()))
 
 
-def adapted_design(columns: Sequence[Column], transforms: dict[str, Transform]) -> Design:
+def adapted_features(columns: Sequence[Column], transforms: dict[str, Transform]) -> FeatureMatrix:
     """With optimal scores for categories, and the bends and products that the table shows."""
     main = [(v, f) for v, column in enumerate(columns) for f in _main_features(column, transforms)]
     bends = _bends(columns, main)
     responses = _optimally_scaled(columns, main, bends)
     extras = [*(((v, v), bend) for v, bend in bends), *_products(responses, bends)]
     widths = np.bincount([v for v, _ in responses]).tolist()
-    return Design(
+    return FeatureMatrix(
         tuple(feature for _, feature in (*responses, *extras)),
-        Layout.of(widths, [made_of for made_of, _ in extras]),
+        FeatureIndex.of(widths, [made_of for made_of, _ in extras]),
     )
 
 
@@ -97,7 +97,7 @@ def _bends(columns: Sequence[Column], main: Owned) -> Owned:
         (v, shape(feature))
         for v, feature in main
         if columns[v].kind is Kind.CONTINUOUS
-        for shape in find_bends(
+        for shape in find_shapes(
             feature[screened_rows(len(feature))],
             targets[target_owner != v],
             tests=len(columns) * len(main),

@@ -7,31 +7,32 @@ from typing import Any, NamedTuple
 
 from core.effects import front_door, instrument, plain, regression, weighting
 from core.effects.cautions import Caution
+from core.effects.cohort import Cohort
+from core.effects.dataset import Dataset, Fit
 from core.effects.nuisance import CrossFitter
-from core.effects.options import EffectOptions, Estimator, Population, Scale
-from core.effects.pooling import Pool
-from core.effects.problem import Fit, Problem, Unsupported
-from core.effects.sample import Sample
+from core.effects.options import EffectOptions, Estimator, Population, Unsupported
+from core.effects.outcome import Scale
+from core.effects.pooling import PooledFits
 from core.errors import InputError
 from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
 
 
-class Method(NamedTuple):
-    fit: Callable[[Problem, CrossFitter], Fit]
+class Procedure(NamedTuple):
+    fit: Callable[[Dataset, CrossFitter], Fit]
     covariates: tuple[str, ...]
     """Their gaps are imputed."""
     auxiliary: tuple[str, ...] = ()
     """Rows with a gap in one of these are dropped."""
-    pool: type[Pool] = Pool
-    review: Callable[[Sample, Fit], tuple[Caution, ...]] = lambda sample, fit: ()
+    pool: type[PooledFits] = PooledFits
+    review: Callable[[Cohort, Fit], tuple[Caution, ...]] = lambda cohort, fit: ()
     """What the reader must know about the first fit."""
 
 
-def method_for(estimand: Estimand, options: EffectOptions) -> Method:
-    return _METHODS[type(estimand)](estimand, options)
+def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
+    return _PROCEDURES[type(estimand)](estimand, options)
 
 
-def _back_door(estimand: BackDoor, options: EffectOptions) -> Method:
+def _back_door(estimand: BackDoor, options: EffectOptions) -> Procedure:
     if options.population is Population.OVERLAP and options.estimator is not Estimator.DEBIASED:
         raise InputError("Only the debiased estimator can average over the overlap population.")
     fit = {
@@ -40,30 +41,32 @@ def _back_door(estimand: BackDoor, options: EffectOptions) -> Method:
         Estimator.BOOSTING: plain.boosting,
         Estimator.FOREST: plain.forest,
     }[options.estimator]
-    return Method(fit, estimand.adjust)
+    return Procedure(fit, estimand.adjust)
 
 
-def _debiased(problem: Problem, fitter: CrossFitter) -> Fit:
-    return (weighting.debiased if problem.discrete else regression.debiased)(problem, fitter)
+def _debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
+    return (weighting.debiased if dataset.discrete else regression.debiased)(dataset, fitter)
 
 
-def _instrument(estimand: Instrument, options: EffectOptions) -> Method:
+def _instrument(estimand: Instrument, options: EffectOptions) -> Procedure:
     _require_simple_options(options, "An instrument")
-    if options.scale is not Scale.DIFFERENCE:
-        offer = replace(options, scale=Scale.DIFFERENCE)
+    if options.outcome.scale is not Scale.DIFFERENCE:
+        offer = replace(options, outcome=replace(options.outcome, scale=Scale.DIFFERENCE))
         raise Unsupported("An instrument gives a difference, and no ratio.", offer)
     fit = partial(instrument.fit, linear=options.estimator is Estimator.LINEAR)
-    return Method(fit, estimand.given, (estimand.node,), instrument.RatioPool, instrument.review)
+    return Procedure(
+        fit, estimand.given, (estimand.node,), instrument.PooledRatio, instrument.review
+    )
 
 
-def _front_door(estimand: FrontDoor, options: EffectOptions) -> Method:
+def _front_door(estimand: FrontDoor, options: EffectOptions) -> Procedure:
     _require_simple_options(options, "The front door")
     fit = partial(
         front_door.fit,
         back_door=_back_door(BackDoor(), options).fit,
         linear=options.estimator is Estimator.LINEAR,
     )
-    return Method(fit, estimand.given, estimand.mediators)
+    return Procedure(fit, estimand.given, estimand.mediators)
 
 
 def _require_simple_options(options: EffectOptions, route: str) -> None:
@@ -75,7 +78,7 @@ def _require_simple_options(options: EffectOptions, route: str) -> None:
         raise Unsupported(f"{route} leaves no choice of whom the effect is averaged over.", offer)
 
 
-_METHODS: dict[type, Callable[[Any, EffectOptions], Method]] = {
+_PROCEDURES: dict[type, Callable[[Any, EffectOptions], Procedure]] = {
     BackDoor: _back_door,
     Instrument: _instrument,
     FrontDoor: _front_door,

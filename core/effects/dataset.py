@@ -7,8 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.effects.options import Contrast, EffectOptions, Population
-from core.errors import InputError
+from core.effects.options import Contrast, Population
 from core.tables import Column
 
 CHUNK = 20_000
@@ -24,16 +23,8 @@ MOST_UNMATCHED = 0.15
 """The data can't speak for a population if a larger share of it has no counterpart."""
 
 
-class Unsupported(InputError):
-    """The data can't answer the request. It can answer `offer`, if there is one."""
-
-    def __init__(self, message: str, offer: EffectOptions | None = None) -> None:
-        super().__init__(message)
-        self.offer = offer
-
-
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Dataset:
     """Rows in an order that looks random, in units in which nothing overflows."""
 
     x: np.ndarray
@@ -118,7 +109,7 @@ class Form(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """E[Y | do(X = x)] at each of the problem's points."""
+    """E[Y | do(X = x)] at each of the dataset's points."""
 
     means: np.ndarray
     covariance: np.ndarray

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.design.covariance import correlation, fit_normal
-from core.design.encoding import encode_all, mostly_categories
-from core.design.screening import screened_rows
+from core.features.covariance import correlation, fit_normal
+from core.features.encoding import encode_all, mostly_categories
+from core.features.screening import screened_rows
 from core.tables import Column, Kind, Table
 
 SINGULAR = 1e-6

@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from core.design.covariance import correlation
-from core.design.screening import screened_rows, skewness, standardised
 from core.errors import InputError
+from core.features.covariance import correlation
+from core.features.screening import screened_rows, skewness, standardised
 from core.tables import Column, Kind, Transform
 
 SKEWED, VERY_SKEWED = 1.0, 3.0
