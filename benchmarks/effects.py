@@ -65,7 +65,7 @@ def one_seed(name: str, seed: int) -> tuple[float, bool, float]:
 def plain_error(name: str, seed: int) -> float:
     table, options, truth = design(name, seed)
     sample = select_cohort(table, QUERY, CONFOUNDERS.adjust, options)
-    ends = replace(sample.dataset, points=np.array(sample.problem.contrast))
+    ends = replace(sample.dataset, points=np.array(sample.dataset.contrast))
     model, rows = HistGradientBoostingRegressor(), np.arange(table.rows)
     return np.diff(partial_dependence(model, ends, rows, ends.weights))[0] * sample.y_unit - truth
 

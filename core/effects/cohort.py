@@ -1,7 +1,9 @@
 """From a table to the rows and numbers that an estimator works on."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Self
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
 from core.effects.dataset import CHUNK, LEAST_PER_LEVEL, Dataset
 from core.effects.design import Design
 from core.effects.effect import Rows
-from core.effects.encoding import encode, unit_of
+from core.effects.encoding import encode, owners, unit_of
 from core.effects.options import (
     Contrast,
     EffectOptions,
@@ -57,6 +59,16 @@ class Cohort:
     def contrast(self) -> Contrast:
         start, end = self.dataset.contrast
         return start * self.x_unit, end * self.x_unit
+
+    def restricted(self, covariates: Collection[str], auxiliary: Collection[str]) -> Self:
+        """The same rows, with only these of the covariates and of the auxiliary columns."""
+        kept = np.array([column.name in covariates for column in self.covariates], bool)
+        dataset = replace(
+            self.dataset,
+            covariates=self.dataset.covariates[:, kept[owners(self.covariates)]],
+            auxiliary=tuple(c for c in self.dataset.auxiliary if c.name in auxiliary),
+        )
+        return replace(self, covariates=tuple(compress(self.covariates, kept)), dataset=dataset)
 
 
 def select_cohort(

@@ -1,9 +1,9 @@
 """From an estimand and a table to an effect. The slow libraries are imported by the first fit."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from core.effects.effect import Effect
+from core.effects.effect import Effect, Estimate
 from core.effects.options import EffectOptions
 from core.identification.estimand import Estimand, NoEffect
 from core.identification.query import Query
@@ -50,3 +50,20 @@ def final_estimate(
 ) -> Effect:
     """The last of `estimates`, which the seed hardly moves."""
     return deque(estimates(table, query, estimand, options, progress), maxlen=1).pop()
+
+
+def compare_estimands(
+    table: Table,
+    query: Query,
+    estimands: Sequence[Estimand],
+    options: EffectOptions,
+    progress: Progress = silent,
+) -> Iterator[Estimate | None]:
+    """The first fit of each estimand in turn, or None where the data can't answer it.
+
+    All share their rows, folds, imputation and contrast, and the population of the first that has
+    an answer. So two of one call differ by their variables, and not by luck.
+    """
+    from core.effects.fitting import first_fits
+
+    return first_fits(table, query, estimands, options, progress)

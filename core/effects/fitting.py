@@ -1,6 +1,7 @@
 """Fitting again and again, with a new split and a new imputation, until they no longer matter."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
@@ -11,13 +12,13 @@ from core.effects.cautions import Caution, PopulationNarrowed, ThinOverlap
 from core.effects.cohort import Cohort, select_cohort
 from core.effects.dataset import LONG, MOST_UNMATCHED, Dataset, Fit
 from core.effects.diagnostics import diagnose, with_e_value
-from core.effects.effect import Effect
+from core.effects.effect import Effect, Estimate
 from core.effects.imputation import Imputer
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported
 from core.effects.procedures import Procedure, procedure_for
 from core.errors import listed
-from core.identification.estimand import BackDoor, Estimand
+from core.identification.estimand import BackDoor, Estimand, NoEffect
 from core.identification.query import Query
 from core.progress import Progress
 from core.tables import Table
@@ -46,11 +47,7 @@ def refine(
     cohort = select_cohort(table, query, procedure.covariates, options, procedure.auxiliary)
     repeats = _repeats(cohort, procedure, options.seed)
     completed, first = next(repeats)
-    cautions = (
-        *procedure.review(cohort, first),
-        *_overlap_cautions(cohort, first, options),
-        *cohort.cautions,
-    )
+    cautions = _review(cohort, procedure, first, options)
     with single_threaded():
         diagnostics = diagnose(cohort, completed, first) if isinstance(estimand, BackDoor) else None
     start, end = completed.ends
@@ -94,6 +91,48 @@ def refine(
             return
         progress("Repeating the fit", len(fits) / needed)
         fits.append(replace(next(repeats)[1], overlap=None))
+
+
+def first_fits(
+    table: Table,
+    query: Query,
+    estimands: Sequence[Estimand],
+    options: EffectOptions,
+    progress: Progress,
+) -> Iterator[Estimate | None]:
+    """One cohort has the variables of all the estimands, and each is fitted on its own part."""
+    fitted = [each for each in estimands if not isinstance(each, NoEffect)]
+    whole, none = None, options.outcome.scale.none
+    with suppress(Unsupported), single_threaded():
+        procedures = {each: procedure_for(each, options) for each in fitted}
+        covariates = {name for each in procedures.values() for name in each.covariates}
+        auxiliary = {name for each in procedures.values() for name in each.auxiliary}
+        whole = select_cohort(table, query, tuple(covariates), options, tuple(sorted(auxiliary)))
+        if whole.rows.imputed:
+            filled = Imputer(whole).draw(np.random.default_rng(0))
+            whole = replace(whole, dataset=replace(whole.dataset, covariates=filled))
+
+    for position, estimand in enumerate(estimands):
+        progress("Comparing the adjustments", position / len(estimands))
+        found = Estimate(none, 0.0, (none, none)) if isinstance(estimand, NoEffect) else None
+        if whole and not isinstance(estimand, NoEffect):
+            procedure = procedures[estimand]
+            cohort = whole.restricted(procedure.covariates, procedure.auxiliary)
+            with suppress(Unsupported), single_threaded():
+                fit = procedure.fit(cohort.dataset, CrossFitter(cohort.dataset))
+                _review(cohort, procedure, fit, options)
+                pool = procedure.pool([fit], cohort.y_unit)
+                found = pool.compare(*cohort.dataset.ends, options.outcome.scale)
+                whole = replace(whole, dataset=replace(whole.dataset, population=fit.population))
+        yield found
+
+
+def _review(
+    cohort: Cohort, procedure: Procedure, fit: Fit, options: EffectOptions
+) -> tuple[Caution, ...]:
+    """What the reader must know about a first fit. Refuses one that the data can't support."""
+    own = procedure.review(cohort, fit)
+    return (*own, *_overlap_cautions(cohort, fit, options), *cohort.cautions)
 
 
 def _repeats(cohort: Cohort, procedure: Procedure, seed: int) -> Iterator[tuple[Dataset, Fit]]:

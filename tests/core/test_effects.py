@@ -25,7 +25,7 @@ from core.effects.cautions import (
     ThinOverlap,
 )
 from core.effects.effect import Rows
-from core.effects.estimate import estimate, estimates, final_estimate
+from core.effects.estimate import compare_estimands, estimate, estimates, final_estimate
 from core.effects.options import Condition, Operator
 from core.effects.sensitivity import Sensitivity, benchmark, e_value
 from core.errors import InputError
@@ -175,6 +175,21 @@ def test_a_copy_of_the_cause_leaves_nothing_to_compare(name, estimator):
     table = design(name, 0, 500).table
     with pytest.raises(Unsupported, match="counterpart"):
         fit(table.edited("z0", values=table["x"].values), estimator=estimator)
+
+
+# Comparing estimands
+
+
+def test_estimands_are_compared_on_the_same_rows_folds_and_imputation():
+    table, options, truth = with_gaps("binary cause", 0, "z0", rows=800)
+    copy = replace(table["x"], name="copy")
+    sets = ("z0", "z1"), ("z1", "z0"), ("z0", "z1", "z2"), (), ("z0", "copy")
+    table = Table((*table.columns, copy))
+    found = compare_estimands(table, QUERY, list(map(BackDoor, sets)), options)
+    first, again, idle, crude, fixed = found
+    assert first == again and abs(first.value - truth) < 3 * first.error
+    assert abs(idle.value - first.value) < 0.3 * first.error < abs(crude.value - first.value)
+    assert fixed is None
 
 
 # Long tables
