@@ -6,8 +6,9 @@ from dataclasses import fields
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
-from app.methods import deterministic
+from app.methods import bayesian, deterministic
 from app.study import file, parts, schema
 from core.effects import Design, EffectOptions, Risk
 from core.knowledge.answers import Answer
@@ -16,6 +17,7 @@ from core.tables.layout import Dialect
 from tests.notation import ROOT
 
 STUDIES = sorted((ROOT / "tests" / "studies").glob("format-1*.whichway"))
+FORMAT_2 = ROOT / "tests" / "studies" / "format-2.whichway"
 
 
 def within(old, new):
@@ -72,6 +74,64 @@ def test_an_imported_graph_keeps_its_arrows_its_settings_and_its_estimate():
 def test_a_graph_that_was_out_of_date_still_is():
     study = file.load(ROOT / "tests" / "studies" / "format-1-outdated.whichway")
     assert study.start.stability and not study.graph_is_current
+
+
+def test_all_of_a_format_2_study_survives_being_saved_again(tmp_path):
+    file.save(file.load(FORMAT_2), again := tmp_path / "again.whichway")
+    with zipfile.ZipFile(FORMAT_2) as before, zipfile.ZipFile(again) as after:
+        old, new = ({name: x.read(name) for name in x.namelist()} for x in (before, after))
+    documents = [json.loads(each.pop(file.MANIFEST)) for each in (old, new)]
+    del documents[0]["version"], documents[0]["sampler_inputs"]
+    assert within(*documents)
+    samplers = [safetensors.numpy.load(each.pop(file.SAMPLER)) for each in (old, new)]
+    del samplers[0]["facts"]
+    np.testing.assert_equal(samplers[0], {name: samplers[1][name] for name in samplers[0]})
+    assert old == new
+
+
+def test_a_format_2_study_means_what_it_meant():
+    study = file.load(FORMAT_2)
+    said = {
+        expert: [str(x) for x in study.answers if x.expert == expert] for expert in study.experts
+    }
+    assert said == {
+        "Expert A": [
+            "sleep -> coffee",
+            "coffee ->+ alertness",
+            "sleep ->? mistakes",
+            "daylight randomised",
+            "workload before daylight",
+            "daylight before workload",
+            "sleep -> alertness",
+        ],
+        "Expert B": [
+            "workload <-> sleep",
+            "daylight none coffee",
+            "alertness -- mistakes",
+            "mistakes -/> coffee",
+            "workload ? mistakes",
+            "workload unconfounded alertness",
+            "coffee -> sleep",
+        ],
+    }
+    assert len(study.log) == 18  # With a withdrawal, and a dispute that was resolved.
+    (dispute,) = study.disputes
+    assert [str(answer) for answer in dispute.answers] == ["sleep -> coffee", "coffee -> sleep"]
+
+    ratio, instrumented = (analysis.options for analysis in study.analyses)
+    assert (ratio.design.cluster, ratio.design.weights) == ("team", "weight")
+    assert ratio.outcome.scale == "ratio"
+    assert study.table["mistakes"].text(ratio.outcome.event) == "few"
+    assert [condition.text(study.table) for condition in ratio.where] == ["sleep >= 5"]
+    assert (instrumented.instrument, instrumented.adjust) == ("workload", ("sleep",))
+    assert instrumented.design.cluster == "" and study.query == ("coffee", "alertness")
+
+    tiers = [tier.names for tier in study.knowledge.tiers]
+    assert tiers == [("daylight", "workload"), ("alertness", "mistakes")]
+    assert (study.dialect.separator, study.dialect.decimal, study.table.rows) == (";", ",", 240)
+    assert study.layout.positions.keys() == set(study.variables) and study.layout.routes
+    assert study.graph_is_current and study.draws_are_current
+    assert not bayesian.belief(study).stale
 
 
 @pytest.mark.parametrize(
