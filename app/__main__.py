@@ -2,20 +2,19 @@
 
 import sys
 
+from app.system import limit_blas_threads
 from core.errors import InputError
+lazy from app.cli import cli
+lazy from app.window.launch import launch
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    # Each front is imported only if it is the one wanted, which makes both quicker to start.
+    limit_blas_threads()
     try:
         if arguments:
-            from app.cli import cli
-
             cli(arguments, prog_name="whichway")
         else:
-            from app.window.launch import launch
-
             sys.exit(launch(None))
     except InputError as error:
         print(f"Error: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)

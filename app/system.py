@@ -1,4 +1,4 @@
-"""What Qt needs from the system. It aborts without a hint when something is missing, so we look."""
+"""What the entry points set and check before they load numpy and Qt."""
 
 import ctypes
 import os
@@ -33,7 +33,17 @@ _UNDER_X = {
 }
 
 
+def limit_blas_threads() -> None:
+    """Give BLAS one thread, here and in the workers, which inherit the environment.
+
+    Its threads busy-wait, so beside a busy worker a small product takes ten times as long. Folds,
+    resamples and chains run in parallel instead. Call this before numpy is loaded.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def require_qt(*, on_screen: bool) -> None:
+    """Name any missing library or display, since Qt itself would abort without a hint."""
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM") or (

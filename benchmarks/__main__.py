@@ -6,12 +6,14 @@ import pkgutil
 from importlib import import_module
 
 import benchmarks
+from app.system import limit_blas_threads
 from benchmarks.harness import ROOT
 
 NOT_BENCHMARKS = {"__main__", "discrete_networks", "harness", "inputs", "screenshots"}
 
 
 def main() -> None:
+    limit_blas_threads()
     found = {module.name for module in pkgutil.iter_modules(benchmarks.__path__)}
     names = sorted(found - NOT_BENCHMARKS)
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli import bayesian, deterministic, graphs, sharing, studies, tables
+lazy from app.window.launch import launch
 
 cli = typer.Typer(
     help="Settle causal questions with an expert. With no command, opens the window.",
@@ -18,8 +19,6 @@ cli = typer.Typer(
 @cli.command("open")
 def open_window(file: Annotated[Path | None, typer.Argument()] = None) -> None:
     """Open the window on a table, a graph or a study."""
-    from app.window.launch import launch
-
     raise typer.Exit(launch(file))
 
 

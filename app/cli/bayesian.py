@@ -31,6 +31,7 @@ from core.formats.matching import match_nodes
 from core.formats.registry import require_format
 from core.knowledge.answers import LEAST_CONFIDENCE, relation_in
 from core.tables.codes import require_plain
+lazy from agfn.score.bic import score_graph
 
 DEFAULT_SECONDS = 120
 
@@ -40,8 +41,6 @@ def score(
     table: TablePath, graph: GraphPath, loader: TableOptions, graphs: GraphOptions, out: Output
 ) -> None:
     """Score an ancestral graph on a table's columns as they are."""
-    from agfn.score.bic import score_graph
-
     study, document = loader.open(table), graphs.read(graph)
     data = study.require_table()
     found = document.renamed(match_nodes(document.graph.nodes, data.names, graphs.near)).graph

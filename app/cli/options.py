@@ -111,6 +111,8 @@ class StudyOptions:
     ] = None
     knowledge: Annotated[Path | None, Option(help="Tiers and arrows, in Tetrad's format.")] = None
     seed: Annotated[int | None, Option(min=0, help="Fix what is random.")] = None
+    inputs: tuple[Path, ...] = ()
+    """As in `Output`."""
 
     def apply(self, study: Study, workspace: Workspace = Workspace.DETERMINISTIC) -> Study:
         if self.seed is not None:
@@ -123,7 +125,9 @@ class StudyOptions:
             x, y = study.query or (None, None)
             if not ((x := self.x or x) and (y := self.y or y)):
                 raise InputError("Give both the cause and the outcome: -x and -y.")
-            study = study.asking(Query(x, y))
+            # A saved study keeps its analyses. The pair marked in a graph file is only a default.
+            keep = any(map(is_study, self.inputs)) or study.options.chooses_route
+            study = study.asking(Query(x, y)) if keep else study.asking_instead(Query(x, y))
         study = self._marked(study)
         for path in self.answers or ():
             study = self._with_returned(study, path)
@@ -212,10 +216,9 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         values["inputs"] = _inputs(values)
         _check_outputs(values)
         built = {
-            name: group(**{f: values.pop(f) for f in fields[name]})
-            for name, group in groups.items()
+            name: group(**{f: values[f] for f in fields[name]}) for name, group in groups.items()
         }
-        command(**values, **built)
+        command(**{name: values[name] for name in own if name not in groups}, **built)
 
     flat = [p for name, p in own.items() if name not in groups]
     flat += [p for group in fields.values() for p in group.values() if p.name != "inputs"]

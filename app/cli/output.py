@@ -6,6 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import msgspec
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+lazy from rich.progress import Progress as Display
 
 from core.graph import Graph
 from core.progress import Progress
@@ -45,10 +48,6 @@ def progress_bar() -> Iterator[Progress]:
 
         yield log
         return
-
-    from rich.console import Console
-    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-    from rich.progress import Progress as Display
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Display(*columns, console=Console(stderr=True), transient=True) as display:

@@ -8,6 +8,7 @@ from app.study import Study
 from core.errors import InputError
 from core.interview.questions import Question
 from core.progress import Progress, silent
+lazy from app.questionnaire.writing import write_workbook
 
 SUFFIX = ".xlsx"
 
@@ -16,8 +17,6 @@ def write_questionnaire(
     study: Study, expert: str, path: Path, progress: Progress = silent
 ) -> list[Question]:
     """Unless there is nothing to ask. `expert` is a name to fill in beforehand, if any."""
-    from app.questionnaire.writing import write_workbook
-
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"A questionnaire's name must end in {SUFFIX}, and {path.name} doesn't.")
     if questions := questions_to_send(study, progress):

@@ -42,7 +42,7 @@ class Conversation:
 
     def pose(self, query: Query | None) -> None:
         """On a learned graph, a new query starts with the offer to sort the variables."""
-        study = self.results.study.asking(query)
+        study = self.results.session.asking(query)
         fresh = query and not any(query.x in ends for ends in study.constraints.order)
         self._sorting = query if fresh and not study.trusts_graph else None
         self.results.session.edit("Change the query", study)

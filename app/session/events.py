@@ -1,11 +1,8 @@
 """How a session tells a front what has happened."""
 
 from collections.abc import Callable
-from typing import ParamSpec
 
-P = ParamSpec("P")
-
-Post = Callable[[Callable[[], None]], None]
+type Post = Callable[[Callable[[], None]], None]
 """Has the front's own loop make a call soon. Any thread may use it."""
 
 

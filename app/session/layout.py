@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+
+lazy from pygraphviz import AGraph
 
 from app.methods.excerpt import MOST_READABLE
 from app.study import Layout
@@ -11,9 +12,6 @@ from core.graph import Graph, Mark, Pair, Point
 from core.graph.equivalence import extend
 from core.knowledge.constraints import Knowledge
 from core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from pygraphviz import AGraph
 
 _POINTS_AN_INCH = 72
 _GAP = 26
@@ -93,9 +91,7 @@ def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout
 
 def _boxes(names: list[str], sizes: dict[str, Point]) -> AGraph:
     """Numbers stand in for the names, which Graphviz would read meanings into."""
-    import pygraphviz
-
-    drawing = pygraphviz.AGraph(directed=True, strict=False)
+    drawing = AGraph(directed=True, strict=False)
     for number, name in enumerate(names):
         width, height = ((side + 8) / _POINTS_AN_INCH for side in sizes[name])
         drawing.add_node(number, shape="box", fixedsize=True, width=width, height=height, label="")

@@ -15,7 +15,9 @@ from app.session.mapped import remove_all
 from app.study import Study, file
 from app.study.recovery import WorkingCopy
 from app.study.sharing import with_entries
+from core.effects import EffectOptions
 from core.files import private_folder
+from core.identification import Query
 from core.knowledge.log import Log
 
 
@@ -43,6 +45,8 @@ class Session:
         self._saved_training: dict[str, float] = {}
         self.seen: frozenset[str] = frozenset()
         """The entries of the log that have been in its file. Any others there are news."""
+        self._tentative: list[tuple[Query | None, Log, EffectOptions]] = []
+        """Each analysis as it was when it was added. Undo returns to these states too."""
         self._spare: tempfile.TemporaryDirectory[str] | None = None
         self._post, name = post, uuid.uuid4().hex
         try:
@@ -80,6 +84,8 @@ class Session:
         self.study, self.path, self.is_open = study, path, True
         self.past, self.future = [], []
         self.seen = frozenset(entry.id for entry in study.log)
+        is_new = not (path or unsaved or study.log or study.options.chooses_route)
+        self._tentative = [_work_on(study)] if is_new else []
         self._count_as_saved()
         self._saved_version = None if unsaved else self._version
         self.replaced.emit()
@@ -91,6 +97,19 @@ class Session:
             self._versions += 1
             self.future = [Step(text, study, self._versions)]
             self.redo()
+
+    def asking(self, query: Query | None) -> Study:
+        """The study with another query. An analysis that was never worked on is not kept."""
+        before = self.study
+        tentative = _work_on(before) in self._tentative
+        study = before.asking_instead(query) if tentative else before.asking(query)
+        if query not in [analysis.query for analysis in before.analyses]:
+            self._tentative.append(_work_on(study))
+        return study
+
+    def keep_analysis(self) -> None:
+        """Keep the current analysis on the list, even if it is never worked on."""
+        self._tentative = [each for each in self._tentative if each[0] != self.study.query]
 
     def undo(self) -> None:
         self._step(self.past, self.future)
@@ -165,6 +184,11 @@ class Session:
     def _copy_failed(self, error: Exception) -> None:
         warning = f"Autosave failed, so save the study yourself. {error}"
         self._post(lambda: self.trouble.emit(warning))
+
+
+def _work_on(study: Study) -> tuple[Query | None, Log, EffectOptions]:
+    """What changes when the current analysis is worked on."""
+    return study.query, study.log, study.options
 
 
 def _locked(folder: Path, name: str) -> FileLock:

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+lazy from sklearn.datasets import load_diabetes
 
 from app.study.model import Study
 from app.study.opening import with_table
@@ -80,8 +81,6 @@ def _simulate(example: dict[str, Any]) -> dict[str, np.ndarray]:
 
 
 def _diabetes() -> dict[str, np.ndarray]:
-    from sklearn.datasets import load_diabetes
-
     data = load_diabetes(scaled=False)
     return dict(zip(data.feature_names, data.data.T.copy(), strict=True)) | {
         "progression": data.target

@@ -42,9 +42,7 @@ class Study:
     log: Log = ()
     analyses: tuple[Analysis, ...] = ()
     query: Query | None = None
-    """That of the analysis in hand."""
-    passing: bool = False
-    """Whether that analysis was only turned to, and so goes when another is. It is not saved."""
+    """The cause and the outcome of the current analysis."""
     settings: Settings = field(default_factory=Settings)
     layout: Layout = field(default_factory=Layout)
     derived: Derived = field(default_factory=Derived)
@@ -235,7 +233,7 @@ class Study:
         return self._logging([Withdrawal(answer.id) for answer in answers])
 
     def asking(self, query: Query | None) -> Study:
-        """Turn to another analysis. The one that is left stays on the list if it was worked on."""
+        """Make this the current analysis, adding it to the list if it is new."""
         if query == self.query:
             return self
         if query:
@@ -243,15 +241,15 @@ class Study:
                 if self.table and name in self.table.names and name not in self.variables:
                     raise InputError(f"{name} is left out: {self.table[name].left_out}.")
             query.check(self.variables, "the study")
-        kept = [each for each in self.analyses if each.query != self.query or not self.passing]
-        if query is None or query in [each.query for each in kept]:
-            return replace(self, analyses=tuple(kept), query=query, passing=False)
+        if query is None or query in [each.query for each in self.analyses]:
+            return replace(self, query=query)
         new = Analysis(query, EffectOptions(estimator=self.options.estimator))
-        return replace(self, analyses=(*kept, new), query=query, passing=True)
+        return replace(self, analyses=(*self.analyses, new), query=query)
 
-    def keeping(self) -> Study:
-        """With the analysis in hand on the list for good."""
-        return replace(self, passing=False) if self.passing else self
+    def asking_instead(self, query: Query | None) -> Study:
+        """As `asking`, but the current analysis is removed from the list."""
+        study = self.asking(query)
+        return study.without_analysis(self.query) if self.query and self.query != query else study
 
     def without_analysis(self, query: Query) -> Study:
         """If it was in hand, the first of the others takes its place. The answers stay."""
@@ -269,7 +267,7 @@ class Study:
         require_names(filter(None, columns), self.names, "the study")
         edited = Analysis(self.require_query(), replace(options, seed=0))
         analyses = (edited if each.query == self.query else each for each in self.analyses)
-        return replace(self, analyses=tuple(analyses), passing=False)
+        return replace(self, analyses=tuple(analyses))
 
     def configured(self, **changes: Any) -> Study:
         return replace(self, settings=replace(self.settings, **changes))
@@ -321,7 +319,7 @@ class Study:
             return self
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         stamped = (replace(entry, time=now, id=entry.id or uuid.uuid4().hex) for entry in entries)
-        return replace(self, log=(*self.log, *stamped), passing=False)
+        return replace(self, log=(*self.log, *stamped))
 
     def _digest(self, *settings: object) -> str:
         """Of the table as it is used, and of whatever else a result was computed from."""

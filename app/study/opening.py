@@ -21,6 +21,7 @@ from core.tables import Column, Table
 from core.tables.layout import Dialect
 from core.tables.names import same_names
 from core.tables.table import BY_CHOICE
+lazy from core.tables.reading import read_table
 
 
 def is_study(path: Path) -> bool:
@@ -47,8 +48,6 @@ def open_table(
     """A new study of a table, or a saved study."""
     if is_study(path):
         return file.load(path)
-    from core.tables.reading import read_table
-
     table, dialect = read_table(path, dialect, progress, once_real)
     return replace(with_table(Study(path.stem), table), source=path.name, dialect=dialect)
 

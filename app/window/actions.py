@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib import resources
 from typing import NamedTuple
+lazy from importlib.metadata import version
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -284,8 +285,6 @@ class Actions:
         dialogs.page(self.window, "How it works", guide)
 
     def _about(self) -> None:
-        from importlib.metadata import version
-
         about = "Settles causal questions with an expert, offline."
         QMessageBox.about(
             self.window, "About Whichway", f"Whichway {version('whichway')}\n\n{about}"

@@ -1,16 +1,16 @@
-"""Starting the window."""
+"""Starting the window. Qt is loaded only after its system libraries have been checked."""
 
 import gc
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from app.system import require_qt
+lazy from PySide6.QtCore import QStandardPaths, QTimer
+lazy from PySide6.QtWidgets import QApplication
+
+from app.system import limit_blas_threads, require_qt
 from core.errors import InputError
-
-if TYPE_CHECKING:
-    from app.window.main_window import MainWindow
+lazy from app.window.main_window import MainWindow
 
 
 def launch(path: Path | None) -> int:
@@ -21,17 +21,13 @@ def launch(path: Path | None) -> int:
 
 def main() -> None:
     """The `whichway-window` command, which on Windows opens no console to print errors in."""
+    limit_blas_threads()
     sys.exit(_run(Path(sys.argv[1]) if sys.argv[1:] else None))
 
 
 def _run(path: Path | None) -> int:
     require_qt(on_screen=True)
     gc.disable()  # Starting makes many objects and no garbage.
-    from PySide6.QtCore import QStandardPaths, QTimer
-    from PySide6.QtWidgets import QApplication
-
-    from app.window.main_window import MainWindow
-
     application = QApplication(["whichway"], applicationName="Whichway")
     usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     home = Path(os.environ.get("WHICHWAY_HOME") or usual)

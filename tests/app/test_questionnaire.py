@@ -74,7 +74,7 @@ def test_a_batch_holds_each_link_that_could_block_and_no_other(diamond):
 
 
 def test_a_batch_serves_every_analysis_and_asks_each_pair_once(diamond):
-    both = diamond.keeping().asking(Query("a", "y"))
+    both = diamond.asking(Query("a", "y"))
     pairs = [question.pair for question in questions_to_send(both)]
     assert sorted(pairs) == [("a", "b"), ("a", "x"), ("b", "x")]
 

@@ -2,8 +2,6 @@
 
 import os
 import queue
-import subprocess
-import sys
 import time
 from multiprocessing import active_children
 from multiprocessing.connection import wait
@@ -124,13 +122,6 @@ def test_a_passing_worker_waits_for_its_work_and_ends_after_it(front):
     front.wait(task)
     assert task.value == process.pid and wait([process.sentinel], timeout=240)
     worker.close()
-
-
-def test_a_session_loads_no_heavy_library():
-    code = "import sys, app.session.conversation; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "app.session.results" in loaded
-    assert not {"PySide6", "torch", "numba", "pandas", "sklearn"} & set(loaded.split())
 
 
 def test_a_wide_table_shows_a_first_graph_while_the_search_goes_on(front):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from app.session.session import Session
 from app.study import file
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
@@ -18,17 +19,38 @@ def queries(study):
     return [analysis.query for analysis in study.analyses]
 
 
-def test_an_analysis_stays_on_the_list_once_it_is_worked_on(coffee):
-    assert queries(coffee.asking(SECOND)) == [SECOND]
+def test_a_session_keeps_an_analysis_once_it_is_worked_on(coffee, tmp_path):
+    session = Session(tmp_path, lambda call: call())
+    session.open(coffee)
     own = coffee.with_options(replace(coffee.options, adjust=("sleep",)))
-    for study in own, coffee.keeping(), coffee.answered(Answer("sleep", Claim.BEFORE, "coffee")):
-        assert queries(study.asking(SECOND)) == [FIRST, SECOND]
+    for study in own, coffee.answered(Answer("sleep", Claim.BEFORE, "coffee")):
+        session.edit("Work", study)
+        assert queries(session.asking(SECOND)) == [FIRST, SECOND]
+        session.undo()
+        assert queries(session.asking(SECOND)) == [SECOND]
+    session.keep_analysis()
+    session.edit("Ask", session.asking(SECOND))
+    assert queries(session.study) == [FIRST, SECOND]
+    assert queries(session.asking(FIRST)) == [FIRST]
+    session.close()
+
+
+def test_x_and_y_replace_a_graphs_marks_and_add_to_a_study(whichway):
+    Path("g.dagitty").write_text("dag { a [exposure]; b [outcome]; a -> b; b -> c }")
+    whichway("rank", "g.dagitty", "-y", "c", "--save", "s.whichway")
+    whichway("rank", "s.whichway", "-x", "b", "--save", "s.whichway")
+    assert queries(file.load(Path("s.whichway"))) == [Query("a", "c"), Query("b", "c")]
+
+
+def test_each_analysis_has_its_own_options(coffee):
+    own = coffee.with_options(replace(coffee.options, adjust=("sleep",)))
+    assert queries(coffee.asking(SECOND)) == [FIRST, SECOND]
     assert own.asking(SECOND).options.adjust is None
     assert own.asking(SECOND).asking(FIRST).options.adjust == ("sleep",)
 
 
 def test_removing_the_analysis_in_hand_turns_to_another(coffee):
-    study = coffee.keeping().asking(SECOND).without_analysis(SECOND)
+    study = coffee.asking(SECOND).without_analysis(SECOND)
     assert (study.query, queries(study)) == (FIRST, [FIRST])
     assert study.without_analysis(FIRST).query is None
 

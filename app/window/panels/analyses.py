@@ -76,13 +76,16 @@ class AnalysesPanel(QFrame):
         self.open.setEnabled(selected in study.usable_queries and selected != study.query)
 
     def _open(self) -> None:
-        self.hide()
-        study = self._results.study.keeping().asking(self.lines.value)
-        self._results.session.edit("Turn to another analysis", study)
+        self._turn_to(self.lines.value, "Turn to another analysis")
 
     def _add(self) -> None:
+        self._turn_to(None, "Add an analysis")
+
+    def _turn_to(self, query: Query | None, text: str) -> None:
         self.hide()
-        self._results.session.edit("Add an analysis", self._results.study.keeping().asking(None))
+        session = self._results.session
+        session.keep_analysis()
+        session.edit(text, session.study.asking(query))
 
     def _remove(self) -> None:
         study = self._results.study.without_analysis(self.lines.value)
