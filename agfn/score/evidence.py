@@ -11,7 +11,7 @@ from core.features.covariance import fit_normal
 from core.features.matrix import plain_features
 from core.features.moments import RIDGE, pair_shares, preparation_of, regularised, require_enough
 from core.features.screening import screened_rows, standardised
-from core.tables import Column, Table
+from core.tables import Column, LeftOut, Table
 
 MOST_VARIABLES = 64
 MOST_SCORES = 3
@@ -123,7 +123,7 @@ def around(table: Table, centre: Sequence[str], count: int) -> tuple[str, ...]:
 def _columns(
     table: Table, names: Sequence[str], spare: Collection[str]
 ) -> tuple[list[Column], tuple[Redundancy, ...]]:
-    columns = [replace(table[name], left_out="") for name in names] or list(table.used)
+    columns = [replace(table[name], left_out=LeftOut.NO) for name in names] or list(table.used)
     redundant = redundancies(Table(tuple(columns)), spare) if len(columns) <= MOST_VARIABLES else ()
     aside = {each.name for each in redundant}
     columns = [column for column in columns if column.name not in aside]

@@ -10,7 +10,7 @@ from app.cli.output import progress_bar
 from app.study import Study, mending
 from app.study.opening import is_study, open_table
 from core.errors import InputError, listed
-from core.tables import Kind
+from core.tables import Kind, LeftOut
 from core.tables.layout import Dialect
 
 _CODE = "[COLUMN=]CODE"
@@ -33,6 +33,9 @@ class TableOptions:
         bool, Option("--drop-repeats", help="Keep only the first of rows that are the same.")
     ] = False
     leave_out: Annotated[list[str] | None, Option(metavar="COLUMN", help="Don't use it.")] = None
+    use: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Use it, though it would be left out.")
+    ] = None
     continuous: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Use it as a number.")
     ] = None
@@ -54,12 +57,12 @@ class TableOptions:
         """With the columns used as the options say."""
         for kind, names in (Kind.CONTINUOUS, self.continuous), (Kind.CATEGORICAL, self.categorical):
             for name in names or ():
-                study = study.with_column(name, kind=kind, ordered=False, left_out="")
+                study = study.with_column(name, kind=kind, ordered=False, left_out=LeftOut.NO)
         for entry in self.ordered or ():
             name, _, order = (entry, "", "") if entry in study.names else entry.partition("=")
             levels = [level.strip() for level in order.split(",")] if order else []
             study = mending.with_order(study, name, levels).using([name])
-        return study.leaving_out(self.leave_out or ())
+        return study.using(self.use or ()).leaving_out(self.leave_out or ())
 
     def _read(self, path: Path, once_real: tuple[str, ...]) -> Study:
         separator = {"tab": "\t", "\\t": "\t"}.get(self.separator or "", self.separator)

@@ -22,7 +22,7 @@ from core.knowledge.disputes import Dispute, agreed, find_disputes
 from core.knowledge.log import Entry, Log, Withdrawal, standing
 from core.tables import Kind, Table
 from core.tables.layout import Dialect
-from core.tables.table import BY_CHOICE, MOST_CATEGORIES
+from core.tables.table import MOST_CATEGORIES, LeftOut
 
 
 @dataclass(frozen=True, eq=False)
@@ -279,6 +279,8 @@ class Study:
     def with_column(self, name: str, **changes: Any) -> Study:
         column = self.require_table()[name]
         kind, left_out = changes.get("kind", column.kind), changes.get("left_out", column.left_out)
+        if not left_out and changes.get("kind") is not Kind.CATEGORICAL:
+            column.require_unambiguous()
         if kind is Kind.CATEGORICAL and not left_out and len(column.distinct) > MOST_CATEGORIES:
             raise InputError(f"{name} has over {MOST_CATEGORIES} values, too many for categories.")
         if kind is Kind.CONTINUOUS and len(column.levels) > 2:
@@ -296,10 +298,12 @@ class Study:
         return self.with_column(name, value_labels=tuple(x for x in labels.items() if x[1]))
 
     def using(self, names: Iterable[str]) -> Study:
-        return reduce(lambda study, name: study.with_column(name, left_out=""), names, self)
+        return reduce(lambda study, name: study.with_column(name, left_out=LeftOut.NO), names, self)
 
     def leaving_out(self, names: Iterable[str]) -> Study:
-        return reduce(lambda study, name: study.with_column(name, left_out=BY_CHOICE), names, self)
+        return reduce(
+            lambda study, name: study.with_column(name, left_out=LeftOut.BY_CHOICE), names, self
+        )
 
     def with_tier(self, names: Sequence[str], rank: int | None) -> Study:
         """Put variables in a tier, counting from 0, or in none."""

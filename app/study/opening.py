@@ -17,10 +17,9 @@ from core.graph import Mark, Role
 from core.graph.equivalence import cpdag, require_consistent
 from core.identification import Query
 from core.progress import Progress, silent
-from core.tables import Column, Table
+from core.tables import Column, LeftOut, Table
 from core.tables.layout import Dialect
 from core.tables.names import same_names
-from core.tables.table import BY_CHOICE
 lazy from core.tables.reading import read_table
 
 
@@ -123,7 +122,7 @@ def _with_choices(new: Column, old: Column) -> Column:
         label=old.label or new.label,
         description=old.description or new.description,
         transform=old.transform,
-        left_out=BY_CHOICE if old.left_out == BY_CHOICE else new.left_out,
+        left_out=old.left_out if old.left_out is LeftOut.BY_CHOICE else new.left_out,
     )
     if old.levels and set(old.levels) == set(new.levels):
         new = replace(new.reordered(old.levels), ordered=old.ordered)

@@ -18,7 +18,7 @@ from core.graph import Graph as MixedGraph
 from core.identification import Query
 from core.knowledge import answers, constraints, log
 from core.tables import Column as TableColumn
-from core.tables import Table, layout
+from core.tables import LeftOut, Table, layout
 
 VERSION = 2
 
@@ -39,6 +39,12 @@ class Dialect(Struct):
     not_missing: tuple[str, ...] = ()
 
 
+class Limit(Struct):
+    value: float
+    below: bool
+    cells: int
+
+
 class Column(Struct):
     name: str
     kind: str
@@ -50,6 +56,8 @@ class Column(Struct):
     transform: str = "auto"
     value_labels: tuple[tuple[float, str], ...] = ()
     suspects: tuple[float, ...] = ()
+    dates: bool = False
+    limits: tuple[Limit, ...] = ()
 
 
 class Graph(Struct):
@@ -233,7 +241,10 @@ def to_study(saved: Study, table: Table | None) -> model.Study:
 
 
 def to_column(saved: Column, values: Any) -> TableColumn:
-    return msgspec.convert(msgspec.structs.asdict(saved) | {"values": values}, TableColumn)
+    fields = msgspec.to_builtins(saved) | {"values": values}
+    if saved.left_out.endswith("% of it is missing"):  # Older studies give the share.
+        fields["left_out"] = LeftOut.MANY_GAPS
+    return msgspec.convert(fields, TableColumn)
 
 
 def _from_options(options: EffectOptions) -> Options:

@@ -166,6 +166,7 @@ def parse_value(x: Column, text: str) -> float:
             raise InputError(f'{x.name} has no value "{text}". It has {listed(x.levels)}.')
         return float(x.levels.index(text) if text in x.levels else folded.index(text.casefold()))
     try:
-        return float(text)
+        return x.number(text)
     except ValueError:
-        raise InputError(f'{x.name} is a number, and "{text}" is not.') from None
+        what = "a date, such as 2024-12-31" if x.dates else "a number"
+        raise InputError(f'{x.name} is {what}, and "{text}" is not.') from None

@@ -14,7 +14,7 @@ from core.errors import InputError, counted, listed, require_names
 from core.tables.kinds import classified
 from core.tables.names import same_names
 from core.tables.numbers import parse_number
-from core.tables.table import BY_CHOICE, Column, Table
+from core.tables.table import Column, LeftOut, Table
 
 _LENGTHS = range(2, 9)
 _NINES = [9, *(10**digits - 1 for digits in _LENGTHS), 99.9, 999.9, 99.99, 999.99]
@@ -105,7 +105,7 @@ def without_certain_codes(
     """Read certain codes as missing, and mark possible ones as suspects. `real` are exempt."""
     if column.levels:
         return column
-    spared = _numbers(real)
+    spared = [*_numbers(real), *(limit.value for limit in column.limits)]
     certain = [value for value, label in labels.items() if _NO_ANSWER.search(str(label))]
     certain = [value for value in certain if value in column.distinct and value not in spared]
     found, suspects = _find_codes(_blanked(column, certain).values, spared)
@@ -193,7 +193,8 @@ def _reclassified(column: Column) -> Column:
     fresh = classified(column)
     if column.levels:
         fresh = replace(fresh.reordered(column.levels), ordered=column.ordered or fresh.ordered)
-    return replace(fresh, left_out=BY_CHOICE) if column.left_out == BY_CHOICE else fresh
+    chosen = column.left_out is LeftOut.BY_CHOICE
+    return replace(fresh, left_out=column.left_out) if chosen else fresh
 
 
 def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], tuple[float, ...]]:

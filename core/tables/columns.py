@@ -1,6 +1,7 @@
 """From the cells of one column to its values: numbers, or codes that stand for levels."""
 
-import unicodedata
+import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -9,15 +10,21 @@ import pandas as pd
 
 from core.errors import counted, listed
 from core.tables.kinds import MOST_CODES
-from core.tables.numbers import MISSING_NUMBER, other_mark, parse_number
-from core.tables.table import Column
-
-_ABBREVIATIONS = (
-    {"y": "yes", "n": "no"},
-    {"t": "true", "f": "false"},
-    {"m": "male", "f": "female"},
+from core.tables.levels import find_levels
+from core.tables.numbers import (
+    MISSING_NUMBER,
+    other_mark,
+    parse_number,
+    spelling,
+    split_amount,
 )
+from core.tables.table import Column, Limit
+
 _CURRENCIES = "$€£"
+_UNDETECTED = re.compile(
+    r"< ?[a-z]+|blo?q|bdl|not detected|undetect(able|ed)|below .*(limit|detection).*",
+    re.IGNORECASE,
+)
 
 
 def to_column(
@@ -34,11 +41,6 @@ def to_column(
     return column
 
 
-def spelling(cell: object) -> str:
-    """A cell as text, the same whether or not the parser took it for a number."""
-    return f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
-
-
 def _from_text(
     name: str, cells: pd.Series, decimal: str, absent: set[str], notes: list[str]
 ) -> Column:
@@ -46,34 +48,80 @@ def _from_text(
     codes, distinct = pd.factorize(cells)
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     spellings = [spelling(cell) for cell in distinct]
-
-    def parse(mark: str) -> np.ndarray:
-        pairs = zip(distinct, spellings, strict=True)
-        return np.array(
-            [cell if isinstance(cell, float) else parse_number(text, mark) for cell, text in pairs],
-            np.float64,
-        )
-
-    numbers = parse(decimal)
     no_number = absent | MISSING_NUMBER
     blank = np.array([text.casefold() in no_number for text in spellings], bool)
+    amounts = [split_amount(text) for text in spellings]
+
+    def parse(mark: str) -> np.ndarray:
+        pairs = zip(distinct, amounts, strict=True)
+        parsed = [c if isinstance(c, float) else parse_number(a.number, mark) for c, a in pairs]
+        return np.where(blank, np.nan, np.array(parsed, np.float64))
+
+    numbers = parse(decimal)
     if np.isnan(numbers[~blank]).any():
         numbers = min(numbers, parse(other_mark(decimal)), key=lambda found: np.isnan(found).sum())
+    # Beside a few numbers, as in "1, 2, 3+", other cells are levels. Among many, they are not.
+    many = int(np.count_nonzero(~np.isnan(numbers))) > 2 * MOST_CODES
+    remarks: list[str] = []
+    numbers, units_differ = _in_one_unit(name, numbers, [a.unit for a in amounts], many, remarks)
+    signs = np.array([amount.sign for amount in amounts], str)
+    plain = ~np.isnan(numbers) & (signs == "")
+    if many and plain.any():
+        # With no number given, the smallest value that was detected estimates the limit.
+        undetected = np.array([bool(_UNDETECTED.fullmatch(text)) for text in spellings]) & ~blank
+        numbers[undetected] = numbers[plain].min()
+        signs = np.where(undetected, "<", signs)
+    else:
+        numbers[~plain] = np.nan
+
     found = ~np.isnan(numbers)
     strays = ~found & ~blank
-    # Words among many different numbers are typos. Beside a few, as in "1, 2, 3+", they are levels.
-    share_of_typos = 0.25 if found.sum() > 2 * MOST_CODES else 0.02
+    share_of_typos = 0.25 if many and not units_differ else 0.02
     if not found.any() or counts[strays].sum() > share_of_typos * counts[found].sum():
-        positions, levels = _levels(name, spellings, counts, absent, notes)
+        positions, levels = find_levels(name, spellings, counts, absent, notes)
         return Column(name, np.r_[positions, np.nan][codes], levels=levels)
 
+    notes += remarks
     if strays.any():
         examples = listed((f'"{spellings[k]}"' for k in np.flatnonzero(strays)[:4]), 3)
         notes.append(
             f"{name} has {counted(counts[strays].sum(), 'cell')} with no number "
             f"({examples}), read as missing."
         )
-    return Column(name, np.r_[_on_one_scale(name, numbers, spellings, notes), np.nan][codes])
+    numbers = _on_one_scale(name, numbers, spellings, notes)
+    limits = _limits(name, numbers, signs, counts, notes)
+    return Column(name, np.r_[numbers, np.nan][codes], limits=limits)
+
+
+def _in_one_unit(
+    name: str, numbers: np.ndarray, units: list[str], many: bool, notes: list[str]
+) -> tuple[np.ndarray, bool]:
+    """The numbers, less those whose unit may not be the others', and whether there are any such."""
+    with_unit = np.array(list(map(bool, units)), bool) & ~np.isnan(numbers)
+    if not with_unit.any():
+        return numbers, False
+    bare = numbers[~with_unit & ~np.isnan(numbers)]
+    written = [units[k] for k in np.flatnonzero(with_unit)]
+    one_unit = len({unit.casefold().removesuffix("s") for unit in written}) == 1
+    # Beside bare numbers near 0.5, "500 mg" shows that those are in another unit.
+    typical = np.median(numbers[with_unit])
+    one_scale = len(bare) <= 2 * MOST_CODES or bare.min() <= typical <= bare.max()
+    if one_unit and one_scale and (many or len(bare)):
+        notes.append(f'{name} has the unit "{written[0]}" after numbers, and is read without it.')
+        return numbers, False
+    return np.where(with_unit, np.nan, numbers), True
+
+
+def _limits(
+    name: str, numbers: np.ndarray, signs: np.ndarray, counts: np.ndarray, notes: list[str]
+) -> tuple[Limit, ...]:
+    cells = Counter[tuple[float, bool]]()
+    for k in np.flatnonzero((signs != "") & ~np.isnan(numbers)):
+        cells[float(numbers[k]), bool(signs[k] == "<")] += int(counts[k])
+    limits = tuple(Limit(value, below, count) for (value, below), count in sorted(cells.items()))
+    if limits:
+        notes.append(f"{name} has {listed(limits, 4)}. Each is read as the limit itself.")
+    return limits
 
 
 def _on_one_scale(
@@ -94,34 +142,3 @@ def _on_one_scale(
         f"so {example:g} is {100 * example if shares else example:g}%."
     )
     return np.where(bare, 100 * numbers, numbers) if shares else numbers
-
-
-def _levels(
-    name: str, spellings: list[str], counts: np.ndarray, absent: set[str], notes: list[str]
-) -> tuple[list[float], tuple[str, ...]]:
-    """Each spelling's code, and the levels. A level takes the commonest of its spellings."""
-    if "**" in spellings:  # Then one star is a rating, and not Tetrad's missing value.
-        absent = absent - {"*"}
-    keys = _level_keys([text for text in spellings if text.casefold() not in absent])
-    commonest_last = sorted(zip(counts, spellings, strict=True))
-    shown = {keys[text]: text for _, text in commonest_last if text in keys}
-    if merged := sorted(text for text, key in keys.items() if text != shown[key]):
-        notes.append(f"In {name}, other spellings of a category were merged: {listed(merged, 4)}.")
-    code = {key: float(position) for position, key in enumerate(sorted(shown))}
-    positions = [code[keys[text]] if text in keys else np.nan for text in spellings]
-    # Composed, as a keyboard types them, so that the user can name a level.
-    return positions, tuple(unicodedata.normalize("NFC", shown[key]) for key in code)
-
-
-def _level_keys(spellings: list[str]) -> dict[str, str]:
-    """The same whatever the letter case, the way that accents are coded, or a final full stop."""
-    keys = {
-        text: unicodedata.normalize("NFKC", text).casefold().removesuffix(".") for text in spellings
-    }
-    found = set(keys.values())
-    if len(found) == 1:  # Then case is all that tells them apart: AA, Aa and aa.
-        return {text: unicodedata.normalize("NFC", text) for text in spellings}
-    for in_full in _ABBREVIATIONS:
-        if found <= {*in_full, *in_full.values()}:
-            return {text: in_full.get(key, key) for text, key in keys.items()}
-    return keys

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from core.errors import InputError
 
@@ -37,6 +38,18 @@ _SPELLINGS = {
     )
     for point, group in (".,", ",.")
 }
+_AMOUNT = re.compile(
+    r"(?P<sign>[<>]=?|[≤≥])? ?(?P<number>[+−-]?[\d.,]*\d)"
+    r"(?P<plus>\+)?(?P<unit> (?![kK]$)[^\W\d_]| ?(?:°|[^\W\d_][^\W\d]|[gLl]\b|[^\W\d_]/)[\w/^.]*)?"
+)
+"""A single letter straight after a number is no unit, except g and l: 2b is a stage, 5k a sum."""
+
+
+class Amount(NamedTuple):
+    sign: str
+    """It is "<" or ">" if the true value lies beyond the number, or else empty."""
+    number: str
+    unit: str
 
 
 class WhichDecimal(InputError):
@@ -50,6 +63,19 @@ def parse_number(cell: str, decimal: str) -> float | None:
     if not _SPELLINGS[decimal].fullmatch(text):
         return None
     return float(text.replace(other_mark(decimal), "").replace(",", "."))
+
+
+def split_amount(cell: str) -> Amount:
+    """The parts of "<1.7", "90+" or "0.5 mg". Any other cell is returned whole, as the number."""
+    if not (parts := _AMOUNT.fullmatch(cell)):
+        return Amount("", cell, "")
+    sign = ">" if parts["plus"] else (parts["sign"] or "")[:1].replace("≤", "<").replace("≥", ">")
+    return Amount(sign, parts["number"], (parts["unit"] or "").strip())
+
+
+def spelling(cell: object) -> str:
+    """A cell as text, the same whether or not the parser took it for a number."""
+    return f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split())
 
 
 def other_mark(decimal: str) -> str:

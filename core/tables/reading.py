@@ -20,12 +20,13 @@ from core.tables.codes import (
     without_certain_codes,
 )
 from core.tables.columns import to_column
+from core.tables.dates import with_dates
 from core.tables.delimited import delimited
-from core.tables.kinds import INDEX, classified
+from core.tables.kinds import classified
 from core.tables.layout import Dialect
 from core.tables.numbers import MISSING
 from core.tables.rows import data_rows, refuse_covariances, sum_rows
-from core.tables.table import Column, Table
+from core.tables.table import Column, LeftOut, Table
 
 _SOURCES = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sources.workbook),
@@ -67,10 +68,11 @@ def read_table(
         written = cells.names[positions[column.name]]
         value_labels = cells.value_labels.get(written, {})
         column = without_certain_codes(column, real[column.name], value_labels, notes)
+        column = with_dates(column, notes)
         column = classified(_labelled(column, cells.labels.get(written, ""), value_labels))
         unnamed = positions[column.name] == 0 and written.strip() in ("", "Unnamed: 0")
-        if unnamed and len(column.distinct) == len(column.values):
-            column = replace(column, left_out=INDEX)
+        if unnamed and not column.dates and len(column.distinct) == len(column.values):
+            column = replace(column, left_out=LeftOut.INDEX)
         typed.append(column)
     return with_suspect_zeros(Table(tuple(typed)), real), replace(dialect, notes=tuple(notes))
 

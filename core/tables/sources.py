@@ -8,9 +8,8 @@ import pandas as pd
 
 from core.errors import InputError, counted, listed
 from core.spreadsheet import open_workbook
-from core.tables.columns import spelling
 from core.tables.layout import SAMPLE_ROWS, Dialect, find_header
-from core.tables.numbers import find_decimal
+from core.tables.numbers import find_decimal, spelling
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -2,17 +2,36 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from core.errors import InputError, listed, require_names
+from core.errors import InputError, counted, listed, require_names
 
 MOST_CATEGORIES = 200
-BY_CHOICE = "you chose to"
-"""Why a column is left out, when nothing is wrong with it."""
+_EPOCH = datetime(1970, 1, 1)
+
+
+class LeftOut(StrEnum):
+    """Why a column is not used, as the end of "It is left out: ...". Studies store these words."""
+
+    NO = ""
+    BY_CHOICE = "you chose to"
+    EMPTY = "it is empty"
+    CONSTANT = "it is constant"
+    IDENTIFIER = "it is an identifier"
+    INDEX = "it is the index of the rows"
+    ROW_COUNT = "it only counts the rows"
+    POSTCODES = "it holds postcodes"
+    DATES = "it holds dates or times"
+    UNCLEAR_DATES = "the day, month and year of its dates can't be told apart"
+    MIXED_UNITS = "its numbers are in more than one unit"
+    FREE_TEXT = "it is free text"
+    MANY_CATEGORIES = "it has too many categories"
+    MANY_GAPS = "over half of it is missing"
 
 
 class Kind(StrEnum):
@@ -30,6 +49,20 @@ class Transform(StrEnum):
     NORMAL_SCORES = "normal scores"
 
 
+@dataclass(frozen=True)
+class Limit:
+    """A limit of detection or reporting. Cells beyond it, such as "<1.7", hold the limit itself."""
+
+    value: float
+    below: bool
+    """Whether the true values lie below it. If not, they lie above."""
+    cells: int
+
+    def __str__(self) -> str:
+        side = "below" if self.below else "above"
+        return f"{counted(self.cells, 'value')} {side} a limit of {self.value:g}"
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -38,8 +71,8 @@ class Column:
     kind: Kind = Kind.CONTINUOUS
     levels: tuple[str, ...] = ()
     """For a column of text, the strings that the values 0, 1, 2... stand for."""
-    left_out: str = ""
-    """Why the column is not used ("it is constant"), or empty if it is."""
+    left_out: LeftOut = LeftOut.NO
+    """False if the column is in use."""
     label: str = ""
     description: str = ""
     transform: Transform = Transform.AUTO
@@ -49,6 +82,9 @@ class Column:
     """Values that may only stand for a missing one, until the user says whether they do."""
     value_labels: tuple[tuple[float, str], ...] = ()
     """What the user calls some of the values."""
+    dates: bool = False
+    """Whether the values are dates or times, in days since 1970."""
+    limits: tuple[Limit, ...] = ()
 
     @property
     def title(self) -> str:
@@ -82,6 +118,18 @@ class Column:
         least = np.fmin.reduce(self.values, initial=np.inf)
         return bool(least < np.fmax.reduce(self.values, initial=-np.inf))
 
+    def require_unambiguous(self) -> None:
+        """Refuse to use numbers or dates that could only be read as text."""
+        remedies = {
+            LeftOut.UNCLEAR_DATES: "Write them with the year first, as in 2024-12-31",
+            LeftOut.MIXED_UNITS: "Convert them to one unit",
+        }
+        if (remedy := remedies.get(self.left_out)) and not self.ordered:
+            raise InputError(
+                f'{self.name} can\'t be used, since {self.left_out}: "{self.levels[0]}", '
+                f'"{self.levels[-1]}". {remedy}, and read the file again.'
+            )
+
     def codes(self) -> np.ndarray:
         """Each value's position in `distinct`, so that a binary column is 0/1. NaN stays NaN."""
         return np.where(np.isnan(self.values), np.nan, np.searchsorted(self.distinct, self.values))
@@ -104,7 +152,15 @@ class Column:
             return ""
         if self.levels:
             return self.levels[int(value)]
+        if self.dates:
+            return str(_EPOCH + timedelta(seconds=round(value * 86_400))).removesuffix(" 00:00:00")
         return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+
+    def number(self, text: str) -> float:
+        """The inverse of `text`, for a column without levels. It raises ValueError."""
+        if not self.dates:
+            return float(text)
+        return (datetime.fromisoformat(text).replace(tzinfo=None) - _EPOCH) / timedelta(days=1)
 
     def wording(self, value: float) -> str:
         """One value within a sentence: its label, if it has one."""

@@ -165,9 +165,9 @@ def test_columns_that_are_no_variables_are_left_out_and_named(read):
 
 
 def test_a_word_among_numbers_is_missing_and_reported(read):
-    table, dialect = read("a,b\n" + "".join(f"{k}.5,{k}\n" for k in range(30)) + "<0.1,3\n1,inf\n")
+    table, dialect = read("a,b\n" + "".join(f"{k}.5,{k}\n" for k in range(30)) + "oops,3\n1,inf\n")
     assert (table["a"].missing, table["b"].missing, table["a"].kind) == (1, 1, Kind.CONTINUOUS)
-    assert '"<0.1"' in dialect.notes[0] and "infinite" in dialect.notes[1]
+    assert '"oops"' in dialect.notes[0] and "infinite" in dialect.notes[1]
 
 
 def test_plus_and_minus_and_none_can_be_categories(read):
