@@ -6,18 +6,19 @@ from app.study.model import Study
 from app.study.parts import Analysis, Origin, Start
 from core.errors import InputError, require_names
 from core.formats import Document
-from core.graph import Edge, Graph, Role
+from core.graph import Edge, Graph, Mark, Role
+from core.graph.equivalence import find_cycle
 from core.identification import Query
-from core.knowledge.answers import Answer
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim, Relation
 
 
 def is_drawn(study: Study, name: str) -> bool:
-    """Whether a variable is the graph's alone. A column takes a label, or is left out, instead."""
+    """Whether a variable has no column. Only such a variable can be renamed or removed."""
     return not (study.table and name in study.table.names)
 
 
 def with_variable(study: Study, name: str) -> Study:
-    """A learned graph that is drawn on is no longer learned again, and is still no more trusted."""
+    """Add a node. A learned graph is then no longer relearned, and still counts as learned."""
     start = study.start or Start(Graph(), Origin.DRAWN)
     graph = Graph.of(start.graph.edges, (*start.graph.nodes, _new_name(name, start.graph.nodes)))
     return replace(study, given=replace(start, graph=graph))
@@ -78,7 +79,7 @@ def renamed(study: Study, old: str, name: str) -> Study:
 
 
 def without_variable(study: Study, name: str) -> Study:
-    """Its edges go with it, and so do the answers and the knowledge that speak of it."""
+    """Remove a node, with its edges and the answers and knowledge that mention it."""
     start = study.require_start()
     edges = (edge for edge in start.graph.edges if name not in edge.pair)
     start = replace(
@@ -103,6 +104,21 @@ def without_variable(study: Study, name: str) -> Study:
         query=None if name in (study.query or ()) else study.query,
         layout=study.layout.placing(name, None),
     )
+
+
+def cycle_closed_by(study: Study, a: str, b: str, expert: str) -> tuple[Edge, ...]:
+    """The cycle that `a -> b` would close with the graph's given arrows and this expert's own.
+
+    Learned arrows and those of other experts don't count, since an expert may dispute them.
+    """
+    arrows = {edge.pair: edge for edge in (study.given.given if study.given else ())}
+    for answer in (*study.answers, Answer(a, Claim.CAUSES, b, expert=expert)):
+        if answer.claim in SIDE_CLAIMS or answer.expert != expert:
+            continue
+        arrows.pop(answer.pair, None)
+        if answer.relations == {Relation.FORWARD}:
+            arrows[answer.pair] = Edge(answer.a, Mark.DIRECTED, answer.b)
+    return find_cycle(Graph.of(arrows.values()))
 
 
 def _new_name(text: str, taken: tuple[str, ...]) -> str:

@@ -16,7 +16,7 @@ from app.methods.comparison import disagreements
 from app.reporting import edges
 from app.reporting.report import AtHand, report_html
 from app.study import Layout, Study, file, schema
-from app.study.drawing import renamed, without_variable
+from app.study.drawing import cycle_closed_by, renamed, without_variable
 from app.study.examples import catalogue, open_example
 from app.study.opening import with_graph, with_new_data, with_table
 from core.effects import EffectOptions
@@ -165,3 +165,19 @@ def test_only_the_table_of_edges_waits_for_a_large_table_to_be_resampled(monkeyp
     monkeypatch.setattr(edges, "_MOST_RESAMPLED", 399)
     assert "had not yet been resampled" in report_html(study, AtHand())
     assert [row.stability for row in edges.edge_rows(study, thorough=True)] == [1]
+
+
+@pytest.mark.parametrize(
+    ("given", "said", "expert", "closes"),
+    [
+        ("A -> B, B -> C", [], "", True),
+        ("A -> B, B -- C", ["B -> C"], "", True),
+        ("A -> B, B -> C", ["B before C"], "", True),
+        ("A -> B, B -> C", ["B none C"], "", False),
+        ("A -> B, B -- C", ["B -> C"], "Somebody else", False),
+        ("A -> C, B -- C", [], "", False),
+    ],
+)
+def test_which_arrows_a_drawn_one_may_not_close_a_cycle_with(given, said, expert, closes):
+    study = with_graph(Study(), Document(graph(given))).answered(*answers(*said))
+    assert bool(cycle_closed_by(study, "C", "A", expert)) == closes

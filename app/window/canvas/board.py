@@ -14,12 +14,14 @@ from app.session import hints
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.study import Layout
+from app.study.drawing import cycle_closed_by
 from app.window.canvas.legend import Legend
 from app.window.canvas.presenter import Presenter
 from app.window.canvas.view import GraphView
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.widgets import button, column, label, panel, row
+from core.errors import InputError
 from core.graph import Edge
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
@@ -33,7 +35,7 @@ _UNMARKED = "differences are marked only at the cause and the outcome"
 
 class Board(QFrame):
     menu_wanted = Signal(object, object)
-    """For a variable, an edge or None, at a point of the screen."""
+    """The variable, edge or None that was clicked, and the position on the screen."""
 
     def __init__(self, conversation: Conversation, card: Card) -> None:
         super().__init__()
@@ -53,7 +55,7 @@ class Board(QFrame):
             twin.graph.settled.connect(view.refit)
             view.describe = self._describe
             view.edge_clicked.connect(lambda edge: conversation.ask_about(*edge.pair))
-            view.arrow_drawn.connect(lambda a, b: conversation.tell(Answer(a, Claim.CAUSES, b)))
+            view.arrow_drawn.connect(self._add_arrow)
             view.node_moved.connect(self._move)
             view.pointed.connect(self._advise)
             view.graph.settled.connect(self._look_soon)
@@ -121,7 +123,7 @@ class Board(QFrame):
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
             self._names.setStringList(titles)
 
-        pictures, layout = self._presenter.set(None if comparing else self._card.prompt.pair)
+        pictures, layout = self._presenter.pictures(None if comparing else self._card.prompt.pair)
         remarks = [_OMITTED] * bool(self.focus.on and self.focus.omitted)
         remarks += [_UNMARKED] * (comparing and self._presenter.marks_only_some)
         self.legend.explain(pictures, remarks)
@@ -135,12 +137,12 @@ class Board(QFrame):
         self._look_soon()
 
     def toggle_focus(self) -> None:
-        """Between the whole graph and the part that bears on the effect."""
+        """Switch between the whole graph and the part that bears on the effect."""
         self.focus.toggle()
         session, study = self._results.session, self._results.study
         subject = study.graph_inputs, study.query
         if is_large(study) and not self.focus.on and subject != self._whole_seen:
-            # It was learned again out of sight, so nobody will miss its old places.
+            # The graph was relearned while hidden, so it can be laid out afresh.
             self._whole_seen = subject
             if study.layout.automatic:
                 session.absorb(replace(study, layout=Layout()))
@@ -270,6 +272,13 @@ class Board(QFrame):
             self.reveal((name,))
             self.view.setFocus()
             self.view.point_at(name)
+
+    def _add_arrow(self, a: str, b: str) -> None:
+        conversation, study = self._conversation, self._results.study
+        if cycle := cycle_closed_by(study, a, b, conversation.expert):
+            names = " → ".join(study.label(edge.a) for edge in (*cycle, cycle[0]))
+            raise InputError(f"That arrow would close a cycle: {names}. Change another first.")
+        conversation.tell(Answer(a, Claim.CAUSES, b))
 
     def _toggle_drawing(self) -> None:
         self.view.drawing = self.second.drawing = self.draw.isChecked()

@@ -1,4 +1,4 @@
-"""What each view of the canvas is to show, and where, as the study and its results now stand."""
+"""What each view of the canvas shows, and where, given the study and its results."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ class Presenter:
         """Whether the compared graphs differ in too many links to mark them all."""
         self._routed_for: dict[str, Point] = {}
 
-    def set(self, asked: Pair | None) -> tuple[list[Picture], Layout]:
+    def pictures(self, asked: Pair | None) -> tuple[list[Picture], Layout]:
         """One picture for each view. `asked` is the pair on the card."""
         whole = self._workspaces()
         pictures = self._measured(whole)
@@ -88,7 +88,7 @@ class Presenter:
         return [each.measuring(found) for each, found in zip(pictures, task.current, strict=True)]
 
     def _routed(self, pictures: list[Picture]) -> Layout:
-        """The study's layout, with ways round the nodes for the links that it has none for."""
+        """The study's layout, with curves added for the links that it has none for."""
         task, study = self._results.link_routes, self._results.study
         layout = study.layout
         nodes = {name for each in pictures for name in each.nodes}

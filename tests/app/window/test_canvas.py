@@ -31,7 +31,8 @@ def test_hovering_previews_what_an_answer_would_orient(user, tmp_path):
     user.bot.mouseMove(user.window.card.title)
 
 
-def test_a_graph_is_drawn_and_a_conflict_offers_to_withdraw_an_answer(user):
+def test_a_graph_is_drawn_and_an_arrow_that_closes_a_cycle_is_refused(user, monkeypatch):
+    monkeypatch.setattr("sys.excepthook", lambda kind, error, trace: user.window.report(error))
     user.press("n", CONTROL)
     for name in "a", "b & <c>", "d":
         user.will_fill(
@@ -41,6 +42,10 @@ def test_a_graph_is_drawn_and_a_conflict_offers_to_withdraw_an_answer(user):
     shift = Qt.KeyboardModifier.ShiftModifier
     for cause, effect in ("a", "b & <c>"), ("b & <c>", "d"), ("d", "a"):
         user.drag(user.node(cause), user.node(effect), shift)
+    assert "a → b & <c> → d → a" in user.window.message.text.text()
+    assert user.log == sorted(user.strokes) == ["a -> b & <c>", "b & <c> -> d"]
+    user.window.conversation.tell(Answer("d", Claim.CAUSES, "a"))
+    user.wait()
     assert user.window.card.title.text() == "These answers conflict"
     user.click(user.button("d causes a"))
     assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> d"}
