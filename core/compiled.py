@@ -35,11 +35,7 @@ class _Cached(CPUDispatcher):
 
 
 class _Callee(_Cached):
-    """A kernel as other kernels call it.
-
-    It lacks the code that unpacks Python's objects, which takes longer to compile than most
-    kernels do, and which most never need.
-    """
+    """A kernel as other kernels call it, without the slow-to-compile wrapper for Python objects."""
 
     def __init__(self, function: FunctionType) -> None:
         twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
@@ -49,7 +45,7 @@ class _Callee(_Cached):
         super().__init__(twin, no_cpython_wrapper=True)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        """numba would compile it again for each constant that it is passed."""
+        """Drop literal types, or numba would compile a version for each constant argument."""
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 

@@ -18,7 +18,7 @@ from core.errors import InputError
 OWNER_ONLY = 0o600
 _BLOCK = 2**18
 _DRAFT_STEM = 50
-"""So much of a file's name goes into its draft's, which must stay within the longest allowed."""
+"""A temporary file takes this many characters of the name, to stay within the system's limit."""
 
 
 class WhichEncoding(InputError):
@@ -46,7 +46,7 @@ def is_packed(path: Path) -> bool:
 
 
 def unpacked(path: Path) -> IO[bytes]:
-    """The file's bytes or, if its name ends in `.gz`, those that it packs."""
+    """Open a file for reading, through gzip if its name ends in `.gz`."""
     return cast(IO[bytes], gzip.open(path) if is_packed(path) else path.open("rb"))
 
 
@@ -83,7 +83,7 @@ def read_text(path: Path, most: int) -> str:
 
 @contextmanager
 def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
-    """Write beside the file and then swap, so that a crash or a full disk leaves the old one."""
+    """Write to a temporary file and rename it, so that a crash or a full disk keeps the old one."""
     path = path.resolve()
     draft = path.with_name(f"{path.name[:_DRAFT_STEM]}.{uuid.uuid4().hex}.part")
     try:
@@ -104,7 +104,7 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
 
 
 def _mode_to_keep(path: Path) -> int | None:
-    """A swap would replace even what must not be written to, so that is refused here."""
+    """The file's permissions. Renaming would overwrite even a read-only file, so refuse that."""
     if not path.exists():
         return None
     mode = path.stat().st_mode
@@ -116,7 +116,7 @@ def _mode_to_keep(path: Path) -> int | None:
 
 
 def remove_drafts(path: Path, idle_seconds: float | None = None) -> None:
-    """Clear up after a write that was killed. A draft that changed lately can be spared."""
+    """Delete the temporary files of killed writes, except any changed within `idle_seconds`."""
     path = path.resolve()
     for draft in path.parent.glob(f"{glob.escape(path.name[:_DRAFT_STEM])}.{'?' * 32}.part"):
         with suppress(OSError):

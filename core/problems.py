@@ -10,7 +10,7 @@ from core.tables.repeats import copied_rows
 from core.tables.table import MOST_CATEGORIES, LeftOut, Table
 
 _MOST_CHECKED = 500
-"""Columns. No graph is learned from more, so none would be set aside."""
+"""No graph is learned from more columns, so none would be set aside as redundant."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,13 @@ class TableProblem:
     suspect: str = ""
     """The column whose `suspects` are to be called missing or real."""
     repeats: int = 0
-    """So many rows repeat others, and can be dropped."""
+    """The number of rows that repeat others, and can be dropped."""
     remedy: str = ""
     """The options that mend it on the command line."""
 
 
 def find_problems(table: Table, keep: Collection[str] = ()) -> list[TableProblem]:
-    """No column in `keep` is taken for the redundant one."""
+    """A column in `keep` is never the one that is reported as redundant."""
     problems = doubts(table)
     if 2 <= len(table.used) <= _MOST_CHECKED:
         problems += _redundancies(table, keep)
@@ -45,7 +45,7 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[TableProblem
 
 
 def doubts(table: Table) -> list[TableProblem]:
-    """What may be a fault in the data, and would then move any result."""
+    """Suspected errors in the data that would change any result: missing-value codes, copies."""
     problems = [
         TableProblem(suspicion(c), suspect=c.name, remedy=remedy([c]))
         for c in table.used

@@ -47,12 +47,7 @@ def score(
     evidence = plain_evidence(data, found.nodes)
     notes = evidence_notes(evidence, study.label)
     value, deviance = score_graph(found, evidence)
-    result = {
-        "score": value,
-        "deviance": deviance,
-        "rows": evidence.rows,
-        "warnings": notes,
-    }
+    result = {"score": value, "deviance": deviance, "rows": evidence.rows, "warnings": notes}
     out.finish(study, result, [f"Score {value:.3f}, deviance {deviance:.3f}.", *notes])
 
 

@@ -6,14 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from app.cli.options import (
-    GraphOptions,
-    GraphPath,
-    Output,
-    StudyOptions,
-    TablePath,
-    with_groups,
-)
+from app.cli.options import GraphOptions, GraphPath, Output, StudyOptions, TablePath, with_groups
 from app.cli.output import progress_bar
 from app.cli.table_options import TableOptions
 from app.methods import deterministic

@@ -144,7 +144,7 @@ class StudyOptions:
         return resolved_disputes(study, study.disputes, self.agree_with)
 
     def _with_returned(self, study: Study, path: Path) -> Study:
-        """With no preview to show what would be missed, it takes all of a workbook or none."""
+        """Import all of a workbook or none, since there is no preview of what would be skipped."""
         returned = read_returned(path)
         if returned.problems:
             raise InputError(
@@ -234,7 +234,7 @@ def _inputs(values: dict[str, Any]) -> tuple[Path, ...]:
 
 
 def _check_outputs(values: dict[str, Any]) -> None:
-    """Before any long work, and so that a slip of the hand can't replace the table."""
+    """Check the output paths before any long work, and refuse to overwrite an input."""
     for name in filter(values.get, _OUTPUTS):
         output = values[name]
         if not output.resolve().parent.is_dir():

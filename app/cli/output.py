@@ -24,7 +24,7 @@ def say(result: dict[str, Any] | list[str]) -> None:
 
 
 def remark(lines: list[str]) -> None:
-    """What happened on the way to a result."""
+    """Print remarks on standard error."""
     print(*lines, sep="\n", file=sys.stderr)
 
 

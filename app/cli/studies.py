@@ -1,4 +1,4 @@
-"""The commands that carry a study on: to an absent expert, other questions and a new table."""
+"""The commands for questionnaires, further analyses and a new table."""
 
 from pathlib import Path
 from typing import Annotated

@@ -36,7 +36,7 @@ class Import:
     expert: str
     items: tuple[Item, ...]
     study: Study
-    """With the new answers. It is the very same study if there are none."""
+    """The study with the new answers, or the same object if there are none."""
 
     @property
     def new(self) -> int:
@@ -58,7 +58,7 @@ class Import:
 
 
 def signature(returned: Returned, otherwise: str = "") -> str:
-    """Without any name, two experts would be taken for one, so the file's own stands in."""
+    """The expert's name. It falls back on the file's, so that two experts are not merged."""
     return returned.expert or otherwise or Path(returned.file).stem
 
 
@@ -95,7 +95,7 @@ def _names(response: Response) -> set[str]:
 
 
 def _item(study: Study, response: Response, expert: str) -> Item:
-    """An id follows from all that the row says, so the same row is known when it comes again."""
+    """The id is a hash of the row, so that a row is recognised when it is imported again."""
     confidence = response.confidence or DEFAULT_CONFIDENCE
     content = expert, response.statements, confidence, response.reason
     answers = tuple(

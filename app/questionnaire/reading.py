@@ -20,7 +20,7 @@ _MOST_BYTES = 2**24
 _MOST_ROWS = 2000
 _TEXT_FILES = ".csv", ".tsv", ".txt"
 
-Grid = list[list[str]]
+type Grid = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Returned:
 
 
 def read_returned(path: Path, progress: Progress = silent) -> Returned:
-    """If the sheet was copied, the copy with the answers in it."""
+    """Read a workbook. If its sheet was copied, take the copy that has the answers."""
     sheets = [_read(grid, top, path.name) for grid in _grids(path) for top in _headers(grid)]
     if not sheets:
         raise InputError(
@@ -84,7 +84,7 @@ def _text(cell: object) -> str:
 
 
 def _plain(text: str) -> str:
-    """Without what typing, pasting or autocorrection may change."""
+    """Normalise what typing, pasting or autocorrection may change."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     return " ".join(text.split()).rstrip(".:")
 
@@ -124,14 +124,14 @@ def _columns(headings: Sequence[str], file: str) -> dict[Heading, int]:
 
 
 def _name(above: Grid) -> str:
-    """Typed beside the prompt, or after it in the same cell."""
+    """The expert's name, typed beside the prompt or after it in the same cell."""
     lines = (" ".join(" ".join(row).split()) for row in above)
     found = (re.match(f"{NAME_PROMPT}\\b[ :]*(.*)", line, re.IGNORECASE) for line in lines)
     return next((match[1] for match in found if match), "")
 
 
 def _require_one_each(responses: Sequence[Response], file: str) -> None:
-    """A row may have been copied, and then answered again."""
+    """Check that no question was copied and then answered in another way."""
     firsts: dict[Key, Response] = {}
     for response in responses:
         if (first := firsts.setdefault(response.key, response)).statements != response.statements:
@@ -166,7 +166,7 @@ class _Row:
         return Response(cell, statements, key, self._confidence(), self[Heading.REASON])
 
     def _choice(self, key: Key) -> ResponseOption:
-        """Given whole, by its number alone, or by its words alone. Nothing else is guessed at."""
+        """Match the answer by its full text, its number or its words. Nothing else is guessed."""
         given = _plain(self[Heading.ANSWER])
         for place, choice in enumerate(key, 1):
             spellings = {_plain(f"{place}. {choice.words}"), str(place), _plain(choice.words)}
@@ -177,7 +177,7 @@ class _Row:
         raise InputError(f"{self.quoted(Heading.ANSWER)}, which is not in its list of choices.")
 
     def _confidence(self) -> float | None:
-        """In words, as a chance or as a percentage."""
+        """Read a confidence given in words, as a probability or as a percentage."""
         given = _plain(self[Heading.CONFIDENCE])
         words = {_plain(word): chance for chance, word in CONFIDENCES.items()}
         if not given or given in words:

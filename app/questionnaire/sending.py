@@ -16,7 +16,7 @@ SUFFIX = ".xlsx"
 def write_questionnaire(
     study: Study, expert: str, path: Path, progress: Progress = silent
 ) -> list[Question]:
-    """Unless there is nothing to ask. `expert` is a name to fill in beforehand, if any."""
+    """Write the workbook, unless there is nothing to ask. `expert` is a name to fill in."""
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"A questionnaire's name must end in {SUFFIX}, and {path.name} doesn't.")
     if questions := questions_to_send(study, progress):

@@ -37,10 +37,10 @@ class Statement(NamedTuple):
 class ResponseOption(NamedTuple):
     words: str
     statements: tuple[Statement, ...]
-    """What it amounts to."""
+    """The answers that choosing it adds to the log."""
 
 
-Key = tuple[ResponseOption, ...]
+type Key = tuple[ResponseOption, ...]
 """A row's choices, which its drop-down list numbers from 1."""
 
 

@@ -124,7 +124,7 @@ def _ask(
 
 
 def _offered(question: Question, label: Label) -> list[Reply]:
-    """Those that have a button in the window, and the rarer ones that no button could stand for."""
+    """The replies that have a button in the window, and the rarer ones that none covers."""
     telling = Claim.RANDOMISED, Claim.CAUSES_CONFOUNDED
     every = replies(question, label)
     *usual, unknown = filter(None, every[:KEYS])
@@ -133,7 +133,7 @@ def _offered(question: Question, label: Label) -> list[Reply]:
 
 
 def _put(sheet: Worksheet, row: int, column: int, text: str, *, wrap: bool = True) -> Cell:
-    """As text, even if it starts with "="."""
+    """Write a cell as text, even if it starts with "="."""
     cell = sheet.cell(row, column)
     if text:
         cell.value = _LIKE_AN_ESCAPE.sub("_x005F_", _printable(text))
@@ -147,7 +147,7 @@ def _printable(text: str) -> str:
 
 
 def _leave_blank(sheet: Worksheet, row: int, column: int, text: str = "") -> Cell:
-    """For the expert. It is formatted as text, so that a reason may start with a dash."""
+    """A cell for the expert. It is formatted as text, so that a reason may start with a dash."""
     cell = _put(sheet, row, column, text)
     cell.fill, cell.border, cell.number_format = _TO_FILL_IN, _BOX, "@"
     return cell

@@ -1,9 +1,9 @@
-"""How a session tells a front what has happened."""
+"""How a session notifies the window."""
 
 from collections.abc import Callable
 
 type Post = Callable[[Callable[[], None]], None]
-"""Has the front's own loop make a call soon. Any thread may use it."""
+"""Schedules a call in the window's event loop, from any thread."""
 
 
 class Event[**P]:

@@ -7,7 +7,7 @@ lazy from pygraphviz import AGraph
 
 from app.methods.excerpt import MOST_READABLE
 from app.study import Layout
-from app.study.parts import Route
+from app.study.parts import Spline
 from core.graph import Graph, Mark, Pair, Point
 from core.graph.equivalence import extend
 from core.knowledge.constraints import Knowledge
@@ -16,7 +16,7 @@ from core.progress import Progress, silent
 _POINTS_AN_INCH = 72
 _GAP = 26
 LARGE = 150
-"""With more nodes, Graphviz takes seconds over its best work."""
+"""With more nodes, Graphviz's default effort takes seconds."""
 _DEEP = 7
 
 
@@ -27,7 +27,7 @@ def arrange(
     earlier: Layout,
     progress: Progress = silent,
 ) -> Layout:
-    """With the earlier variables higher up. Nodes that have a place in `earlier` keep it."""
+    """Lay out a graph with earlier variables higher. Nodes placed in `earlier` stay there."""
     if earlier.positions or not graph.edges:
         return _add_below(graph, sizes, earlier if earlier.positions else Layout(automatic=True))
     dated = {name for ends in knowledge.order for name in ends}
@@ -58,8 +58,8 @@ def route(
     positions: dict[str, Point],
     sizes: dict[str, Point],
     progress: Progress = silent,
-) -> tuple[Route, ...]:
-    """Ways round the nodes, for links that the layout was not made for."""
+) -> tuple[Spline, ...]:
+    """Curves that avoid the nodes, for links that the layout was not made for."""
     names = list(positions)
     drawing = _boxes(names, sizes)
     drawing.graph_attr.update(splines="true", notranslate="true", esep="+3")
@@ -72,7 +72,7 @@ def route(
 
 
 def is_outgrown(layout: Layout, names: Collection[str]) -> bool:
-    """Whether most of the variables have left since it was made, or most have come since."""
+    """Whether most of the variables have been removed or added since the layout was made."""
     kept = len(layout.positions.keys() & set(names))
     return len(layout.positions) > 2 * kept or (layout.automatic and len(names) > 2 * kept)
 
@@ -90,7 +90,7 @@ def after_resizing(layout: Layout, name: str, sizes: dict[str, Point]) -> Layout
 
 
 def _boxes(names: list[str], sizes: dict[str, Point]) -> AGraph:
-    """Numbers stand in for the names, which Graphviz would read meanings into."""
+    """Nodes are numbered, since Graphviz gives some characters in names a special meaning."""
     drawing = AGraph(directed=True, strict=False)
     for number, name in enumerate(names):
         width, height = ((side + 8) / _POINTS_AN_INCH for side in sizes[name])
@@ -99,7 +99,7 @@ def _boxes(names: list[str], sizes: dict[str, Point]) -> AGraph:
 
 
 def _keep_order(drawing: AGraph, knowledge: Knowledge, names: list[str]) -> None:
-    """Variables that precede the same others share one unseen gate, which spares many edges."""
+    """Keep the time order by invisible edges, through one extra node for each tier."""
     tiers: dict[tuple[int, ...], list[int]] = {}
     for number, successors in enumerate(knowledge.precedence(names)):
         if successors.any():
@@ -117,7 +117,7 @@ def _point(text: str) -> Point:
     return float(x), -float(y)
 
 
-def _routes(drawing: AGraph, names: list[str]) -> tuple[Route, ...]:
+def _routes(drawing: AGraph, names: list[str]) -> tuple[Spline, ...]:
     return tuple(
         (names[int(edge[0])], names[int(edge[1])], tuple(map(_point, edge.attr["pos"].split())))
         for edge in drawing.edges()

@@ -35,14 +35,14 @@ def mapped(study: Study, folder: Path) -> Study:
             path.unlink()
         return study  # With no room on the disk, each process takes a copy.
     columns = (
-        replace(column, values=stretch(str(path), position * table.rows, table.rows))
+        replace(column, values=mapped_slice(str(path), position * table.rows, table.rows))
         for position, column in enumerate(table.columns)
     )
     return replace(study, table=Table(tuple(columns)))
 
 
 def remove_unused(folder: Path) -> None:
-    """The files that this process no longer maps. One that a worker holds may have to wait."""
+    """Delete the files that this process no longer maps, unless a worker has one locked."""
     for path in folder.glob("*"):
         if str(path) not in _maps:
             with suppress(OSError):
@@ -63,14 +63,14 @@ def _unmap_and_remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def stretch(path: str, start: int, count: int) -> np.ndarray:
+def mapped_slice(path: str, start: int, count: int) -> np.ndarray:
     if (whole := _maps.get(path)) is None:
         whole = _maps[path] = np.memmap(path, np.float64, "r")
     return np.ndarray(count, np.float64, whole, start * whole.itemsize)
 
 
-def place_of(values: np.ndarray) -> tuple[str, int, int] | None:
-    """The arguments of `stretch` that give these values, if it was the source of them."""
+def slice_of(values: np.ndarray) -> tuple[str, int, int] | None:
+    """The arguments of `mapped_slice` that give these values, or None if they are not mapped."""
     for path, whole in list(_maps.items()):
         start = (values.ctypes.data - whole.ctypes.data) // whole.itemsize
         if 0 <= start < len(whole) and values.strides == whole.strides:

@@ -9,7 +9,7 @@ LINGER = 2.0
 
 
 class WorkerPool:
-    """What follows an answer never waits behind a fit, a resampling or the sampler."""
+    """Separate workers, so that the next question never waits behind a fit or the sampler."""
 
     def __init__(self, post: Post) -> None:
         self.quick = Worker(post, grace=30)
@@ -21,7 +21,7 @@ class WorkerPool:
         self._compiling = Worker(post, grace=0, linger=0, niceness=13)
 
     def prepare_to_open(self) -> None:
-        """While the user chooses a file."""
+        """Called while the user chooses a file."""
         self.prepare_to_read()
         self.heavy.prepare(jobs.preload, "core.discovery.search")
         self.quick.prepare(jobs.preload)
@@ -35,7 +35,7 @@ class WorkerPool:
         self.filing.prepare(jobs.preload, *modules)
 
     def prepare_for_effects(self) -> None:
-        """While the expert reads the first question."""
+        """Called while the expert reads the first question."""
         self.heavy.prepare(jobs.preload, "core.effects.fitting")
         self.drawing.prepare(jobs.preload, "matplotlib.figure")
 

@@ -1,7 +1,6 @@
-"""The far side of the window's long work: a process that runs one job at a time.
+"""The worker's end: the loop that runs in its process, and the channel to the window.
 
-A job is a function that takes `progress`. If it returns an iterator, each item is a result that is
-better than the last.
+A job is a function that takes `progress`. If it returns an iterator, each item replaces the last.
 """
 
 import io
@@ -21,14 +20,14 @@ from typing import Any
 import numpy as np
 
 from agfn.sampling.draws import Draws
-from app.session.mapped import place_of, stretch
+from app.session.mapped import mapped_slice, slice_of
 from core.errors import InputError
 from core.tables import Column
 
 _REPORT_INTERVAL = 0.1
 
 
-class News(Enum):
+class Message(Enum):
     PROGRESS = auto()
     RESULT = auto()
     DONE = auto()
@@ -36,7 +35,7 @@ class News(Enum):
 
 
 class Fault(Exception):
-    """An error that is Whichway's own. Its arguments are a summary and the traceback."""
+    """A bug, as opposed to bad input. Its arguments are a summary and the traceback."""
 
     @classmethod
     def of(cls, error: BaseException) -> Fault:
@@ -48,16 +47,16 @@ class _Stopped(BaseException):
 
 
 class _Pickler(pickle.Pickler):
-    """Sends a mapped column by its place, and any record as it stands at one instant.
+    """Pickles a mapped column as its place in the file, and a dataclass from a copy of its fields.
 
-    The window's thread goes on reading the records, and so caching things in them, meanwhile.
+    The copy is needed because the window's thread may fill cached properties meanwhile.
     """
 
     def reducer_override(self, value: object) -> Any:
         if hasattr(type(value), "__dataclass_fields__") and hasattr(value, "__dict__"):
             return object.__new__, (type(value),), vars(value).copy()
-        if isinstance(value, np.ndarray) and (place := place_of(value)):
-            return stretch, place
+        if isinstance(value, np.ndarray) and (place := slice_of(value)):
+            return mapped_slice, place
         return NotImplemented
 
     @classmethod
@@ -67,10 +66,9 @@ class _Pickler(pickle.Pickler):
 
 
 class Channel:
-    """A pipe that sends each column and sampler once, and by itself.
+    """A pipe that sends each column and sampler once, in a message of its own.
 
-    So no single message holds the GIL for long, and the other side sees the same object again,
-    which keeps its caches valid.
+    No message then holds the GIL for long, and the receiver keeps the same object with its caches.
     """
 
     def __init__(self, connection: Connection) -> None:
@@ -134,16 +132,16 @@ def _run(channel: Channel, stop: Any, function: Any, arguments: tuple[object, ..
             raise _Stopped
         if time.monotonic() >= due:
             due = time.monotonic() + _REPORT_INTERVAL
-            channel.send((News.PROGRESS, (stage, share)))
+            channel.send((Message.PROGRESS, (stage, share)))
 
     try:
         outcome = function(*arguments, progress=progress)
         for result in outcome if isinstance(outcome, Iterator) else [outcome]:
-            channel.send((News.RESULT, result))
+            channel.send((Message.RESULT, result))
     except _Stopped:
         pass
     except InputError as error:
-        return channel.send((News.FAILED, error))
+        return channel.send((Message.FAILED, error))
     except Exception as error:
-        return channel.send((News.FAILED, Fault.of(error)))
-    return channel.send((News.DONE, None))
+        return channel.send((Message.FAILED, Fault.of(error)))
+    return channel.send((Message.DONE, None))

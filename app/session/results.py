@@ -20,7 +20,7 @@ from app.session.pool import WorkerPool
 from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Layout, Start, Study
-from app.study.parts import Route
+from app.study.parts import Spline
 from core.features import Moments
 from core.features.strength import Strength
 from core.graph import Edge, Point
@@ -63,7 +63,7 @@ class Results:
         notify = self.notify
         self.problems = Task[list[TableProblem]](drawing, notify)
         self.layout = Task[Layout](drawing, notify, self._take_layout)
-        self.link_routes = Task[tuple[Route, ...]](drawing, notify)
+        self.link_routes = Task[tuple[Spline, ...]](drawing, notify)
         self.strengths = Task[list[dict[Edge, Strength]]](drawing, notify)
         self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.screening = Task[Regression | None](quick, notify)

@@ -1,4 +1,4 @@
-"""The open study: the one way to change it, and its undo, its file and its working copy."""
+"""The open study, with its undo history, its file and its working copy."""
 
 import shutil
 import tempfile
@@ -31,7 +31,7 @@ class Step(NamedTuple):
 
 class Session:
     def __init__(self, folder: Path, post: Post) -> None:
-        """Working copies are kept under `folder`, each with a lock that a crash lets go of."""
+        """Working copies go under `folder`. Each has a lock, which a crash releases."""
         self.changed, self.trouble = Event[[]](), Event[[str]]()
         self.replaced = Event[[]]()
         """Another study was opened."""
@@ -44,7 +44,7 @@ class Session:
         self._saved_version: int | None = 0
         self._saved_training: dict[str, float] = {}
         self.seen: frozenset[str] = frozenset()
-        """The entries of the log that have been in its file. Any others there are news."""
+        """The ids of the entries that have been in the file. Others there came from elsewhere."""
         self._tentative: list[tuple[Query | None, Log, EffectOptions]] = []
         """Each analysis as it was when it was added. Undo returns to these states too."""
         self._spare: tempfile.TemporaryDirectory[str] | None = None
@@ -66,13 +66,13 @@ class Session:
         self.tables = (folder / name).with_suffix(".tables")
         """Where large tables are mapped from."""
         for left in filter(Path.is_dir, list(folder.iterdir())):
-            # What a crash left, other than work to recover.
+            # Remove what a crash left behind, unless it holds work to recover.
             if not (left / file.MANIFEST).exists() and _is_abandoned(left):
                 shutil.rmtree(left, ignore_errors=True)
 
     @property
     def unsaved(self) -> bool:
-        # Training never quite ends, so only a good deal more of it is worth a prompt.
+        # Training can always go on, so only a large increase counts as unsaved work.
         draws, saved = self.study.draws, self._saved_training.get(self.study.derived.trained_on, 0)
         return self._version != self._saved_version or bool(
             draws and draws.seconds > 20 + 3 * saved
@@ -89,7 +89,7 @@ class Session:
         self._count_as_saved()
         self._saved_version = None if unsaved else self._version
         self.replaced.emit()
-        self._become(study)
+        self._set_study(study)
 
     def edit(self, text: str, study: Study) -> None:
         """A change that the user made, and can undo."""
@@ -118,26 +118,26 @@ class Session:
         self._step(self.future, self.past)
 
     def absorb(self, study: Study) -> None:
-        """The study with a result that was computed from it. That is no step of its history."""
-        self._become(study)
+        """Take the study with a newly computed result, without adding an undo step."""
+        self._set_study(study)
 
     def mark(self) -> tuple[int, int]:
         """Which study is open, and at which step of its history."""
         return self._opened, self._version
 
     def saved(self, path: Path, mark: tuple[int, int], study: Study, theirs: Log = ()) -> None:
-        """`study`, as it was at `mark`, is now in a file, with what others had logged there."""
+        """Record that `study`, as of `mark`, was saved along with others' entries, `theirs`."""
         if mark[0] != self._opened:
             return
         self.path, self._saved_version = path, mark[1]
         self.seen |= {entry.id for entry in (*study.log, *theirs)}
-        # Into every step, since undo is for one's own edits and must not take back theirs.
+        # Merge into every step, so that undo never removes somebody else's answers.
         for steps in self.past, self.future:
             steps[:] = [step._replace(study=with_entries(step.study, theirs)) for step in steps]
         if mark == self.mark():
             self._count_as_saved()
             self._copy.discard()
-        self._become(with_entries(self.study, theirs))
+        self._set_study(with_entries(self.study, theirs))
 
     def supersede(self, folder: Path) -> Future[None]:
         """Remove the working copy that the study was recovered from, once it has its own."""
@@ -154,7 +154,7 @@ class Session:
         self.past, self.future = [], []
         self._copy.close()
         remove_all(self.tables)
-        _let_go(self._lock)
+        _release(self._lock)
         if self._spare:
             self._spare.cleanup()
 
@@ -169,13 +169,13 @@ class Session:
             study = study.deriving(learned=now.learned, learned_from=now.learned_from)
         if now.trained_on == study.sampler_inputs:
             study = study.deriving(draws=now.draws, trained_on=now.trained_on)
-        self._become(study, edited=True)
+        self._set_study(study, edited=True)
 
     def _count_as_saved(self) -> None:
         draws = self.study.draws
         self._saved_training = {self.study.derived.trained_on: draws.seconds} if draws else {}
 
-    def _become(self, study: Study, *, edited: bool = False) -> None:
+    def _set_study(self, study: Study, *, edited: bool = False) -> None:
         self.study = study
         if edited or self.unsaved:
             self._copy.keep(study)
@@ -205,11 +205,11 @@ def _is_abandoned(folder: Path) -> bool:
         lock.acquire(blocking=False)
     except Timeout:
         return False
-    _let_go(lock)
+    _release(lock)
     return True
 
 
-def _let_go(lock: FileLock) -> None:
+def _release(lock: FileLock) -> None:
     lock.release()
     with suppress(OSError):
         Path(lock.lock_file).unlink()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from app.session.process import News
+from app.session.process import Message
 from app.session.workers import Job, Worker
 
 
@@ -31,7 +31,7 @@ class Task[T]:
 
     @property
     def started(self) -> bool:
-        """Whether it has been asked for its present inputs, whatever came of that."""
+        """Whether a job was started for the present inputs, whatever its outcome."""
         return self._key is not None
 
     @property
@@ -44,7 +44,7 @@ class Task[T]:
         return self.value if self.fresh else None
 
     def keep_to(self, subject: object) -> None:
-        """Drop a result about another subject, which must not be shown or built on."""
+        """Reset when the subject changes, since the old result must not stay on show."""
         if subject != self._subject:
             self._subject = subject
             self.reset()
@@ -56,7 +56,7 @@ class Task[T]:
             self._key = key
 
     def improve(self, key: object, function: Callable[..., Any], *arguments: object) -> None:
-        """As `want`, for inputs that are only sharper. The result at hand stays current."""
+        """As `want`, but the present result stays current until the more precise one arrives."""
         fresh = self.fresh
         self.want(key, function, *arguments)
         self.fresh = fresh
@@ -65,7 +65,7 @@ class Task[T]:
         self.cancel()
         self.fresh = self.finished = False
         self.error, self.progress = None, ("", 0.0)
-        self._job = Job(function, arguments, self._hear)
+        self._job = Job(function, arguments, self._receive)
         self._worker.submit(self._job)
         self._notify()
 
@@ -75,7 +75,7 @@ class Task[T]:
             self._notify()
 
     def expire(self) -> None:
-        """Its inputs have changed, and the new ones are not all known yet."""
+        """Mark the result as stale, when the new inputs are not all known yet."""
         self.cancel()
         self._key = self.error = None
         self.fresh = self.finished = False
@@ -84,10 +84,10 @@ class Task[T]:
         self.expire()
         self.value = None
 
-    def _hear(self, news: News, payload: Any) -> None:
-        if news is News.PROGRESS:
+    def _receive(self, message: Message, payload: Any) -> None:
+        if message is Message.PROGRESS:
             self.progress = payload
-        elif news is News.RESULT:
+        elif message is Message.RESULT:
             self.value, self.fresh = payload, True
             if self._then:
                 self._then(payload)

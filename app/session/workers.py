@@ -1,4 +1,4 @@
-"""The near side of long work: a process that runs one job at a time, and can be stopped."""
+"""The window's end of a worker: a process that runs one job at a time, and can be stopped."""
 
 import ctypes
 import multiprocessing
@@ -15,7 +15,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from app.session.events import Post
-from app.session.process import Channel, Fault, News, serve
+from app.session.process import Channel, Fault, Message, serve
 
 _SPAWN = multiprocessing.get_context("spawn")
 _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
@@ -25,7 +25,7 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 class Job:
     function: Callable[..., Any]
     arguments: tuple[object, ...]
-    listener: Callable[[News, Any], None] = lambda news, payload: None
+    listener: Callable[[Message, Any], None] = lambda message, payload: None
     cancelled: bool = False
     preparatory: bool = False
 
@@ -54,11 +54,11 @@ class Worker:
         self._jobs.put(job)
 
     def do(self, function: Callable[..., None]) -> None:
-        """A job that nobody waits for."""
+        """Run a job whose result is not needed."""
         self.submit(Job(function, ()))
 
     def prepare(self, function: Callable[..., None], *arguments: Hashable) -> None:
-        """Have the process ready for work, by a call that each new process needs once."""
+        """Run a warm-up call, unless the present process has already run it."""
         if (function, arguments) not in self._prepared:
             self._prepared.add((function, arguments))
             self.submit(Job(function, arguments, preparatory=True))
@@ -70,32 +70,32 @@ class Worker:
             worker[0].kill()
         self._thread.join()
 
-    def _deliver(self, job: Job, news: News, payload: object) -> None:
+    def _deliver(self, job: Job, message: Message, payload: object) -> None:
         # This runs in the front's thread, so the result of a cancelled job can never slip through.
         if not job.cancelled and not self._closing:
-            job.listener(news, payload)
+            job.listener(message, payload)
 
     def _run(self) -> None:
         while (job := self._next()) and not self._closing:
             try:
                 if not job.cancelled:
-                    self._attend(job)
+                    self._run_job(job)
             except Exception as error:
                 # This thread must outlive any job, or all the others would hang.
-                self._retire()
+                self._end_process()
                 stopped = Fault("the worker stopped, perhaps for want of memory", "")
                 fault = stopped if isinstance(error, EOFError | OSError) else Fault.of(error)
-                self._post(partial(self._deliver, job, News.FAILED, fault))
-        self._retire()
+                self._post(partial(self._deliver, job, Message.FAILED, fault))
+        self._end_process()
 
     def _next(self) -> Job | None:
         try:
             return self._jobs.get(timeout=self._linger if self._has_worked else None)
         except queue.Empty:
-            self._retire()
+            self._end_process()
             return self._jobs.get()
 
-    def _attend(self, job: Job) -> None:
+    def _run_job(self, job: Job) -> None:
         channel = self._channel()
         self._has_worked |= not job.preparatory
         self._stop.value, deadline = False, float("inf")
@@ -104,11 +104,11 @@ class Worker:
             if job.cancelled and not self._stop.value:
                 self._stop.value, deadline = True, time.monotonic() + self._grace
             if channel.connection.poll(0.05):
-                news, payload = channel.receive()
-                self._post(partial(self._deliver, job, news, payload))
-                if news in (News.DONE, News.FAILED):
+                message, payload = channel.receive()
+                self._post(partial(self._deliver, job, message, payload))
+                if message in (Message.DONE, Message.FAILED):
                     return
-        self._retire()
+        self._end_process()
 
     def _channel(self) -> Channel:
         if self._worker is None:
@@ -116,7 +116,7 @@ class Worker:
             process = _SPAWN.Process(target=serve, args=(far, self._stop), daemon=True)
             process.start()
             far.close()
-            # From here, so that the window comes first even while the worker is still importing.
+            # Set by the parent, so that it holds while the worker is still importing.
             if self._niceness:
                 _lower_priority(process, self._niceness)
             self._worker = process, Channel(near)
@@ -127,7 +127,7 @@ class Worker:
             near.recv()
         return self._worker[1]
 
-    def _retire(self) -> None:
+    def _end_process(self) -> None:
         if worker := self._worker:
             self._worker, self._prepared, self._has_worked = None, set(), False
             worker[0].kill()

@@ -1,4 +1,4 @@
-"""The part of a saved belief that holds what it knows of the table."""
+"""The part of a saved belief that holds the table's sufficient statistics."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,7 +25,6 @@ class EvidenceFacts(msgspec.Struct, kw_only=True):
 
 
 def facts_of(evidence: Evidence) -> dict[str, Any]:
-    """The fields of `EvidenceFacts`."""
     layout = evidence.layout
     return {
         "nodes": evidence.nodes,

@@ -24,7 +24,7 @@ COLUMN_PREFIX = "table-"
 MOST_UNPACKED = 2**32
 _MOST_COMPRESSED = 2**22
 _ABANDONED_SECONDS = 60
-"""A draft that nobody has written to for so long was left by a save that was killed."""
+"""A temporary file that has been idle this long was left by a killed save."""
 
 
 def save(study: Study, path: Path, progress: Progress = silent) -> None:
@@ -91,7 +91,7 @@ def column_parts(study: Study) -> Iterator[tuple[str, memoryview]]:
 
 
 def assemble(read: Callable[[str], bytes], has_sampler: bool, has_table: bool = True) -> Study:
-    """A study from its parts, wherever they are kept."""
+    """A study from its parts, which `read` takes from a zip or from a working copy."""
     saved = msgspec.convert(migrated(msgspec.json.decode(read(MANIFEST), type=dict)), schema.Study)
     columns = tuple(
         schema.to_column(column, np.frombuffer(read(_part(saved.fingerprint, position)), "<f8"))

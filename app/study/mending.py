@@ -51,7 +51,7 @@ def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> St
         now = study.require_table()[was.name]
         # Only a column of several numbers can be taken as either type.
         if not (was.levels or now.levels) and min(len(was.distinct), len(now.distinct)) > 2:
-            with suppress(InputError):  # It has come to have too many values for categories.
+            with suppress(InputError):  # It now has too many values for categories.
                 study = study.with_column(was.name, kind=was.kind, ordered=was.ordered)
     return study
 

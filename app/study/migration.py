@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.graph import Graph, Mark
 from core.graph.equivalence import cpdag
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def migrated(document: Json) -> Json:
@@ -46,20 +46,20 @@ def _from_format_1(old: Json) -> Json:
 
 
 def _entry(position: int, answer: Json) -> Json:
-    """Its identity follows from its content, so that two copies of one old study agree on it."""
+    """The id is a hash of the content, so that two copies of one old study agree on it."""
     content = json.dumps([position, answer], sort_keys=True).encode()
     return answer | {"entry": "answer", "id": hashlib.sha256(content).hexdigest()[:32]}
 
 
 def _given_arrows(saved: Json) -> list[Any]:
-    """Format 1 kept no provenance. Only an equivalence class with open links looks like data's."""
+    """Format 1 did not record who gave an arrow. All count as given, unless it is a CPDAG."""
     graph = Graph.of(saved["edges"], saved["nodes"])
     from_data = graph.marked(Mark.UNDIRECTED) and cpdag(graph) == graph
     return [] if from_data else [edge for edge in saved["edges"] if edge[1] == "->"]
 
 
 def _digest(old: Json, *settings: object) -> str:
-    """As format 1 worked out whether a result was up to date."""
+    """The hash by which format 1 told whether a result was up to date."""
     used = [(c["name"], c["kind"], c["transform"]) for c in old["columns"] if not c["left_out"]]
     knowledge = old["knowledge"]
     tiers = [(tier["names"], tier["closed"]) for tier in knowledge["tiers"]]

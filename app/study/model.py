@@ -71,7 +71,7 @@ class Study:
 
     @cached_property
     def answers(self) -> tuple[Answer, ...]:
-        """Those in force."""
+        """The answers that have not been withdrawn or replaced."""
         return standing(self.log)
 
     @cached_property
@@ -80,31 +80,31 @@ class Study:
 
     @cached_property
     def agreed(self) -> tuple[Answer, ...]:
-        """What the deterministic workspace takes as true. The Bayesian one weighs all sides."""
+        """The undisputed answers. The deterministic workspace uses only these."""
         return agreed(self.answers, self.disputes)
 
     @property
     def experts(self) -> tuple[str, ...]:
-        """Those who have answered under a name, the latest first."""
+        """The names of those who have answered, the latest first."""
         names = (entry.expert for entry in reversed(self.log) if isinstance(entry, Answer))
         return tuple(dict.fromkeys(filter(None, names)))
 
     def as_seen_by(self, expert: str) -> Study:
-        """Without the answers that dispute theirs."""
+        """The study without the answers that dispute this expert's."""
         theirs = (dispute for dispute in self.disputes if expert in dispute.experts)
         rivals = {x for dispute in theirs for x in dispute.answers if x.expert != expert}
         return replace(self, log=tuple(x for x in self.answers if x not in rivals))
 
     @cached_property
     def constraints(self) -> Knowledge:
-        """The knowledge, with all that is said of order and randomisation."""
+        """The knowledge, together with the agreed answers on order and randomisation."""
         marks = self.given.roles if self.given else {}
         randomised = tuple(name for name, role in marks.items() if role is Role.RANDOMISED)
         return replace(self.knowledge, randomised=randomised).told(self.agreed)
 
     @cached_property
     def roles(self) -> dict[str, Role]:
-        """Of the variables that are anything but plainly measured."""
+        """The role of each variable that is randomised, unmeasured or selected on."""
         roles = dict.fromkeys(self.constraints.randomised, Role.RANDOMISED)
         if self.table:
             # Adjusting for a constant is free, so leaving one out loses nothing.
@@ -115,18 +115,18 @@ class Study:
 
     @property
     def options(self) -> EffectOptions:
-        """Those of the analysis in hand."""
+        """The options of the current analysis."""
         own = (analysis.options for analysis in self.analyses if analysis.query == self.query)
         return replace(next(own, EffectOptions()), seed=self.settings.seed)
 
     @property
     def usable_queries(self) -> list[Query]:
-        """Of all the analyses, but for those whose cause or outcome is no longer in use."""
+        """The queries of the analyses whose cause and outcome are both still in use."""
         return [each.query for each in self.analyses if set(each.query) <= set(self.variables)]
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
-        """Those that can be asked about."""
+        """The graph's nodes and the columns in use."""
         nodes = self.given.graph.nodes if self.given else ()
         used = (column.name for column in self.table.used) if self.table else ()
         return tuple(dict.fromkeys([*nodes, *used]))
@@ -185,7 +185,7 @@ class Study:
 
     @property
     def certainties(self) -> Knowledge:
-        """What binds the Bayesian workspace. It weighs order answers as it does any other."""
+        """The Bayesian workspace's hard constraints. It treats order answers as uncertain."""
         return replace(self.constraints, before=())
 
     @property
@@ -203,7 +203,7 @@ class Study:
         return self.derived.trained_on == self.sampler_inputs and not lacks_query
 
     def _names_query(self, set_aside: tuple[Redundancy, ...]) -> bool:
-        """Learning again would spare those, though never a constant."""
+        """Whether the cause or the outcome was set aside as redundant, which relearning undoes."""
         return any(each.sources and each.name in (self.query or ()) for each in set_aside)
 
     def require_current(self, workspace: Workspace) -> None:
@@ -252,7 +252,7 @@ class Study:
         return study.without_analysis(self.query) if self.query and self.query != query else study
 
     def without_analysis(self, query: Query) -> Study:
-        """If it was in hand, the first of the others takes its place. The answers stay."""
+        """If it was the current analysis, the first of the others takes its place."""
         kept = tuple(each for each in self.analyses if each.query != query)
         if len(kept) == len(self.analyses):
             raise InputError(f"The study has no analysis of the effect of {query.x} on {query.y}.")
@@ -262,7 +262,7 @@ class Study:
         )
 
     def with_options(self, options: EffectOptions) -> Study:
-        """The seed is the study's, so an analysis holds none."""
+        """Set the current analysis's options. The seed is kept in the study's settings instead."""
         columns = options.by, *options.design.columns
         require_names(filter(None, columns), self.names, "the study")
         edited = Analysis(self.require_query(), replace(options, seed=0))
@@ -293,7 +293,7 @@ class Study:
         return study if set(study.query or ()) <= set(study.variables) else study.asking(None)
 
     def labelling(self, name: str, value: float, text: str) -> Study:
-        """Call one value of a column by `text`, or by itself if that is empty."""
+        """Label one value of a column. An empty `text` removes the label."""
         labels = dict(self.require_table()[name].value_labels) | {value: text}
         return self.with_column(name, value_labels=tuple(x for x in labels.items() if x[1]))
 
@@ -326,7 +326,7 @@ class Study:
         return replace(self, log=(*self.log, *stamped))
 
     def _digest(self, *settings: object) -> str:
-        """Of the table as it is used, and of whatever else a result was computed from."""
+        """A hash of the table as it is used and of `settings`, to tell when a result is stale."""
         columns = self.table.used if self.table else ()
         used = [(c.name, c.kind, c.ordered, c.levels, c.transform) for c in columns]
         return hashlib.sha256(repr([self.fingerprint, used, settings]).encode()).hexdigest()

@@ -136,7 +136,7 @@ def with_graph(
 ) -> Study:
     """Start from an imported graph, with its nodes matched to the table's columns."""
     notes = []
-    # Where a search couldn't tell a collider, the graph may well need one that it doesn't show.
+    # An ambiguous triple may be a collider that the graph doesn't show.
     require_consistent(document.graph, new_colliders=bool(document.ambiguous))
     if study.table:
         measured = [name for name in document.graph.nodes if name not in document.latent]

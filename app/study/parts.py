@@ -12,7 +12,7 @@ from core.graph import Edge, Graph, Point, Role
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 
-Route = tuple[str, str, tuple[Point, ...]]
+type Spline = tuple[str, str, tuple[Point, ...]]
 """Two nodes, and the Bézier control points of the way between them."""
 
 
@@ -22,7 +22,7 @@ class Workspace(StrEnum):
 
 
 QUESTIONNAIRE = "questionnaire"
-"""What an answer has for its workspace if it came in a workbook."""
+"""The `workspace` of an answer that came in a workbook."""
 
 
 class Origin(StrEnum):
@@ -38,9 +38,9 @@ class Start:
     graph: Graph
     origin: Origin
     given: tuple[Edge, ...] = ()
-    """The arrows that stand on somebody's word. The others stand only while their colliders do."""
+    """The arrows that a person asserted. Any other holds only while the collider behind it does."""
     roles: dict[str, Role] = field(default_factory=dict)
-    """As the graph's author marked them."""
+    """The roles that the graph's author marked."""
     ancestral: bool = False
     notes: tuple[str, ...] = ()
     redundant: tuple[Redundancy, ...] = ()
@@ -48,7 +48,7 @@ class Start:
     stability: tuple[tuple[Edge, float], ...] = ()
     remarks: Remarks = field(default_factory=Remarks)
     exposures: tuple[str, ...] = ()
-    """As its file marked them, like the next two. They are kept to be written out again."""
+    """This and the next two are the marks in the graph's file, kept for export."""
     outcomes: tuple[str, ...] = ()
     adjusted: tuple[str, ...] = ()
 
@@ -68,9 +68,9 @@ class Settings:
     trust_graph: bool = False
     """Whether a learned graph is taken as right, as the paper takes it."""
     temperature: float | None = None
-    """Gives the plain posterior. Without one, the data is trusted as far as it earns."""
+    """Fixes the posterior's temperature. None sets it from how well the model fits the data."""
     graph_confidence: float = DEFAULT_CONFIDENCE
-    """That of an imported or drawn graph on each pair, in the Bayesian workspace."""
+    """The Bayesian workspace's confidence in each pair of an imported or drawn graph."""
     strategy: Strategy | None = None
     around: int = 0
     """How many variables around the query the Bayesian method takes. 0 is all, if they fit."""
@@ -79,12 +79,12 @@ class Settings:
 @dataclass(frozen=True)
 class Layout:
     positions: dict[str, Point] = field(default_factory=dict)
-    routes: tuple[Route, ...] = ()
+    routes: tuple[Spline, ...] = ()
     automatic: bool = False
-    """Whether nobody chose the positions, so that they may be made afresh unasked."""
+    """Whether the positions were computed, and so may be recomputed without asking."""
 
     def placing(self, name: str, place: Point | None) -> Layout:
-        """With a node put somewhere, or nowhere, and without the routes that led to it."""
+        """Move a node, or with None remove it, and drop the routes of its edges."""
         others = {each: at for each, at in self.positions.items() if each != name}
         return replace(
             self,

@@ -20,12 +20,12 @@ from core.files import OWNER_ONLY, private_folder, write_bytes
 
 _SAMPLER_INTERVAL = 20
 _SMALL_TABLE, _FEW_COLUMNS = 500_000, 16
-"""Such a table is written too soon to be worth the background. Each column is a flush to disk."""
+"""`keep` waits for a table within these limits. Each column costs one flush to disk."""
 
 
 class WorkingCopy:
     def __init__(self, folder: Path, failed: Callable[[Exception], object]) -> None:
-        """`failed` hears of each part that can't be written, and may be called from any thread."""
+        """`failed` is called, from any thread, for each part that can't be written."""
         self._folder, self._failed = folder, failed
         self._writer = ThreadPoolExecutor(1)
         self._tables: dict[str, Future[bool]] = {}
@@ -34,7 +34,7 @@ class WorkingCopy:
         self._sampler_due = 0.0
 
     def keep(self, study: Study) -> None:
-        """What failed before is tried again."""
+        """Write the study, including any part that failed to be written before."""
         if self._write([(file.MANIFEST, file.manifest(study))]):
             self._keep_table(study)
             self._keep_sampler(study)
@@ -51,7 +51,7 @@ class WorkingCopy:
         return self._writer.submit(remove)
 
     def discard(self) -> None:
-        """Without the answers it is no copy, so the large parts can go in the background."""
+        """Deleting the manifest voids the copy, so the large parts can go in the background."""
         with suppress(OSError):
             (self._folder / file.MANIFEST).unlink()
         self._writer.submit(self._remove_large_parts)
@@ -84,7 +84,7 @@ class WorkingCopy:
             self._sampler = None
 
     def _write(self, parts: Iterable[tuple[str, bytes | memoryview]]) -> bool:
-        """All or none: half a table is of no use, and takes the room that the answers need."""
+        """Write all the parts or none, since half a table takes space that the answers need."""
         written = []
         try:
             private_folder(self._folder)

@@ -1,11 +1,11 @@
-"""Choosing how the effect of the analysis in hand is to be identified."""
+"""Choosing how the current analysis's effect is identified."""
 
 from dataclasses import replace
 
 from app.study.model import Study
 from core.identification.estimand import BackDoor, FrontDoor, Instrument
 
-Route = BackDoor | Instrument | FrontDoor
+type Route = BackDoor | Instrument | FrontDoor
 
 
 def taking(study: Study, route: Route | None) -> Study:

@@ -1,4 +1,4 @@
-"""One study file, and several hands on it: two windows, or a window and the command line."""
+"""Merging logs when several windows or commands save to one study file."""
 
 import heapq
 from collections.abc import Collection
@@ -16,7 +16,7 @@ from core.progress import Progress, silent
 def save_merged(
     study: Study, path: Path, seen: Collection[str] = (), *, progress: Progress = silent
 ) -> Log:
-    """Save over a file of the study, keeping what others have logged in it, and return that.
+    """Save over the study's file, keeping the entries that others added, and return those.
 
     An entry that was `seen` there before, and that the study no longer has, was undone.
     """
@@ -28,7 +28,7 @@ def save_merged(
 
 
 def with_entries(study: Study, entries: Log) -> Study:
-    """Each in its place by time, so that a later answer replaces an earlier one as usual."""
+    """Merge entries into the log by time, so that a later answer replaces an earlier one."""
     own = {entry.id for entry in study.log}
     if not (new := [entry for entry in entries if entry.id not in own]):
         return study
@@ -36,13 +36,13 @@ def with_entries(study: Study, entries: Log) -> Study:
 
 
 def answers_lost(study: Study, path: Path) -> list[Answer]:
-    """Those in the file that saving another study over it would wipe. Repeated ones are not."""
+    """The file's answers that the study lacks, and that saving over it would lose."""
     ours = _said(study.log)
     return [each for each in standing(file.peek(path).log) if (str(each), each.expert) not in ours]
 
 
 def repeats_a_step(study: Study, path: Path) -> bool:
-    """Whether the file is this same study gone further, as when a script is run again."""
+    """Whether the file has this table and all these answers, as when a script is run again."""
     saved = file.peek(path)
     same_table = saved.fingerprint == study.fingerprint
     return same_table and bool(study.answers) and _said(study.log) <= _said(saved.log)

@@ -1,4 +1,4 @@
-"""Every action of the window, in one table: the menu bar's, and the context menus'."""
+"""Every action of the menu bar and the context menus, in one table."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -49,7 +49,7 @@ class Submenu(NamedTuple):
     """A function lists them anew each time that the menu opens."""
 
 
-Entry = Action | Submenu | None
+type Entry = Action | Submenu | None
 """None is a separator."""
 
 
@@ -161,7 +161,7 @@ class Actions:
         }
 
     def on_canvas(self, target: str | Edge | None) -> list[Entry]:
-        """For a variable, an edge or the background."""
+        """The context menu of a variable, an edge or the background."""
         results = self.conversation.results
         if isinstance(target, Edge):
             return self.replies(Question(Kind.LINK, (target.a, target.b)))
@@ -189,7 +189,7 @@ class Actions:
         return entries
 
     def on_variables(self) -> list[Entry]:
-        """For the dataset panel's list."""
+        """The context menu of the dataset panel's list."""
         variables, names = self.variables, self.variables.selected
         entries: dict[str, Callable[[], object]] = {
             "Use the selected": partial(variables.use, names, True),
@@ -242,7 +242,7 @@ class Actions:
         ]
 
     def _links_of(self, name: str) -> list[Entry]:
-        """What drawing an arrow does, for those who have no pointer."""
+        """The keyboard's alternative to drawing an arrow."""
         ask = partial(self.conversation.ask_about, name)
         others = sorted(self.board.view.graph.nodes.keys() - {name}, key=self._short)
         return [Action(literal(self._short(other)), partial(ask, other)) for other in others]

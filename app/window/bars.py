@@ -51,16 +51,15 @@ class QueryBar(QToolBar):
             control.setCheckable(True)
         for end in self.ends:
             end.setMinimumContentsLength(18)
-            end.setMinimumWidth(110)  # On a narrow screen, these are what gives way.
+            end.setMinimumWidth(110)  # These shrink first on a narrow screen.
         self.undo, self.redo = (
             button("Undo", results.session.undo),
             button("Redo", results.session.redo),
         )
         self.expert = QComboBox(editable=True, accessibleName="Who is answering", minimumWidth=130)
         self.expert.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.expert.setCompleter(
-            QCompleter(self)
-        )  # Its own would turn "Ann" into an earlier "Anna".
+        # The default completer would turn "Ann" into an earlier "Anna".
+        self.expert.setCompleter(QCompleter(self))
         self.expert.editTextChanged.connect(partial(setattr, conversation, "expert"))
         if field := self.expert.lineEdit():
             field.setPlaceholderText("Your name")

@@ -28,81 +28,48 @@ _CSV = {".csv": "CSV"}
 
 class Exports:
     def __init__(self, window: QWidget, results: Results, files: Files) -> None:
-        self._window, self._results, self._session, self._files = (
-            window,
-            results,
-            results.session,
-            files,
-        )
+        self._window, self._results, self._files = window, results, files
 
     def graph(self, dag: bool = False, whole: bool = False) -> None:
-        self._write(
-            "Export the graph",
-            _GRAPHS | _PICTURES,
-            exports.export_graph,
-            self._session.study,
-            self._workspace,
-            dag,
-            whole,
-            None,
-        )
+        self._write_graph("Export the graph", _GRAPHS | _PICTURES, dag, whole, None)
 
     def matrix(self) -> None:
         if coding := dialogs.choose_coding(self._window):
-            self._write(
-                "Export the matrix",
-                _CSV,
-                exports.export_graph,
-                self._session.study,
-                self._workspace,
-                False,
-                True,
-                coding,
-            )
+            self._write_graph("Export the matrix", _CSV, False, True, coding)
 
     def plot(self, plot: Plot | None) -> None:
-        self._write(
-            "Export the plot",
-            _PICTURES,
-            exports.export_plot,
-            _needed(plot, "Show the plot that you want first."),
-        )
+        plot = _needed(plot, "Show the plot that you want first.")
+        self._write("Export the plot", _PICTURES, exports.export_plot, plot)
 
     def curve(self) -> None:
         fits = self._results.fits.current
         partial_rows = fits and any(effect.rows.pending for effect in fits.effects)
         fits = _needed(None if partial_rows else fits, "There is no effect curve yet.")
-        self._write("Export the curve", _CSV, exports.export_curve, self._session.study, fits)
+        self._write("Export the curve", _CSV, exports.export_curve, self._results.study, fits)
 
     def edges(self) -> None:
-        self._write("Export the edges", _CSV, exports.export_edges, self._session.study)
+        self._write("Export the edges", _CSV, exports.export_edges, self._results.study)
 
     def probabilities(self) -> None:
         self._write(
-            "Export the probabilities", _CSV, exports.export_probabilities, self._session.study
+            "Export the probabilities", _CSV, exports.export_probabilities, self._results.study
         )
 
     def samples(self) -> None:
-        self._write("Export the sampled graphs", _CSV, exports.export_samples, self._session.study)
+        self._write("Export the sampled graphs", _CSV, exports.export_samples, self._results.study)
 
     def trial(self) -> None:
         trial = _needed(self._results.trial.value, "Run the comparison with a known truth first.")
         self._write("Export the errors", _CSV, exports.export_trial, trial)
 
     def report(self) -> None:
-        self._write(
-            "Write the report",
-            {".html": "Web page", ".pdf": "PDF"},
-            write_report,
-            self._session.study,
-            self._results.at_hand,
-        )
+        results, kinds = self._results, {".html": "Web page", ".pdf": "PDF"}
+        self._write("Write the report", kinds, write_report, results.study, results.at_hand)
 
-    @property
-    def _workspace(self) -> Workspace:
-        return (
-            Workspace.BAYESIAN if self._results.view == View.BAYESIAN else Workspace.DETERMINISTIC
-        )
+    def _write_graph(self, title: str, kinds: Mapping[str, str], *options: object) -> None:
+        bayesian = self._results.view == View.BAYESIAN
+        workspace = Workspace.BAYESIAN if bayesian else Workspace.DETERMINISTIC
+        self._write(title, kinds, exports.export_graph, self._results.study, workspace, *options)
 
     def _write(self, title: str, kinds: Mapping[str, str], *job: Any) -> None:
         needs = ["matplotlib.figure"] if job[0] in (write_report, exports.export_plot) else []

@@ -43,7 +43,7 @@ from core.tables.numbers import WhichDecimal
 class Files(QObject):
     told = Signal(str)
     done = Signal(str)
-    """Something went as planned, and needs no more than a glance."""
+    """A brief confirmation, for the status bar."""
     failed = Signal(object)
 
     def __init__(self, window: QWidget, results: Results, settings: QSettings) -> None:
@@ -52,7 +52,7 @@ class Files(QObject):
         self._settings = settings
         self._table_paths: dict[str, Path] = {}
         self.tasks: list[Task[Any]] = []
-        """One for each file on its way in or out."""
+        """One for each file that is being read or written."""
         self._opening: Task[Any] | None = None
 
     @property
@@ -129,13 +129,13 @@ class Files(QObject):
             self.save_to(path)
 
     def save_to(self, path: Path) -> None:
-        """In the background. What is edited meanwhile stays unsaved."""
+        """Save in the background. Edits made meanwhile stay unsaved."""
         saved = partial(self._saved, path, self._session.mark(), self._session.study)
         if job := self._saving(path):
             self.start(saved, self.failed.emit, *job)
 
     def _saving(self, path: Path) -> tuple[Any, ...] | None:
-        """The job that saves, unless the user would rather not."""
+        """The function that saves and its arguments, or None if the user cancels."""
         session = self._session
         if session.path and path.resolve() == session.path.resolve():
             return save_merged, session.study, path, session.seen
@@ -160,7 +160,7 @@ class Files(QObject):
         self._remember(path)
 
     def _finish_typing(self) -> None:
-        """A field hands its text over when it loses the focus, which a shortcut doesn't take."""
+        """Commit a half-typed field. A shortcut doesn't move the focus, which would do so."""
         if isinstance(field := self._window.focusWidget(), QLineEdit) and field.isModified():
             field.editingFinished.emit()
 
@@ -170,12 +170,12 @@ class Files(QObject):
         return self.to_write("Save the study", self.stem, {file.SUFFIX: "Whichway study"})
 
     def to_open(self, title: str, kinds: str = "") -> Path | None:
-        """The worker starts while the user chooses."""
+        """Ask for a file, and start the worker meanwhile."""
         self._results.pool.prepare_to_read()
         return dialogs.file_to_open(self._window, title, kinds)
 
     def to_write(self, title: str, stem: str, kinds: Mapping[str, str], *needs: str) -> Path | None:
-        """The worker starts, and imports the modules that it `needs`, while the user chooses."""
+        """Ask for a file name, while the worker starts and imports the modules that it `needs`."""
         self._results.pool.prepare_to_write(*needs)
         return dialogs.file_to_write(self._window, title, stem, kinds)
 
@@ -188,7 +188,7 @@ class Files(QObject):
         )
         path = self._where_to_save(choose=False) if decision == "Save" else None
         if path and (job := self._saving(path)):
-            save, *arguments = job  # Here and now, since the study is about to go.
+            save, *arguments = job  # Not in the background, since the study is closing.
             self._saved(path, self._session.mark(), self._session.study, save(*arguments))
             return True
         return decision == "Discard"

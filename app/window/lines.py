@@ -67,7 +67,7 @@ class _Entry(QStyledItemDelegate):
             painter.drawText(box.translated(option.rect.topLeft()), Qt.TextFlag.TextWordWrap, text)
 
     def _parts(self, index: Index) -> list[tuple[str, QRect]]:
-        """Room is always left for the scroll bar, or its coming would change every height."""
+        """Always leave room for the scroll bar, or its appearing would change every height."""
         width, top, parts = self._lines.width() - 2 * _MARGIN - _SCROLL_BAR, _MARGIN, []
         for text in breakable(index.data()).split("\n", 1):
             box = self._lines.fontMetrics().boundingRect(

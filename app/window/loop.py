@@ -1,4 +1,4 @@
-"""Where a session's calls, from any thread, join Qt's event loop."""
+"""Passes a session's calls, from any thread, to Qt's event loop."""
 
 from collections.abc import Callable
 

@@ -186,13 +186,7 @@ class MainWindow(QMainWindow):
             f"{notice} {failure.args[0] if failure else ''}".strip() * results.out_of_date
         )
         self.doubt.tell(self.dataset.doubt)
-        for part in (
-            self.query,
-            self.sorting,
-            self.dataset,
-            self.card,
-            self.board,
-        ):
+        for part in (self.query, self.sorting, self.dataset, self.card, self.board):
             part.refresh()
         self._offer_graph_tabs()
         self._pages[self.tabs.currentIndex()][1].refresh()
@@ -218,7 +212,7 @@ class MainWindow(QMainWindow):
         """Say what went wrong. The study is immutable, so a failed step has left it as it was."""
         if isinstance(error, InputError):
             self.message.tell(str(error))
-            self.results.notify()  # A refused edit leaves its control to be put back.
+            self.results.notify()  # Reset the control whose edit was refused.
         else:
             summary, details = (error if isinstance(error, Fault) else Fault.of(error)).args
             self.message.tell(

@@ -48,7 +48,7 @@ class Questionnaires:
         preview.open()
 
     def _take(self, returned: Returned, expert: str) -> None:
-        """Into the study as it is now, which may have gained results behind the preview."""
+        """Import into the present study, which may have gained results during the preview."""
         taken = imported(self._session.study, returned, expert)
         self._session.edit(f"Import the answers of {expert}", taken.study)
         self._files.done.emit(taken.summary)

@@ -1,4 +1,4 @@
-"""Small builders. They are the only way that text gets into a widget, so that it stays text."""
+"""Widget builders. All text goes through them, so that it is never read as markup."""
 
 import html
 import re
@@ -27,11 +27,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+type Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """What a box holds: a widget or a layout, perhaps with its stretch, or None for empty space."""
 
 
-Index = QModelIndex | QPersistentModelIndex
+type Index = QModelIndex | QPersistentModelIndex
 
 
 def breakable(text: str) -> str:
@@ -57,7 +57,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
 
 
 def say(target: QLabel, text: str) -> None:
-    """Show a label only while it has something to say."""
+    """Set a label's text, and hide the label if that is empty."""
     target.setText(text)
     target.setVisible(bool(text))
 
@@ -68,12 +68,12 @@ def tip(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For buttons and menus, where `&` would mark a shortcut."""
+    """Escape `&`, which marks a shortcut in buttons and menus."""
     return text.replace("&", "&&")
 
 
 def shorten(widget: QWidget, text: str, pixels: int) -> str:
-    """From the middle, since long names are often alike but for their ends."""
+    """Elide the middle, since long names often differ only at their ends."""
     return widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, pixels)
 
 
@@ -119,7 +119,7 @@ class Choice(QComboBox):
         self.setCurrentIndex(values.index(value) if value in values else 0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Browsing opens the list. Qt would choose every entry on the way to the one wanted."""
+        """Open the list, since Qt would otherwise choose every entry that the keys pass."""
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) or event.text().isalnum():
             self.showPopup()
             QApplication.sendEvent(self.view(), event)
@@ -131,7 +131,7 @@ class Choice(QComboBox):
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """As Qt paints it, but for shortening a long text where Qt would cut a letter."""
+        """Paint as Qt does, but elide a long text where Qt would clip it."""
         self.initStyleOption(option := QStyleOptionComboBox())
         option.currentText = shorten(self, self.currentText(), self.width() - 28)
         painter = QStylePainter(self)
@@ -141,7 +141,7 @@ class Choice(QComboBox):
 
 
 class Fold(QWidget):
-    """A link that shows and hides what few need."""
+    """A link that expands and collapses a section."""
 
     def __init__(self, title: str, content: QWidget, *, unfolded: bool = False) -> None:
         super().__init__()

@@ -54,7 +54,7 @@ def from_matrix(ends: np.ndarray, names: tuple[str, ...]) -> Graph:
 
 
 def _numbers(columns: Sequence[Column], rng: np.random.Generator) -> np.ndarray:
-    """causal-learn's searches take no gaps, so each is filled by a draw given its row."""
+    """causal-learn takes no missing values, so each is drawn given the rest of its row."""
     transforms = choose_transforms(columns)
     features = [transformed(c.values, transforms.get(c.name, Transform.NONE)) for c in columns]
     return impute(features, rng)

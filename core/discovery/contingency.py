@@ -1,9 +1,11 @@
-"""A category's best parents by contingency tables, for a table that is nearly all categories.
+"""The multinomial score and its parent search, for a table that is nearly all categories.
 
-Chances of their own for each combination of the parents capture any interaction, and chances of 0
-or 1, which no regression does. The cost is an AIC over the combinations that occur, plus a price
-for each link that grows with the rows as BIC's does. One pass over the rows counts the tables for
-every further parent at once, and their costs are cached.
+A variable has its own distribution for each combination of its parents, which captures any
+interaction, and probabilities of 0 or 1. Its cost is an AIC with a BIC-like term for the links:
+
+    -2 log L + 2 (free probabilities) + 1.5 (empty cells) + 1.6 log(n) (parents)
+
+Only combinations that occur count. One pass over the rows scores every further parent at once.
 """
 
 import math
@@ -15,9 +17,8 @@ from core.compiled import kernel
 from core.discovery.regression import LEAST_GAIN
 
 LINK_PRICE = 1.6
-"""Times the logarithm of the rows."""
-CHANCE_PRICE, ZERO_PRICE = 2.0, 1.5
-"""For each free chance in a table. One that is estimated as 0 has fitted less noise."""
+PARAMETER_PRICE, ZERO_PRICE = 2.0, 1.5
+"""A probability that is estimated as 0 has fitted less noise, and so costs less."""
 MOST_CELLS = 4096
 CACHED_COSTS = 1 << 21
 
@@ -34,14 +35,14 @@ class Contingencies(NamedTuple):
     link_price: float
     n_log_n: np.ndarray
     tokens: np.ndarray
-    """[variable, child or parent]: random bits. A family's key is the exclusive or of its own."""
+    """[variable, child or parent]: a Zobrist hash. A family's key is the XOR of its tokens."""
     keys: np.ndarray
     costs: np.ndarray
     """[slot, variable]: the family's cost with that parent added. At the child, its own cost."""
     cells: np.ndarray
     counts: np.ndarray
     work: np.ndarray
-    """One number: about how many operations have been spent."""
+    """[1]: the approximate number of operations so far."""
 
 
 def contingencies(codes: np.ndarray) -> Contingencies:
@@ -76,7 +77,7 @@ def choose_parents(
     parents: np.ndarray,
     wanted: np.ndarray,
 ) -> float:
-    """As in `regression`. A step adds a parent, drops one, or exchanges one for another."""
+    """As `regression.choose_parents`. A step adds a parent, drops one, or swaps two."""
     size = len(parents)
     for other in range(size):
         parents[other] = required[other] or (parents[other] and candidates[other])
@@ -103,7 +104,7 @@ def choose_parents(
 
 @kernel
 def _slot(score: Contingencies, node: int, parents: np.ndarray) -> int:
-    """Where the family's costs are, once they have been worked out."""
+    """The family's row of `costs`, which is computed if it is not in the cache."""
     key = score.tokens[node, 0]
     for other in range(len(parents)):
         if parents[other]:
@@ -160,7 +161,7 @@ def _count(score: Contingencies, node: int, parents: np.ndarray, total: int) -> 
 
 @kernel
 def _own_cost(score: Contingencies, counts: np.ndarray, levels: int, first: int) -> float:
-    """A cell's total is under the child's own level, and those start at `first`."""
+    """The family's cost. Each cell's total is in its child's level's column, from `first` on."""
     cost = 0.0
     for start in range(0, len(counts), levels):
         cost += _group_cost(score, counts, start, levels, first, 1)
@@ -171,7 +172,7 @@ def _own_cost(score: Contingencies, counts: np.ndarray, levels: int, first: int)
 def _split_cost(
     score: Contingencies, counts: np.ndarray, levels: int, first: int, last: int
 ) -> float:
-    """With each combination of the parents split by the levels from `first` up to `last`."""
+    """The family's cost with one more parent, whose levels are the columns `first:last`."""
     cost = 0.0
     for start in range(0, len(counts), levels):
         for split in range(first, last):
@@ -181,16 +182,16 @@ def _split_cost(
 
 @kernel
 def _group_cost(
-    score: Contingencies, counts: np.ndarray, start: int, levels: int, column: int, slant: int
+    score: Contingencies, counts: np.ndarray, start: int, levels: int, column: int, stride: int
 ) -> float:
-    """Of the child's counts for one combination, which run down `column` at that slant."""
+    """The cost of one combination of parents. Level k's count is at `column + stride * k`."""
     fit, total, zeros = 0.0, 0, 0
     for level in range(levels):
-        count = counts[start + level, column + slant * level]
+        count = counts[start + level, column + stride * level]
         fit += score.n_log_n[count]
         total += count
         zeros += count == 0
     if total == 0:
         return 0.0
-    price = CHANCE_PRICE * (levels - 1 - zeros) + ZERO_PRICE * zeros
+    price = PARAMETER_PRICE * (levels - 1 - zeros) + ZERO_PRICE * zeros
     return price + 2 * (score.n_log_n[total] - fit)

@@ -1,4 +1,4 @@
-"""Whether a few hidden factors explain a table better than a dense graph does."""
+"""Whether factor analysis explains a table better than a dense graph does, by BIC."""
 
 import math
 
@@ -8,7 +8,7 @@ from core.features import Moments
 from core.features import correlation as to_correlation
 
 DENSE = 2
-"""Links a variable. A sparser graph is taken at its word."""
+"""Links per variable. A sparser graph is not tested."""
 MOST_FACTORS = 12
 STEPS = 25
 LEAST_UNIQUENESS = 0.005
@@ -17,7 +17,7 @@ LEAST_UNIQUENESS = 0.005
 def hidden_factors(moments: Moments, parents: np.ndarray, randomised: np.ndarray) -> int:
     """The number of factors whose model has a better BIC than the DAG [child, parent], or 0.
 
-    Both are judged on what the `randomised` variables, a mask, leave unexplained.
+    Both are fitted to the partial correlations given the `randomised` variables, a mask.
     """
     parents = parents[~randomised][:, ~randomised]
     size, links = len(parents), int(parents.sum())
@@ -37,26 +37,26 @@ def hidden_factors(moments: Moments, parents: np.ndarray, randomised: np.ndarray
 
 
 def _dag_cost(correlation: np.ndarray, parents: np.ndarray) -> float:
-    """-2 log-likelihood a row, less a constant."""
+    """-2 log-likelihood per row, less a constant: the sum of log(1 - R²) over the variables."""
     cost = 0.0
     for child, chosen in enumerate(parents):
-        ties = correlation[child, chosen]
-        cost += math.log(1 - ties @ np.linalg.solve(correlation[np.ix_(chosen, chosen)], ties))
+        cross = correlation[child, chosen]
+        cost += math.log(1 - cross @ np.linalg.solve(correlation[np.ix_(chosen, chosen)], cross))
     return cost
 
 
 def _factor_cost(correlation: np.ndarray, factors: int) -> float:
-    """The same for factor analysis, by the EM steps of Rubin and Thayer from the main axes."""
+    """The same, log|Σ| + tr(Σ⁻¹R) - p, for Σ = ΛΛ' + Ψ fitted by EM (Rubin and Thayer)."""
     values, vectors = np.linalg.eigh(correlation)
     loadings = vectors[:, -factors:] * np.sqrt(values[-factors:])
     uniqueness = np.maximum(1 - (loadings**2).sum(axis=1), LEAST_UNIQUENESS)
     for _ in range(STEPS):
         scaled = loadings.T / uniqueness
-        spread = np.linalg.inv(np.eye(factors) + scaled @ loadings)
-        weights = spread @ scaled
-        ties = correlation @ weights.T
-        loadings = ties @ np.linalg.inv(spread + weights @ ties)
-        uniqueness = np.maximum(1 - (loadings * ties).sum(axis=1), LEAST_UNIQUENESS)
+        posterior = np.linalg.inv(np.eye(factors) + scaled @ loadings)
+        weights = posterior @ scaled
+        cross = correlation @ weights.T
+        loadings = cross @ np.linalg.inv(posterior + weights @ cross)
+        uniqueness = np.maximum(1 - (loadings * cross).sum(axis=1), LEAST_UNIQUENESS)
     fitted = loadings @ loadings.T + np.diag(uniqueness)
     misfit = np.trace(np.linalg.solve(fitted, correlation)) - len(fitted)
     return float(np.linalg.slogdet(fitted)[1] + misfit)

@@ -1,4 +1,4 @@
-"""One entry to every method, which guarantees a valid graph whatever the method returns."""
+"""Learning a CPDAG from a table. The result is valid whatever the algorithm returns."""
 
 from collections import deque
 from collections.abc import Collection, Iterator
@@ -18,9 +18,9 @@ from core.tables import Table
 
 MOST_COLUMNS = 500
 RESUMED_EFFORT = 0.1
-"""Of a full search, when starting from an earlier graph."""
+"""The share of a full search that is run when starting from an earlier graph."""
 PREVIEW_FROM = 80
-"""With so many variables the search is long enough that a first graph is worth showing."""
+"""From this many variables on, the search is slow enough to show a first graph meanwhile."""
 
 
 class Algorithm(StrEnum):
@@ -37,11 +37,11 @@ class Remarks:
 
     preparation: Preparation = field(default_factory=Preparation)
     nonlinear: tuple[Pair, ...] = ()
-    """The links that rest on a bend, a step or an interaction."""
+    """The links whose regression has a curve, a step or an interaction."""
     factors: int = 0
-    """So many hidden factors explain the table better than the graph does."""
+    """The number of hidden factors that explain the table better than the graph, or 0."""
     repaired: tuple[Edge, ...] = ()
-    """The edges that a method returned and no equivalence class could keep."""
+    """The edges that the algorithm returned and that had to change to give a valid CPDAG."""
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,12 @@ def discover(
     knowledge: Knowledge,
     method: Algorithm = Algorithm.AUTO,
     seed: int = 0,
-    progress: Progress = silent,
     spare: Collection[str] = (),
     earlier: Graph | None = None,
 ) -> Discovery:
     """Learn a graph. Redundant columns are set aside, except for those in `spare`."""
-    progress("Preparing the table", 0)
     moments = moments_of(table, knowledge, spare)
-    found = refinements(table, moments, knowledge, method, seed, progress, spare, earlier)
+    found = refinements(table, moments, knowledge, method, seed, silent, spare, earlier)
     return deque(found, maxlen=1).pop()
 
 
@@ -124,9 +122,9 @@ def refinements(
 def with_copies(
     dag: Graph, moments: Moments, knowledge: Knowledge, spare: Collection[str]
 ) -> Graph:
-    """A column that was set aside for following from one other hangs from that one.
+    """Add each column that was set aside as a copy of one other, as a child of that one.
 
-    A copy of the cause or of the outcome stays apart, so that it can't be taken for a confounder.
+    A copy of the cause or of the outcome gets no edge, so that it can't be taken for a confounder.
     """
     arrows = [
         Edge(source, Mark.DIRECTED, each.name)

@@ -1,8 +1,8 @@
-"""FLOP's search over causal orders (Wienöbst, Henckel and Weichwald), for any table.
+"""FLOP's search over causal orders (Wienöbst, Henckel and Weichwald), for any score.
 
-Given an order, each variable takes its best parents from those before it. The search moves one
-variable at a time to its best place, and shakes the order when no move gains. It is written out
-here because flopsearch takes no seed, no knowledge and no score but the linear one.
+It minimises the sum over variables of cost(v | v's best parents among those before it). This is
+iterated local search: each variable in turn is reinserted at its best position, and at a local
+optimum log(p) random pairs are swapped. flopsearch has no seed, knowledge or nonlinear score.
 """
 
 import math
@@ -68,9 +68,9 @@ def fitted(
 def descend(
     score: Score, constraints: Constraints, dag: Dag, budget: float, known: float = math.inf
 ) -> Dag:
-    """Move each variable to its best place, until none gains or the work passes `budget`.
+    """Move each variable to its best position, until none gains or the work passes `budget`.
 
-    Most restarts come back to the `known` optimum, and need not prove again that it is one.
+    It also stops at the `known` cost of an optimum, to which most restarts return.
     """
     dag, spare = (Dag(*(array.copy() for array in dag)) for _ in range(2))
     search = _Search(score, constraints, np.zeros(len(dag.order), bool))
@@ -86,17 +86,17 @@ def restarts(
     patience: int,
     budget: float,
 ) -> Iterator[tuple[Dag, float]]:
-    """Shake the best order and descend again, until `patience` tries in a row gain nothing.
+    """Perturb the best order and descend again, until `patience` tries in a row gain nothing.
 
-    After each try this gives the best DAG so far, and how near the search is to its end.
+    After each try, yields the best DAG so far and the share of the search that is done.
     """
     size, idle, done = len(best.order), 0, 0.0
     while done < 1 and patience:
         order = best.order.tolist()
         for a, b in rng.integers(size, size=(max(2, round(math.log(size))), 2)):
             order[a], order[b] = order[b], order[a]
-        shaken = fitted(score, constraints, order, best.parents)
-        dag = descend(score, constraints, shaken, budget, best.cost)
+        perturbed = fitted(score, constraints, order, best.parents)
+        dag = descend(score, constraints, perturbed, budget, best.cost)
         gain = best.cost - dag.cost
         idle = 0 if gain > LEAST_GAIN else idle + 1
         if gain > -LEAST_GAIN:
@@ -106,7 +106,7 @@ def restarts(
 
 
 def _causes_first(order: Sequence[int], after: np.ndarray) -> list[int]:
-    """The order, with each variable put off until those that it must follow are placed."""
+    """A topological sort of the constraints, which otherwise keeps to `order`."""
     if not after.any():
         return list(order)
     waiting, rest, placed = after.sum(axis=1), list(order), []
@@ -138,18 +138,18 @@ def _descend(search: _Search, dag: Dag, spare: Dag, budget: float, known: float)
                 start += 1
             best, goal = -LEAST_GAIN, start
             for end in (size - 1, 0):
-                change, position = _slide(search, spare, start, end)
+                change, position = _reinsert(search, spare, start, end)
                 _copy(dag, spare)
                 if change < best:
                     best, goal = change, position
             if goal != start:
-                _slide(search, dag, start, goal)
+                _reinsert(search, dag, start, goal)
                 _copy(dag, spare)
                 moved = True
 
 
 @kernel
-def _slide(search: _Search, dag: Dag, position: int, end: int) -> tuple[float, int]:
+def _reinsert(search: _Search, dag: Dag, position: int, end: int) -> tuple[float, int]:
     """Move a variable to `end`, a swap at a time. Returns the best change on the way, and where."""
     order, parents, wanted, costs = dag
     step = 1 if end > position else -1
@@ -184,7 +184,7 @@ def _choose(search: _Search, dag: Dag, position: int) -> None:
 
 
 def _choose_parents(score: Score, family: tuple[Any, ...]) -> float:
-    """Kernels call the score's own function in place of this one."""
+    """A stub. Compiled code calls the overload below, which dispatches on the score's type."""
     raise TypeError("only compiled code can choose parents")
 
 

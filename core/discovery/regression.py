@@ -1,8 +1,8 @@
-"""A variable's best parents by stepwise regression, from the correlations alone.
+"""The regression score and its parent search: stepwise selection, from the correlations alone.
 
-Each response of the variable is regressed on its earlier ones and on whichever features of the
-candidates pay for themselves. So each link chooses for itself between a line, a bend, a product
-and more scores of a category. With lines alone, the cost is a Gaussian BIC.
+Each response of a variable is regressed on its earlier ones and on features of the candidates:
+linear terms, curves, products and a category's scores. The cost, summed over the responses, is `n
+log(residual variance) + Σ penalties`. With linear terms alone, that is a Gaussian BIC.
 """
 
 import math
@@ -15,9 +15,9 @@ from core.discovery.penalties import coefficient_prices
 from core.features import Moments
 
 LEAST_GAIN = 1e-6
-"""A step must gain this much, so that rounding can't make equivalent graphs take turns."""
-LEAST_NEW = 1e-5
-"""A feature is no use if the regressors leave less than this share of its variance."""
+"""The least gain of a step, so that rounding can't make the search cycle among equal graphs."""
+TOLERANCE = 1e-5
+"""The tolerance for collinearity: the least share of its variance that a new feature must add."""
 MOST_REGRESSORS = 150
 
 
@@ -29,24 +29,24 @@ class Regressions(NamedTuple):
     made_of: np.ndarray
     rows: float
     prices: np.ndarray
-    """[response, feature]: of that coefficient."""
+    """[response, feature]: the penalty on that coefficient."""
     regressors: np.ndarray
     loadings: np.ndarray
     """[k, feature]: its covariance with the k-th regressor, once those are made orthonormal."""
     inverse: np.ndarray
     """[k, j]: the weight of regressor j in the k-th orthonormal one."""
     variances: np.ndarray
-    """[feature]: what the regressors leave of its variance."""
+    """[feature]: its residual variance, given the regressors."""
     covariances: np.ndarray
-    """[feature]: what they leave of its covariance with the response."""
+    """[feature]: its residual covariance with the response."""
     taken: np.ndarray
     """[feature]: whether the last choice of parents uses it."""
     work: np.ndarray
-    """One number: about how many operations have been spent."""
+    """[1]: the approximate number of operations so far."""
 
 
 def regressions(moments: Moments, penalty: float) -> Regressions:
-    """A plain coefficient costs `penalty`, on the scale of twice the log-likelihood."""
+    """A linear coefficient costs `penalty`, in units of twice the log-likelihood."""
     width = len(moments.correlation)
     most = max(moments.layout.widths.max(), min(width, moments.rows // 3, MOST_REGRESSORS))
     return Regressions(
@@ -112,10 +112,8 @@ def _stepwise(
     candidates: np.ndarray,
     wanted: np.ndarray,
 ) -> int:
-    """Add and drop regressors while it pays, from the first `size` and keeping the first `own`.
-
-    Returns how many there are in the end.
-    """
+    """Add and drop regressors while the cost falls, and return their number. The first `own`
+    stay."""
     regressors = score.regressors
     _orthonormalise(score, response, 0, size)
     while True:
@@ -138,18 +136,18 @@ def _stepwise(
 def _best_addition(
     score: Regressions, node: int, response: int, candidates: np.ndarray, wanted: np.ndarray
 ) -> int:
-    """The feature that gains most, or -1. Marks as `wanted` those that gain but can't be had."""
+    """The feature that gains most, or -1. Sets `wanted` where a non-candidate would gain."""
     variances, covariances = score.variances, score.covariances
     rest, best, most = variances[response], -1, LEAST_GAIN
     for feature in range(len(variances)):
         # n x / (1 - x) bounds -n log(1 - x), and rules out most features without a logarithm.
-        tie, price = covariances[feature] ** 2, score.prices[response, feature]
-        if (score.rows + price) * tie <= price * rest * variances[feature]:
+        squared, price = covariances[feature] ** 2, score.prices[response, feature]
+        if (score.rows + price) * squared <= price * rest * variances[feature]:
             continue
         a, b = score.made_of[feature, 0], score.made_of[feature, 1]
-        if a == node or b == node or variances[feature] < LEAST_NEW:
+        if a == node or b == node or variances[feature] < TOLERANCE:
             continue
-        explained = min(tie / (variances[feature] * rest), 1 - 1e-12)
+        explained = min(squared / (variances[feature] * rest), 1 - 1e-12)
         gain = -score.rows * math.log1p(-explained) - price
         if not (candidates[a] and candidates[b]):
             if gain > LEAST_GAIN:
@@ -162,7 +160,7 @@ def _best_addition(
 
 @kernel
 def _best_removal(score: Regressions, response: int, own: int, size: int) -> int:
-    """The position of the regressor that is least worth its price, or -1 if all are worth it."""
+    """The position of the regressor whose removal lowers the cost most, or -1 if none does."""
     worst, most = -1, 0.0
     for j in range(own, size):
         slope = spread = 0.0
@@ -178,12 +176,12 @@ def _best_removal(score: Regressions, response: int, own: int, size: int) -> int
 
 @kernel
 def _orthonormalise(score: Regressions, response: int, kept: int, size: int) -> None:
-    """Take in the first `size` regressors, of which the first `kept` are as they were."""
+    """Redo Gram-Schmidt for the first `size` regressors. The first `kept` have not changed."""
     for feature in range(len(score.variances)):
         score.variances[feature] = 1
         score.covariances[feature] = score.correlation[response, feature]
     for k in range(kept):
-        _take_out(score, response, k)
+        _partial_out(score, response, k)
     for k in range(kept, size):
         _append(score, response, k)
 
@@ -203,12 +201,12 @@ def _append(score: Regressions, response: int, k: int) -> None:
             row[feature] -= slope * earlier[feature]
         for i in range(j + 1):
             weights[i] -= slope * score.inverse[j, i]
-    _take_out(score, response, k)
+    _partial_out(score, response, k)
     score.work[0] += (k + 3) * (len(row) + k)
 
 
 @kernel
-def _take_out(score: Regressions, response: int, k: int) -> None:
+def _partial_out(score: Regressions, response: int, k: int) -> None:
     row, variances, covariances = score.loadings[k], score.variances, score.covariances
     along = row[response]
     for feature in range(len(row)):

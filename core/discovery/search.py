@@ -18,15 +18,15 @@ from core.knowledge.answers import Relation
 from core.knowledge.constraints import Knowledge
 
 PATIENCE = 80
-"""So many restarts in a row may gain nothing, though fewer past 37 variables."""
+"""The restarts in a row that may gain nothing. It is lowered past 37 variables."""
 WORK = 7e8, 1.2e3
-"""The operations that a search may spend: so many, and so many more for each variable cubed. Only
-dense tables use that up. It is counted rather than timed, so that a seed gives one graph."""
-LENIENCE = 0.7
-"""The order is chosen under this share of the penalty. Links too faint to be kept still say
-something about it, and without them one missed link can turn many arrows round."""
+"""A search may spend `a + b p³` operations on p variables. Only dense tables use that up. Work is
+counted rather than timed, so that a seed always gives the same graph."""
+ORDER_PENALTY_SHARE = 0.7
+"""The share of the penalty under which the order is chosen. Links too weak to be kept still inform
+the order, and without them one missed link can reverse many arrows."""
 COUNTING_WORK = 10
-"""Counting gets so many times more, since its operations are on bytes."""
+"""The multinomial score gets this many times more, since its operations are on bytes."""
 
 
 class Stage(NamedTuple):
@@ -87,7 +87,7 @@ def search(
     if moments.codes is None and penalty is None:
         penalty = _calibrate(moments, constraints, dag)
         pruning = regressions(moments, penalty)
-        score = regressions(moments, LENIENCE * penalty)._replace(work=score.work)
+        score = regressions(moments, ORDER_PENALTY_SHARE * penalty)._replace(work=score.work)
         dag = fitted(score, constraints, dag.order.tolist(), dag.parents)
         dag = descend(score, constraints, dag, budget)
     patience = math.ceil(effort * min(PATIENCE, max(8, 3000 // size)))
@@ -99,7 +99,7 @@ def search(
 
 
 def nonlinear_terms(moments: Moments, candidates: np.ndarray) -> np.ndarray:
-    """[child, feature]: the bends and products that pay, among `candidates` [child, parent]."""
+    """[child, feature]: the curves and products that are selected, given [child, parent]."""
     score = regressions(moments, probing_penalties(moments.rows)[0])
     terms = np.zeros((len(candidates), len(moments.correlation)), bool)
     for child, among in enumerate(np.ascontiguousarray(candidates)):
@@ -118,14 +118,14 @@ def _calibrate(moments: Moments, constraints: Constraints, dag: Dag) -> float:
 
 
 def _strongest_first(moments: Moments, constraints: Constraints) -> list[int]:
-    """An order in which each variable follows one that it is strongly tied to."""
+    """A first order, by Prim's algorithm: the variable most associated with one placed is next."""
     ties = moments.layout.ties(moments.correlation)
     order = [int(ties.max(axis=0).argmax())]
-    pull = np.zeros(len(ties))
+    strongest = np.zeros(len(ties))
     while len(order) < len(ties):
-        pull = np.maximum(pull, ties[order[-1]])
-        pull[order] = -1
-        order.append(int(pull.argmax()))
+        strongest = np.maximum(strongest, ties[order[-1]])
+        strongest[order] = -1
+        order.append(int(strongest.argmax()))
     # A variable that may have fewer causes starts out earlier.
     return sorted(order, key=lambda variable: constraints.allowed[variable].sum())
 

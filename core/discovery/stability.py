@@ -1,4 +1,4 @@
-"""How often each edge survives resampling the rows."""
+"""Bootstrap stability: how often each edge is found again when the rows are resampled."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -18,7 +18,7 @@ from core.threads import side_by_side, single_threaded
 RESAMPLES, RESAMPLES_IF_LARGE = 100, 30
 LARGE_VARIABLES, LARGE_ROWS = 30, 100_000
 EFFORT = 0.04
-"""Of a full search, for each resample."""
+"""The share of a full search that each resample gets."""
 
 
 def stability(

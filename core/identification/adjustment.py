@@ -1,8 +1,8 @@
 """The complete adjustment criterion (Shpitser, VanderWeele and Robins), in one oriented graph.
 
-A set is valid exactly if it holds nothing forbidden, and separates X from Y once the first arrow
-of each causal path is taken out. Selected nodes count as part of every set, so the effect is that
-in the population that the rows stand for.
+Z is valid, so that P(y | do(x)) = Σ_z P(y | x, z) P(z), exactly if it holds no descendant of a node
+after X on a causal path to Y, and m-separates X from Y once each causal path's first arrow is
+removed. Selected nodes count as part of every Z, so the effect is that in the selected population.
 """
 
 from collections.abc import Iterator
@@ -12,12 +12,7 @@ from typing import Self
 from core.graph import Diagram, Graph, Path, Role
 from core.graph.bits import members
 from core.graph.separation import Admg, Separators
-from core.identification.obstacles import (
-    Confounding,
-    Forbidden,
-    OpenPath,
-    SelectionBias,
-)
+from core.identification.obstacles import Confounding, Forbidden, OpenPath, SelectionBias
 from core.identification.query import Query
 
 
@@ -74,9 +69,9 @@ class Criterion:
     def optimal_set(self) -> int | None:
         """The measured nodes nearest to Y, which are valid if any set is.
 
-        With everything measured, they are the other parents of the nodes on causal paths (Henckel,
-        Perković and Maathuis). Otherwise, no set of ancestors of X and Y gives less variance
-        (Smucler, Sapienza and Rotnitzky).
+        With everything measured, this is the O-set: the other parents of the nodes on causal paths
+        (Henckel, Perković and Maathuis). Otherwise, no set of ancestors of X and Y gives less
+        variance (Smucler, Sapienza and Rotnitzky).
         """
         if self.selected & self.forbidden:
             return None
@@ -87,7 +82,7 @@ class Criterion:
             yield from self._separators(self.allowed).minimal()
 
     def obstacle(self) -> Confounding | SelectionBias:
-        """What stands in the way, given that no set is valid."""
+        """Why no set is valid, given that none is."""
         unselected = replace(self, selected=0)
         if self.selected & self.forbidden or unselected.optimal_set() is not None:
             return self._selection_bias()
@@ -103,7 +98,7 @@ class Criterion:
         return next(self.open_paths(ancestors & self.allowed), None)
 
     def _to_measure(self) -> int:
-        """Unmeasured nodes that would complete a valid set, none of which can be spared."""
+        """A minimal set of unmeasured nodes that would complete a valid adjustment set."""
         needed = self._separators(self.allowed | self.unmeasured & ~self.forbidden).nearest() or 0
         needed &= self.unmeasured
         for node in members(needed):

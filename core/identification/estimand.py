@@ -32,7 +32,7 @@ class NoEffect:
 
 @dataclass(frozen=True)
 class BackDoor:
-    """Compare rows that differ in X and are alike in `adjust`."""
+    """E[Y | do(x)] = E[E[Y | x, Z]], where Z is `adjust`."""
 
     adjust: tuple[str, ...] = ()
     basis: Basis = Basis.OWN
@@ -44,7 +44,7 @@ class BackDoor:
 
 @dataclass(frozen=True)
 class Instrument:
-    """Among rows alike in `given`, see how far Y follows the part of X that `node` moves."""
+    """The effect is Cov(Y, Z | W) / Cov(X, Z | W), where Z is `node` and W is `given`."""
 
     node: str
     given: tuple[str, ...] = ()
@@ -59,7 +59,7 @@ class Instrument:
 
 @dataclass(frozen=True)
 class FrontDoor:
-    """Among rows alike in `given`, chain X's effect on the mediators with theirs on Y."""
+    """E[Y | do(x), w] = Σ_m P(m | x, w) Σ_x' P(x' | w) E[Y | x', m, w], where w is `given`."""
 
     mediators: tuple[str, ...]
     given: tuple[str, ...] = ()

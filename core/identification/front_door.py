@@ -13,7 +13,7 @@ from core.graph.separation import Admg
 from core.identification.adjustment import Criterion
 
 MOST_SEARCHES = 200
-"""Searches for a further minimal set can multiply without finding one."""
+"""A limit on the searches for further minimal sets, which can multiply without finding one."""
 
 
 def holds(criterion: Criterion, mediators: int, given: int) -> bool:

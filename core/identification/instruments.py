@@ -1,7 +1,7 @@
 """Conditional instruments, in one oriented graph.
 
-Given some covariates, an instrument is tied to X, and reaches Y only along X's causal paths.
-Neither it nor they may be forbidden (Henckel, Buttenschoen and Maathuis).
+Z is an instrument given W if, in the proper back-door graph, W separates Z from Y and not from X,
+and neither holds a forbidden node (Henckel, Buttenschoen and Maathuis).
 """
 
 from core.graph.bits import members

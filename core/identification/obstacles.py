@@ -11,7 +11,7 @@ class Confounding:
 
     path: Path
     measure: tuple[str, ...]
-    """Unmeasured nodes that would be enough. None are, if a `<->` edge is to blame."""
+    """Unmeasured nodes that would complete a valid set. Empty if a `<->` edge is the cause."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class InvisibleArrow:
 
 @dataclass(frozen=True)
 class OpenEdges:
-    """It depends on which way these undirected edges point."""
+    """Validity depends on which way these undirected edges point."""
 
     pairs: tuple[Pair, ...]
 
@@ -44,7 +44,7 @@ class NotMeasured:
 
 @dataclass(frozen=True)
 class Forbidden:
-    """These are X or Y, lie on the way from one to the other, or follow from what does."""
+    """These are X, Y, nodes on a causal path between them, or descendants of such nodes."""
 
     names: tuple[str, ...]
 
@@ -58,7 +58,7 @@ class OpenPath:
 
 @dataclass(frozen=True)
 class Unrelated:
-    """No open path ties this would-be instrument to X."""
+    """No open path joins this proposed instrument to X."""
 
     node: str
 

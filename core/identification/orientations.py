@@ -1,4 +1,4 @@
-"""The ways to read a graph's undirected edges that make a difference to one effect."""
+"""The orientations of a graph's undirected edges that make a difference to one effect."""
 
 from collections.abc import Iterator
 
@@ -89,7 +89,7 @@ def orientations(diagram: Diagram, query: Query, involving: int = 0) -> tuple[Cr
 
 
 def oriented(graph: Graph) -> Graph:
-    """One way to direct all the undirected edges."""
+    """One consistent orientation of all the undirected edges."""
     return extend(graph)[0] if graph.marked(Mark.UNDIRECTED) else graph
 
 

@@ -1,6 +1,6 @@
-"""Every way to the effect that is right in all the graphs that a diagram allows.
+"""The adjustment sets, instruments and front doors that are valid in every orientation.
 
-Each list is made as it is read, since a graph can have exponentially many sets.
+The lists are lazy, since a graph can have exponentially many sets.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Routes:
 
 
 def list_routes(diagram: Diagram, query: Query, most: int) -> Routes:
-    """With at most so many minimal sets and front doors, the smallest first."""
+    """At most `most` minimal sets and front doors, the smallest first."""
     sets = list(islice(minimal_sets(diagram, query), most + 1))
     return Routes(
         tuple(sorted(sets[:most], key=lambda names: (len(names), names))),
@@ -48,7 +48,7 @@ def list_routes(diagram: Diagram, query: Query, most: int) -> Routes:
 
 
 def minimal_sets(diagram: Diagram, query: Query) -> Iterator[tuple[str, ...]]:
-    """The valid adjustment sets of which no member can be spared, from Y's side towards X's."""
+    """The minimal valid adjustment sets, from those nearest to Y to those nearest to X."""
     criteria, names = _criteria(diagram, query), diagram.graph.names
     if len(criteria) == 1:
         yield from map(names, criteria[0].minimal_sets())
@@ -75,8 +75,8 @@ def biasing_paths(diagram: Diagram, query: Query, adjust: tuple[str, ...]) -> It
 
 
 def all_instruments(diagram: Diagram, query: Query) -> list[Instrument]:
-    """Best first: the randomised, then the direct causes of X, then those that need least."""
-    criteria = _detour_criteria(diagram, query)
+    """Best first: the randomised, then X's direct causes, then those with fewest covariates."""
+    criteria = _direct_criteria(diagram, query)
     found = [
         instrument
         for node in (members(criteria[0].allowed) if criteria else ())
@@ -85,16 +85,16 @@ def all_instruments(diagram: Diagram, query: Query) -> list[Instrument]:
     graph = diagram.causal_graph
     parents = graph.names(graph.parents[graph.index[query.x]])
 
-    def doubt(instrument: Instrument) -> tuple[bool, bool, int]:
+    def priority(instrument: Instrument) -> tuple[bool, bool, int]:
         randomised = diagram.role(instrument.node) is Role.RANDOMISED
         return not randomised, instrument.node not in parents, len(instrument.given)
 
-    return sorted(found, key=doubt)
+    return sorted(found, key=priority)
 
 
 def as_instrument(diagram: Diagram, query: Query, name: str) -> Instrument | None:
     """One variable with the covariates that make it an instrument, if any do."""
-    return _instrument(diagram, query, _detour_criteria(diagram, query), diagram.graph.bits([name]))
+    return _instrument(diagram, query, _direct_criteria(diagram, query), diagram.graph.bits([name]))
 
 
 def possible_instruments(diagram: Diagram, query: Query) -> Iterator[Instrument]:
@@ -115,7 +115,7 @@ def possible_instruments(diagram: Diagram, query: Query) -> Iterator[Instrument]
 
 def front_doors(diagram: Diagram, query: Query) -> Iterator[FrontDoor]:
     """Those that need no covariates come first."""
-    criteria, names = _detour_criteria(diagram, query), diagram.graph.names
+    criteria, names = _direct_criteria(diagram, query), diagram.graph.names
     for mediators, given in front_door.minimal_sets(criteria[0]) if criteria else ():
         if all(front_door.holds(criterion, mediators, given) for criterion in criteria):
             yield FrontDoor(names(mediators), names(given))
@@ -128,7 +128,7 @@ def _criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
     return orientations(diagram, query)
 
 
-def _detour_criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
+def _direct_criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
     """None in an ancestral graph, whose arrows don't say that a cause is direct or unconfounded."""
     return () if diagram.ancestral else _criteria(diagram, query)
 

@@ -20,9 +20,7 @@ from core.identification.query import Query
 def flaw(diagram: Diagram, query: Query, adjust: Collection[str]) -> Flaw | None:
     """Why adjusting for these variables could bias the effect, if it could."""
     bits = diagram.graph.bits
-    return _in_any_orientation(
-        diagram, query, adjust, lambda criterion: criterion.flaw(bits(adjust))
-    )
+    return _in_any_orientation(diagram, query, adjust, lambda each: each.flaw(bits(adjust)))
 
 
 def instrument_flaw(diagram: Diagram, query: Query, instrument: Instrument) -> Flaw | None:
@@ -46,10 +44,7 @@ def front_door_flaw(diagram: Diagram, query: Query, door: FrontDoor) -> Flaw | N
 
 
 def _in_any_orientation(
-    diagram: Diagram,
-    query: Query,
-    used: Collection[str],
-    judge: Callable[[Criterion], Flaw | None],
+    diagram: Diagram, query: Query, used: Collection[str], judge: Callable[[Criterion], Flaw | None]
 ) -> Flaw | None:
     graph = diagram.causal_graph
     query.check(graph.nodes, "the graph")

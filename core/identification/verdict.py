@@ -1,4 +1,4 @@
-"""Whether a graph pins down the effect of X on Y, and what the effect may be until it does."""
+"""Whether a graph identifies the effect of X on Y, and the possible estimands if it does not."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -21,9 +21,9 @@ from core.identification.routes import all_instruments, front_doors, optimal_set
 from core.identification.validity import flaw
 
 MOST_INSTRUMENTS = 3
-"""Each is fitted, and shown beside the others."""
+"""Each instrument is fitted and shown, so only a few are returned."""
 MOST_WAYS = 1000
-"""Ways to orient the blocking edges can multiply without giving any new estimand."""
+"""A limit on the orientations tried, which can multiply without giving a new estimand."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Verdict:
     decides whether a hidden cause matters.
     """
     obstacle: Obstacle | None = None
-    """What stands in the way however the undirected edges point."""
+    """Why the effect is not identified in any orientation."""
     parents: tuple[str, ...] = ()
     """The direct causes of X that are known so far, measured or not."""
 
@@ -59,14 +59,14 @@ def identify(diagram: Diagram, query: Query) -> Verdict:
     verdict = Verdict(parents=graph.names(graph.parents[graph.index[query.x]]))
     if paths := undirected_starts(graph, query):
         return replace(verdict, blocking_paths=paths)
-    # An experiment is worth more than a graph's word that there is nothing to find.
+    # A randomised cause is estimated even if the graph says that it has no effect.
     if not causal_paths(graph, query) and diagram.role(query.x) is not Role.RANDOMISED:
         return replace(verdict, estimands=(NoEffect(),))
     if absent := graph.names(graph.bits(query) & ~diagram.measured):
         return replace(verdict, obstacle=NotMeasured(absent))
     if arrow := invisible_start(diagram, query):
         return replace(verdict, obstacle=InvisibleArrow(arrow))
-    if estimands := _back_doors(diagram, query) or _detours(diagram, query):
+    if estimands := _back_doors(diagram, query) or _other_estimands(diagram, query):
         return replace(verdict, estimands=estimands)
     criteria = orientations(diagram, query)
     if criteria and all(criterion.optimal_set() is None for criterion in criteria):
@@ -101,7 +101,7 @@ def possible_estimands(diagram: Diagram, query: Query) -> Iterator[Estimand | No
 
 
 def _back_doors(diagram: Diagram, query: Query) -> tuple[BackDoor, ...]:
-    """X's parents and the optimal set, as far as they are valid."""
+    """X's parents and the optimal set, where they are valid."""
     graph, x = diagram.causal_graph, diagram.graph.index[query.x]
     randomised = diagram.role(query.x) is Role.RANDOMISED
     parents = graph.names(graph.parents[x] & ~diagram.selected)
@@ -115,8 +115,8 @@ def _back_doors(diagram: Diagram, query: Query) -> tuple[BackDoor, ...]:
     return tuple(BackDoor(adjust, basis) for adjust, basis in found.items())
 
 
-def _detours(diagram: Diagram, query: Query) -> tuple[Estimand, ...]:
-    """The front door comes first, as it describes everyone, and an instrument only some."""
+def _other_estimands(diagram: Diagram, query: Query) -> tuple[Estimand, ...]:
+    """The front door comes first: it gives the average effect, and an instrument a local one."""
     return (
         *islice(front_doors(diagram, query), 1),
         *all_instruments(diagram, query)[:MOST_INSTRUMENTS],

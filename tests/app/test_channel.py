@@ -9,7 +9,7 @@ import numpy as np
 
 from app.session import workers
 from app.session.mapped import mapped
-from app.session.process import Channel, News
+from app.session.process import Channel, Message
 from app.session.session import Session
 from app.study import Study
 from app.study.opening import with_table
@@ -49,7 +49,7 @@ def test_a_worker_that_dies_while_it_starts_fails_its_job_and_hangs_nothing(monk
     worker, heard = workers.Worker(lambda call: call(), grace=1), queue.SimpleQueue()
     more_than_a_pipe_holds = bytes(2**22)
     worker.submit(workers.Job(len, (more_than_a_pipe_holds,), lambda news, _: heard.put(news)))
-    assert heard.get() is News.FAILED
+    assert heard.get() is Message.FAILED
     worker.close()
 
 

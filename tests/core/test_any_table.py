@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from core.discovery import discover
-from core.discovery.contingency import CHANCE_PRICE, LINK_PRICE, ZERO_PRICE, contingencies
+from core.discovery.contingency import LINK_PRICE, PARAMETER_PRICE, ZERO_PRICE, contingencies
 from core.discovery.learning import moments_of, refinements
 from core.discovery.order_search import fitted
 from core.discovery.penalties import coefficient_prices
@@ -125,7 +125,7 @@ def test_the_counted_cost_is_a_penalised_multinomial_likelihood(gates):
         groups, cells = Counter(given), Counter(zip(given, moments.codes[child], strict=True))
         fit = sum(count * math.log(count / groups[group]) for (group, _), count in cells.items())
         zeros = len(groups) * len(set(moments.codes[child])) - len(cells)
-        price = CHANCE_PRICE * (len(cells) - len(groups)) + ZERO_PRICE * zeros
+        price = PARAMETER_PRICE * (len(cells) - len(groups)) + ZERO_PRICE * zeros
         price += LINK_PRICE * math.log(ROWS) * parents.sum()
         assert dag.costs[child] == pytest.approx(price - 2 * fit)
 

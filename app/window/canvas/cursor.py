@@ -10,7 +10,7 @@ from app.window.canvas.scene import Scene
 from core.graph import Edge, Point
 
 _OFF_COURSE = 2
-"""How much more distance counts across the way of an arrow key than along it."""
+"""The weight of distance across an arrow key's direction, against distance along it."""
 
 
 class Cursor:
@@ -37,13 +37,13 @@ class Cursor:
         self._node, self._link = name, None
 
     def begin(self) -> None:
-        """At the cause, or else at any variable."""
+        """Start at the cause, or else at any variable."""
         nodes = self._scene.nodes
         causes = [name for name, item in nodes.items() if item.look.role == "cause"]
         self.point_at(next(iter([*causes, *nodes]), None))
 
     def step(self, way: Point) -> None:
-        """To the nearest variable that lies that way."""
+        """Move to the nearest variable in that direction."""
         if self.node is None:
             self.begin()
             return
@@ -56,7 +56,7 @@ class Cursor:
         self.point_at(min(distances, key=distances.__getitem__, default=self.node))
 
     def next_link(self) -> None:
-        """Through the variable's links, and then back to the variable."""
+        """Cycle through the variable's links, and then back to the variable."""
         if self.node is None:
             self.begin()
             return

@@ -18,7 +18,7 @@ _BENDS = (0, 30, -30, 60, -60, 100, -100, 150, -150, 210, -210)
 _CURVES = [(bend, bend) for bend in _BENDS] + list(permutations(_BENDS, 2))
 """How far each control point lies off the straight line: arcs first, and then lopsided curves."""
 _FEW = 16
-"""Among more nodes, trying every curve would hold the window up."""
+"""With more nodes than this, trying every curve would stall the window."""
 
 
 class _Style(NamedTuple):
@@ -63,10 +63,7 @@ def along(points: tuple[Point, ...]) -> QPainterPath:
 def detour(
     start: QRectF, end: QRectF, obstacles: Callable[[QRectF], list[QRectF]], apart: bool
 ) -> QPainterPath:
-    """The gentlest curve between two boxes that misses the others.
-
-    `apart` avoids the straight line.
-    """
+    """The flattest curve between two boxes that misses the others. `apart` rules out a line."""
     line = QLineF(start.center(), end.center())
     sideways = QPointF(-line.dy(), line.dx()) / (line.length() or 1)
     near = obstacles(start.united(end).adjusted(-160, -160, 160, 160))
@@ -100,7 +97,7 @@ class EdgeItem(QGraphicsPathItem):
     def __init__(
         self, edge: Edge, look: EdgeLook, path: QPainterPath, taken: Iterable[QRectF] = ()
     ) -> None:
-        """The path runs from the first node to the second. Its tag avoids what is `taken`."""
+        """The path runs from the first node to the second. Its tag avoids the `taken` areas."""
         super().__init__()
         self.edge, self.look = edge, look
         text = " ".join(filter(None, (look.text, look.strength)))
@@ -129,12 +126,7 @@ class EdgeItem(QGraphicsPathItem):
             middle, sign = self.tag_box.center(), len(text) == 1
             ink, fill = (c.on_accent, colour) if sign else (c.text, c.surface)
             tag(
-                text,
-                self,
-                font(13 if sign else 12, bold=sign),
-                ink,
-                fill,
-                (middle.x(), middle.y()),
+                text, self, font(13 if sign else 12, bold=sign), ink, fill, (middle.x(), middle.y())
             )
 
     def distance_to(self, point: QPointF) -> float:

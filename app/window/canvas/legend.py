@@ -24,7 +24,7 @@ class Legend(QWidget):
         super().__init__(accessibleName="Legend", minimumHeight=_LINE)
         self.strokes: list[Stroke] = []
         self.notes: list[str] = []
-        """On the signs that need no sample."""
+        """Remarks in plain text, which have no sample edge."""
 
     def explain(self, pictures: list[Picture], remarks: list[str]) -> None:
         present = {look.stroke for picture in pictures for look in picture.edges.values()}
@@ -50,7 +50,7 @@ class Legend(QWidget):
         return places
 
     def _take_room(self) -> None:
-        """Never less than two lines, or the graph would be resized as entries come and go."""
+        """Take at least two lines, or the graph would be resized as entries come and go."""
         self.setFixedHeight(int(max([2 * _LINE, *(place.bottom() for place in self._places())])))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -48,7 +48,7 @@ def caption(
 
 
 def tag(text: str, parent: QGraphicsItem, face: QFont, ink: str, fill: str, centre: Point) -> None:
-    """A few letters on a pill."""
+    """Draw a short label on a rounded background."""
     pill = QGraphicsPathItem(parent)
     box = caption(text, pill, face, ink, centre).mapRectToParent(
         QFontMetricsF(face).boundingRect(QRectF(), 0, text)
@@ -104,7 +104,7 @@ class NodeItem(QGraphicsPathItem):
 
 
 def _lines(title: str) -> list[str]:
-    """At most three, broken between words, however these are joined."""
+    """Wrap a title to at most three lines, breaking between words however they are joined."""
     lines = re.findall(
         rf"\s*(.{{1,{_LINE_LETTERS}}}(?:$|(?=\s)|(?<=_)|(?<=[a-z])(?=[A-Z]))|.{{{_LINE_LETTERS}}})",
         title,

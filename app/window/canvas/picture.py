@@ -73,7 +73,7 @@ class EdgeLook:
     text: str = ""
     strength: str = ""
     width: float | None = None
-    """In place of the stroke's own, where it stands for the strength."""
+    """Overrides the stroke's width, to show the link's strength."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Picture:
 
     @property
     def graph(self) -> Graph:
-        """Of the links that it holds to be there."""
+        """The graph of the links that are drawn as present."""
         links = (edge for edge, look in self.edges.items() if look.stroke not in _NO_LINKS)
         return Graph.of(links, self.nodes)
 
@@ -177,7 +177,7 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
 
 
 def _vouched(interview: Interview, name: str, node: NodeLook) -> NodeLook:
-    """With whether its timing is somebody's word, or is still to be asked."""
+    """Mark whether a person has given the node's timing, or it is still to be asked."""
     timing = interview.timing.get(name)
     if node.role == "adjust":
         return replace(node, vouched=timing is Timing.EARLIER)
@@ -196,7 +196,7 @@ def _parts_in(estimand: Estimand) -> dict[str, str]:
 
 
 def plain(study: Study, graph: Graph) -> Picture:
-    """The starting graph, for while the answers conflict."""
+    """The starting graph, which is shown while the answers conflict."""
     strokes = {
         Mark.UNDIRECTED: Stroke.OPEN,
         Mark.BIDIRECTED: Stroke.HIDDEN,

@@ -1,4 +1,4 @@
-"""Keeps the items in step with a picture, touching only what changed, a slice of time at a go."""
+"""Updates the scene's items to match a picture: only what changed, in short time slices."""
 
 import time
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _CROWDED = 15
 _FADED = 0.18
 _GLIDE_MILLISECONDS = 300
 _MOST_GLIDING = 3
-"""The eye can follow so many nodes to their new places. If more move, all are drawn afresh."""
+"""At most this many nodes are animated to new places. If more move, all are redrawn."""
 
 
 class Scene(QGraphicsScene):
@@ -47,7 +47,7 @@ class Scene(QGraphicsScene):
         self._timer = QTimer(self, interval=0)
         self._timer.timeout.connect(self._work)
         self._origins: dict[str, QPointF] = {}
-        """Where the nodes that are gliding set out from."""
+        """The starting positions of the nodes that are being animated."""
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._glide.setDuration(_GLIDE_MILLISECONDS)
         self._glide.setEasingCurve(QEasingCurve.Type.InOutQuad)
@@ -109,7 +109,7 @@ class Scene(QGraphicsScene):
         )
 
     def _arrive(self) -> None:
-        """Edges make way for a gliding node only once it has come to rest."""
+        """Reroute the edges once the animation has ended."""
         self._origins = {}
         self._stale |= self.edges.keys()
         self._redraw()
@@ -141,7 +141,7 @@ class Scene(QGraphicsScene):
         self.settled.emit()
 
     def _update(self, picture: Picture, places: dict[str, QPointF]) -> Iterator[None]:
-        """It may be dropped at any step, so what it leaves undone is noted in `_stale`."""
+        """Update in steps. It may be abandoned at any step, so `_stale` records what is left."""
         for name, node in list(self.nodes.items()):
             if picture.nodes.get(name) != node.look or places.get(name) != node.pos():
                 # A node that changes may change its size, and so where its edges end.

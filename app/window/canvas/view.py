@@ -1,4 +1,4 @@
-"""Looking at the scene and pointing at things. What a gesture means is left to the signals."""
+"""Zooming, panning and pointing. Gestures are only signalled, and the board acts on them."""
 
 from collections.abc import Callable
 
@@ -43,10 +43,10 @@ class GraphView(QGraphicsView):
     node_clicked = Signal(str)
     node_moved = Signal(str, float, float)
     pointed = Signal(str)
-    """How to go on, while the keyboard points at something, or else an empty text."""
+    """A hint on the keys while the keyboard points at something, or else an empty text."""
     arrow_drawn = Signal(str, str)
     menu_wanted = Signal(object, object)
-    """For a node's name, an edge or None, at a point of the screen."""
+    """The node's name, edge or None that was clicked, and the position on the screen."""
 
     def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name, accessibleDescription=_KEYS)
@@ -68,7 +68,7 @@ class GraphView(QGraphicsView):
         self.fitted = True
         """Whether the view keeps the whole graph in sight, as it does until the user moves it."""
         self.frame_area = QRectF()
-        """That of a timeline. It is all kept in sight, so that a new node changes no zoom."""
+        """A timeline's whole area. It is kept in sight, so that a new node changes no zoom."""
         self.pointer = Cursor(self.graph)
         self._pressed = QPointF()
         self._held: tuple[str, QPointF] | None = None
@@ -134,7 +134,7 @@ class GraphView(QGraphicsView):
         )
 
     def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
-        """On a timeline, the line that parts what came before the cause from what came after."""
+        """On a timeline, draw the line between what came before the cause and what came after."""
         if self.frame_area.isEmpty() or not self.graph.nodes:
             return
         colours, level = theme.colours(), self.mapFromScene(0, 0).y()

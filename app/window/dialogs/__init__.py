@@ -12,12 +12,7 @@ from app.window.dialogs.general import (
     page,
     remember_folder,
 )
-from app.window.dialogs.study import (
-    choose_pair,
-    edit_knowledge,
-    edit_settings,
-    name_variable,
-)
+from app.window.dialogs.study import choose_pair, edit_knowledge, edit_settings, name_variable
 
 __all__ = [
     "GRAPH_FILES",

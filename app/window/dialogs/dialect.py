@@ -68,7 +68,7 @@ def edit_dialect(parent: QWidget, dialect: Dialect, reason: str = "") -> Dialect
         (encoding, dialect.encoding),
     ):
         field.select(value)
-    # What held for one sheet or separator says nothing of another.
+    # Another sheet or separator needs the decimal mark and the header detected again.
     for source, field in product((sheet, separator), (decimal, header)):
         source.currentIndexChanged.connect(partial(lambda field, _: field.select(None), field))
     fields = {"Sheet": sheet} if dialect.sheets else {"Separator": separator, "Letters": encoding}
@@ -96,6 +96,6 @@ def edit_dialect(parent: QWidget, dialect: Dialect, reason: str = "") -> Dialect
 
 
 def _entries(text: str) -> tuple[str, ...]:
-    """Semicolons part them, since a column's name may have spaces. Spaces part bare codes."""
+    """Split at semicolons, since a column's name may have spaces. Bare codes split at spaces."""
     parts = ([part.strip()] if "=" in part else part.split() for part in text.split(";"))
     return tuple(entry for entries in parts for entry in entries)

@@ -92,7 +92,7 @@ def form[T](
     intro: str = "",
     more: QWidget | None = None,
 ) -> T | None:
-    """It stays open, with the reason shown, for as long as `read` refuses what was entered."""
+    """Run a form. It stays open, showing the reason, while `read` refuses what was entered."""
     dialog, result = QDialog(parent, windowTitle=title, minimumWidth=460), list[T]()
     about, complaint = label(role="muted"), label(role="warning")
     buttons = QDialogButtonBox(

@@ -2,12 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import (
-    QDoubleSpinBox,
-    QLineEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from agfn.score.evidence import MOST_VARIABLES
 from app.study import Settings, Study

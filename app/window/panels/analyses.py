@@ -41,7 +41,7 @@ class AnalysesPanel(QFrame):
         self.lines.setFocus()
 
     def refresh(self) -> None:
-        """The states take a fit each, so they are only worked out while the list is on show."""
+        """Each analysis's state needs a fit, so they are computed only while the list shows."""
         if not self.isVisible():
             return
         study, task = self._results.study, self._results.overview

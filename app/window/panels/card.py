@@ -47,7 +47,7 @@ def confidence_choice(results: Results) -> Choice:
 
 class Card(QFrame):
     more_wanted = Signal(object, object)
-    """The rarer replies to a question, at a point of the screen."""
+    """Asks for the menu of a question's rarer replies, at a position on the screen."""
 
     def __init__(self, conversation: Conversation) -> None:
         super().__init__(accessibleName="Question")

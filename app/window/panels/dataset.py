@@ -4,16 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    Qt,
-)
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QTableView,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QLineEdit, QTableView, QTabWidget, QWidget
 
 from app.reporting.phrases.learning import graph_notes
 from app.session.results import Results
@@ -41,7 +33,7 @@ from core.tables.codes import WhichCode, suspicion
 
 _MOST_PROBLEMS = 40
 _FEW = 12
-"""So many variables need no filter."""
+"""With this many variables or fewer, the filter is hidden."""
 
 
 class RowsModel(QAbstractTableModel):
@@ -160,7 +152,7 @@ class DatasetPanel(QWidget):
         self.variables.select(name)
 
     def _show_problems(self, problems: list[TableProblem], remarks: list[str]) -> None:
-        # What reading the file dropped or changed may be a loss, so it counts.
+        # What was dropped or changed on reading may be a loss, so it counts as a problem.
         losses = self._session.study.dialect.notes
         count = len(problems) + len(losses)
         self.tabs.setTabText(2, f"Problems ({count})" if count else "Problems")

@@ -131,7 +131,7 @@ class VariableEditor(QWidget):
         data = self._column
         if data is None or getattr(data, field) == value:
             return
-        self._column = None  # A refused change is then put back.
+        self._column = None  # So that a refresh resets the field if this is refused.
         study = self._session.study.with_column(data.name, **{field: value})
         if field == "label":
             sizes = node_sizes(study, study.names)
@@ -142,7 +142,7 @@ class VariableEditor(QWidget):
         data, (kind, ordered) = self._column, chosen
         if data is None or chosen == (data.kind, data.ordered):
             return
-        self._column = None  # A refused change is then put back.
+        self._column = None  # So that a refresh resets the field if this is refused.
         if ordered and data.levels:
             self._ask_order(data)
         else:

@@ -29,7 +29,7 @@ class _Texts(NamedTuple):
     """The figure, in large type."""
     note: str = ""
     details: Sequence[str] = ()
-    """On request."""
+    """Shown on request."""
     warning: str = ""
 
 
@@ -110,7 +110,7 @@ class EffectPanel(QWidget):
         self.options.setVisible(bool(study.query and study.table))
 
     def _offer_events(self) -> None:
-        """A code says nothing of which value is the event, so the choice is in plain sight."""
+        """Offer the choice of event, since a numeric code doesn't say which value is meant."""
         study = self._results.study
         columns = study.table.used if study.table else ()
         y = next((each for each in columns if study.query and each.name == study.query.y), None)
@@ -181,7 +181,7 @@ class EffectPanel(QWidget):
         return next((each for each in cautions if isinstance(each, PossibleClusters)), None)
 
     def _answer_clusters(self) -> None:
-        """Take the other view of the groups that were noticed."""
+        """Switch between treating the detected groups as clusters and as independent rows."""
         if noticed := self._noticed:
             study, cluster = self._results.study, "" if noticed.assumed else noticed.column
             design = replace(study.options.design, cluster=cluster)

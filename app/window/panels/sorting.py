@@ -19,7 +19,7 @@ _KEYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Pile(Lines):
-    """The variables in one place. They leave it by drag or by arrow key."""
+    """One column of variables, which can be moved out by dragging or by an arrow key."""
 
     def __init__(self, place: int, move: Callable[[Pile, int], None]) -> None:
         super().__init__(("Before", "Don't know", "After")[place])
@@ -129,7 +129,7 @@ class SortingPage(QFrame):
         source.setCurrentRow(min(position, source.count() - 1))
 
     def _select_all(self) -> None:
-        """But for the outcome, which must never come first by a slip."""
+        """Select all except the outcome, so that it is never put before the cause by accident."""
         pile, outcome = self.piles[1], self._results.study.require_query().y
         pile.setFocus()
         for position, name in enumerate(pile.values):

@@ -39,7 +39,7 @@ class VariableList(QTreeWidget):
 
     @property
     def current(self) -> str:
-        """The one to show in detail, which is among the selected if any are."""
+        """The variable to show in detail, which is among the selected if any are."""
         name, selected = self._names[max(0, self.currentIndex().row())], self.selected
         return name if name in selected or not selected else selected[0]
 
@@ -74,7 +74,7 @@ class VariableList(QTreeWidget):
             self.setCurrentItem(self._items[self._names.index(name)])
 
     def narrow(self, text: str) -> None:
-        """To the variables whose name, label or description has the text."""
+        """Show only the variables whose name, label or description contains the text."""
         for item, data in zip(
             self._items, self._session.study.require_table().columns, strict=True
         ):
@@ -96,6 +96,6 @@ class VariableList(QTreeWidget):
         self._session.edit("Use only some variables", study.using(kept).leaving_out(others))
 
     def _tick(self, item: QTreeWidgetItem) -> None:
-        self._shown = None  # A refused tick is then redrawn.
+        self._shown = None  # So that a refresh resets the tick if this is refused.
         names = self.selected if item.isSelected() else [self._names[self._items.index(item)]]
         self.use(names, item.checkState(0) == Qt.CheckState.Checked)

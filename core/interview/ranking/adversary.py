@@ -41,7 +41,7 @@ class Adversary:
         self._column = cache(lambda nodes: sum(1 << node * size for node in members(nodes)))
 
     def best(self, state: Pdag) -> tuple[int, Certificate]:
-        """How many questions the state surely needs, and the DAGs that show it."""
+        """A lower bound on the questions that the state needs, and the DAGs that prove it."""
         options = [self._order(state, 0)]
         # A known arrow a -> b spoils b's move to before X. Making a a parent of X restores it,
         # and a can move to after X instead.

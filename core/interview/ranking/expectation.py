@@ -1,4 +1,4 @@
-"""The expected number of questions, when each DAG that remains is as likely as any other."""
+"""The expected number of questions under the best strategy, with all DAGs equally likely."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -27,10 +27,7 @@ def expected_counts(game: Game, askable: Sequence[Arrow]) -> dict[Arrow, float]:
 
     causes = [reach(game.exits, dag.parents) for dag in dags]
     doubts = [
-        (
-            having(node, X),
-            having(X, node) & sum((c >> node & 1) << k for k, c in enumerate(causes)),
-        )
+        (having(node, X), having(X, node) & sum((c >> node & 1) << k for k, c in enumerate(causes)))
         for node in members(game.blockers(game.graph))
     ]
     splits = {edge: having(*edge) for edge in askable}
@@ -40,7 +37,7 @@ def expected_counts(game: Game, askable: Sequence[Arrow]) -> dict[Arrow, float]:
 
     @cache
     def total(left: int) -> int:
-        """The fewest questions, summed over the DAGs that are `left`."""
+        """T(S) = min over edges of |S| + T(S with a -> b) + T(the rest), or 0 if identified."""
         if not any(left & confounds and left & mediates for confounds, mediates in doubts):
             return 0
         parts = {left & split for split in splits.values()} - {0, left}

@@ -1,4 +1,8 @@
-"""The interview as a game: we pick an edge, an adversary orients it, until X's effect is known."""
+"""The interview as a minimax game: we pick an edge, and an adversary orients it.
+
+The worst-case number of questions V(G) is 0 if G identifies X's effect on Y. Otherwise it is
+1 + min over a -- b of max(V(G + a -> b), V(G + b -> a)), where + also applies Meek's rules.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -18,9 +18,9 @@ from core.interview.ranking.search import Node, OutOfTime, Search
 class RankedLink:
     pair: Pair
     worst_case: int | None
-    """Starting here, so many questions are sure to be enough. None if no number is known to be."""
+    """An upper bound on the questions needed if this is asked first, or None if none is known."""
     at_least: int | None
-    """No order that starts here is sure to need fewer. None if none is sure to end."""
+    """The matching lower bound. None if no sequence of questions is sure to identify the effect."""
     expected: float | None = None
 
     @property
@@ -57,7 +57,7 @@ def rank(
         ends = game.pair(edge)
         left = sum(game.blockers(game.graph.after(way)).bit_count() for way in (edge, edge[::-1]))
         if root.high == math.inf and ends not in bounds and left == 2 * blockers:
-            continue  # No order is sure to work, and not even a lucky answer here would help.
+            continue  # No strategy is sure to finish, and neither answer here would help.
         # Away from X's neighbours, the worse answer tells nothing.
         low, high = bounds.get(ends, (root.low + 1, root.high + 1))
         question = RankedLink(ends, _finite(high), _finite(low), expected.get(edge))
@@ -68,7 +68,7 @@ def rank(
 
 
 def _one_by_one(game: Game, set_aside: Collection[Pair]) -> Ranking:
-    """The search assumes no hidden causes. Among them, asking about each blocker still works."""
+    """With hidden causes the search does not apply, so ask about each blocking edge in turn."""
     pairs = [game.pair((X, node)) for node in members(game.blockers(game.graph))]
     count = None if any(ends in set_aside for ends in pairs) else len(pairs)
     questions = tuple(RankedLink(ends, count, 1) for ends in pairs if ends not in set_aside)

@@ -1,9 +1,8 @@
-"""The exact worst-case number of questions, by a search that learns from each refutation.
+"""The value of the game, by a minimax search that reuses the proof of each lower bound.
 
-To show that k questions are too few, every first question needs an answer after which k − 1 are too
-few. The proof of that is a `Certificate`, a set of DAGs, which can be used again:
-in any state that rules out none of its DAGs, and against any question on which they all agree. So
-few questions are ever tried, and few states are searched twice.
+k questions are too few if every first question has an answer after which k − 1 are too few. The
+proof is a `Certificate`, a set of DAGs. It holds in any state that rules out none of its DAGs, and
+against any question on which they all agree, so few questions are tried and few states repeated.
 """
 
 import math
@@ -50,7 +49,7 @@ class Search:
         self.root = self._node(game.graph)
 
     def solve(self) -> None:
-        """Make the root's bounds meet."""
+        """Search until the root's lower and upper bounds are equal."""
         if self._can_finish(self.root):
             while self.root.low < self.root.high:
                 self.refute(self.root, self.root.high - 1)
@@ -64,7 +63,7 @@ class Search:
         return sorted((node.outcomes[way] for way in ways), key=lambda after: -after.high)
 
     def refute(self, node: Node, questions: float) -> Certificate | None:
-        """A certificate that so many questions may not be enough, or None if they surely are."""
+        """A proof that this many questions may not be enough, or None if they always are."""
         if node.high <= questions:
             return None
         certificate = self._recall(node, questions) or (
@@ -93,7 +92,7 @@ class Search:
         return None
 
     def _unidentified(self, node: Node) -> Certificate:
-        """Few DAGs that disagree on the effect: all that is left when no more can be given away."""
+        """Prove that a question is needed, orienting the state as far as it stays unidentified."""
         state = node.state
         for a, b in node.state.lines():
             if state.neighbours[a] >> b & 1:
@@ -131,7 +130,7 @@ class Search:
         return proof
 
     def _can_finish(self, node: Node) -> bool:
-        """Whether asking all that can be asked is sure to be enough. The order doesn't matter."""
+        """Whether asking every askable edge, in any order, is sure to identify the effect."""
         if node.low < node.high == math.inf:
             self._check_time()
             edge = next((e for e in node.state.lines() if e in self.edges), None)
