@@ -170,14 +170,14 @@ def test_only_the_table_of_edges_waits_for_a_large_table_to_be_resampled(monkeyp
 @pytest.mark.parametrize(
     ("given", "said", "expert", "closes"),
     [
-        ("A -> B, B -> C", [], "", True),
-        ("A -> B, B -- C", ["B -> C"], "", True),
-        ("A -> B, B -> C", ["B before C"], "", True),
-        ("A -> B, B -> C", ["B none C"], "", False),
-        ("A -> B, B -- C", ["B -> C"], "Somebody else", False),
-        ("A -> C, B -- C", [], "", False),
+        ("A -> B, B -> C", "", "", True),
+        ("A -> B, B -- C", "B -> C", "", True),
+        ("A -> B, B -> C", "B before C", "", True),
+        ("A -> B, B -> C", "B none C", "", False),
+        ("A -> B, B -- C", "B -> C", "Somebody else", False),
+        ("A -> C, B -- C", "", "", False),
     ],
 )
 def test_which_arrows_a_drawn_one_may_not_close_a_cycle_with(given, said, expert, closes):
-    study = with_graph(Study(), Document(graph(given))).answered(*answers(*said))
+    study = with_graph(Study(), Document(graph(given))).answered(*answers(said))
     assert bool(cycle_closed_by(study, "C", "A", expert)) == closes
