@@ -1,12 +1,11 @@
-"""A codebook: a CSV with a row for each variable, and its label, its description or both."""
+"""A codebook: a table with a row for each variable, and its label, its description or both."""
 
 from collections.abc import Collection
 from pathlib import Path
 
 from core.errors import InputError
-from core.files import read_text
-from core.tables.layout import rows_of
 from core.tables.names import same_names
+from core.tables.sheets import read_rows
 
 _NAMES = ("variable", "name", "variable name", "column", "field")
 _FIELDS = ("label", "description")
@@ -14,7 +13,7 @@ _FIELDS = ("label", "description")
 
 def read_codebook(path: Path, columns: Collection[str]) -> dict[str, dict[str, str]]:
     """For each of the columns that it lists, the fields that it fills in."""
-    rows = rows_of(read_text(path, 2**24))
+    rows = read_rows(path)
     for number, row in enumerate(rows[:10]):
         header = [cell.lower() for cell in row]
         if (key := next(filter(header.__contains__, _NAMES), None)) and {*header} & {*_FIELDS}:

@@ -1,11 +1,10 @@
-"""Numbers that stand for a missing value, such as -999, or 99 on a scale of 1 to 5.
+"""Codes for a missing value: the user's word on them, and the refusal to rest on a doubtful one.
 
-A code that can mean nothing else is read as missing. One that could be a real value is kept as a
-column's `suspects`, on which no result may rest until the user has said which it is.
+No result may rest on a column's `suspects` until the user has said whether they are real values.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -15,30 +14,6 @@ from core.tables.kinds import classified
 from core.tables.names import same_names
 from core.tables.numbers import parse_number
 from core.tables.table import Column, LeftOut, Table
-
-_LENGTHS = range(2, 9)
-_NINES = [9, *(10**digits - 1 for digits in _LENGTHS), 99.9, 999.9, 99.99, 999.99]
-_LONG_NINES = [sign * code for code in _NINES if code >= 999 for sign in (1, -1)]
-_BESIDE_NINES = [
-    *(10**digits - less for digits in _LENGTHS for less in (2, 3, 4)),
-    *(int(digit * digits) for digits in _LENGTHS for digit in "678"),
-]
-"""Surveys tell "don't know" and "refused" from "missing" by codes such as 98, 97 and 888."""
-_HIGH = np.array([*_NINES, *_BESIDE_NINES, 7, 8])
-_LOW = -np.array([*_NINES, *_BESIDE_NINES, *range(1, 9)])
-_FAR = 3
-"""A code is certain if its distance from the other values is this many times their range."""
-_ODDS = 1000
-"""Equal values beyond a gap are suspect if chance would give them less than once in this many."""
-_CLEAR_OF_ZERO = 2.5
-"""Zeros are suspect if mean / SD of the other values exceeds this: blood pressure, not income."""
-_MANY = 10
-"""A column needs more distinct values than this for its distribution to be judged."""
-_NO_ANSWER = re.compile(
-    r"refus|declin|do(n.?t| not) know|\bdk\b|missing|unknown|no (answer|response)|skip"
-    r"|not (applicable|asked|ascertained|answered|stated|reported)|inapplicable|^n/?a$",
-    re.IGNORECASE,
-)
 
 
 class WhichCode(InputError):
@@ -76,7 +51,7 @@ def with_codes(table: Table, missing: Collection[str] = (), real: Collection[str
             )
     columns = []
     for column in table.columns:
-        settled = _numbers([*absent[column.name], *present[column.name]])
+        settled = numbers_in([*absent[column.name], *present[column.name]])
         suspects = tuple(value for value in column.suspects if value not in settled)
         changed = without(column, absent[column.name])
         if changed is not column:
@@ -90,52 +65,13 @@ def with_codes(table: Table, missing: Collection[str] = (), real: Collection[str
 def without(column: Column, codes: Collection[str]) -> Column:
     """The column with these values as missing, or the very same one if none of them occurs."""
     if not column.levels:
-        return _blanked(column, _numbers(codes))
+        return blanked(column, numbers_in(codes))
     kept = [level for level in column.levels if level not in codes]
     if len(kept) == len(column.levels):
         return column
     moved = column.reordered([*kept, *(level for level in column.levels if level in codes)])
     values = np.where(moved.values < len(kept), moved.values, np.nan)
     return replace(moved, values=values, levels=tuple(kept), ordered=column.ordered)
-
-
-def without_certain_codes(
-    column: Column, real: Collection[str], labels: Mapping[float, str], notes: list[str]
-) -> Column:
-    """Read certain codes as missing, and mark possible ones as suspects. `real` are exempt."""
-    if column.levels:
-        return column
-    spared = [*_numbers(real), *(limit.value for limit in column.limits)]
-    certain = [value for value, label in labels.items() if _NO_ANSWER.search(str(label))]
-    certain = [value for value in certain if value in column.distinct and value not in spared]
-    found, suspects = _find_codes(_blanked(column, certain).values, spared)
-    if not (certain := certain + found):
-        return replace(column, suspects=suspects) if suspects else column
-    result = replace(_blanked(column, certain), suspects=suspects)
-    shown = listed(
-        f'{code:.10g} ("{labels[code]}")' if code in labels else f"{code:.10g}" for code in certain
-    )
-    entry = f"{column.name}={certain[0]:.10g}"
-    notes.append(
-        f"{column.name} has {shown} in {counted(result.missing - column.missing, 'row')}, "
-        "read as missing. "
-        f"If it is a real value, say so: {_option('--not-missing', entry)}"
-    )
-    return result
-
-
-def with_suspect_zeros(table: Table, real: Mapping[str, Collection[str]]) -> Table:
-    """Suspect zeros that lie apart from the rest of a measurement.
-
-    If one column clearly uses 0 for missing, so may the others, and any gap above 0 is enough.
-    """
-    distances = {
-        c.name: _distance_from_zero(c) for c in table.used if 0 not in _numbers(real[c.name])
-    }
-    if max(distances.values(), default=0) > _CLEAR_OF_ZERO:
-        for name in (name for name, distance in distances.items() if distance):
-            table = table.edited(name, suspects=(0.0, *table[name].suspects))
-    return table
 
 
 def suspicion(column: Column) -> str:
@@ -155,7 +91,7 @@ def entries(column: Column) -> list[str]:
 
 
 def remedy(columns: Iterable[Column]) -> str:
-    options = (_option("--missing", entry) for column in columns for entry in entries(column))
+    options = (option("--missing", entry) for column in columns for entry in entries(column))
     return f"If so, give {' '.join(options)}. For a real value, give --not-missing instead."
 
 
@@ -173,16 +109,16 @@ def require_plain(table: Table, query: Collection[str], adjusted: Collection[str
         raise error
 
 
-def _option(flag: str, entry: str) -> str:
+def option(flag: str, entry: str) -> str:
     return f"{flag} {entry}" if re.fullmatch(r"[\w.=-]+", entry) else f'{flag} "{entry}"'
 
 
-def _numbers(codes: Iterable[str]) -> list[float]:
+def numbers_in(codes: Iterable[str]) -> list[float]:
     parsed = (parse_number(code, mark) for code in codes for mark in ("." if "." in code else ","))
     return [number for number in parsed if number is not None]
 
 
-def _blanked(column: Column, codes: list[float]) -> Column:
+def blanked(column: Column, codes: list[float]) -> Column:
     if not codes or not (coded := np.isin(column.values, codes)).any():
         return column
     return replace(column, values=np.where(coded, np.nan, column.values))
@@ -191,99 +127,7 @@ def _blanked(column: Column, codes: list[float]) -> Column:
 def _reclassified(column: Column) -> Column:
     """Classify again after values were removed, keeping the user's order and choice to omit it."""
     fresh = classified(column)
-    if column.levels:
-        fresh = replace(fresh.reordered(column.levels), ordered=column.ordered or fresh.ordered)
+    if column.levels and (column.ordered or not fresh.ordered):
+        fresh = replace(fresh.reordered(column.levels), ordered=column.ordered)
     chosen = column.left_out is LeftOut.BY_CHOICE
     return replace(fresh, left_out=column.left_out) if chosen else fresh
-
-
-def _find_codes(values: np.ndarray, spared: list[float]) -> tuple[list[float], tuple[float, ...]]:
-    """The certain codes and the suspect ones."""
-    if not _may_have_codes(values):
-        return [], ()
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    low = _run_of_codes(distinct, np.setdiff1d(_LOW, spared))
-    high = _run_of_codes(distinct[::-1], np.setdiff1d(_HIGH, spared))
-    rest = distinct[low : len(distinct) - high]
-    if len(rest) < 2:
-        return [], ()
-    certain, suspects = [], []
-    for part in slice(0, low), slice(len(distinct) - high, None):
-        codes, rows = distinct[part], int(counts[part].sum())
-        # Surveys use 7 and 8 as codes only beside 9.
-        if not len(codes) or (codes[0] > 0 and codes[-1] < 9):
-            continue
-        if _are_certain(codes, rows, rest):
-            certain += codes.tolist()
-        elif _are_suspect(codes, rows, rest):
-            suspects += codes.tolist()
-    suspects += [code for code in _spikes(distinct, counts) if code in rest and code not in spared]
-    return certain, tuple(suspects)
-
-
-def _may_have_codes(values: np.ndarray) -> bool:
-    """A check of the extremes, which rules out most columns without sorting them."""
-    ends = np.fmin.reduce(values), np.fmax.reduce(values)
-    within = [code for code in _LONG_NINES if ends[0] < code < ends[1]]
-    return bool(np.isin(ends, [*_HIGH, *_LOW]).any() or np.isin(values, within).any())
-
-
-def _run_of_codes(distinct: np.ndarray, codes: np.ndarray) -> int:
-    """How many of the first values could be codes, up to the widest gap after any of them."""
-    run = int(np.argmin(np.r_[np.isin(distinct[:-1], codes), False]))
-    # Cut at the innermost wide gap, so that a real 8 or -1 is not grouped with a distant 99.
-    spread = np.ptp(distinct[run:])
-    gaps = np.abs(np.diff(distinct[: run + 1]))
-    if (far := np.flatnonzero(gaps > _FAR * spread)).size:
-        return int(far[-1]) + 1
-    return int(np.argmax(gaps)) + 1 if run else 0
-
-
-def _gap(codes: np.ndarray, rest: np.ndarray) -> float:
-    return float(max(rest[0] - codes[-1], codes[0] - rest[-1]))
-
-
-def _are_certain(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
-    nines = np.isin(np.abs(codes), _NINES).any()
-    if nines and codes[-1] < 0 <= rest[0] and rows > 1:
-        return True
-    unmistakable = np.abs(codes).min() > 900 or (nines and rows > 1)
-    return bool(unmistakable and _gap(codes, rest) > _FAR * np.ptp(rest))
-
-
-def _are_suspect(codes: np.ndarray, rows: int, rest: np.ndarray) -> bool:
-    if rows < 3:
-        return bool(_gap(codes, rest) > _FAR * np.ptp(rest) and len(rest) > _MANY)
-    only_negatives = codes[-1] < 0 <= rest[0] and len(rest) > _MANY
-    return bool(only_negatives or _is_apart(_gap(codes, rest), rows, rest))
-
-
-def _is_apart(gap: float, rows: int, rest: np.ndarray) -> bool:
-    """If the gap spans k usual steps, all the rows fall on the last with chance k ** -rows."""
-    steps = gap / np.median(np.diff(rest))
-    return bool(steps >= 2 and rows * np.log(steps) > np.log(_ODDS))
-
-
-def _spikes(distinct: np.ndarray, counts: np.ndarray) -> list[float]:
-    """Long rows of nines that are far commoner than their neighbours, as 999 among incomes."""
-    nines = np.flatnonzero(np.isin(distinct, _LONG_NINES))
-    spikes = []
-    for k in nines.tolist() if len(distinct) > _MANY else ():
-        around = np.delete(counts[max(0, k - _MANY) : k + _MANY + 1], min(k, _MANY))
-        if counts[k] >= 5 * around.max():
-            spikes.append(float(distinct[k]))
-    return spikes
-
-
-def _distance_from_zero(column: Column) -> float:
-    """Mean / SD of the positive values, if a gap separates them from several zeros. Else 0."""
-    if column.levels or np.fmin.reduce(column.values) != 0:
-        return 0
-    zeros = int((column.values == 0).sum())
-    if zeros < 3 or len(column.distinct) <= _MANY:
-        return 0
-    if not _is_apart(column.distinct[1], zeros, column.distinct[1:]):
-        return 0
-    rest = column.values[column.values > 0]
-    rest = rest / column.distinct[-1]  # So that squares can't overflow.
-    return float(rest.mean() / rest.std())

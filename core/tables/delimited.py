@@ -15,15 +15,19 @@ import pandas as pd
 
 from core.errors import InputError, counted
 from core.files import WhichEncoding, blocks, encoding_of, is_packed, unpacked
-from core.tables.layout import SAMPLE_ROWS, Dialect, find_separator, rows_in, split
+from core.tables.binary import refuse_binary, refuse_unknown_binary
+from core.tables.layout import SAMPLE_ROWS, Dialect, find_separator, require_size, rows_in, split
 from core.tables.numbers import MISSING, find_decimal
-from core.tables.sources import MOST_BYTES, Cells, find_names, require_size
+from core.tables.sources import MOST_BYTES, Cells, find_names
 
 _ASK_ENCODING = "Say which encoding it has (--encoding), such as cp1250, cp1251 or shift_jis."
 
 
 def delimited(path: Path, dialect: Dialect) -> Cells:
     sample, size, spaces = _scan(path)
+    refuse_binary(path, sample)
+    if not dialect.encoding:
+        refuse_unknown_binary(path, sample)
     try:
         dialect = _with_encoding(path, dialect, sample)
         if b"\0" in sample:

@@ -17,7 +17,7 @@ _LONG_RUN = 100
 
 _NAMES_AN_IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|seqn|rownames)\W*$"
-    r"|^(p|u|hh|sub|subj|pat)id$"
+    r"|^(p|pt|u|hh|sub|subj|pat)id(no|num)?$"
     r"|^(patient|subject|participant|respondent|person|student|employee|customer|household"
     r"|record|case|serial)[\W_]*(id|no|nr|num|number|code)?\W*$)"
     r"|[a-z]{3}I[Dd]$"
@@ -35,7 +35,7 @@ def classified(column: Column) -> Column:
     whole = not (column.levels or column.dates) and not (distinct % 1).any()
     few = whole and 2 < len(distinct) <= len(values) // 5
     score = few and len(distinct) <= MOST_CODES and np.ptp(distinct) == len(distinct) - 1
-    groups = few and len(distinct) <= MOST_LEVELS and bool(_NAMES_AN_IDENTIFIER.search(column.name))
+    groups = few and len(distinct) <= MOST_LEVELS and names_an_identifier(column.name)
 
     kind = Kind.CONTINUOUS
     if len(distinct) == 2:
@@ -47,6 +47,10 @@ def classified(column: Column) -> Column:
     if 2 <= len(column.levels) <= MOST_LEVELS and (order := natural_order(column.levels)):
         return column.reordered(order)
     return column
+
+
+def names_an_identifier(name: str) -> bool:
+    return bool(_NAMES_AN_IDENTIFIER.search(name))
 
 
 def _why_unusable(column: Column, values: np.ndarray, distinct: np.ndarray, whole: bool) -> LeftOut:
@@ -78,7 +82,7 @@ def _why_no_categories(levels: tuple[str, ...], filled: int) -> LeftOut:
 def _why_no_amounts(name: str, values: np.ndarray, distinct: np.ndarray) -> LeftOut:
     """Why whole numbers are no measurement: they are identifiers, postcodes or row numbers."""
     all_different = len(distinct) == len(values) > 2
-    if _NAMES_AN_IDENTIFIER.search(name) and (all_different or len(distinct) > MOST_LEVELS):
+    if names_an_identifier(name) and (all_different or len(distinct) > MOST_LEVELS):
         return LeftOut.IDENTIFIER
     if _NAMES_A_POSTCODE.search(name):
         return LeftOut.POSTCODES

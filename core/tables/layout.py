@@ -6,11 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from core.errors import InputError
 from core.spreadsheet import unguarded
 from core.tables.numbers import MISSING, is_number
 
+MOST_ROWS = 10_000_000
+MOST_COLUMNS = 5_000
+MOST_CELLS = 200_000_000
 SAMPLE_ROWS = 300
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
@@ -44,6 +48,17 @@ class Dialect:
             self.header and f"names in row {self.header}",
         ]
         return ", ".join(part for part in parts if part) or "the file's own columns and types"
+
+
+def require_size(rows: int, columns: int) -> None:
+    limits = {
+        "rows": (rows, MOST_ROWS),
+        "columns": (columns, MOST_COLUMNS),
+        "cells": (rows * columns, MOST_CELLS),
+    }
+    for what, (found, most) in limits.items():
+        if found > most:
+            raise InputError(f"The table has at least {found:,} {what}, and the limit is {most:,}.")
 
 
 def rows_in(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -92,6 +107,8 @@ def find_header(rows: Sequence[Row]) -> int:
     usual = widths[len(widths) // 2]
     best, most = 0, 0
     for number, cells in enumerate(filled, 1):
+        if not best and number < len(rows) and _spans(rows[number - 1], rows[number]):
+            return number
         # One name may be blank, over an index column.
         if len(cells) < max(min(2, usual), usual - 1) or cells[0].lower().startswith("sep="):
             continue
@@ -103,6 +120,16 @@ def find_header(rows: Sequence[Row]) -> int:
         if len(cells) > most and not cells[0].startswith("# "):
             best, most = number, len(cells) + (not rows[number - 1][0].strip())
     return best
+
+
+def _spans(row: Row, under: Row) -> bool:
+    """Whether a row's names stand over groups of columns, which the next row alone can't name."""
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(row, under, fillvalue="")]
+    pairs = [pair for pair in pairs if any(pair)]
+    upper, lower = [a for a, _ in pairs], [b for _, b in pairs]
+    if all(upper) or not any(upper[2:]) or any(map(is_number, upper + lower)):
+        return False
+    return not all(lower) or len(set(lower)) < len(lower)
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:

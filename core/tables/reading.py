@@ -12,25 +12,24 @@ from core.files import require_readable
 from core.progress import Progress, silent
 from core.spreadsheet import unguarded
 from core.tables import sources
-from core.tables.codes import (
-    codes_by_column,
-    for_columns,
-    with_suspect_zeros,
-    without,
-    without_certain_codes,
-)
+from core.tables.baselines import with_baselines
+from core.tables.codes import codes_by_column, for_columns, without
 from core.tables.columns import to_column
 from core.tables.dates import with_dates
 from core.tables.delimited import delimited
+from core.tables.headers import Heading, split_headings
 from core.tables.kinds import classified
 from core.tables.layout import Dialect
 from core.tables.numbers import MISSING
 from core.tables.rows import data_rows, refuse_covariances, sum_rows
+from core.tables.sentinels import with_suspect_zeros, without_sentinels
+from core.tables.sheets import WORKBOOKS
 from core.tables.table import Column, LeftOut, Table
+from core.tables.tick_boxes import with_tick_boxes
 
 _SOURCES = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), sources.workbook),
-    **dict.fromkeys((".dta", ".sav", ".zsav"), sources.statistical),
+    **dict.fromkeys(WORKBOOKS, sources.workbook),
+    **dict.fromkeys(sources.STATISTICAL, sources.statistical),
     ".parquet": sources.parquet,
 }
 _LONGEST_LABEL = 40
@@ -48,9 +47,12 @@ def read_table(
     cells = _cells(path, replace(told, not_missing=(*told.not_missing, *once_real)))
     dialect, notes = cells.dialect, list(cells.dialect.notes)
     frame = data_rows(cells.frame, cells.names, notes)
+    headings, frame = split_headings(cells.names, frame, notes)
     if frame.empty:
         raise InputError(f"{path.name} has no rows of data.")
-    positions = _named(cells.names, frame, notes)
+    names = [heading.name for heading in headings]
+    frame = with_baselines(frame, names, notes)
+    positions = _named(names, frame, notes)
     carried = (entry for entry in for_columns(once_real, positions) if entry not in told.missing)
     dialect = replace(dialect, not_missing=tuple(dict.fromkeys([*told.not_missing, *carried])))
 
@@ -62,19 +64,14 @@ def read_table(
     refuse_covariances(columns, path.name)
     notes += remarks
 
-    real = codes_by_column(dialect.not_missing, positions)
-    typed = []
-    for column in columns:
-        written = cells.names[positions[column.name]]
-        value_labels = cells.value_labels.get(written, {})
-        column = without_certain_codes(column, real[column.name], value_labels, notes)
-        column = with_dates(column, notes)
-        column = classified(_labelled(column, cells.labels.get(written, ""), value_labels))
-        unnamed = positions[column.name] == 0 and written.strip() in ("", "Unnamed: 0")
-        if unnamed and not column.dates and len(column.distinct) == len(column.values):
-            column = replace(column, left_out=LeftOut.INDEX)
-        typed.append(column)
-    return with_suspect_zeros(Table(tuple(typed)), real), replace(dialect, notes=tuple(notes))
+    own = {name: headings[position] for name, position in positions.items()}
+    columns = with_tick_boxes(columns, [heading.details for heading in own.values()], notes)
+    table = _typed(columns, own, cells, dialect, notes)
+    first = table.columns[0]
+    unnamed = positions[first.name] == 0 and names[0].strip() in ("", "Unnamed: 0")
+    if unnamed and not first.dates and len(first.distinct) == table.rows:
+        table = table.edited(first.name, left_out=LeftOut.INDEX)
+    return table, replace(dialect, notes=tuple(notes))
 
 
 def _cells(path: Path, dialect: Dialect) -> sources.Cells:
@@ -128,6 +125,25 @@ def _values(
         column = to_column(name, frame.iloc[:, position], dialect.decimal or ".", absent, notes)
         columns.append(without(column, missing[name]))
     return columns
+
+
+def _typed(
+    columns: list[Column],
+    headings: Mapping[str, Heading],
+    cells: sources.Cells,
+    dialect: Dialect,
+    notes: list[str],
+) -> Table:
+    """Without codes for missing values, and with each column's labels and kind."""
+    missing, real = (codes_by_column(e, headings) for e in (dialect.missing, dialect.not_missing))
+    labels = {name: cells.value_labels.get(heading.name, {}) for name, heading in headings.items()}
+    typed = []
+    for column in without_sentinels(columns, missing, real, labels, notes):
+        heading = headings[column.name]
+        column = replace(with_dates(column, notes), description=heading.description)
+        column = _labelled(column, cells.labels.get(heading.name, ""), labels[column.name])
+        typed.append(classified(column))
+    return with_suspect_zeros(Table(tuple(typed)), real)
 
 
 def _labelled(column: Column, label: str, value_labels: Mapping[float, str]) -> Column:

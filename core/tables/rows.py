@@ -1,4 +1,4 @@
-"""Rows that are not data: empty ones, headers, units, sums and remarks. All are reported."""
+"""Rows that are not data: empty ones, repeated headers, sums and remarks. All are reported."""
 
 import re
 from collections import Counter
@@ -23,9 +23,9 @@ _ROUNDING = 1e-3
 
 
 def data_rows(frame: pd.DataFrame, names: list[str], notes: list[str]) -> pd.DataFrame:
-    """Without empty rows, repeats of the header, a row of units, and closing totals or remarks."""
+    """Without empty rows, repeats of the header, and closing totals or remarks."""
     frame = _without_empty_rows_and_headers(frame, names, notes)
-    return _without_foot(_without_units(frame, notes), notes)
+    return _without_foot(frame, notes)
 
 
 def _without_empty_rows_and_headers(
@@ -42,19 +42,6 @@ def _without_empty_rows_and_headers(
     if repeated.any():
         notes.append(f"Skipped {counted(repeated.sum(), 'row')} in which the names are repeated.")
     return frame[~(empty | repeated)] if (empty | repeated).any() else frame
-
-
-def _without_units(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    if len(frame) <= 3:
-        return frame
-    top, *below = ([is_number(str(cell)) for cell in row] for row in frame[:4].to_numpy(object))
-    words = frame.iloc[0].notna() & (np.sum(below, axis=0) >= 2)
-    if any(top) or words.sum() < 2:
-        return frame
-    notes.append(
-        "The row under the names holds words above numbers, such as units, and was dropped."
-    )
-    return frame[1:]
 
 
 def _without_foot(frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from core.errors import InputError, counted, listed
-from core.spreadsheet import open_workbook
-from core.tables.layout import SAMPLE_ROWS, Dialect, find_header
+from core.errors import InputError, counted
+from core.tables.layout import SAMPLE_ROWS, Dialect, find_header, require_size
 from core.tables.numbers import find_decimal, spelling
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+from core.tables.sheets import read_sheet
 
 MOST_BYTES = 2**31
-MOST_ROWS = 10_000_000
-MOST_COLUMNS = 5_000
-MOST_CELLS = 200_000_000
+STATISTICAL = {
+    ".dta": "read_dta",
+    ".sav": "read_sav",
+    ".zsav": "read_sav",
+    ".xpt": "read_xport",
+    ".sas7bdat": "read_sas7bdat",
+}
+"""The function of pyreadstat that reads each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,42 +30,8 @@ class Cells:
     value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
 
 
-def require_size(rows: int, columns: int) -> None:
-    limits = {
-        "rows": (rows, MOST_ROWS),
-        "columns": (columns, MOST_COLUMNS),
-        "cells": (rows * columns, MOST_CELLS),
-    }
-    for what, (found, most) in limits.items():
-        if found > most:
-            raise InputError(f"The table has at least {found:,} {what}, and the limit is {most:,}.")
-
-
 def workbook(path: Path, dialect: Dialect) -> Cells:
-    from python_calamine import SheetVisibleEnum
-
-    book = open_workbook(path)
-    if dialect.sheet not in (None, *book.sheet_names):
-        raise InputError(
-            f'{path.name} has no sheet "{dialect.sheet}". It has {listed(book.sheet_names)}.'
-        )
-    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    wanted = [dialect.sheet] if dialect.sheet else visible or book.sheet_names
-    merges = path.suffix.lower() != ".ods"  # calamine can't report the merged cells of these.
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted)
-    sheet = max(sheets, key=_filled_cells)
-    require_size(sheet.total_height, sheet.total_width)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    # Only downwards: a title that is merged across the sheet must not look like a row of names.
-    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
-        for row in rows[top + 1 : bottom + 1]:
-            if left < len(row):
-                row[left] = rows[top][left]
-
-    dialect = replace(dialect, sheet=sheet.name, sheets=tuple(book.sheet_names))
-    if others := [f'"{name}"' for name in wanted if name != sheet.name]:
-        note = f'Only the fullest sheet, "{sheet.name}", was read, and not {listed(others, 4)}.'
-        dialect = replace(dialect, notes=(note,))
+    rows, dialect = read_sheet(path, dialect)
     names, dialect = find_names([list(map(spelling, r)) for r in rows[:SAMPLE_ROWS]], dialect)
     body = rows[dialect.header :]
     texts = (spelling(cell) for row in body for cell in row)
@@ -73,16 +40,10 @@ def workbook(path: Path, dialect: Dialect) -> Cells:
     return Cells(names, frame.mask(frame == "").infer_objects(), dialect)
 
 
-def _filled_cells(sheet: "CalamineSheet") -> float:
-    """Estimated from the first rows. Its size won't do: a note in a far corner makes it large."""
-    rows = sheet.to_python(nrows=SAMPLE_ROWS)
-    return sum(cell != "" for row in rows for cell in row) * sheet.height / max(1, len(rows))
-
-
 def statistical(path: Path, dialect: Dialect) -> Cells:
     import pyreadstat
 
-    read = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
+    read = getattr(pyreadstat, STATISTICAL[path.suffix.lower()])
     _, about = read(str(path), metadataonly=True)
     require_size(about.number_rows or 0, about.number_columns or 0)
     frame, about = read(str(path))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from core.problems import find_problems
-from core.tables import Kind, sources
+from core.tables import Kind, layout
 from core.tables.codebook import read_codebook
 from core.tables.layout import Dialect
 from core.tables.reading import read_table
@@ -214,7 +214,7 @@ def test_a_file_without_names_keeps_its_first_row(read):
     [
         (b"", "is empty"),
         (b"a,b\n", "no rows"),
-        (b"\x89PNG\x00\x00\x01\x02\x03", "not (a )?text"),
+        (b"\x89PNG\x00\x00\x01\x02\x03", "is a picture"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
         (b"a,b\n" + b"1,2\n" * 400 + b"3,4,5\n", "Row 402 has 3 cells"),
     ],
@@ -225,7 +225,7 @@ def test_a_bad_file_is_refused_with_its_cause(read, content, cause):
 
 
 def test_a_table_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(sources, "MOST_ROWS", 3)
+    monkeypatch.setattr(layout, "MOST_ROWS", 3)
     with pytest.raises(InputError, match="the limit is 3"):
         read(spelt())
 

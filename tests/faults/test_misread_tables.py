@@ -314,6 +314,7 @@ def test_numbers_that_only_name_things_are_left_out(read, frame, rng):
         "key": rng.permutation(ROWS) * 3,
         "subject_no": np.arange(ROWS) // 4,
         "seqn": np.cumsum(rng.integers(1, 30, ROWS)),
+        "ptid": np.cumsum(rng.integers(1, 9, ROWS)),
         "zip": rng.choice([2134, 10001, 94110], ROWS),
         "day": rng.choice([20231231, 20220101, 20240215], ROWS),
     }
