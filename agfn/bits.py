@@ -22,7 +22,7 @@ def count(nodes: int) -> int:
 
 @kernel
 def reach(start: int, steps: np.ndarray) -> int:
-    """`start`, and all that repeated `steps` lead to from it."""
+    """The nodes reachable from `start`, itself included, where node i leads to `steps[i]`."""
     seen = frontier = start
     while frontier:
         new = steps[lowest(frontier)] & ~seen

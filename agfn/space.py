@@ -1,4 +1,4 @@
-"""Ancestral graphs in packed form: an int64 array [3, size] of parents, spouses and children."""
+"""Ancestral graphs, packed: int64 [3, node], each node's parents, spouses and children as bits."""
 
 import numpy as np
 
@@ -149,3 +149,16 @@ def sum_over_edges(graph: np.ndarray, table: np.ndarray) -> float:
             earlier &= earlier - 1
             total += table[a, b, relation(graph, a, b)]
     return total
+
+
+def edge_sums(graphs: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """`sum_over_edges` for each graph."""
+    sums = np.zeros(len(graphs))
+    _fill_edge_sums(np.ascontiguousarray(graphs), table, sums)
+    return sums
+
+
+@kernel
+def _fill_edge_sums(graphs: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
+    for k in range(len(graphs)):
+        sums[k] = sum_over_edges(graphs[k], table)

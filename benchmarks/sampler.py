@@ -97,37 +97,39 @@ def policy_alone(size: int, seconds: float, seeds: Sequence[int]) -> list[object
     return [size, seconds, np.median(errors), max(errors)]
 
 
-class Course(NamedTuple):
+class History(NamedTuple):
     """A sampler's pair probabilities after each round."""
 
     seconds: np.ndarray
     shares: np.ndarray
-    height: float
-    """The mean log density of its last sample. It is lower where a heavy mode was missed."""
+    mean_log_density: float
+    """Of its last sample. It is lower where a heavy mode was missed."""
 
     def at(self, seconds: float) -> np.ndarray:
         return self.shares[max(0, np.searchsorted(self.seconds, seconds, "right") - 1)]
 
 
-def course(target: Target, plan: Plan) -> Course:
+def history(target: Target, plan: Plan) -> History:
     seconds, shares = [], []
     for draws in train(target, plan):
         seconds.append(draws.seconds)
         shares.append(draws.shares)
-    height = scores(draws.pooled[::20].copy(), target.evidence).mean() / target.temperature
-    return Course(np.array(seconds), np.array(shares), height)
+    mean_log_density = (
+        scores(draws.pooled[::20].copy(), target.evidence).mean() / target.temperature
+    )
+    return History(np.array(seconds), np.array(shares), mean_log_density)
 
 
-def gaps_at(courses: Sequence[Course], seconds: float) -> list[float]:
+def gaps_at(histories: Sequence[History], seconds: float) -> list[float]:
     """Of each pair of seeds."""
-    return [disagreement(*pair) for pair in combinations((c.at(seconds) for c in courses), 2)]
+    return [disagreement(*pair) for pair in combinations((c.at(seconds) for c in histories), 2)]
 
 
-def time_to_agree(courses: Sequence[Course], level: float, summary: Callable) -> float:
-    """From when on that summary of the gaps stays within the level, if it ever does."""
+def time_to_agree(histories: Sequence[History], level: float, summary: Callable) -> float:
+    """The time after which that summary of the seeds' gaps stays within the level."""
     since = np.inf
-    for moment in np.sort(np.concatenate([each.seconds for each in courses]))[::-1]:
-        if summary(gaps_at(courses, moment)) > level:
+    for moment in np.sort(np.concatenate([each.seconds for each in histories]))[::-1]:
+        if summary(gaps_at(histories, moment)) > level:
             break
         since = moment
     return since
@@ -135,12 +137,12 @@ def time_to_agree(courses: Sequence[Course], level: float, summary: Callable) ->
 
 def race(name: str, target: Target, seconds: float, seeds: Sequence[int]) -> Iterator[list[object]]:
     for recipe in Recipe.GUIDED, Recipe.CHAINS:
-        courses = [course(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds]
+        histories = [history(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds]
         row: list[object] = [name, seconds, recipe]
         for summary in np.median, max:
-            row += [time_to_agree(courses, level, summary) for level in LEVELS]
-            row.append(summary(gaps_at(courses, seconds)))
-        yield [*row, f"{np.mean([each.height for each in courses]):.1f}"]
+            row += [time_to_agree(histories, level, summary) for level in LEVELS]
+            row.append(summary(gaps_at(histories, seconds)))
+        yield [*row, f"{np.mean([each.mean_log_density for each in histories]):.1f}"]
 
 
 def races(quick: bool) -> Iterator[list[object]]:

@@ -1,1 +1,1 @@
-"""The policy that builds a graph pair by pair, and its training, which alone needs torch."""
+"""The GFlowNet: a policy that builds a graph pair by pair, and its training in torch."""

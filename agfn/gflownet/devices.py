@@ -1,7 +1,7 @@
-"""Where the policy trains."""
+"""Where the policy trains, and on which thread."""
 
-import copy
-import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import torch
 
@@ -9,37 +9,34 @@ from agfn.gflownet.learner import Learner
 from agfn.gflownet.network import Network
 from core.errors import InputError
 
-TRIAL_STEPS = 10
+CPU = torch.device("cpu")
+_GPU_THREAD = ThreadPoolExecutor(1)
+"""Makes every call to a GPU. Two threads at once can crash Apple's, or spoil a CUDA recording."""
 
 
-def candidates(name: str) -> list[torch.device]:
-    """The named device, or for "auto" all that are here, the CPU being last."""
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
-    if name == "auto":
-        return [torch.device(kind) for kind, found in present.items() if found]
-    if not present.get(name):
+def named(name: str) -> torch.device:
+    """The device to start on. "auto" starts on the CPU, since CUDA takes seconds to load."""
+    if name in ("auto", "cpu"):
+        return CPU
+    if not {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}.get(name):
         raise InputError(f'There is no "{name}" device here. Use "auto" or "cpu".')
-    return [torch.device(name)]
+    return torch.device(name)
 
 
-def fastest(devices: list[torch.device], network: Network) -> torch.device:
-    """The device on which this network trains on the most trajectories a second."""
-    if len(devices) == 1:
-        return devices[0]
+def call[T](device: torch.device, work: Callable[..., T], *args: object) -> T:
+    """Do work that uses the device. Calls to a GPU take turns, in the order of their arrival."""
+    return work(*args) if device == CPU else _GPU_THREAD.submit(work, *args).result()
 
-    def trial(device: torch.device) -> float:
+
+def load_cuda(spare: Network) -> Future[torch.device]:
+    """Load CUDA in the background, by training a spare network. Gives the CPU if that fails."""
+
+    def load() -> torch.device:
         try:
-            return speed(Learner(copy.deepcopy(network), device))
-        except RuntimeError:  # It is too old for this torch, or full, or lacks an operation.
-            return 0
+            learner = Learner(spare, named("cuda"))
+            learner.train(1)
+        except (InputError, RuntimeError):  # There is none, or it is too old for torch, or full.
+            return CPU
+        return learner.device
 
-    return max(devices, key=trial)
-
-
-def speed(learner: Learner, steps: int = TRIAL_STEPS) -> float:
-    """Trajectories trained a second, the first steps aside."""
-    for _ in range(2):
-        start = time.perf_counter()
-        learner.train(steps)
-        learner.finish()
-    return steps * learner.batch / (time.perf_counter() - start)
+    return _GPU_THREAD.submit(load)

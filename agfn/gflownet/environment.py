@@ -1,7 +1,7 @@
-"""The policy's world: a graph is built by deciding its pairs one by one, in a fixed order.
+"""The GFlowNet's environment: a graph is built by deciding its pairs one by one, in a fixed order.
 
-Each graph then has a single trajectory. So the backward policy is certain, and the probability of
-a graph is exactly that of its trajectory.
+Each graph has a single trajectory, so the backward policy is P_B = 1, and the probability of a
+graph is exactly that of its trajectory.
 """
 
 from typing import NamedTuple, Self
@@ -15,17 +15,14 @@ from core.compiled import kernel
 # Rows of an ancestry: for each node, a set of nodes. A node is its own ancestor and descendant.
 ANCESTORS, DESCENDANTS, ANCESTORS_SPOUSES = range(3)
 
-EVERY_NODE = -1
-"""The set of nodes that has all its bits."""
+EVERY_NODE = -1  # All bits set.
 ACTION_SHIFT = RELATIONS
 """A step is one byte: a bit for each relation that was legal, and above them the one taken."""
 
 
 class Environment(NamedTuple):
-    pairs: np.ndarray
-    """[step, end]: the pairs, in the order in which they are decided."""
-    permitted: np.ndarray
-    """[step]: a bit for each relation that the knowledge permits."""
+    pairs: np.ndarray  # [step, end]: the pairs, in the order in which they are decided.
+    permitted: np.ndarray  # [step]: a bit for each relation that the knowledge permits.
 
     @classmethod
     def of(cls, pairs: np.ndarray, allowed: np.ndarray) -> Self:
@@ -90,7 +87,7 @@ def extend(ancestry: np.ndarray, a: int, b: int, action: int) -> None:
 
 @kernel
 def _may_cause(ancestry: np.ndarray, cause: int, effect: int) -> bool:
-    """The arrow would put all that is above the cause above all that is below the effect."""
+    """Whether no ancestor of the cause, nor a spouse of one, is a descendant of the effect."""
     barred = ancestry[ANCESTORS, cause] | ancestry[ANCESTORS_SPOUSES, cause]
     return barred & ancestry[DESCENDANTS, effect] == 0
 

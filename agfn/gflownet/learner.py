@@ -1,7 +1,6 @@
-"""Training the policy by trajectory balance.
+"""Training the policy by trajectory balance, on graphs from the replay buffer.
 
-A step has fixed shapes, and touches nothing on the host. On CUDA it is recorded once as a graph,
-and replayed with a single launch.
+A step has fixed shapes and never waits for the host, so CUDA can record it once and replay it.
 """
 
 import numpy as np
@@ -13,26 +12,27 @@ from torch.optim.adam import adam
 from agfn.gflownet.network import Network
 
 CPU_BATCH, GPU_BATCH = 128, 1024
-BATCHES_A_LESSON = 32
+REPLAY_SIZE = 4096
+"""Trajectories in each `load`. Preparing them takes CPU time, so a GPU gets no more than a CPU."""
+GPU_REPLAYS_KEPT = 8
+"""A GPU takes so many steps that it would overfit the latest replay alone."""
 LEARNING_RATE = 0.01
 WEIGHT_DECAY = 0.3
-"""A GPU passes over the same graphs so often that it would otherwise learn them by heart."""
 LIKELIHOOD_WEIGHT = 0.3
-"""Balance sets the weights among the replayed graphs. It is blind to how much probability is
-spent outside them, so a little maximum likelihood draws that in."""
-LOSS_MEMORY = 10
-"""The loss that is reported is a mean over about so many steps."""
+"""Of the negative log-likelihood in the loss. Trajectory balance only sets the ratios among the
+replayed graphs, and this term takes probability away from the graphs outside them."""
+LOSS_MEMORY = 10  # Steps in the moving average of the reported loss.
 
 
 def trajectory_balance(log_forward: Tensor, log_rewards: Tensor) -> Tensor:
-    """Zero exactly when the policy draws these graphs in proportion to their rewards.
+    """The mean of Huber(log R(G) − log P_F(G) − log Z), which is zero when P_F is R / Z.
 
-    The backward policy is certain, so it drops out. The log normaliser is hundreds of nats from
-    zero, and moves as modes are found, so it is solved for on each batch, rather than learned.
+    log Z is hundreds of nats from zero and shifts as modes are found, so it is not learned: it is
+    the batch's median of log R − log P_F.
     """
     gaps = log_rewards - log_forward
     log_z = gaps.detach().sort().values[len(gaps) // 2]
-    # A stray graph can miss by hundreds. Under a squared loss it would swamp all the others.
+    # One graph can be off by hundreds of nats, and would dominate a squared loss.
     return huber_loss(gaps, log_z.expand_as(gaps))
 
 
@@ -40,38 +40,41 @@ class Learner:
     def __init__(self, network: Network, device: torch.device, batch: int = 0) -> None:
         self.network, self.device = network.to(device), device
         self.batch = batch or (CPU_BATCH if device.type == "cpu" else GPU_BATCH)
-        self.lesson_size = BATCHES_A_LESSON * self.batch
-        """How many trajectories `load` takes."""
+        self._replays, self._loaded = 1 if device.type == "cpu" else GPU_REPLAYS_KEPT, 0
 
         with device:
-            shape = self.lesson_size, len(network.environment.pairs)
+            shape = self._replays * REPLAY_SIZE, len(network.environment.pairs)
             self._steps = torch.zeros(shape, dtype=torch.uint8)
-            self._log_rewards = torch.zeros(self.lesson_size)
+            self._log_rewards = torch.zeros(len(self._steps))
             self._picks = torch.arange(self.batch)
             self._rate, self._loss = torch.zeros(()), torch.zeros(())
         self._optimiser = Adam(list(network.parameters()), WEIGHT_DECAY)
         self._recording = self._record() if device.type == "cuda" else None
 
-    def load(self, steps: np.ndarray, log_rewards: np.ndarray, pace: float = 1) -> None:
-        """Set the trajectories to train on. `pace` scales the learning rate."""
+    def load(self, steps: np.ndarray, log_rewards: np.ndarray, rate_scale: float = 1) -> None:
+        """Replace the oldest replay, or at first all of them. No batch spans two replays."""
         # Only differences matter, and single precision would lose them on a long table.
         log_rewards = log_rewards - log_rewards.max()
-        self._steps.copy_(torch.from_numpy(steps))
-        self._log_rewards.copy_(torch.from_numpy(log_rewards.astype(np.float32)))
-        self._rate.fill_(pace * LEARNING_RATE)
+        oldest = self._loaded % self._replays if self._loaded else slice(None)
+        for kept, new in (self._steps, steps), (self._log_rewards, log_rewards.astype(np.float32)):
+            kept.unflatten(0, (-1, REPLAY_SIZE))[oldest] = torch.from_numpy(new).to(self.device)
+        self._loaded += 1
+        self._rate.fill_(rate_scale * LEARNING_RATE)
 
-    def train(self, steps: int) -> None:
-        """A GPU may still be at work on them when this returns."""
-        step = self._recording.replay if self._recording else self._step
+    def train(self, steps: int) -> float:
+        """Take the steps, and return the recent loss."""
+        step = self._recording.replay if self._recording else self.step
         for _ in range(steps):
             step()
-
-    def finish(self) -> float:
-        """Wait for the device, and return the recent loss."""
+        if self._recording:
+            # Sleep until the GPU is done. `item` would spin, on a core that the chains need.
+            done = torch.cuda.Event(blocking=True)
+            done.record()
+            done.synchronize()
         return self._loss.item()
 
-    def _step(self) -> None:
-        self._picks.add_(self.batch).remainder_(self.lesson_size)
+    def step(self) -> None:
+        self._picks.add_(self.batch).remainder_(len(self._steps))
         log_forward = self.network(self._steps.index_select(0, self._picks))
         balance = trajectory_balance(log_forward, self._log_rewards.index_select(0, self._picks))
         loss = balance - LIKELIHOOD_WEIGHT * log_forward.mean()
@@ -79,24 +82,21 @@ class Learner:
         self._loss.lerp_(balance.detach(), 1 / LOSS_MEMORY)
 
     def _record(self) -> "torch.cuda.CUDAGraph":
-        """CUDA wants one step run first, on a side stream. With no rate yet, it learns nothing."""
+        """CUDA needs a warm-up step on a side stream. The rate is still 0, so no weight moves."""
         side = torch.cuda.Stream()
         side.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(side):
-            self._step()
+            self.step()
         torch.cuda.current_stream().wait_stream(side)
         recording = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(recording):
-            self._step()
-        self._optimiser.forget()
+        with torch.cuda.graph(recording, capture_error_mode="thread_local"):
+            self.step()
+        self._optimiser.reset()
         return recording
 
 
 class Adam:
-    """Holds the state for torch's functional Adam.
-
-    Torch's own class imports its compiler, which would add 1.7 s to the start of every run.
-    """
+    """Torch's functional AdamW. Its class imports torch's compiler, which takes 1.7 s."""
 
     def __init__(self, parameters: list[torch.nn.Parameter], decay: float = 0) -> None:
         self._decay = decay
@@ -105,7 +105,7 @@ class Adam:
         self._squares = [torch.zeros_like(p) for p in parameters]
         self._counts = [p.new_zeros(()) for p in parameters]
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         for state in *self._means, *self._squares, *self._counts:
             state.zero_()
 

@@ -1,8 +1,8 @@
 """The forward policy as plain arrays, and its roll-outs in compiled code.
 
-The network is a masked autoregressive one (MADE). Its hidden units wake in order as the pairs are
-decided, and each sees only what came before it. So a whole roll-out costs half of one forward pass,
-and the chains can afford thousands a second. `network.py` is the same function, for training.
+The network is masked and autoregressive (MADE): each hidden unit sees only the steps before it, so
+it is computed once in a roll-out, which costs half a forward pass. `network.py` is the same
+function in torch, for training.
 """
 
 import math
@@ -17,18 +17,13 @@ from core.compiled import kernel
 
 class Policy(NamedTuple):
     environment: Environment
-    awake: np.ndarray
-    """[step]: how many units may inform it. Later steps are decided by their biases alone."""
-    inputs: np.ndarray
-    """[step, edge, unit]"""
-    middle: np.ndarray
-    """[unit, unit]: of the second layer, which is residual."""
-    outputs: np.ndarray
-    """[unit, step and relation]"""
-    unit_biases: np.ndarray
-    """[layer, unit]"""
-    logit_biases: np.ndarray
-    """[step and relation]"""
+    units_ready: np.ndarray
+    """[step]: how many hidden units it reads. Steps past the end use their biases alone."""
+    inputs: np.ndarray  # [step, edge, unit]
+    middle: np.ndarray  # [unit, unit]: of the second layer, which is residual.
+    outputs: np.ndarray  # [unit, step and relation]
+    unit_biases: np.ndarray  # [layer, unit]
+    logit_biases: np.ndarray  # [step and relation]
 
     def scratch(self, size: int) -> "Scratch":
         return Scratch(
@@ -39,7 +34,7 @@ class Policy(NamedTuple):
         )
 
     def sample(self, like: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """A graph of the policy's own for each in `like`, which supplies the required edges."""
+        """Draw one graph for each in `like`, which supplies the required edges."""
         graphs = like.copy()
         _sample(self, graphs, self.scratch(like.shape[-1]), rng)
         return graphs
@@ -65,16 +60,17 @@ def roll_out(
     environment = policy.environment
     ancestry, units, logits, odds = scratch
     start(environment, graph, nodes, ancestry)
+    units[:], logits[:] = 0, 0
     for layer in range(len(units)):
-        _assign(units[layer], policy.unit_biases[layer])
-    _assign(logits, policy.logit_biases)
+        _add(units[layer], 1, policy.unit_biases[layer])
+    _add(logits, 1, policy.logit_biases)
 
-    log_probability, awake = 0.0, 0
+    log_probability, ready = 0.0, 0
     for step in range(len(environment.pairs)):
-        in_network = step < len(policy.awake)
-        while in_network and awake < policy.awake[step]:
-            _wake(policy, awake, step, units, logits)
-            awake += 1
+        in_network = step < len(policy.units_ready)
+        while in_network and ready < policy.units_ready[step]:
+            _propagate(policy, ready, step, units, logits)
+            ready += 1
         a, b = environment.pairs[step]
         action = relation(graph, a, b)
         if is_open(environment, step, nodes):
@@ -86,12 +82,12 @@ def roll_out(
             log_probability += own[action] - top - math.log(total)
             extend(ancestry, a, b, action)
         if in_network and action != NONE:
-            _add(units[0, awake:], 1, policy.inputs[step, action - 1, awake:])
+            _add(units[0, ready:], 1, policy.inputs[step, action - 1, ready:])
     return log_probability
 
 
 @kernel
-def _wake(policy: Policy, unit: int, step: int, units: np.ndarray, logits: np.ndarray) -> None:
+def _propagate(policy: Policy, unit: int, step: int, units: np.ndarray, logits: np.ndarray) -> None:
     """Pass a unit's value, which is now final, on to the later units and steps."""
     value = max(units[0, unit], 0)
     if value:
@@ -103,7 +99,7 @@ def _wake(policy: Policy, unit: int, step: int, units: np.ndarray, logits: np.nd
 
 @kernel
 def _fill_odds(logits: np.ndarray, choices: int, odds: np.ndarray) -> tuple[float, float]:
-    """The odds of each legal relation against the likeliest. Returns its logit, and their sum."""
+    """Fill in exp(logit − top) for the legal relations. Returns the top logit, and their sum."""
     top = -math.inf
     for action in range(RELATIONS):
         if choices >> action & 1:
@@ -129,12 +125,6 @@ def _add(totals: np.ndarray, factor: float, values: np.ndarray) -> None:
     single = np.float32(factor)  # Twice as many fit in a vector register.
     for k in range(len(values)):
         totals[k] += single * values[k]
-
-
-@kernel
-def _assign(target: np.ndarray, values: np.ndarray) -> None:
-    for k in range(len(values)):
-        target[k] = values[k]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """The replay buffer: the graphs that the policy learns from.
 
-On dense tables the chains find a mode long before they find its weight, and then lose it again.
-So the best graphs that any rung has ever visited are kept, and replayed by their exact density.
+On dense tables the chains may visit a mode briefly and lose it. So beside the coldest chain's
+history, the best graphs that any chain has seen are kept, and replayed by their exact density.
 """
 
 from typing import NamedTuple, Self
@@ -13,67 +13,66 @@ from agfn.density import Density
 MOST_BEST = 8192
 MOST_VISITED = 32_768
 LEAST_OF_THE_BEST, MOST_OF_THE_BEST = 0.25, 0.8
-"""Their share of a replay. A new mode must be taught even while the chain is wandering, and the
-tail must be even while it is not."""
+"""Bounds on the best graphs' share of a replay, so that new modes and the tail both appear."""
 
 
-class Scored(NamedTuple):
+class ScoredGraphs(NamedTuple):
     graphs: np.ndarray
     log_densities: np.ndarray
 
     @classmethod
-    def joined(cls, *parts: "Scored") -> Self:
+    def joined(cls, *parts: "ScoredGraphs") -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def at(self, index: np.ndarray | slice) -> "Scored":
-        return Scored(self.graphs[index], self.log_densities[index])
+    def at(self, index: np.ndarray | slice) -> "ScoredGraphs":
+        return ScoredGraphs(self.graphs[index], self.log_densities[index])
 
 
 class ReplayBuffer:
     def __init__(self, density: Density, rng: np.random.Generator) -> None:
         self._density, self._rng = density, rng
         size = len(density.prior)
-        self._best = self._visited = Scored(np.zeros((0, 3, size), np.int64), np.zeros(0))
+        self._best = self._visited = ScoredGraphs(np.zeros((0, 3, size), np.int64), np.zeros(0))
         self._multipliers = rng.integers(2**63, size=3 * size) | 1
         self._coverage = 0.0
         """The share of the coldest chain's latest visits that were to graphs among the best.
-        As in Good and Turing's estimate, that is how much of the posterior those hold."""
+        It estimates the posterior mass of the best graphs (Good-Turing)."""
 
     def add(self, graphs: np.ndarray, costs: np.ndarray) -> None:
         """Take in the visits of a stretch of sweeps, indexed [rung, visit]."""
         seen = self._scored(graphs, costs)
         visited = seen.at(slice(costs.shape[1]))
         self._coverage = float(np.isin(self._keys(visited), self._keys(self._best)).mean())
-        self._visited = Scored.joined(self._visited, visited).at(slice(-MOST_VISITED, None))
+        self._visited = ScoredGraphs.joined(self._visited, visited).at(slice(-MOST_VISITED, None))
         self._keep_best(seen)
 
-    def consider(self, graphs: np.ndarray, costs: np.ndarray) -> None:
-        """The same for visits that are no sample, and so count only by their density."""
+    def add_candidates(self, graphs: np.ndarray, costs: np.ndarray) -> None:
+        """Take in visits that are not posterior draws. They can only join the best graphs."""
         self._keep_best(self._scored(graphs, costs))
 
-    def _scored(self, graphs: np.ndarray, costs: np.ndarray) -> Scored:
+    def _scored(self, graphs: np.ndarray, costs: np.ndarray) -> ScoredGraphs:
         graphs = np.concatenate(graphs)
-        return Scored(graphs, self._density.logs(graphs, costs.ravel()))
+        return ScoredGraphs(graphs, self._density.logs(graphs, costs.ravel()))
 
-    def _keep_best(self, seen: Scored) -> None:
+    def _keep_best(self, seen: ScoredGraphs) -> None:
         if len(self._best.graphs) == MOST_BEST:
             seen = seen.at(seen.log_densities > self._best.log_densities[-1])
-        known = Scored.joined(self._best, seen)
+        known = ScoredGraphs.joined(self._best, seen)
         distinct = np.unique(self._keys(known), return_index=True)[1]
         ranked = distinct[np.argsort(-known.log_densities[distinct], kind="stable")]
         self._best = known.at(ranked[:MOST_BEST])
 
-    def sample(self, count: int) -> Scored:
+    def sample(self, count: int) -> ScoredGraphs:
         """Graphs about as the posterior would draw them, in random order."""
         share = min(max(self._coverage, LEAST_OF_THE_BEST), MOST_OF_THE_BEST)
         weights = np.exp(self._best.log_densities - self._best.log_densities[0])
         best = self._rng.choice(len(weights), round(share * count), p=weights / weights.sum())
-        # The earliest visits may remember the start.
+        # The first quarter is burn-in.
         visits = len(self._visited.graphs)
         visited = self._rng.integers(visits // 4, visits, count - len(best))
-        both = Scored.joined(self._best.at(best), self._visited.at(visited))
+        both = ScoredGraphs.joined(self._best.at(best), self._visited.at(visited))
         return both.at(self._rng.permutation(count))
 
-    def _keys(self, scored: Scored) -> np.ndarray:
+    def _keys(self, scored: ScoredGraphs) -> np.ndarray:
         """A hash of each graph. A collision would only keep a graph out of the buffer."""
         return scored.graphs.reshape(-1, len(self._multipliers)) @ self._multipliers

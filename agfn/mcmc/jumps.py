@@ -1,8 +1,8 @@
 """Metropolis-Hastings moves that the policy proposes.
 
-The policy's probabilities are exact, so these leave the target invariant however poor it is. A
-whole new graph crosses between modes in one move. On many variables that is seldom accepted, so
-half of the jumps redraw only the pairs among a few linked variables.
+A jump from G to G' is accepted with chance min(1, p(G') q(G) / (p(G) q(G'))), where p is the target
+and q the policy. q is exact, so a poor policy causes no bias. Whole graphs cross between modes, but
+on many variables are seldom accepted, so half of the jumps redraw only a block of linked variables.
 """
 
 from typing import NamedTuple, Self
@@ -12,30 +12,28 @@ import numpy as np
 from agfn.bits import count
 from agfn.gflownet.environment import EVERY_NODE
 from agfn.gflownet.policy import Policy, Scratch, roll_out
-from agfn.mcmc.moves import Chain, pick, settle
+from agfn.mcmc.moves import Chain, accept_or_reject, pick
 from agfn.score.bic import Fitter
 from agfn.space import copy_graph
 from core.compiled import kernel
 
 TRIES = 3
-"""Proposals in a row, which share the work of finding the policy's chance of the present graph."""
+"""Proposals of each kind in a turn. They share the work of computing q(G)."""
 SMALLEST_BLOCK, LARGEST_BLOCK = 4, 10
 LINKS_A_VARIABLE = 2
 LINKS_TRIED_A_VARIABLE = 40
-"""A block may stay smaller than wanted, for its part of the graph may be."""
+"""Ends the growth of a block whose connected component is smaller than the size wanted."""
 
 
 class Jumps(NamedTuple):
-    """A policy's turns in some sweeps, and the record of what came of them."""
+    """What the policy's turns need, and the record of their proposals."""
 
     policy: Policy
     scratch: Scratch
-    links: np.ndarray
-    """[link, end]: pairs that are often linked, along which blocks grow."""
-    proposals: np.ndarray
-    """[turn, try]: the whole graphs that were proposed."""
+    links: np.ndarray  # [link, end]: pairs that are often linked, along which blocks grow.
+    proposals: np.ndarray  # [turn, try]: the whole graphs that were proposed.
     accepted: np.ndarray
-    """[turn]: the share of its proposals, whole graphs and blocks alike."""
+    """[turn]: the share of its proposals that were accepted, whole graphs and blocks alike."""
 
     @classmethod
     def of(cls, policy: Policy, presence: np.ndarray, turns: int) -> Self:
@@ -56,7 +54,7 @@ def jump(jumps: Jumps, turn: int, chain: Chain, fitter: Fitter, rng: np.random.G
             proposed = roll_out(jumps.policy, chain.trial, nodes, True, jumps.scratch, rng)
             if nodes == EVERY_NODE:
                 copy_graph(chain.trial, jumps.proposals[turn, attempt])
-            if settle(chain, present - proposed, fitter, rng):
+            if accept_or_reject(chain, present - proposed, fitter, rng):
                 present = proposed
                 jumps.accepted[turn] += 1 / (len(choices) * TRIES)
 

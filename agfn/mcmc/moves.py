@@ -1,4 +1,4 @@
-"""Metropolis moves between ancestral graphs. Every proposal is as likely as its reverse."""
+"""Symmetric proposals between ancestral graphs, and the Metropolis-Hastings test."""
 
 import math
 from typing import NamedTuple
@@ -25,12 +25,12 @@ REWIRE_SHARE = 0.25
 """Of moves: turn an edge, and redraw how a neighbour is linked to its ends."""
 EXCHANGE_SHARE = 0.15
 """Of moves: turn an edge, and let its ends trade neighbours. The rest change one pair alone."""
-EXCHANGE_ZEAL = 1.5
-"""Each neighbour is traded with a chance drawn up to this, so a third of the time all are."""
+MOST_EXCHANGE_CHANCE = 1.5
+"""Each is traded with a chance uniform up to this, so a third of the time all are."""
 
 
 class Chain(NamedTuple):
-    """Where one chain stands, and room for its next move."""
+    """One chain's graph, the proposed one, and the costs of their districts."""
 
     graph: np.ndarray
     trial: np.ndarray
@@ -61,7 +61,7 @@ def propose(graph: np.ndarray, a: int, b: int, rng: np.random.Generator) -> None
         set_relation(graph, lowest(around), a, with_a)
         set_relation(graph, lowest(around), b, with_b)
         return
-    chance = EXCHANGE_ZEAL * rng.random()
+    chance = MOST_EXCHANGE_CHANCE * rng.random()
     while around:
         other = lowest(around)
         around &= around - 1
@@ -72,10 +72,12 @@ def propose(graph: np.ndarray, a: int, b: int, rng: np.random.Generator) -> None
 
 
 @kernel
-def settle(chain: Chain, log_hastings: float, fitter: Fitter, rng: np.random.Generator) -> bool:
-    """Accept the chain's trial or reject it, so that its graph and its trial end up equal.
+def accept_or_reject(
+    chain: Chain, log_hastings: float, fitter: Fitter, rng: np.random.Generator
+) -> bool:
+    """Accept the trial G' if log u ≤ log p(G') − log p(G) + `log_hastings`, for a uniform u.
 
-    `log_hastings` is how much likelier the reverse proposal was. Returns whether it was accepted.
+    `log_hastings` is log q(G | G') − log q(G' | G). Afterwards the graph and the trial are equal.
     """
     graph, trial, costs, new_costs, (scale, prior) = chain
     # The nodes whose edges changed, whose arrowheads changed, and which gained an arrowhead.
@@ -99,11 +101,12 @@ def settle(chain: Chain, log_hastings: float, fitter: Fitter, rng: np.random.Gen
     accepted = False
     refit = reach(refit, graph[SPOUSES])
     if gain > -math.inf and is_ancestral_at(trial, grown):
+        # u is drawn first, so the test becomes a limit on the cost of the refitted districts.
         budget, nodes = (gain + log_hastings - math.log(1 - rng.random())) / scale, refit
         while nodes:
             budget += costs[lowest(nodes)]
             nodes &= nodes - 1
-        accepted = price(trial, refit, budget, new_costs, fitter) <= budget
+        accepted = fill_costs(trial, refit, budget, new_costs, fitter) <= budget
     source, target = (trial, graph) if accepted else (graph, trial)
     while touched:
         for row in range(3):
@@ -116,7 +119,9 @@ def settle(chain: Chain, log_hastings: float, fitter: Fitter, rng: np.random.Gen
 
 
 @kernel
-def price(graph: np.ndarray, nodes: int, budget: float, costs: np.ndarray, fitter: Fitter) -> float:
+def fill_costs(
+    graph: np.ndarray, nodes: int, budget: float, costs: np.ndarray, fitter: Fitter
+) -> float:
     """Fill in the costs of the districts that make up `nodes`, and return their sum.
 
     The largest goes last, so that its fit can be given up if it is going to break the budget.

@@ -1,4 +1,8 @@
-"""Parallel tempering: a Metropolis chain at each temperature, and swaps between neighbours."""
+"""Parallel tempering: a ladder with a Metropolis chain on each rung, and swaps between rungs.
+
+Rungs i and j swap graphs with chance min(1, p_i(G_j) p_j(G_i) / (p_i(G_i) p_j(G_j))). Rung 0, the
+coldest, samples the target.
+"""
 
 import math
 from typing import NamedTuple
@@ -8,7 +12,7 @@ import numpy as np
 from agfn.density import Density, log_density
 from agfn.gflownet.policy import Policy
 from agfn.mcmc.jumps import Jumps, jump
-from agfn.mcmc.moves import Chain, pick, price, propose, settle
+from agfn.mcmc.moves import Chain, accept_or_reject, fill_costs, pick, propose
 from agfn.mcmc.temperatures import Temperatures
 from agfn.score.bic import Fitter
 from agfn.space import NONE, all_nodes, copy_graph, shares_by_relation
@@ -16,19 +20,17 @@ from core.compiled import kernel
 
 MOVES_A_VARIABLE = 2
 """Of each chain in a sweep, between two rounds of swaps."""
-FAVOUR = 30
-"""A pair that is always linked is picked so many times more than one that never is."""
+LINK_WEIGHT = 30
+"""A move picks a pair with weight 1 + this · √(how often the pair has been linked)."""
 PRESENCE_SWEEPS = 200
-"""So many of the latest stretch's sweeps are enough to tell where the links are."""
+"""About this many sweeps of each `advance` are read to tell how often each pair is linked."""
 
 
 class Visits(NamedTuple):
-    """Where the chains stood after each sweep."""
+    """The chains' graphs after each sweep."""
 
-    graphs: np.ndarray
-    """[rung, sweep]"""
-    costs: np.ndarray
-    """[rung, sweep]: the sum over the graph's districts."""
+    graphs: np.ndarray  # [rung, sweep]
+    costs: np.ndarray  # [rung, sweep]: the sum over the graph's districts.
     jumps: Jumps | None
 
 
@@ -47,10 +49,12 @@ class ParallelTempering:
         """[a, b]: how often the pair has been linked lately, over all rungs."""
 
     def advance(self, sweeps: int, policy: Policy | None = None, turns: int = 0) -> Visits:
-        """Make so many sweeps, in which the policy has so many turns on the coldest rung."""
+        """Run the sweeps, with the policy's turns on the coldest rung spread among them."""
         height, _, size = self.rungs.shape
         pairs = np.argwhere(np.tri(size, k=-1))
-        pairs = pairs.repeat(1 + (FAVOUR * np.sqrt(self.presence[*pairs.T])).astype(int), axis=0)
+        pairs = pairs.repeat(
+            1 + (LINK_WEIGHT * np.sqrt(self.presence[*pairs.T])).astype(int), axis=0
+        )
         graphs, costs = np.zeros((height, sweeps, 3, size), np.int64), np.zeros((height, sweeps))
         jumps = Jumps.of(policy, self.presence, turns) if policy else None
         chains = _Chains(
@@ -86,14 +90,14 @@ def _sweep(
     height, sweeps, _, size = graphs.shape
     for rung in range(height):
         graph = chains.graphs[rung]
-        price(graph, all_nodes(graph), math.inf, chains.costs[rung], fitter)
+        fill_costs(graph, all_nodes(graph), math.inf, chains.costs[rung], fitter)
     for sweep in range(sweeps):
         for rung in range(height):
             chain = _chain(chains, rung)
             for _ in range(MOVES_A_VARIABLE * size):
                 a, b = pairs[pick(len(pairs), rng)]
                 propose(chain.trial, a, b, rng)
-                settle(chain, 0.0, fitter, rng)
+                accept_or_reject(chain, 0.0, fitter, rng)
         # Alternating even and odd swaps carries a graph along the ladder without doubling back.
         for rung in range(sweep & 1, height - 1, 2):
             _offer_swap(_chain(chains, rung), _chain(chains, rung + 1), rng)

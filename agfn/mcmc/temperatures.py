@@ -1,8 +1,8 @@
 """The densities that parallel tempering runs on, from the target's own to ones that mix easily.
 
-Hotter rungs weigh the likelihood less, so that edges can leave, and the edge penalty less, so that
-the extra edges that bridge two modes can come. The sparser the graph, the more of the penalty is
-kept, since stray edges have more room to crowd it and make it slow to fit.
+A rung multiplies the log-likelihood by w ≤ 1, so that edges can leave, and the edge penalty by
+max(w^0.7, sparsity), so that edges that bridge two modes can enter. The floor keeps a sparse graph
+from filling with stray edges, which are slow to fit.
 """
 
 import math
@@ -19,17 +19,14 @@ HOTTEST_SCALE = 25
 NARROWEST_SPAN, WIDEST_SPAN = 1.5, 3
 """The log of the ratio between the coldest rung's scale and the hottest's."""
 RUNGS_A_SPAN = 0.65
-"""Times the root of the number of variables, since the log density spreads as that does."""
+"""Rungs = this · span · √variables, since the spread of the log density grows with that root."""
 FEWEST_RUNGS = 4
 PENALTY_POWER = 0.7
-"""The penalty falls as this power of the likelihood's weight."""
 
 
 class Temperatures(NamedTuple):
-    scales: np.ndarray
-    """[rung]: of its `Density`. The coldest is first."""
-    priors: np.ndarray
-    """[rung, a, b, relation]"""
+    scales: np.ndarray  # [rung]: of its `Density`. The coldest is first.
+    priors: np.ndarray  # [rung, a, b, relation]
 
     @classmethod
     def of(cls, target: Target, typical: np.ndarray) -> Self:
@@ -38,7 +35,7 @@ class Temperatures(NamedTuple):
         span = math.log(target.evidence.rows / target.temperature / HOTTEST_SCALE)
         span = min(max(span, NARROWEST_SPAN), WIDEST_SPAN)
         height = max(FEWEST_RUNGS, round(RUNGS_A_SPAN * span * math.sqrt(size)))
-        # Even ratios make all neighbours swap about equally often.
+        # Geometric spacing makes all neighbours swap about equally often.
         densities = [
             Density.of(target, weight, max(weight**PENALTY_POWER, sparsity(typical)))
             for weight in np.exp(-np.linspace(0, span, height))

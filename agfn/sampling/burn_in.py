@@ -1,7 +1,6 @@
-"""How much of the runs' start to throw away.
+"""Burn-in: the first quarter of each run is dropped.
 
-A quarter always goes. A run may find a heavy mode late, and then all that it drew before is wrong.
-So more goes where that makes the runs agree far better.
+More is dropped if that makes the runs agree far better, as when one found a heavy mode late.
 """
 
 from collections.abc import Sequence
@@ -18,21 +17,18 @@ BATCHES = 12
 STARTS = 3, 6, 9
 """The batches of a run from which it may be kept."""
 MARKED_GAIN = 1.5
-"""A later start must divide the disagreement by this. Picking the least of several noisy figures
-would flatter the sample."""
+"""A later start must divide the disagreement by this, or noise alone would pick the start."""
 
 
-class Sample(NamedTuple):
-    graphs: np.ndarray
-    """[run, draw]"""
-    shares: np.ndarray
-    """[a, b, relation]: its share of them all."""
+class Retained(NamedTuple):
+    graphs: np.ndarray  # [run, draw]
+    shares: np.ndarray  # [a, b, relation]: its share of the graphs.
     disagreement: float
     error: float
     """The largest standard error of a share."""
 
 
-def after_burn_in(runs: Sequence[np.ndarray], pool: Executor) -> Sample:
+def after_burn_in(runs: Sequence[np.ndarray], pool: Executor) -> Retained:
     """`runs` are equally long."""
     edges = np.linspace(0, len(runs[0]), BATCHES + 1).astype(int)
 
@@ -45,4 +41,4 @@ def after_burn_in(runs: Sequence[np.ndarray], pool: Executor) -> Sample:
     graphs = np.stack([each[edges[STARTS[best]] :] for each in runs])
     batches = np.concatenate(totals[:, STARTS[best] :])
     shares = batches.sum(axis=0) / (len(runs) * graphs.shape[1])
-    return Sample(graphs, shares, gaps[best], standard_error(batches))
+    return Retained(graphs, shares, gaps[best], standard_error(batches))

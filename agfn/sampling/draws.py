@@ -1,4 +1,4 @@
-"""What training leaves behind. It is plain arrays, so it can be saved, and read without torch."""
+"""The sampler's result, as plain arrays that can be saved, and read without torch."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from agfn.target import Target
 
 RUNS = 2
-"""They share nothing, not even a policy, so that their agreement means something."""
+"""Independent runs. They share nothing, not even a policy, so their agreement is a check."""
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,14 @@ class PolicyReport:
 @dataclass(frozen=True, eq=False)
 class Draws:
     target: Target
-    graphs: np.ndarray
-    """[run, draw]: packed graphs from independent runs, each in the order drawn."""
+    graphs: np.ndarray  # [run, draw]: packed graphs from independent runs, each in the order drawn.
     spacing: int
-    """One state of the chains in so many is drawn."""
-    rungs: np.ndarray
-    """[run, rung]: where the chains stand."""
+    """The thinning: one state of the chains in this many is kept."""
+    rungs: np.ndarray  # [run, rung]: the chains' last graphs, to resume from.
     curve: np.ndarray
     """A row for each round: seconds so far, the policy's loss, and the runs' disagreement."""
     finished: bool
-    """Whether training stopped by itself."""
+    """Whether sampling stopped because the runs agreed."""
     policy: PolicyReport | None = None
     weights: tuple[dict[str, np.ndarray], ...] = ()
     """Of each run's policy, if it has had one."""
@@ -82,7 +80,7 @@ def disagreement(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def standard_error(batches: np.ndarray) -> float:
-    """The largest in any pair's probability, by the means of [batch, a, b, relation]."""
+    """The largest in any pair's probability, by batch means of [batch, a, b, relation]."""
     weights = batches.sum(axis=-1, keepdims=True)
     misses = batches - weights * batches.sum(axis=0) / weights.sum(axis=0)
     variances = (misses**2).sum(axis=0) / weights.sum(axis=0) ** 2

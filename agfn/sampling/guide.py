@@ -1,23 +1,24 @@
 """The GFlowNet of one run: it learns from the run's chains, and proposes graphs to them."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
 
-from agfn.gflownet.devices import candidates, fastest
+from agfn.gflownet import devices
 from agfn.gflownet.environment import Environment
-from agfn.gflownet.learner import Learner
+from agfn.gflownet.learner import REPLAY_SIZE, Learner
 from agfn.gflownet.network import Network
 from agfn.gflownet.replay import ReplayBuffer
 from agfn.mcmc.jumps import Jumps
 from agfn.target import Target
 
 RECENT_PROPOSALS = 2048
-"""They show what the policy itself believes."""
+"""This many are kept, to estimate the policy's own pair probabilities."""
 GRAPHS_FOR_MARGINALS = 2048
-STEPS_BETWEEN_LOOKS = 25
-"""A GPU is given so many at a time, so that it stops soon after the chains do."""
+GPU_STEPS = 16
+"""A GPU is given this many at a time, so that it stops soon after the chains do."""
 _ORDER = "order"
 
 
@@ -31,14 +32,14 @@ class Guide:
         device: str,
         rng: np.random.Generator,
     ) -> None:
-        """Go on from earlier `weights`, if they are of this network, or else from the buffer."""
+        """Resume from `weights` if they fit this network, or else from the buffer's marginals."""
         # The matrices are small, and the chains need the other cores.
         torch.set_num_threads(1)
         self._buffer = buffer
         pairs = np.argwhere(np.tri(len(presence), k=-1))
         self._order = weights.get(_ORDER, np.zeros(0)).astype(np.int64)
         if not np.array_equal(np.sort(self._order), np.arange(len(pairs))):
-            # The surest links come first. How they point then tells which of the others are needed.
+            # The likeliest links come first, since their directions decide which others are needed.
             self._order, weights = np.argsort(-presence[*pairs.T], kind="stable"), {}
         self._environment = Environment.of(pairs[self._order], target.allowed)
 
@@ -46,31 +47,41 @@ class Guide:
         if not network.restore(weights):
             graphs = buffer.sample(GRAPHS_FOR_MARGINALS).graphs
             network.match_marginals(self._environment.trajectories(graphs))
-        self.learner = Learner(network, fastest(candidates(device), network))
         self.policy = network.policy()
+        self._cuda = devices.load_cuda(copy.deepcopy(network)) if device == "auto" else None
+        first = devices.named(device)
+        self.learner = devices.call(first, Learner, network, first)
         self.steps, self.loss, self.acceptance = 0, np.nan, 0.0
         self.proposals = np.zeros((0, 3, len(presence)), np.int64)
 
-    def weights(self) -> dict[str, np.ndarray]:
-        state = self.learner.network.state_dict()
-        return {_ORDER: self._order, **{key: w.cpu().numpy().copy() for key, w in state.items()}}
+    @property
+    def on_gpu(self) -> bool:
+        return self.learner.device != devices.CPU
 
-    def train(self, steps: int, pace: float, chains_busy: Callable[[], bool]) -> None:
-        """Take so many steps. A device other than the CPU then goes on while the chains run."""
-        graphs, log_densities = self._buffer.sample(self.learner.lesson_size)
-        self.learner.load(self._environment.trajectories(graphs), log_densities, pace)
-        self._descend(steps)
-        while self.learner.device.type != "cpu" and chains_busy():
-            self._descend(STEPS_BETWEEN_LOOKS)
-        self.policy = self.learner.network.policy()
+    def weights(self) -> dict[str, np.ndarray]:
+        return {_ORDER: self._order, **self._call(self.learner.network.weights)}
+
+    def train(self, steps: int, rate_scale: float, chains_busy: Callable[[], bool]) -> None:
+        """The CPU takes `steps` steps. A GPU trains for just as long as the chains run."""
+        if self._cuda and self._cuda.done() and (to := self._cuda.result()) != self.learner.device:
+            self.learner = devices.call(to, Learner, self.learner.network, to)
+        graphs, log_densities = self._buffer.sample(REPLAY_SIZE)
+        trajectories = self._environment.trajectories(graphs)
+        self._call(self.learner.load, trajectories, log_densities, rate_scale)
+        self._descend(GPU_STEPS if self.on_gpu else steps)
+        while self.on_gpu and chains_busy():
+            self._descend(GPU_STEPS)
+        self.policy = self._call(self.learner.network.policy)
 
     def observe(self, records: Sequence[Jumps]) -> None:
-        """Take in what came of the policy's turns on each ladder."""
+        """Record the proposals and the acceptance rate of each ladder's jumps."""
         self.acceptance = float(np.mean([record.accepted for record in records]))
         newer = [np.concatenate(record.proposals) for record in records]
         self.proposals = np.concatenate([self.proposals, *newer])[-RECENT_PROPOSALS:]
 
     def _descend(self, steps: int) -> None:
-        self.learner.train(steps)
-        self.loss = self.learner.finish()
+        self.loss = self._call(self.learner.train, steps)
         self.steps += steps
+
+    def _call[T](self, work: Callable[..., T], *args: object) -> T:
+        return devices.call(self.learner.device, work, *args)

@@ -16,7 +16,7 @@ from agfn.space import PARENTS, SPOUSES, edge_counts
 from core.compiled import kernel
 
 FIRST_ROUND, LONGEST_ROUND = 0.1, 1.2
-"""Seconds. The first belief comes at once, and a pause is soon heard."""
+"""Seconds. Short at first for a prompt belief, and never so long that a pause has to wait."""
 ROUND_GROWTH = 1.25
 
 MOVE = 6e-7
@@ -32,12 +32,11 @@ STEP, STEP_A_VARIABLE = 8e-4, 1e-4
 SEARCH_AN_EDGE = 2.2e-4
 """Seconds for the search that starts a scout."""
 MOST_SCOUTS = 3
-"""In a round. What is left of their time goes to one that anneals."""
+"""Without annealing, in a round. The rest of the scouts' time goes to one that anneals."""
 
 SHARE_OF_DENSITY, LEAST_SHARE = 0.5, 0.04
-"""Training, jumps and scouts each get a share of the chains' time that grows with the share of
-pairs that are linked. It is on dense graphs that modes lie far apart. The runs' agreement is no
-guide, since they agree best when both lack a mode."""
+"""Training, jumps and scouts each get max(0.04, 0.5 · the share of linked pairs) of the chains'
+time, since modes lie far apart on dense graphs."""
 MOST_TRAINING = 0.6
 """One thread trains for all the ladders of a run, and should not keep them waiting."""
 
@@ -45,22 +44,17 @@ MOST_TRAINING = 0.6
 class Round(NamedTuple):
     """The work of one run."""
 
-    sweeps: int
-    """Of each of its ladders."""
-    turns: int
-    """Of the policy's jumps, on each ladder."""
-    steps: int
-    """Of training."""
-    scouts: tuple[int, ...] = ()
-    """For each, its sweeps of annealing."""
-    pace: float = 1
-    """The share of the full learning rate."""
+    sweeps: int  # Of each of its ladders.
+    turns: int  # Of the policy's jumps, on each ladder.
+    steps: int  # Of training, on the CPU.
+    scouts: tuple[int, ...] = ()  # For each, its sweeps of annealing.
+    rate_scale: float = 1  # Multiplies the learning rate.
 
 
 def next_round(
-    done: int, chains: np.ndarray, widths: np.ndarray, training: float | None = None
+    done: int, chains: np.ndarray, widths: np.ndarray, training: float | None, rate_scale: float
 ) -> Round:
-    """After `done` rounds, for chains that stand at `chains[run, ladder, rung]`.
+    """After `done` rounds, for chains whose graphs are `chains[run, ladder, rung]`.
 
     `widths` has each node's number of features. The policy trains for `training` times as long as
     the chains run, if that is given.
@@ -81,6 +75,7 @@ def next_round(
         math.ceil(share * seconds / (size * TURN_A_VARIABLE)),
         math.ceil(training * seconds / (STEP + size * STEP_A_VARIABLE)),
         (0,) * plain + (annealing,) * (annealing > 0),
+        rate_scale,
     )
 
 

@@ -1,4 +1,4 @@
-"""How a sampler is to be trained."""
+"""The sampler's settings."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,7 +12,7 @@ class Recipe(StrEnum):
     POLICY = "policy"
     """The policy alone, trained with replay from the chains."""
     ON_POLICY = "on-policy"
-    """The policy alone, trained on its own trajectories, as published."""
+    """As published, the policy alone, on its own trajectories: see `agfn.gflownet.published`."""
 
     @property
     def alone(self) -> bool:

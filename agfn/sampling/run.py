@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST_KEPT = 24_000
 RECALLED = 1000
-"""So many graphs of an earlier sample tell the replay buffer where the modes are."""
+"""About this many graphs of an earlier sample seed the replay buffer."""
 
 
 class Run:
@@ -53,7 +53,7 @@ class Run:
         self.spacing = 1
 
     def recall(self, earlier: Draws, index: int) -> None:
-        """Learn from that run of an earlier sample, and keep its graphs if they still serve."""
+        """Seed the buffer from that earlier run, and keep its draws if the answers are the same."""
         graphs, target = earlier.graphs[index], self._target
         if np.array_equal(earlier.target.answered, target.answered):
             self.kept, self.spacing = graphs, earlier.spacing
@@ -64,7 +64,7 @@ class Run:
             self._buffer.add(some[None], costs[None])
 
     def start_policy(self, device: str, weights: dict[str, np.ndarray]) -> None:
-        """Unless the run is not a guided one."""
+        """Load torch and build the policy, if the run is guided."""
         if self._buffer:
             from agfn.sampling.guide import Guide
 
@@ -73,14 +73,16 @@ class Run:
             self.ladders[0].advance(1, self.guide.policy, turns=1)  # To compile the jumps.
 
     def advance(self, work: pacing.Round, pool: Executor) -> None:
-        """The policy trains while the chains run, and they get the better one next round."""
+        """One round. The policy trains while the chains run with the last round's copy of it."""
         policy = self.guide.policy if self.guide else None
         jobs = [pool.submit(each.advance, work.sweeps, policy, work.turns) for each in self.ladders]
         if self._buffer and work.scouts:
             found = [scout(self._target, self._fitter, self._rng, each) for each in work.scouts]
-            self._buffer.consider(*_in_order_of_time(found))
+            self._buffer.add_candidates(*_in_order_of_time(found))
         if self.guide:
-            self.guide.train(work.steps, work.pace, lambda: not all(job.done() for job in jobs))
+            self.guide.train(
+                work.steps, work.rate_scale, lambda: not all(job.done() for job in jobs)
+            )
         visits = [job.result() for job in jobs]
         if self.guide:
             self.guide.observe([each.jumps for each in visits if each.jumps])

@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import zip_longest
 
 import numba
 import numpy as np
 
 from agfn.sampling import pacing
-from agfn.sampling.burn_in import Sample, after_burn_in
+from agfn.sampling.burn_in import Retained, after_burn_in
 from agfn.sampling.draws import RUNS, Draws, PolicyReport, disagreement
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.run import Run
@@ -28,7 +29,7 @@ LEAST_SAMPLE = 6000
 
 RAW_DRAWS = 50_000
 RAW_TRAINING = 2
-"""A policy that is to stand alone trains for so many times as long as the chains run."""
+"""A policy that is to stand alone trains for this many times as long as the chains run."""
 REFERENCE_SHARE = 1 / 8
 """Of the time, for the chains that the published recipe is checked against."""
 MOST_CURVE_POINTS = 200
@@ -41,9 +42,9 @@ def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[
     answers.
     """
     if plan.device not in ("auto", "cpu"):
-        from agfn.gflownet.devices import candidates
+        from agfn.gflownet.devices import named
 
-        candidates(plan.device)  # To refuse an absent one at once.
+        named(plan.device)  # To refuse an absent one at once.
     if plan.recipe is Recipe.ON_POLICY:
         yield _train_as_published(target, plan)
         return
@@ -66,6 +67,7 @@ class _Training:
     ) -> None:
         self._target, self._plan, self._earlier, self._pool = target, plan, earlier, pool
         self._curve: list[list[float]] = earlier.curve.tolist() if earlier else []
+        self._earlier_weights = earlier.weights if earlier else ()
         self._guided = plan.recipe is not Recipe.CHAINS
         self._rng = np.random.default_rng([plan.seed, len(self._curve)])
         rngs = self._rng.spawn(RUNS)
@@ -89,7 +91,7 @@ class _Training:
             sample = self._advance()
             has_trained = self._runs[0].guide or not self._guided
             ample = sample.graphs.shape[1] >= LEAST_SAMPLE
-            # Two slow runs cross now and then. Their expected gap is twice the standard error.
+            # Slow runs can agree by chance, so twice the standard error must be small too.
             close = max(sample.disagreement, 2 * sample.error) <= tolerance
             agreed = agreed + 1 if close and ample and has_trained else 0
             yield self._draws(sample, finished=agreed >= AGREEING_ROUNDS)
@@ -100,21 +102,22 @@ class _Training:
         """Train for the whole time. The chains then serve as the check on the policy's graphs."""
         sample = self._advance()
         while not (self._runs[0].guide and self._out_of_time()):
-            sample = self._advance(RAW_TRAINING, pace=max(0, 1 - self._spent / self._plan.seconds))
+            sample = self._advance(
+                RAW_TRAINING, rate_scale=max(0, 1 - self._spent / self._plan.seconds)
+            )
         like = np.repeat(sample.graphs[0, :1], RAW_DRAWS // RUNS, axis=0)
         graphs = [run.guide.policy.sample(like, self._rng) for run in self._runs if run.guide]
         return _uncorrected(self._draws(sample, finished=False), np.array(graphs))
 
-    def _advance(self, training: float | None = None, pace: float = 1) -> Sample:
+    def _advance(self, training: float | None = None, rate_scale: float = 1) -> Retained:
         """One round."""
         if self._rounds == ROUNDS_WITHOUT_POLICY:
-            weights = self._earlier_weights()
-            for index, run in enumerate(self._runs):
-                run.start_policy(self._plan.device, weights[index] if weights else {})
+            for run, weights in zip_longest(self._runs, self._earlier_weights):
+                run.start_policy(self._plan.device, weights or {})
         began = time.monotonic()
         chains = np.array([[ladder.rungs for ladder in run.ladders] for run in self._runs])
         widths = self._target.evidence.layout.widths
-        work = pacing.next_round(self._rounds, chains, widths, training)._replace(pace=pace)
+        work = pacing.next_round(self._rounds, chains, widths, training, rate_scale)
         jobs = [self._pool.submit(run.advance, work, self._pool) for run in self._runs]
         for job in jobs:
             job.result()
@@ -131,19 +134,16 @@ class _Training:
     def _out_of_time(self) -> bool:
         return self._spent + self._last_round > self._plan.seconds
 
-    def _earlier_weights(self) -> tuple[dict[str, np.ndarray], ...]:
-        return self._earlier.weights if self._earlier else ()
-
-    def _draws(self, sample: Sample, *, finished: bool) -> Draws:
+    def _draws(self, sample: Retained, *, finished: bool) -> Draws:
         runs = self._runs
         rungs = np.stack([run.ladders[0].rungs for run in runs])
-        weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights()
+        weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights
         return Draws(
             self._target, sample.graphs, runs[0].spacing, rungs, np.array(self._curve), finished,
             self._report(sample), weights,
         )  # fmt: skip
 
-    def _report(self, sample: Sample) -> PolicyReport | None:
+    def _report(self, sample: Retained) -> PolicyReport | None:
         before = self._earlier.policy if self._earlier else None
         guides = [run.guide for run in self._runs if run.guide]
         if not guides:
@@ -158,11 +158,12 @@ class _Training:
 
 
 def _train_as_published(target: Target, plan: Plan) -> Draws:
-    from agfn.gflownet.devices import candidates
+    """On-policy trajectory balance. A short run of the chains measures its error."""
+    from agfn.gflownet.devices import named
     from agfn.gflownet.published.learner import OnPolicyLearner
 
-    # Its roll-outs wait on the device at every step, so "auto" means the CPU.
-    device = candidates(plan.device)[-1]
+    # Its roll-outs wait for the device at every step, so "auto" stays on the CPU.
+    device = named(plan.device)
     learner = OnPolicyLearner(target, device, plan.seed)
     chains = replace(plan, seconds=REFERENCE_SHARE * plan.seconds, recipe=Recipe.CHAINS)
     reference = trained(target, chains)

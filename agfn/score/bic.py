@@ -1,4 +1,7 @@
-"""The score of a graph, from district fits that are cached."""
+"""The extended BIC of a graph: s(G) = 2 · max log-likelihood − |E| · (ln n + 2 ln d).
+
+n is the number of rows, and d of variables. The likelihood comes from cached fits of districts.
+"""
 
 import math
 import os
@@ -12,7 +15,7 @@ from agfn.bits import lowest, reach
 from agfn.score.evidence import MOST_VARIABLES, SEARCH_EFFORT, Evidence
 from agfn.score.likelihood import fit_district, scratch
 from agfn.score.regressors import Regressors, term_coefficients
-from agfn.space import PARENTS, SPOUSES, all_nodes, pack
+from agfn.space import PARENTS, RELATIONS, SPOUSES, all_nodes, edge_sums, pack
 from core.compiled import kernel
 from core.discovery.search import best_dag, constraints_from
 from core.errors import InputError, listed
@@ -20,21 +23,17 @@ from core.features import Moments, correlation
 from core.graph import Graph, Mark
 from core.graph.equivalence import require_consistent
 
-PRECISION = 1e-3
-"""Each fit runs until about so many points of score remain to be gained."""
+SCORE_TOLERANCE = 1e-3
+"""Each fit runs until about this many points of score remain to be gained."""
 
 
 class Fitter(NamedTuple):
-    """One thread's means to fit districts.
-
-    The cache holds each district's whole structure, and compares it on every hit, so two districts
-    can share a slot but never a value.
-    """
+    """One thread's scratch space and cache for fitting districts. A hit compares the whole key."""
 
     covariance: np.ndarray
     regressors: Regressors
     term_price: float
-    """The BIC penalty a row, for a coefficient of a bend or a product."""
+    """ln n / n: the BIC penalty per row for one coefficient of a nonlinear term."""
     tolerance: float
     work: np.ndarray
     positions: np.ndarray
@@ -56,7 +55,7 @@ class Fitter(NamedTuple):
             covariance,
             Regressors.of(evidence.layout, evidence.terms),
             math.log(evidence.rows) / evidence.rows,
-            PRECISION / evidence.rows,
+            SCORE_TOLERANCE / evidence.rows,
             *scratch(len(covariance)),
             table,
             keys,
@@ -71,8 +70,8 @@ def edge_penalty(rows: float, size: int) -> float:
 def edge_penalties(evidence: Evidence, rows: float) -> np.ndarray:
     """[a, b]: what an edge on that pair takes off the score, if the table counts as `rows` rows.
 
-    It has a coefficient for each two responses. A pair with more gaps than most gains more by
-    chance, and pays more in proportion.
+    It pays ln n for each further coefficient that categories bring. A pair with more missing values
+    than most gains more by chance, and pays more in proportion.
     """
     further = np.outer(evidence.layout.widths, evidence.layout.widths) - 1
     return (edge_penalty(rows, len(evidence.nodes)) + further * math.log(rows)) / evidence.observed
@@ -97,13 +96,12 @@ def starting_graph(
 
 def scores(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
     """s(G), less the saturated model's twice log-likelihood, which is the same for every graph."""
-    penalties = np.zeros(len(graphs))
-    _add_penalties(np.ascontiguousarray(graphs), edge_penalties(evidence, evidence.rows), penalties)
-    return -deviances(graphs, evidence) - penalties
+    penalties = np.repeat(edge_penalties(evidence, evidence.rows)[..., None], RELATIONS, axis=-1)
+    return -deviances(graphs, evidence) - edge_sums(graphs, penalties)
 
 
 def score_graph(graph: Graph, evidence: Evidence) -> tuple[float, float]:
-    """s(G) in full, and the deviance, of a graph that has to be checked first."""
+    """s(G) in full, and the deviance, of a graph that is first checked to be ancestral."""
     graph = Graph.of(graph.edges, evidence.nodes)
     if others := [
         edge for edge in graph.edges if edge.mark not in (Mark.DIRECTED, Mark.BIDIRECTED)
@@ -124,7 +122,7 @@ def score_graph(graph: Graph, evidence: Evidence) -> tuple[float, float]:
 def deviances(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
     """Twice the log-likelihood that each graph loses against the saturated linear model.
 
-    What its bends and products gain is counted net of their BIC penalty, and may make it negative.
+    What its nonlinear terms gain is counted net of their BIC penalty, and may make it negative.
     """
     costs = np.zeros(len(graphs))
 
@@ -141,7 +139,7 @@ def deviances(graphs: np.ndarray, evidence: Evidence) -> np.ndarray:
 
 
 def _saturated_cost(evidence: Evidence) -> float:
-    """No graph is charged for how the randomised variables depend on each other by design."""
+    """ln det of the covariance, with the randomised variables taken as independent."""
     owner = evidence.layout.made_of[: evidence.layout.responses, 0]
 
     def cost(variables: Iterable[int]) -> float:
@@ -151,16 +149,6 @@ def _saturated_cost(evidence: Evidence) -> float:
     designed = [evidence.nodes.index(name) for name in evidence.randomised]
     by_design = sum(cost([variable]) for variable in designed) - cost(designed)
     return cost(range(len(evidence.nodes))) + by_design
-
-
-@kernel
-def _add_penalties(graphs: np.ndarray, penalties: np.ndarray, totals: np.ndarray) -> None:
-    for k in range(len(graphs)):
-        for node in range(len(penalties)):
-            others = graphs[k, PARENTS, node] | graphs[k, SPOUSES, node] & (1 << node) - 1
-            while others:
-                totals[k] += penalties[node, lowest(others)]
-                others &= others - 1
 
 
 @kernel
@@ -175,7 +163,7 @@ def fit_all(graphs: np.ndarray, fitter: Fitter, costs: np.ndarray) -> None:
 
 @kernel
 def district_cost(graph: np.ndarray, district: int, limit: float, fitter: Fitter) -> float:
-    """The cost of a district, or else some number over `limit`."""
+    """Its fit's cost plus its nonlinear terms' penalty, or else some number over `limit`."""
     price = fitter.term_price * term_coefficients(fitter.regressors, graph, district)
     return price + _cached_fit(graph, district, limit - price, fitter)
 

@@ -15,9 +15,9 @@ from core.tables import Column, LeftOut, Table
 
 MOST_VARIABLES = 64
 MOST_SCORES = 3
-"""A category keeps its strongest few, since a fit slows with the cube of their number."""
+"""A category keeps this many of its scores, since a fit slows with the cube of their number."""
 SEARCH_EFFORT = 0.1
-"""Of a full search, for the DAG that says where to look for bends."""
+"""The share of a full search that is spent on a starting DAG."""
 STEP_DISCOUNT = 0.99
 SINGULAR, SLACK = 100 * RIDGE, 0.01
 """A combination of features with less variance than the first is given the second."""
@@ -27,14 +27,12 @@ SINGULAR, SLACK = 100 * RIDGE, 0.01
 class Evidence:
     nodes: tuple[str, ...]
     rows: int
-    """What the table is worth: its rows, times the share of an average pair that was observed."""
-    covariance: np.ndarray
-    """[feature, feature]"""
+    """The effective sample size: the rows, times the share in which an average pair is observed."""
+    covariance: np.ndarray  # [feature, feature]
     layout: FeatureIndex
     terms: np.ndarray
-    """[child, feature]: the bends and products that enter once their variables are parents."""
-    observed: np.ndarray
-    """[a, b]: how much of the pair was observed, as a multiple of the average."""
+    """[child, feature]: the nonlinear terms that enter once their variables are parents."""
+    observed: np.ndarray  # [a, b]: how much of the pair was observed, as a multiple of the average.
     randomised: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     preparation: Preparation = field(default_factory=Preparation)
@@ -64,7 +62,7 @@ def gather(
     return Evidence(
         moments.names,
         round(worth * moments.rows),
-        _slackened(moments.correlation[np.ix_(kept, kept)]),
+        _nonsingular(moments.correlation[np.ix_(kept, kept)]),
         FeatureIndex.of(widths.tolist(), layout.made_of[extras].tolist()),
         terms[:, kept],
         moments.observed / worth,
@@ -137,7 +135,7 @@ def _columns(
 
 
 def _terms(moments: Moments, randomised: np.ndarray) -> np.ndarray:
-    """Those that pay in a well-fitting DAG, or would if any of its arrows were turned round."""
+    """The nonlinear terms that improve a good DAG's BIC, with its arrows either way round."""
     size, width = len(moments.names), len(moments.correlation)
     if width == moments.layout.responses:
         return np.zeros((size, width), bool)
@@ -152,10 +150,10 @@ def _terms(moments: Moments, randomised: np.ndarray) -> np.ndarray:
     return nonlinear_terms(moments, parents) | nonlinear_terms(moments, neighbours)
 
 
-def _slackened(covariance: np.ndarray) -> np.ndarray:
-    """With exact relations made close ones, as among categories that share a level "not asked".
+def _nonsingular(covariance: np.ndarray) -> np.ndarray:
+    """Add variance along exact linear relations, as among categories that share "not asked".
 
-    A Gaussian likelihood has no maximum there, and the fit of a district would chase it for ever.
+    A Gaussian likelihood has no maximum there, and the fit of a district would never converge.
     """
     variances, combinations = np.linalg.eigh(covariance)
     exact = combinations[:, variances < SINGULAR]

@@ -1,8 +1,10 @@
 """The maximum-likelihood fit of a Gaussian model to one district of an ancestral graph.
 
-The likelihood factorises over districts, the components of `<->`. Each is fitted by residual
-iterative conditional fitting (Drton and Richardson), on the covariance matrix alone. The members of
-a fit are the responses of the district's variables. Those of one variable count as spouses.
+The likelihood factorises over districts, the components of `<->`. A district's cost is
+ln det Ω + tr(Ω⁻¹ S) − k, where Ω is the fitted covariance of its k residuals and S the observed.
+Residual iterative conditional fitting (RICF; Drton and Richardson) minimises it: each member in
+turn is regressed on its parents and on its spouses' pseudo-variables, Ω⁻¹ times the residuals of
+all other members. The members are the variables' responses, and those of one count as spouses.
 """
 
 import math
@@ -14,9 +16,9 @@ from agfn.score.regressors import Regressors, list_regressors
 from agfn.space import SPOUSES
 from core.compiled import kernel
 
-MOST_SWEEPS = 5000
+MOST_ITERATIONS = 5000
 CAUTION = 3.0
-"""A fit is given up only if so many times the gain still expected would not save it."""
+"""A fit is given up only if this many times the gain still expected would not save it."""
 
 # Planes of the scratch array. Rows of the first four are positions among the members.
 RESIDUAL = 0  # each residual as a combination of the features: 1, and minus the coefficients
@@ -48,10 +50,7 @@ def fit_district(
     work: np.ndarray,
     index: np.ndarray,
 ) -> tuple[float, bool]:
-    """The district's cost: −2 log-likelihood a row, less a constant. And whether it converged.
-
-    A fit that is plainly not going to get under `limit` is given up, and a floor is returned.
-    """
+    """The cost, and whether the fit converged. If it can't get under `limit`, a lower bound."""
     if not district & (district - 1):
         return _fit_variable(covariance, regressors, graph, lowest(district), work, index), True
 
@@ -66,7 +65,7 @@ def fit_district(
         _update_scatter(i, size, work, index)
 
     cost, gain = log_determinant, math.inf
-    for _ in range(MOST_SWEEPS):
+    for _ in range(MOST_ITERATIONS):
         for i in range(size):
             log_determinant += _refit(covariance, graph, i, size, work, index)
         trace = 0.0
@@ -97,7 +96,7 @@ def _fit_variable(
     work: np.ndarray,
     index: np.ndarray,
 ) -> float:
-    """Without spouses, that is one regression for each response, on the earlier ones too."""
+    """A district of one variable: each response is regressed on the parents and those before it."""
     inputs, system = index[INPUTS], work[SYSTEM]
     first = last = list_regressors(regressors, graph, node, inputs)
     for response in range(regressors.starts[node], regressors.starts[node + 1]):
@@ -228,10 +227,7 @@ def _load(
 
 @kernel
 def _factorise(system: np.ndarray, last: int) -> float:
-    """Cholesky in place, with reciprocals on the diagonal.
-
-    Returns the last row's residual variance.
-    """
+    """Cholesky in place, with reciprocals on the diagonal. Returns the last residual variance."""
     rest = 0.0
     for r in range(last + 1):
         for c in range(r):

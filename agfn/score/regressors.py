@@ -11,7 +11,7 @@ from core.features import FeatureIndex
 
 
 class Regressors(NamedTuple):
-    """All the responses of each parent, and each of the child's terms whose needs are met."""
+    """The responses of each parent, and each nonlinear term whose variables are all parents."""
 
     starts: np.ndarray
     """Variable v has the responses from `starts[v]` up to `starts[v + 1]`."""
@@ -48,7 +48,7 @@ def list_regressors(regressors: Regressors, graph: np.ndarray, node: int, into: 
 
 @kernel
 def term_coefficients(regressors: Regressors, graph: np.ndarray, nodes: int) -> int:
-    """How many coefficients these variables spend on bends and products."""
+    """How many coefficients these variables spend on nonlinear terms."""
     count = 0
     while nodes:
         node = lowest(nodes)

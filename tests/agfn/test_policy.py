@@ -1,3 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+from threading import get_ident
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
@@ -7,13 +12,13 @@ from torch.utils._pytree import tree_leaves
 from agfn.density import Density
 from agfn.gflownet import devices
 from agfn.gflownet.environment import EVERY_NODE, Environment
-from agfn.gflownet.learner import Learner
+from agfn.gflownet.learner import REPLAY_SIZE, Learner
 from agfn.gflownet.network import Network
 from agfn.gflownet.policy import roll_out
-from agfn.gflownet.published.environment import Environment as PublishedEnvironment
+from agfn.gflownet.published.environment import EdgeEnvironment
 from agfn.gflownet.replay import LEAST_OF_THE_BEST, ReplayBuffer
 from agfn.mcmc.jumps import Jumps, jump
-from agfn.mcmc.moves import Chain, price
+from agfn.mcmc.moves import Chain, fill_costs
 from agfn.mcmc.scouts import scout
 from agfn.score.bic import Fitter, scores
 from agfn.space import from_matrices, pack, shares_by_relation, totals_by_relation, unpack
@@ -100,7 +105,7 @@ def test_jumps_alone_by_a_bad_policy_reach_the_enumerated_posterior():
     bad.marginals[0] += 1
     fitter, jumps = Fitter.of(target.evidence), Jumps.of(bad.policy(), np.ones((5, 5)), 15_000)
     chain = Chain(*empty(2, 5), *np.zeros((2, 5)), Density.of(target))
-    price(chain.graph, 0b11111, np.inf, chain.costs, fitter)
+    fill_costs(chain.graph, 0b11111, np.inf, chain.costs, fitter)
     visited = empty(len(jumps.accepted), 5)
     for turn, place in enumerate(visited):
         jump(jumps, turn, chain, fitter, rng)
@@ -114,10 +119,10 @@ def test_trajectory_balance_corrects_the_weights_of_a_skewed_replay():
     log_rewards = scores(graphs, case_target(FOUR).evidence) / 2
     learner = Learner(network(4), CPU)
     skewed = np.exp(log_rewards - log_rewards.max()) * np.where(graphs[:, 1].any(axis=1), 3, 1)
-    replay = rng.choice(len(graphs), learner.lesson_size, p=skewed / skewed.sum())
-    for pace in 1, 0.2:
+    replay = rng.choice(len(graphs), REPLAY_SIZE, p=skewed / skewed.sum())
+    for rate_scale in 1, 0.2:
         steps = learner.network.environment.trajectories(graphs[replay])
-        learner.load(steps, log_rewards[replay], pace)
+        learner.load(steps, log_rewards[replay], rate_scale)
         learner.train(150)
     drawn = learner.network.policy().sample(empty(20_000, 4), rng)
     # Maximum likelihood alone would copy the replay's error.
@@ -141,7 +146,7 @@ def test_a_mode_that_only_scouts_have_seen_is_replayed_by_its_density_alone(anne
     buffer = ReplayBuffer(Density.of(target), rng)
     buffer.add(empty(100, 5)[None], np.zeros((1, 100)))
     for _ in range(3):
-        buffer.consider(*scout(target, Fitter.of(target.evidence), rng, annealing)[:2])
+        buffer.add_candidates(*scout(target, Fitter.of(target.evidence), rng, annealing)[:2])
     replayed = buffer.sample(1000).graphs
     assert scores(replayed, target.evidence).max() == pytest.approx(best)
     assert replayed.any(axis=(1, 2)).mean() == LEAST_OF_THE_BEST
@@ -168,26 +173,43 @@ def test_a_training_step_stays_on_its_device_and_never_waits_for_it():
     steps = []
     for _ in range(2):
         with Operations() as operations:
-            learner.train(1)
+            learner.step()
         steps.append(operations.seen)
     assert steps[0] == steps[1] and len(steps[0]) < 200
     assert {device for _, tensors in steps[0] for device, _ in tensors} == {"meta"}
     with pytest.raises(RuntimeError, match="meta"):
-        learner.finish()
+        learner.train(1)
 
 
-@pytest.mark.parametrize("quicker", ["meta", "cpu"])
-def test_the_device_that_wins_the_trial_is_chosen(monkeypatch, quicker):
-    monkeypatch.setattr(devices, "speed", lambda learner: learner.device.type == quicker)
-    assert devices.fastest([torch.device("meta"), CPU], network(4)).type == quicker
+def test_a_gpu_keeps_its_latest_replays_and_drops_the_oldest(monkeypatch):
+    monkeypatch.setattr("agfn.gflownet.learner.GPU_REPLAYS_KEPT", 3)
+    gpu = Learner(network(2), torch.device("meta"))
+    gpu.device = CPU
+    gpu._steps, gpu._log_rewards = (
+        torch.empty_like(each, device=CPU) for each in (gpu._steps, gpu._log_rewards)
+    )
+    for number, kept in enumerate([{0}, {0, 1}, {0, 1, 2}, {1, 2, 3}, {2, 3, 4}]):
+        gpu.load(np.full((REPLAY_SIZE, 1), number, np.uint8), np.zeros(REPLAY_SIZE))
+        assert set(gpu._steps.unique().tolist()) == kept
 
 
-def test_a_device_that_fails_its_trial_is_passed_over():
-    assert devices.fastest([torch.device("meta"), CPU], network(4)) == CPU
+def test_auto_passes_over_apples_gpu_and_a_cuda_that_fails(monkeypatch):
+    monkeypatch.setattr(torch.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert devices.named("auto") == devices.load_cuda(network(4)).result() == CPU
+    monkeypatch.setattr(devices, "named", torch.device)
+    monkeypatch.setattr(devices, "Learner", Mock(side_effect=torch.OutOfMemoryError))
+    assert devices.load_cuda(network(4)).result() == CPU
+
+
+def test_all_calls_to_a_gpu_are_made_on_one_thread():
+    with ThreadPoolExecutor(4) as pool:
+        threads = set(pool.map(devices.call, [torch.device("mps")] * 40, repeat(get_ident)))
+    assert len(threads) == 1 and devices.call(CPU, get_ident) == get_ident()
 
 
 def test_the_published_masks_reach_every_ancestral_graph_and_no_other():
-    environment = PublishedEnvironment(np.ones((4, 4, 4), bool), CPU)
+    environment = EdgeEnvironment(np.ones((4, 4, 4), bool), CPU)
     states, found = environment.start(1), []
     while len(states.arrows):
         packed = from_matrices(states.arrows.bool().numpy(), states.hidden.bool().numpy())

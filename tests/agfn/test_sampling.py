@@ -1,4 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from agfn.sampling.burn_in import after_burn_in
+from agfn.sampling.guide import GPU_STEPS, Guide
 from agfn.sampling.plan import Plan, Recipe
+from agfn.sampling.run import Run
 from agfn.sampling.training import ROUNDS_WITHOUT_POLICY, train, trained
 from agfn.space import pack, shares_by_relation
 from core.errors import InputError
@@ -76,6 +78,21 @@ def test_a_policy_cut_short_reports_how_far_off_it_is(guided, recipe):
 def test_an_absent_device_is_refused_at_once(guided):
     with pytest.raises(InputError, match='no "abacus" device'):
         next(train(guided.target, Plan(device="abacus")))
+
+
+def test_a_gpu_stops_with_the_chains_whatever_the_cpu_would_have_been_given(guided, monkeypatch):
+    run = Run(guided.target, 1, np.random.default_rng(0), guided=True)
+    run.recall(guided, 0)
+    run.start_policy("cpu", {})
+    monkeypatch.setattr(Guide, "on_gpu", True)
+    run.guide.train(1000, 1, iter([True, False]).__next__)
+    assert run.guide.steps == 2 * GPU_STEPS
+
+
+def test_auto_trains_on_the_cpu_while_cuda_loads(guided, monkeypatch):
+    monkeypatch.setattr("agfn.gflownet.devices.load_cuda", lambda spare: Future())
+    auto = after(ROUNDS_WITHOUT_POLICY + 1, guided.target, replace(GUIDED, device="auto"))
+    np.testing.assert_equal((auto.graphs, auto.weights), (guided.graphs, guided.weights))
 
 
 @pytest.mark.parametrize(("found_at", "kept"), [(20, 75), (45, 50), (70, 25), (100, 75)])

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from agfn.mcmc.moves import price
+from agfn.mcmc.moves import fill_costs
 from agfn.score.bic import Fitter, deviances, score_graph
 from agfn.score.evidence import around, gather, plain_evidence
 from agfn.space import is_ancestral_at, pack, unpack
@@ -50,7 +50,9 @@ def test_a_cache_with_two_slots_still_gives_each_district_its_own_cost():
     covariance, graphs = np.array(cases("deviance")[0]["covariance"]), every_graph(4)
     evidence = gather(table_with_covariance(NODES, covariance[:4, :4], 500))
     cramped = Fitter.of(evidence, slots=2)
-    costs = np.array([price(packed, 0b1111, math.inf, np.zeros(4), cramped) for packed in graphs])
+    costs = np.array(
+        [fill_costs(packed, 0b1111, math.inf, np.zeros(4), cramped) for packed in graphs]
+    )
     fresh = [deviances(packed[None], evidence)[0] for packed in graphs[::10]]
     np.testing.assert_allclose(
         500 * (costs[::10] - np.linalg.slogdet(evidence.covariance)[1]), fresh, atol=1e-9

@@ -1,1 +1,1 @@
-"""The published recipe, kept as the baseline: edges in any order, trained on-policy."""
+"""The published recipe (`--recipe on-policy`): edges in any order, trained on-policy."""

@@ -1,7 +1,4 @@
-"""The published world: graphs that grow one edge at a time, and never leave the ancestral ones.
-
-Everything here works on a whole batch at once, on whichever device the tensors are.
-"""
+"""The published environment: batches of ancestral graphs that grow one edge at a time."""
 
 from dataclasses import dataclass
 
@@ -25,7 +22,7 @@ class States:
         return States(self.arrows[rows], self.hidden[rows], self.reaches[rows])
 
 
-class Environment:
+class EdgeEnvironment:
     """An action adds `a -> b`, adds `a <-> b`, or stops. Stopping is the last one."""
 
     def __init__(self, allowed: np.ndarray, device: torch.device) -> None:

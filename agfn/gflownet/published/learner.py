@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from agfn.density import Density
 from agfn.gflownet.learner import Adam
-from agfn.gflownet.published.environment import Environment
+from agfn.gflownet.published.environment import EdgeEnvironment
 from agfn.score.bic import deviances
 from agfn.space import from_matrices
 from agfn.target import Target
@@ -17,18 +17,18 @@ WIDTH = 256
 BATCH = 64
 DRAWING_BATCH = 4096
 LEARNING_RATE = 1e-3
-LOG_Z_PACE = 25
-"""The log normaliser has far further to go than any weight, so it learns so much faster."""
+LOG_Z_GAIN = 25
+"""log Z has much further to move than any weight, so it learns this many times faster."""
 MOST_EDGES_A_NODE = 6
 """An untrained policy would go on to the complete graph, which can take gigabytes."""
 
 
-class _Policy(nn.Module):
+class _ForwardPolicy(nn.Module):
     def __init__(self, edges: int) -> None:
         super().__init__()
         hidden = nn.Linear(edges, WIDTH), nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU()
         self.layers = nn.Sequential(*hidden, nn.Linear(WIDTH, edges + 1))
-        self.slow_log_z = nn.Parameter(torch.zeros(()))
+        self.scaled_log_z = nn.Parameter(torch.zeros(()))
 
     def forward(self, taken: Tensor, legal: Tensor) -> Tensor:
         """[state, action]: log probabilities, given the actions that built each state."""
@@ -39,21 +39,21 @@ class _Trajectories(NamedTuple):
     graphs: np.ndarray
     log_forward: Tensor
     log_backward: Tensor
-    """Under the uniform backward policy, which undoes the edges in any order."""
+    """Under the uniform backward policy, which removes the edges in any order: −log |E|!"""
 
 
 class OnPolicyLearner:
     def __init__(self, target: Target, device: torch.device, seed: int) -> None:
         self._evidence, self._density = target.evidence, Density.of(target)
-        self._environment = Environment(target.allowed, device)
+        self._environment = EdgeEnvironment(target.allowed, device)
         torch.manual_seed(seed)
-        self._policy = _Policy(self._environment.stop).to(device)
+        self._policy = _ForwardPolicy(self._environment.stop).to(device)
         self._optimiser = Adam(list(self._policy.parameters()))
         self._generator = torch.Generator(device).manual_seed(seed)
         self._offset: Tensor | None = None
 
     def step(self) -> float:
-        """Returns the loss."""
+        """One step on the loss (log R + log P_B − log P_F − log Z)², whose mean is returned."""
         graphs, log_forward, log_backward = self._roll_out(BATCH)
         costs = deviances(graphs, self._evidence) / self._evidence.rows
         log_rewards = log_forward.new_tensor(self._density.logs(graphs, costs))
@@ -61,7 +61,7 @@ class OnPolicyLearner:
         if self._offset is None:
             # The normaliser is hundreds of nats from zero, which gradient steps would never cover.
             self._offset = gaps.detach().median()
-        loss = (gaps - self._offset - LOG_Z_PACE * self._policy.slow_log_z).square().mean()
+        loss = (gaps - self._offset - LOG_Z_GAIN * self._policy.scaled_log_z).square().mean()
         self._optimiser.descend(loss, LEARNING_RATE)
         return loss.item()
 
