@@ -11,8 +11,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.features import completed
-from core.features.screening import standardised
-from core.features.transforms import normal_scores
+from core.regression.basis import broken_line
+from core.regression.encoding import normal_scores, standardised
+from core.regression.least_squares import gram, whitening
 from core.tables import Column, Kind
 
 TOLERATED = 8.5
@@ -24,7 +25,6 @@ _FEW_VALUES = 10
 """A column with no more has too few to show a bend, or a spread of its own."""
 _FROM_RANKS = 0.005
 """Taking ranks alone bends a close relation by about so much."""
-_RIDGE = 1e-3
 
 
 def measure_misfit(columns: Sequence[Column]) -> float:
@@ -35,17 +35,17 @@ def measure_misfit(columns: Sequence[Column]) -> float:
     owner = np.repeat(np.arange(len(columns)), [block.shape[1] for block in blocks])
     lines = standardised(np.hstack(blocks).T)
     smooth = np.array([_is_smooth(column) for column in columns])[owner]
-    terms = np.vstack([lines, standardised(np.abs(lines[smooth]))])
+    terms = np.vstack([lines, *(standardised(broken_line(v, 2)[:, -1]) for v in lines[smooth])])
     term_owner, rows = np.r_[owner, owner[smooth]], lines.shape[1]
     floor = CATEGORY * float(np.mean([not _is_smooth(column) for column in columns]))
     if not smooth.any() or rows < 2 * len(terms):
         return floor
 
-    products = terms @ terms.T / rows + _RIDGE * np.eye(len(terms))
+    products = gram(terms.T)
 
     def residual(values: np.ndarray, used: np.ndarray) -> np.ndarray:
-        slopes = np.linalg.solve(products[np.ix_(used, used)], terms[used] @ values / rows)
-        return values - slopes @ terms[used]
+        root = whitening(products[np.ix_(used, used)])
+        return values - root @ (root.T @ (terms[used] @ values)) @ terms[used]
 
     def variance(residuals: np.ndarray, used: np.ndarray) -> float:
         return float(residuals @ residuals) / (rows - 1 - used.sum())

@@ -10,7 +10,8 @@ from core.features import FeatureIndex, Moments, Preparation, Redundancy, correl
 from core.features.covariance import fit_normal
 from core.features.matrix import plain_features
 from core.features.moments import RIDGE, pair_shares, preparation_of, regularised, require_enough
-from core.features.screening import screened_rows, standardised
+from core.features.screening import screened_rows
+from core.regression.encoding import standardised
 from core.tables import Column, LeftOut, Table
 
 MOST_VARIABLES = 64

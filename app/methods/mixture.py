@@ -15,7 +15,6 @@ from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
 from core.effects import EffectOptions, Scale, Unsupported
 from core.effects.effect import Z_95, Effect
 from core.effects.estimate import estimate, final_estimate
-from core.features.transforms import normal_scores
 from core.graph import Diagram
 from core.identification import identify
 from core.identification.estimand import BackDoor, Basis, Estimand
@@ -23,6 +22,7 @@ from core.interview.screening import Regression
 from core.interview.stakes import weigh
 from core.interview.timing import Timing
 from core.progress import Progress, silent
+from core.regression.encoding import normal_scores
 from core.tables import Table
 from core.tables.codes import WhichCode, require_plain
 

@@ -21,11 +21,11 @@ from app.reporting.phrases.wording import percent
 from app.study import Study, Workspace
 from core.effects import Scale
 from core.effects.effect import Curve
-from core.effects.encoding import indicator
 from core.effects.options import event_of
 from core.interview.finding import Fits
 from core.knowledge.answers import Relation
 from core.progress import Progress, silent
+from core.regression.encoding import indicator
 from core.tables import Kind
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.effects.dataset import Dataset, Overlap
-from core.effects.encoding import indicator, unit_of
+from core.regression.encoding import indicator, unit_of
 from core.tables import Column, Kind
 
 BINS = 24

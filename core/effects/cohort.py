@@ -19,7 +19,7 @@ from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
 from core.effects.dataset import CHUNK, LEAST_PER_LEVEL, Dataset
 from core.effects.design import Design
 from core.effects.effect import Rows
-from core.effects.encoding import encode, owners, unit_of
+from core.effects.imputation import Imputer
 from core.effects.options import (
     Contrast,
     EffectOptions,
@@ -32,6 +32,7 @@ from core.effects.options import (
 from core.effects.outcome import Mean, Outcome, measured, outcome_for, require_measurable
 from core.errors import InputError, listed
 from core.identification.query import Query
+from core.regression.encoding import encode, owners, unit_of
 from core.tables import Column, Kind, Table
 
 LEAST_ROWS = 20
@@ -59,6 +60,16 @@ class Cohort:
     def contrast(self) -> Contrast:
         start, end = self.dataset.contrast
         return start * self.x_unit, end * self.x_unit
+
+    def imputer(self) -> Imputer:
+        return Imputer(self.dataset, owners(self.covariates))
+
+    def completed(self) -> Self:
+        """With the gaps in its covariates filled in once, always in the same way."""
+        if not self.rows.imputed:
+            return self
+        filled = self.imputer().draw(np.random.default_rng(0))
+        return replace(self, dataset=replace(self.dataset, covariates=filled))
 
     def restricted(self, covariates: Collection[str], auxiliary: Collection[str]) -> Self:
         """The same rows, with only these of the covariates and of the auxiliary columns."""

@@ -1,6 +1,7 @@
 """What every estimator is given, and what it gives back."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -14,9 +15,12 @@ CHUNK = 20_000
 """So many rows are worked on at a time, to keep memory flat."""
 LONG = 20_000
 """From so many rows, a fit takes long enough to notice."""
-SINGULAR = 1e-11
-"""Least squares ignores a direction with less than this share of the greatest variance."""
-LEAST_PER_LEVEL = 8
+LEAST_PER_LEVEL = LEAST_SPARE_ROWS = 8
+"""From fewer rows, or degrees of freedom, a variance is itself uncertain by more than half."""
+FIXED = 1e-3
+"""Some variables fix another if they leave less than this share of its variance."""
+MOST_MODIFIERS = 8
+"""Up to so many covariates may each modify an effect. More do so only through predictions."""
 FEW_VALUES = 12
 """A cause with so few values may be arms or doses, between which nothing need be smooth."""
 MOST_UNMATCHED = 0.15
@@ -68,6 +72,17 @@ class Dataset:
             return self.x == self.contrast[0]
         return np.ones(len(self.x), bool)
 
+    @cached_property
+    def cause_terms(self) -> Callable[[np.ndarray], np.ndarray]:
+        """Gives [row, term] for values of X: the number or its indicators, standardised."""
+        if not self.discrete:
+            centre, spread = self.x.mean(), self.x.std()
+            return lambda values: (values[:, None] - centre) / spread
+        levels, counts = np.unique(self.x, return_counts=True)
+        shares = counts[1:] / len(self.x)
+        spreads = np.sqrt(shares * (1 - shares))
+        return lambda values: ((values[:, None] == levels[1:]) - shares) / spreads
+
     def chunks(self) -> list[np.ndarray]:
         """The rows in parts that split no cluster."""
         rows, count = np.arange(len(self.x)), 1 + len(self.x) // CHUNK
@@ -81,7 +96,15 @@ class Dataset:
             return influence.T @ influence
         totals = np.zeros((self.units, influence.shape[1]))
         np.add.at(totals, self.clusters if rows is None else self.clusters[rows], influence)
-        return totals.T @ totals * self.units / (self.units - 1)
+        return totals.T @ totals
+
+    def design_effect(
+        self, values: np.ndarray, weights: np.ndarray, rows: np.ndarray | None = None
+    ) -> float:
+        """Kish's: how many times the weights and clusters inflate the variance of a mean."""
+        deviations = values - np.average(values, weights=weights)
+        variance = self.covariance((weights * deviations)[:, None], rows).item()
+        return max(1.0, variance / (weights @ deviations**2 or 1))
 
 
 @dataclass(frozen=True, eq=False)

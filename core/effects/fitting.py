@@ -13,7 +13,6 @@ from core.effects.cohort import Cohort, select_cohort
 from core.effects.dataset import LONG, MOST_UNMATCHED, Dataset, Fit
 from core.effects.diagnostics import diagnose, with_e_value
 from core.effects.effect import Effect, Estimate
-from core.effects.imputation import Imputer
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported
 from core.effects.procedures import Procedure, procedure_for
@@ -108,9 +107,7 @@ def first_fits(
         covariates = {name for each in procedures.values() for name in each.covariates}
         auxiliary = {name for each in procedures.values() for name in each.auxiliary}
         whole = select_cohort(table, query, tuple(covariates), options, tuple(sorted(auxiliary)))
-        if whole.rows.imputed:
-            filled = Imputer(whole).draw(np.random.default_rng(0))
-            whole = replace(whole, dataset=replace(whole.dataset, covariates=filled))
+        whole = whole.completed()
 
     for position, estimand in enumerate(estimands):
         progress("Comparing the adjustments", position / len(estimands))
@@ -144,7 +141,7 @@ def _repeats(cohort: Cohort, procedure: Procedure, seed: int) -> Iterator[tuple[
     """
     seed = seed if cohort.rows.used < LONG else 0
     dataset, fitter = cohort.dataset, CrossFitter(cohort.dataset)
-    imputer = Imputer(cohort) if cohort.rows.imputed else None
+    imputer = cohort.imputer() if cohort.rows.imputed else None
     for repeat in count():
         rng = np.random.default_rng([seed, repeat] if repeat else 0)
         with single_threaded():

@@ -5,78 +5,81 @@ only values that occur are ever filled in, whatever the column's kind or skew.
 """
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from core.effects.cohort import Cohort
-from core.effects.encoding import encode, owners, standardised
+from core.effects.dataset import Dataset
+from core.regression.basis import broken_line, products
+from core.regression.encoding import encode, standardised
+from core.regression.least_squares import gram, orthonormal, residuals, whitening
+from core.tables import Column
 
 BURN_IN = 3
 """Sweeps before the first imputation, which forget the random start."""
 DONORS = 5
+"""A value is borrowed from one of so many nearest rows: van Buuren's default."""
 MOST_DONORS = 20_000
+MOST_PREDICTORS = 30
+"""Of more features, those most correlated with the gappy one. Van Buuren finds 15 to 25 enough."""
 MATCHED_DIRECTIONS = 3
 """A column of many categories is matched on the directions in which its predictions vary most."""
-WAVES = np.arange(2, 7)
-"""A number's curves are cosines of its rank, with so many half-waves. The first is a U."""
+PIECES = 6
+"""A number's curves are lines that may turn between so many equal parts of its values."""
 MATCHED_CURVES = 2
-RIDGE = 1.0
-"""As much as one row weighs: enough to solve for collinear columns, and too little to bias."""
 TIE_BREAK = 1e-6
 MOST_RICH_FEATURES, ROWS_A_RICH_FEATURE = 16, 60
 """So many features are also squared and multiplied by X. Of more, only the outcome is."""
 
 
 class Imputer:
-    """A Markov chain over the gaps in a sample's covariates."""
+    """A Markov chain over the gaps in a dataset's covariates."""
 
-    def __init__(self, cohort: Cohort) -> None:
-        dataset = cohort.dataset
+    def __init__(self, dataset: Dataset, owner: np.ndarray) -> None:
+        """`owner` gives each feature's column. Those of one column are filled in together."""
         # Left out, X, Y and any instrument or mediator would be unrelated to what is filled in,
         # and stay confounded.
-        self._cause = encode([cohort.x], len(dataset.x))
-        self._matrix = np.c_[dataset.covariates, standardised(dataset.y)]
+        self._cause = dataset.cause_terms(dataset.x)
+        self._matrix = np.c_[dataset.covariates, encode([Column("y", dataset.y)], len(dataset.y))]
         rows, weights = len(dataset.x), standardised(dataset.weights)
-        self._design = np.c_[np.ones(rows), weights, self._cause, encode(dataset.auxiliary, rows)]
+        self._fixed = np.c_[np.ones(rows), weights, self._cause, encode(dataset.auxiliary, rows)]
         width = self._matrix.shape[1]
         roomy = min(MOST_RICH_FEATURES, len(dataset.x) // ROWS_A_RICH_FEATURE)
         self._rich = np.arange(width) if width * self._cause.shape[1] <= roomy else [width - 1]
         self._curved = [k for k in self._rich if len(np.unique(self._matrix[:, k])) > 3]
-        owner = owners(cohort.covariates)
-        blocks = [np.flatnonzero(owner == position) for position in np.unique(owner)]
-        outcome = np.array([width - 1])
-        gaps = [(block, np.isnan(self._matrix[:, block[0]])) for block in (*blocks, outcome)]
-        self._gaps = [(block, missing) for block, missing in gaps if missing.any()]
+        ties = np.abs(gram(np.nan_to_num(self._matrix[:MOST_DONORS])))
+        ties[:, -1] = np.inf
+        owner = np.append(owner, -1)
+        self._gaps = []
+        for block in (np.flatnonzero(owner == each) for each in dict.fromkeys(owner)):
+            if (missing := np.isnan(self._matrix[:, block[0]])).any():
+                ranked = np.argsort(-ties[block].max(axis=0), kind="stable")
+                self._gaps.append(
+                    (block, missing, ranked[~np.isin(ranked, block)][:MOST_PREDICTORS])
+                )
         self._started = False
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """The covariates, with their gaps filled in afresh."""
         if not self._started:
-            self._start(rng)
-        self._sweep(rng)
-        return self._matrix[:, :-1].copy()
-
-    def _start(self, rng: np.random.Generator) -> None:
-        for block, missing in self._gaps:
-            self._fill(block, missing, rng.choice(np.flatnonzero(~missing), missing.sum()))
-        for _ in range(BURN_IN):
-            self._sweep(rng)
+            for block, missing, _ in self._gaps:
+                self._fill(block, missing, rng.choice(np.flatnonzero(~missing), missing.sum()))
+        for _ in range(1 if self._started else 1 + BURN_IN):
+            for block, missing, others in self._gaps:
+                self._fill(block, missing, self._match(block, missing, others, rng))
         self._started = True
-
-    def _sweep(self, rng: np.random.Generator) -> None:
-        for block, missing in self._gaps:
-            self._fill(block, missing, self._match(block, missing, rng))
+        return self._matrix[:, :-1].copy()
 
     def _fill(self, block: np.ndarray, missing: np.ndarray, donors: np.ndarray) -> None:
         self._matrix[np.ix_(missing, block)] = self._matrix[np.ix_(donors, block)]
 
     def _match(
-        self, block: np.ndarray, missing: np.ndarray, rng: np.random.Generator
+        self, block: np.ndarray, missing: np.ndarray, others: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
         """A donor for each gap. Resampling the donors carries the regression's own uncertainty."""
+        from scipy.spatial import KDTree
+
         known = np.flatnonzero(~missing)
         donors = rng.choice(known, min(len(known), MOST_DONORS))
-        resample = self._predictors(donors, block)
-        recipients = self._predictors(np.flatnonzero(missing), block)
+        resample = self._predictors(donors, others)
+        recipients = self._predictors(np.flatnonzero(missing), others)
         slopes = _likeness(resample, self._matrix[np.ix_(donors, block)])
 
         def predicted(rows: np.ndarray) -> np.ndarray:
@@ -87,14 +90,12 @@ class Imputer:
         nearest = KDTree(predicted(resample)).query(predicted(recipients), ranks)[1]
         return donors[rng.permuted(nearest, axis=1)[:, 0]]
 
-    def _predictors(self, rows: np.ndarray, block: np.ndarray) -> np.ndarray:
+    def _predictors(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Without products with X, the rows filled in would all seem to have the same effect."""
-        values = self._matrix[rows]
-        values[:, block] = 0
-        squares = values[:, self._curved] ** 2
-        rich = np.c_[values[:, self._rich], squares]
-        products = (rich * cause[:, None] for cause in self._cause[rows].T)
-        return np.hstack([self._design[rows], values, squares, *products])
+        values = self._matrix[np.ix_(rows, others)]
+        squares = values[:, np.isin(others, self._curved)] ** 2
+        rich = np.c_[values[:, np.isin(others, self._rich)], squares]
+        return np.c_[self._fixed[rows], values, squares, products(self._cause[rows], rich)]
 
 
 def _likeness(predictors: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -103,19 +104,19 @@ def _likeness(predictors: np.ndarray, known: np.ndarray) -> np.ndarray:
     A number may act through a U or a plateau, and then nothing predicts the number itself. So it
     is also matched on those of its curves that are predicted better than by chance.
     """
-    gram = predictors.T @ predictors
+    root = whitening(gram(predictors))
 
     def directions(targets: np.ndarray, most: int, least: float = -np.inf) -> np.ndarray:
-        slopes = np.linalg.solve(gram + RIDGE * np.eye(len(gram)), predictors.T @ targets)
-        explained, axes = np.linalg.eigh(slopes.T @ gram @ slopes)
-        return slopes @ axes[:, explained > least][:, -most:]
+        """Reduced-rank regression."""
+        fitted = root.T @ (predictors.T @ targets)
+        explained, axes = np.linalg.eigh(gram(fitted))
+        return root @ fitted @ axes[:, explained > least][:, -most:]
 
-    trend = directions(known, MATCHED_DIRECTIONS)
-    _, position, counts = np.unique(known[:, 0], return_inverse=True, return_counts=True)
-    if len(counts) <= 2:
+    trend, terms = directions(known, MATCHED_DIRECTIONS), broken_line(known[:, 0], PIECES)
+    if terms.shape[1] == 1:
         return trend
-    shares = (counts.cumsum() - counts / 2) / len(known)
-    curves = np.sqrt(2) * np.cos(np.pi * np.outer(shares, WAVES))[position]
+    curves = residuals(np.c_[np.ones(len(known)), known], terms[:, 1:])
+    curves = np.sqrt(len(known)) * orthonormal(curves, len(known))
     # The edge of Marchenko and Pastur's law, doubled because the donors are a resample.
-    chance = 2 * (np.sqrt(len(gram)) + np.sqrt(len(WAVES))) ** 2
-    return np.c_[trend, directions(curves - curves.mean(axis=0), MATCHED_CURVES, chance)]
+    chance = 2 * (np.sqrt(root.shape[1]) + np.sqrt(curves.shape[1])) ** 2
+    return np.c_[trend, directions(curves, MATCHED_CURVES, chance)]

@@ -1,24 +1,23 @@
-"""The effect by an instrument: how far it moves Y, over how far it moves X.
+"""The effect by an instrument I: Cov(I, Y | Z) / Cov(I, X | Z), with Anderson and Rubin's interval.
 
-Both are taken net of the covariates, by cross-fitting or by least squares, which is two-stage least
-squares. Where effects differ, the ratio is their average over those whose X the instrument moves.
+The covariates Z are partialled out by cross-fitting, or linearly, which is two-stage least squares.
+Where effects differ, the ratio is their average over those whose X the instrument moves.
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from core.effects.cautions import Caution, InstrumentStrength
 from core.effects.cohort import Cohort
-from core.effects.dataset import Dataset, Fit
+from core.effects.dataset import FIXED, LEAST_SPARE_ROWS, Dataset, Fit
 from core.effects.effect import Curve, Estimate
-from core.effects.encoding import standardised
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Unsupported
 from core.effects.outcome import Scale
 from core.effects.pooling import PooledFits
-from core.effects.regression import FIXED, LEAST_SPARE_ROWS
+from core.regression.encoding import standardised
+from core.regression.least_squares import influence, residuals
 from core.tables import Column, Kind
 
 
@@ -26,13 +25,17 @@ def fit(dataset: Dataset, fitter: CrossFitter, *, linear: bool) -> Fit:
     """Its means are the curve times the first stage, then the first stage, for `PooledRatio`."""
     (column,) = dataset.auxiliary
     instrument = _as_number(column, dataset)
-    informed = replace(dataset, covariates=np.c_[dataset.covariates, instrument])
-    weights = dataset.weights * response_weights(informed, fitter)
+    weights = dataset.weights * response_weights(dataset, fitter, instrument)
     weights = weights / weights.sum()
     raw = np.c_[instrument, dataset.x, dataset.y]
-    left, terms = _residuals(dataset, fitter, raw, weights, linear=linear)
+    controls = np.c_[np.ones(len(raw)), dataset.covariates]
+    if not linear and dataset.covariates.size:
+        # Each column is freed of all three predictions, so one's error is not left in another.
+        fitted = [fitter.predict(k, dataset.covariates, each) for k, each in enumerate(raw.T)]
+        controls = np.column_stack([controls, *map(standardised, fitted)])
+    left = residuals(controls, np.nan_to_num(raw), weights)
     z, x, _ = left.T
-    spare = int(dataset.observed.sum()) - terms - 1
+    spare = int(dataset.observed.sum()) - controls.shape[1] - 1
     if spare < LEAST_SPARE_ROWS:
         raise Unsupported("The rows are too few for an instrument with so many covariates.")
     if weights @ z**2 <= FIXED * instrument.var():
@@ -46,20 +49,22 @@ def fit(dataset: Dataset, fitter: CrossFitter, *, linear: bool) -> Fit:
     pull = weights * z / (weights @ z**2)
     slopes = pull @ left[:, 1:]
     noise = left[:, 1:] - np.outer(z, slopes)
-    influence = pull[:, None] * noise * math.sqrt(dataset.observed.sum() / spare)
+    terms = np.c_[standardised(z), controls]
+    moves = np.array([influence(terms, e, weights, dataset.clusters)[:, 0] for e in noise.T]).T
+    moves /= z.std()
     # Sandwich variances of instruments run small in finite samples (Young), so never go below the
     # classical one.
     structural = np.array([-slopes[1], slopes[0]])
     classical = (pull @ pull) * (weights @ (noise @ structural) ** 2) * len(z) / spare
-    sandwich = dataset.covariance(influence @ structural[:, None]).item()
-    influence *= math.sqrt(max(1, classical / (sandwich or math.inf)))
+    sandwich = dataset.covariance(moves @ structural[:, None]).item()
+    moves *= math.sqrt(max(1, classical / (sandwich or math.inf)))
 
     # The curve is the straight line through the two means.
     centres = weights @ np.nan_to_num(raw[:, 1:])
     shifts = weights[:, None] * (np.nan_to_num(raw[:, 1:]) - centres)
     line = np.c_[np.full(len(dataset.points), centres[1]), dataset.points - centres[0]]
     gradient = np.vstack([np.c_[line, np.tile(structural, (len(line), 1))], [1, 0, 0, 0]])
-    covariance = gradient @ dataset.covariance(np.c_[influence, shifts]) @ gradient.T
+    covariance = gradient @ dataset.covariance(np.c_[moves, shifts]) @ gradient.T
     return Fit(np.append(line @ slopes, slopes[0]), covariance, min(spare, dataset.units - 1))
 
 
@@ -131,25 +136,6 @@ def _as_number(column: Column, dataset: Dataset) -> np.ndarray:
         rows = np.flatnonzero(column.values == level)
         means[rows[1:]] = x[rows[:-1]].cumsum() / np.arange(2, len(rows) + 1)
     return standardised(means)
-
-
-def _residuals(
-    dataset: Dataset, fitter: CrossFitter, raw: np.ndarray, weights: np.ndarray, *, linear: bool
-) -> tuple[np.ndarray, int]:
-    """What the covariates leave of each column, and how many terms were fitted to the same rows."""
-    controls = np.ones((len(raw), 1))
-    if linear:
-        controls = np.c_[controls, dataset.covariates]
-    elif dataset.covariates.size:
-        names = "instrument", "cause", "outcome"
-        fitted = [
-            fitter.predict(n, dataset.covariates, v) for n, v in zip(names, raw.T, strict=True)
-        ]
-        # Each column is freed of all three predictions, so one's error is not left in another.
-        controls = np.column_stack([controls, dataset.covariates, *map(standardised, fitted)])
-    raw, root = np.nan_to_num(raw), np.sqrt(weights)[:, None]
-    coefficients, _, rank, _ = np.linalg.lstsq(controls * root, raw * root)
-    return raw - controls @ coefficients, int(rank)
 
 
 def _is_nominal(column: Column) -> bool:

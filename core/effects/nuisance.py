@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 
 import numpy as np
-from scipy.special import expit
 
 from core.effects.dataset import Dataset
-from core.effects.learner import Model, Training, fold_coefficients, tune
+from core.regression.learner import Examples, Model, learn
 from core.threads import side_by_side
 
 FOLDS = 5
 MOST_TRAINING_ROWS = 40_000
+"""The bias is a product of two models' errors, so they can do with fewer rows than the effect."""
 LEAST_RESPONSE = 0.05
 """No row stands in for more than 20 rows that lack an outcome."""
 
@@ -39,10 +39,7 @@ class CrossFitter:
         self.rng = rng
 
     def predict(self, name: Hashable, inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
-        """E[target | inputs] for every row, learned from those whose target is not NaN.
-
-        A target of only 0 and 1 is modelled as a chance.
-        """
+        """E[target | inputs] for every row, learned from those whose target is not NaN."""
         return self.predict_at(name, inputs, target, np.empty((len(inputs), 0)))[0]
 
     def predict_at(
@@ -53,55 +50,42 @@ class CrossFitter:
         `arms` is [row, arm], with an indicator for each arm but the first.
         """
         count = arms.shape[1]
-        known = target[~np.isnan(target)]
-        if known.min() == known.max():
-            return np.full((count + 1, len(target)), known[0])
-        chance = bool(((known == 0) | (known == 1)).all())
-        centre, spread = (0, 1) if chance else (known.mean(), known.std())
-        rows, weights = self._training_rows(target, arms if count else target[:, None] * chance)
-        values = (target[rows] - centre) / spread
-        inflation = self._design_effect(rows, values, weights)
-        data = Training(np.c_[inputs[rows], arms[rows]], values, weights, chance, inflation)
+        fitted = np.full((count + 1, len(target)), np.nanmin(target))
+        if np.nanmin(target) == np.nanmax(target):
+            return fitted
+        rows, weights = self._training_rows(target, arms)
+        inflation = self._dataset.design_effect(target[rows], weights, rows)
+        examples = Examples(np.c_[inputs[rows], arms[rows]], target[rows], weights, inflation)
         if name not in self._models:
-            self._models[name] = tune(data, count)
-        model = self._models[name]
-        coefficients = fold_coefficients(model, data, self._folds[rows], FOLDS)
-        fitted = np.empty((count + 1, len(target)))
+            self._models[name] = learn(examples, count)
+        model = self._models[name].cross_fitted(examples, self._folds[rows], FOLDS)
 
         def fill(part: np.ndarray) -> None:
             for arm, setting in enumerate(np.eye(count + 1, count, k=-1)):
-                terms = model.basis.terms(np.c_[inputs[part], np.tile(setting, (len(part), 1))])
-                by_fold = terms @ coefficients
+                by_fold = model.predict(np.c_[inputs[part], np.tile(setting, (len(part), 1))])
                 fitted[arm, part] = by_fold[np.arange(len(part)), self._folds[part]]
 
         list(side_by_side(fill, self._dataset.chunks()))
-        return expit(fitted) if chance else centre + spread * fitted
+        return fitted
 
-    def _training_rows(
-        self, target: np.ndarray, kinds: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Of very many rows, all of a rare kind are kept, and common kinds are weighted up."""
+    def _training_rows(self, target: np.ndarray, arms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of very many rows, all of a rare arm or event are kept, and the rest are weighted up."""
         rows = np.flatnonzero(~np.isnan(target))
         weights = self._dataset.weights[rows]
         if len(rows) > MOST_TRAINING_ROWS:
-            kind = (kinds[rows] @ np.arange(1, kinds.shape[1] + 1)).astype(int)
+            marks = arms[rows] if arms.size else target[rows, None] == 1
+            kind = (marks @ np.arange(1, marks.shape[1] + 1)).astype(int)
             sizes = np.bincount(kind)
             share = np.minimum(1, MOST_TRAINING_ROWS / len(sizes) / sizes[kind])
             kept = np.random.default_rng(0).random(len(rows)) < share
             rows, weights = rows[kept], (weights / share)[kept]
         return rows, weights / weights.mean()
 
-    def _design_effect(self, rows: np.ndarray, values: np.ndarray, weights: np.ndarray) -> float:
-        deviations = values - np.average(values, weights=weights)
-        variance = self._dataset.covariance((weights * deviations)[:, None], rows).item()
-        return max(1.0, variance / (weights @ deviations**2))
 
-
-def response_weights(dataset: Dataset, fitter: CrossFitter) -> np.ndarray:
-    """0 for a row without an outcome. For the others, one over the chance of having one."""
+def response_weights(dataset: Dataset, fitter: CrossFitter, *others: np.ndarray) -> np.ndarray:
+    """1 / P(has an outcome | X, the covariates and the `others`), or 0 for a row without one."""
     if dataset.observed.all():
         return np.ones(len(dataset.y))
-    cause = dataset.x[:, None] == dataset.points[1:] if dataset.discrete else dataset.x[:, None]
-    inputs = np.c_[dataset.covariates, (cause - cause.mean(axis=0)) / cause.std(axis=0)]
+    inputs = np.column_stack([dataset.covariates, *others, dataset.cause_terms(dataset.x)])
     chances = fitter.predict("response", inputs, 1.0 * dataset.observed)
     return dataset.observed / chances.clip(min=LEAST_RESPONSE)

@@ -21,22 +21,28 @@ LEAST_VARIED = 100
 def preview(
     table: Table, query: Query, others: Iterable[str], options: EffectOptions
 ) -> tuple[Table, EffectOptions] | None:
-    """The part, with the options that ask of it what `options` ask of the whole.
+    """A `subsample` of a long table, unless the cause or the event is too rare for one."""
+    if wanted_rows(table, options).sum() < LONG:
+        return None
+    part, asked = subsample(table, query, others, options, PREVIEW_ROWS)
+    rare = _is_rare(part[query.x], None) or _is_rare(part[query.y], event_in(asked.outcome))
+    return None if rare else (part, asked)
+
+
+def subsample(
+    table: Table, query: Query, others: Iterable[str], options: EffectOptions, count: int
+) -> tuple[Table, EffectOptions]:
+    """At most so many rows, with the options that ask of them what `options` ask of the whole.
 
     It has the `others` among the columns. The order of the table's rows has no say in it.
     """
-    wanted = np.flatnonzero(wanted_rows(table, options))
-    if len(wanted) < LONG:
-        return None
     noticed = notice_clusters(table, query)
     design = *options.design.columns, options.by, noticed and noticed.column
     tested = (condition.column for condition in options.where)
     names = tuple(sorted({name for name in (*query, *others, *design, *tested) if name}))
-    rows = canonical_order(table, names, wanted)[:PREVIEW_ROWS]
+    rows = canonical_order(table, names, np.flatnonzero(wanted_rows(table, options)))[:count]
     part = Table(tuple(replace(table[name], values=table[name].values[rows]) for name in names))
     outcome = outcome_for(table[query.y], options.outcome)
-    if _is_rare(part[query.x], None) or _is_rare(part[query.y], event_in(outcome)):
-        return None
     return part, replace(options, contrast=contrast_for(table, query.x, options), outcome=outcome)
 
 

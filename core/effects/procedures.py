@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from core.effects import front_door, instrument, plain, regression, weighting
+from core.effects import aipw, front_door, instrument, partialling, plain
 from core.effects.cautions import Caution
 from core.effects.cohort import Cohort
 from core.effects.dataset import Dataset, Fit
@@ -37,7 +37,7 @@ def _back_door(estimand: BackDoor, options: EffectOptions) -> Procedure:
         raise InputError("Only the debiased estimator can average over the overlap population.")
     fit = {
         Estimator.DEBIASED: _debiased,
-        Estimator.LINEAR: regression.linear,
+        Estimator.LINEAR: partialling.linear,
         Estimator.BOOSTING: plain.boosting,
         Estimator.FOREST: plain.forest,
     }[options.estimator]
@@ -45,7 +45,7 @@ def _back_door(estimand: BackDoor, options: EffectOptions) -> Procedure:
 
 
 def _debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
-    return (weighting.debiased if dataset.discrete else regression.debiased)(dataset, fitter)
+    return (aipw.debiased if dataset.discrete else partialling.debiased)(dataset, fitter)
 
 
 def _instrument(estimand: Instrument, options: EffectOptions) -> Procedure:

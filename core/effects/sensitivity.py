@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.effects.dataset import SINGULAR, Dataset
-from core.effects.encoding import owners
+from core.effects.dataset import Dataset
 from core.features import correlation
+from core.regression.encoding import owners
+from core.regression.least_squares import SINGULAR, partialled
 from core.tables import Column
 
 BENCHMARKS = 3
@@ -88,9 +89,7 @@ def sensitivity(dataset: Dataset, covariates: tuple[Column, ...]) -> Sensitivity
 
     def unexplained(features: np.ndarray) -> np.ndarray:
         """The variance of X given some features, of Y given them, and of Y given X as well."""
-        given = 2 + np.flatnonzero(features)
-        inverse = np.linalg.pinv(moments[np.ix_(given, given)], SINGULAR, hermitian=True)
-        left = moments[:2, :2] - moments[:2, given] @ inverse @ moments[given, :2]
+        left = partialled(moments, np.arange(2), 2 + np.flatnonzero(features))
         x, y = np.maximum(left.diagonal(), SINGULAR * moments.diagonal()[:2] + np.finfo(float).tiny)
         return np.array([x, y, max(y - left[0, 1] ** 2 / x, SINGULAR * y)])
 

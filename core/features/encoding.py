@@ -1,29 +1,20 @@
-"""Columns as plain numbers: a number as it is, and a category as indicators."""
+"""Whole tables as features, with their gaps filled in, or as levels to be counted."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.features.covariance import impute
+from core.regression.encoding import features_of, owners
 from core.tables import Column, Kind
 
 FEW_NUMBERS = 0.2
 """Up to this share of the columns, to cut the numbers up is a lesser evil than to fit lines."""
 
 
-def encode(column: Column) -> list[np.ndarray]:
-    """A category has an indicator for each level but the first. A gap stays NaN."""
-    if column.kind is Kind.CONTINUOUS or len(column.distinct) < 2:
-        return [column.values]
-    gaps = np.where(np.isnan(column.values), np.nan, 0).astype(np.float32)
-    return [gaps + (column.values == level) for level in column.distinct[1:]]
-
-
 def encode_all(columns: Sequence[Column]) -> tuple[list[np.ndarray], np.ndarray]:
-    """The features of all the columns, and for each the position of its column."""
-    blocks = [encode(column) for column in columns]
-    owner = np.repeat(np.arange(len(columns)), [len(block) for block in blocks])
-    return [feature for block in blocks for feature in block], owner
+    """The features of all the columns, in their own units, and each one's column."""
+    return [feature for column in columns for feature in features_of(column)], owners(columns)
 
 
 def completed(columns: Sequence[Column], rng: np.random.Generator | None) -> list[np.ndarray]:

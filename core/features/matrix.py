@@ -11,8 +11,9 @@ from core.features.encoding import encode_all
 from core.features.interactions import find_interactions
 from core.features.nonlinear import find_shapes
 from core.features.scaling import canonical_directions, contrasts, scored
-from core.features.screening import residuals, screened_rows, standardised
+from core.features.screening import residuals, screened_rows
 from core.features.transforms import transformed
+from core.regression.encoding import standardised
 from core.tables import Column, Kind, Transform
 
 CATEGORY_TESTS = 10

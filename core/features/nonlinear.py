@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from core.features.screening import critical_value, standardised
+from core.features.screening import critical_value
+from core.regression.encoding import standardised
 
 Shape = Callable[[np.ndarray], np.ndarray]
 

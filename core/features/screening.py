@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
+from core.regression.encoding import standardised
+
 SCREENED_ROWS = 10_000
 _RIDGE = 1e-4
-_ROUNDING = 1e-12
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
@@ -19,16 +20,6 @@ def screened_rows(rows: int, most: int = SCREENED_ROWS) -> np.ndarray | slice:
     if rows <= most:
         return slice(None)
     return (np.arange(most) * _GOLDEN_RATIO % 1 * rows).astype(int)
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    """With mean 0 and variance 1 along the last axis, and gaps at the mean."""
-    seen = ~np.isnan(values)
-    mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
-    centred = np.where(seen, values - mean, 0)
-    spread = centred.std(axis=-1, keepdims=True)
-    is_constant = spread <= _ROUNDING * np.abs(mean)
-    return centred / np.where(is_constant, np.inf, spread)
 
 
 def residuals(features: np.ndarray) -> np.ndarray:

@@ -1,13 +1,13 @@
 """Reshaping skewed measurements, so that their relations are straight."""
 
 from collections.abc import Sequence
-from statistics import NormalDist
 
 import numpy as np
 
 from core.errors import InputError
 from core.features.covariance import correlation
-from core.features.screening import screened_rows, skewness, standardised
+from core.features.screening import screened_rows, skewness
+from core.regression.encoding import normal_scores, standardised
 from core.tables import Column, Kind, Transform
 
 SKEWED, VERY_SKEWED = 1.0, 3.0
@@ -43,16 +43,6 @@ def transformed(values: np.ndarray, transform: Transform) -> np.ndarray:
     if transform is Transform.NORMAL_SCORES:
         return normal_scores(values)
     return np.log(values) if transform is Transform.LOG else values
-
-
-def normal_scores(values: np.ndarray) -> np.ndarray:
-    """The standard normal quantile of each value's mid-rank. A gap stays NaN."""
-    seen = ~np.isnan(values)
-    _, position, counts = np.unique(values[seen], return_inverse=True, return_counts=True)
-    shares = (counts.cumsum() - counts / 2) / seen.sum()
-    scores = np.full(len(values), np.nan)
-    scores[seen] = np.array(list(map(NormalDist().inv_cdf, shares.tolist())))[position]
-    return scores
 
 
 def _looseness(samples: dict[str, np.ndarray]) -> float:

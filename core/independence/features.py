@@ -8,17 +8,18 @@ from typing import Self
 
 import numpy as np
 
-from core.features.screening import standardised
-from core.features.transforms import normal_scores
+from core.regression.basis import broken_line
+from core.regression.encoding import encode, normal_scores, standardised
+from core.regression.least_squares import orthonormal
 from core.tables import Column, Kind
 
 MOST_TESTED_LEVELS = 6
 """A category's rarer levels are tested together, as each level costs power."""
+TESTED_PIECES = 3
+"""A line in three pieces can be a trend, a U or a wave."""
 MOST_KNOTS = 7
 ROWS_PER_TERM = 10
 """A regression gets no more flexible than its rows can support."""
-NEGLIGIBLE = 1e-9
-"""As a share of the largest variance, below which a direction is rounding error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +49,18 @@ class Variable:
     @cached_property
     def aspects(self) -> np.ndarray:
         """[aspect, row]: what is tested for dependence, the trend first. It is 0 in a gap."""
-        curves = (
-            bends(self.scores) if self.is_number else indicators(self.values, MOST_TESTED_LEVELS)
-        )
-        return np.nan_to_num(np.array([self.scores, *curves.T]), copy=False)
+        if self.is_number:
+            return np.nan_to_num(broken_line(self.scores, TESTED_PIECES).T * ~self.gaps)
+        levels, counts = np.unique(self.values[~self.gaps], return_counts=True)
+        commonest = levels[np.argsort(-counts, kind="stable")[:MOST_TESTED_LEVELS], None]
+        return np.vstack([np.nan_to_num(self.scores), self.values == commonest])
 
     def terms(self, knots: int) -> np.ndarray:
         """What it adds to a regression."""
         if not self.is_number:
-            return indicators(self.values)
+            return _indicators(self.values)
         # The values themselves are there so that a straight relation is removed exactly.
-        return np.vstack([standardised(self.values), hinges(self.scores, knots).T]).T
+        return np.vstack([standardised(self.values), broken_line(self.scores, knots + 1).T]).T
 
 
 def regressors(given: Sequence[Variable], rows: int) -> np.ndarray:
@@ -73,35 +75,9 @@ def regressors(given: Sequence[Variable], rows: int) -> np.ndarray:
     if len(categories) > 1:
         cells = np.unique(np.column_stack(categories), axis=0, return_inverse=True)[1]
         if cells.max() <= budget:
-            terms.append(indicators(cells))
+            terms.append(_indicators(cells))
     return orthonormal(np.vstack([term.T for term in terms]).T)
 
 
-def bends(scores: np.ndarray) -> np.ndarray:
-    """A U and a wave. Unlike powers, they give no great weight to a few extreme rows."""
-    return np.column_stack([np.abs(scores), np.sin(2 * scores)])
-
-
-def hinges(values: np.ndarray, knots: int) -> np.ndarray:
-    """A basis of the lines that may bend at evenly spaced quantiles."""
-    places = np.quantile(np.sort(values), np.arange(1, knots + 1) / (knots + 1))
-    return np.vstack([values, np.maximum(values - places[:, None], 0)]).T
-
-
-def indicators(values: np.ndarray, most: int | None = None) -> np.ndarray:
-    """One for each of the commonest levels."""
-    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    commonest = levels[np.argsort(-counts, kind="stable")[:most]]
-    return (values[:, None] == commonest).astype(float)
-
-
-def orthonormal(matrix: np.ndarray, scale: float | None = None) -> np.ndarray:
-    """A basis of the columns' span, without the directions that are negligible beside `scale`."""
-    return (whitening(matrix.T @ matrix, scale).T @ matrix.T).T  # Each column stays in one piece.
-
-
-def whitening(gram: np.ndarray, scale: float | None = None) -> np.ndarray:
-    """The combinations of some columns that make `orthonormal`'s basis."""
-    variances, directions = np.linalg.eigh(gram)
-    kept = variances > NEGLIGIBLE * (variances[-1] if scale is None else scale)
-    return directions[:, kept] / np.sqrt(variances[kept])
+def _indicators(values: np.ndarray) -> np.ndarray:
+    return encode([Column("", 1.0 * values, Kind.CATEGORICAL)], len(values))

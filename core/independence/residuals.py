@@ -14,11 +14,9 @@ from core.independence.features import (
     MOST_KNOTS,
     ROWS_PER_TERM,
     Variable,
-    bends,
-    hinges,
-    orthonormal,
-    whitening,
 )
+from core.regression.basis import broken_line, products
+from core.regression.least_squares import orthonormal, partialled, whitening
 
 FEWEST_SPARE_ROWS = 20
 """With fewer rows than this beyond the regression's terms, nothing is tested."""
@@ -50,7 +48,7 @@ def with_index(basis: np.ndarray, variable: Variable) -> np.ndarray:
     if terms < 3 or terms + MOST_KNOTS > rows // ROWS_PER_TERM:
         return basis
     index = basis @ (basis.T @ variable.scores)
-    curves = np.hstack([hinges(index, MOST_KNOTS), bends(index)])
+    curves = broken_line(index, MOST_KNOTS + 1)
     return np.hstack([basis, orthonormal(_unexplained(curves, basis), scale=rows)])
 
 
@@ -80,11 +78,7 @@ def glances(
         seen = whole - lacking @ lacking.T
         gram = np.block([[aspects[own] @ aspects[own].T, ties[own]], [ties[own].T, seen]])
         given = len(a.aspects) + np.arange(terms)
-        tested = np.delete(gram, given, axis=0)
-        explained = tested[:, given]
-        if lacking.size:  # In fewer rows, the basis is no longer orthonormal.
-            explained = explained @ whitening(seen[:terms, :terms], 1)
-        left = np.delete(tested, given, axis=1) - explained @ explained.T
+        left = partialled(gram, np.delete(np.arange(len(gram)), given), given)
         yield _dependence(left, len(a.aspects), len(rows) - lacking.shape[1], terms)
 
 
@@ -144,6 +138,4 @@ def _unexplained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
 def _robust_statistic(a: np.ndarray, b: np.ndarray) -> float:
     """Chi-squared if two sets of residuals are uncorrelated, however uneven their noise."""
-    products = (a[:, :, None] * b[:, None, :]).reshape(len(a), -1)
-    sums = products.sum(axis=0)
-    return float(sums @ np.linalg.lstsq(products.T @ products, sums)[0])
+    return float(np.sum(orthonormal(products(a, b)).sum(axis=0) ** 2))

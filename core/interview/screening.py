@@ -1,11 +1,12 @@
-"""A quick regression of Y on X under any adjustment set, to see how much each variable matters.
+"""A quick regression of Y on X under any adjustment set, to rank the questions about variables.
 
-The table is read once, into a correlation matrix. After that, the sweep operator moves a variable
-into or out of the regression without touching a row.
+It is a cached approximation of the final estimator: the same rows, weights, imputation and splines,
+but additive and not cross-fitted. The table is read once, into a correlation matrix. After that,
+the sweep operator moves a variable into or out of the regression without touching a row.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import accumulate, pairwise, starmap
@@ -13,22 +14,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.cohort import canonical_order
+from core.effects import EffectOptions, Scale
+from core.effects.cohort import Cohort, select_cohort
+from core.effects.dataset import FIXED
 from core.effects.effect import Z_95
-from core.effects.options import EffectOptions, contrast_for, event_of, wanted_rows
-from core.features import completed, correlation
-from core.features.covariance import fit_normal
-from core.features.screening import screened_rows
+from core.effects.options import contrast_for, wanted_rows
+from core.effects.preview import subsample
+from core.errors import InputError
+from core.features import correlation
 from core.identification import Query
+from core.regression.basis import Spline
+from core.regression.encoding import owners
+from core.regression.least_squares import coefficients, gram, residuals
 from core.tables import Kind, Table
 
 _RIDGE = 1e-7
 """Lets columns that repeat others enter together."""
-LEAST_FREE = 1e-3
-"""A set that leaves less than this share of X's variance allows no comparison at all."""
-_KNOTS = 1 / 3, 2 / 3
-_ROWS_A_BEND = 60
-"""With fewer rows than this for each variable, bends would be mostly noise."""
+LEAST_FREE = FIXED
+_KNOTS = 4
+"""At both ends and the terciles, so that a line can make a U or a wave."""
+_ROWS_A_CURVE = 60
+"""With fewer rows than this for each variable, 20 for each term, curves would be mostly noise."""
 _MOST_ROWS = 100_000
 """A longer table is thinned. That only adds noise to the stakes, and so errs towards asking."""
 
@@ -60,6 +66,8 @@ class Regression:
     line: np.ndarray
     """The weights on X's features that give X itself, scaled so that a slope on it is an effect."""
     adjust: frozenset[str] = frozenset()
+    design_effect: float = 1.0
+    """How many times the weights and clusters inflate the variance of the unadjusted slope."""
 
     @cached_property
     def reading(self) -> QuickFit | None:
@@ -127,73 +135,73 @@ class Regression:
         variance = residual * (self.contrast @ inverse @ self.contrast) / (self.rows - terms)
         return QuickFit(
             float(self.contrast @ inverse @ tie),
-            math.sqrt(variance),
+            math.sqrt(self.design_effect * variance),
             self.rows * math.log(residual),
         )
 
 
 def screen(table: Table, query: Query, options: EffectOptions) -> Regression | None:
     """The regression that adjusts for nothing, or None if the rows allow no comparison."""
-    x, y = table[query.x], table[query.y]
-    studied = table.complete(query) & wanted_rows(table, options)
-    rows = np.flatnonzero(studied)
-    design = (*query, *options.design.columns)
-    columns = (x, y, *(column for column in table.used if column.name not in design))
-    # By content, so that the order of the rows has no say in which are kept, or in what fills gaps.
-    names = tuple(sorted(column.name for column in columns))
-    rows = canonical_order(table, names, rows)[:_MOST_ROWS] if len(rows) else rows
-    x, y, *others = (replace(column, values=column.values[rows]) for column in columns)
-    if not (x.varies and y.varies):
+    spoken_for = (*query, *options.design.columns)
+    names = tuple(column.name for column in table.used if column.name not in spoken_for)
+    rows = int((table.complete(query) & wanted_rows(table, options)).sum())
+    difference = replace(options.outcome, scale=Scale.DIFFERENCE)
+    try:
+        ends = np.array(contrast_for(table, query.x, options))
+        if rows > _MOST_ROWS:
+            table, options = subsample(table, query, names, options, _MOST_ROWS)
+        # It is for the final fit to refuse a contrast, a scale or a population.
+        options = replace(options, contrast=None, outcome=difference, population=None)
+        cohort = select_cohort(table, query, names, options).completed()
+    except InputError:
         return None
-    covariates = [column for column in others if column.varies]
-    cause, _, *filled = completed([x, y, *covariates], np.random.default_rng(0))
-
-    event = event_of(y, options)
-    outcome = y.values if event is None else 1.0 * (y.values == event)
-    bends = len(rows) >= _ROWS_A_BEND * len(covariates)
-    ends = np.array(contrast_for(table, query.x, options))
-    if x.kind is Kind.CONTINUOUS:
-        knots = _knots(x.values) if bends and _bends_help(x.values, outcome) else ()
-        features, at_ends = _hinges(x.values, knots), np.array(_hinges(ends, knots))
-        steps = np.eye(len(features))[0]
-    else:
-        features, at_ends = list(cause.T), 1.0 * (x.distinct[1:, None] == ends)
-        steps = x.distinct[1:] - x.distinct[0]
-    width, blocks = len(features), {}
-    features.append(outcome)
-    for column, block in zip(covariates, filled, strict=True):
-        curved = bends and column.kind is Kind.CONTINUOUS
-        own = _hinges(block[:, 0], _knots(block[:, 0])) if curved else list(block.T)
-        blocks[column.name] = slice(len(features), len(features) + len(own))
-        features += own
-
-    covariance = fit_normal(features).covariance
-    spread = np.sqrt(covariance.diagonal())
-    contrast = (at_ends[:, 1] - at_ends[:, 0]) / spread[:width] * spread[width]
-    if not contrast.any():
-        return None
-    line = steps * spread[:width] / (spread[width] * (ends[1] - ends[0]))
-    matrix = correlation(covariance) + _RIDGE * np.eye(len(spread))
-    return Regression(matrix, blocks, contrast, int(studied.sum()), line)
+    regression = _unadjusted(cohort, ends / cohort.x_unit, rows)
+    blocks = {name: regression.blocks[name] for name in names if name in regression.blocks}
+    return replace(regression, blocks=blocks) if regression.contrast.any() else None
 
 
-def _knots(values: np.ndarray) -> Sequence[float]:
-    values = values[screened_rows(len(values))]
-    return [k for k in np.unique(np.quantile(values, _KNOTS)) if values.min() < k < values.max()]
+def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> Regression:
+    dataset, owner = cohort.dataset, owners(cohort.covariates)
+    x, y, weights = dataset.x, np.nan_to_num(dataset.y), dataset.weights * dataset.observed
+    curved = dataset.observed.sum() >= _ROWS_A_CURVE * len(cohort.covariates)
+    shapes = [dataset.cause_terms, *([_curve(x)] if curved and not dataset.discrete else [])]
+
+    def bic(cause: np.ndarray) -> float:
+        squares = weights @ residuals(np.c_[np.ones(len(x)), cause], y, weights) ** 2
+        return len(x) * math.log(max(squares, 1e-300)) + cause.shape[1] * math.log(len(x))
+
+    shape = min(shapes, key=lambda each: bic(each(x)))
+    features = [shape(x), y[:, None]]
+    for position, column in enumerate(cohort.covariates):
+        own = dataset.covariates[:, owner == position]
+        is_curve = curved and column.kind is Kind.CONTINUOUS
+        features.append(_curve(own[:, 0])(own[:, 0]) if is_curve else own)
+    width, *stops = accumulate(each.shape[1] for each in features)
+    names = (column.name for column in cohort.covariates)
+    blocks = dict(zip(names, starmap(slice, pairwise(stops)), strict=True))
+
+    terms = np.hstack(features)
+    terms -= np.average(terms, axis=0, weights=weights)
+    products = gram(terms, weights)
+    # From correlations back to the table's units.
+    units = cohort.y_unit * np.sqrt(products[width, width] / products.diagonal()[:width])
+    contrast = np.diff(shape(ends), axis=0)[0] * units
+    line = (
+        coefficients(terms[:, :width], x, weights)
+        / units
+        / (np.diff(ends) if contrast.any() else 1)
+    )
+    slope_scores = (
+        terms[:, :width]
+        @ (contrast / units)
+        * residuals(terms[:, :width], terms[:, width], weights)
+    )
+    inflation = dataset.design_effect(slope_scores, weights)
+    matrix = correlation(products) + _RIDGE * np.eye(len(products))
+    return Regression(matrix, blocks, contrast, rows, line, design_effect=inflation)
 
 
-def _hinges(values: np.ndarray, knots: Sequence[float]) -> list[np.ndarray]:
-    """A basis for lines that bend at the knots."""
-    return [values, *(np.maximum(values, knot) for knot in knots)]
-
-
-def _bends_help(cause: np.ndarray, outcome: np.ndarray) -> bool:
-    """Whether BIC prefers a line that bends to a straight one."""
-    covariance = correlation(fit_normal([*_hinges(cause, _knots(cause)), outcome]).covariance)
-
-    def bic(terms: int) -> float:
-        ties = covariance[:terms, -1]
-        rest = 1 - ties @ np.linalg.pinv(covariance[:terms, :terms]) @ ties
-        return len(cause) * math.log(max(rest, _RIDGE)) + terms * math.log(len(cause))
-
-    return bic(len(covariance) - 1) < bic(1)
+def _curve(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """A line in pieces, less the term that the constant repeats."""
+    spline = Spline.at_quantiles(values, _KNOTS, degree=1)
+    return lambda new: spline(new)[:, 1:]

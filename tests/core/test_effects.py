@@ -3,6 +3,7 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import t as student
 from statsmodels.regression.linear_model import OLS, WLS
 
 from core.effects import (
@@ -379,10 +380,14 @@ def test_the_linear_fit_agrees_with_statsmodels(weighted, cluster, rng):
     table = Table((*table.columns, Column("w", weights)))
     effect = fit(table, estimator=Estimator.LINEAR, design=Design("w", cluster))
     terms = np.column_stack([*(table[n].values for n in ("x", "z0", "z1", "z2")), np.ones(2000)])
-    errors = {"cov_type": "cluster", "cov_kwds": {"groups": table["school"].values}}
-    model = WLS(table["y"].values, terms, weights)
-    peer = model.fit(use_t=True, **errors if cluster else {"cov_type": "HC3"})
-    assert effect.interval == pytest.approx(peer.conf_int()[0])
+    y, school = table["y"].values, table["school"].values
+    peer = WLS(y, terms, weights).fit(use_t=True, cov_type="HC3")
+    interval = peer.conf_int()[0]
+    if cluster:
+        without = (WLS(y, terms, weights * (school != k)).fit().params[0] for k in range(40))
+        error = np.linalg.norm(list(without) - peer.params[0])
+        interval = student.interval(0.95, 39, peer.params[0], error)
+    assert effect.interval == pytest.approx(interval)
 
 
 def test_a_cause_given_to_whole_groups_is_noticed():

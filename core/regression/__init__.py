@@ -1,0 +1,1 @@
+"""The one encoder, basis, least squares and flexible learner. They need numpy alone."""

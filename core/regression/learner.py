@@ -1,0 +1,201 @@
+"""A generalised additive model of a mean or a chance, which finds its own form.
+
+    model = learn(Examples(inputs, target))
+    model.predict(new_inputs)
+    model.left_out_losses(examples)
+
+It minimises deviance + Σ λ_g |b_g|² over the terms of a `Basis`, with the identity or the logit
+link. Each group's λ maximises the marginal likelihood, by the Fellner–Schall update (Wood and
+Fasiolo): λ_g = dispersion × (the group's degrees of freedom) / |b_g|².
+
+Splines and products go first. Steps are then sought in the residuals, and all terms are fitted
+together, so that a jump is not blurred by the curve that first stood in for it.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.regression.basis import FREE, MOST_INTERACTING, STEPS, Basis
+from core.regression.least_squares import MOST_LEVERAGE, gram
+from core.regression.steps import StepFinder
+
+FIRST_PENALTY = 10.0
+"""A penalty weighs as much as so many rows. Splines and steps have small terms, and start at 1."""
+LEAST_PENALTY, MOST_PENALTY = 1e-3, 1e7
+"""As good as none, and as good as leaving the terms out."""
+LEAST_CHANCE_PENALTY = 0.02
+"""Where an input tells the groups apart, only the penalty keeps its slope finite."""
+TUNING_ROUNDS, MOST_NEWTON_STEPS, MOST_SEARCHES = 5, 12, 4
+"""Bounds on the time of a fit. Predictions are flat in λ near its best, so a rough one will do."""
+CONVERGED = 0.5
+"""A Newton step that gains less deviance than this, half what an idle term does, is the last."""
+LEAST_SEARCH_ROWS = 200
+"""In fewer, only a step so large that the splines already follow it could stand out."""
+LEAST_NOISE = 1e-6
+"""Less than this share of the variance is not worth explaining."""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    inputs: np.ndarray
+    """[row, feature], standardised and without gaps, as from `encode`."""
+    target: np.ndarray
+    """It varies. If it is only 0 and 1, its chance is modelled."""
+    weights: np.ndarray | float = 1.0
+    """With a mean of 1."""
+    design_effect: float = 1.0
+    """How many times weights and clusters inflate a variance."""
+
+    @cached_property
+    def chance(self) -> bool:
+        return bool(((self.target == 0) | (self.target == 1)).all())
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    basis: Basis
+    coefficients: np.ndarray
+    """[term], or [term, fold] once cross-fitted."""
+    penalties: np.ndarray
+    chance: bool
+    centre: float
+    """What is added to the terms on the scale of the link: the fit with no inputs."""
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """E[target | inputs]: [row], or [row, fold] once cross-fitted."""
+        linked = self.centre + self.basis.terms(inputs) @ self.coefficients
+        return _expit(linked) if self.chance else linked
+
+    def cross_fitted(self, examples: Examples, folds: np.ndarray, count: int) -> Self:
+        """The same terms and penalties, fitted without each fold.
+
+        Each is one Newton step from the fit on all rows. That is exact for a mean, and close for a
+        chance, and all folds together cost one pass over the rows.
+        """
+        terms = self.basis.terms(examples.inputs)
+        model = _converged(self, terms, examples) if self.chance else self
+        slopes, curvatures = _derivatives(model, terms, examples)
+        parts = [(terms[folds == fold], folds == fold) for fold in range(count)]
+        grams = np.array([gram(own, curvatures[rows]) for own, rows in parts])
+        scores = np.array([slopes[rows] @ own for own, rows in parts])
+        hessians = grams.sum(axis=0) - grams + np.diag(model.penalties)
+        gradients = scores.sum(axis=0) - scores - model.penalties * model.coefficients
+        steps = np.linalg.solve(hessians, gradients[..., None])[..., 0]
+        return replace(self, coefficients=(model.coefficients + steps).T)
+
+    def left_out_losses(self, examples: Examples) -> np.ndarray:
+        """For each example that it learned from, its deviance had it been left out.
+
+        For a mean that is the squared error (e / (1 − h))², with h the leverage. To see whether
+        some inputs are needed, learn with and without them, and compare the losses row by row.
+        """
+        terms = self.basis.terms(examples.inputs)
+        slopes, curvatures = _derivatives(self, terms, examples)
+        inverse = np.linalg.inv(gram(terms, curvatures) + np.diag(self.penalties))
+        reach = ((terms @ inverse) * terms).sum(axis=1)
+        shift = reach * slopes / (1 - (reach * curvatures).clip(max=MOST_LEVERAGE))
+        return _deviances(self.centre + terms @ self.coefficients - shift, examples)
+
+
+def learn(examples: Examples, arms: int = 0) -> Model:
+    """The last `arms` inputs indicate a cause's levels. They are never shrunk."""
+    mean = float(np.mean(examples.weights * examples.target))
+    centre = float(np.log(mean / (1 - mean))) if examples.chance else mean
+    basis = Basis.additive(examples.inputs, arms)
+    empty = Model(basis, np.zeros(0), np.zeros(0), examples.chance, centre)
+    model, terms = _tuned(empty, basis, examples)
+    sources = basis.groups()[1]
+    parts = (terms[:, sources == k] @ model.coefficients[sources == k] for k in range(basis.inputs))
+    importance = np.array([part.std() for part in parts])[: basis.inputs - arms]
+    ranked = np.argsort(-importance, kind="stable").tolist()
+    if (basis := basis.interacting(ranked)).pairs:
+        model, terms = _tuned(model, basis, examples)
+    if len(terms) < LEAST_SEARCH_ROWS or not basis.inputs:
+        return model
+    leading = [*ranked[:MOST_INTERACTING], *range(len(ranked), basis.inputs)]
+    finder, floor = StepFinder(examples.inputs, leading), LEAST_NOISE * examples.target.var()
+    for _ in range(MOST_SEARCHES):
+        slopes = _derivatives(model, terms, examples)[0]
+        if not (steps := finder.find(slopes, examples.design_effect * max(slopes.var(), floor))):
+            break
+        model, terms = _tuned(model, model.basis.with_steps(steps), examples)
+    return model
+
+
+def _tuned(model: Model, basis: Basis, examples: Examples) -> tuple[Model, np.ndarray]:
+    """The model on a basis that has more terms, with its penalties tuned again. And the terms."""
+    terms, groups = basis.terms(examples.inputs), basis.groups()[0]
+    penalties = np.select([groups == FREE, groups < STEPS], [LEAST_PENALTY, FIRST_PENALTY], 1.0)
+    penalties[: len(model.penalties)] = model.penalties
+    start = np.pad(model.coefficients, (0, len(groups) - len(model.coefficients)))
+    model, products = replace(model, basis=basis, coefficients=start, penalties=penalties), None
+    least = LEAST_CHANCE_PENALTY if model.chance else LEAST_PENALTY
+    for _ in range(TUNING_ROUNDS):
+        slopes, curvatures = _derivatives(model, terms, examples)
+        if products is None or model.chance:
+            products = gram(terms, curvatures)
+        inverse = np.linalg.inv(products + np.diag(model.penalties))
+        step = inverse @ (slopes @ terms - model.penalties * model.coefficients)
+        model = _stepped(model, step, terms, examples)
+        freedom = 1 - model.penalties * inverse.diagonal()
+        dispersion = examples.design_effect
+        if not model.chance:
+            spare = max(len(terms) - freedom.sum(), 1)
+            dispersion *= _deviance(model, terms, examples) / spare
+        spent, size = (np.bincount(groups, each) for each in (freedom, model.coefficients**2))
+        best = (dispersion * spent / size.clip(min=1e-100))[groups].clip(least, MOST_PENALTY)
+        model = replace(model, penalties=np.where(groups == FREE, LEAST_PENALTY, best))
+    return _converged(model, terms, examples, products), terms
+
+
+def _converged(
+    model: Model, terms: np.ndarray, examples: Examples, products: np.ndarray | None = None
+) -> Model:
+    """By Newton's method, whose first step uses the Gram matrix `products` if it is known."""
+    for _ in range(MOST_NEWTON_STEPS if model.chance else 1):
+        slopes, curvatures = _derivatives(model, terms, examples)
+        products = gram(terms, curvatures) if products is None else products
+        gradient = slopes @ terms - model.penalties * model.coefficients
+        step = np.linalg.solve(products + np.diag(model.penalties), gradient)
+        model, products = _stepped(model, step, terms, examples), None
+        if step @ gradient < CONVERGED:
+            break
+    return model
+
+
+def _stepped(model: Model, step: np.ndarray, terms: np.ndarray, examples: Examples) -> Model:
+    """A Newton step, halved until it helps: on the chance of a rare event it can overshoot."""
+
+    def loss(each: Model) -> float:
+        return _deviance(each, terms, examples) + each.penalties @ each.coefficients**2
+
+    moved = replace(model, coefficients=model.coefficients + step)
+    if model.chance and loss(moved) > loss(model):
+        return _stepped(model, step / 2, terms, examples)
+    return moved
+
+
+def _derivatives(model: Model, terms: np.ndarray, examples: Examples) -> tuple[np.ndarray, ...]:
+    """For each row, the slope and the curvature of its weighted log-likelihood."""
+    linked = model.centre + terms @ model.coefficients
+    fitted = _expit(linked) if model.chance else linked
+    variances = fitted * (1 - fitted) if model.chance else np.ones(len(terms))
+    return examples.weights * (examples.target - fitted), examples.weights * variances
+
+
+def _deviance(model: Model, terms: np.ndarray, examples: Examples) -> float:
+    linked = model.centre + terms @ model.coefficients
+    return float(np.sum(examples.weights * _deviances(linked, examples)))
+
+
+def _deviances(linked: np.ndarray, examples: Examples) -> np.ndarray:
+    if examples.chance:
+        return 2 * (np.logaddexp(0, linked) - examples.target * linked)
+    return (examples.target - linked) ** 2
+
+
+def _expit(logits: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(logits / 2)) / 2
