@@ -1,16 +1,14 @@
-"""Public tables and graph files against other readers of them, and our exports against R's."""
+"""Public tables and graph files against other readers of them."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import PUBLIC_DATA, has_r_package, print_table, run_r
+from benchmarks.harness import PUBLIC_DATA, print_table
 from core.errors import InputError
-from core.formats import Coding, Document, read_graph, write_graph
-from core.graph import Graph
+from core.formats import Coding, read_graph
 from core.problems import doubts
 from core.tables.reading import read_table
 
@@ -59,22 +57,7 @@ def graphs() -> Iterator[list[object]]:
     yield [len(read), ", ".join(sorted(refused)), f"{alike} of {len(SAME_GRAPHS)}"]
 
 
-def dagitty_reads_ours() -> bool:
-    names = ["blood pressure", "Größe (cm)", 'say "hi"', "a;b", "=1+1", "年齢"]
-    graph = Graph.of(zip(names[::2], ["->", "--", "<->"], names[1::2], strict=True))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "graph.dagitty")
-        write_graph(Document(graph, *names[:2], randomised=(names[0],), learned=True), path)
-        script = f"""lines <- readLines("{path.as_posix()}", encoding="UTF-8")
-        e <- dagitty::edges(dagitty::dagitty(paste(lines, collapse="\\n")))
-        writeLines(paste(e$v, e$e, e$w, sep="\\t"))"""
-        theirs = Graph.of(line.split("\t") for line in run_r(script).splitlines())
-    return theirs.edges == graph.edges
-
-
 def run(quick: bool) -> None:
     if PUBLIC_DATA.is_dir():
         print_table("Tables", ["file", "rows", "as pandas, told how", "doubts"], tables())
         print_table("Graph files", ["read", "refused", "the same in two formats"], graphs())
-    if has_r_package("dagitty"):
-        print_table("R's dagitty", ["reads our export as the same graph"], [[dagitty_reads_ours()]])

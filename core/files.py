@@ -4,6 +4,7 @@ import glob
 import gzip
 import math
 import os
+import re
 import stat
 import time
 import uuid
@@ -17,6 +18,7 @@ from core.errors import InputError
 
 OWNER_ONLY = 0o600
 _BLOCK = 2**18
+_FENCED = re.compile(r"^ *(?:```|~~~).*\n((?s:.*?))^ *(?:```|~~~)", re.MULTILINE)
 _DRAFT_STEM = 50
 """A temporary file takes this many characters of the name, to stay within the system's limit."""
 
@@ -76,9 +78,13 @@ def encoding_of(data: bytes, name: str) -> str:
 
 
 def read_text(path: Path, most: int) -> str:
+    """Of text that was pasted with Markdown's fences, only what lies between them."""
     data = b"".join(blocks(path, most))
     text = data.decode(encoding_of(data, path.name)).removeprefix("\N{BYTE ORDER MARK}")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if len(fenced := _FENCED.findall(text)) > 1:
+        raise InputError(f"{path.name} has {len(fenced)} blocks of code in Markdown. Keep one.")
+    return fenced[0] if fenced else text
 
 
 @contextmanager

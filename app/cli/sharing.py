@@ -171,5 +171,5 @@ def report(
             study = deterministic.with_stability(study, progress)
         write_report(study, AtHand(), path, progress)
         if edges:
-            exports.export_edges(study, edges)
+            exports.export_edges(study, Workspace.DETERMINISTIC, edges)
     out.finish(study, {"report": str(path)}, [f"Wrote {path}."])

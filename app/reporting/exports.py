@@ -14,8 +14,9 @@ from app.study import Origin, Start, Study, Workspace
 from core.errors import InputError, listed
 from core.files import write_bytes
 from core.formats import Coding, Document, write_graph
-from core.formats.registry import PICTURES
-from core.graph import Graph, Mark, Role
+from core.formats.edge_list import as_provisional
+from core.formats.registry import PICTURES, PROVISIONAL
+from core.graph import Edge, Graph, Mark, Role
 from core.graph.equivalence import extend, require_consistent
 from core.interview.finding import Fits
 from core.progress import Progress, silent
@@ -27,11 +28,13 @@ def resolved(study: Study, workspace: Workspace) -> Document:
     study.require_current(workspace)
     x, y = study.query or (None, None)
     if workspace is Workspace.BAYESIAN:
-        graph, marks = bayesian.posterior(study).summary, {}
+        posterior = bayesian.posterior(study)
+        graph, marks, provisional = posterior.summary, {}, not posterior.converged
         ancestral = learned = True
     else:
         graph, start = deterministic.resolve(study).graph, study.require_start()
         marks, ancestral, learned = start.roles, start.ancestral, start.origin is Origin.LEARNED
+        provisional = False
     roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED)
     if study.table:
         roles |= dict.fromkeys(set(graph.nodes) - set(study.table.names), Role.UNMEASURED)
@@ -58,6 +61,7 @@ def resolved(study: Study, workspace: Workspace) -> Document:
         other_exposures=shown(given.exposures) if x in (None, *given.exposures) else (),
         other_outcomes=shown(given.outcomes) if y in (None, *given.outcomes) else (),
         learned=learned,
+        provisional=provisional,
     )
 
 
@@ -130,16 +134,32 @@ def export_curve(study: Study, fits: Fits, path: Path, progress: Progress = sile
     return _write([("adjusted for", x.name, f"mean {query.y}", "low", "high"), *rows], path)
 
 
-def export_edges(study: Study, path: Path, progress: Progress = silent) -> list[str]:
-    study.require_current(Workspace.DETERMINISTIC)
+def export_edges(
+    study: Study, workspace: Workspace, path: Path, progress: Progress = silent
+) -> list[str]:
+    study.require_current(workspace)
+    if workspace is Workspace.BAYESIAN:
+        return _export_believed_edges(bayesian.posterior(study), path)
     rows = ((*row.edge, *row[1:]) for row in edge_rows(study, progress, thorough=True))
     return _write([("from", "mark", "to", "source", "sign", "strength", "stability"), *rows], path)
 
 
+def _export_believed_edges(posterior: bayesian.Posterior, path: Path) -> list[str]:
+    chances = {}
+    for (a, b), (_, forward, backward, hidden) in posterior.pairs():
+        chances[Edge(a, Mark.DIRECTED, b)], chances[Edge(b, Mark.DIRECTED, a)] = forward, backward
+        chances[Edge.of(a, Mark.BIDIRECTED, b)] = hidden
+        chances[Edge.of(a, Mark.UNDIRECTED, b)] = forward + backward
+    rows = ((*edge, chances[edge]) for edge in posterior.summary.edges)
+    return _write([("from", "mark", "to", "probability"), *rows], path, not posterior.converged)
+
+
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:
     study.require_current(Workspace.BAYESIAN)
-    rows = ((*ends, *chances) for ends, chances in bayesian.posterior(study).pairs())
-    return _write([("a", "b", "no link", "a causes b", "b causes a", "hidden cause"), *rows], path)
+    posterior = bayesian.posterior(study)
+    header = "a", "b", "no link", "a causes b", "b causes a", "hidden cause"
+    rows = ((*ends, *chances) for ends, chances in posterior.pairs())
+    return _write([header, *rows], path, not posterior.converged)
 
 
 def export_samples(study: Study, path: Path, progress: Progress = silent) -> list[str]:
@@ -149,13 +169,14 @@ def export_samples(study: Study, path: Path, progress: Progress = silent) -> lis
         for number, (share, graph) in enumerate(bayesian.samples(study), 1)
         for edge in graph.edges or [("", "", "")]
     )
-    return _write([("graph", "probability", "from", "mark", "to"), *rows], path)
+    provisional = not bayesian.posterior(study).converged
+    return _write([("graph", "probability", "from", "mark", "to"), *rows], path, provisional)
 
 
 def export_trial(trial: Trial, path: Path, progress: Progress = silent) -> list[str]:
     return _write(trial.rows(), path)
 
 
-def _write(rows: list, path: Path) -> list[str]:
-    write_bytes(path, to_csv(rows).encode())
-    return []
+def _write(rows: list, path: Path, provisional: bool = False) -> list[str]:
+    write_bytes(path, to_csv(as_provisional(rows) if provisional else rows).encode())
+    return [PROVISIONAL] if provisional else []

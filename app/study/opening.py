@@ -64,24 +64,26 @@ def with_table(study: Study, table: Table) -> Study:
 def _recoded(analysis: Analysis, old: Table | None, new: Table) -> Analysis:
     """Options hold a level by its code, which in another table may stand for another level."""
 
-    def code(name: str, value: float) -> float:
-        if not (old and name in old.names and old[name].levels):
+    def code(name: str, value: float | None) -> float | None:
+        """None if the level, or its column, is gone."""
+        if value is None or not (old and name in old.names):
             return value
-        return float(new[name].levels.index(old[name].text(value)))
+        if name not in new.names:
+            return None
+        if not old[name].levels:
+            return None if new[name].levels else value
+        level, levels = old[name].text(value), new[name].levels
+        return float(levels.index(level)) if level in levels else None
 
     (x, y), options = analysis.query, analysis.options
-    contrast, event = options.contrast, event_in(options.outcome)
-    try:
-        options = replace(
-            options,
-            contrast=(code(x, contrast[0]), code(x, contrast[1])) if contrast else None,
-            outcome=with_event(options.outcome, None if event is None else code(y, event)),
-            where=tuple(replace(c, value=code(c.column, c.value)) for c in options.where),
-        )
-    except ValueError:  # A level, or its column, is gone.
-        options = replace(
-            options, contrast=None, outcome=with_event(options.outcome, None), where=()
-        )
+    low, high = (code(x, end) for end in options.contrast or (None, None))
+    where = ((each, code(each.column, each.value)) for each in options.where)
+    options = replace(
+        options,
+        contrast=None if low is None or high is None else (low, high),
+        outcome=with_event(options.outcome, code(y, event_in(options.outcome))),
+        where=tuple(replace(each, value=value) for each, value in where if value is not None),
+    )
     return replace(analysis, options=options)
 
 
@@ -127,7 +129,13 @@ def _with_choices(new: Column, old: Column) -> Column:
     if old.levels and set(old.levels) == set(new.levels):
         new = replace(new.reordered(old.levels), ordered=old.ordered)
     if old.levels == new.levels and np.array_equal(old.values, new.values, equal_nan=True):
-        return replace(old, label=new.label, description=new.description, suspects=new.suspects)
+        return replace(
+            old,
+            label=new.label,
+            description=new.description,
+            suspects=new.suspects,
+            limits=new.limits,
+        )
     return new
 
 

@@ -48,7 +48,9 @@ class Exports:
         self._write("Export the curve", _CSV, exports.export_curve, self._results.study, fits)
 
     def edges(self) -> None:
-        self._write("Export the edges", _CSV, exports.export_edges, self._results.study)
+        self._write(
+            "Export the edges", _CSV, exports.export_edges, self._results.study, self._workspace
+        )
 
     def probabilities(self) -> None:
         self._write(
@@ -67,9 +69,14 @@ class Exports:
         self._write("Write the report", kinds, write_report, results.study, results.at_hand)
 
     def _write_graph(self, title: str, kinds: Mapping[str, str], *options: object) -> None:
+        self._write(
+            title, kinds, exports.export_graph, self._results.study, self._workspace, *options
+        )
+
+    @property
+    def _workspace(self) -> Workspace:
         bayesian = self._results.view == View.BAYESIAN
-        workspace = Workspace.BAYESIAN if bayesian else Workspace.DETERMINISTIC
-        self._write(title, kinds, exports.export_graph, self._results.study, workspace, *options)
+        return Workspace.BAYESIAN if bayesian else Workspace.DETERMINISTIC
 
     def _write(self, title: str, kinds: Mapping[str, str], *job: Any) -> None:
         needs = ["matplotlib.figure"] if job[0] in (write_report, exports.export_plot) else []

@@ -5,6 +5,7 @@ from collections import deque
 from itertools import product
 
 from core.errors import InputError, listed
+from core.formats import caveats
 from core.formats.document import Document, edge_from_sign, flags_in, parse_point, substitutes
 from core.graph import Graph, Mark
 
@@ -63,19 +64,22 @@ def write(document: Document, notes: list[str]) -> str:
         notes.append(f"dagitty reserves the name {listed(names)}, so an underscore was added.")
     originals = {new: old for old, new in names.items()}
     document = document.renamed(names)
+    notes += caveats.of_dagitty(document)
+    # pgmpy's reader takes a setting of the graph, or an attribute of an edge, only within braces.
     lines = [f"{_kind(document)} {{"]
-    if document.learned:
-        lines.append('learned="true"')
+    lines += [f'{{ {flag}="true" }}' for flag in document.flags if flag != "ancestral"]
     for name in document.graph.nodes:
-        facts = document.roles(name)
+        # It heeds only a node's first attribute, and takes any that starts with "o" for "outcome".
+        facts = sorted(document.roles(name), key=lambda role: role != "latent")
         if name in document.positions:
             facts.append('pos="{:.3f},{:.3f}"'.format(*document.positions[name]))
         if name in originals:
-            facts.append(f"original={_quoted(originals[name])}")
+            facts.append(f"renamed=true,original={_quoted(originals[name])}")
         lines.append(f"{_quoted(name)} [{','.join(facts)}]" if facts else _quoted(name))
-    lines += [
-        f"{_quoted(a)} {m.replace('o', '@')} {_quoted(b)}" for a, m, b in document.graph.edges
-    ]
+    for edge in document.graph.edges:
+        line = f"{_quoted(edge.a)} {edge.mark.replace('o', '@')} {_quoted(edge.b)}"
+        facts = [f"{k}={_quoted(v)}" for k, v in document.edge_attributes.get(edge, {}).items()]
+        lines.append(f"{{ {line} [{','.join(facts)}] }}" if facts else line)
     return "\n".join([*lines, "}\n"])
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from core.errors import InputError
-from core.graph import Graph, Mark, Point
+from core.graph import Edge, Graph, Mark, Point
 
 _ENDS = {
     ("-", ">"): Mark.DIRECTED,
@@ -21,7 +21,7 @@ ENDS = {mark: ends for ends, mark in _ENDS.items()}
 """What each mark has at its two nodes: a tail `-`, an arrowhead `>` or a circle `o`."""
 ROLES = ("exposure", "outcome", "latent", "selected", "adjusted", "randomised")
 """What a file can say of a node. All but the last are dagitty's words."""
-FLAGS = ("ancestral", "learned")
+FLAGS = ("ancestral", "learned", "provisional")
 """What a file can say of the whole graph."""
 
 
@@ -44,6 +44,10 @@ class Document:
     """Whether it was learned from a table, and so is not to be trusted as an expert's graph is."""
     ambiguous: tuple[tuple[str, str, str], ...] = ()
     """Paths a, b, c on which the search that wrote the file couldn't tell if b is a collider."""
+    provisional: bool = False
+    """Whether it comes from a sampler that had not converged."""
+    edge_attributes: dict[Edge, dict[str, str]] = field(default_factory=dict)
+    """Further facts to write on edges, in dagitty, DOT and GraphML. They are not read back."""
 
     @classmethod
     def of(
@@ -68,6 +72,7 @@ class Document:
             other_exposures=having["exposure"][1:],
             other_outcomes=having["outcome"][1:],
             learned="learned" in flags,
+            provisional="provisional" in flags,
         )
 
     @property
@@ -113,6 +118,10 @@ class Document:
             other_exposures=tuple(map(new, self.other_exposures)),
             other_outcomes=tuple(map(new, self.other_outcomes)),
             ambiguous=tuple((new(a), new(b), new(c)) for a, b, c in self.ambiguous),
+            edge_attributes={
+                Edge.of(new(a), mark, new(b)): facts
+                for (a, mark, b), facts in self.edge_attributes.items()
+            },
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
 from core.errors import InputError
+from core.formats import caveats
 from core.formats.document import (
     ENDS,
     Document,
@@ -72,6 +73,7 @@ def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | No
         listing = ", ".join(f"{key}={quoted(value)}" for key, value in facts.items() if value)
         return f"  {subject} [{listing}];" if listing else f"  {subject};"
 
+    notes += caveats.of_dot(document)
     lines = ["digraph {", *(f"  {flag}=true;" for flag in document.flags)]
     # Without a default label, Graphviz's library blanks all others once one node has its own.
     lines.append(r'  node [label="\N", shape=box, style="rounded,filled", fontname="Helvetica"];')
@@ -96,6 +98,7 @@ def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | No
             Mark.UNDIRECTED: {"dir": "none"},
             Mark.BIDIRECTED: {"dir": "both", "style": "dashed"},
         }.get(mark, {"dir": "both", "arrowtail": tail, "arrowhead": head})
+        facts |= document.edge_attributes.get(edge, {})
         if colours and edge in colours:
             facts |= {"color": colours[edge], "penwidth": "2.5"}
         lines.append(line(f"{quoted(ids.get(a, a))} -> {quoted(ids.get(b, b))}", facts))
@@ -108,6 +111,8 @@ def draw(document: Document, kind: str, colours: Mapping[Edge, str] | None = Non
 
     drawing = pygraphviz.AGraph(string=write(document, [], colours), strict=False)
     drawing.graph_attr.update(splines="true", pad="0.2", dpi="144" if kind == "png" else "72")
+    if document.provisional:
+        drawing.graph_attr.update(label="Provisional", fontname="Helvetica")
     for name, node in zip(document.graph.nodes, drawing.nodes(), strict=True):
         # Words say what the fills do, for print and for readers who can't tell the colours.
         if roles := [_CAPTIONS[role] for role in document.roles(name) if role in _CAPTIONS]:

@@ -1,13 +1,14 @@
 """A CSV with a row for each edge, and one with only `from` for each isolated node."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from core.errors import InputError, listed
 from core.formats.document import Document, edge_from_sign
-from core.graph import Graph
+from core.graph import Graph, Mark
 from core.spreadsheet import to_csv
 from core.tables.layout import rows_of
-from core.tables.numbers import parse_number
+from core.tables.numbers import is_number, parse_number
 
 _HEADERS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
 _MARK_COLUMNS = ("mark", "type", "edge", "arrow", "direction")
@@ -19,7 +20,7 @@ def recognises(text: str) -> bool:
     if not (header := _header(rows)):
         return False
     # Fractions under "parent" and "child" are measurements, so the file is a table.
-    ends = (cell for row in rows for k, cell in enumerate(row) if k in header[1])
+    ends = (cell for row in rows for k, cell in enumerate(row) if k in header[1][::2])
     return not any((parse_number(cell, ".") or 0) % 1 for cell in ends)
 
 
@@ -28,6 +29,12 @@ def read(text: str) -> Document:
     if not (header := _header(rows)):
         raise InputError("An edge list needs the columns from and to.")
     start, columns = header
+    if columns[1] >= 0 and any(is_number(cell) for row in rows for cell in row[columns[1] :][:1]):
+        raise InputError(
+            "This is a table of how strong each arc is, and not yet a graph. Keep only the rows "
+            "of the arcs that you want, and the columns from and to. In bnlearn, write out "
+            "arcs(averaged.network(strengths))."
+        )
     nodes, edges, declared = [], [], set()
     for row in rows[start + 1 :]:
         a, mark, b = (row[k] if 0 <= k < len(row) else "" for k in columns)
@@ -38,6 +45,9 @@ def read(text: str) -> Document:
             edges.append(edge_from_sign(a, _WORDS.get(mark.lower(), mark), b))
         else:
             declared.add(a)
+    if columns[1] < 0:  # Without marks, an undirected edge is listed both ways, as in bnlearn.
+        arcs = {(a, b) for a, _, b in edges}
+        edges = [(a, Mark.UNDIRECTED if (b, a) in arcs else mark, b) for a, mark, b in edges]
     graph = Graph.of(edges, nodes)
     if unclear := next((names for names in _alike(graph) if not declared.issuperset(names)), None):
         raise InputError(
@@ -55,15 +65,22 @@ def write(document: Document, notes: list[str]) -> str:
         for name, links in zip(graph.nodes, graph.adjacent, strict=True)
         if not links or name in alike
     ]
-    return to_csv([("from", "mark", "to"), *graph.edges, *alone])
+    rows = [("from", "mark", "to"), *graph.edges, *alone]
+    return to_csv(as_provisional(rows) if document.provisional else rows)
+
+
+def as_provisional(rows: Sequence[Sequence[object]]) -> list[Sequence[object]]:
+    """With a column that says so, since CSV has no comments."""
+    return [(*rows[0], "provisional"), *((*row, "true") for row in rows[1:])]
 
 
 def _alike(graph: Graph) -> list[list[str]]:
-    """Names that differ only in letter case, and may be one name typed twice. X and x are not."""
+    """Names that may be one typed twice: Age, age and "age.". X and x are two."""
     groups = defaultdict(list)
     for name in graph.nodes:
-        groups[name.casefold()].append(name)
-    return [names for key, names in groups.items() if len(names) > 1 and len(key) > 2]
+        key = " ".join(name.replace("_", " ").split()).rstrip(".,;:")
+        groups[key.casefold() if len(key) > 2 else key].append(name)
+    return [names for names in groups.values() if len(names) > 1]
 
 
 def _header(rows: list[list[str]]) -> tuple[int, tuple[int, int, int]] | None:

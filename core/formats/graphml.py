@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from core.errors import InputError
+from core.formats import caveats
 from core.formats.document import Document, role_attributes
 from core.formats.network import from_network
 
@@ -52,8 +53,12 @@ def write(document: Document, notes: list[str]) -> str:
     network = nx.MultiDiGraph() if twice else nx.DiGraph()
     network.graph.update(dict.fromkeys(document.flags, "true"))
     for name in graph.nodes:
-        network.add_node(name, **dict(zip("xy", document.positions.get(name, ()), strict=False)))
+        point = map(float, document.positions.get(name, ()))  # A key has one type for all nodes.
+        network.add_node(name, **dict(zip("xy", point, strict=False)))
         network.nodes[name].update(role_attributes(document.roles(name)))
-    for a, mark, b in graph.edges:
-        network.add_edges_from([(a, b), (b, a)] if mark.symmetric else [(a, b)], mark=mark.value)
+    for edge in graph.edges:
+        a, mark, b = edge
+        facts = {"mark": mark.value, **document.edge_attributes.get(edge, {})}
+        network.add_edges_from([(a, b), (b, a)] if mark.symmetric else [(a, b)], **facts)
+    notes += caveats.of_graphml(document)
     return "\n".join([*nx.generate_graphml(network, named_key_ids=True), ""])

@@ -25,10 +25,13 @@ class _File(msgspec.Struct, omit_defaults=True):
     other_outcomes: tuple[str, ...] = ()
     learned: bool = False
     ambiguous: tuple[tuple[str, str, str], ...] = ()
+    provisional: bool = False
     graph: "_File | None" = None
 
 
-_FACTS = [field.name for field in fields(Document) if field.name != "graph"]
+_FACTS = [
+    field.name for field in fields(Document) if field.name not in ("graph", "edge_attributes")
+]
 
 
 def recognises(text: str) -> bool:

@@ -77,8 +77,9 @@ def write(document: Document, coding: Coding) -> str:
                 f"A matrix in the {coding} coding can't hold {edge}. Use another format."
             )
         matrix[a][b], matrix[b][a] = entries[ENDS[edge.mark]]
+    corner = "provisional" if document.provisional else ""
     return to_csv(
-        [("", *graph.nodes), *((n, *row) for n, row in zip(graph.nodes, matrix, strict=True))]
+        [(corner, *graph.nodes), *((n, *row) for n, row in zip(graph.nodes, matrix, strict=True))]
     )
 
 

@@ -25,6 +25,7 @@ _WRITERS = {
 }
 PICTURES = (".svg", ".png", ".pdf")
 SUFFIXES = (*_WRITERS, *PICTURES)
+PROVISIONAL = "The file is marked as provisional, since the sampler's runs don't agree yet."
 
 
 def is_graph_file(path: Path) -> bool:
@@ -76,6 +77,8 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
     else:
         data = _WRITERS[suffix].write(document, notes).encode()
     write_bytes(path, data)
+    if document.provisional:
+        notes.append(PROVISIONAL)
     if coding or suffix == ".csv":
         notes += _lost_roles(document)
     if document.ambiguous and (coding or suffix not in (".txt", ".json")):
@@ -87,7 +90,7 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
 def _lost_roles(document: Document) -> list[str]:
     """A note of what is lost in a format that holds only nodes and edges."""
     roles = [f"{role} ({listed(names)})" for role, names in document.by_role.items()]
-    if not (lost := roles + document.flags):
+    if not (lost := roles + [flag for flag in document.flags if flag != "provisional"]):
         return []
     return [f"This format has no room for these marks: {listed(lost)}. A .dagitty file keeps them."]
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from core.errors import InputError, listed
+from core.formats import caveats
 from core.formats.document import ENDS, Document, edge_from_sign, flags_in, substitutes
 from core.graph import Graph, Mark
 
@@ -66,6 +67,7 @@ def write(document: Document, notes: list[str]) -> str:
         notes.append(f"Tetrad's format has no quoting, so some names were changed: {changes}.")
         entries = " ".join(f"{quote(new)}={quote(old)}" for old, new in names.items())
         attributes.append(f"OriginalNames: {entries}")
+    notes += caveats.of_tetrad(document)
     if attributes:
         lines += ["", "Graph Attributes:", *attributes]
     if document.ambiguous:

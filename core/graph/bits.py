@@ -22,6 +22,18 @@ def reach(start: int, steps: Sequence[int], within: int = -1) -> int:
     return seen
 
 
+def leads(start: int, end: int, forward: Sequence[int], backward: Sequence[int]) -> bool:
+    """Whether `forward` steps lead from `start` to `end`. `backward` holds their reverses.
+
+    It searches from both ends in turn, and so stops once the smaller side is exhausted.
+    """
+    ahead, behind = start, end
+    while start and end and not ahead & behind:
+        start, end = union(start, forward) & ~ahead, union(end, backward) & ~behind
+        ahead, behind = ahead | start, behind | end
+    return bool(ahead & behind)
+
+
 def union(nodes: int, steps: Sequence[int]) -> int:
     """All that one of `steps` leads to from any of `nodes`."""
     found = 0

@@ -38,6 +38,11 @@ class Edge(NamedTuple):
     mark: Mark
     b: str
 
+    @classmethod
+    def of(cls, a: str, mark: Mark, b: str) -> Self:
+        """With the ends of a symmetric edge in sorted order, as a graph holds them."""
+        return cls(b, mark, a) if mark.symmetric and b < a else cls(a, mark, b)
+
     def __str__(self) -> str:
         return " ".join(self)
 
@@ -66,8 +71,7 @@ class Graph:
             if a == b:
                 raise InputError(f'"{a}" has an edge to itself.')
             names.update({a: None, b: None})
-            mark = Mark(text)
-            canonical.add(Edge(b, mark, a) if mark.symmetric and b < a else Edge(a, mark, b))
+            canonical.add(Edge.of(a, Mark(text), b))
         return cls(tuple(names), tuple(sorted(canonical)))
 
     @cached_property

@@ -8,7 +8,7 @@ Marealle and Tchetgen Tchetgen).
 from collections.abc import Iterator
 
 from core.graph import Graph
-from core.graph.bits import members, reach
+from core.graph.bits import members, reach, union
 from core.graph.separation import Admg
 from core.identification.adjustment import Criterion
 
@@ -35,6 +35,9 @@ def minimal_sets(criterion: Criterion) -> Iterator[tuple[int, int]]:
 
 def _minimal_within(criterion: Criterion, candidates: int, given: int) -> Iterator[int]:
     """Any other minimal set lacks a member of each one found, so leave those out in turn."""
+    singles = list(_single_mediators(criterion, candidates, given))
+    yield from singles
+    candidates &= ~sum(singles)
     pending, tried = [candidates], {candidates}
     for within in pending:
         mediators = _largest(criterion, within, given)
@@ -49,6 +52,30 @@ def _minimal_within(criterion: Criterion, candidates: int, given: int) -> Iterat
             if rest not in tried and len(tried) < MOST_SEARCHES:
                 tried.add(rest)
                 pending.append(rest)
+
+
+def _single_mediators(criterion: Criterion, candidates: int, given: int) -> Iterator[int]:
+    """The nodes that are a front door alone, nearest to Y first, in one sweep for a chain.
+
+    Each lies on any one causal path. In the moral graph without X and the covariates, it cuts Y
+    off from X's other children, and from its own district and that district's parents.
+    """
+    if not (candidates := _largest(criterion, candidates, given) or 0) or not criterion.causal:
+        return
+    whole, x, y = Admg.of(criterion.graph), criterion.x, criterion.y
+    given |= criterion.selected
+    ancestors = whole.ancestors(y | given)
+    adjacent = whole.moralised(ancestors)
+    node = last = y
+    beyond = 0  # What the last mediator cut off lies on Y's side of every earlier one too.
+    while parents := union(node, whole.parents) & criterion.causal:
+        node = parents & -parents
+        if node & candidates:
+            side = beyond | reach(last, adjacent, ancestors & ~(x | given | beyond | node))
+            district = reach(node, whole.spouses, ancestors)
+            if not side & (district | union(district, whole.parents) | union(x, whole.children)):
+                last, beyond = node, side
+                yield node
 
 
 def _largest(criterion: Criterion, candidates: int, given: int) -> int | None:

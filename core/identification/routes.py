@@ -77,11 +77,7 @@ def biasing_paths(diagram: Diagram, query: Query, adjust: tuple[str, ...]) -> It
 def all_instruments(diagram: Diagram, query: Query) -> list[Instrument]:
     """Best first: the randomised, then X's direct causes, then those with fewest covariates."""
     criteria = _direct_criteria(diagram, query)
-    found = [
-        instrument
-        for node in (members(criteria[0].allowed) if criteria else ())
-        if (instrument := _instrument(diagram, query, criteria, 1 << node))
-    ]
+    found = list(_instruments(diagram, query, criteria, -1))
     graph = diagram.causal_graph
     parents = graph.names(graph.parents[graph.index[query.x]])
 
@@ -94,7 +90,8 @@ def all_instruments(diagram: Diagram, query: Query) -> list[Instrument]:
 
 def as_instrument(diagram: Diagram, query: Query, name: str) -> Instrument | None:
     """One variable with the covariates that make it an instrument, if any do."""
-    return _instrument(diagram, query, _direct_criteria(diagram, query), diagram.graph.bits([name]))
+    criteria = _direct_criteria(diagram, query)
+    return next(_instruments(diagram, query, criteria, diagram.graph.bits([name])), None)
 
 
 def possible_instruments(diagram: Diagram, query: Query) -> Iterator[Instrument]:
@@ -117,7 +114,7 @@ def front_doors(diagram: Diagram, query: Query) -> Iterator[FrontDoor]:
     """Those that need no covariates come first."""
     criteria, names = _direct_criteria(diagram, query), diagram.graph.names
     for mediators, given in front_door.minimal_sets(criteria[0]) if criteria else ():
-        if all(front_door.holds(criterion, mediators, given) for criterion in criteria):
+        if all(front_door.holds(criterion, mediators, given) for criterion in criteria[1:]):
             yield FrontDoor(names(mediators), names(given))
 
 
@@ -133,15 +130,13 @@ def _direct_criteria(diagram: Diagram, query: Query) -> tuple[Criterion, ...]:
     return () if diagram.ancestral else _criteria(diagram, query)
 
 
-def _instrument(
-    diagram: Diagram, query: Query, criteria: tuple[Criterion, ...], node: int
-) -> Instrument | None:
-    given = instruments.covariates(criteria[0], node) if criteria else None
-    if given is None or instruments.flaw(criteria[0], node, given):
-        return None
+def _instruments(
+    diagram: Diagram, query: Query, criteria: tuple[Criterion, ...], candidates: int
+) -> Iterator[Instrument]:
     graph = diagram.causal_graph
-    instrument = Instrument(graph.names(node)[0], graph.names(given))
     # The instrument's own ancestors may have undirected edges that X's and Y's have not.
-    if any(graph.neighbours) and instrument_flaw(diagram, query, instrument):
-        return None
-    return instrument
+    undirected = any(graph.neighbours)
+    for node, given in instruments.among(criteria[0], candidates) if criteria else ():
+        instrument = Instrument(graph.names(node)[0], graph.names(given))
+        if not (undirected and instrument_flaw(diagram, query, instrument)):
+            yield instrument

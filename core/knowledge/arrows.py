@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 
 from core.graph import Edge, Graph, Mark, Pair
-from core.graph.bits import members, reach
+from core.graph.bits import leads, members, reach
 
 
 class Arrows:
@@ -14,13 +14,14 @@ class Arrows:
         self._earlier = [0] * len(nodes)
         for a, b in order:
             self._earlier[self._index[b]] |= 1 << self._index[a]
+        self._ordered = any(self._earlier)
         self._parents, self._children = [0] * len(nodes), [0] * len(nodes)
         self.pairs: set[Pair] = set()
 
     def add(self, arrow: Edge) -> bool:
         """Whether the arrow is possible, and so was added."""
         a, b = self._index[arrow.a], self._index[arrow.b]
-        if reach(1 << b, self._children) >> a & 1 or self.breaks(arrow):
+        if leads(1 << b, 1 << a, self._children, self._parents) or self.breaks(arrow):
             return False
         self._children[a] |= 1 << b
         self._parents[b] |= 1 << a
@@ -29,6 +30,8 @@ class Arrows:
 
     def breaks(self, arrow: Edge) -> Pair | None:
         """An earlier and a later variable that the arrow would join the wrong way round."""
+        if not self._ordered:
+            return None
         below = reach(1 << self._index[arrow.b], self._children)
         for late in members(reach(1 << self._index[arrow.a], self._parents)):
             for early in members(self._earlier[late] & below):
@@ -37,7 +40,7 @@ class Arrows:
 
     def first_against_order(self, graph: Graph) -> Edge | None:
         """An arrow that a graph has beyond these, or a way to direct a line, that is impossible."""
-        if not any(self._earlier):
+        if not self._ordered:
             return None
         trial = deepcopy(self)
         for arrow in graph.marked(Mark.DIRECTED):

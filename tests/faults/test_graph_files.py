@@ -1,19 +1,29 @@
 """Graph files as other tools write them, with marks that must not be dropped."""
 
+import cProfile
 import gzip
+import re
 import unicodedata
+from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from app.study.opening import open_any
 from core.errors import InputError
 from core.formats import Coding, Document, read_graph, write_graph
 from core.formats.knowledge_file import parse_knowledge
 from core.formats.matrix import WhichCoding
 from core.formats.registry import parse_graph
-from core.graph import Graph
+from core.graph import Diagram, Graph
+from core.identification import Query
+from core.identification.routes import list_routes
+from core.knowledge.constraints import Knowledge
+from core.knowledge.orientation import orient
 from tests.notation import graph
 
+HERE = Path(__file__).parent
 TETRAD = "Graph Nodes:\n{}\n\nGraph Edges:\n{}\n"
 YED = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns"
 xmlns:y="http://www.yworks.com/xml/graphml">
@@ -117,3 +127,84 @@ def test_tetrads_groups_quotes_and_tiers_that_cause_only_the_next():
     assert set(knowledge.required) == {("b", "c"), ("c", "d e")}
     with pytest.raises(InputError, match="line 2 of the knowledge has no second line"):
         parse_knowledge("forbiddengroup\na", ["a"])
+
+
+def test_an_arc_listed_both_ways_is_undirected_unless_it_has_a_mark():
+    assert read_graph(HERE / "bnlearn_arcs.csv").graph == graph(
+        "age -- dose, dose -> pain, sex -> pain", ["age", "dose", "pain", "sex"]
+    )
+    assert parse_graph("from,mark,to\na,->,b\nb,->,a\n").graph == graph("a -> b, b -> a")
+
+
+def test_a_table_of_arc_strengths_is_refused_by_name():
+    with pytest.raises(InputError, match=r"how strong each arc is.*averaged\.network"):
+        open_any(HERE / "bnlearn_strength.csv")
+
+
+@pytest.mark.parametrize("slip", ["sleep.", "Sleep", "sleep;"])
+def test_a_slip_in_a_name_makes_no_extra_node(slip):
+    with pytest.raises(InputError, match="Spell them alike"):
+        parse_graph(f"from,to\nsleep,mood\nage,{slip}\nage,mood\n")
+
+
+@pytest.mark.parametrize("text", ["from,to\na,b", "dag { a -> b }", "digraph { a -> b }"])
+def test_a_graph_inside_a_markdown_fence_is_the_same_graph(tmp_path, text):
+    pasted = f"Here it is:\n\n```text\n{text}\n```\n\nIt is small.\n"
+    (path := tmp_path / "graph.txt").write_text(pasted)
+    assert read_graph(path).graph == graph("a -> b")
+    path.write_text(2 * pasted)
+    with pytest.raises(InputError, match="2 blocks"):
+        read_graph(path)
+
+
+@pytest.mark.parametrize(
+    ("document", "suffix", "told"),
+    [
+        (Document(graph("a -- b")), ".dot", "DoWhy .* a -- b.*--dag"),
+        (Document(graph("a <-> b")), ".dot", "DoWhy .* a <-> b.*--dag"),
+        (Document(graph("a -- b")), ".dagitty", "pgmpy .*--dag"),
+        (Document(graph("a <-> b")), ".graphml", "networkx .* a <-> b"),
+        (Document(graph("a -> b"), latent=("a",)), ".txt", "causal-learn can't load"),
+    ],
+)
+def test_an_export_says_what_another_tool_will_get_wrong(tmp_path, document, suffix, told):
+    path = tmp_path / f"graph{suffix}"
+    assert re.search(told, " ".join(write_graph(document, path)))
+    assert write_graph(Document(graph("a -> b"), "a", "b", learned=True), path) == []
+
+
+def test_dagitty_text_keeps_to_what_pgmpy_parses(tmp_path):
+    drawn = graph("graph -> b")
+    facts = {drawn.edges[0]: {"source": "expert"}}
+    document = Document(drawn, y="b", latent=("b",), learned=True, edge_attributes=facts)
+    write_graph(document, path := tmp_path / "graph.dagitty")
+    assert path.read_text().splitlines()[1:-1] == [
+        '{ learned="true" }',
+        "graph_ [renamed=true,original=graph]",
+        "b [latent,outcome]",
+        "{ graph_ -> b [source=expert] }",
+    ]
+    assert read_graph(path) == replace(document, edge_attributes={})
+    assert parse_graph('dag {\nlearned="true"\na -> b\n}').learned
+
+
+@pytest.mark.parametrize(
+    "suffix", [".txt", ".dagitty", ".dot", ".graphml", ".json", ".csv", ".svg"]
+)
+def test_a_provisional_graph_says_so_in_the_file_and_the_message(tmp_path, suffix):
+    document, path = Document(graph("a -> b"), provisional=True), tmp_path / f"graph{suffix}"
+    assert "provisional" in write_graph(document, path)[0]
+    assert "provisional" in path.read_text().lower()
+    assert suffix == ".svg" or read_graph(path).graph == document.graph
+
+
+def test_the_routes_of_a_chain_take_steps_in_proportion_to_its_length():
+    def calls(length):
+        chain = Graph.of((f"n{k}", "->", f"n{k + 1}") for k in range(length))
+        with cProfile.Profile() as profile:
+            oriented = orient(chain, Knowledge(), given=chain.edges).graph
+            routes = list_routes(Diagram(oriented), Query(f"n{length // 2}", f"n{length}"), 1000)
+        assert (len(routes.instruments), len(routes.front_doors)) == (length // 2, length // 2 - 1)
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(400) < 5 * calls(100)

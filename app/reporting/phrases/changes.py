@@ -93,13 +93,12 @@ def _other_differences(before: Study, after: Study) -> list[str]:
     x = before.require_query().x
     old, new = (effect.change(s.require_table()[x], effect.contrast_of(s)) for s in (before, after))
     notes = [f"The first is for changing {old}, and the second for {new}."] if old != new else []
-    choices = (
-        (options.contrast is None, type(options.outcome), len(options.where))
-        for options in (before.options, after.options)
-    )
-    if len(set(choices)) > 1:
-        notes.append(
-            "The options named a value that the new table lacks, so the contrast, the event and "
-            "the choice of rows are back at their defaults."
-        )
+    was, now = before.options, after.options
+    lost = {
+        "the contrast": was.contrast and not now.contrast,
+        "the event": type(was.outcome) is not type(now.outcome),
+        "a condition on the rows": len(now.where) < len(was.where),
+    }
+    if dropped := listed(option for option, is_lost in lost.items() if is_lost):
+        notes.append(f"The new table lacks a value that the options named, so they lose {dropped}.")
     return notes
