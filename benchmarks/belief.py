@@ -9,8 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.effects import read_effect
-from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.posterior.simulation import certain_of, following, simulate_interview, wrong_pairs
 from agfn.sampling.plan import Plan, Recipe
@@ -18,10 +16,10 @@ from app.methods import bayesian, deterministic
 from app.study import Study
 from app.study.opening import open_table
 from benchmarks.harness import PUBLIC_DATA, print_table
+from benchmarks.worlds import first_finding
 from core.formats import read_graph
 from core.graph import Graph
 from core.graph.projection import ancestral_graph
-from core.interview.questions import Question
 from core.simulation import SimulatedExpert
 from tests.experts import expert_on, study_of
 from tests.worlds import FAMILIES, World
@@ -97,21 +95,12 @@ def graphs(family: str, seeds: range, temperature: float | None = None) -> Itera
 def last_intervals(world: World) -> tuple[int, tuple[float, float], tuple[float, float]]:
     """The Bayesian questions that a flawless expert is asked, and both methods' last intervals."""
     study, expert = believed(world), expert_on(world)
-    regression = deterministic.screening(study)
-    subject = bayesian.subject(study, regression)
-    assert subject is not None
-
-    def ask(belief: Belief) -> Question | None:
-        ranked = rank_questions(belief, None, read_effect(belief, subject), 1.0)
-        return next((each.question for each in ranked if each.worthwhile), None)
-
-    beliefs = simulate_interview(bayesian.belief(study), expert, ask, REFRESH)
-    *_, last = islice(beliefs, MOST_QUESTIONS + 1)
-    effect = next(bayesian.effects(study, read_effect(last, subject), subject.regression))
-    *_, (answered, interview) = deterministic.simulate(study, expert, regression)
-    other = deterministic.finding(answered, interview).range
+    *_, (answered, found) = deterministic.simulate(study, expert)
+    other = first_finding(answered, found).range
     assert other is not None
-    return len(last.log), effect.interval if effect.known else (np.nan, np.nan), other
+    *_, (study, last) = islice(bayesian.simulate(study, expert, REFRESH), MOST_QUESTIONS + 1)
+    effect = last.effect
+    return len(study.log), effect.interval if effect.known else (np.nan, np.nan), other
 
 
 def effects(family: str, seeds: range) -> list[object]:

@@ -20,7 +20,7 @@ from core.effects.estimate import estimate, final_estimate
 from core.effects.plain import partial_dependence
 from core.identification.estimand import BackDoor
 from core.identification.query import Query
-from core.interview.finding import Request, fit
+from core.interview.fits import Request, fit
 from core.tables import Table
 from core.tables.reading import read_table
 from tests.designs import (

@@ -28,7 +28,9 @@ from benchmarks.sampler import simulated
 from core.graph import Graph
 from core.graph.projection import ancestral_graph
 from core.identification import Query
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, SimulatedExpert
 
@@ -109,7 +111,7 @@ def latency(seconds: float) -> Iterator[list[object]]:
     expert = SimulatedExpert(
         ancestral_graph(model.graph, table.names), 0.9, np.random.default_rng(0)
     )
-    regression = deterministic.screening(study)
+    regression = deterministic.quick_regression(study)
     posterior, first = timed(bayesian.posterior, study, 0.9, regression)
     times = []
     for _ in range(ANSWERS):

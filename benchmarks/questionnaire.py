@@ -14,7 +14,9 @@ from app.study.opening import open_table
 from benchmarks.harness import print_table
 from benchmarks.worlds import AFTER_1971, FIRST_SEED, TABLES, calendar, interviewed
 from core.identification import Query
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 from core.simulation import SimulatedExpert
 from tests.experts import expert_on, study_of
 from tests.worlds import FAMILIES, World

@@ -20,8 +20,8 @@ from core.effects.estimate import estimate
 from core.graph import Graph
 from core.identification import Query
 from core.identification.estimand import BackDoor, NoEffect
-from core.interview.finding import Finding, Request, fit_whole
-from core.interview.interview import Interview
+from core.interview.finding import Finding, request_for
+from core.interview.fits import fit_whole
 from core.knowledge.answers import Answer, Claim
 from tests.experts import Chronicler, expert_on, study_of
 from tests.worlds import FAMILIES, World
@@ -40,12 +40,13 @@ AFTER_1966 = (
 )  # fmt: skip
 
 
-def first_finding(study: Study, now: Interview) -> Finding:
+def first_finding(study: Study, found: Finding) -> Finding:
     """With the first fit. Its repeats steady the estimate, and take ten times as long."""
-    return Finding(now, study.options, next(fit_whole(study.table, Request.of(now, study.options))))
+    fits = next(fit_whole(study.table, request_for(found.interview, study.options)))
+    return replace(found, fits=replace(fits, certification=found.fits and found.fits.certification))
 
 
-def interviewed(study: Study, expert: Chronicler) -> list[tuple[Study, Interview]]:
+def interviewed(study: Study, expert: Chronicler) -> list[tuple[Study, Finding]]:
     return list(islice(deterministic.simulate(study, expert), MOST_QUESTIONS + 1))
 
 
@@ -67,8 +68,8 @@ def one_world(family: str, seed: int, size: int = 14, full: bool = True) -> dict
         "width": np.ptp(last.range) if last.range else np.nan,
         "width, all earlier": np.ptp(every.interval),
         "questions": len(course) - 1,
-        "settled": last.interview.settled,
-        "false zeros": last.interview.estimands == (NoEffect(),) and world.effect != 0,
+        "settled": last.settled,
+        "false zeros": last.interview.estimand == NoEffect() and world.effect != 0,
     }
     if not full:
         return found
@@ -76,9 +77,9 @@ def one_world(family: str, seed: int, size: int = 14, full: bool = True) -> dict
     fallible = interviewed(study, expert_on(world, 0.9, seed))
     return found | {
         "first range": holds(first_finding(*course[0]).range, world.effect),
-        "swapped": swapped.estimands == (NoEffect(),),
+        "swapped": swapped.interview.estimand == NoEffect(),
         "covers, fallible": holds(first_finding(*fallible[-1]).range, world.effect),
-        "zero, fallible": fallible[-1][1].estimands == (NoEffect(),) and world.effect != 0,
+        "zero, fallible": fallible[-1][1].interview.estimand == NoEffect() and world.effect != 0,
         "questions, fallible": len(fallible) - 1,
     }
 
@@ -121,15 +122,15 @@ def calendar(study: Study, x: str, later: tuple[str, ...]) -> Chronicler:
 
 def by_the_calendar(
     study: Study, x: str, y: str, later: tuple[str, ...]
-) -> list[tuple[Study, Interview]]:
+) -> list[tuple[Study, Finding]]:
     return interviewed(study.asking(Query(x, y)), calendar(study, x, later))
 
 
 def real_tables(folder: Path, quick: bool) -> Iterator[list[object]]:
     course = by_the_calendar(open_table(TABLES / "nhefs.csv"), "qsmk", "wt82_71", AFTER_1971)
     yield described("NHEFS, raw", course[-1][0], "3.4", len(course) - 1)
-    print(f"NHEFS was adjusted for {course[-1][1].estimands[0].adjust}.")
-    regression = deterministic.screening(course[0][0])
+    print(f"NHEFS was adjusted for {course[-1][1].interview.estimand.adjust}.")
+    regression = deterministic.quick_regression(course[0][0])
     slowest = max(timed(deterministic.interview, s, 0.08, regression)[1] for s, _ in course)
     print(f"Its slowest next question took {slowest:.3f} s.")
 
@@ -137,7 +138,7 @@ def real_tables(folder: Path, quick: bool) -> Iterator[list[object]]:
     card = card.with_options(replace(card.options, instrument="nearc4", contrast=(12, 13)))
     course = interviewed(card, calendar(card, "nearc4", AFTER_1966))
     yield described("Card, by his instrument", course[-1][0], "0.132", len(course) - 1)
-    print(f"Card was adjusted for {course[-1][1].estimands[0].given}.")
+    print(f"Card was adjusted for {course[-1][1].interview.estimand.given}.")
 
     trial = open_table(TABLES / "nsw_mixtape.csv")
     course = by_the_calendar(trial, "treat", "re78", ("re78",))

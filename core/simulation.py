@@ -9,7 +9,13 @@ import numpy as np
 from core.graph import Graph, Mark, Pair, pair
 from core.graph.equivalence import extend, require_consistent
 from core.graph.projection import ancestral_graph, project
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
 from core.knowledge.answers import Answer, Claim, Relation, relation_in
 from core.tables import Table
 
@@ -97,11 +103,16 @@ class SimulatedExpert:
         return cls(truth, accuracy, rng, confounded=confounded, induced=induced)
 
     def reply(self, question: Question) -> Answer:
-        if question.kind is Kind.ORDER:
-            return self.order(*question.pair)
-        if question.exclusion and question.pair in self.induced:
-            return self._saying(Relation.NONE, *question.pair)
-        return (self.confounding if question.confounding else self.answer)(*question.pair)
+        match question:
+            case LinkQuestion(ends):
+                return self.answer(*ends)
+            case OrderQuestion(variable, anchor):
+                return self.order(variable, anchor)
+            case ConfoundingQuestion(cause, effect):
+                return self.confounding(cause, effect)
+            case ExclusionQuestion(pair=ends):
+                induced = ends in self.induced
+                return self._saying(Relation.NONE, *ends) if induced else self.answer(*ends)
 
     def confounding(self, a: str, b: str) -> Answer:
         """Whether something unmeasured drives both, and if so, whether `a` causes `b` too."""

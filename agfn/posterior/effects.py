@@ -8,13 +8,14 @@ import numpy as np
 
 from agfn.posterior.belief import Belief
 from agfn.posterior.estimands import Said, estimands
-from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, Readings
+from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, GraphEffects
 from agfn.sampling.draws import distinct
 from agfn.space import unpack
 from core.compiled import kernel
+from core.effects.dataset import FIXED
 from core.graph import Graph, Mark
 from core.identification import Query
-from core.interview.screening import LEAST_FREE, Regression
+from core.interview.quick_regression import QuickRegression
 from core.interview.timing import Timing, vouched_timing
 from core.knowledge.answers import Answer, Claim, Relation
 from core.knowledge.constraints import Knowledge
@@ -29,11 +30,11 @@ class Subject:
     """The effect that is asked about, and what is known of it outside the belief."""
 
     query: Query
-    regression: Regression
+    regression: QuickRegression
     knowledge: Knowledge
 
 
-def read_effect(belief: Belief, subject: Subject) -> Readings:
+def graph_effects(belief: Belief, subject: Subject) -> GraphEffects:
     subject.query.check(belief.nodes, "the Bayesian method's variables")
     regression, nodes, rng = subject.regression, belief.nodes, np.random.default_rng(0)
     variables = tuple(regression.blocks)
@@ -58,23 +59,23 @@ def read_effect(belief: Belief, subject: Subject) -> Readings:
     evidence = np.where(fitted & ~np.isnan(errors), (estimates / errors.clip(min=1e-300)) ** 2, 0)
     faint = 1 / (1 + np.exp((math.log(regression.rows) - evidence) / 2))
     heads = {name: float(np.mean(found.unvouched >> k & 1)) for k, name in enumerate(nodes)}
-    return Readings(
+    return GraphEffects(
         subject.query,
         variables,
         adjusted,
         found.verdicts,
         estimates,
         errors,
-        causes=np.where(found.linked, 1, faint * (found.verdicts != NO_EFFECT)),
-        untimed=tuple(n for n in (subject.query.y, *variables) if n not in timing),
+        causes=float(np.where(found.linked, 1, faint * (found.verdicts != NO_EFFECT)).mean()),
+        timing=timing,
         unvouched={name: share for name, share in heads.items() if share},
         identified=float(np.mean((found.unvouched == 0) & (found.verdicts != CONFOUNDED))),
         confounded=_with_confounders(belief.whole_graphs[found.verdicts == CONFOUNDED], belief),
     )
 
 
-def quick_fits(regression: Regression, adjusted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`Regression.reading` for many sets [set, variable]: the estimates, and their errors."""
+def quick_fits(regression: QuickRegression, adjusted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`QuickRegression.fit` for many sets [set, variable]: the estimates, and their errors."""
     if not len(adjusted):
         return np.zeros(0), np.zeros(0)
     size, widths = len(regression.contrast) + 1, list(map(regression.width, regression.blocks))
@@ -85,12 +86,14 @@ def quick_fits(regression: Regression, adjusted: np.ndarray) -> tuple[np.ndarray
     _partial_out(regression.matrix, used, np.zeros(room, int), np.zeros((room, room)), corners)
 
     cause, tie, freedom = corners[:, :-1, :-1], corners[:, :-1, -1], regression.rows - used.sum(1)
-    possible = (freedom > 0) & (cause.diagonal(axis1=1, axis2=2).min(axis=1) >= LEAST_FREE)
+    possible = (freedom > 0) & (cause.diagonal(axis1=1, axis2=2).min(axis=1) >= FIXED)
     inverse = np.linalg.inv(np.where(possible[:, None, None], cause, np.nan))
     slopes = (inverse @ tie[..., None])[..., 0]
     residual = (corners[:, -1, -1] - (slopes * tie).sum(axis=1)).clip(min=0)
     variance = residual * (inverse @ regression.contrast @ regression.contrast) / freedom
-    return (slopes @ regression.contrast)[which], np.sqrt(variance)[which]
+    return (slopes @ regression.contrast)[which], np.sqrt(regression.design_effect * variance)[
+        which
+    ]
 
 
 def _said(belief: Belief, subject: Subject, timing: Mapping[str, Timing]) -> Said:

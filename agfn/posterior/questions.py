@@ -8,12 +8,16 @@ from itertools import combinations
 import numpy as np
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.results import NO_EFFECT, RESTS_ON, RankedQuestion, Readings, Strategy
+from agfn.posterior.results import NO_EFFECT, RESTS_ON, GraphEffects, RankedQuestion, Strategy
 from agfn.score.bic import scores
 from agfn.space import HIDDEN, relations, sum_over_pairs, totals_by_relation
 from core.errors import InputError
 from core.graph import Pair, pair
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    LinkQuestion,
+    OrderQuestion,
+)
 from core.knowledge.answers import DEFAULT_CONFIDENCE, SIDE_CLAIMS, Answer, Claim, Relation
 
 WORTH_A_SHARE, WORTH_BITS = 0.02, 0.05
@@ -23,7 +27,7 @@ WORTH_A_SHARE, WORTH_BITS = 0.02, 0.05
 @dataclass(frozen=True)
 class _Setting:
     belief: Belief
-    readings: Readings | None
+    by_graph: GraphEffects | None
     confidence: float
     seed: int
 
@@ -37,13 +41,13 @@ class _Setting:
 
         Sampling error counts towards those, so once it dominates, no question is worth much.
         """
-        if self.readings is None:
+        if self.by_graph is None:
             raise InputError("Query-aimed questions need a cause and an outcome.")
-        estimates, known = self.readings.estimates, ~np.isnan(self.readings.estimates)
+        estimates, known = self.by_graph.estimates, ~np.isnan(self.by_graph.estimates)
         if not known.any():
             return np.zeros(len(known))
         gaps = np.where(known, estimates - estimates[known].mean(), 0)
-        variance = np.mean(gaps**2 + np.nan_to_num(self.readings.errors) ** 2)
+        variance = np.mean(gaps**2 + np.nan_to_num(self.by_graph.errors) ** 2)
         return gaps / np.sqrt(max(variance, 1e-300))
 
     def value_of(self, truth: np.ndarray) -> float:
@@ -58,14 +62,14 @@ class _Setting:
 def rank_questions(
     belief: Belief,
     strategy: Strategy | None = None,
-    readings: Readings | None = None,
+    by_graph: GraphEffects | None = None,
     confidence: float = DEFAULT_CONFIDENCE,
     seed: int = 0,
     asked: Iterable[Answer] | None = None,
 ) -> list[RankedQuestion]:
     """Those not yet `asked`, best first. The default aims at the effect, if there is one."""
-    strategy = strategy or (Strategy.QUERY_AIMED if readings else Strategy.INFORMATION_GAIN)
-    setting = _Setting(belief, readings, confidence, seed)
+    strategy = strategy or (Strategy.QUERY_AIMED if by_graph else Strategy.INFORMATION_GAIN)
+    setting = _Setting(belief, by_graph, confidence, seed)
     values, bits = _STRATEGIES[strategy](setting), _information_gain(setting)
     aimed = strategy is Strategy.QUERY_AIMED
     worthwhile = values >= WORTH_A_SHARE if aimed else bits >= WORTH_BITS
@@ -73,18 +77,18 @@ def rank_questions(
     asked = tuple(belief.log if asked is None else asked)
     done = {answer.pair for answer in asked if answer.claim not in SIDE_CLAIMS}
     ranked: list[RankedQuestion] = []
-    if aimed and readings:
-        ranked += _about_order(setting, readings, {answer.pair for answer in asked})
+    if aimed and by_graph:
+        ranked += _about_order(setting, by_graph, {answer.pair for answer in asked})
         spoken = {answer.pair for answer in asked if answer.claim is not Claim.BEFORE}
-        ranked += _about_confounding(setting, readings, spoken)
+        ranked += _about_confounding(setting, by_graph, spoken)
         # How X and Y are linked is what the study is for, and nothing to ask the expert.
-        done.add(pair(*readings.query))
-        done |= {pair(*q.pair) for q in ranked if q.question.confounding}
+        done.add(pair(*by_graph.query))
+        done |= {pair(*q.pair) for q in ranked if isinstance(q.question, ConfoundingQuestion)}
 
     nodes, is_open = belief.nodes, belief.draws.target.allowed.sum(axis=-1) > 1
     for a, b in sorted(combinations(range(len(nodes)), 2), key=lambda ab: -bits[ab]):
         if is_open[a, b] and (ends := pair(nodes[a], nodes[b])) not in done:
-            link = Question(Kind.LINK, ends)
+            link = LinkQuestion(ends)
             ranked.append(RankedQuestion(link, float(values[a, b]), bool(worthwhile[a, b])))
     return sorted(ranked, key=lambda each: (not each.worthwhile and aimed, -each.value))
 
@@ -95,31 +99,31 @@ def answer_chances(confidence: float) -> np.ndarray:
 
 
 def _about_order(
-    setting: _Setting, readings: Readings, done: set[Pair]
+    setting: _Setting, by_graph: GraphEffects, done: set[Pair]
 ) -> Iterator[RankedQuestion]:
-    (x, y), none = readings.query, readings.verdicts == NO_EFFECT
-    for name in readings.untimed:
+    (x, y), none = by_graph.query, by_graph.verdicts == NO_EFFECT
+    for name in (name for name in (y, *by_graph.variables) if name not in by_graph.timing):
         earlier = none
         if name != y:
-            adjusted = readings.adjusted[:, readings.variables.index(name)]
+            adjusted = by_graph.adjusted[:, by_graph.variables.index(name)]
             # Where there is no effect, there is no set, and the answer could be either.
             earlier = np.where(none, adjusted[~none].sum() / max(1, (~none).sum()), adjusted)
         if pair(name, x) not in done:
             value = setting.value_of(earlier)
-            yield RankedQuestion(Question(Kind.ORDER, (name, x)), value, value >= WORTH_A_SHARE)
+            yield RankedQuestion(OrderQuestion(name, x), value, value >= WORTH_A_SHARE)
 
 
 def _about_confounding(
-    setting: _Setting, readings: Readings, done: set[Pair]
+    setting: _Setting, by_graph: GraphEffects, done: set[Pair]
 ) -> Iterator[RankedQuestion]:
     """The data can't speak to a confounder behind an arrow, so it is asked whatever its value."""
-    belief, (x, y) = setting.belief, readings.query
-    heads = {name for name, share in readings.unvouched.items() if share >= RESTS_ON}
+    belief, (x, y) = setting.belief, by_graph.query
+    heads = {name for name, share in by_graph.unvouched.items() if share >= RESTS_ON}
     for name in sorted(heads | {y}):
         ends = belief.nodes.index(x), belief.nodes.index(name)
         if pair(x, name) not in done and belief.draws.target.allowed[*ends, HIDDEN]:
             value = setting.value_of(relations(belief.whole_graphs, *ends) == HIDDEN)
-            question = Question(Kind.LINK, (x, name), confounding=True)
+            question = ConfoundingQuestion(x, name)
             yield RankedQuestion(question, value, name in heads or value >= WORTH_A_SHARE)
 
 

@@ -1,5 +1,6 @@
 """The plain types that callers see. The window holds them without loading any compiled code."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,7 +9,10 @@ import numpy as np
 
 from core.graph import Graph, Pair
 from core.identification import Query
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
+from core.interview.timing import Timing
 
 NO_EFFECT, ADJUSTED, CONFOUNDED = range(3)
 """What a graph says of the effect: there is none, a set identifies it, or no set does."""
@@ -47,7 +51,7 @@ class Trust:
 
 
 @dataclass(frozen=True, eq=False)
-class Readings:
+class GraphEffects:
     """What each of the belief's whole graphs says of one effect, by a quick regression."""
 
     query: Query
@@ -58,10 +62,10 @@ class Readings:
     estimates: np.ndarray
     """Zero where there is no effect, and NaN where there is no telling. So are the `errors`."""
     errors: np.ndarray
-    causes: np.ndarray
-    """The chance that X causes Y: 1 by a path, and without one, whatever the estimate suggests."""
-    untimed: tuple[str, ...]
-    """The variables, and perhaps Y, that nobody has placed before or after X."""
+    causes: float
+    """The chance that X causes Y: by a path, or without one, as far as the estimate suggests."""
+    timing: Mapping[str, Timing]
+    """The variables that somebody has placed before or after X."""
     unvouched: dict[str, float]
     """The head of each arrow out of X that could hide a confounder, and the share on it."""
     identified: float

@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from agfn.posterior.belief import ENOUGH_SAMPLES, Belief, replaces
-from agfn.posterior.effects import Subject, read_effect
+from agfn.posterior.effects import Subject, graph_effects
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import trained
 from agfn.space import pack, shares_by_relation
 from core.graph import Graph
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 from core.simulation import SimulatedExpert
 
 REFRESH = Plan(seconds=1, recipe=Recipe.CHAINS)
@@ -29,9 +31,9 @@ def following(
     seed = int(expert.rng.integers(2**31))
 
     def ask(belief: Belief) -> Question | None:
-        readings = read_effect(belief, subject) if subject else None
-        questions = rank_questions(belief, strategy, readings, expert.accuracy, seed)
-        aimed = readings and strategy in (None, Strategy.QUERY_AIMED)
+        by_graph = graph_effects(belief, subject) if subject else None
+        questions = rank_questions(belief, strategy, by_graph, expert.accuracy, seed)
+        aimed = by_graph and strategy in (None, Strategy.QUERY_AIMED)
         if aimed and not any(each.worthwhile for each in questions):
             questions = rank_questions(belief, confidence=expert.accuracy)
         return questions[0].question if questions else None

@@ -23,8 +23,8 @@ from app.cli.table_options import TableOptions
 from app.methods import bayesian
 from app.reporting import exports, facts
 from app.reporting.phrases import belief
-from app.reporting.phrases.interview import asking
 from app.reporting.phrases.learning import evidence_notes
+from app.reporting.phrases.questions import asking
 from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes

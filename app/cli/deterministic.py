@@ -23,15 +23,17 @@ from app.methods import deterministic
 from app.reporting import exports, facts, plots
 from app.reporting.phrases import diagnostics
 from app.reporting.phrases import effect as effect_phrases
+from app.reporting.phrases.assumptions import grounds, standing
 from app.reporting.phrases.estimands import estimand_name
-from app.reporting.phrases.interview import asking, standing, worth, worth_checking
 from app.reporting.phrases.learning import graph_notes
+from app.reporting.phrases.questions import asking, worth, worth_checking
 from app.reporting.phrases.reasons import table_notes, why_directed
 from app.reporting.phrases.wording import figure, spell_path, spell_route
 from app.study import Study, Workspace
 from core.discovery import Algorithm
 from core.effects.effect import Effect
 from core.errors import InputError, listed
+from core.interview.assumptions import ChoiceIsValid
 from core.interview.finding import Finding
 from core.knowledge.orientation import Source
 
@@ -92,14 +94,15 @@ def rank(
         with progress_bar() as progress:
             study = deterministic.with_graph(study, progress)
     interview = deterministic.interview(study, seconds)
-    state, verdict, found = interview.state, interview.verdict, facts.of_interview(interview)
-    lines = [standing(interview)]
+    finding = deterministic.certified(study, interview)
+    state, verdict, found = interview.state, interview.verdict, facts.of_interview(finding)
+    lines = [standing(finding)]
     lines += [
         f"  {edge}: {why_directed(state, edge)}"
         for edge, reason in state.reasons.items()
         if reason.source in (Source.PROPAGATED, Source.GUESS)
     ]
-    if verdict and interview.identified and not verdict.zero:
+    if verdict and finding.identified and not verdict.zero:
         if found["adjust"] is None:
             lines += [f"{estimand_name(each, most=99)}." for each in verdict.estimands]
         else:
@@ -107,7 +110,7 @@ def rank(
     lines += [f"Biasing path: {spell_path(path)}" for path in interview.biasing]
     paths = verdict.blocking_paths if verdict else ()
     lines += [f"Open path: {spell_route(state.graph, path)}" for path in paths]
-    lines += _question_lines(Finding(interview, study.options, None), study)
+    lines += _question_lines(finding, study)
     notes = graph_notes(study)
     out.finish(study, found | {"warnings": [*found.get("warnings", ()), *notes]}, lines + notes)
 
@@ -135,7 +138,7 @@ def effect(
         study = deterministic.with_graph(study, progress)
         finding = deterministic.finding(study, None, progress)
     found = facts.of_finding(finding, study)
-    if finding.interview.flaw:
+    if finding.assumptions.first(ChoiceIsValid):
         raise InputError(found["summary"])
     if plot and finding.fits and plot.suffix.lower() == ".csv":
         exports.export_curve(study, finding.fits, plot)
@@ -146,6 +149,7 @@ def effect(
     lines += _backing_lines(finding.effect, study) if finding.effect else []
     for each in () if finding.effect else finding.effects:
         lines.append(f"  {estimand_name(each.estimand, most=8)}: {figure(each.estimate)}")
+    lines += grounds(finding.assumptions, study.label)
     lines += [*found["disputes"], *_question_lines(finding, study)]
     out.finish(study, found, [*lines, *(w for w in found["warnings"] if w not in found["summary"])])
 
@@ -163,7 +167,7 @@ def _backing_lines(found: Effect, study: Study) -> list[str]:
 
 def _question_lines(finding: Finding, study: Study) -> list[str]:
     """Each question, and what is at stake in it. They use the names that `--answer` takes."""
-    questions = finding.interview.questions
+    questions = finding.questions
     lines = [f"  {asking(q, str)} {worth(q, finding, str)}" for q in questions[:_MOST_QUESTIONS]]
     lines += [f"  And {len(questions) - len(lines)} more."] if questions[len(lines) :] else []
     checks = deterministic.doubtful_links(study) if study.offers_checks else []

@@ -12,14 +12,15 @@ from app.cli.table_options import TableOptions
 from app.methods import deterministic
 from app.reporting import exports, facts, graph_plots
 from app.reporting.phrases import contradictions
+from app.reporting.phrases.assumptions import standing
 from app.reporting.phrases.estimands import route_lines, verdict_on_route
-from app.reporting.phrases.interview import standing
 from app.reporting.phrases.learning import graph_notes
 from app.reporting.phrases.reasons import table_notes
 from app.reporting.phrases.wording import spell_path
 from app.study.routes import taking
 from core.errors import InputError
 from core.identification.estimand import BackDoor
+from core.interview.finding import Finding
 
 _MOST_TESTS_SHOWN = 12
 
@@ -45,12 +46,13 @@ def adjustments(
         tried.configured(trust_graph=True), deterministic.BRIEF_SECONDS
     )
     routes = deterministic.routes(study, most)
-    found = facts.of_routes(routes, interview)
-    lines = [verdict_on_route(tried.options, interview, str) if adjust else standing(interview)]
+    finding = Finding(interview)
+    found = facts.of_routes(routes, finding)
+    lines = [verdict_on_route(tried.options, interview, str) if adjust else standing(finding)]
     lines += [f"  Biasing path: {spell_path(path)}" for path in interview.biasing]
     lines += [f"{title}: {detail}" for title, detail, _ in route_lines(routes, str)]
     lines += [] if routes.complete else [f"There are more than {most:,} minimal sets: see --most."]
-    found["valid"] = interview.estimable if adjust else None
+    found["valid"] = bool(interview.estimand) if adjust else None
     out.finish(tried if adjust else study, found, lines + graph_notes(study))
 
 

@@ -30,6 +30,7 @@ from app.study import Study, Workspace
 from app.study.opening import is_study, open_any
 from core.formats import Coding, write_graph
 from core.graph import Graph
+from core.interview.finding import Finding
 from core.knowledge.answers import LEAST_CONFIDENCE
 
 FilePath = Annotated[
@@ -68,14 +69,16 @@ def compare(
         study = deterministic.with_graph(study, progress)
         study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
         interview = deterministic.interview(study)
-        finding = deterministic.finding(study, interview, progress) if study.query else None
+        finding = Finding(interview)
+        if study.query:
+            finding = deterministic.finding(study, interview, progress)
         posterior = bayesian.conclusion(study, options.confidence, progress)
-    both = comparison.compare(interview, finding.fits if finding else None, posterior)
-    if plot and finding:
+    both = comparison.compare(interview, finding.fits, posterior)
+    if plot and study.query:
         exports.export_plot(partial(plots.both_effects, both), plot)
 
     lines = []
-    if finding:
+    if study.query:
         lines += [
             f"Deterministic: {effect.headline(finding, study)}",
             f"Bayesian: {belief.headline(posterior, study)}",
@@ -86,7 +89,7 @@ def compare(
         f"  {a or 'no link'}  against  {b or 'no link'}" for a, b in both.disagreements.values()
     ]
     lines += [account(both, workspace, study.label) for workspace in Workspace]
-    return out.finish(study, facts.of_comparison(both, interview, finding, study), lines)
+    return out.finish(study, facts.of_comparison(both, finding, study), lines)
 
 
 def _compare_with_truth(

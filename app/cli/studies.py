@@ -16,8 +16,8 @@ from app.questionnaire.sending import may_replace, write_questionnaire
 from app.reporting import facts
 from app.reporting.phrases import analyses as phrases
 from app.reporting.phrases.changes import account
-from app.reporting.phrases.interview import asking
 from app.reporting.phrases.questionnaire import written
+from app.reporting.phrases.questions import asking
 from app.reporting.phrases.reasons import table_notes
 from app.reporting.phrases.wording import joined
 from app.study import Study

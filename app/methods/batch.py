@@ -2,13 +2,15 @@
 
 from itertools import zip_longest
 
-import numpy as np
-
 from app.methods import bayesian, deterministic
 from app.study import Study
 from core.graph import Pair, pair
 from core.interview.batch import batch
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    LinkQuestion,
+    Question,
+)
 from core.progress import Progress, silent
 
 MOST_QUESTIONS = 40
@@ -27,12 +29,13 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
     for questions in zip_longest(*lists):
         for question in filter(None, questions):
             # Whether a pair has a hidden cause is a matter apart from its link and its order.
-            chosen.setdefault((pair(*question.pair), question.confounding), question)
+            confounding = isinstance(question, ConfoundingQuestion)
+            chosen.setdefault((pair(*question.pair), confounding), question)
     return list(chosen.values())[:MOST_QUESTIONS]
 
 
 def _for_one(study: Study) -> list[Question]:
-    regression = deterministic.screening(study)
+    regression = deterministic.quick_regression(study)
     interview = deterministic.interview(study, deterministic.BRIEF_SECONDS, regression)
     links, believed = [], []
     if study.offers_checks:
@@ -41,7 +44,7 @@ def _for_one(study: Study) -> list[Question]:
         ranking = bayesian.posterior(study, regression=regression).questions
         believed = [each.question for each in ranking[:_MOST_EXTRA] if each.worthwhile]
     return [
-        *batch(interview, regression, np.random.default_rng(study.settings.seed)),
-        *(Question(Kind.LINK, ends) for ends in links),
+        *batch(interview),
+        *(LinkQuestion(ends) for ends in links),
         *believed,
     ]

@@ -1,39 +1,63 @@
 """The Bayesian workspace, as functions of the study. Compiled code is loaded on first use."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from agfn.posterior.misfit import counted_rows, measure_misfit
-from agfn.posterior.results import RankedQuestion, Readings, Strategy, Trust
+from agfn.posterior.results import GraphEffects, RankedQuestion, Strategy, Trust
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather
 from agfn.target import DEFAULT_TEMPERATURE, Target
-from app.methods import mixture
-from app.methods.deterministic import screening
-from app.methods.mixture import EffectDistribution
+from app.methods import bayesian_effect
+from app.methods.deterministic import quick_regression
 from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
 from core.effects import EffectOptions
-from core.effects.effect import Effect
-from core.graph import Graph, Pair, pair
+from core.graph import Graph, Pair
 from core.identification import Query
-from core.interview.screening import Regression
-from core.knowledge.answers import DEFAULT_CONFIDENCE, SIDE_CLAIMS, Answer, Claim, Relation
+from core.identification.estimand import BackDoor
+from core.interview.assumptions import (
+    Assumption,
+    Assumptions,
+    Converged,
+    LinkIsKnown,
+    Premise,
+    RouteHolds,
+    State,
+    Unsorted,
+)
+from core.interview.finding import after_fits
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
+from core.interview.quick_regression import QuickRegression
+from core.interview.summary import Summary
+from core.knowledge.answers import (
+    DEFAULT_CONFIDENCE,
+    Answer,
+    Relation,
+    unknown_pairs,
+)
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
+from core.simulation import SimulatedExpert
 
 if TYPE_CHECKING:
     from agfn.posterior.belief import Belief
     from agfn.posterior.effects import Subject
 
 WIDE_TABLE_VARIABLES = 30
-SUREST_EFFECT = 0.99
 RELATION_SIGNS = ("none", "->", "<-", "<->")
 
 
@@ -52,7 +76,9 @@ class Posterior:
     summary: Graph
     likeliest: list[tuple[float, Graph]]
     strategy: Strategy
-    questions: list[RankedQuestion]
+    ranked: list[RankedQuestion]
+    """By the strategy."""
+    before_fits: Assumptions
     ess: float
     disagreement: float
     converged: bool
@@ -62,10 +88,24 @@ class Posterior:
     trust: Trust | None
     """None where the model is taken at its word."""
     notes: tuple[str, ...]
-    readings: Readings | None
+    by_graph: GraphEffects | None
     """None without a query, or with one that the Bayesian method can't take."""
-    effect: EffectDistribution | None
+    effect: Summary | None
     """Rough, or even None, until the estimands have been fitted."""
+
+    @cached_property
+    def assumptions(self) -> Assumptions:
+        fits = self.effect.fits if self.effect else None
+        return Assumptions(after_fits(self.before_fits, fits, unknown_pairs(self.answers)))
+
+    @cached_property
+    def questions(self) -> list[RankedQuestion]:
+        """The ranking, in which a question is worthwhile if an open assumption raises it."""
+        raised, values = self.assumptions.questions, {q: value for q, value, _ in self.ranked}
+        values |= {question: 0.0 for question in raised if question not in values}
+        every = [RankedQuestion(q, value, q in raised) for q, value in values.items()]
+        aimed = self.strategy is Strategy.QUERY_AIMED
+        return sorted(every, key=lambda each: aimed and not each.worthwhile)
 
     def is_for(self, study: Study) -> bool:
         inputs = study.answers, study.query, study.settings, study.options, study.given
@@ -130,7 +170,7 @@ def belief(study: Study) -> Belief:
     return Belief(draws, testimony(study, draws.target.evidence.nodes))
 
 
-def subject(study: Study, regression: Regression | None) -> Subject | None:
+def subject(study: Study, regression: QuickRegression | None) -> Subject | None:
     """The effect that is asked about, if the belief can speak of it."""
     from agfn.posterior.effects import Subject
 
@@ -143,20 +183,25 @@ def subject(study: Study, regression: Regression | None) -> Subject | None:
 def posterior(
     study: Study,
     confidence: float = DEFAULT_CONFIDENCE,
-    regression: Regression | None = None,
+    regression: QuickRegression | None = None,
     progress: Progress = silent,
 ) -> Posterior:
-    """Quickly, with the effect in the rough. `regression` is the `screening`, if at hand."""
-    from agfn.posterior.effects import read_effect
+    """Quickly, with the effect in the rough. `regression` is the `quick_regression`, if at hand."""
+    from agfn.posterior.effects import graph_effects
     from agfn.posterior.questions import rank_questions
 
     _require_compatible(study)
-    now, effect = belief(study), subject(study, regression or screening(study))
-    readings = read_effect(now, effect) if effect else None
+    regression = regression or quick_regression(study)
+    now, effect = belief(study), subject(study, regression)
+    by_graph = graph_effects(now, effect) if effect else None
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
-    if strategy is Strategy.QUERY_AIMED and not readings:
+    if strategy is Strategy.QUERY_AIMED and not by_graph:
         strategy = Strategy.INFORMATION_GAIN
-    shown = _beside_the_effect(now, readings) if readings else now
+    ranked = rank_questions(now, strategy, by_graph, confidence, study.settings.seed, study.answers)
+    assumptions = [_raising(each.question) for each in ranked if each.worthwhile]
+    if by_graph and regression:
+        assumptions += bayesian_effect.assumptions(study, by_graph, regression, assumptions)
+    assumptions.append(Assumption(Converged(), State.MET if now.converged else State.OPEN))
     credences, index = now.credences(), now.nodes.index
     unlinked = {x: now.account[index(x.a), index(x.b), Relation.NONE] for x in credences}
     return Posterior(
@@ -166,11 +211,12 @@ def posterior(
         study.options,
         study.given,
         now.nodes,
-        shown.probabilities,
-        shown.summary(),
-        shown.likeliest(20),
+        now.probabilities,
+        now.summary(),
+        now.likeliest(20),
         strategy,
-        rank_questions(now, strategy, readings, confidence, study.settings.seed, study.answers),
+        ranked,
+        Assumptions(assumptions),
         now.ess,
         now.disagreement,
         now.converged,
@@ -179,55 +225,56 @@ def posterior(
         objections(study, credences, unlinked),
         now.trust,
         now.draws.target.evidence.notes,
-        readings,
-        mixture.rough(study.require_table(), readings, study.options) if readings else None,
+        by_graph,
+        bayesian_effect.rough(study, by_graph) if by_graph else None,
     )
-
-
-def effects(
-    study: Study,
-    readings: Readings,
-    regression: Regression,
-    known: Iterable[Effect] = (),
-    progress: Progress = silent,
-) -> Iterator[EffectDistribution]:
-    """Ever steadier ones. `known` are earlier fits to the same table, query and options."""
-    table, options = study.require_table(), replace(study.options, by=None)
-    yield from mixture.fitted(table, readings, regression, options, known, progress)
 
 
 def conclusion(
     study: Study, confidence: float = DEFAULT_CONFIDENCE, progress: Progress = silent
 ) -> Posterior:
     """The posterior, with the effect's final fits."""
-    regression = screening(study)
-    found = posterior(study, confidence, regression)
-    if not (found.readings and regression):
+    found = posterior(study, confidence)
+    if not found.by_graph:
         return found
-    fits = effects(study, found.readings, regression, (), progress)
-    return replace(found, effect=deque(fits, maxlen=1).pop())
+    summaries = bayesian_effect.fitted(study, found.by_graph, found.before_fits, None, progress)
+    return replace(found, effect=deque(summaries, maxlen=1).pop())
+
+
+def simulate(
+    study: Study, expert: SimulatedExpert, refresh: Plan
+) -> Iterator[tuple[Study, Posterior]]:
+    """The study before any question, and after each. The effect is fitted once none is left."""
+    regression = quick_regression(study)
+    while True:
+        study = with_belief(study, refresh)
+        now = posterior(study, expert.accuracy, regression)
+        if now.by_graph and not now.assumptions.questions:
+            summaries = bayesian_effect.fitted(study, now.by_graph, now.before_fits)
+            now = replace(now, effect=deque(islice(summaries, 2), maxlen=1).pop())
+        yield study, now
+        if not (questions := now.assumptions.questions):
+            return
+        study = study.answered(expert.reply(questions[0]))
 
 
 def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
     return belief(study).likeliest(most)
 
 
-def _beside_the_effect(now: Belief, readings: Readings) -> Belief:
-    """The belief to show, whose graph has an effect where its headline finds one likely.
-
-    A table that counts as fewer rows hides a faint link, while the estimate uses all of them.
-    """
-    from agfn.posterior.belief import Belief
-
-    (x, y), chance = readings.query, min(float(readings.causes.mean()), SUREST_EFFECT)
-    arrow = now.probabilities[now.nodes.index(x), now.nodes.index(y), Relation.FORWARD]
-    said = any(answer.pair == pair(x, y) and answer.claim not in SIDE_CLAIMS for answer in now.log)
-    if said or not chance > 0.5 > now.chance_of_path(x, y) or not 0 < arrow < 0.5:
-        return now
-    # The answer that takes the arrow's odds to the effect's.
-    ratio = chance / (1 - chance) * (1 - arrow) / arrow
-    confidence = ratio / (ratio + len(Relation) - 1)
-    return Belief(now.draws, (*now.log, Answer(x, Claim.CAUSES, y, float(confidence))))
+def _raising(question: Question) -> Assumption:
+    """The open assumption behind a question that is worth asking."""
+    premise: Premise
+    match question:
+        case LinkQuestion(ends):
+            premise = LinkIsKnown(ends)
+        case OrderQuestion(variable, anchor):
+            premise = Unsorted(variable, anchor)
+        case ConfoundingQuestion(cause, effect):
+            premise = RouteHolds(BackDoor(), Query(cause, effect))
+        case ExclusionQuestion(instrument, query):
+            premise = RouteHolds(instrument, query)
+    return Assumption(premise, State.OPEN, question)
 
 
 def _evidence(study: Study) -> Evidence:

@@ -6,16 +6,19 @@ from enum import StrEnum
 import numpy as np
 
 from app.methods.bayesian import Posterior
-from app.methods.mixture import EffectDistribution
 from app.study import Workspace
 from core.effects.effect import Effect
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.equivalence import extend
 from core.graph.projection import inseparable
 from core.identification.estimand import NoEffect
-from core.interview.finding import Fits
+from core.interview.fits import Fits
 from core.interview.interview import Interview
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    Question,
+)
+from core.interview.summary import Summary
 from core.knowledge.answers import Answer, Relation
 
 CONVINCED = 0.9
@@ -96,22 +99,22 @@ def disagreements(graph: Graph, summary: Graph) -> dict[Pair, tuple[Edge | None,
 
 
 def _survival(estimates: tuple[Effect, ...], graph: Graph, posterior: Posterior) -> Survival | None:
-    effect, readings = posterior.effect, posterior.readings
-    if not (estimates and effect and readings) or effect.refusal:
+    effect, by_graph = posterior.effect, posterior.by_graph
+    if not (estimates and effect and by_graph) or effect.refusal:
         return None
     none = effect.scale.none
     clear = (each for each in estimates if not each.interval[0] < none < each.interval[1])
     signs = {float(np.sign(each.estimate - none)) for each in clear}
     if len(signs) > 1:
         return None
-    agreeing = _agreeing(estimates, signs, effect)
-    if agreeing >= CONVINCED and readings.identified > 0.5 and _overlap(estimates, effect):
+    agreeing = _agreeing(estimates, signs, effect, by_graph.causes)
+    if agreeing >= CONVINCED and by_graph.identified > 0.5 and _overlap(estimates, effect):
         return Survival(Fate.SURVIVES, agreeing)
     if ends := _hidden_cause(graph, posterior):
-        return Survival(Fate.HIDDEN_CAUSE, agreeing, Question(Kind.LINK, ends, confounding=True))
+        return Survival(Fate.HIDDEN_CAUSE, agreeing, ConfoundingQuestion(*ends))
     questions = [each.question for each in posterior.questions if each.worthwhile]
-    for head in sorted(readings.unvouched, key=readings.unvouched.__getitem__, reverse=True):
-        questions.append(Question(Kind.LINK, (readings.query.x, head), confounding=True))
+    for head in sorted(by_graph.unvouched, key=by_graph.unvouched.__getitem__, reverse=True):
+        questions.append(ConfoundingQuestion(by_graph.query.x, head))
     return Survival(Fate.CANT_TELL, agreeing, next(iter(questions), None))
 
 
@@ -121,16 +124,18 @@ def _span(estimates: tuple[Effect, ...]) -> tuple[float, float]:
 
 
 def _agreeing(
-    estimates: tuple[Effect, ...], signs: set[float], effect: EffectDistribution
+    estimates: tuple[Effect, ...], signs: set[float], effect: Summary, causes: float
 ) -> float:
     if all(each.estimand == NoEffect() for each in estimates):
-        return 1 - effect.causes
+        return 1 - causes
+    if not len(effect.draws):
+        return 0
     (low, high), draws = _span(estimates), effect.draws
     agrees = np.isin(np.sign(draws - effect.scale.none), list(signs))
     return (1 - effect.unidentified) * float(np.mean(agrees | (low <= draws) & (draws <= high)))
 
 
-def _overlap(estimates: tuple[Effect, ...], effect: EffectDistribution) -> bool:
+def _overlap(estimates: tuple[Effect, ...], effect: Summary) -> bool:
     (low, high), (other_low, other_high) = _span(estimates), effect.interval
     return (low <= other_high and other_low <= high) or low == high
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from app.study import Origin, Start, Study
@@ -12,18 +13,18 @@ from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
 from core.features import Moments
-from core.graph import Diagram, Graph, Role
-from core.identification.estimand import BackDoor
+from core.graph import Diagram, Graph
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
-from core.interview import checks, doubt
-from core.interview.contradictions import confronted
-from core.interview.detours import Detour, by_choice, chosen_detour, towards_detours
-from core.interview.finding import Finding, Request, fit_whole
-from core.interview.interview import Interview, on_trust, whole_graph, with_views
-from core.interview.screening import Regression, screen
+from core.interview import checks
+from core.interview.certification import certify
+from core.interview.finding import Finding, request_for, to_certify
+from core.interview.fits import Fits, fit_whole
+from core.interview.interview import Interview, for_effect, whole_graph, with_views
+from core.interview.quick_regression import QuickRegression, approximate
+from core.interview.testimony import Testimony
 from core.interview.timing import Timing, vouched_timing
-from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim, unknown_pairs
 from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
@@ -100,95 +101,54 @@ def diagram(study: Study, state: Orientation) -> Diagram:
     return Diagram(state.graph, study.roles, study.require_start().ancestral)
 
 
-def screening(study: Study, progress: Progress = silent) -> Regression | None:
-    """The quick regression, which both workspaces weigh their questions by."""
-    return screen(study.table, study.query, study.options) if study.table and study.query else None
+def quick_regression(study: Study, progress: Progress = silent) -> QuickRegression | None:
+    """The quick regression, by which both workspaces rank their questions."""
+    return (
+        approximate(study.table, study.query, study.options)
+        if study.table and study.query
+        else None
+    )
+
+
+def testimony(study: Study) -> Testimony:
+    state = resolve(study)
+    require_names(study.options.route_variables, study.names, "the study")
+    return Testimony(
+        state,
+        diagram(study, state),
+        study.require_query(),
+        study.options,
+        study.variables,
+        study.constraints,
+        study.agreed,
+        unknown_pairs(study.agreed).union(*(dispute.pairs for dispute in study.disputes)),
+        study.trusts_graph,
+    )
 
 
 def interview(
     study: Study,
     seconds: float = 5,
-    regression: Regression | None = None,
+    regression: QuickRegression | None = None,
     progress: Progress = silent,
 ) -> Interview:
-    """The graph as it stands, and what to ask. `regression` is the `screening`, if at hand."""
-    if regression is None and not study.trusts_graph:
-        regression = screening(study)
-    common = _interview(study, seconds, regression)
-    if not (study.query and study.disputes):
-        return common
-    experts = dict.fromkeys(expert for dispute in study.disputes for expert in dispute.experts)
-    return with_views(common, {e: _interview(study.as_seen_by(e), 0, regression) for e in experts})
-
-
-def _interview(study: Study, seconds: float, regression: Regression | None) -> Interview:
-    state = resolve(study)
+    """The graph as it stands, and what to ask. Pass the quick `regression` if it is at hand."""
     if study.query is None:
-        return whole_graph(state)
-    now = _by_any_route(study, state, seconds, regression)
-    if now.instrument and now.settled and study.options.adjust is None and not study.trusts_graph:
-        beside = timing(study, now.instrument.node)
-        return doubt.vetting_instrument(now, _testimony(study, regression), beside)
-    return now
+        return whole_graph(resolve(study), trusted=study.trusts_graph)
+    if regression is None and not study.trusts_graph:
+        regression = quick_regression(study)
 
+    def of(study: Study, seconds: float) -> Interview:
+        return for_effect(testimony(study), regression, seconds, own_graph=study.has_own_graph)
 
-def _by_any_route(
-    study: Study, state: Orientation, seconds: float, regression: Regression | None
-) -> Interview:
-    query, options, drawn = study.require_query(), study.options, diagram(study, state)
-    require_names(options.route_variables, study.names, "the study")
-    if detour := own_detour(study):
-        said, whole = timing(study, query.x), options.adjust is not None
-        checked = study.has_own_graph
-        return by_choice(state, drawn, query, detour, said, checked=checked, whole=whole)
-    own = None if options.adjust is None else BackDoor(options.adjust)
-    if study.trusts_graph:
-        now = on_trust(state, drawn, query, own, seconds)
-    else:
-        now = doubt.in_doubt(state, drawn, query, own, seconds, _testimony(study, regression))
-    links = {x.pair: x.claim for x in study.agreed if x.claim not in SIDE_CLAIMS}
-    return towards_detours(now, drawn, options, links, partial(_earlier, study))
+    experts = dict.fromkeys(expert for dispute in study.disputes for expert in dispute.experts)
+    views = {expert: of(study.as_seen_by(expert), 0) for expert in experts}
+    return with_views(of(study, seconds), study.disputes, views)
 
 
 def timing(study: Study, name: str) -> dict[str, Timing]:
     """Which variables came before this one, and which after, by what people have said."""
     return vouched_timing(study.variables, name, study.constraints, study.agreed)
-
-
-def own_detour(study: Study) -> Detour | None:
-    """The instrument or front door that the analyst chose, with its covariates."""
-    options = study.options
-    if not (study.query and chosen_detour(options)):
-        return None
-    return chosen_detour(options, _earlier(study, options.instrument))
-
-
-def _earlier(study: Study, instrument: str | None) -> list[str]:
-    """What was said to precede the cause or the instrument, given which that is likelier valid.
-
-    What was said to follow the instrument is left out, since it may carry the instrument's pull on
-    the cause, or tie it to the hidden one.
-    """
-    options, query = study.options, study.require_query()
-    said, beside = timing(study, query.x), timing(study, instrument) if instrument else {}
-    return [
-        name
-        for name in study.variables
-        if {said.get(name), beside.get(name)} - {None} == {Timing.EARLIER}
-        and name not in (*query, *options.design.columns)
-        and study.roles.get(name) not in (Role.UNMEASURED, Role.SELECTED)
-    ]
-
-
-def _testimony(study: Study, regression: Regression | None) -> doubt.Testimony:
-    return doubt.Testimony(
-        timing(study, study.require_query().x),
-        {answer.pair for answer in study.agreed if answer.claim is Claim.UNKNOWN}.union(
-            *(dispute.pairs for dispute in study.disputes)
-        ),
-        regression,
-        [{each.name, *each.sources} for each in study.require_start().redundant],
-    )
 
 
 def routes(study: Study, most: int, progress: Progress = silent) -> Routes:
@@ -213,39 +173,46 @@ def doubtful_links(study: Study, progress: Progress = silent) -> list[checks.Che
 
 def finding(study: Study, now: Interview | None = None, progress: Progress = silent) -> Finding:
     """With its final fits. `now` is the study's interview, if at hand."""
-    table = study.require_table()
+    table, now = study.require_table(), now or interview(study)
     study.require_query()
-    now = now or interview(study)
-    if study.has_own_graph and now.check is None:
-        now = confronted(now, graph_check(study, progress), study.agreed)
-    fits = deque(fit_whole(table, Request.of(now, study.options), (), progress), maxlen=1).pop()
-    return Finding(now, study.options, fits, views(study, now, progress))
+    check = graph_check(study, progress) if study.has_own_graph else None
+    fits = deque(fit_whole(table, request_for(now, study.options), None, progress), maxlen=1).pop()
+    return Finding(now, study.options, fits, check, study.agreed, views(study, now, progress))
+
+
+def certified(study: Study, now: Interview, progress: Progress = silent) -> Finding:
+    """With no fits but those that tell whether a question is left."""
+    if not (study.table and now.query and (premise := to_certify(now.assumptions))):
+        return Finding(now, study.options)
+    certification = certify(study.table, now.query, premise, study.options, progress)
+    return Finding(now, study.options, Fits(certification=certification))
 
 
 def views(study: Study, now: Interview, progress: Progress = silent) -> dict[str, Finding]:
     """The effect under each expert's view, where they differ."""
     table, options = study.require_table(), study.options
-    return {
-        expert: Finding(
-            view, options, next(fit_whole(table, Request.of(view, options), (), progress))
-        )
-        for expert, view in (now.views.items() if now.divided else ())
-    }
+
+    def seen(view: Interview) -> Finding:
+        fits = fit_whole(table, request_for(view, options), None, progress)
+        return Finding(view, options, deque(islice(fits, 2), maxlen=1).pop())
+
+    return {expert: seen(view) for expert, view in now.views.items() if now.divided}
 
 
 def simulate(
     study: Study,
     expert: SimulatedExpert,
-    regression: Regression | None = None,
+    regression: QuickRegression | None = None,
     *,
     to_whole_graph: bool = False,
-) -> Iterator[tuple[Study, Interview]]:
+) -> Iterator[tuple[Study, Finding]]:
     """The study before any question, and after each. It may go on to whatever links are open."""
-    regression = regression or screening(study)
+    regression = regression or quick_regression(study)
     while True:
         study = with_graph(study)
-        yield study, (now := interview(study, _SIMULATED_SECONDS, regression))
-        questions = now.questions or (whole_graph(now.state).questions if to_whole_graph else ())
+        now = interview(study, _SIMULATED_SECONDS, regression)
+        yield study, (found := certified(study, now))
+        questions = found.questions or (whole_graph(now.state).questions if to_whole_graph else ())
         if not questions:
             return
         with suppress(Conflict):  # The question is spent, and the answer is refused.

@@ -1,7 +1,6 @@
 """The part of a large graph that bears on the query, and what is known of its order in time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from app.methods.timeline import Chronology
 from app.study import Study
@@ -9,8 +8,8 @@ from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag
 from core.graph.paths import possibly_causal
 from core.identification import Query
-from core.identification.estimand import BackDoor
-from core.interview.detours import Detour
+from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
+from core.interview.assumptions import Unsorted
 from core.interview.interview import Interview
 from core.interview.timing import Timing, guessed_later, vouched_timing
 
@@ -49,20 +48,20 @@ def excerpt(
     doubted = interview is not None and not interview.trusted
     longest = _LONGEST_DOUBTED if doubted else _CHOSEN
     to_cause, to_outcome = (_routes_to(graph, end, longest) for end in query)
-    questions = (*interview.questions, *interview.unanswered) if interview else ()
+    questions = (*interview.questions, *interview.assumptions.unanswered) if interview else ()
+    likeliest, at_stake = _likeliest(interview), _at_stake(interview)
     take(wanted)
-    if interview and interview.estimands and isinstance(first := interview.estimands[0], Detour):
-        take([replace(first, given=()).uses])
+    if isinstance(likeliest, Instrument | FrontDoor):
+        take([likeliest.with_covariates(()).uses])
     take(path.nodes for path in (interview.biasing if interview else ()))
     take(question.pair for question in questions[:_NEXT_QUESTIONS])
     take([to_outcome.get(query.x, ())])
-    if interview and interview.estimands:
-        take(singly(interview.estimands[0].uses))
-    take(question.pair for question in questions if question.stake or not doubted)
+    take(singly(likeliest.uses if likeliest else ()))
+    take(([name] for name in at_stake) if doubted else (question.pair for question in questions))
     take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
     take(singly(interview.timing if interview else ()))
     # Where there are stakes, they say better than any learned link which causes matter.
-    if not (interview and interview.stakes):
+    if not (interview and interview.estimands and interview.estimands[0].quick_fit):
         for end in map(graph.index.__getitem__, query):
             take(singly(graph.names(graph.adjacent[end] & ~graph.children[end])))
     return tuple(chosen)
@@ -70,7 +69,7 @@ def excerpt(
 
 def adjusted(interview: Interview | None) -> tuple[str, ...]:
     """The likeliest adjustment set."""
-    likeliest = next(iter(interview.estimands), None) if interview else None
+    likeliest = _likeliest(interview)
     return likeliest.adjust if isinstance(likeliest, BackDoor) else ()
 
 
@@ -95,12 +94,19 @@ def chronology(
         first, second = (name, x) if timing[name] is Timing.EARLIER else (x, name)
         known = known - {(second, first)} | {(first, second)}
     later = set(graph.names(graph.descendants(x) | graph.descendants(y)))
-    if interview and interview.stakes:
-        # Where only open links would make a variable later, it more often proves to be earlier.
-        later |= {stake.variable for stake in interview.stakes.open} - guessed_later(graph, query)
-    if interview and interview.instrument:
-        later -= set(interview.instrument.uses)
+    # Where only open links would make a variable later, it more often proves to be earlier.
+    later |= set(_at_stake(interview)) - guessed_later(graph, query) - {y}
+    if isinstance(likeliest := _likeliest(interview), Instrument):
+        later -= set(likeliest.uses)
     return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
+
+
+def _likeliest(interview: Interview | None) -> Estimand | None:
+    return interview.estimands[0].estimand if interview and interview.estimands else None
+
+
+def _at_stake(interview: Interview | None) -> list[str]:
+    return [each.variable for each in interview.assumptions.premises(Unsorted)] if interview else []
 
 
 def _routes_to(graph: Graph, end: str, longest: int) -> dict[str, list[str]]:

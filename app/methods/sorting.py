@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from app.study import Study
+from core.interview.assumptions import Negligible, Unsorted
 from core.interview.interview import Interview
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
@@ -12,8 +13,9 @@ from core.knowledge.answers import Answer, Claim
 def by_stake(study: Study, interview: Interview) -> list[str]:
     """All the variables but the cause: the outcome, and then those that matter most."""
     x, y = study.require_query()
-    stakes = interview.stakes
-    weighed = [stake.variable for stake in (*stakes.open, *stakes.minor)] if stakes else []
+    unmet = interview.assumptions.unmet
+    weighed = [each.variable for each in unmet.premises(Unsorted)]
+    weighed += [name for each in unmet.premises(Negligible) for name in reversed(each.names)]
     return [name for name in dict.fromkeys([y, *weighed, *study.variables]) if name != x]
 
 

@@ -20,7 +20,7 @@ from core.graph.projection import ancestral_graph, project
 from core.identification import identify
 from core.identification.estimand import BackDoor, Estimand
 from core.interview.interview import Interview
-from core.interview.screening import Regression
+from core.interview.quick_regression import QuickRegression
 from core.knowledge.answers import DEFAULT_CONFIDENCE, Relation, relation_in
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
@@ -67,7 +67,7 @@ class Trial:
 def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = silent) -> Trial:
     from joblib import Parallel, delayed
 
-    from agfn.posterior.effects import read_effect
+    from agfn.posterior.effects import graph_effects
     from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
 
     table, query = study.require_table(), study.require_query()
@@ -85,7 +85,10 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
     study = study.with_options(replace(study.options, outcome=difference))
     study = deterministic.with_graph(study, progress)
     study = bayesian.with_belief(study, Plan(terms.seconds), progress)
-    first, subject = bayesian.belief(study), bayesian.subject(study, deterministic.screening(study))
+    first, subject = (
+        bayesian.belief(study),
+        bayesian.subject(study, deterministic.quick_regression(study)),
+    )
     require_names(first.nodes, study.require_start().graph.nodes, "the study's graph")
     if subject is None:
         raise InputError(f"The table allows no comparison of {query.y} across {query.x}.")
@@ -107,10 +110,10 @@ def run_trial(study: Study, truth: Graph, terms: Terms, progress: Progress = sil
         results = (
             (
                 (_wrong_pairs(now.state.graph, shown), _mean_effect(study, regression, now))
-                for _, now in states
+                for now in (found.interview for _, found in states)
             ),
             (
-                (wrong_pairs(now, shown), bayesian_effect(read_effect(now, subject).estimates))
+                (wrong_pairs(now, shown), bayesian_effect(graph_effects(now, subject).estimates))
                 for now in simulate_interview(first, expert, ask)
             ),
         )
@@ -156,17 +159,17 @@ def _true_estimand(study: Study, truth: Graph, measured: list[str]) -> Estimand:
     return found[0]
 
 
-def _mean_effect(study: Study, regression: Regression, now: Interview) -> float:
-    """Over the readings that remain."""
-    estimands = now.estimands[:1] if now.estimable else now.estimands
+def _mean_effect(study: Study, regression: QuickRegression, now: Interview) -> float:
+    """Over the estimands that remain."""
+    estimands = filter(
+        None, [now.estimand] if now.estimand else (e.estimand for e in now.estimands)
+    )
     return float(np.mean([_quick_effect(study, regression, each) for each in estimands] or 0))
 
 
-def _quick_effect(study: Study, regression: Regression, estimand: Estimand) -> float:
+def _quick_effect(study: Study, regression: QuickRegression, estimand: Estimand) -> float:
     """Both methods and the truth are fitted alike, so that they differ only in their graphs."""
-    if isinstance(estimand, BackDoor) and (
-        reading := regression.adjusting(estimand.adjust).reading
-    ):
-        return reading.estimate
+    if isinstance(estimand, BackDoor) and (fit := regression.adjusting(estimand.adjust).fit):
+        return fit.estimate
     options = replace(study.options, estimator=Estimator.LINEAR)
     return estimate(study.require_table(), study.require_query(), estimand, options).estimate

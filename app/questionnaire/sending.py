@@ -6,7 +6,9 @@ from app.methods.batch import questions_to_send
 from app.questionnaire.reading import read_returned
 from app.study import Study
 from core.errors import InputError
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 from core.progress import Progress, silent
 lazy from app.questionnaire.writing import write_workbook
 

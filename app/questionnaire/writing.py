@@ -15,13 +15,15 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from app.questionnaire.sheet import NAME_PROMPT, Heading, ResponseOption, Statement, encode_key
 from app.reporting.phrases.answers import CONFIDENCES
-from app.reporting.phrases.interview import asking
 from app.reporting.phrases.questionnaire import instructions
+from app.reporting.phrases.questions import asking
 from app.reporting.phrases.wording import Label
 from app.session.prompt import KEYS, Reply, replies
 from app.study import Study
 from core.files import replacing
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 from core.knowledge.answers import Claim
 
 _WIDTHS = {

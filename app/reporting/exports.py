@@ -8,7 +8,6 @@ from app.methods import bayesian, deterministic
 from app.methods.trial import Trial
 from app.reporting.edges import edge_rows
 from app.reporting.graph_picture import readable
-from app.reporting.phrases.estimands import adjusted_for
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Origin, Start, Study, Workspace
 from core.errors import InputError, listed
@@ -18,7 +17,7 @@ from core.formats.edge_list import as_provisional
 from core.formats.registry import PICTURES, PROVISIONAL
 from core.graph import Edge, Graph, Mark, Role
 from core.graph.equivalence import extend, require_consistent
-from core.interview.finding import Fits
+from core.interview.fits import Fits
 from core.progress import Progress, silent
 from core.spreadsheet import to_csv
 
@@ -124,7 +123,7 @@ def export_plot(plot: Plot, path: Path, progress: Progress = silent) -> list[str
 def export_curve(study: Study, fits: Fits, path: Path, progress: Progress = silent) -> list[str]:
     query = study.require_query()
     x = study.require_table()[query.x]
-    named = [("; ".join(adjusted_for(each.estimand)) or "nothing", each) for each in fits.effects]
+    named = [("; ".join(each.estimand.covariates) or "nothing", each) for each in fits.effects]
     rows = (
         (name, x.text(point) if x.levels else point, *values)
         for name, effect in [*named, ("(unadjusted)", fits.unadjusted)]

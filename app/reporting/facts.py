@@ -18,8 +18,7 @@ from app.reporting.phrases import (
     effect,
     reasons,
 )
-from app.reporting.phrases.estimands import adjusted_for
-from app.reporting.phrases.interview import standing
+from app.reporting.phrases.assumptions import standing, statement
 from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.study import Study, Workspace
 from core.effects.cautions import InstrumentStrength
@@ -27,11 +26,16 @@ from core.effects.effect import Effect, Estimate
 from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
 from core.identification.routes import Routes
 from core.independence import GraphCheck, IndependenceTest
+from core.interview.assumptions import Assumptions
 from core.interview.checks import Check
-from core.interview.detours import Detour
 from core.interview.finding import Finding
-from core.interview.interview import Interview
-from core.interview.questions import Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
 from core.knowledge.orientation import Source
 
 Facts = dict[str, Any]
@@ -39,23 +43,25 @@ Facts = dict[str, Any]
 _NO_POLICY = {"balance_steps": 0, "accepted": 0.0, "error": None, "device": None}
 
 
-def of_interview(interview: Interview) -> Facts:
-    verdict, ranking, adjust = interview.verdict, interview.ranking, None
-    if verdict and interview.query and interview.identified:
-        first = (verdict.estimands or interview.estimands)[0]
+def of_interview(finding: Finding) -> Facts:
+    interview, adjust = finding.interview, None
+    verdict, ranking = interview.verdict, interview.ranking
+    if verdict and interview.query and finding.identified:
+        first = next(iter(verdict.estimands), interview.estimand)
         names = first.adjust if isinstance(first, BackDoor) else verdict.parents
-        if not isinstance(first, Detour):
+        if not isinstance(first, Instrument | FrontDoor):
             adjust = [name for name in names if name not in interview.query]
     guesses = (edge for edge, why in interview.state.reasons.items() if why.source is Source.GUESS)
     return {
-        "identified": interview.identified,
-        "settled": interview.settled,
+        "identified": finding.identified,
+        "settled": finding.settled,
+        "assumptions": of_assumptions(finding.assumptions),
         "zero": bool(verdict and verdict.zero),
         "graph": interview.state.graph,
         "adjust": adjust,
         "worst_case": ranking.worst_case,
         "exact": ranking.exact,
-        "summary": standing(interview),
+        "summary": standing(finding),
         "guesses": list(guesses),
         "questions": [
             {
@@ -74,15 +80,32 @@ def of_checks(checks: list[Check]) -> list[Facts]:
     return [{"pair": check.pair, "rival": str(check.rival)} for check in checks]
 
 
+def of_assumptions(assumptions: Assumptions) -> list[Facts]:
+    return [{"text": statement(each), "state": each.state} for each in assumptions]
+
+
 def of_questions(questions: Iterable[Question]) -> list[Facts]:
-    return [{"kind": question.kind, "pair": question.pair} for question in questions]
+    return list(map(_of_question, questions))
+
+
+def _of_question(question: Question) -> Facts:
+    """A `link` is answered by a claim about the pair, and an `order` by which came first."""
+    match question:
+        case LinkQuestion(ends):
+            return {"kind": "link", "pair": ends}
+        case OrderQuestion(pair=ends):
+            return {"kind": "order", "pair": ends}
+        case ConfoundingQuestion(pair=ends):
+            return {"kind": "link", "pair": ends, "confounding": True}
+        case ExclusionQuestion(instrument, pair=ends):
+            return {"kind": "link", "pair": ends, "exclusion": asdict(instrument)}
 
 
 def of_analysed(analysed: Analysed) -> Facts:
     finding, study = analysed.finding, analysed.study
     found = {"settled": False, "estimate": None, "interval": None}
     if finding:
-        found |= of_finding(finding, study) if study.table else of_interview(finding.interview)
+        found |= of_finding(finding, study) if study.table else of_interview(finding)
     return analysed.query._asdict() | found | {"summary": analyses.state(analysed)}
 
 
@@ -102,22 +125,23 @@ def of_changes(changes: Changes) -> Facts:
 
 
 def of_finding(finding: Finding, study: Study) -> Facts:
-    interview, found, fits = finding.interview, finding.effect, finding.fits
+    found, fits = finding.effect, finding.fits
     x, summary = study.require_table()[study.require_query().x], effect.headline(finding, study)
     return {
-        "identified": interview.identified,
-        "settled": interview.settled,
-        "questions": of_questions(interview.questions),
+        "identified": finding.identified,
+        "settled": finding.settled,
+        "assumptions": of_assumptions(finding.assumptions),
+        "questions": of_questions(finding.questions),
         "method": found and _method(found.estimand),
         "routes": list(map(_of_route, finding.routes)),
-        "contradictions": list(map(_of_test, interview.contradictions)),
+        "contradictions": list(map(_of_test, finding.contradictions)),
         "contrast": [x.text(end) if x.levels else end for end in effect.contrast_of(study)],
         "population": _population(found) if found else study.options.population or "all",
         "estimate": found and found.estimate,
         "interval": found and found.interval,
-        "bounds": finding.bounds,
+        "bounds": finding.summary.bounds,
         "range": finding.range,
-        "adjust": found and adjusted_for(found.estimand),
+        "adjust": found and found.estimand.covariates,
         "rows": found and found.rows.used,
         "robustness": found and found.robustness,
         "scale": study.options.outcome.scale,
@@ -130,7 +154,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
             for expert, seen in finding.views.items()
         },
         "warnings": [
-            *filter(None, [contradictions.warning(interview, study.label)]),
+            *filter(None, [contradictions.warning(finding, study.label)]),
             *(effect.cautions(finding, study) if finding.effects else [summary]),
             *reasons.table_notes(study),
             *graph_notes(study),
@@ -181,7 +205,7 @@ def _population(found: Effect) -> str:
 def _of_route(found: Effect) -> Facts:
     facts: Facts = {
         "method": _method(found.estimand),
-        "adjust": adjusted_for(found.estimand),
+        "adjust": found.estimand.covariates,
         "estimate": found.estimate,
         "interval": found.interval,
     }
@@ -198,11 +222,12 @@ def _of_route(found: Effect) -> Facts:
     return facts
 
 
-def of_routes(routes: Routes, interview: Interview) -> Facts:
+def of_routes(routes: Routes, finding: Finding) -> Facts:
+    interview = finding.interview
     return {
-        "identified": interview.identified,
+        "identified": finding.identified,
         "zero": bool(interview.verdict and interview.verdict.zero),
-        "summary": standing(interview),
+        "summary": standing(finding),
         "minimal": routes.minimal,
         "complete": routes.complete,
         "optimal": routes.optimal,
@@ -246,12 +271,12 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
         ],
         "graph": posterior.summary,
         "questions": [
-            {"kind": q.kind, "pair": q.pair, "confounding": q.confounding}
-            | {"value": value, "worthwhile": worthwhile}
+            {"confounding": False, **_of_question(q), "value": value, "worthwhile": worthwhile}
             for q, value, worthwhile in posterior.questions
         ],
         "trust": posterior.trust
         and asdict(posterior.trust) | {"summary": belief.trust(posterior, study)},
+        "assumptions": of_assumptions(posterior.assumptions),
         "strategy": posterior.strategy,
         "ess": posterior.ess,
         "disagreement": posterior.disagreement,
@@ -270,29 +295,29 @@ def of_posterior(posterior: Posterior, study: Study) -> Facts:
 
 
 def _of_mixture(posterior: Posterior, study: Study) -> Facts | None:
-    if not ((found := posterior.effect) and posterior.readings):
+    if not ((found := posterior.effect) and posterior.by_graph):
         return None
+    fitted = [each for each in found.fits.effects if each.curve] if found.fits else []
     return {
         "contrast": effect.contrast_of(study),
         "estimate": found.mean if found.known else None,
         "interval": found.interval if found.known else None,
-        "causes": found.causes,
-        "identified": posterior.readings.identified,
+        "causes": posterior.by_graph.causes,
+        "identified": posterior.by_graph.identified,
         "unidentified": found.unidentified,
-        "method": _method(found.fits[0].estimand) if found.known and found.fits else None,
+        "method": _method(fitted[0].estimand) if found.known and fitted else None,
+        "settled": posterior.assumptions.settled,
         "summary": belief.headline(posterior, study),
     }
 
 
-def of_comparison(
-    both: Comparison, interview: Interview, finding: Finding | None, study: Study
-) -> Facts:
+def of_comparison(both: Comparison, finding: Finding, study: Study) -> Facts:
     asked = {workspace: list(map(str, answers)) for workspace, answers in both.asked.items()}
     question = both.survival and both.survival.assumption
     return {
-        "deterministic": of_interview(interview)
+        "deterministic": of_interview(finding)
         | {
-            "effect": finding and of_finding(finding, study),
+            "effect": study.query and of_finding(finding, study),
             "asked": asked[Workspace.DETERMINISTIC],
         },
         "bayesian": of_posterior(both.posterior, study) | {"asked": asked[Workspace.BAYESIAN]},
@@ -302,5 +327,5 @@ def of_comparison(
         ],
         "survives": both.survival and both.survival.fate is Fate.SURVIVES,
         "verdict": both.survival and both.survival.fate,
-        "assumption": question and {"kind": question.kind, "pair": question.pair},
+        "assumption": question and _of_question(question),
     }

@@ -12,7 +12,6 @@ import numpy as np
 from agfn.sampling.draws import Draws
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
-from app.methods.mixture import EffectDistribution
 from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
 from app.reporting.phrases.effect import contrast_of, outcome
@@ -22,7 +21,8 @@ from app.study import Study, Workspace
 from core.effects import Scale
 from core.effects.effect import Curve
 from core.effects.options import event_of
-from core.interview.finding import Fits
+from core.interview.fits import Fits
+from core.interview.summary import Summary
 from core.knowledge.answers import Relation
 from core.progress import Progress, silent
 from core.regression.encoding import indicator
@@ -139,7 +139,7 @@ def effect_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) ->
         )
 
 
-def effect_distribution(effect: EffectDistribution, figure: Figure, colours: Palette) -> None:
+def effect_distribution(effect: Summary, figure: Figure, colours: Palette) -> None:
     axes, nonzero = figure.subplots(), effect.sizes
     none, tallest = 100 * effect.none, 100
     null = effect.scale.none

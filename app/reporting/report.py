@@ -17,9 +17,9 @@ from app.reporting.graph_picture import readable
 from app.reporting.palette import LIGHT
 from app.reporting.phrases import analyses, belief, diagnostics, effect, summary
 from app.reporting.phrases.answers import history
+from app.reporting.phrases.assumptions import standing
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.estimands import not_adjusted_for
-from app.reporting.phrases.interview import standing
 from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.wording import decimal, spell
@@ -45,7 +45,6 @@ _PHRASES = {
     "belief": belief,
     "account": account,
     "verdict": verdict,
-    "standing": standing,
     "not_adjusted_for": not_adjusted_for,
     "decimal": decimal,
 }
@@ -67,7 +66,7 @@ class _Chapter(NamedTuple):
     query: Query | None
     study: Study
     obstacle: str
-    interview: Interview | None
+    standing: str | None
     finding: Finding | None
     found: Effect | None = None
     methods: Methods | None = None
@@ -169,12 +168,13 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
 
 
 def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacle: str) -> _Chapter:
-    interview = finding.interview if finding else None
     if not (finding and (fits := finding.fits)):
-        return _Chapter(query, study, obstacle, interview, None)
-    height = 4.2 if finding.interview.settled else 3.2  # Open questions need the room.
+        return _Chapter(
+            query, study, obstacle, standing(finding, study.label) if finding else None, None
+        )
+    height = 4.2 if finding.settled else 3.2  # Open questions need the room.
     curves = _figure(partial(plots.effect_curves, fits, study), height) if fits.unadjusted else None
-    chapter = _Chapter(query, study, obstacle, interview, finding, curves=curves)
+    chapter = _Chapter(query, study, obstacle, None, finding, curves=curves)
     if not ((found := finding.effect) and found.curve):
         return chapter
     pictures = tuple(

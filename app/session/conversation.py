@@ -15,11 +15,19 @@ from app.session.roles import with_instrument
 from app.study.parts import QUESTIONNAIRE
 from core.graph import Edge, Graph, pair
 from core.identification import Query
+from core.interview.assumptions import Negligible
 from core.interview.finding import Finding
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.disputes import Dispute
+
+_CERTIFYING = "Checking whether the other variables matter…"
 
 
 class Conversation:
@@ -79,7 +87,7 @@ class Conversation:
         self.ask(question)
 
     def ask_about(self, a: str, b: str) -> None:
-        self.ask(Question(Kind.LINK, pair(a, b)))
+        self.ask(LinkQuestion(pair(a, b)))
 
     def reply(self, reply: Reply) -> None:
         study, answers = self.results.study, [self._signed(answer) for answer in reply.answers]
@@ -100,9 +108,9 @@ class Conversation:
             self.start_sorting()
         elif answer.claim is Claim.BEFORE:
             ends = (answer.b, answer.a) if query and answer.a == query.x else (answer.a, answer.b)
-            self.ask(Question(Kind.ORDER, ends))
+            self.ask(OrderQuestion(*ends))
         elif answer.claim is Claim.UNCONFOUNDED:
-            self.ask(Question(Kind.LINK, (answer.a, answer.b), confounding=True))
+            self.ask(ConfoundingQuestion(answer.a, answer.b))
         else:
             self.ask_about(answer.a, answer.b)
         self._revising = answers
@@ -159,7 +167,7 @@ class Conversation:
         if self._question and not set(self._question.pair) <= set(study.variables):
             self._question = None
         if results.view == View.BAYESIAN:
-            posterior = results.posterior.value
+            posterior = results.belief
             if self.browsing and not (posterior and posterior.nodes == self.browsing.nodes):
                 self.browsing = None
             if posterior:
@@ -199,18 +207,20 @@ class Conversation:
         self.browsing, self._revising, self._rested = None, (), False
 
     def _deterministic(self, finding: Finding) -> Prompt:
-        interview, study = finding.interview, self.results.study
+        study = self.results.study
         new = (dispute for dispute in study.disputes if dispute not in self._left_open)
         if not self._question and (dispute := next(new, None)):
             return self._prompter.dispute(dispute, finding)
         if self.results.graph_check.busy and not self._question:
             return Prompt("", title="Testing the graph against the table…")
-        self._question = self._question or next(iter(interview.questions), None)
+        self._question = self._question or next(iter(finding.questions), None)
         if self._question:
             return self._prompter.asking(self._question, finding)
         if self.results.learning.busy:  # The new graph may yet raise a question.
             return Prompt("", title="Learning the graph again…")
-        return self._prompter.at_rest(interview)
+        if finding.assumptions.unmet.first(Negligible) and self.results.fits.busy:
+            return Prompt("", title=_CERTIFYING)
+        return self._prompter.at_rest(finding)
 
     def _bayesian(self, posterior: Posterior) -> Prompt:
         study = self.results.study
@@ -218,5 +228,8 @@ class Conversation:
         # answers under the pointer unasked would invite a wrong one.
         if posterior.is_for(study) and not self._question and not self._rested:
             self._question = next(iter(worth_asking(posterior)), None)
+            certifying = posterior.assumptions.unmet.first(Negligible) and self.results.mixture.busy
+            if certifying and not self._question:
+                return Prompt("", title=_CERTIFYING)
             self._rested = bool(study.answers and not self._question)
         return self._prompter.bayesian(posterior, self._question)

@@ -74,7 +74,7 @@ class Focus:
     @property
     def _unsettled(self) -> bool:
         results = self._results
-        return results.learning.busy or results.screening.busy or results.interview.busy
+        return results.learning.busy or results.quick_regression.busy or results.interview.busy
 
     def _place(self, graph: Graph, interview: Interview | None, asked: Pair | None) -> None:
         study, names = self._results.study, self._names(graph, interview, asked)

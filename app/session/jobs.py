@@ -22,9 +22,10 @@ from core.features import Moments
 from core.features.strength import Strength, strengths
 from core.graph import Edge, Graph
 from core.identification import Query
-from core.interview.finding import Finding, Fits
+from core.interview.finding import Finding
+from core.interview.fits import Fits
 from core.interview.interview import Interview
-from core.interview.screening import Regression
+from core.interview.quick_regression import QuickRegression
 from core.problems import TableProblem, find_problems
 from core.progress import Progress
 from core.tables import Column, Kind, Table
@@ -103,7 +104,9 @@ def what_changed(before: Study, after: Study, progress: Progress) -> str:
     return "\n".join(account(changes(before, after, progress), before, after))
 
 
-def refine(study: Study, regression: Regression | None, progress: Progress) -> Iterator[Interview]:
+def refine(
+    study: Study, regression: QuickRegression | None, progress: Progress
+) -> Iterator[Interview]:
     """Ever longer searches, until the ranking is exact."""
     for seconds in 1, 5, 25:
         progress("Refining the order of the questions", 0)

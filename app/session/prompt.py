@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.wording import Label
 from core.graph import Pair
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
 from core.knowledge.answers import Answer, Claim
 
 Offer = tuple[str, Callable[[], object]]
@@ -45,49 +51,50 @@ KEYS = 5
 
 def replies(question: Question, label: Label) -> list[Reply | None]:
     """First those that have a key, with None for a key that is free, and then the rarer ones."""
-    a, b = question.pair
 
     def saying(first: str, claim: Claim, second: str = "", brief: str = "") -> Reply:
         answer = Answer(first, claim, second)
         return Reply((answer,), said(answer, label), brief)
 
-    unknown = saying(a, Claim.UNKNOWN, b, "Don't know")
-    if question.kind is Kind.ORDER:
-        neither = Reply(
-            (Answer(a, Claim.BEFORE, b), Answer(b, Claim.BEFORE, a)),
-            f"Neither {label(a)} nor {label(b)} can affect the other",
-            "Neither affects the other",
-        )
-        return [
-            saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a), neither, None, unknown,
-            saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
-            saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
-        ]  # fmt: skip
-    if question.confounding:
-        return [
-            saying(a, Claim.UNCONFOUNDED, b, "No, nothing does"),
-            saying(a, Claim.CAUSES_CONFOUNDED, b, "Yes, beside any effect"),
-            saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None, unknown,
-            saying(a, Claim.RANDOMISED), saying(a, Claim.CAUSES, b), saying(b, Claim.CAUSES, a),
-        ]  # fmt: skip
-    if question.exclusion:
-        z, (x, y) = question.exclusion.instrument.node, question.exclusion.query
-        only = f"{label(z)} affects {label(y)} only through {label(x)}"
-        also = f"{label(z)} could also affect {label(y)} in another way"
-        return [
-            Reply((Answer(z, Claim.NONE, y),), only, f"No, only through {label(x)}"),
-            Reply((Answer(z, Claim.MAY_CAUSE, y),), also, "Yes, it could"),
-            saying(z, Claim.HIDDEN, y, "They share a cause"), None, unknown,
-            saying(z, Claim.CAUSES_CONFOUNDED, y), saying(y, Claim.CAUSES, z),
-        ]  # fmt: skip
-    rare = Claim.CAUSES_CONFOUNDED, Claim.BEFORE, Claim.CANNOT_CAUSE
-    return [
-        saying(a, Claim.CAUSES, b),
-        saying(b, Claim.CAUSES, a),
-        saying(a, Claim.HIDDEN, b, "Hidden cause"),
-        saying(a, Claim.NONE, b, "No direct link"),
-        unknown,
-        *(saying(first, claim, second) for claim in rare for first, second in ((a, b), (b, a))),
-        saying(a, Claim.LINKED, b),
-        saying(a, Claim.UNCONFOUNDED, b),
-    ]
+    unknown = saying(question.pair[0], Claim.UNKNOWN, question.pair[1], "Don't know")
+    match question:
+        case OrderQuestion(a, b):
+            neither = Reply(
+                (Answer(a, Claim.BEFORE, b), Answer(b, Claim.BEFORE, a)),
+                f"Neither {label(a)} nor {label(b)} can affect the other",
+                "Neither affects the other",
+            )
+            return [
+                saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a), neither, None, unknown,
+                saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
+                saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
+            ]  # fmt: skip
+        case ConfoundingQuestion(a, b):
+            return [
+                saying(a, Claim.UNCONFOUNDED, b, "No, nothing does"),
+                saying(a, Claim.CAUSES_CONFOUNDED, b, "Yes, beside any effect"),
+                saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None, unknown,
+                saying(a, Claim.RANDOMISED), saying(a, Claim.CAUSES, b), saying(b, Claim.CAUSES, a),
+            ]  # fmt: skip
+        case ExclusionQuestion(instrument, (x, y)):
+            z = instrument.node
+            only = f"{label(z)} affects {label(y)} only through {label(x)}"
+            also = f"{label(z)} could also affect {label(y)} in another way"
+            return [
+                Reply((Answer(z, Claim.NONE, y),), only, f"No, only through {label(x)}"),
+                Reply((Answer(z, Claim.MAY_CAUSE, y),), also, "Yes, it could"),
+                saying(z, Claim.HIDDEN, y, "They share a cause"), None, unknown,
+                saying(z, Claim.CAUSES_CONFOUNDED, y), saying(y, Claim.CAUSES, z),
+            ]  # fmt: skip
+        case LinkQuestion((a, b)):
+            rare = Claim.CAUSES_CONFOUNDED, Claim.BEFORE, Claim.CANNOT_CAUSE
+            return [
+                saying(a, Claim.CAUSES, b),
+                saying(b, Claim.CAUSES, a),
+                saying(a, Claim.HIDDEN, b, "Hidden cause"),
+                saying(a, Claim.NONE, b, "No direct link"),
+                unknown,
+                *(saying(one, claim, other) for claim in rare for one, other in ((a, b), (b, a))),
+                saying(a, Claim.LINKED, b),
+                saying(a, Claim.UNCONFOUNDED, b),
+            ]

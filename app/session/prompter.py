@@ -10,9 +10,8 @@ from app.methods.bayesian import Posterior
 from app.methods.testimony import Ground
 from app.reporting.phrases import belief, disputes
 from app.reporting.phrases.answers import said
-from app.reporting.phrases.effect import depends_on
-from app.reporting.phrases.estimands import adjusted_for, assumption
-from app.reporting.phrases.interview import standing, why_it_matters
+from app.reporting.phrases.assumptions import depends_on, standing, statement
+from app.reporting.phrases.questions import why_it_matters
 from app.reporting.phrases.wording import joined
 from app.session.prompt import Offer, Prompt
 from app.session.results import Results, View
@@ -20,12 +19,15 @@ from app.session.roles import may_be_instrument
 from app.session.tasks import Task
 from core.errors import listed
 from core.graph import Mark, pair
-from core.identification.estimand import BackDoor, Basis
+from core.identification.estimand import FrontDoor, Instrument
 from core.identification.obstacles import Confounding
-from core.interview.detours import Detour
+from core.interview.assumptions import RouteHolds, State
 from core.interview.finding import Finding
 from core.interview.interview import Interview
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    LinkQuestion,
+    Question,
+)
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer
 from core.knowledge.disputes import Dispute
@@ -69,14 +71,15 @@ class Prompter:
         )
 
     def asking(self, asked: Question, finding: Finding) -> Prompt:
-        interview, label = finding.interview, self._results.study.label
-        same = (q for q in interview.questions if (q.kind, q.pair) == (asked.kind, asked.pair))
-        why = why_it_matters(next(same, asked), finding, label)
-        instruments = self._instruments(interview)
-        return Prompt(standing(interview, label), asked, text=why, instruments=instruments)
+        label = self._results.study.label
+        why, instruments = (
+            why_it_matters(asked, finding, label),
+            self._instruments(finding.interview),
+        )
+        return Prompt(standing(finding, label), asked, text=why, instruments=instruments)
 
-    def at_rest(self, interview: Interview) -> Prompt:
-        study, ending = self._results.study, self._ending(interview)
+    def at_rest(self, finding: Finding) -> Prompt:
+        study, interview, ending = self._results.study, finding.interview, self._ending(finding)
         again = (
             (
                 f"Resolve the dispute on {disputes.subject(each, study.label)}",
@@ -94,7 +97,9 @@ class Prompter:
             return ()
         ends = pair(*study.query)
         named = any(edge.pair == ends for edge in interview.state.graph.marked(Mark.BIDIRECTED))
-        detoured = any(isinstance(each, Detour) for each in interview.estimands)
+        detoured = any(
+            isinstance(each.estimand, Instrument | FrontDoor) for each in interview.estimands
+        )
         if not (named or detoured or isinstance(verdict.obstacle, Confounding)):
             return ()
         return tuple(
@@ -107,14 +112,14 @@ class Prompter:
         study = self._results.study
         if not (study.query and (name := study.options.instrument)):
             return
-        bare = any(not adjusted_for(each) for each in interview.estimands)
+        bare = interview.estimand and not interview.estimand.covariates
         if bare and study.options.adjust is None and not study.trusts_graph:
             yield "Say what came first, to adjust for it…", self._moves.start_sorting
         yield f"Stop using {study.label(name)}", partial(self._moves.use_instrument, None)
 
-    def _ending(self, interview: Interview) -> Prompt:
-        study = self._results.study
-        status = standing(interview, study.label)
+    def _ending(self, finding: Finding) -> Prompt:
+        study, interview, assumptions = self._results.study, finding.interview, finding.assumptions
+        status = standing(finding, study.label)
         if len(study.variables) < 2:
             text = "Add variables, then drag an arrow from one to another with Shift held."
             return Prompt("", title="Draw your graph", text=text)
@@ -125,15 +130,17 @@ class Prompter:
             )
             return Prompt("", title=status, text=text)
         checks = tuple(
-            self._offer("Check", Question(Kind.LINK, check.pair))
+            self._offer("Check", LinkQuestion(check.pair))
             for check in (self._results.checks.current or [])[:_MOST_OFFERS]
         )
-        if not interview.settled:
+        if not finding.settled:
             disputed = {ends for dispute in study.disputes for ends in dispute.pairs}
-            unknown = (q for q in interview.unanswered if pair(*q.pair) not in disputed)
+            unknown = (q for q in assumptions.unanswered if pair(*q.pair) not in disputed)
             again = tuple(self._offer("Ask again about", question) for question in unknown)
             if again and not interview.trusted:
-                status = f"It depends on {depends_on(interview, study)}."
+                status = (
+                    f"It depends on {depends_on(assumptions, study.require_query(), study.label)}."
+                )
             offers = again[:_MOST_OFFERS] + checks
             return Prompt("", title="The effect stays open", text=status, offers=offers)
         if checks:
@@ -141,12 +148,12 @@ class Prompter:
             return Prompt("A check is worthwhile", title=status, text=text, offers=checks)
         text = "Click any link to question it."
         doubts: tuple[Offer, ...] = ()
-        if not (interview.trusted or interview.verdict.zero):
-            estimand, query = interview.estimands[0], study.require_query()
-            text = assumption(estimand, query, study.label)
-            if isinstance(estimand, BackDoor) and estimand.basis is not Basis.RANDOMISED:
-                hidden = Question(Kind.LINK, (query.x, query.y), confounding=True)
-                doubts = (("But something unmeasured may…", partial(self._moves.ask, hidden)),)
+        for each in () if interview.trusted else assumptions:
+            if isinstance(each.premise, RouteHolds):
+                text = statement(each, study.label)
+                if each.question and each.state is State.UNKNOWABLE:
+                    ask = partial(self._moves.ask, each.question)
+                    doubts = (("But something unmeasured may…", ask),)
         return Prompt("No more questions needed", title=status, text=text, offers=doubts)
 
     def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:
@@ -194,9 +201,13 @@ class Prompter:
             for answer in answers
         )
 
-    def obstacle(self, preparing: Task, reading: Task) -> Prompt:
+    def obstacle(self, preparing: Task, deriving: Task) -> Prompt:
         """Why there is no question, and what to do about it."""
-        results, study, error = self._results, self._results.study, preparing.error or reading.error
+        results, study, error = (
+            self._results,
+            self._results.study,
+            preparing.error or deriving.error,
+        )
         if isinstance(error, Conflict):
             offers = self._withdrawals(error.answers)
             return Prompt("", title="These answers conflict", text=str(error), offers=offers)
@@ -206,7 +217,7 @@ class Prompter:
         if study.table is None and results.view == View.BAYESIAN:
             text = "Attach one from the File menu."
             return Prompt("", title="This workspace needs a table", text=text)
-        if preparing.busy or reading.busy or results.screening.busy:
+        if preparing.busy or deriving.busy or results.quick_regression.busy:
             return Prompt("", title="Studying the table…", text=preparing.progress[0])
         return Prompt("", title="Stopped", offers=(("Start again", results.update_all),))
 

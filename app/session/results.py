@@ -10,7 +10,6 @@ from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
-from app.methods.mixture import EffectDistribution
 from app.methods.trial import Trial
 from app.reporting.phrases.learning import too_dense
 from app.reporting.report import AtHand
@@ -26,12 +25,17 @@ from core.features.strength import Strength
 from core.graph import Edge, Point
 from core.identification import Query
 from core.identification.routes import Routes
-from core.independence import GraphCheck
+from core.independence import GraphCheck, IndependenceTest
 from core.interview.checks import Check
-from core.interview.contradictions import confronted
-from core.interview.finding import Finding, Fits
+from core.interview.finding import Finding
+from core.interview.fits import Fits
 from core.interview.interview import Interview
-from core.interview.screening import Regression
+from core.interview.questions import (
+    LinkQuestion,
+    Question,
+)
+from core.interview.quick_regression import QuickRegression
+from core.interview.summary import Summary
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 from core.problems import TableProblem
 
@@ -66,7 +70,7 @@ class Results:
         self.link_routes = Task[tuple[Spline, ...]](drawing, notify)
         self.strengths = Task[list[dict[Edge, Strength]]](drawing, notify)
         self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
-        self.screening = Task[Regression | None](quick, notify)
+        self.quick_regression = Task[QuickRegression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
         self.refinement = Task[Interview](idle, notify, self._take_refinement)
         self.fits = Task[Fits](heavy, notify)
@@ -77,14 +81,14 @@ class Results:
         self.graph_check = Task[GraphCheck](heavy, notify)
         self.training = Task[Draws](pool.sampling, notify, self._take_draws)
         self.posterior = Task[Posterior](quick, notify)
-        self.mixture = Task[EffectDistribution](heavy, notify)
+        self.mixture = Task[Summary](heavy, notify)
         self.comparison = Task[Comparison](quick, notify)
         self.trial = Task[Trial](idle, notify)
         self.overview = Task[dict[Query, str]](heavy, notify)
         self.changes = Task[str](idle, notify, self.told.emit)
         self.tasks: list[Task[Any]] = [
             self.learning, self.training, self.trial, self.fits, self.mixture, self.views,
-            self.refinement, self.stability, self.screening, self.interview, self.posterior,
+            self.refinement, self.stability, self.quick_regression, self.interview, self.posterior,
             self.checks, self.layout, self.problems, self.graph_check, self.routes,
             self.link_routes, self.strengths, self.changes, self.overview, self.comparison,
         ]  # fmt: skip
@@ -110,11 +114,15 @@ class Results:
     def finding(self) -> Finding | None:
         if not (interview := self.interview.current):
             return None
-        if check := self.graph_check.current:
-            interview = confronted(interview, check, self.study.agreed)
         # A failed test must come before the estimate.
         fits = None if self.graph_check.busy else self.fits.current
-        return Finding(interview, self.study.options, fits, self.views.current or {})
+        check, views = self.graph_check.current, self.views.current or {}
+        return Finding(interview, self.study.options, fits, check, self.study.agreed, views)
+
+    def failed_test(self, question: Question | None) -> IndependenceTest | None:
+        """The test that the graph fails for lack of the link that is asked about."""
+        failures = self.graph_check.value.failures if self.graph_check.value else ()
+        return next((test for test in failures if question == LinkQuestion(test.pair)), None)
 
     @property
     def belief(self) -> Posterior | None:
@@ -134,7 +142,7 @@ class Results:
         fitted = finding and finding.fits and self.fits.finished and not self.views.busy
         # The belief is only kept up while it is on show.
         believed = self.view != View.DETERMINISTIC and self.study.draws_are_current
-        mixed = self.mixture.finished or not (belief and belief.readings)
+        mixed = self.mixture.finished or not (belief and belief.by_graph)
         concluded = believed and self.posterior.finished and mixed
         return AtHand(finding if fitted else None, belief if concluded else None, self.moments)
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from app.methods.deterministic import own_detour
+from app.methods.deterministic import testimony
 from app.study import Study
 from app.study.drawing import with_role
 from core.graph import Role
+from core.interview.timing import Timing
 
 _MARKS = {Role.UNMEASURED: "This is unmeasured", Role.SELECTED: "The rows were selected by this"}
 
@@ -39,8 +40,11 @@ def may_be_instrument(study: Study, name: str) -> bool:
 
 def _own_set(study: Study) -> tuple[str, ...]:
     """The analyst's, which is the covariates of any instrument that they chose."""
-    detour = None if study.has_own_graph else own_detour(study)
-    return detour.given if detour else study.options.adjust or ()
+    options = study.options
+    if options.adjust is not None or study.has_own_graph or not options.chooses_route:
+        return options.adjust or ()
+    timing = testimony(study).covariate_timing(options.instrument)
+    return tuple(n for n in timing if timing[n] is Timing.EARLIER and n not in options.mediators)
 
 
 def _toggling(name: str, study: Study) -> Study:

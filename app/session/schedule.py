@@ -3,13 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from app.methods import bayesian, deterministic
+from app.methods import bayesian, bayesian_effect, deterministic
 from app.session import jobs
 from app.session.layout import arrange, is_outgrown
 from app.session.results import Results, View
 from app.study import Layout, Study
 from core.graph import Graph
-from core.interview.finding import Request, fit
+from core.interview.finding import request_for
+from core.interview.fits import fit
 
 _MOST_SETS = 40
 _FIRST_RANKING_SECONDS = 0.08
@@ -68,16 +69,16 @@ class Schedule:
         start = study.start
         subject = study.table, study.query, study.options, study.trusts_graph
         if results.view == View.DETERMINISTIC and study.trusts_graph:
-            results.screening.reset()
+            results.quick_regression.reset()
         else:
-            results.screening.want(subject, deterministic.screening, study)
+            results.quick_regression.want(subject, deterministic.quick_regression, study)
         if start is None:
             results.interview.reset()
-        elif results.screening.busy:
+        elif results.quick_regression.busy:
             results.interview.expire()
         else:
             inputs = subject, replace(start, stability=()), study.knowledge, study.answers
-            regression = results.screening.current
+            regression = results.quick_regression.current
             results.interview.want(
                 inputs, deterministic.interview, study, _FIRST_RANKING_SECONDS, regression
             )
@@ -109,10 +110,9 @@ class Schedule:
         if not (study.table and study.query and study.start) or results.interview.error:
             results.fits.reset()
         elif now:
-            request = Request.of(now, study.options)
+            request = request_for(now, study.options)
             results.fits.keep_to((study.table, study.query, study.options))
-            known = results.fits.value.effects if results.fits.value else ()
-            results.fits.want(request, fit, study.table, request, known)
+            results.fits.want(request, fit, study.table, request, results.fits.value)
         if now and now.divided and study.table:
             results.views.want(now, deterministic.views, study, now)
         else:
@@ -138,21 +138,23 @@ class Schedule:
         changed, self._believed_from = inputs != self._believed_from, inputs
         if changed:
             results.mixture.expire()
-        if results.screening.busy:
+        if results.quick_regression.busy:
             results.posterior.expire()
             return
         # Better draws wait their turn, or a quick succession of them would never be shown.
-        regression = results.screening.current
+        regression = results.quick_regression.current
         if changed or not results.posterior.busy:
             results.posterior.want(
                 (inputs, study.draws), bayesian.posterior, study, results.confidence, regression
             )
         if not (now := results.posterior.current):
             return
-        if now.readings and regression and not results.mixture.busy:
-            known = results.mixture.value.fits if results.mixture.value else ()
+        if now.by_graph and not results.mixture.busy:
+            known = results.mixture.value.fits if results.mixture.value else None
             light = study.deriving(draws=None)
-            results.mixture.improve(now, bayesian.effects, light, now.readings, regression, known)
+            results.mixture.improve(
+                now, bayesian_effect.fitted, light, now.by_graph, now.before_fits, known
+            )
         if now.stale and study.draws_are_current and self._resumed_for != said:
             self._resumed_for = said
             results.train()

@@ -18,4 +18,6 @@ def taking(study: Study, route: Route | None) -> Study:
             options = replace(options, instrument=node, adjust=given)
         case FrontDoor(mediators, given):
             options = replace(options, mediators=mediators, adjust=given)
+        case None:
+            pass
     return study.with_options(options)

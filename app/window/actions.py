@@ -28,7 +28,10 @@ from app.window.panels.variables import VariableList
 from app.window.questionnaires import Questionnaires
 from app.window.widgets import literal, shorten
 from core.graph import Edge
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    LinkQuestion,
+    Question,
+)
 from core.knowledge.answers import Answer, Claim
 
 Key = QKeySequence.StandardKey
@@ -164,7 +167,7 @@ class Actions:
         """The context menu of a variable, an edge or the background."""
         results = self.conversation.results
         if isinstance(target, Edge):
-            return self.replies(Question(Kind.LINK, (target.a, target.b)))
+            return self.replies(LinkQuestion((target.a, target.b)))
         if target is None:
             return [
                 Action("Add a variable…", self.board.name_variable),

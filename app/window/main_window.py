@@ -201,8 +201,7 @@ class MainWindow(QMainWindow):
         for position, wanted in offered.items():
             if wanted != self.tabs.isTabVisible(position):
                 self.tabs.setTabVisible(position, wanted)
-        question = self.card.prompt.question
-        failing = bool(shown and question and question.failure)
+        failing = bool(shown and self.results.failed_test(self.card.prompt.question))
         if failing != self._shows_failure and not self.results.graph_check.busy:
             self._shows_failure = failing
             if failing or self.tabs.currentWidget() is self.tests:

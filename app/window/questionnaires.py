@@ -17,7 +17,9 @@ from app.window.files import Files
 from app.window.lines import Lines
 from app.window.widgets import column, label, row, say
 from core.errors import listed
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 
 _WORKBOOKS = "Workbooks (*.xlsx *.xlsm *.xls *.ods *.csv);;All files (*)"
 

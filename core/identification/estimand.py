@@ -1,11 +1,12 @@
 """What identification returns and estimation takes: the effect in terms of what was measured."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import ClassVar, Self
 
 
-class Basis(StrEnum):
+class Rationale(StrEnum):
     """Why an adjustment set was picked."""
 
     PARENTS = "parents"
@@ -24,10 +25,12 @@ class Basis(StrEnum):
 class NoEffect:
     """X can't cause Y, so there is nothing to fit."""
 
-    @property
-    def uses(self) -> tuple[str, ...]:
-        """The variables that an estimand needs, besides X and Y."""
-        return ()
+    covariates: ClassVar[tuple[str, ...]] = ()
+    uses: ClassVar[tuple[str, ...]] = ()
+    """All the variables that an estimand needs, besides X and Y."""
+
+    def with_covariates(self, names: Iterable[str]) -> Self:
+        return self
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,16 @@ class BackDoor:
     """E[Y | do(x)] = E[E[Y | x, Z]], where Z is `adjust`."""
 
     adjust: tuple[str, ...] = ()
-    basis: Basis = Basis.OWN
+    rationale: Rationale = Rationale.OWN
 
     @property
-    def uses(self) -> tuple[str, ...]:
+    def covariates(self) -> tuple[str, ...]:
         return self.adjust
+
+    uses = covariates
+
+    def with_covariates(self, names: Iterable[str]) -> Self:
+        return replace(self, adjust=tuple(names))
 
 
 @dataclass(frozen=True)
@@ -50,11 +58,15 @@ class Instrument:
     given: tuple[str, ...] = ()
 
     @property
+    def covariates(self) -> tuple[str, ...]:
+        return self.given
+
+    @property
     def uses(self) -> tuple[str, ...]:
         return (self.node, *self.given)
 
-    def also_given(self, names: Iterable[str]) -> "Instrument":
-        return Instrument(self.node, tuple(dict.fromkeys([*self.given, *names])))
+    def with_covariates(self, names: Iterable[str]) -> Self:
+        return replace(self, given=tuple(names))
 
 
 @dataclass(frozen=True)
@@ -65,8 +77,15 @@ class FrontDoor:
     given: tuple[str, ...] = ()
 
     @property
+    def covariates(self) -> tuple[str, ...]:
+        return self.given
+
+    @property
     def uses(self) -> tuple[str, ...]:
         return (*self.mediators, *self.given)
+
+    def with_covariates(self, names: Iterable[str]) -> Self:
+        return replace(self, given=tuple(names))
 
 
 Estimand = NoEffect | BackDoor | Instrument | FrontDoor

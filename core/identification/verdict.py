@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from core.graph import Diagram, Role
-from core.identification.estimand import BackDoor, Basis, Estimand, NoEffect
+from core.identification.estimand import BackDoor, Estimand, NoEffect, Rationale
 from core.identification.obstacles import InvisibleArrow, NotMeasured, Obstacle
 from core.identification.orientations import (
     MOST_UNDECIDED,
@@ -107,12 +107,12 @@ def _back_doors(diagram: Diagram, query: Query) -> tuple[BackDoor, ...]:
     parents = graph.names(graph.parents[x] & ~diagram.selected)
     found = {}
     if not flaw(diagram, query, parents):
-        found[parents] = Basis.RANDOMISED if randomised else Basis.PARENTS
+        found[parents] = Rationale.RANDOMISED if randomised else Rationale.PARENTS
     # A graph with an arrow into a randomised X is wrong about what comes before X.
     doubtful = randomised and diagram.graph.parents[x] and found
     if not doubtful and (optimal := optimal_set(diagram, query)) is not None:
-        found.setdefault(optimal, Basis.OPTIMAL)
-    return tuple(BackDoor(adjust, basis) for adjust, basis in found.items())
+        found.setdefault(optimal, Rationale.OPTIMAL)
+    return tuple(BackDoor(adjust, why) for adjust, why in found.items())
 
 
 def _other_estimands(diagram: Diagram, query: Query) -> tuple[Estimand, ...]:

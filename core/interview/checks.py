@@ -12,7 +12,7 @@ from core.knowledge.answers import Answer, Claim
 from core.knowledge.orientation import Conflict, Orientation, Source
 
 RIVAL_SHARE = 0.25
-"""A different reading of a pair is worth a check if so many resamples prefer it."""
+"""A different edge on a pair is worth a check if so many resamples prefer it."""
 _MOST_COMPARED = 16
 """So many estimands are enough to tell whether two open graphs differ."""
 

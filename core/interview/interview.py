@@ -1,120 +1,203 @@
-"""Where the interview stands, and the paper's method for a graph that is taken on trust."""
+"""Where the deterministic interview stands, before anything is fitted to the table."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, islice
+from itertools import chain, combinations, repeat
 
-from core.graph import Diagram, Edge, Mark, Path, pair
+from core.graph import Diagram, Edge, Mark, Pair, Path, pair
 from core.graph.meek import Pdag
-from core.identification import Query, Verdict, flaw, identify, possible_estimands
-from core.identification.estimand import BackDoor, Estimand, Instrument
-from core.identification.obstacles import Flaw
-from core.independence import GraphCheck, IndependenceTest
-from core.interview.questions import Kind, Question
-from core.interview.ranking import Ranking, rank, rank_whole_graph
-from core.interview.stakes import CONFOUNDER, Stakes, shift
-from core.interview.timing import Timing
+from core.identification import Query, Verdict, identify
+from core.identification.estimand import BackDoor, Estimand, Instrument, NoEffect
+from core.interview.assumptions import (
+    Assumption,
+    Assumptions,
+    ExpertsAgree,
+    GraphIsRight,
+    LinkIsKnown,
+    LinksAreReal,
+    State,
+)
+from core.interview.order import adjusted_by_order, cause_first, order_assumptions
+from core.interview.questions import LinkQuestion, Question
+from core.interview.quick_regression import QuickRegression
+from core.interview.ranking import NO_LINKS, Ranking, rank_whole_graph
+from core.interview.route import Routing, find_route
+from core.interview.stakes import NEGLIGIBLE, shift, weigh
+from core.interview.summary import WeightedEstimand
+from core.interview.testimony import Testimony
+from core.interview.timing import Timing, guessed_later
+from core.knowledge.answers import Relation
+from core.knowledge.disputes import Dispute
 from core.knowledge.orientation import Orientation
-
-MOST_READINGS = 64
-"""Each possible estimand takes a fit of its own, so with more there are no bounds."""
 
 
 @dataclass(frozen=True, eq=False)
 class Interview:
     state: Orientation
-    ranking: Ranking
-    """Of the links, by the paper's worst-case count."""
-    questions: tuple[Question, ...]
-    """Best first."""
+    assumptions: Assumptions
+    ranking: Ranking = NO_LINKS
+    """Of the open links, by the paper's worst-case count."""
     query: Query | None = None
     verdict: Verdict | None = None
     """What the graph says of the query."""
-    estimands: tuple[Estimand, ...] = ()
-    """What to fit. If the effect is `estimable`, the first is it, and any other is a rival."""
-    estimable: bool = False
-    settled: bool = False
-    """Whether the effect rests on nothing that only the data has vouched for."""
-    unanswered: tuple[Question, ...] = ()
-    """What still matters, but the expert could not say."""
-    flaw: Flaw | None = None
-    """Why the analyst's own route is not valid."""
-    trusted: bool = True
+    estimands: tuple[WeightedEstimand, ...] = ()
+    """All that further answers could lead to, the likeliest first."""
+    alternatives: tuple[Estimand, ...] = ()
+    """Other routes to the same effect."""
+    biasing: tuple[Path, ...] = ()
+    """The paths behind an obstacle or a flaw."""
     timing: Mapping[str, Timing] = field(default_factory=dict)
     """What has been vouched for, where the graph is not trusted."""
-    stakes: Stakes | None = None
+    unknown: Collection[Pair] = ()
+    """The pairs that the experts could not speak for, or dispute."""
     views: Mapping[str, "Interview"] = field(default_factory=dict)
     """The interview as each expert in a dispute would have it."""
-    divided: bool = False
-    """Whether their views give different effects."""
-    alternatives: tuple[Estimand, ...] = ()
-    """Other routes to the same effect, to show beside an instrument's or a front door's."""
-    biasing: tuple[Path, ...] = ()
-    """The paths behind the obstacle or the flaw."""
-    check: GraphCheck | None = None
-    contradictions: tuple[IndependenceTest, ...] = ()
-    """The failed tests that bear on the effect, and that no expert has overruled."""
 
     @property
-    def identified(self) -> bool:
-        """By the graph, or by what has been said in spite of it."""
-        if self.verdict is None:
-            return self.ranking.worst_case == 0
-        return self.verdict.identified or self.settled
+    def questions(self) -> tuple[Question, ...]:
+        return self.assumptions.questions
 
     @property
-    def instrument(self) -> Instrument | None:
-        """The first estimand, if it is by one."""
-        first = next(iter(self.estimands), None)
-        return first if isinstance(first, Instrument) else None
+    def trusted(self) -> bool:
+        """Whether the graph is taken to be right."""
+        return self.assumptions.first(GraphIsRight) is not None
 
     @property
-    def may_be_zero(self) -> bool:
-        """Whether the outcome may yet turn out to have come first."""
-        return not self.trusted and self.query is not None and self.query.y not in self.timing
+    def divided(self) -> bool:
+        """Whether the effect depends on which expert is right."""
+        return self.assumptions.unmet.first(ExpertsAgree) is not None
+
+    @property
+    def estimand(self) -> Estimand | None:
+        """The likeliest, unless open links block the effect.
+
+        On a learned graph the link between X and Y is no obstacle, since X is taken to come first.
+        """
+        links = {each.pair for each in self.assumptions.unmet.premises(LinkIsKnown)}
+        harmless = set() if self.trusted or not self.query else {pair(*self.query)}
+        return self.estimands[0].estimand if self.estimands and links <= harmless else None
 
 
-def whole_graph(state: Orientation) -> Interview:
+def whole_graph(state: Orientation, *, trusted: bool = True) -> Interview:
     """Without a query, the aim is to orient every link."""
-    ranking = rank_whole_graph(state.graph, state.set_aside)
-    return Interview(state, ranking, tuple(Question(Kind.LINK, q.pair) for q in ranking.questions))
+    ranking, graph = rank_whole_graph(state.graph, state.set_aside), state.graph
+    pairs = [*(link.pair for link in ranking.questions), *sorted(state.set_aside)]
+    lines = {edge.pair for edge in graph.marked(Mark.UNDIRECTED)}
+    assumptions = [
+        Assumption(LinkIsKnown(ends), State.OPEN, LinkQuestion(ends), ends in state.set_aside)
+        for ends in pairs
+        if ends in lines
+    ]
+    answers = (x for reason in state.reasons.values() for x in reason.answers)
+    vouched = {x.pair for x in answers if Relation.NONE not in x.relations}
+    if trusted:
+        assumptions.append(Assumption(GraphIsRight(), State.UNKNOWABLE))
+    elif learned := {edge.pair for edge in graph.edges} - vouched:
+        assumptions.append(Assumption(LinksAreReal(len(learned)), State.OPEN))
+    return Interview(state, Assumptions(assumptions), ranking)
 
 
-def on_trust(
-    state: Orientation, diagram: Diagram, query: Query, own: BackDoor | None, seconds: float
+def for_effect(
+    testimony: Testimony,
+    regression: QuickRegression | None,
+    seconds: float,
+    *,
+    own_graph: bool = False,
 ) -> Interview:
-    """The paper's method. After `seconds`, the ranking makes do with bounds."""
-    verdict = identify(diagram, query)
-    ranking = rank(diagram.causal_graph, query, state.set_aside, seconds)
-    if not verdict.identified and not ranking.worst_case:
-        ranking = replace(ranking, worst_case=None)
-    # Beside a hidden cause, an edge can be in the way that the ranking's game doesn't know of.
-    blocking = list(dict.fromkeys(pair(*path[:2]) for path in verdict.blocking_paths))
-    links = [q.pair for q in ranking.questions] or [p for p in blocking if p not in state.set_aside]
-    interview = Interview(
-        state,
-        ranking,
-        tuple(Question(Kind.LINK, ends) for ends in links),
+    """After `seconds`, the ranking of the links makes do with bounds."""
+    query, options, timing = testimony.query, testimony.options, testimony.timing
+    chosen = bool(options.instrument or options.mediators)
+    trusted = own_graph if chosen else testimony.trusted
+    if chosen:  # To choose such a route is to say that X can affect Y.
+        timing = timing | {query.y: Timing.LATER}
+    if trusted or timing.get(query.y) is not Timing.EARLIER:
+        route = find_route(testimony, seconds, own_graph=own_graph)
+    else:
+        route = Routing(Verdict((NoEffect(),)), (NoEffect(),))
+
+    estimands = [WeightedEstimand(each) for each in route.estimands]
+    alternatives, order = route.alternatives, list[Assumption]()
+    if not trusted and route.estimands:
+        order = [cause_first(query, timing, testimony.unknown)]
+        if options.adjust is None and len(route.estimands) == 1 and not route.verdict.zero:
+            first, *rest = _adjusted(testimony, route)
+            estimands, more = _unsorted(testimony, regression, first, route)
+            alternatives, order = tuple(rest), order + more
+        if query.y not in timing:
+            estimands.append(WeightedEstimand(NoEffect(), 0))
+    trust = [Assumption(GraphIsRight(), State.UNKNOWABLE)] if trusted else []
+    return Interview(
+        testimony.state,
+        Assumptions([*_links_first(route.assumptions, order), *trust]),
+        route.ranking,
         query,
-        verdict,
-        unanswered=tuple(Question(Kind.LINK, ends) for ends in blocking if ends in state.set_aside),
+        route.verdict,
+        tuple(estimands),
+        alternatives,
+        route.biasing,
+        {} if trusted else timing,
+        testimony.unknown,
     )
-    if not verdict.identified:
-        return replace(interview, estimands=_readings(diagram, query, verdict))
-    if verdict.zero or own is None:
-        return replace(interview, estimands=verdict.estimands[:1], estimable=True, settled=True)
-    if problem := flaw(diagram, query, own.adjust):
-        return replace(interview, flaw=problem)
-    return replace(interview, estimands=(own,), estimable=True, settled=True)
 
 
-def _readings(diagram: Diagram, query: Query, verdict: Verdict) -> tuple[Estimand, ...]:
-    """All the estimands that remain, if there are few enough and none is unidentified."""
-    if verdict.obstacle:
-        return ()
-    found = list(islice(possible_estimands(diagram, query), MOST_READINGS + 1))
-    known = tuple(estimand for estimand in found if estimand)
-    return known if len(known) == len(found) <= MOST_READINGS else ()
+def _adjusted(testimony: Testimony, route: Routing) -> Iterator[Estimand]:
+    """The route's estimand and its alternatives, each with all that came first."""
+    estimands = (*route.estimands, *route.alternatives)
+    instruments = {each.node for each in estimands if isinstance(each, Instrument)}
+    for estimand in estimands:
+        timing = testimony.covariate_timing(_instrument_of(estimand))
+        timing = {name: when for name, when in timing.items() if name not in instruments}
+        yield adjusted_by_order(estimand, timing, testimony.query, route.criterion)
+
+
+def _unsorted(
+    testimony: Testimony, regression: QuickRegression | None, estimand: Estimand, route: Routing
+) -> tuple[list[WeightedEstimand], list[Assumption]]:
+    """The estimands that further answers on order could lead to, and what this one rests on."""
+    query, graph = testimony.query, testimony.diagram.causal_graph
+    instrument = _instrument_of(estimand)
+    anchor, timing = instrument or query.x, testimony.covariate_timing(instrument)
+    spoken_for = {*timing, *estimand.uses, *map(_instrument_of, route.alternatives)}
+    names = [name for name in testimony.candidates if name not in spoken_for]
+    # Nothing causes what was randomised. And a route that is itself in doubt comes first.
+    in_doubt = not isinstance(estimand, BackDoor) and not Assumptions(route.assumptions).settled
+    if testimony.is_randomised(anchor) or in_doubt:
+        names = []
+    if regression and instrument in regression.blocks:
+        regression = regression.reduced_form(anchor, estimand.covariates)
+    elif not isinstance(estimand, BackDoor):
+        regression = None
+    later = guessed_later(graph, query) | guessed_later(graph, Query(anchor, query.y))
+    stakes = weigh(regression, estimand.covariates, names, later)
+
+    def adding(adjust: Collection[str]) -> Estimand:
+        return estimand.with_covariates([*estimand.covariates, *(n for n in names if n in adjust)])
+
+    # The likeliest set leads, and its rival gets a curve. The rest only widen the range, as does
+    # an instrument's rival, whose interval may have no ends.
+    weights = chain((2, 1) if isinstance(estimand, BackDoor) else (1,), repeat(0))
+    weighted = [
+        WeightedEstimand(adding(adjust), weight, fit)
+        for (adjust, fit), weight in zip(stakes.sets, weights, strict=False)
+    ]
+    assumptions = order_assumptions(estimand, anchor, timing, stakes, testimony.unknown)
+    return weighted or [WeightedEstimand(estimand)], list(assumptions)
+
+
+def _instrument_of(estimand: Estimand) -> str | None:
+    return estimand.node if isinstance(estimand, Instrument) else None
+
+
+def _links_first(route: Sequence[Assumption], order: Sequence[Assumption]) -> list[Assumption]:
+    """An answer on a link gives the order of its ends too, so no pair is asked about twice."""
+    asked = Assumptions(route).questions
+    links = {question.pair: question for question in asked if isinstance(question, LinkQuestion)}
+
+    def merged(each: Assumption) -> Assumption:
+        link = each.question and links.get(pair(*each.question.pair))
+        return replace(each, question=link) if link else each
+
+    return sorted([*route, *map(merged, order)], key=lambda each: not each.unmet)
 
 
 def consequences(interview: Interview, tail: str, head: str) -> tuple[list[Edge], bool]:
@@ -127,20 +210,19 @@ def consequences(interview: Interview, tail: str, head: str) -> tuple[list[Edge]
     return forced, interview.trusted and not identify(Diagram(after), query).blocking_paths
 
 
-def with_views(common: Interview, views: Mapping[str, Interview]) -> Interview:
+def with_views(
+    common: Interview, disputes: Sequence[Dispute], views: Mapping[str, Interview]
+) -> Interview:
     """An effect is not settled while it depends on who is right."""
-    divided = not all(_same_effect(a, b) for a, b in combinations(views.values(), 2))
-    return replace(common, views=views, divided=divided, settled=common.settled and not divided)
+    alike = all(_same_effect(a, b) for a, b in combinations(views.values(), 2))
+    agreed = (Assumption(ExpertsAgree(x), State.MET if alike else State.DISPUTED) for x in disputes)
+    return replace(common, views=views, assumptions=Assumptions([*common.assumptions, *agreed]))
 
 
 def _same_effect(a: Interview, b: Interview) -> bool:
-    if a.stakes and b.stakes:
-        return shift(a.stakes.reading, b.stakes.reading) < CONFOUNDER
-    if (
-        a.verdict
-        and b.verdict
-        and a.trusted
-        and set(a.verdict.estimands) & set(b.verdict.estimands)
-    ):
+    fits = [each.estimands[0].quick_fit if each.estimands else None for each in (a, b)]
+    if fits[0] and fits[1]:
+        return shift(fits[0], fits[1]) < NEGLIGIBLE
+    if a.trusted and a.verdict and b.verdict and {*a.verdict.estimands} & {*b.verdict.estimands}:
         return True
-    return set(a.estimands) == set(b.estimands)
+    return {each.estimand for each in a.estimands} == {each.estimand for each in b.estimands}

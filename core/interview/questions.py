@@ -1,38 +1,53 @@
-"""What the deterministic workspace can ask."""
+"""What an expert can be asked. Each kind is a type, and `Question` is matched exhaustively."""
 
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import NamedTuple
 
-from core.graph import Pair
+from core.graph import Pair, pair
 from core.identification import Query
 from core.identification.estimand import Instrument
-from core.independence import IndependenceTest
-from core.interview.stakes import Stake
 
 
-class Kind(StrEnum):
-    LINK = "link"
-    """Answered by a claim about the edge."""
-    ORDER = "order"
-    """Answered by which came first."""
+@dataclass(frozen=True)
+class LinkQuestion:
+    """How are two variables related?"""
+
+    pair: Pair
 
 
-class Exclusion(NamedTuple):
-    """Whether a variable reaches Y only through X, which would make it this instrument."""
+@dataclass(frozen=True)
+class OrderQuestion:
+    """Which came first, a variable or the anchor? The anchor is the cause, or its instrument."""
+
+    variable: str
+    anchor: str
+
+    @property
+    def pair(self) -> Pair:
+        return self.variable, self.anchor
+
+
+@dataclass(frozen=True)
+class ConfoundingQuestion:
+    """Does something unmeasured drive both?"""
+
+    cause: str
+    effect: str
+
+    @property
+    def pair(self) -> Pair:
+        return self.cause, self.effect
+
+
+@dataclass(frozen=True)
+class ExclusionQuestion:
+    """Does a would-be instrument reach Y only through X?"""
 
     instrument: Instrument
     query: Query
 
+    @property
+    def pair(self) -> Pair:
+        return pair(self.instrument.node, self.query.y)
 
-@dataclass(frozen=True)
-class Question:
-    kind: Kind
-    pair: Pair
-    """In an order question, the cause comes second."""
-    stake: Stake | None = None
-    exclusion: Exclusion | None = None
-    failure: IndependenceTest | None = None
-    """The test that the graph fails for lack of this link."""
-    confounding: bool = False
-    """Whether it asks only if something unmeasured drives both, the first being the cause."""
+
+type Question = LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion

@@ -1,9 +1,10 @@
 """What an expert can say of a pair of variables, or of one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from functools import cached_property
 
 from core.errors import InputError, require_names
 from core.graph import Graph, Pair, pair
@@ -56,20 +57,31 @@ class Claim(StrEnum):
     RANDOMISED = "randomised"
     """Said of one variable alone."""
 
+    @cached_property
+    def relations(self) -> frozenset[Relation]:
+        """The relations of (a, b) that agree with it."""
+        every = frozenset(Relation)
+        match self:
+            case Claim.CAUSES | Claim.CAUSES_CONFOUNDED | Claim.MAY_CAUSE:
+                return frozenset({Relation.FORWARD})
+            case Claim.HIDDEN:
+                return frozenset({Relation.HIDDEN})
+            case Claim.NONE:
+                return frozenset({Relation.NONE})
+            case Claim.RANDOMISED:
+                return frozenset({Relation.NONE, Relation.FORWARD})
+            case Claim.LINKED:
+                return every - {Relation.NONE}
+            case Claim.CANNOT_CAUSE:
+                return every - {Relation.FORWARD}
+            case Claim.BEFORE:
+                return every - {Relation.BACKWARD}
+            case Claim.UNCONFOUNDED:
+                return every - {Relation.HIDDEN}
+            case Claim.UNKNOWN:
+                return every
 
-_RELATIONS = {
-    Claim.CAUSES: {Relation.FORWARD},
-    Claim.CAUSES_CONFOUNDED: {Relation.FORWARD},
-    Claim.MAY_CAUSE: {Relation.FORWARD},
-    Claim.HIDDEN: {Relation.HIDDEN},
-    Claim.NONE: {Relation.NONE},
-    Claim.LINKED: set(Relation) - {Relation.NONE},
-    Claim.CANNOT_CAUSE: set(Relation) - {Relation.FORWARD},
-    Claim.UNKNOWN: set(Relation),
-    Claim.BEFORE: set(Relation) - {Relation.BACKWARD},
-    Claim.UNCONFOUNDED: set(Relation) - {Relation.HIDDEN},
-    Claim.RANDOMISED: {Relation.NONE, Relation.FORWARD},
-}
+
 SIDE_CLAIMS = Claim.BEFORE, Claim.UNCONFOUNDED
 """They say something of a pair, and leave open whether it is linked."""
 _ALL_OTHERS = "*"
@@ -120,7 +132,7 @@ class Answer:
     @property
     def relations(self) -> frozenset[Relation]:
         """The relations of (a, b) that agree with the answer."""
-        return frozenset(_RELATIONS[self.claim])
+        return self.claim.relations
 
     def relations_from(self, first: str) -> frozenset[Relation]:
         """The same, with the pair read from one of its ends."""
@@ -139,6 +151,11 @@ class Answer:
         )
 
 
+def unknown_pairs(answers: Iterable[Answer]) -> set[Pair]:
+    """Those that an expert could not speak for."""
+    return {answer.pair for answer in answers if answer.claim is Claim.UNKNOWN}
+
+
 def parse_claims(
     text: str, names: Collection[str], outcome: str | None = None
 ) -> list[tuple[str, Claim, str]]:
@@ -147,19 +164,19 @@ def parse_claims(
     Beside "before", a * stands for all the other names. The outcome is not among those that came
     first, since that would say that there is no effect.
     """
-    readings = []
+    parses = []
     for match in _CLAIM.finditer(text):
         a, b = text[: match.start()].strip(), text[match.end() :].strip()
         if match[0] == "<-":
             a, b = b, a
-        readings.append((a, _SPELLINGS[match[0].lower()], b))
-    if not readings:
+        parses.append((a, _SPELLINGS[match[0].lower()], b))
+    if not parses:
         raise InputError(
             f'"{text}" is not an answer. Write "A before B", "A -> B", "A <-> B", "A none B" or '
             '"A ? B".'
         )
     known = {*names, _ALL_OTHERS}
-    a, claim, b = max(readings, key=lambda reading: (reading[0] in known) + (reading[2] in known))
+    a, claim, b = max(parses, key=lambda parse: (parse[0] in known) + (parse[2] in known))
     if claim is Claim.BEFORE and _ALL_OTHERS not in names:
         if a == _ALL_OTHERS:
             require_names([b], names, "the study")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.effects import Subject, quick_fits, read_effect
+from agfn.posterior.effects import Subject, graph_effects, quick_fits
 from agfn.posterior.estimands import Said, estimands
 from agfn.posterior.misfit import counted_rows, measure_misfit
 from agfn.posterior.questions import rank_questions
@@ -21,8 +21,8 @@ from agfn.target import Target
 from core.effects import EffectOptions
 from core.graph import Diagram
 from core.identification import Query, flaw, identify
-from core.interview.questions import Kind
-from core.interview.screening import screen
+from core.interview.questions import ConfoundingQuestion, LinkQuestion, OrderQuestion
+from core.interview.quick_regression import approximate
 from core.knowledge.answers import Relation
 from core.knowledge.constraints import Knowledge, Tier
 from core.simulation import LinearModel, random_dag, with_hidden_causes
@@ -133,29 +133,28 @@ def test_each_graphs_set_is_valid_and_is_missing_only_where_none_is():
 
 
 def test_the_quick_fits_are_the_screenings_own():
-    regression = screen(TABLE, Query("B", "C"), EffectOptions())
+    regression = approximate(TABLE, Query("B", "C"), EffectOptions())
     sets = np.array(list(product((False, True), repeat=3)))
-    expected = [regression.adjusting(np.array(list("ADE"))[each]).reading[:2] for each in sets]
+    expected = [regression.adjusting(np.array(list("ADE"))[each]).fit[:2] for each in sets]
     np.testing.assert_allclose(np.transpose(quick_fits(regression, sets)), expected, rtol=1e-6)
 
 
 def test_the_expert_is_asked_what_they_can_know_and_the_size_is_left_to_the_data(shown):
     query = Query("B", "C")
-    subject = Subject(query, screen(TABLE, query, EffectOptions()), Knowledge())
+    subject = Subject(query, approximate(TABLE, query, EffectOptions()), Knowledge())
 
     def asked(log):
         belief = Belief(shown("A -> C, C -> D"), answers(log, confidence=1.0) if log else ())
-        readings = read_effect(belief, subject)
-        ranked = rank_questions(belief, readings=readings)
-        return [each.question for each in ranked if each.worthwhile], readings
+        by_graph = graph_effects(belief, subject)
+        ranked = rank_questions(belief, by_graph=by_graph)
+        return [each.question for each in ranked if each.worthwhile], by_graph
 
     questions, _ = asked("")
-    assert (questions[0].kind, questions[0].pair) == (Kind.ORDER, ("C", "B"))
-    on_the_query = [q for q in questions if q.kind is Kind.LINK and set(q.pair) == set(query)]
-    assert [q.confounding for q in on_the_query] == [True]
+    assert questions[0] == OrderQuestion("C", "B")
+    assert ConfoundingQuestion("B", "C") in questions and LinkQuestion(("B", "C")) not in questions
 
     said = "B before C, B unconfounded C, A before B, B before D, E before B"
-    questions, readings = asked(said)
-    expected = subject.regression.adjusting("AE").reading
-    assert np.nanmedian(readings.estimates) == pytest.approx(expected.estimate)
-    assert readings.causes.mean() > 0.95 and not any(set(q.pair) == set(query) for q in questions)
+    questions, by_graph = asked(said)
+    expected = subject.regression.adjusting("AE").fit
+    assert np.nanmedian(by_graph.estimates) == pytest.approx(expected.estimate)
+    assert by_graph.causes > 0.95 and not any(set(q.pair) == set(query) for q in questions)

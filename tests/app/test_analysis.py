@@ -12,7 +12,7 @@ from app.reporting.phrases.methods import Methods
 from app.study.opening import open_table
 from core.effects.estimate import estimate
 from core.identification import Query
-from core.identification.estimand import BackDoor, Basis
+from core.identification.estimand import BackDoor, Rationale
 from core.knowledge.answers import Answer, Claim
 
 EFFECT = "effect", "t.csv", "--graph", "g.dagitty", "-x", "drug", "-y", "pain"
@@ -103,12 +103,12 @@ def test_the_report_has_what_a_reviewer_asks_for(whichway, table):
     [
         ((), "Only a graph learned from the data places them before the exposure."),
         (("age",), "before the exposure, but for sex, which a graph learned from the data put"),
-        (("age", "sex"), "An expert placed them before the exposure. Earlier"),
+        (("age", "sex"), "An expert placed them before the exposure. Every"),
     ],
 )
 def test_the_methods_say_on_whose_word_the_set_came_first(earlier, sentence):
     study = open_table(Path("t.csv")).asking(Query("drug", "pain"))
     study = study.answered(*(Answer(name, Claim.BEFORE, "drug") for name in earlier))
-    adjusted = BackDoor(("age", "sex"), Basis.EARLIER)
+    adjusted = BackDoor(("age", "sex"), Rationale.EARLIER)
     effect = estimate(study.table, study.query, adjusted, study.options)
     assert sentence in Methods(effect, study).paragraph

@@ -17,6 +17,7 @@ from core.effects import Mean, Scale
 from core.formats import Document
 from core.identification import Query
 from core.identification.estimand import Instrument
+from core.interview.questions import ConfoundingQuestion
 from core.tables import Table
 from core.tables.codes import WhichCode
 from tests.notation import answers, graph
@@ -64,12 +65,12 @@ def plain():
 def test_the_effect_is_the_other_workspaces_where_they_agree_on_the_graph(plain):
     both, finding = compared(believed(plain, "I before X, C -> X, C -> Y, X -> Y", 1.0))
     effect, width = both.posterior.effect, np.ptp(finding.effect.interval)
-    assert effect.fits[0].estimand == finding.effect.estimand
+    assert effect.fits.effects[0].estimand == finding.effect.estimand
     assert effect.interval == pytest.approx(finding.effect.interval, abs=0.1 * width)
     assert both.survival.fate is Fate.SURVIVES
     assert "fits this table well" in belief.trust(both.posterior, plain)
-    backwards = bayesian.conclusion(plain.asking(Query("Y", "X"))).effect
-    assert backwards.causes < 0.05 and backwards.none > 0.95
+    backwards = bayesian.conclusion(plain.asking(Query("Y", "X")))
+    assert backwards.by_graph.causes < 0.05 and backwards.effect.none > 0.95
 
 
 def test_a_ratio_waits_for_its_fit():
@@ -92,8 +93,11 @@ def test_a_named_confounder_calls_for_another_route():
 
     found = bayesian.conclusion(believed(study, "I none Y"))
     _, low, high = found.effect.if_any
-    slope = 0.5 * np.ptp(found.effect.fits[0].contrast)
-    assert found.effect.fits[0].estimand == Instrument("I") and low < slope < high < 1.5 * slope
+    slope = 0.5 * np.ptp(found.effect.fits.effects[0].contrast)
+    assert (
+        found.effect.fits.effects[0].estimand == Instrument("I")
+        and low < slope < high < 1.5 * slope
+    )
     assert not found.objections
 
 
@@ -102,7 +106,9 @@ def test_an_arrow_that_could_hide_a_confounder_is_asked_about():
     study = believed(study_of(X=x, Y=x + y), "X before Y", 1.0)
     both, _ = compared(study)
     assert "only if nothing unmeasured drives both" in belief.headline(both.posterior, study)
-    assert both.survival.fate is Fate.CANT_TELL and both.survival.assumption.confounding
+    assert both.survival.fate is Fate.CANT_TELL and isinstance(
+        both.survival.assumption, ConfoundingQuestion
+    )
     assert "whether something unmeasured drives both X and Y" in verdict(both, study)
 
     both, _ = compared(believed(study, "X unconfounded Y", 1.0))
@@ -125,15 +131,15 @@ def test_a_faint_link_is_no_evidence_against_an_expert():
     assert posterior.chances("X", "Y")[1] > 0.5 and not posterior.objections
 
 
-def test_the_graph_shows_an_effect_that_the_headline_finds_likely():
+def test_a_faint_effect_is_found_likely_and_the_graph_does_not_depend_on_the_query():
     c, x, y = noise(3)
     # Noise whose size follows C is a misfit, so the table counts as too few rows to show the link.
     study = study_of(C=c, X=x, Y=0.2 * x + y * (0.2 + np.abs(c)))
     study = believed(study, "C before X, X before Y")
     assert bayesian.belief(study).chance_of_path("X", "Y") < 0.5
     posterior = bayesian.posterior(study)
-    assert posterior.effect.causes > 0.85 and posterior.summary.leads_to("X", "Y")
-    assert posterior.chances("X", "Y")[1] == pytest.approx(posterior.effect.causes, abs=0.08)
+    assert posterior.by_graph.causes > 0.85
+    assert (posterior.probabilities == bayesian.posterior(study.asking(None)).probabilities).all()
 
 
 def test_each_objection_names_its_real_ground(plain):

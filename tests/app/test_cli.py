@@ -82,7 +82,13 @@ def test_an_instrument_that_only_the_data_suggests_is_not_settled(whichway, coff
         "effect", coffee_file, *QUERY, *SETTLED, "--answer", "coffee ->+ alertness", "--json"
     )
     assert (result["settled"], result["method"]) == (False, "instrument")
-    assert result["questions"] == [{"kind": "link", "pair": ["alertness", "workload"]}]
+    assert result["questions"] == [
+        {
+            "kind": "link",
+            "pair": ["alertness", "workload"],
+            "exclusion": {"node": "workload", "given": ["sleep"]},
+        }
+    ]
 
 
 def test_a_dag_is_taken_as_it_is_unless_reduced_to_its_class(whichway):

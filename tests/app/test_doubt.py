@@ -3,17 +3,13 @@
 import pytest
 
 from app.methods import deterministic
-from app.reporting.phrases.interview import why_it_matters
-from core.effects import EffectOptions
+from app.reporting.phrases.questions import why_it_matters
+from app.study import Origin, Start, Study
 from core.identification import Query
 from core.identification.estimand import NoEffect
 from core.interview.finding import Finding
-from core.interview.interview import on_trust
-from core.knowledge.constraints import Knowledge
-from core.knowledge.orientation import orient
 from tests.experts import expert_on, study_of
-from tests.linear_models import diagram
-from tests.notation import ROOT
+from tests.notation import ROOT, graph
 from tests.worlds import FAMILIES, World
 
 FAULTS = ROOT / "tests" / "faults"
@@ -27,10 +23,10 @@ def test_a_simulated_interview_ends_near_the_truth_and_swapped_at_zero(family, t
     study, expert = deterministic.with_graph(study_of(world, tmp_path)), expert_on(world)
     *earlier, (study, last) = deterministic.simulate(study, expert)
     assert last.settled and not any(now.settled for _, now in earlier)
-    effect = deterministic.finding(study, last).effect
+    effect = deterministic.finding(study, last.interview).effect
     assert effect.estimate == pytest.approx(world.effect, abs=3 * effect.error)
     *_, (_, swapped) = deterministic.simulate(study.asking(Query(*study.query[::-1])), expert)
-    assert swapped.estimands == (NoEffect(),)
+    assert swapped.interview.estimand == NoEffect()
 
 
 def test_a_faint_effect_is_fitted_and_is_settled_only_by_what_people_say(whichway):
@@ -117,9 +113,9 @@ def test_a_dispute_leaves_its_link_open_until_it_is_resolved(whichway, coffee_fi
 
 
 def test_a_question_gives_as_its_reason_only_a_path_that_it_lies_on():
-    drawn = diagram("a -- b, b -- x, x -- y")
-    now = on_trust(orient(drawn.graph, Knowledge(), ()), drawn, Query("x", "y"), None, 1)
-    finding = Finding(now, EffectOptions(), None)
+    study = Study(given=Start(graph("a -- b, b -- x, x -- y"), Origin.DRAWN))
+    now = deterministic.interview(study.asking(Query("x", "y")))
+    finding = Finding(now)
     reasons = {each.pair: why_it_matters(each, finding, str) for each in now.questions}
     assert reasons["x", "y"] == "It matters because this path is open: x — y"
     assert reasons["a", "b"] == "Its direction may force that of an open link at x."

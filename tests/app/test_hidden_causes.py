@@ -18,7 +18,7 @@ from core.effects import EffectOptions
 from core.formats import dagitty
 from core.identification import Query
 from core.identification.estimand import Instrument
-from core.interview.screening import screen
+from core.interview.quick_regression import approximate
 from core.tables import Kind, Table
 from tests.notation import answers
 
@@ -135,8 +135,8 @@ def test_the_reduced_form_starts_from_two_stage_least_squares(levels):
     y = x + w + u + noise[1]
     table = Table.of({"W": w, "X": x, "Y": y, "Z": z})
     table = table.edited("X", kind=Kind.CATEGORICAL) if levels else table
-    regression = screen(table, Query("X", "Y"), EffectOptions(contrast=(2, 6)))
-    found = regression.reduced_form("Z", ["W"]).adjusting(["W"]).reading
+    regression = approximate(table, Query("X", "Y"), EffectOptions(contrast=(2, 6)))
+    found = regression.reduced_form("Z", ["W"]).adjusting(["W"]).fit
     slopes = np.linalg.lstsq(np.c_[z, w, np.ones(100)], np.c_[x, y])[0][0]
     assert found.estimate == pytest.approx(4 * slopes[1] / slopes[0], rel=1e-4)
 
@@ -154,19 +154,21 @@ def test_choosing_an_instrument_keeps_the_timing_and_a_covariate_can_be_taken_ou
         "W": "earlier", "Way": "earlier", "Late": "later", "Y": "later",
     }  # fmt: skip
     fewer = edits_of_role(study, "Way")["Don't adjust for this"](study)
-    assert deterministic.interview(fewer).estimands == (Instrument("Z", ("W",)),)
+    assert deterministic.interview(fewer).estimand == Instrument("Z", ("W",))
 
 
 def test_what_is_not_adjusted_for_is_named_with_its_reason(schooling):
     schooling(*answering("W before X", "X before Late", "X before Y"), "--save", "a.whichway")
     study = file.load(Path("a.whichway"))
-    assert glance.remarks(deterministic.finding(study), study)[1][-2:] == [
+    assert [
+        line for line in glance.remarks(deterministic.finding(study), study)[1] if "Not adj" in line
+    ] == [
         "Not adjusted for Way: not sorted into before or after X.",
         "Not adjusted for Late: said to follow X.",
     ]
     study = taking(study.answered(*answers("Z before X, Way before X")), None)
     finding = deterministic.finding(deterministic.with_graph(study))
-    named = " ".join(not_adjusted_for(finding.effect.estimand, finding.interview, study))
+    named = " ".join(not_adjusted_for(finding.effect.estimand, finding, study))
     for name in "W", "Z", "Way", "Late":
         assert (name in finding.effect.estimand.adjust) != (name in re.findall(r"\w+", named))
 
@@ -210,5 +212,5 @@ def test_a_variable_can_be_marked_unmeasured_and_unmarked():
     study = with_graph(Study(), dagitty.read(f"dag {{ X [exposure] Y [outcome] {EDGES} }}"))
     marked = edits_of_role(study, "U")["This is unmeasured"](study)
     unmarked = edits_of_role(marked, "U")["Take off the mark “unmeasured”"](marked)
-    assert deterministic.interview(marked).estimands[0].uses == ("M",)
-    assert "U" in deterministic.interview(unmarked).estimands[0].uses
+    assert deterministic.interview(marked).estimand.uses == ("M",)
+    assert "U" in deterministic.interview(unmarked).estimand.uses

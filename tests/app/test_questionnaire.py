@@ -93,11 +93,11 @@ def test_one_batch_settles_the_effect_whatever_the_answers():
     columns["y"] += columns["x"] + columns["a"]
     study = with_table(Study(), Table.of(columns)).asking(Query("x", "y"))
     batch = questions_to_send(study := deterministic.with_graph(study))
-    assert sorted(question.pair for question in batch) == [("a", "x"), ("b", "x"), ("y", "x")]
+    assert {each.variable for each in batch[:3]} == {"a", "b", "y"} and len(batch) == 5
     for ways in product((1, -1), repeat=len(batch)):
         orders = (question.pair[::way] for question, way in zip(batch, ways, strict=True))
         answered = study.answered(*(Answer(a, Claim.BEFORE, b) for a, b in orders))
-        assert deterministic.interview(deterministic.with_graph(answered)).settled
+        assert deterministic.finding(deterministic.with_graph(answered)).settled
 
 
 def test_a_workbook_that_libreoffice_saved_comes_back_whole_and_only_once(whichway, coffee):

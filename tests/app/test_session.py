@@ -19,7 +19,7 @@ from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Study
-from core.interview.questions import Kind
+from core.interview.questions import LinkQuestion, OrderQuestion
 from core.tables import Table
 
 
@@ -57,12 +57,12 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
     prompt, asked = front.wait(), []
     while prompt.question:
         study = deterministic.with_graph(front.session.study)
-        assert prompt.question == deterministic.interview(study).questions[0]
-        asked.append((prompt.question.kind, *prompt.pair))
+        assert prompt.question == deterministic.finding(study).questions[0]
+        asked.append(prompt.question)
         prompt = front.press(1 if "daylight" in prompt.pair else 2)
     assert asked == [
-        (Kind.LINK, "coffee", "sleep"),
-        *((Kind.ORDER, v, "coffee") for v in ("alertness", "mistakes", "daylight")),
+        LinkQuestion(("coffee", "sleep")),
+        *(OrderQuestion(v, "coffee") for v in ("alertness", "mistakes", "daylight")),
     ]
     assert prompt.title == "The effect is settled." and front.session.study.graph_is_current
     alone = deterministic.finding(front.session.study)
@@ -73,7 +73,7 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
     for _ in range(3):
         front.session.undo()
     assert front.results.at_hand.finding is None
-    assert front.wait().question.kind is Kind.ORDER
+    assert isinstance(front.wait().question, OrderQuestion)
     assert front.press(1).title == "The effect is settled: it is zero."
 
 
@@ -103,9 +103,9 @@ def test_a_worker_reports_a_job_that_it_cannot_send_and_goes_on(front, coffee):
     task.run(lambda progress: None)
     front.wait(task)
     assert isinstance(task.error, Fault)
-    task.run(deterministic.screening, coffee)
+    task.run(deterministic.quick_regression, coffee)
     front.wait(task)
-    assert task.value.reading == deterministic.screening(coffee).reading
+    assert task.value.fit == deterministic.quick_regression(coffee).fit
 
 
 def pid(progress):

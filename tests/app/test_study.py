@@ -23,6 +23,7 @@ from core.effects import EffectOptions
 from core.errors import InputError
 from core.formats import Document
 from core.identification import Query
+from core.interview.questions import ExclusionQuestion
 from core.tables import Table
 from tests.notation import answers, graph
 
@@ -69,7 +70,7 @@ def test_a_study_reopens_whole_with_the_same_results(full, saved):
     np.testing.assert_equal(
         bayesian.posterior(again).probabilities, bayesian.posterior(full).probabilities
     )
-    assert deterministic.finding(again).bounds == deterministic.finding(full).bounds
+    assert deterministic.finding(again).range == deterministic.finding(full).range
     more = next(train(again.draws.target, Plan(), again.draws))
     assert len(more.curve) > len(full.draws.curve)
 
@@ -155,7 +156,7 @@ def test_a_link_that_stands_in_for_a_missing_variable_is_no_disagreement():
 @pytest.mark.parametrize("key", catalogue())
 def test_each_example_has_an_effect_to_show_or_a_question_that_leads_to_one(key):
     finding = deterministic.finding(deterministic.with_graph(open_example(key)))
-    assert finding.bounds or finding.interview.questions[0].exclusion
+    assert finding.range or isinstance(finding.questions[0], ExclusionQuestion)
 
 
 def test_only_the_table_of_edges_waits_for_a_large_table_to_be_resampled(monkeypatch):

@@ -41,4 +41,4 @@ def test_a_flawless_simulated_expert_vouches_for_a_true_instrument(study):
     expert = SimulatedExpert.knowing(TRUTH, "ZXY", 1, np.random.default_rng(0))
     *_, (study, last) = deterministic.simulate(with_graph(study, Document(cautious)), expert)
     assert [(x.pair, x.claim) for x in study.answers] == [(("Y", "Z"), "none")]
-    assert last.estimands == (Instrument("Z"),)
+    assert last.interview.estimand == Instrument("Z")

@@ -31,7 +31,7 @@ from core.effects.options import Condition, Operator
 from core.effects.sensitivity import Sensitivity, benchmark, e_value
 from core.errors import InputError
 from core.identification.estimand import BackDoor, NoEffect
-from core.interview import finding
+from core.interview import fits as fitting
 from core.tables import Column, Kind, Table
 from tests.designs import (
     CONFOUNDERS,
@@ -197,8 +197,8 @@ def test_estimands_are_compared_on_the_same_rows_folds_and_imputation():
 
 
 def fits_to(table, known=(), **options):
-    request = finding.Request(QUERY, EffectOptions(**options), (CONFOUNDERS,))
-    return finding.fit(table, request, known)
+    request = fitting.Request(QUERY, EffectOptions(**options), (CONFOUNDERS,))
+    return fitting.fit(table, request, fitting.Fits(tuple(known)))
 
 
 def test_a_long_table_is_glimpsed_first_whatever_its_order():
@@ -217,8 +217,8 @@ def test_a_glimpse_has_the_whole_tables_contrast_and_is_never_built_on():
     table = design("linear", 0, 20_000).table
     (rough,) = next(fits_to(table)).effects
     assert rough.contrast == tuple(np.quantile(table["x"].values, [0.25, 0.75], method="nearest"))
-    request = finding.Request(QUERY, EffectOptions(), (BackDoor(), CONFOUNDERS))
-    *_, last = finding.fit(table, request, [rough])
+    request = fitting.Request(QUERY, EffectOptions(), (BackDoor(), CONFOUNDERS))
+    *_, last = fitting.fit(table, request, fitting.Fits((rough,)))
     assert [effect.rows.used for effect in last.effects] == [20_000, 20_000]
 
 

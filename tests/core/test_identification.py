@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.graph import Diagram, Edge, Graph, Mark, Role
 from core.identification import Query, flaw, identify, possible_estimands
-from core.identification.estimand import BackDoor, Basis, NoEffect
+from core.identification.estimand import BackDoor, NoEffect, Rationale
 from core.identification.obstacles import (
     Confounding,
     Forbidden,
@@ -23,7 +23,7 @@ XY = Query("X", "Y")
 
 
 def back_doors(verdict):
-    return {e.basis: set(e.adjust) for e in verdict.estimands if isinstance(e, BackDoor)}
+    return {e.rationale: set(e.adjust) for e in verdict.estimands if isinstance(e, BackDoor)}
 
 
 @given(oracles.open_graphs())
@@ -103,12 +103,12 @@ def test_a_parent_set_that_no_dag_has_is_not_offered():
 
 def test_the_optimal_set_prefers_causes_of_the_outcome():
     verdict = identify(diagram("I -> X, Z -> X, Z -> Y, X -> M, M -> Y, P -> M"), XY)
-    assert back_doors(verdict) == {Basis.PARENTS: {"I", "Z"}, Basis.OPTIMAL: {"Z", "P"}}
+    assert back_doors(verdict) == {Rationale.PARENTS: {"I", "Z"}, Rationale.OPTIMAL: {"Z", "P"}}
 
 
 def test_a_measured_variable_further_along_the_path_stands_in_for_a_hidden_cause():
     drawn = diagram("U -> X, U -> W, W -> M, X -> M, M -> Y", unmeasured="U")
-    assert back_doors(identify(drawn, XY)) == {Basis.OPTIMAL: {"W"}}
+    assert back_doors(identify(drawn, XY)) == {Rationale.OPTIMAL: {"W"}}
     assert flaw(drawn, XY, ["U"]) == NotMeasured(("U",))
     assert flaw(drawn, XY, ["W", "M"]) == Forbidden(("M",))
     assert str(flaw(drawn, XY, []).path) == "X <- U -> W -> M -> Y"
@@ -141,7 +141,7 @@ def test_an_ancestral_graph_identifies_only_through_visible_arrows(edges, visibl
 @pytest.mark.parametrize("edges", ["X -- Y", "Y -> X", "X -> Y, X <-> Y", "Z -> X, Z -> Y"])
 def test_a_randomised_cause_needs_no_adjustment(edges):
     verdict = identify(diagram(edges, randomised="X"), XY)
-    assert verdict.estimands == (BackDoor((), Basis.RANDOMISED),)
+    assert verdict.estimands == (BackDoor((), Rationale.RANDOMISED),)
 
 
 def test_an_edge_that_decides_whether_a_hidden_cause_matters_is_asked_about():

@@ -7,12 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.effects import EffectOptions
+from core.effects import EffectOptions, Scale
+from core.effects.effect import Effect
 from core.graph import Diagram, Edge, Mark
 from core.identification import Query
+from core.identification.estimand import BackDoor, Instrument, NoEffect
+from core.interview.assumptions import Negligible
+from core.interview.certification import certify
 from core.interview.checks import checks
-from core.interview.screening import screen
+from core.interview.fits import Fits
+from core.interview.order import adjusted_by_order
+from core.interview.quick_regression import QuickFit, approximate
 from core.interview.stakes import weigh
+from core.interview.summary import Summary, WeightedEstimand, worth_fitting
 from core.interview.timing import Timing, guessed_later, vouched_timing
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge, Tier
@@ -70,31 +77,69 @@ def test_any_sequence_of_sweeps_gives_least_squares():
     y = x + a + group**2 + noise
     columns = Table.of({"X": x + a, "Y": y, "a": a, "b": b, "twin": 2 * a}).columns
     table = Table((*columns, Column("group", group, Kind.CATEGORICAL)))
-    regression = screen(table, XY, EffectOptions((0, 2))).toggled("b", "a", "twin", "b", "twin")
+    regression = approximate(table, XY, EffectOptions((0, 2))).toggled(
+        "b", "a", "twin", "b", "twin"
+    )
     design = np.c_[x + a, np.ones(100), a, group == 1, group == 2]
     beta, (squares,), *_ = np.linalg.lstsq(design, y)
     error = np.sqrt(squares / 95 * np.linalg.inv(design.T @ design)[0, 0])
-    for reading in regression.reading_toggled("group"), regression.toggled("group").reading:
-        assert reading[:2] == pytest.approx((2 * beta[0], 2 * error), rel=1e-4)
+    for fit in regression.fit_toggled("group"), regression.toggled("group").fit:
+        assert fit[:2] == pytest.approx((2 * beta[0], 2 * error), rel=1e-4)
 
 
 @pytest.mark.parametrize("later", [(), ("mediator",), ("mediator", "cause")])
 def test_what_moves_the_estimate_is_asked_whatever_the_graph_guesses(table, later):
-    regression, vouched = screen(table, XY, EffectOptions((0, 1))), {}
-    first = weigh(regression, vouched, later)
-    assert first.lowest.interval[0] < 0.1 and first.highest.interval[1] > 0.8
-    while (stakes := weigh(regression, vouched, later)).open:
-        name = stakes.open[0].variable
-        vouched[name] = LATER if name == "mediator" else EARLIER
-    assert {"cause", "mediator"} <= set(vouched) and "idle" not in vouched
-    assert stakes.adjust == ("cause", "predictor")
-    assert stakes.reading.estimate == pytest.approx(0.5, abs=0.03)
+    regression, earlier = approximate(table, XY, EffectOptions((0, 1))), []
+    unsorted = list(regression.blocks)
+    ends = [e for _, fit in weigh(regression, (), unsorted, later).sets for e in fit.interval]
+    assert min(ends) < 0.1 and max(ends) > 0.8
+    while (stakes := weigh(regression, earlier, unsorted, later)).major:
+        unsorted.remove(name := next(iter(stakes.major)))
+        earlier += [] if name == "mediator" else [name]
+    assert "cause" in earlier and "mediator" not in unsorted and "idle" in stakes.minor
+    assert stakes.sets[0][1].estimate == pytest.approx(0.5, abs=0.06)
 
 
-def test_an_earlier_variable_is_kept_unless_it_only_widens_the_interval(table):
-    vouched = dict.fromkeys(table.names, EARLIER) | {"mediator": LATER}
-    stakes = weigh(screen(table, XY, EffectOptions()), vouched, ())
-    assert stakes.adjust == ("cause", "predictor", "idle") and not stakes.open
+def test_all_that_came_first_is_adjusted_for_but_what_would_open_a_path():
+    timing = {"A": EARLIER, "C": EARLIER, "L": LATER}
+    assert adjusted_by_order(BackDoor(("L",)), timing, XY).adjust == ("A", "C")
+    assert adjusted_by_order(Instrument("A", ("L",)), timing, XY) == Instrument("A", ("C",))
+    collider = Diagram(graph("X -> Y, A -> X, X -> L, C <-> X, C <-> Y"))
+    assert adjusted_by_order(BackDoor(), timing, XY, collider).adjust == ("A",)
+
+
+def test_the_estimator_finds_two_variables_that_confound_only_together():
+    rng = np.random.default_rng(0)
+    a, b, *idle, own, noise = rng.normal(size=(7, 2000))
+    x = a * b + own
+    columns = {"X": x, "Y": x + a * b + noise, "a": a, "b": b}
+    table = Table.of(columns | {f"idle{k}": each for k, each in enumerate(idle)})
+    options, idle = EffectOptions((0, 1)), ("idle0", "idle1", "idle2")
+    unsorted, adjust = ["idle0", "a", "idle1", "b", "idle2"], ()
+    while movers := certify(
+        table, XY, Negligible(tuple(unsorted), BackDoor(adjust), "X"), options
+    ).movers:
+        unsorted.remove(movers[0])
+        adjust += movers[:1]
+    assert set(adjust) == {"a", "b"}
+    assert not certify(table, XY, Negligible(idle, BackDoor(("a", "b")), "X"), options).movers
+
+
+def test_a_summary_is_the_mixture_of_its_estimands():
+    near, far = QuickFit(1, 0.1), QuickFit(3, 0.1)
+    estimands = [
+        WeightedEstimand(BackDoor(("a",)), 5, near),
+        WeightedEstimand(BackDoor(("a", "b")), 1, QuickFit(1.1, 0.1)),
+        WeightedEstimand(BackDoor(), 2, far),
+        WeightedEstimand(NoEffect(), 1),
+        WeightedEstimand(None, 1),
+    ]
+    assert worth_fitting(estimands) == (BackDoor(("a",)), BackDoor(), NoEffect())
+    effects = Effect(BackDoor(("a",)), 2, 0.1, (1.8, 2.2)), Effect(BackDoor(), 5, 0.1, (4.8, 5.2))
+    summary = Summary.of(estimands, Fits(effects), Scale.DIFFERENCE)
+    assert (summary.none, summary.unidentified) == pytest.approx((0.1, 0.1))
+    assert summary.range == (0, 5.2) and summary.bounds == (0, 5)
+    assert summary.mean == pytest.approx((5 * 2 + 2.1 + 2 * 5) / 9, abs=0.01)
 
 
 def test_only_doubts_that_change_the_adjustment_are_offered():
@@ -107,11 +152,11 @@ def test_only_doubts_that_change_the_adjustment_are_offered():
 
 
 def test_the_quick_regression_thins_a_long_table_whatever_the_order_of_its_rows(monkeypatch):
-    monkeypatch.setattr("core.interview.screening._MOST_ROWS", 300)
+    monkeypatch.setattr("core.interview.quick_regression._MOST_ROWS", 300)
     rng = np.random.default_rng(0)
     c, x, y = rng.normal(size=(3, 1000))
     columns = {"c": np.where(c > 1.5, np.nan, c), XY.x: c + x, XY.y: c + x + y}
     orders = np.arange(1000), rng.permutation(1000)
     tables = (Table.of({name: each[rows] for name, each in columns.items()}) for rows in orders)
-    first, second = (screen(table, XY, EffectOptions()).toggled("c").reading for table in tables)
+    first, second = (approximate(table, XY, EffectOptions()).toggled("c").fit for table in tables)
     assert first == second

@@ -1,8 +1,8 @@
 """A study's analyses in brief, for a list of them."""
 
 from app.methods.analyses import Analysed
+from app.reporting.phrases.assumptions import standing
 from app.reporting.phrases.effect import headline
-from app.reporting.phrases.interview import standing
 from app.reporting.phrases.wording import Label, joined
 from app.study import Study
 from core.effects import EffectOptions, Estimator, Scale
@@ -20,10 +20,10 @@ def state(analysed: Analysed) -> str:
     """The answer so far, and how far the interview has to go."""
     if not (finding := analysed.finding):
         return analysed.obstacle
-    study, interview = analysed.study, finding.interview
+    study = analysed.study
     if study.table is None:
-        return standing(interview, study.label)
-    to_go = standing(interview, study.label) if interview.questions else ""
+        return standing(finding, study.label)
+    to_go = standing(finding, study.label) if finding.questions else ""
     return joined(headline(finding, study), to_go)
 
 

@@ -18,24 +18,37 @@ CONFIDENCES = {
     0.7: "Leaning",
     0.5: "A hunch",
 }
-_SENTENCES = {
-    Claim.CAUSES: "{a} causes {b}",
-    Claim.CAUSES_CONFOUNDED: "{a} causes {b}, and they also share a hidden cause",
-    Claim.MAY_CAUSE: "{a} could affect {b} directly",
-    Claim.HIDDEN: "Something unmeasured drives both {a} and {b}; neither causes the other",
-    Claim.NONE: "{a} and {b} have no direct link",
-    Claim.LINKED: "{a} and {b} are linked, in a way not known",
-    Claim.CANNOT_CAUSE: "{a} cannot cause {b}",
-    Claim.UNKNOWN: "Don't know about {a} and {b}",
-    Claim.BEFORE: "{a} came before {b}",
-    Claim.UNCONFOUNDED: "Nothing unmeasured drives both {a} and {b}",
-    Claim.RANDOMISED: "{a} was randomised",
-}
 _MOST_NAMED = 200
 
 
 def said(answer: Answer, label: Label = str) -> str:
-    return _SENTENCES[answer.claim].format(a=label(answer.a), b=label(answer.b))
+    return _sentence(label(answer.a), answer.claim, label(answer.b))
+
+
+def _sentence(a: str, claim: Claim, b: str) -> str:
+    match claim:
+        case Claim.CAUSES:
+            return f"{a} causes {b}"
+        case Claim.CAUSES_CONFOUNDED:
+            return f"{a} causes {b}, and they also share a hidden cause"
+        case Claim.MAY_CAUSE:
+            return f"{a} could affect {b} directly"
+        case Claim.HIDDEN:
+            return f"Something unmeasured drives both {a} and {b}; neither causes the other"
+        case Claim.NONE:
+            return f"{a} and {b} have no direct link"
+        case Claim.LINKED:
+            return f"{a} and {b} are linked, in a way not known"
+        case Claim.CANNOT_CAUSE:
+            return f"{a} cannot cause {b}"
+        case Claim.UNKNOWN:
+            return f"Don't know about {a} and {b}"
+        case Claim.BEFORE:
+            return f"{a} came before {b}"
+        case Claim.UNCONFOUNDED:
+            return f"Nothing unmeasured drives both {a} and {b}"
+        case Claim.RANDOMISED:
+            return f"{a} was randomised"
 
 
 def quoted(answers: tuple[Answer, ...], label: Label) -> str:
@@ -100,7 +113,7 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         )
         edges = dict.fromkeys(edge for answer in answers for edge in forced[answer])
         fate = joined(f"Also settles {listed(edges)}." if edges else "", doubt(answers[0]))
-        sentence = _SENTENCES[answers[0].claim].format(a=a, b=b)
+        sentence = _sentence(a, answers[0].claim, b)
         sentence = f"Agreed: {sentence}" if answers[0].resolves else sentence
         lines.append(Line(answers, sentence, fate, answers[0] in standing))
     return lines

@@ -1,10 +1,9 @@
 """What the Bayesian workspace believes."""
 
 from agfn.posterior.misfit import counted_rows
-from agfn.posterior.results import RESTS_ON, RankedQuestion, Readings, Strategy
+from agfn.posterior.results import RESTS_ON, GraphEffects, RankedQuestion, Strategy
 from agfn.sampling.draws import PolicyReport
 from app.methods.bayesian import Posterior
-from app.methods.mixture import EffectDistribution
 from app.methods.testimony import GRAPH, Ground, Objection
 from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.effect import changing, who
@@ -14,7 +13,13 @@ from app.study import Study
 from core.effects import Scale
 from core.errors import listed
 from core.graph import Pair
-from core.interview.questions import Kind
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+)
+from core.interview.summary import Summary
 
 _NEGLIGIBLE = 0.005
 """A chance that rounds to nothing."""
@@ -34,7 +39,7 @@ def headline(posterior: Posterior, study: Study) -> str:
     if posterior.query is None:
         return "Choose a cause and an outcome to see the effect."
     x, y = map(study.label, posterior.query)
-    if not (readings := posterior.readings):
+    if not (by_graph := posterior.by_graph):
         if absent := [name for name in posterior.query if name not in posterior.nodes]:
             return f"The belief was made without {listed(map(study.label, absent))}."
         return f"The rows allow no comparison of {y} across {x}."
@@ -45,13 +50,13 @@ def headline(posterior: Posterior, study: Study) -> str:
             f"Not identified: in {percent(effect.unidentified)} of the belief, something "
             f"unmeasured drives both {x} and {y}, and no other route leads round it."
         )
-    chance = f"The chance that {x} causes {y} is {percent(effect.causes)}."
+    chance = f"The chance that {x} causes {y} is {percent(by_graph.causes)}."
     if 1 - effect.none - effect.unidentified < _NEGLIGIBLE:
         return chance
-    return joined(chance, _size(effect, study), _proviso(readings, study.label))
+    return joined(chance, _size(effect, study), _proviso(by_graph, study.label))
 
 
-def _size(effect: EffectDistribution, study: Study) -> str:
+def _size(effect: Summary, study: Study) -> str:
     mean, low, high = figures(*effect.if_any)
     change = changing(study, "changes" if effect.scale is Scale.DIFFERENCE else "multiplies")
     if effect.none < _NEGLIGIBLE:
@@ -62,12 +67,12 @@ def _size(effect: EffectDistribution, study: Study) -> str:
     )
 
 
-def _proviso(readings: Readings, label: Label) -> str:
-    heads = [label(name) for name, share in readings.unvouched.items() if share >= RESTS_ON]
+def _proviso(by_graph: GraphEffects, label: Label) -> str:
+    heads = [label(name) for name, share in by_graph.unvouched.items() if share >= RESTS_ON]
     if not heads:
         return ""
     return (
-        f"This holds only if nothing unmeasured drives both {label(readings.query.x)} and "
+        f"This holds only if nothing unmeasured drives both {label(by_graph.query.x)} and "
         f"{' or '.join(heads)}."
     )
 
@@ -88,9 +93,11 @@ def details(posterior: Posterior, study: Study) -> str:
     effect = posterior.effect
     if not (effect and effect.known and effect.fits and posterior.query):
         return ""
+    if not (likeliest := next((each for each in effect.fits.effects if each.curve), None)):
+        return ""
     return joined(
-        f"The effect is the average over {who(effect.fits[0], study)}. The likeliest reading:",
-        basis(effect.fits[0].estimand, posterior.query, study.label),
+        f"The effect is the average over {who(likeliest, study)}. Most likely:",
+        basis(likeliest.estimand, posterior.query, study.label),
         f"This leaves out {percent(effect.unidentified)} of the belief, in which the effect "
         "can't be estimated."
         if effect.unidentified >= _NEGLIGIBLE
@@ -124,10 +131,14 @@ def trust(posterior: Posterior, study: Study) -> str:
 
 def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
     """For a list of the questions."""
-    if ranked.question.confounding:
-        return "Whether something unmeasured drives both, which the data can't rule out"
     value = _WORTH[strategy].format(ranked.value)
-    return f"Which came first. {value}" if ranked.question.kind is Kind.ORDER else value
+    match ranked.question:
+        case ConfoundingQuestion() | ExclusionQuestion():
+            return "Whether something unmeasured is at work, which the data can't rule out"
+        case OrderQuestion():
+            return f"Which came first. {value if ranked.value else 'The estimate may hang on it'}"
+        case LinkQuestion():
+            return value
 
 
 def convergence(posterior: Posterior) -> str:

@@ -79,7 +79,7 @@ def _of_analysis(old: Analysed, new: Analysed, label: Label) -> str:
 def _value(analysed: Analysed) -> str | None:
     if not (finding := analysed.finding):
         return None
-    if not finding.interview.settled:
+    if not finding.settled:
         return finding.range and "open (between {} and {})".format(*figures(*finding.range))
     if not (found := finding.effect):
         return None

@@ -7,7 +7,13 @@ from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.wording import Label, figure, joined, percent
 from app.study import Study, Workspace
 from core.errors import counted, listed
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
 from core.knowledge.answers import Claim
 
 _MOST_NAMED = 8
@@ -62,11 +68,13 @@ def _survives(both: Comparison, label: Label) -> str:
 
 def _assumption(question: Question, label: Label) -> str:
     a, b = map(label, question.pair)
-    if question.kind is Kind.ORDER:
-        return f"whether {a} came before {b}"
-    if question.confounding:
-        return f"whether something unmeasured drives both {a} and {b}"
-    return f"how {a} and {b} are related"
+    match question:
+        case OrderQuestion():
+            return f"whether {a} came before {b}"
+        case ConfoundingQuestion():
+            return f"whether something unmeasured drives both {a} and {b}"
+        case LinkQuestion() | ExclusionQuestion():
+            return f"how {a} and {b} are related"
 
 
 def account(both: Comparison, workspace: Workspace, label: Label) -> str:

@@ -3,8 +3,8 @@
 from app.reporting.phrases.wording import Label
 from core.errors import counted, listed
 from core.independence import GraphCheck, IndependenceTest
-from core.interview.contradictions import bears_on_effect
-from core.interview.interview import Interview
+from core.interview.assumptions import GraphFits
+from core.interview.finding import Finding
 
 _MOST_GIVEN = 5
 _SMALLEST_P = 0.001
@@ -25,7 +25,7 @@ def outcome_of(test: IndependenceTest) -> str:
 
 
 def failure_sentence(test: IndependenceTest, label: Label) -> str:
-    return f"The graph has no link between them, but {_related(test, label)} ({evidence(test)})."
+    return f"The graph has no link between them, but {related(test, label)} ({evidence(test)})."
 
 
 def tally(check: GraphCheck) -> str:
@@ -47,29 +47,29 @@ def tally(check: GraphCheck) -> str:
     return f"The graph passes {passed} against the table, which does not prove it right.{rest}"
 
 
-def warning(interview: Interview, label: Label) -> str:
+def warning(finding: Finding, label: Label) -> str:
     """What must be said before the estimate, if anything."""
-    if not interview.contradictions:
+    if not finding.contradictions:
         return ""
-    worst, *others = interview.contradictions
+    worst, *others = finding.contradictions
     more = f", and {counted(len(others), 'other pair')} too" if others else ""
-    return f"The table contradicts the graph: {_related(worst, label)}{more}."
+    return f"The table contradicts the graph: {related(worst, label)}{more}."
 
 
-def aside(interview: Interview, label: Label) -> str:
+def aside(finding: Finding, label: Label) -> str:
     """What may be said after it."""
-    check = interview.check
-    if check is None or interview.contradictions or not check.tests:
+    check = finding.check
+    if check is None or finding.contradictions or not check.tests:
         return ""
-    if overruled := [test for test in check.failures if bears_on_effect(interview, test)]:
+    if overruled := finding.assumptions.first(GraphFits):
         return (
             f"{tally(check)} An expert stands by the graph, although "
-            f"{_related(overruled[0], label)}, which bears on this effect."
+            f"{related(overruled.test, label)}, which bears on this effect."
         )
     return f"{tally(check)} That does not bear on this effect." if check.failures else tally(check)
 
 
-def _related(test: IndependenceTest, label: Label) -> str:
+def related(test: IndependenceTest, label: Label) -> str:
     a, b, given = test.claim
     return f"{label(a)} and {label(b)} go together{_allowing_for(given, label, 'even ')}"
 

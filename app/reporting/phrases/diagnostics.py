@@ -14,7 +14,7 @@ from core.effects.cautions import ThinOverlap
 from core.effects.effect import Effect, Estimate, Subgroups
 from core.effects.sensitivity import Benchmark
 from core.errors import counted, listed
-from core.interview.finding import Fits
+from core.interview.fits import Fits
 from core.tables import Kind
 
 BALANCED = 0.1

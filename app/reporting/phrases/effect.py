@@ -3,8 +3,9 @@
 import math
 
 from app.reporting.phrases import contradictions
+from app.reporting.phrases.assumptions import depends_on
 from app.reporting.phrases.cautions import caution_sentence
-from app.reporting.phrases.disputes import name_of, subject
+from app.reporting.phrases.disputes import name_of
 from app.reporting.phrases.estimands import (
     basis,
     estimand_name,
@@ -19,9 +20,8 @@ from core.effects.effect import Effect, Estimate
 from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
 from core.identification.estimand import Instrument, NoEffect
+from core.interview.assumptions import Caveat, ChoiceIsValid, GraphFits
 from core.interview.finding import Finding
-from core.interview.interview import Interview
-from core.interview.questions import Kind as QuestionKind
 from core.tables import Column
 
 _MOST_DOUBTS = 3
@@ -52,24 +52,25 @@ def outcome(study: Study, odds: bool = False) -> str:
 
 def headline(finding: Finding, study: Study) -> str:
     """Empty while there is nothing to say until a fit arrives."""
-    warning, claim = contradictions.warning(finding.interview, study.label), _claim(finding, study)
+    warning, claim = contradictions.warning(finding, study.label), _claim(finding, study)
     return joined(warning, "Taking the graph as it is:" if warning and claim else "", claim)
 
 
 def _claim(finding: Finding, study: Study) -> str:
     interview, query, label = finding.interview, study.require_query(), study.label
-    if interview.flaw:
+    unmet = finding.assumptions.unmet
+    if unmet.first(ChoiceIsValid):
         return verdict_on_route(finding.options, interview, label)
     if interview.verdict and interview.verdict.obstacle:
         return f"Not identified: {obstruction(interview.verdict.obstacle, query, label)}."
-    if interview.estimands == (NoEffect(),):
+    if interview.estimand == NoEffect():
         source = "By the graph" if interview.trusted else "By what was said"
         return f"{source}, {label(query.x)} can't cause {label(query.y)}, so the effect is zero."
     if finding.fits and finding.fits.refusal:
         return finding.fits.refusal
     if not interview.estimands:
         return "The open links leave the effect without bounds for now. Answer some questions."
-    if interview.settled or (interview.contradictions and interview.estimable):
+    if all(isinstance(each.premise, GraphFits) for each in unmet):
         return _settled(finding.effect, study) if finding.effect else ""
     return _open(finding, study)
 
@@ -106,12 +107,15 @@ def _open(finding: Finding, study: Study) -> str:
     scale, effect = finding.options.outcome.scale, next(iter(finding.effects), None)
     verb = "changes" if scale is Scale.DIFFERENCE else "multiplies"
     over = f" on average over {who(effect, study)}" if effect else ""
+    doubts = depends_on(finding.assumptions, study.require_query(), study.label)
+    lacking = effect and finding.summary.unidentified > 0
     if sides := _by_expert(finding):
         return f"{changing(study, verb)} by {sides}."
     return joined(
         f"{changing(study, verb)} by between {figure(span[0])} and "
-        f"{figure(span[1])}{over}, depending on {depends_on(finding.interview, study)}.",
+        f"{figure(span[1])}{over}, depending on {doubts}.",
         "The range includes the 95% intervals.",
+        "Some possibilities leave no rows to compare." if lacking else "",
         "Its sign is still open." if span[0] < scale.none < span[1] else "",
     )
 
@@ -121,7 +125,7 @@ def _by_expert(finding: Finding) -> str:
     sizes = {
         expert: seen.effect.estimate
         for expert, seen in finding.views.items()
-        if seen.effect and seen.interview.settled and math.isfinite(seen.effect.interval[1])
+        if seen.effect and seen.settled and math.isfinite(seen.effect.interval[1])
     }
     if sizes.keys() != finding.views.keys():
         return ""
@@ -133,25 +137,6 @@ def changing(study: Study, verb: str) -> str:
     x = study.require_table()[study.require_query().x]
     changed = outcome(study, odds=study.options.outcome.scale is Scale.ODDS)
     return f"Changing {change(x, contrast_of(study))} {verb} {changed}"
-
-
-def depends_on(interview: Interview, study: Study) -> str:
-    """What nobody has vouched for yet."""
-    x, y = study.require_query()
-    if interview.divided:
-        return f"who is right about {subject(study.disputes[-1], study.label)}"
-    doubts = (*interview.questions, *interview.unanswered)
-    names = [q.stake.variable for q in doubts if q.stake]
-    if interview.may_be_zero:
-        names.append(y)
-    if names:
-        titles = listed(map(study.label, names), _MOST_DOUBTS)
-        anchors = (q.pair[1] for q in doubts if q.stake and x not in q.pair)
-        return f"whether {titles} came before {study.label(next(anchors, x))}"
-    if instruments := [q.exclusion.instrument.node for q in doubts if q.exclusion]:
-        return f"whether {study.label(instruments[0])} acts only through {study.label(x)}"
-    links = any(question.kind is QuestionKind.LINK for question in doubts)
-    return "the open links" if links else "the learned graph"
 
 
 def who(effect: Effect, study: Study) -> str:
@@ -181,11 +166,10 @@ def details(finding: Finding, study: Study) -> list[str]:
     if not (effect := finding.effect):
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
-    tested = contradictions.aside(finding.interview, study.label)
+    tested = contradictions.aside(finding, study.label)
     lines = [reason, *_other_routes(finding, study), tested]
-    interview = finding.interview
-    if not (interview.settled or interview.contradictions or interview.divided):
-        lines.insert(0, f"The likeliest reading gives {stated(effect)}.")
+    if not (finding.settled or finding.contradictions or finding.interview.divided):
+        lines.insert(0, f"The likeliest answers would give {stated(effect)}.")
     if effect.rows.pending:
         seen = f"{effect.rows.used:,} rows drawn at random"
         lines.insert(0, f"So far this is from {seen}. The rest will narrow the interval.")
@@ -214,11 +198,14 @@ def stated(estimate: Estimate | Effect | None) -> str:
 
 def cautions(finding: Finding, study: Study) -> list[str]:
     interview, (x, y) = finding.interview, map(study.label, study.require_query())
-    shown = (finding.effect,) if finding.effect else finding.effects
-    found = [caution_sentence(each, study.label) for effect in shown for each in effect.cautions]
-    found += filter(None, (late_covariates(e.estimand, interview, study.label) for e in shown))
+    caveats = finding.assumptions.premises(Caveat)
+    found = [caution_sentence(each.caution, study.label) for each in caveats]
+    if finding.effect and (
+        late := late_covariates(finding.effect.estimand, interview, study.label)
+    ):
+        found.append(late)
     learned = study.require_start().origin is Origin.LEARNED
-    if learned and interview.trusted and interview.estimands == (NoEffect(),):
+    if learned and interview.trusted and interview.estimand == NoEffect():
         found.append(
             "A learned graph can miss a weak link, or turn one round. If the expert holds that "
             f"{x} causes {y}, give that answer to estimate it."

@@ -11,7 +11,14 @@ from core.effects import EffectOptions
 from core.errors import counted, listed
 from core.graph import Role
 from core.identification import Query
-from core.identification.estimand import BackDoor, Basis, Estimand, FrontDoor, Instrument, NoEffect
+from core.identification.estimand import (
+    BackDoor,
+    Estimand,
+    FrontDoor,
+    Instrument,
+    NoEffect,
+    Rationale,
+)
 from core.identification.obstacles import (
     Confounding,
     Flaw,
@@ -26,23 +33,20 @@ from core.identification.obstacles import (
     Unrelated,
 )
 from core.identification.routes import Routes
-from core.interview.detours import chosen_detour
-from core.interview.doubt import has_hidden_causes
+from core.interview.assumptions import ChoiceIsValid, Negligible
+from core.interview.finding import Finding
 from core.interview.interview import Interview
+from core.interview.route import chosen_route
 from core.interview.timing import Timing
 
 _MOST_NAMED, _MOST_LISTED = 12, 200
 _BASES = {
-    Basis.PARENTS: "the direct causes of {x}",
-    Basis.OPTIMAL: "the optimal set, which closes every back door and gives the tightest interval",
-    Basis.RANDOMISED: "{x} was randomised, so this only narrows the interval",
-    Basis.EARLIER: "what came before {x} and bears on the estimate",
-    Basis.OWN: "your own set",
+    Rationale.PARENTS: "the direct causes of {x}",
+    Rationale.OPTIMAL: "the optimal set, which closes every back door with the tightest interval",
+    Rationale.RANDOMISED: "{x} was randomised, so this only narrows the interval",
+    Rationale.EARLIER: "what came before {x}",
+    Rationale.OWN: "your own set",
 }
-
-
-def adjusted_for(estimand: Estimand) -> tuple[str, ...]:
-    return estimand.given if isinstance(estimand, Instrument | FrontDoor) else estimand.uses
 
 
 def estimand_name(estimand: Estimand, label: Label = str, most: int = 3) -> str:
@@ -84,25 +88,28 @@ def verdict_on_route(options: EffectOptions, interview: Interview, label: Label)
     """On the one that the analyst chose."""
     query, verdict = interview.query, interview.verdict
     assert query is not None and verdict is not None
-    in_use = adjusted_for(interview.estimands[0]) if interview.estimands else ()
-    match chosen_detour(options, in_use):
+    route = chosen_route(options) or BackDoor()
+    if interview.estimand and type(interview.estimand) is type(route):
+        route = route.with_covariates(interview.estimand.covariates)
+    match route:
         case Instrument(node, given):
             subject = f"Using {label(node)} as an instrument{_given(given, label, _MOST_NAMED)}"
         case FrontDoor(mediators, given):
             way = listed(map(label, mediators))
             subject = f"The front door through {way}{_given(given, label, _MOST_NAMED)}"
-        case None:
-            subject = f"Adjusting for {listed(map(label, options.adjust or ())) or 'nothing'}"
-    if problem := interview.flaw or verdict.obstacle:
+        case BackDoor(adjust):
+            subject = f"Adjusting for {listed(map(label, adjust)) or 'nothing'}"
+    refused = interview.assumptions.first(ChoiceIsValid)
+    if problem := refused.flaw if refused else verdict.obstacle:
         return f"{subject} is not valid: {obstruction(problem, query, label)}."
     if verdict.zero:
         return f"{subject} is not needed: by the graph, the effect is zero."
-    if not interview.estimable:
+    if not interview.estimand:
         return f"{subject} can't be judged until the open links are settled."
     return f"{subject} is valid, as far as the graph can tell."
 
 
-def assumption(estimand: Estimand, query: Query, label: Label) -> str:
+def condition(estimand: Estimand, query: Query, label: Label) -> str:
     """What no table can confirm."""
     x, y = map(label, query)
     match estimand:
@@ -117,9 +124,10 @@ def assumption(estimand: Estimand, query: Query, label: Label) -> str:
                 f"This holds if {x} acts only through {listed(map(label, mediators))}, on which no "
                 "hidden cause acts directly."
             )
-        case BackDoor(_, Basis.RANDOMISED):
+        case BackDoor(_, Rationale.RANDOMISED):
             return f"This holds if {x} was truly set by chance."
-    return "This holds if nothing unmeasured drives both the cause and the outcome."
+        case BackDoor() | NoEffect():
+            return f"This holds if nothing unmeasured drives both {x} and {y}."
 
 
 def rival_name(estimand: Estimand, first: Estimand, label: Label) -> str:
@@ -141,28 +149,28 @@ def basis(estimand: Estimand, query: Query, label: Label) -> str:
     match estimand:
         case NoEffect():
             return "Nothing was fitted."
-        case BackDoor((), Basis.RANDOMISED):
+        case BackDoor((), Rationale.RANDOMISED):
             return f"No adjustment is needed: {x} was randomised."
-        case BackDoor((), Basis.EARLIER):
-            return f"Nothing is adjusted for: nothing taken to precede {x} moves the estimate."
-        case BackDoor((), Basis.PARENTS | Basis.OPTIMAL):
+        case BackDoor((), Rationale.EARLIER):
+            return f"Nothing is adjusted for: nothing is taken to have come before {x}."
+        case BackDoor((), Rationale.PARENTS | Rationale.OPTIMAL):
             return "No adjustment is needed: no back-door path is open."
         case BackDoor(_, why):
             return f"{estimand_name(estimand, label, _MOST_NAMED)}: {_BASES[why].format(x=x)}."
         case Instrument(_, given) | FrontDoor(_, given):
             name = estimand_name(estimand, label, _MOST_NAMED)
             bare = "" if given else ", adjusted for nothing"
-            return f"{name}{bare}. {assumption(estimand, query, label)}"
+            return f"{name}{bare}."
 
 
-def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> list[str]:
+def not_adjusted_for(estimand: Estimand, finding: Finding, study: Study) -> list[str]:
     """The other variables, by the reason. On a graph that is trusted, the graph is the reason."""
-    options, query = study.options, study.require_query()
+    interview, options, query = finding.interview, study.options, study.require_query()
     if interview.trusted or estimand == NoEffect():
         return []
-    x, y = map(study.label, query)
-    stakes, own = interview.stakes, options.adjust is not None
-    minor = {stake.variable for stake in stakes.minor} if stakes else set()
+    x, own = study.label(query.x), options.adjust is not None
+    certified = (each.premise for each in finding.assumptions if not each.unmet)
+    minor = {name for each in certified if isinstance(each, Negligible) for name in each.names}
     instrumented = isinstance(estimand, Instrument)
     after_instrument = deterministic.timing(study, estimand.uses[0]) if instrumented else {}
 
@@ -172,18 +180,14 @@ def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> 
             return f"said to follow {x}"
         if own:
             return "left out of your own set"
-        if isinstance(estimand, BackDoor) and estimand.basis is Basis.RANDOMISED:
+        if isinstance(estimand, BackDoor) and estimand.rationale is Rationale.RANDOMISED:
             return f"not needed, since {x} was randomised"
         if after_instrument.get(name) is Timing.LATER:
             return "said to follow the instrument"
         if when is None:
-            slight = ", and no one of them moves the estimate much" if name in minor else ""
+            slight = ", and they hardly move the estimate" if name in minor else ""
             return f"not sorted into before or after {x}{slight}"
-        if instrumented:
-            return "tried as an instrument too"
-        if stakes and not has_hidden_causes(deterministic.diagram(study, interview.state)):
-            return f"earlier, but they widen the interval and say next to nothing more of {y}"
-        return "earlier, but not called for by the graph"
+        return "tried as an instrument too" if instrumented else "they would open a biasing path"
 
     spoken_for = {*query, *estimand.uses, *options.design.columns}
     groups = defaultdict(list)
@@ -199,7 +203,7 @@ def not_adjusted_for(estimand: Estimand, interview: Interview, study: Study) -> 
 def late_covariates(estimand: Estimand, interview: Interview, label: Label) -> str:
     """Of those that the analyst chose against the expert's word."""
     assert interview.query is not None
-    later = [name for name in adjusted_for(estimand) if interview.timing.get(name) is Timing.LATER]
+    later = [name for name in estimand.covariates if interview.timing.get(name) is Timing.LATER]
     if not later:
         return ""
     return (

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from app.methods.bayesian import Posterior
 from app.reporting.phrases import disputes
+from app.reporting.phrases.assumptions import grounds
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.effect import cautions, contrast_of, details
-from app.reporting.phrases.estimands import adjusted_for, basis, estimand_name, not_adjusted_for
+from app.reporting.phrases.estimands import basis, estimand_name, not_adjusted_for
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
 from core.effects import Scale
@@ -22,6 +23,7 @@ from core.effects.effect import Effect
 from core.effects.options import event_of
 from core.errors import counted, listed
 from core.identification.estimand import Estimand, FrontDoor, Instrument
+from core.interview.assumptions import Caveat
 from core.interview.finding import Finding
 from core.tables import Kind
 
@@ -36,8 +38,8 @@ def answer(finding: Finding, study: Study) -> str:
 
 def _final(finding: Finding) -> Effect | None:
     """A figure in large type is taken for final, so it waits until nothing speaks against it."""
-    effect, interview = finding.effect, finding.interview
-    if not (effect and effect.curve and interview.settled) or interview.contradictions:
+    effect = finding.effect
+    if not (effect and effect.curve and finding.settled):
         return None
     weak = any(isinstance(each, InstrumentStrength) and each.weak for each in effect.cautions)
     return None if weak else effect
@@ -45,7 +47,7 @@ def _final(finding: Finding) -> Effect | None:
 
 def believed_answer(posterior: Posterior, study: Study) -> str:
     effect = posterior.effect
-    if not (effect and effect.known and len(effect.sizes) and posterior.converged):
+    if not (effect and effect.known and len(effect.sizes) and posterior.assumptions.settled):
         return ""
     doubted = effect.none + effect.unidentified > _RARELY_NONE
     return "" if doubted else _large(effect.if_any[0], effect.if_any[1:], study)
@@ -78,7 +80,7 @@ def by_unit(finding: Finding, study: Study) -> str:
 
 
 def in_brief(finding: Finding, study: Study) -> str:
-    if not (effect := finding.effect) or not effect.curve or not finding.interview.settled:
+    if not (effect := finding.effect) or not effect.curve or not finding.settled:
         return ""
     crude = finding.fits.unadjusted if finding.fits else None
     return joined(
@@ -90,7 +92,7 @@ def in_brief(finding: Finding, study: Study) -> str:
 
 
 def _route(estimand: Estimand, study: Study) -> str:
-    names = adjusted_for(estimand)
+    names = estimand.covariates
     few = listed(map(study.label, names)) or "nothing"
     covariates = counted(len(names), "variable") if len(names) > _MOST_NAMED else few
     if isinstance(estimand, Instrument | FrontDoor):
@@ -102,20 +104,16 @@ def _route(estimand: Estimand, study: Study) -> str:
 def remarks(finding: Finding, study: Study) -> tuple[list[str], list[str]]:
     """All that there is to say beside the headline: what must be seen, and what can wait."""
     lines = [*disputes.consequences(finding), *details(finding, study), *cautions(finding, study)]
-    shown = (finding.effect,) if finding.effect else finding.effects
-    routine = {
-        caution_sentence(caution, study.label)
-        for effect in shown
-        for caution in effect.cautions
-        if _is_routine(caution)
-    }
+    caveats = (each.caution for each in finding.assumptions.premises(Caveat))
+    routine = {caution_sentence(each, study.label) for each in caveats if _is_routine(each)}
     whole = []
     if effect := finding.effect:
         routine.add(reason := basis(effect.estimand, study.require_query(), study.label))
-        names = list(map(study.label, adjusted_for(effect.estimand)))
+        names = list(map(study.label, effect.estimand.covariates))
         if listed(names, len(names)) not in reason:
             whole = [f"The whole set: {listed(names, len(names))}."]
-        whole += not_adjusted_for(effect.estimand, finding.interview, study)
+        whole += not_adjusted_for(effect.estimand, finding, study)
+        whole += grounds(finding.assumptions, study.label)
     pressing = [line for line in lines if line not in routine]
     return pressing, [*(line for line in lines if line in routine), *whole]
 

@@ -12,7 +12,7 @@ from core.effects import Estimator, Population, Scale
 from core.effects.dataset import Form
 from core.effects.effect import Effect
 from core.errors import counted, listed
-from core.identification.estimand import BackDoor, Basis, FrontDoor, Instrument
+from core.identification.estimand import BackDoor, FrontDoor, Instrument, Rationale
 from core.interview.timing import Timing
 from core.tables import Kind
 
@@ -23,11 +23,11 @@ _SCALES = {
     Scale.ODDS: "a marginal odds ratio",
 }
 _WHY_THIS_SET = {
-    Basis.PARENTS: "These are the exposure's direct causes in the causal graph",
-    Basis.OPTIMAL: "These are the optimal adjustment set of the causal graph",
-    Basis.RANDOMISED: "The exposure was randomised, so they serve only to narrow the interval",
-    Basis.EARLIER: "Earlier variables with no bearing on the estimate could be left out",
-    Basis.OWN: "They were chosen by the analyst",
+    Rationale.PARENTS: "These are the exposure's direct causes in the causal graph",
+    Rationale.OPTIMAL: "These are the optimal adjustment set of the causal graph",
+    Rationale.RANDOMISED: "The exposure was randomised, so they serve only to narrow the interval",
+    Rationale.EARLIER: "Every variable so placed was included",
+    Rationale.OWN: "They were chosen by the analyst",
 }
 
 
@@ -70,7 +70,7 @@ class Methods:
             case BackDoor(adjust, why):
                 yield f"By the back-door criterion {self._cite('pearl')}, we adjusted for"
                 yield f"{self._named(adjust)}."
-                if why is Basis.EARLIER:
+                if why is Rationale.EARLIER:
                     yield self._on_whose_word(adjust)
                 yield f"{_WHY_THIS_SET[why]}."
                 yield from self._adjustment(adjusted=True)

@@ -6,33 +6,41 @@ from pathlib import Path
 from app.reporting.phrases.wording import Label
 from app.study import Study
 from core.errors import counted, listed
-from core.interview.questions import Kind, Question
-
-_GLOSSES = {
-    Kind.ORDER: (
-        "“A came before B” means that B cannot have affected A, even by way of something else. "
-        "Go by when each came about, and not by when it was recorded."
-    ),
-    Kind.LINK: (
-        "“A causes B” means that changing A would change B, other than by way of the other things "
-        "that the study measures."
-    ),
-}
+from core.interview.questions import (
+    ConfoundingQuestion,
+    ExclusionQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    Question,
+)
 
 
 def instructions(study: Study, questions: Sequence[Question], label: Label) -> list[str]:
     """They say nothing of what the data suggests, which would sway the answers."""
     effects = listed(f"of {label(x)} on {label(y)}" for x, y in study.usable_queries)
     aim = f"the effect {effects}" if effects else "what causes what"
-    kinds = {question.kind for question in questions}
     return [
         f"We are working out {aim}. The data can't settle the questions below, but your knowledge "
         "of the subject may. Those that matter most come first.",
         "Click a yellow cell, and choose from its list. Say how sure you are, and why if you wish. "
         "“Don't know” is a useful answer, and you may leave any question blank. Then save the "
         "file, and send it back.",
-        *(gloss for kind, gloss in _GLOSSES.items() if kind in kinds),
+        *dict.fromkeys(map(_gloss, questions)),
     ]
+
+
+def _gloss(question: Question) -> str:
+    match question:
+        case OrderQuestion():
+            return (
+                "“A came before B” means that B cannot have affected A, even by way of something "
+                "else. Go by when each came about, and not by when it was recorded."
+            )
+        case LinkQuestion() | ConfoundingQuestion() | ExclusionQuestion():
+            return (
+                "“A causes B” means that changing A would change B, other than by way of the other "
+                "things that the study measures."
+            )
 
 
 def written(count: int, path: Path) -> str:

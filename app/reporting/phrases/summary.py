@@ -1,13 +1,14 @@
 """The report's first page: what the answer rests on, and what is still open."""
 
 from app.reporting.phrases import disputes
+from app.reporting.phrases.assumptions import grounds, standing
 from app.reporting.phrases.diagnostics import sensitivity_sentence
 from app.reporting.phrases.effect import cautions, details
-from app.reporting.phrases.interview import asking, standing, why_it_matters
+from app.reporting.phrases.questions import asking, why_it_matters
 from app.reporting.phrases.wording import joined
 from app.study import Study
 from core.errors import counted, listed
-from core.interview.detours import Detour
+from core.identification.estimand import FrontDoor, Instrument
 from core.interview.finding import Finding
 
 _MOST_QUESTIONS = 5
@@ -23,8 +24,7 @@ def rests_on(finding: Finding, study: Study) -> list[str]:
         )
         taken = grouped or ", taken to be independent of each other"
         lines.insert(0, f"{counted(effect.rows.used, 'row')} of {study.source}{taken}.")
-    if finding.interview.trusted:
-        lines.append(f"The {study.require_start().origin} graph, which is taken to be right.")
+    lines += grounds(finding.assumptions, study.label)
     if answers := study.answers:
         experts = listed(sorted({answer.expert for answer in answers} - {""}))
         whose = f" from {experts}" if experts else ""
@@ -33,9 +33,9 @@ def rests_on(finding: Finding, study: Study) -> list[str]:
 
 
 def still_open(finding: Finding, study: Study) -> list[str]:
-    interview, label = finding.interview, study.label
-    questions = (*interview.questions, *interview.unanswered)
-    lines = [] if interview.settled else [standing(interview, label)]
+    assumptions, label = finding.assumptions, study.label
+    questions = (*assumptions.questions, *assumptions.unanswered)
+    lines = [] if finding.settled else [standing(finding, label)]
     lines += [
         joined(asking(question, label), why_it_matters(question, finding, label))
         for question in questions[:_MOST_QUESTIONS]
@@ -44,7 +44,7 @@ def still_open(finding: Finding, study: Study) -> list[str]:
         lines.append(f"And {counted(len(more), 'smaller question')}.")
     lines += disputes.account(finding, study)
     effect = finding.effect
-    if effect and isinstance(effect.estimand, Detour):
+    if effect and isinstance(effect.estimand, Instrument | FrontDoor):
         lines.append("No data can confirm what this way round a hidden cause assumes.")
     if (
         effect

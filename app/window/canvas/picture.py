@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from app.reporting.phrases.estimands import adjusted_for
 from app.study import Study
 from core.features.strength import Strength
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.identification.estimand import BackDoor, Estimand, Instrument
-from core.interview.detours import chosen_detour
+from core.interview.assumptions import ChoiceIsValid, Unsorted
 from core.interview.interview import Interview
+from core.interview.route import chosen_route
 from core.interview.timing import Timing
 from core.knowledge.answers import Claim, Relation, relation_in
 from core.knowledge.orientation import Source
@@ -153,8 +153,8 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
             stroke = Stroke.ASSUMED
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
-    likeliest = fitted or (interview.estimands[0] if interview.estimable else None)
-    tried = chosen_detour(study.options) or BackDoor(study.options.adjust or ())
+    likeliest = fitted or interview.estimand
+    tried = chosen_route(study.options) or BackDoor()
     nodes = _nodes(study, state.graph, _parts_in(likeliest or tried))
     edges = {edge: look(edge) for edge in state.graph.edges}
     contested = [p for each in study.disputes for p in each.pairs if nodes.keys() >= set(p)]
@@ -162,7 +162,8 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
     edges |= {
         Edge(a, Mark.UNDIRECTED, b): EdgeLook(Stroke.CONTESTED, text="≠") for a, b in contested
     }
-    if interview.query and (z := study.options.instrument) in nodes and not interview.flaw:
+    refused = interview.assumptions.first(ChoiceIsValid)
+    if interview.query and (z := study.options.instrument) in nodes and not refused:
         arrow = Edge(z, Mark.DIRECTED, interview.query.x)
         if not interview.trusted and all(edge.pair != arrow.pair for edge in edges):
             edges[arrow] = EdgeLook(Stroke.ASSUMED)
@@ -185,14 +186,14 @@ def _vouched(interview: Interview, name: str, node: NodeLook) -> NodeLook:
         return node
     if timing:
         return replace(node, role=_TIMINGS[timing], vouched=True)
-    if interview.stakes and any(stake.variable == name for stake in interview.stakes.open):
+    if any(each.variable == name for each in interview.assumptions.premises(Unsorted)):
         return replace(node, role="when", vouched=False)
     return replace(node, vouched=False)
 
 
 def _parts_in(estimand: Estimand) -> dict[str, str]:
     part = "instrument" if isinstance(estimand, Instrument) else "mediator"
-    return dict.fromkeys(estimand.uses, part) | dict.fromkeys(adjusted_for(estimand), "adjust")
+    return dict.fromkeys(estimand.uses, part) | dict.fromkeys(estimand.covariates, "adjust")
 
 
 def plain(study: Study, graph: Graph) -> Picture:

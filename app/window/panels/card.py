@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy
 
 from app.reporting.phrases.answers import CONFIDENCES
-from app.reporting.phrases.interview import asking
+from app.reporting.phrases.questions import asking
 from app.session import hints
 from app.session.conversation import Conversation
 from app.session.prompt import KEYS, Prompt, Reply, replies

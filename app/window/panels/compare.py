@@ -18,7 +18,9 @@ from app.window.widgets import Fold, button, column, label, panel, row, say, scr
 from core.errors import counted
 from core.formats import read_graph
 from core.graph import Edge, Graph
-from core.interview.questions import Question
+from core.interview.questions import (
+    Question,
+)
 from core.knowledge.answers import LEAST_CONFIDENCE
 
 

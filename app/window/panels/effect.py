@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.reporting import plots
 from app.reporting.diagnostics import DIAGNOSTICS, GROUPS, Diagnostic, diagnostics_of
-from app.reporting.phrases import belief, effect, glance
-from app.reporting.phrases.estimands import adjusted_for
+from app.reporting.phrases import assumptions, belief, effect, glance
 from app.reporting.phrases.wording import joined
 from app.session.results import Results, View
 from app.session.tasks import Task
@@ -166,11 +165,12 @@ class EffectPanel(QWidget):
             return _Texts()
         doubt = "This is provisional: two independent runs of the sampler don't agree yet."
         trust, poor = belief.trust(posterior, study), belief.fits_poorly(posterior, study)
+        rests_on = assumptions.grounds(posterior.assumptions, study.label)
         return _Texts(
             belief.headline(posterior, study),
             glance.believed_answer(posterior, study),
             joined(*posterior.notes),
-            ["" if poor else trust, belief.details(posterior, study)],
+            ["" if poor else trust, belief.details(posterior, study), *rests_on],
             joined(doubt if found and not posterior.converged else "", trust if poor else ""),
         )
 
@@ -193,7 +193,7 @@ class EffectPanel(QWidget):
 
     def _edit_options(self) -> None:
         before, finding = self._results.study, self._results.finding
-        adjusted = adjusted_for(finding.effect.estimand) if finding and finding.effect else ()
+        adjusted = finding.effect.estimand.covariates if finding and finding.effect else ()
         if edited := edit_effect_options(self, before, adjusted):
             self._chosen = GROUPS if edited.options.by != before.options.by else self._chosen
             # Results may have arrived while the dialog was open.

@@ -5,13 +5,16 @@ from PySide6.QtWidgets import QWidget
 from agfn.posterior.results import Strategy
 from app.reporting.phrases import belief
 from app.reporting.phrases.answers import circumstances, history
-from app.reporting.phrases.interview import worth, worth_checking
+from app.reporting.phrases.questions import worth, worth_checking
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.window.dialogs import choose_pair
 from app.window.lines import Lines
 from app.window.widgets import button, choice, column, label, row, say
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    LinkQuestion,
+    Question,
+)
 
 _MOST_LISTED = 60
 _STRATEGIES = (
@@ -48,15 +51,15 @@ class QuestionsPanel(QWidget):
     def _deterministic(self) -> list[tuple[Question, str]]:
         if not (finding := self._results.finding):
             return []
-        questions, label = finding.interview.questions[:_MOST_LISTED], self._results.study.label
+        questions, label = finding.questions[:_MOST_LISTED], self._results.study.label
         checks = self._results.checks.current or ()
         return [
             *((question, worth(question, finding, label)) for question in questions),
-            *((Question(Kind.LINK, check.pair), worth_checking(check)) for check in checks),
+            *((LinkQuestion(check.pair), worth_checking(check)) for check in checks),
         ]
 
     def _bayesian(self) -> list[tuple[Question, str]]:
-        if not (posterior := self._results.posterior.value):
+        if not (posterior := self._results.belief):
             return []
         return [
             (q.question, belief.worth(q, posterior.strategy))

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import graph_plots
+from app.reporting.phrases.assumptions import standing
 from app.reporting.phrases.estimands import route_lines, verdict_on_route
-from app.reporting.phrases.interview import standing
 from app.session.results import Results
 from app.study.routes import Route, taking
 from app.window.lines import Lines
@@ -43,7 +43,7 @@ class RoutesPanel(QWidget):
         elif chosen:
             say(self.summary, verdict_on_route(study.options, finding.interview, study.label))
         else:
-            say(self.summary, _HINT if entries else standing(finding.interview, study.label))
+            say(self.summary, _HINT if entries else standing(finding, study.label))
 
         # The plot is drawn again whenever its subject is another object.
         if (effects := finding.routes if finding else ()) != self._compared:

@@ -10,7 +10,9 @@ from app.window.panels.card import Card
 from app.window.plot_view import PlotView
 from app.window.widgets import column, label, say
 from core.independence import IndependenceTest
-from core.interview.questions import Kind, Question
+from core.interview.questions import (
+    LinkQuestion,
+)
 
 _MOST_LISTED = 60
 
@@ -28,7 +30,7 @@ class GraphTestsPanel(QWidget):
 
     def refresh(self) -> None:
         task, study = self._results.graph_check, self._results.study
-        check, asked = task.current, self._card.prompt.question
+        check, failed = task.current, self._results.failed_test(self._card.prompt.question)
         if task.error:
             say(self.summary, str(task.error.args[0]))
         else:
@@ -36,9 +38,8 @@ class GraphTestsPanel(QWidget):
             say(self.summary, tally(check) if check else waiting)
         tests = check.tests[:_MOST_LISTED] if check else ()
         self.lines.offer([(f"{claim(t, study.label)}\n{outcome_of(t)}", t) for t in tests])
-        shown = asked.failure if asked and asked.failure and asked.failure.profile else None
+        shown = failed if failed and failed.profile else None
         self.plot.show_plot(graph_plots.failed_test, shown, study.deriving(draws=None))
 
     def _ask(self, test: IndependenceTest) -> None:
-        failure = test if test.violated else None
-        self._conversation.ask(Question(Kind.LINK, test.pair, failure=failure))
+        self._conversation.ask(LinkQuestion(test.pair))

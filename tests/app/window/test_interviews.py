@@ -1,5 +1,6 @@
 """Both interviews and their comparison, driven by clicks and keys."""
 
+from core.interview.assumptions import Assumptions
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -246,7 +247,7 @@ def test_a_card_at_rest_offers_a_late_question_and_does_not_put_it(user):
     window, task = user.window, user.window.results.posterior
     user.click(window.query.views[View.BAYESIAN])
     user.press("5")
-    sharp, task.value = task.value, replace(task.value, questions=[])
+    sharp, task.value = task.value, replace(task.value, before_fits=Assumptions())
     window.results.show(View.DETERMINISTIC)
     window.refresh()
     window.results.view = View.BAYESIAN

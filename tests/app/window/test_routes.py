@@ -29,7 +29,8 @@ def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user
     (tmp_path / "a.dagitty").write_text(forgetful)
     user.will_choose(tmp_path / "a.dagitty")
     user.menu("A graph…")
-    assert window.card.prompt.question.failure and window.tests.plot.isVisible()
+    assert window.results.failed_test(window.card.prompt.question)
+    assert window.tests.plot.isVisible()
     user.tab(window.tabs, "Effect")
     assert window.effect.summary.text().startswith("The table contradicts the graph")
 

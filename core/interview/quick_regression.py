@@ -30,7 +30,7 @@ from core.tables import Kind, Table
 
 _RIDGE = 1e-7
 """Lets columns that repeat others enter together."""
-LEAST_FREE = FIXED
+
 _KNOTS = 4
 """At both ends and the terciles, so that a line can make a U or a wave."""
 _ROWS_A_CURVE = 60
@@ -44,8 +44,6 @@ class QuickFit(NamedTuple):
 
     estimate: float
     error: float
-    misfit: float
-    """Minus twice the log-likelihood of Y, up to a constant."""
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -53,7 +51,7 @@ class QuickFit(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Regression:
+class QuickRegression:
     """Of Y on X and on the variables in `adjust`."""
 
     matrix: np.ndarray
@@ -70,29 +68,29 @@ class Regression:
     """How many times the weights and clusters inflate the variance of the unadjusted slope."""
 
     @cached_property
-    def reading(self) -> QuickFit | None:
+    def fit(self) -> QuickFit | None:
         """None if the set leaves nothing to compare."""
         size = len(self.contrast) + 1
-        return self._read(self.matrix[:size, :size], self._terms)
+        return self._solved(self.matrix[:size, :size], self._terms)
 
-    def reading_toggled(self, name: str) -> QuickFit | None:
-        """The same as `toggled(name).reading`, at a small part of the cost."""
+    def fit_toggled(self, name: str) -> QuickFit | None:
+        """The same as `toggled(name).fit`, at a small part of the cost."""
         size, block = len(self.contrast) + 1, self.blocks[name]
         ties = self.matrix[block, :size]
         corner = self.matrix[:size, :size] - ties.T @ np.linalg.solve(
             self.matrix[block, block], ties
         )
         change = -self.width(name) if name in self.adjust else self.width(name)
-        return self._read(corner, self._terms + change)
+        return self._solved(corner, self._terms + change)
 
-    def toggled(self, *names: str) -> "Regression":
+    def toggled(self, *names: str) -> "QuickRegression":
         """With each of these put in if it was out, and taken out if it was in."""
-        return reduce(Regression._swept, names, self)
+        return reduce(QuickRegression._swept, names, self)
 
-    def adjusting(self, names: Iterable[str]) -> "Regression":
+    def adjusting(self, names: Iterable[str]) -> "QuickRegression":
         return self.toggled(*sorted(self.adjust ^ (self.blocks.keys() & set(names))))
 
-    def reduced_form(self, instrument: str, given: Iterable[str]) -> "Regression":
+    def reduced_form(self, instrument: str, given: Iterable[str]) -> "QuickRegression":
         """Of Y on an instrument, over the first stage that these covariates leave it.
 
         That stage is then held fixed, since the ratio goes wild under any set that weakens it.
@@ -116,7 +114,7 @@ class Regression:
     def _terms(self) -> int:
         return 1 + len(self.contrast) + sum(map(self.width, self.adjust))
 
-    def _swept(self, name: str) -> "Regression":
+    def _swept(self, name: str) -> "QuickRegression":
         block = self.blocks[name]
         inverse = np.linalg.inv(self.matrix[block, block])
         slopes = inverse @ self.matrix[block]
@@ -126,9 +124,9 @@ class Regression:
         matrix[block, block] = -inverse
         return replace(self, matrix=matrix, adjust=self.adjust ^ {name})
 
-    def _read(self, corner: np.ndarray, terms: int) -> QuickFit | None:
+    def _solved(self, corner: np.ndarray, terms: int) -> QuickFit | None:
         cause, tie = corner[:-1, :-1], corner[:-1, -1]
-        if terms >= self.rows or cause.diagonal().min() < LEAST_FREE:
+        if terms >= self.rows or cause.diagonal().min() < FIXED:
             return None
         inverse = np.linalg.inv(cause)
         residual = max(corner[-1, -1] - tie @ inverse @ tie, _RIDGE)
@@ -136,11 +134,10 @@ class Regression:
         return QuickFit(
             float(self.contrast @ inverse @ tie),
             math.sqrt(self.design_effect * variance),
-            self.rows * math.log(residual),
         )
 
 
-def screen(table: Table, query: Query, options: EffectOptions) -> Regression | None:
+def approximate(table: Table, query: Query, options: EffectOptions) -> QuickRegression | None:
     """The regression that adjusts for nothing, or None if the rows allow no comparison."""
     spoken_for = (*query, *options.design.columns)
     names = tuple(column.name for column in table.used if column.name not in spoken_for)
@@ -160,7 +157,7 @@ def screen(table: Table, query: Query, options: EffectOptions) -> Regression | N
     return replace(regression, blocks=blocks) if regression.contrast.any() else None
 
 
-def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> Regression:
+def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> QuickRegression:
     dataset, owner = cohort.dataset, owners(cohort.covariates)
     x, y, weights = dataset.x, np.nan_to_num(dataset.y), dataset.weights * dataset.observed
     curved = dataset.observed.sum() >= _ROWS_A_CURVE * len(cohort.covariates)
@@ -198,7 +195,7 @@ def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> Regression:
     )
     inflation = dataset.design_effect(slope_scores, weights)
     matrix = correlation(products) + _RIDGE * np.eye(len(products))
-    return Regression(matrix, blocks, contrast, rows, line, design_effect=inflation)
+    return QuickRegression(matrix, blocks, contrast, rows, line, design_effect=inflation)
 
 
 def _curve(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -1,0 +1,156 @@
+"""Each assumption as a sentence, and the status that the list of them amounts to."""
+
+from app.reporting.phrases import contradictions, disputes
+from app.reporting.phrases.cautions import caution_sentence
+from app.reporting.phrases.estimands import condition, obstruction
+from app.reporting.phrases.wording import Label
+from core.errors import counted, listed
+from core.identification import Query
+from core.identification.estimand import FrontDoor, Instrument
+from core.interview.assumptions import (
+    Assumption,
+    Assumptions,
+    Caveat,
+    ChoiceIsValid,
+    Converged,
+    Estimable,
+    ExpertsAgree,
+    GraphFits,
+    GraphIsRight,
+    Identified,
+    LinkIsKnown,
+    LinksAreReal,
+    Negligible,
+    RouteHolds,
+    Sorted,
+    State,
+    Unsorted,
+)
+from core.interview.finding import Finding
+from core.interview.interview import Interview
+from core.interview.questions import LinkQuestion
+from core.interview.stakes import NEGLIGIBLE
+from core.interview.timing import Timing
+
+_MOST_NAMED = 12
+
+
+def statement(assumption: Assumption, label: Label = str) -> str:
+    def named(names: tuple[str, ...]) -> str:
+        return listed(map(label, names), _MOST_NAMED)
+
+    met = assumption.state is State.MET
+    match assumption.premise:
+        case GraphIsRight():
+            return "The starting graph is taken to be right."
+        case LinksAreReal(count):
+            return f"Only the data vouches for {counted(count, 'link')}."
+        case LinkIsKnown(ends):
+            return f"It is not known how {named(ends)} are related."
+        case GraphFits(test) if met:
+            return f"An expert stands by the graph, although {contradictions.related(test, label)}."
+        case GraphFits(test):
+            return f"The table contradicts the graph: {contradictions.related(test, label)}."
+        case Sorted(names, timing, anchor):
+            side = "before" if timing is Timing.EARLIER else "after"
+            return f"By what was said, {named(names)} came {side} {label(anchor)}."
+        case Unsorted(variable, anchor):
+            return f"It is not known whether {label(variable)} came before {label(anchor)}."
+        case Negligible(names, _, anchor):
+            unplaced = f"Nobody has placed {named(names[::-1])} before or after {label(anchor)}"
+            if not met:
+                return f"{unplaced}, and it is yet to be checked whether that matters."
+            return f"{unplaced}, but that moves the estimate by under {NEGLIGIBLE} standard errors."
+        case Identified(obstacle, query):
+            return f"Not identified: {obstruction(obstacle, query, label)}."
+        case ChoiceIsValid(flaw, query):
+            return f"The route that was chosen is not valid: {obstruction(flaw, query, label)}."
+        case RouteHolds(estimand, query):
+            return condition(estimand, query, label)
+        case ExpertsAgree(dispute):
+            about = f"{disputes.parties(dispute)} on {disputes.subject(dispute, label)}"
+            return f"{about}, which {"doesn't change" if met else 'changes'} the effect."
+        case Converged():
+            return f"Two independent runs of the sampler {'agree' if met else "don't agree yet"}."
+        case Estimable(refusal):
+            return refusal
+        case Caveat(caution):
+            return caution_sentence(caution, label)
+
+
+def standing(finding: Finding, label: Label = str) -> str:
+    """How far the interview has to go, by the most pressing assumption that is not met."""
+    unmet, interview = finding.assumptions.unmet, finding.interview
+    if not unmet:
+        return _finished(interview)
+    lead = min(unmet, key=_remoteness)
+    goal = "settle the effect" if interview.query else "orient every link"
+    match lead.premise:
+        case GraphFits():
+            return "The table contradicts the graph where it bears on the effect."
+        case Identified() if unmet.questions:
+            return "A hidden cause stands in the way, unless there is an instrument."
+        case ExpertsAgree():
+            return "The effect depends on which expert is right."
+        case Estimable():
+            return "The table can't answer this question."
+        case LinksAreReal(count):
+            return f"Every link has a direction, but only the data vouches for {count:,} of them."
+        case _ if lead.set_aside:
+            return f"With what was set aside, no question is left that could {goal}."
+        case _ if lead.question:
+            return _to_go(unmet, interview, goal)
+        case RouteHolds():
+            return "The learned graph identifies the effect, but that is only the data's word."
+        case _:
+            return statement(lead, label)
+
+
+def depends_on(assumptions: Assumptions, query: Query, label: Label) -> str:
+    """What nobody has vouched for yet, as the end of a sentence."""
+    unmet = assumptions.unmet
+    if disputed := unmet.first(ExpertsAgree):
+        return f"who is right about {disputes.subject(disputed.dispute, label)}"
+    if open_ := sorted(unmet.premises(Unsorted), key=lambda each: each.variable == query.y):
+        names = listed((label(each.variable) for each in open_), 3)
+        return f"whether {names} came before {label(open_[0].anchor)}"
+    if (route := unmet.first(RouteHolds)) and isinstance(route.estimand, Instrument):
+        return f"whether {label(route.estimand.node)} acts only through {label(query.x)}"
+    if unmet.first(LinkIsKnown):
+        return "the open links"
+    return "the variables not yet sorted" if unmet.first(Negligible) else "the learned graph"
+
+
+def grounds(assumptions: Assumptions, label: Label) -> list[str]:
+    """Those that don't hold the result up. The estimator's caveats are given as warnings."""
+    kept = (each for each in assumptions if not each.unmet)
+    return [statement(each, label) for each in kept if not isinstance(each.premise, Caveat)]
+
+
+def _remoteness(assumption: Assumption) -> tuple[bool, bool]:
+    """What can be asked or is disputed comes first, and then what was set aside."""
+    live = assumption.question and not assumption.set_aside
+    return not (live or assumption.state is State.DISPUTED), not assumption.set_aside
+
+
+def _finished(interview: Interview) -> str:
+    if (verdict := interview.verdict) is None:
+        return "Every link has its direction."
+    if not interview.trusted:
+        return "The effect is settled: it is zero." if verdict.zero else "The effect is settled."
+    if verdict.zero:
+        return "The effect is identified, and by the graph it is zero."
+    ways = {Instrument: ", by an instrument", FrontDoor: ", by the front door"}
+    return f"The effect is identified{ways.get(type(verdict.estimands[0]), '')}."
+
+
+def _to_go(unmet: Assumptions, interview: Interview, goal: str) -> str:
+    links = sum(isinstance(question, LinkQuestion) for question in unmet.questions)
+    others, worst_case = len(unmet.questions) - links, interview.ranking.worst_case
+    if interview.query and not interview.trusted:
+        # Of the links that are listed, the first few answers orient the rest.
+        count = others + min(links, worst_case or links)
+        return f"About {counted(count, 'more question')} to {goal}."
+    if worst_case:
+        return f"At most {counted(worst_case, 'more question')} to {goal}."
+    return f"No order of questions is sure to {goal}, but these might."

@@ -1,0 +1,202 @@
+"""What a result rests on.
+
+A graph or an effect comes with a list of assumptions. Whether it is settled, what to ask next, the
+warnings and the report are all read off that list, in both workspaces.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.effects.cautions import Caution
+from core.graph import Pair
+from core.identification import Query
+from core.identification.estimand import Estimand
+from core.identification.obstacles import Flaw, Obstacle
+from core.independence import IndependenceTest
+from core.interview.questions import Question
+from core.interview.stakes import Stake
+from core.interview.timing import Timing
+from core.knowledge.disputes import Dispute
+
+
+class State(StrEnum):
+    MET = "met"
+    """Somebody has vouched for it, or it has been checked."""
+    OPEN = "open"
+    DISPUTED = "disputed"
+    """Another expert, the graph or the table speaks against it."""
+    UNKNOWABLE = "unknowable"
+    """No table can confirm it. It is stated beside the result, and does not hold it up."""
+
+
+@dataclass(frozen=True)
+class GraphIsRight:
+    """The starting graph is taken at its word."""
+
+
+@dataclass(frozen=True)
+class LinksAreReal:
+    """So many links that only the data has vouched for are really there."""
+
+    count: int
+
+
+@dataclass(frozen=True)
+class LinkIsKnown:
+    """It is known how two variables are related."""
+
+    pair: Pair
+
+
+@dataclass(frozen=True)
+class GraphFits:
+    """The graph is right to leave two variables unlinked, though a test finds them related."""
+
+    test: IndependenceTest
+
+
+@dataclass(frozen=True)
+class Sorted:
+    """These variables came before the anchor, or after it."""
+
+    names: tuple[str, ...]
+    timing: Timing
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Unsorted:
+    """It is known whether a variable, on which the estimate depends, came before the anchor."""
+
+    variable: str
+    anchor: str
+    stake: Stake | None = None
+
+
+@dataclass(frozen=True)
+class Negligible:
+    """To adjust for these unsorted variables as well would hardly move the estimate."""
+
+    names: tuple[str, ...]
+    """From the one that is likely to move it least."""
+    estimand: Estimand
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Identified:
+    """Some route leads to the effect. It is listed only where an obstacle is in the way."""
+
+    obstacle: Obstacle
+    query: Query
+
+
+@dataclass(frozen=True)
+class ChoiceIsValid:
+    """The analyst's own route is valid. It is listed only where it has a flaw."""
+
+    flaw: Flaw
+    query: Query
+
+
+@dataclass(frozen=True)
+class RouteHolds:
+    """The estimand's own condition: no hidden cause, or the exclusion of an instrument."""
+
+    estimand: Estimand
+    query: Query
+
+
+@dataclass(frozen=True)
+class ExpertsAgree:
+    """The effect is the same whichever side of a dispute is right."""
+
+    dispute: Dispute
+
+
+@dataclass(frozen=True)
+class Converged:
+    """The sampled graphs are a fair picture of the belief."""
+
+
+@dataclass(frozen=True)
+class Estimable:
+    """The rows allow the comparison. It is listed only where the estimator refuses."""
+
+    refusal: str
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """What the estimator took for granted about the rows, or had to give up."""
+
+    caution: Caution
+
+
+type Premise = (
+    GraphIsRight
+    | LinksAreReal
+    | LinkIsKnown
+    | GraphFits
+    | Sorted
+    | Unsorted
+    | Negligible
+    | Identified
+    | ChoiceIsValid
+    | RouteHolds
+    | ExpertsAgree
+    | Converged
+    | Estimable
+    | Caveat
+)
+
+
+@dataclass(frozen=True)
+class Assumption:
+    premise: Premise
+    state: State
+    question: Question | None = None
+    """The one whose answer would meet it."""
+    set_aside: bool = False
+    """Whether the question was put, and the experts could not say."""
+
+    @property
+    def unmet(self) -> bool:
+        return self.state in (State.OPEN, State.DISPUTED)
+
+
+class Assumptions(tuple[Assumption, ...]):
+    """The most pressing first."""
+
+    @property
+    def unmet(self) -> "Assumptions":
+        return Assumptions(each for each in self if each.unmet)
+
+    @property
+    def settled(self) -> bool:
+        return not self.unmet
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """What is left to ask, best first."""
+        return self._questions(set_aside=False)
+
+    @property
+    def unanswered(self) -> tuple[Question, ...]:
+        """What still matters, but the experts could not say."""
+        return self._questions(set_aside=True)
+
+    def premises[P](self, kind: type[P]) -> Iterator[P]:
+        return (each.premise for each in self if isinstance(each.premise, kind))
+
+    def first[P](self, kind: type[P]) -> P | None:
+        return next(self.premises(kind), None)
+
+    def behind(self, question: Question) -> "Assumptions":
+        """Those that raise this question."""
+        return Assumptions(each for each in self if each.question == question)
+
+    def _questions(self, *, set_aside: bool) -> tuple[Question, ...]:
+        asked = (each.question for each in self.unmet if each.set_aside == set_aside)
+        return tuple(dict.fromkeys(filter(None, asked)))
