@@ -1,6 +1,5 @@
 """Both interviews and their comparison, driven by clicks and keys."""
 
-from core.interview.assumptions import Assumptions
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -11,6 +10,7 @@ from app.session.results import View
 from app.study import file
 from app.window.canvas.picture import Stroke
 from core.formats import read_graph
+from core.interview.assumptions import Assumptions
 from core.knowledge.answers import Answer, Claim
 from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL
