@@ -12,7 +12,7 @@ from scipy.stats import truncnorm
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from benchmarks.harness import PUBLIC_DATA, print_table, timed
-from core.effects import EffectOptions, Population, Scale
+from core.effects import EffectOptions, Population, Scale, Unsupported
 from core.effects.cohort import select_cohort
 from core.effects.dataset import LONG
 from core.effects.effect import Effect
@@ -32,8 +32,12 @@ from tests.designs import (
     clustered,
     design,
     on_scale,
+    rare_event,
+    small_curved,
     surveyed,
+    uneven_clusters,
     with_gaps,
+    with_typo,
 )
 
 Study = tuple[Table, Query, BackDoor, EffectOptions]
@@ -53,12 +57,26 @@ SIMULATIONS: dict[str, Callable[[int], Simulation]] = {
     "gaps in a modifier": partial(with_gaps, "binary cause", column="z0"),
     "gaps in a U": bent_with_gaps,
     "gaps in a U, binary cause": partial(bent_with_gaps, binary=True),
+    **{f"{k} clusters, treated whole": partial(clustered, clusters=k) for k in (6, 8, 12)},
+    "8 clusters, treated row by row": partial(clustered, by_cluster=False, clusters=8),
+    "10 uneven clusters": uneven_clusters,
+    "10 uneven clusters, dosed": partial(uneven_clusters, dose=True),
+    **{f"{k} rows, a U": partial(small_curved, rows=k) for k in (40, 80)},
+    **{
+        f"{k} rows, a U, binary cause": partial(small_curved, rows=k, binary=True) for k in (40, 80)
+    },
+    **{f"60 rows, {name}": partial(design, name, rows=60) for name in DESIGNS},
+    "a rare event in a small arm": rare_event,
+    "a typo in a confounder": partial(with_typo, "curved"),
 }
 
 
-def one_seed(name: str, seed: int) -> tuple[float, bool, float]:
+def one_seed(name: str, seed: int) -> tuple[float, float, float]:
     table, options, truth = SIMULATIONS[name](seed)
-    effect = estimate(table, QUERY, CONFOUNDERS, options)
+    try:
+        effect = estimate(table, QUERY, CONFOUNDERS, options)
+    except Unsupported:  # As when only one of six clusters was treated.
+        return truth, np.nan, np.nan
     return truth, effect.interval[0] <= truth <= effect.interval[1], effect.estimate - truth
 
 
@@ -73,10 +91,11 @@ def plain_error(name: str, seed: int) -> float:
 def coverage(seeds: range) -> Iterator[list[object]]:
     for name in SIMULATIONS:
         runs = np.array(Parallel(-1)(delayed(one_seed)(name, seed) for seed in seeds))
-        truth, covered, bias = runs.mean(axis=0)
+        truth, covered, bias = np.nanmean(runs, axis=0)
+        refused = f"{np.isnan(runs[:, 1]).mean():.0%}"
         plain = [plain_error(name, seed) for seed in seeds[:PLAIN_SEEDS] if name in DESIGNS]
         plain_bias = np.mean(plain) if plain else ""
-        yield [name, truth, f"{covered:.1%}", bias, runs[:, 2].std(), plain_bias]
+        yield [name, truth, f"{covered:.1%}", refused, bias, np.nanstd(runs[:, 2]), plain_bias]
 
 
 def one_split(name: str, modified: bool, seed: int) -> tuple[float, bool]:
@@ -179,21 +198,21 @@ def at_scale(rows: int) -> Iterator[list[object]]:
         yield [name, rows, soon, soon + took, peak, *errors]
 
 
-def one_glimpse(name: str, seed: int) -> bool:
+def one_preview(name: str, seed: int) -> bool:
     table, options, truth = design(name, seed, LONG)
     (effect,) = next(fit(table, Request(QUERY, options, (CONFOUNDERS,)))).effects
     return effect.interval[0] <= truth <= effect.interval[1]
 
 
-def glimpse_coverage(seeds: range) -> Iterator[list[object]]:
+def preview_coverage(seeds: range) -> Iterator[list[object]]:
     for name in "rough confounding", "binary cause, binary outcome":
-        yield [name, f"{np.mean(Parallel(-1)(delayed(one_glimpse)(name, s) for s in seeds)):.1%}"]
+        yield [name, f"{np.mean(Parallel(-1)(delayed(one_preview)(name, s) for s in seeds)):.1%}"]
 
 
 def run(quick: bool) -> None:
     seeds = range(FIRST_SEED, FIRST_SEED + (2 if quick else 500))
-    header = ["design", "truth", "coverage", "bias", "spread", "bias of the plain boosted plot"]
-    print_table("Known truths, 2,000 rows", header, coverage(seeds))
+    header = ["design", "truth", "coverage", "refused", "bias", "spread", "bias of the plain plot"]
+    print_table("Known truths, on 2,000 rows unless named", header, coverage(seeds))
     header = ["design", "coverage", "tests that find a difference"]
     print_table("Quarters of a confounder", header, subgroup_coverage(seeds[:200]))
 
@@ -203,7 +222,7 @@ def run(quick: bool) -> None:
         header = ["instance", "asked for", "answered for", "truth", "estimate"]
         print_table("ACIC 2016", header, acic(1 if quick else 5))
     title = f"The first estimate from {LONG:,} rows"
-    print_table(title, ["design", "coverage"], glimpse_coverage(seeds[:200]))
+    print_table(title, ["design", "coverage"], preview_coverage(seeds[:200]))
     header = ["design", "rows", "first, s", "final, s", "peak MB allocated"]
     header += ["first error, in standard errors", "final error"]
     print_table("At scale", header, at_scale(100_000 if quick else 1_000_000))

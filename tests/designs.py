@@ -73,6 +73,42 @@ def clustered(seed: int, by_cluster: bool = True, clusters: int = 40, size: int 
     return Simulation(table, EffectOptions((0, 1), design=Design(cluster="school")), 1.0)
 
 
+def uneven_clusters(seed: int, dose: bool = False) -> Simulation:
+    """Ten schools, of which a few have most of the pupils, each get one value of the cause."""
+    rng = np.random.default_rng(seed)
+    school = np.arange(10).repeat([200, 100, 50, 20, 10, 10, 10, 10, 10, 10])
+    given = rng.permutation(np.linspace(-1, 2, 10))[school]
+    z0, z1, z2, noise = rng.normal(size=(4, len(school)))
+    x = given if dose else given > 0.5
+    y = x + z0 + rng.normal(size=10)[school] + noise
+    table = table_of(x=x, y=y, z0=z0, z1=z1, z2=z2, school=school)
+    return Simulation(table, EffectOptions((0, 1), design=Design(cluster="school")), 1.0)
+
+
+def small_curved(seed: int, rows: int, binary: bool = False) -> Simulation:
+    """Few rows, in which z0 confounds through its square."""
+    z0, z1, z2, own, noise = np.random.default_rng(seed).normal(size=(5, rows))
+    x = 0.7 * (z0**2 - 1) + 1.5 * own > 0 if binary else z0**2 - 1 + own
+    y = x + 2 * z0**2 + 0.5 * z1 + noise
+    return Simulation(table_of(x=x, y=y, z0=z0, z1=z1, z2=z2), EffectOptions((0, 1)), 1.0)
+
+
+def rare_event(seed: int) -> Simulation:
+    """One row in 20 of 800 is treated, to no effect on a risk of 3%. Often none has the event."""
+    rng = np.random.default_rng(seed)
+    z0, z1, z2 = rng.normal(size=(3, 800))
+    x, y = rng.random(800) < 0.05, rng.random(800) < expit(0.5 * z0 - 3.6)
+    return Simulation(table_of(x=x, y=y, z0=z0, z1=z1, z2=z2), EffectOptions((0, 1)), 0.0)
+
+
+def with_typo(name: str, seed: int) -> Simulation:
+    """A design of 500 rows, in the first of which z0 was typed as 5000."""
+    table, options, truth = design(name, seed, 500)
+    return Simulation(
+        table.edited("z0", values=np.r_[5000, table["z0"].values[1:]]), options, truth
+    )
+
+
 def surveyed(name: str, seed: int, rows: int = 2000) -> Simulation:
     """A design of which rows with a high outcome are sampled up to five times as often."""
     table, options, truth = design(name, seed, 2 * rows)

@@ -1,4 +1,8 @@
-"""The debiased curve for a binary or categorical X: augmented inverse propensity weighting."""
+"""Augmented inverse propensity weighting, for a binary or categorical X.
+
+E[Y | do(x)] = mean of m(x, Z) + Σ w (Y − m(x, Z)) over the rows at x, where m is a cross-fitted
+model of Y, and w is in proportion to 1 / P(X = x | Z) (Robins, Rotnitzky and Zhao).
+"""
 
 import numpy as np
 from scipy.special import softmax
@@ -6,6 +10,7 @@ from scipy.special import softmax
 from core.effects.dataset import MOST_UNMATCHED, Dataset, Fit, Overlap
 from core.effects.nuisance import CrossFitter, response_weights
 from core.effects.options import Population
+from core.regression.least_squares import MOST_LEVERAGE
 
 THIN = 0.04
 """A row has few counterparts at a level if its propensity is below this share of the usual one."""
@@ -47,6 +52,10 @@ def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
     corrections = weights * residuals
     means = (share * outcomes + corrections).sum(axis=1)
     influence = share * (outcomes - means[:, None]) + corrections
+    if dataset.clusters is not None:
+        # The jackknife: leaving a cluster out moves a weighted mean by its sum / (1 - its weight).
+        held = np.array([np.bincount(dataset.clusters, row)[dataset.clusters] for row in weights])
+        influence /= 1 - held.clip(max=MOST_LEVERAGE)
     covariance = dataset.covariance(influence.T)
 
     # Where counterparts are rare, the few rows that would carry huge weights are often missing
@@ -59,7 +68,8 @@ def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
     thin = (chances < THIN * usual)[[start, end]].any(axis=0)
     propensity = floored[end] / (floored[start] + floored[end])
     overlap = Overlap(float(share @ thin), unmatched, propensity, weights.sum(axis=0))
-    return Fit(means, covariance, _freedom(dataset, at), population, overlap)
+    sizes = dataset.group_sizes(weights.sum(axis=0))
+    return Fit(means, covariance, dataset.freedom, population, overlap, sizes=sizes)
 
 
 def _normalised(weights: np.ndarray) -> np.ndarray:
@@ -103,18 +113,6 @@ def _nuisances(
         second = chance(1)
         return outcomes, np.array([1 - second, second])
     return outcomes, np.array([chance(level) for level in range(len(at))])
-
-
-def _freedom(dataset: Dataset, at: np.ndarray) -> float:
-    """Welch's degrees of freedom, for two groups that vary alike."""
-    groups = (at & dataset.observed)[list(dataset.ends)]
-    if dataset.clusters is None:
-        sizes = groups.sum(axis=1)
-    else:
-        sizes = np.array([len(np.unique(dataset.clusters[group])) for group in groups])
-    variances = 1 / sizes
-    welch = variances.sum() ** 2 / (variances**2 / (sizes - 1).clip(min=1)).sum()
-    return min(welch, dataset.units - 1)
 
 
 def _unmatched_by_population(

@@ -69,6 +69,19 @@ class FewClusters:
 
 
 @dataclass(frozen=True)
+class WildValue:
+    """One value lies far beyond all the others of its column."""
+
+    column: str
+    row: int
+    """Of the table, counted from 1."""
+    value: float
+    nearest: float
+    replaced: bool = False
+    """Whether the nearest value stood in for it, as it does in a covariate."""
+
+
+@dataclass(frozen=True)
 class InstrumentStrength:
     """The estimate describes those whose cause the instrument moves."""
 
@@ -95,4 +108,5 @@ Caution = (
     | CodesAveraged
     | PossibleClusters
     | FewClusters
+    | WildValue
 )

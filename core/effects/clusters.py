@@ -31,9 +31,9 @@ def _grouping(x: Column, column: Column) -> PossibleClusters | None:
         causes = x.values[rows[first]]
         if (causes[group] != x.values[rows]).any():
             return None
-    if not LEAST_CLUSTERS <= len(sizes) <= len(known) / 2 or sizes.max() > LARGEST_SHARE * len(
-        known
-    ):
+    # Several groups have more than one row, and the average row shares its group with another.
+    shared = (sizes > 1).sum() >= LEAST_CLUSTERS and sizes @ sizes >= 2 * len(known)
+    if not shared or sizes.max() > LARGEST_SHARE * len(known):
         return None
     named = bool(column.levels or column.left_out)
     # Another spelling of the cause has as many values as the cause. So have groups that each got

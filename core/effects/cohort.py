@@ -27,9 +27,11 @@ from core.effects.options import (
     Unsupported,
     contrast_for,
     default_contrast,
+    require_treatment,
     wanted_rows,
 )
 from core.effects.outcome import Mean, Outcome, measured, outcome_for, require_measurable
+from core.effects.wild_values import tamed, wild_value
 from core.errors import InputError, listed
 from core.identification.query import Query
 from core.regression.encoding import encode, owners, unit_of
@@ -112,7 +114,8 @@ def select_cohort(
         return replace(table[name], values=table[name].values[order])
 
     x, y = studied(query.x), studied(query.y)
-    covariates = tuple(column for column in map(studied, adjust) if column.varies)
+    wild = {name: wild_value(table[name], order) for name in (*query, *auxiliary, *adjust)}
+    covariates = tuple(tamed(c, wild[c.name]) for c in map(studied, adjust) if c.varies)
     outcome = outcome_for(table[query.y], options.outcome)
     require_measurable(table[query.y], outcome)
     values = measured(y, outcome)
@@ -141,8 +144,22 @@ def select_cohort(
         without_outcome=y.missing,
     )
     cohort = Cohort(x, y, covariates, dataset, x_unit, y_unit, outcome, design, rows)
-    cautions = _cautions(cohort, tuple(name for name in required if table[name].missing))
-    return replace(cohort, cautions=(noticed, *cautions) if noticed else tuple(cautions))
+    _require_replication(cohort)
+    slips = (replace(each, replaced=each.column in adjust) for each in wild.values() if each)
+    others = _cautions(cohort, tuple(name for name in required if table[name].missing))
+    return replace(cohort, cautions=tuple(filter(None, (*slips, noticed, *others))))
+
+
+def _require_replication(cohort: Cohort) -> None:
+    dataset = cohort.dataset
+    if dataset.clusters is None or not dataset.discrete:
+        return
+    for end in cohort.contrast:
+        if len(np.unique(dataset.clusters[cohort.x.values == end])) == 1:
+            raise Unsupported(
+                f"Only one cluster has {cohort.x.name} = {cohort.x.text(end)}, so its effect can't "
+                "be told from whatever else sets that cluster apart."
+            )
 
 
 def _cautions(cohort: Cohort, incomplete: tuple[str, ...]) -> Iterator[Caution]:
@@ -183,6 +200,7 @@ def _points(x: Column, contrast: Contrast, options: EffectOptions) -> np.ndarray
         raise Unsupported(f"{x.name} never varies, so the data says nothing about changing it.")
     if contrast[0] == contrast[1]:
         raise InputError(f"Both ends of the contrast are {x.text(contrast[0])}. Choose two values.")
+    require_treatment(x, contrast, options)
     levels, counts = np.unique(x.values, return_counts=True)
     if discrete:
         points = levels[counts >= LEAST_PER_LEVEL]

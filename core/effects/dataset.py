@@ -1,6 +1,5 @@
 """What every estimator is given, and what it gives back."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -64,6 +63,31 @@ class Dataset:
         """How many independent units there are: clusters, or else rows."""
         return len(self.x) if self.clusters is None else int(self.clusters.max()) + 1
 
+    @cached_property
+    def assignments(self) -> int:
+        """How many units X was given to: the clusters if it never varies within one, else rows."""
+        if self.clusters is None:
+            return self.units
+        causes = np.zeros(self.units)
+        causes[self.clusters] = self.x
+        return self.units if (causes[self.clusters] == self.x).all() else len(self.x)
+
+    @cached_property
+    def freedom(self) -> float:
+        """Satterthwaite's degrees of freedom for the contrast: (Σv)² / Σv² − 1, over the units.
+
+        A unit's share v of the variance is the sum of its rows' squared weights in the unadjusted
+        comparison, as for Bell and McCaffrey. So a small arm, or a few large clusters, leave few.
+        """
+        weights = self.weights * self.observed
+        if self.discrete:
+            at = self.x == np.array(self.contrast)[:, None]
+            pulls = weights * (1 / (at @ weights) @ at)
+        else:
+            pulls = weights * np.abs(self.x - np.average(self.x, weights=weights))
+        shares = pulls**2 if self.clusters is None else np.bincount(self.clusters, pulls**2)
+        return max(shares.sum() ** 2 / (shares @ shares) - 1, 1)
+
     def members(self, population: Population | None) -> np.ndarray:
         """A mask of a population's rows."""
         if population is Population.TREATED:
@@ -82,6 +106,13 @@ class Dataset:
         shares = counts[1:] / len(self.x)
         spreads = np.sqrt(shares * (1 - shares))
         return lambda values: ((values[:, None] == levels[1:]) - shares) / spreads
+
+    def group_sizes(self, weights: np.ndarray) -> np.ndarray | None:
+        """For each level of a discrete X, Kish's effective number of rows: (Σw)² / Σw²."""
+        if not self.discrete:
+            return None
+        at = self.x == self.points[:, None]
+        return (at @ weights) ** 2 / (at @ weights**2)
 
     def chunks(self) -> list[np.ndarray]:
         """The rows in parts that split no cluster."""
@@ -136,10 +167,12 @@ class Fit:
 
     means: np.ndarray
     covariance: np.ndarray
-    freedom: float = math.inf
+    freedom: float
     """The degrees of freedom of the covariance."""
     population: Population = Population.ALL
     overlap: Overlap | None = None
     form: Form = Form.BY_VALUE
     flexible: bool = True
     """As in `Effect`."""
+    sizes: np.ndarray | None = None
+    """Where each point has rows of its own: how many equal ones they are worth."""

@@ -111,7 +111,7 @@ class Effect:
     """Whether more repeats would no longer matter."""
     form: Form = Form.BY_VALUE
     flexible: bool = True
-    """False where the rows were too few for the covariates to enter other than linearly."""
+    """False where the clusters were too few for anything but a linear regression."""
 
     @property
     def robustness(self) -> float | None:

@@ -57,8 +57,10 @@ def refine(
     split = options.estimator is Estimator.DEBIASED and bool(cohort.covariates) and not plain
     fits, due = [first], LEAST_IMPUTATIONS if cohort.rows.imputed else 1
     while True:
-        pool = procedure.pool(fits, cohort.y_unit)
-        needed = _repeats_needed(cohort, options, len(fits), split, pool.wobble(start, end))
+        pool = procedure.pooled(fits, cohort)
+        needed = _repeats_needed(
+            cohort, options, len(fits), split, pool.monte_carlo_error(start, end)
+        )
         final = len(fits) >= needed
         if final or len(fits) == due:
             contrast = pool.compare(start, end, options.outcome.scale)
@@ -118,7 +120,7 @@ def first_fits(
             with suppress(Unsupported), single_threaded():
                 fit = procedure.fit(cohort.dataset, CrossFitter(cohort.dataset))
                 _review(cohort, procedure, fit, options)
-                pool = procedure.pool([fit], cohort.y_unit)
+                pool = procedure.pooled([fit], cohort)
                 found = pool.compare(*cohort.dataset.ends, options.outcome.scale)
                 whole = replace(whole, dataset=replace(whole.dataset, population=fit.population))
         yield found
@@ -154,7 +156,7 @@ def _repeats(cohort: Cohort, procedure: Procedure, seed: int) -> Iterator[tuple[
 
 
 def _repeats_needed(
-    cohort: Cohort, options: EffectOptions, done: int, split: bool, wobble: float
+    cohort: Cohort, options: EffectOptions, done: int, split: bool, noise: float
 ) -> float:
     if options.estimator in (Estimator.BOOSTING, Estimator.FOREST):  # Each is a whole bootstrap.
         return LEAST_IMPUTATIONS if cohort.rows.imputed else 1
@@ -165,7 +167,7 @@ def _repeats_needed(
     most = MOST_REPEATS if rows < LONG else max(ROWS_IN_ALL // rows, LEAST_IMPUTATIONS)
     if done < LEAST_IMPUTATIONS:
         return most
-    upper_bound = wobble**2 * (done - 1) / chdtri(done - 1, 1 - LUCK)
+    upper_bound = noise**2 * (done - 1) / chdtri(done - 1, 1 - LUCK)
     return min(done * upper_bound / STEADY**2, most)
 
 

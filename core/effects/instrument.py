@@ -109,7 +109,7 @@ class PooledRatio(PooledFits):
             raise Unsupported("The instrument does not move the cause at all in this table.")
         value = top / bottom
         error, quantile = self._spread(numerator - value * denominator)
-        variances = both @ (self._within + (1 + 1 / self._count) * self._between) @ both.T
+        variances = both @ self._total @ both.T
         # The accepted values are those at which a quadratic is negative.
         form = np.outer([top, bottom], [top, bottom]) - quantile**2 * variances
         opening, middle = form[1, 1], form[0, 1]

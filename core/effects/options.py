@@ -15,6 +15,13 @@ from core.tables import Column, Table
 Contrast = tuple[float, float]
 """From one value of X to another. For a column of text, these are the codes of its levels."""
 
+_CONTROL = re.compile(
+    r"(placebo|control|ctrl|sham|vehicle|comparison|reference|baseline|usual|standard|wait.?list"
+    r"|untreated|unexposed|unvaccinated|never|none|non?|not|without|false|absent|off)([\W_].*)?|n|0",
+    re.IGNORECASE,
+)
+"""What people call the arm that is not treated."""
+
 
 class Estimator(StrEnum):
     DEBIASED = "debiased"
@@ -117,10 +124,34 @@ class Unsupported(InputError):
 
 
 def default_contrast(x: Column) -> Contrast:
-    """The quartiles of a number, or the two commonest categories."""
+    """The quartiles of a number, or the two commonest categories, with any control first."""
     if len(x.distinct) < 2:
         raise InputError(f"{x.name} never varies, so the data says nothing about changing it.")
-    return x.typical_pair
+    first, second = x.typical_pair
+    return (second, first) if _runs_to_control(x, (first, second)) else (first, second)
+
+
+def require_treatment(x: Column, contrast: Contrast, options: EffectOptions) -> None:
+    """The treated have the contrast's second value, which must not be left to the alphabet."""
+    if options.population not in (Population.TREATED, Population.UNTREATED):
+        return
+    start, end = map(x.text, contrast)
+    if _runs_to_control(x, contrast):
+        raise Unsupported(
+            f"The treated are those with the contrast's second value, and {end} is no treatment. "
+            f"Compare from {end} to {start}.",
+            replace(options, contrast=(contrast[1], contrast[0])),
+        )
+    if x.levels and not (options.contrast or x.ordered or _CONTROL.fullmatch(start)):
+        raise Unsupported(
+            f"Which of {start} and {end} is the treatment? Give the contrast, with it second.",
+            replace(options, contrast=contrast),
+        )
+
+
+def _runs_to_control(x: Column, contrast: Contrast) -> bool:
+    start, end = (bool(x.levels and _CONTROL.fullmatch(x.text(each))) for each in contrast)
+    return end and not start
 
 
 def wanted_rows(table: Table, options: EffectOptions) -> np.ndarray:

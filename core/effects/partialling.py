@@ -32,7 +32,7 @@ from core.threads import side_by_side
 
 ROWS_A_TERM = 5
 FLEXIBLE_TERMS = 16
-"""About how many terms the splines in X and in the two predictions add to the covariates."""
+"""About how many terms the splines add. Without rows for them, the predictions enter as lines."""
 KNOTS = (2, 4, 7, 11, 20, 36)
 """The rival splines in X, each with nearly twice the pieces of the last."""
 VALUES_A_PIECE = 3
@@ -56,17 +56,19 @@ def linear(dataset: Dataset, fitter: CrossFitter) -> Fit:
 
 
 def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
-    x, covariates, rows = dataset.x, dataset.covariates, int(dataset.observed.sum())
+    x, covariates = dataset.x, dataset.covariates
+    rows = min(int(dataset.observed.sum()), dataset.assignments)
     weights = dataset.weights * response_weights(dataset, fitter)
-    roomy = rows >= ROWS_A_TERM * (covariates.shape[1] + FLEXIBLE_TERMS)
-    form, shapes = _shapes(dataset, roomy)
-    if not (roomy and covariates.size):
-        fit = _least_squares(dataset, weights, shapes, _covariates_alone(dataset))
-        return replace(fit, form=form, flexible=roomy)
+    form, shapes = _shapes(dataset)
+    if not covariates.size:
+        return replace(
+            _least_squares(dataset, weights, shapes, _covariates_alone(dataset)), form=form
+        )
 
     expected = fitter.predict("cause", covariates, x)
     outcomes = fitter.predict("outcome", covariates, dataset.y)
     summaries = standardised(np.array([expected, outcomes])).T
+    roomy = rows >= ROWS_A_TERM * (covariates.shape[1] + FLEXIBLE_TERMS)
     knots = FEW_KNOTS if rows < MANY_ROWS else MANY_KNOTS
     splines = [Spline.at_quantiles(column, knots) for column in summaries.T]
     few = covariates.shape[1] <= min(MOST_MODIFIERS, rows // ROWS_A_MODIFIER)
@@ -75,7 +77,9 @@ def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
         own = summaries[part]
         curved = [spline(column) for spline, column in zip(splines, own.T, strict=True)]
         modifiers = np.hstack([own, covariates[part]]) if few else own
-        return np.hstack([*curved, covariates[part], modifiers * own[:, :1]]), modifiers
+        return np.hstack(
+            [*(curved if roomy else [own]), covariates[part], modifiers * own[:, :1]]
+        ), modifiers
 
     # When the covariates all but fix X, nobody has a counterpart at another value of it.
     free = np.mean((x - expected) ** 2) / x.var()
@@ -87,7 +91,7 @@ def _covariates_alone(dataset: Dataset) -> Controls:
     return lambda rows: (dataset.covariates[rows], np.zeros((len(rows), 0)))
 
 
-def _shapes(dataset: Dataset, roomy: bool) -> tuple[Form, list[Terms]]:
+def _shapes(dataset: Dataset) -> tuple[Form, list[Terms]]:
     """The rival forms of f."""
     x, y = dataset.x[dataset.observed], dataset.y[dataset.observed]
     values, counts = np.unique(x, return_counts=True)
@@ -95,7 +99,8 @@ def _shapes(dataset: Dataset, roomy: bool) -> tuple[Form, list[Terms]]:
     if len(values) <= FEW_VALUES and len(common) > 2:
         return Form.BY_VALUE, [Spline(np.union1d(common, values[[0, -1]]), degree=1)]
     # More rows narrow the band, so the splines must get finer to keep their own error inside it.
-    sizes = [k for k in KNOTS if roomy and k + 2 < len(values) and k**3 < len(x)]
+    finest = max(min(len(x), dataset.assignments) ** (1 / 3), FEW_KNOTS)
+    sizes = [k for k in KNOTS if k + 2 < len(values) and k <= finest]
     places = dict.fromkeys(_spaced_knots(x, values, size) for size in sizes)
     splines: list[Terms] = [Spline(np.array(knots)) for knots in places]
     if not splines:
@@ -170,8 +175,10 @@ def _least_squares(
     credence = np.array([rival.weight for rival in rivals])
     means = credence @ curves
     covariance = sum(side_by_side(jackknife, parts), gram(curves - means, credence))
-    freedom = min(spare, dataset.units - 1)
-    return Fit(means + level, covariance, freedom, dataset.population or Population.ALL)
+    freedom = spare if dataset.clusters is None else dataset.freedom
+    population = dataset.population or Population.ALL
+    sizes = dataset.group_sizes(weights)
+    return Fit(means + level, covariance, freedom, population, sizes=sizes)
 
 
 class _Rival(NamedTuple):

@@ -57,4 +57,5 @@ def _bootstrapped(model: "RegressorMixin", dataset: Dataset, fitter: CrossFitter
     curves = list(side_by_side(resampled, fitter.rng.spawn(RESAMPLES)))
     means = partial_dependence(model, dataset, rows, weights)
     freedom = min(RESAMPLES, dataset.units) - 1
-    return Fit(means, np.cov(curves, rowvar=False), freedom, dataset.population or Population.ALL)
+    population, sizes = dataset.population or Population.ALL, dataset.group_sizes(weights)
+    return Fit(means, np.cov(curves, rowvar=False), freedom, population, sizes=sizes)

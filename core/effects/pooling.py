@@ -1,9 +1,12 @@
-"""From the fits of several repeats to one estimate and its interval, by Rubin's rules."""
+"""From the fits of m repeats to one estimate and its interval, by Rubin's rules.
 
-from collections.abc import Sequence
+The estimate is their mean, and its variance is within + (1 + 1/m) × between.
+"""
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import logit, stdtrit
 
 from core.effects.dataset import Fit
 from core.effects.effect import Curve, Estimate
@@ -15,37 +18,48 @@ TINY = 1e-300
 
 
 class PooledFits:
-    """The mean of the fits. How far they differ is added to its variance."""
+    """`unit` is what 1 in the fits is in the table. A `risk` is a mean of 0s and 1s."""
 
-    def __init__(self, fits: Sequence[Fit], unit: float) -> None:
-        self._unit, self._count = unit, len(fits)
-        self._freedom = fits[0].freedom
+    def __init__(self, fits: Sequence[Fit], unit: float, *, risk: bool) -> None:
+        self._unit, self._count, self._freedom = unit, len(fits), fits[0].freedom
+        self._sizes = fits[0].sizes if risk else None
         self._means = np.mean([fit.means for fit in fits], axis=0)
         apart = np.array([fit.means for fit in fits]) - self._means
         self._between = apart.T @ apart / max(len(fits) - 1, 1)
-        self._within = np.mean([fit.covariance for fit in fits], axis=0)
+        within = np.mean([fit.covariance for fit in fits], axis=0)
+        self._total = within + (1 + 1 / len(fits)) * self._between
 
     def curve(self, points: np.ndarray) -> Curve:
-        margins = np.array([np.prod(self._spread(row)) for row in np.eye(len(points))])
-        low, high = self._means - margins, self._means + margins
-        return Curve(points, self._unit * self._means, self._unit * low, self._unit * high)
+        quantiles = np.array([self._spread(row)[1] for row in np.eye(len(points))])
+        return Curve(points, *(self._unit * np.array([self._means, *self._limits(quantiles)])))
 
     def compare(self, start: int, end: int, scale: Scale) -> Estimate:
         """The point `end` against the point `start`. Ratios are taken on the log scale."""
-        means = self._means[[start, end]]
+        ends, means = [start, end], self._means[[start, end]]
+        link: Callable[[np.ndarray], np.ndarray]
         if scale is Scale.DIFFERENCE:
-            linked, slopes = means, np.ones(2)
+            link, slopes = np.positive, np.ones(2)
         elif means.min() <= 0 or (scale is Scale.ODDS and means.max() >= 1):
             raise Unsupported(
                 "One side of the contrast has too few events, or too few without, for a ratio. "
                 "Ask for the difference."
             )
         elif scale is Scale.RATIO:
-            linked, slopes = np.log(means), 1 / means
+            link, slopes = np.log, 1 / means
         else:
-            linked, slopes = np.log(means / (1 - means)), 1 / (means * (1 - means))
+            link, slopes = logit, 1 / (means * (1 - means))
         error, quantile = self._spread(self._gradient(start, end, slopes))
-        values = linked[1] - linked[0] + error * np.array([0, -quantile, quantile])
+        margins = np.full(2, error * quantile)
+        if self._sizes is not None:
+            # Newcombe's interval, from how far each risk may lie below and above its estimate. The
+            # form for any link and for correlated risks is Zou and Donner's.
+            limits = self._limits(quantile)[:, ends]
+            below, above = np.abs(link(limits.clip(TINY)) - link(means))
+            errors = np.ptp(limits, axis=0) / (2 * quantile)
+            tie = np.clip(self._total[start, end] / errors.prod(), -1, 1)
+            first, second = np.array([above[0], below[0]]), np.array([below[1], above[1]])
+            margins = np.sqrt(first**2 + second**2 - 2 * tie * first * second)
+        values = np.diff(link(means)) + np.array([0, -margins[0], margins[1]])
         if scale is Scale.DIFFERENCE:
             values, error = values * self._unit, error * self._unit
         else:
@@ -53,7 +67,7 @@ class PooledFits:
         value, low, high = values.tolist()
         return Estimate(value, error, (low, high))
 
-    def wobble(self, start: int, end: int) -> float:
+    def monte_carlo_error(self, start: int, end: int) -> float:
         """How far another seed would move the difference, in standard errors."""
         gradient = self._gradient(start, end, np.ones(2))
         variance = max(gradient @ self._between @ gradient, 0) / self._count
@@ -64,11 +78,25 @@ class PooledFits:
         gradient[[start, end]] = -slopes[0], slopes[1]
         return gradient
 
+    def _limits(self, quantile: np.ndarray | float) -> np.ndarray:
+        """[low or high, point]: each mean's own interval.
+
+        A risk's is Wilson's, which holds with few events or none. It takes each p for which
+        (p − p̂)² ≤ q² (v + (p(1 − p) − p̂(1 − p̂)) / n), with v the variance found at p̂.
+        """
+        sides, variances = np.array([[-1], [1]]), self._total.diagonal().clip(min=0)
+        if self._sizes is None:
+            return self._means + sides * quantile * np.sqrt(variances)
+        pull = quantile**2 / self._sizes
+        shift = pull * (0.5 - self._means.clip(0, 1))
+        reach = np.sqrt(shift**2 + (1 + pull) * quantile**2 * variances)
+        return self._means + (shift + sides * reach) / (1 + pull)
+
     def _spread(self, gradient: np.ndarray) -> tuple[float, float]:
         """The standard error of a combination of the means, and Student's quantile for it."""
-        between = (1 + 1 / self._count) * max(gradient @ self._between @ gradient, 0)
-        total = max(gradient @ self._within @ gradient, 0) + between
-        share = between / max(total, TINY)
-        # Satterthwaite's degrees of freedom, for a sum of two variances.
-        doubt = share**2 / max(self._count - 1, 1) + (1 - share) ** 2 / self._freedom
-        return float(np.sqrt(total)), float(stdtrit(1 / max(doubt, TINY), UPPER_TAIL))
+        total, freedom = max(gradient @ self._total @ gradient, TINY), self._freedom
+        if self._count > 1:  # Barnard and Rubin's degrees of freedom.
+            share = (1 + 1 / self._count) * (gradient @ self._between @ gradient) / total
+            observed = max(freedom * (freedom + 1) / (freedom + 3) * (1 - share), 1)
+            freedom = 1 / (share**2 / (self._count - 1) + 1 / observed)
+        return float(np.sqrt(total)), float(stdtrit(freedom, UPPER_TAIL))

@@ -1,6 +1,6 @@
 """How each kind of estimand is fitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,10 +11,13 @@ from core.effects.cohort import Cohort
 from core.effects.dataset import Dataset, Fit
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported
-from core.effects.outcome import Scale
+from core.effects.outcome import Risk, Scale
 from core.effects.pooling import PooledFits
 from core.errors import InputError
 from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
+
+LEAST_ASSIGNMENTS = 30
+"""No model of the cause can be learned from fewer clusters, if each has one value of it."""
 
 
 class Procedure(NamedTuple):
@@ -26,6 +29,9 @@ class Procedure(NamedTuple):
     pool: type[PooledFits] = PooledFits
     review: Callable[[Cohort, Fit], tuple[Caution, ...]] = lambda cohort, fit: ()
     """What the reader must know about the first fit."""
+
+    def pooled(self, fits: Sequence[Fit], cohort: Cohort) -> PooledFits:
+        return self.pool(fits, cohort.y_unit, risk=isinstance(cohort.outcome, Risk))
 
 
 def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
@@ -45,6 +51,8 @@ def _back_door(estimand: BackDoor, options: EffectOptions) -> Procedure:
 
 
 def _debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
+    if dataset.assignments < LEAST_ASSIGNMENTS and dataset.clusters is not None:
+        return replace(partialling.linear(dataset, fitter), flexible=False)
     return (aipw.debiased if dataset.discrete else partialling.debiased)(dataset, fitter)
 
 

@@ -1,6 +1,5 @@
 """The effect within the groups of one earlier variable, and a test of whether they differ."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
-from core.effects.effect import Effect, Estimate, Subgroup, Subgroups
+from core.effects.effect import Z_95, Effect, Estimate, Subgroup, Subgroups
 from core.effects.fitting import refine
 from core.effects.options import Condition, EffectOptions, Operator, Unsupported, wanted_rows
 from core.effects.outcome import Scale
@@ -86,11 +85,16 @@ def _filled(band: Subgroup, effect: Effect | None) -> Subgroup:
 
 
 def _heterogeneity(groups: tuple[Subgroup, ...], scale: Scale) -> float | None:
-    """The p-value of Cochran's Q."""
-    known = [group.estimate for group in groups if group.estimate and group.estimate.error]
+    """The p-value of Cochran's Q.
+
+    Each error is read off the group's interval, which allows for few clusters or few events.
+    """
+    known = np.array([(e.value, *e.interval) for group in groups if (e := group.estimate)])
     if len(known) < 2:
         return None
-    values = np.array([e.value if scale is Scale.DIFFERENCE else math.log(e.value) for e in known])
-    errors = np.array([each.error for each in known])
+    values, low, high = known.T if scale is Scale.DIFFERENCE else np.log(known.T)
+    errors = (high - low) / (2 * Z_95)
+    if not 0 < errors.min() < np.inf:
+        return None
     common = np.average(values, weights=(errors.min() / errors) ** 2)
     return float(chdtrc(len(known) - 1, (((values - common) / errors) ** 2).sum()))

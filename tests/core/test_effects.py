@@ -1,10 +1,11 @@
 from dataclasses import astuple, replace
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import t as student
 from statsmodels.regression.linear_model import OLS, WLS
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 from core.effects import (
     Design,
@@ -24,6 +25,7 @@ from core.effects.cautions import (
     PossibleClusters,
     RowsDropped,
     ThinOverlap,
+    WildValue,
 )
 from core.effects.effect import Rows
 from core.effects.estimate import compare_estimands, estimate, estimates, final_estimate
@@ -41,9 +43,13 @@ from tests.designs import (
     clustered,
     design,
     on_scale,
+    rare_event,
+    small_curved,
     surveyed,
     table_of,
+    uneven_clusters,
     with_gaps,
+    with_typo,
 )
 
 UNIT = EffectOptions((0, 1))
@@ -382,12 +388,12 @@ def test_the_linear_fit_agrees_with_statsmodels(weighted, cluster, rng):
     terms = np.column_stack([*(table[n].values for n in ("x", "z0", "z1", "z2")), np.ones(2000)])
     y, school = table["y"].values, table["school"].values
     peer = WLS(y, terms, weights).fit(use_t=True, cov_type="HC3")
-    interval = peer.conf_int()[0]
     if cluster:
         without = (WLS(y, terms, weights * (school != k)).fit().params[0] for k in range(40))
         error = np.linalg.norm(list(without) - peer.params[0])
-        interval = student.interval(0.95, 39, peer.params[0], error)
-    assert effect.interval == pytest.approx(interval)
+        assert effect.error == pytest.approx(error)
+    else:
+        assert effect.interval == pytest.approx(peer.conf_int()[0])
 
 
 def test_a_cause_given_to_whole_groups_is_noticed():
@@ -418,6 +424,99 @@ def test_sampling_weights_undo_the_sampling(name):
     )
     with pytest.raises(InputError, match="0 or more"):
         fit(table, options, design=Design(weights="z0"))
+
+
+# Small samples
+
+
+def covers(simulation):
+    table, options, truth = simulation
+    low, high = fit(table, options).interval
+    return low < truth < high
+
+
+@pytest.mark.parametrize("events", [0, 3, 40])
+@pytest.mark.parametrize("estimator", [Estimator.DEBIASED, Estimator.LINEAR])
+def test_a_difference_of_risks_has_newcombes_interval(events, estimator):
+    counts = [events, 400 - events, 23, 737]
+    x, y = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], counts, axis=1) == 1
+    peer = confint_proportions_2indep(events, 400, 23, 760, method="newcomb")
+    assert fit(table_of(x=x, y=y), estimator=estimator).interval == pytest.approx(peer, abs=2e-4)
+
+
+def test_an_adjusted_interval_allows_for_an_arm_without_events():
+    table = rare_event(0).table
+    table = table.edited("y", values=table["y"].values * (1 - table["x"].values))
+    assert fit(table).interval[1] > 0.03
+
+
+@pytest.mark.parametrize(
+    "simulation",
+    [partial(small_curved, rows=40), partial(clustered, clusters=12), uneven_clusters],
+    ids=["40 rows", "12 clusters", "uneven clusters"],
+)
+def test_intervals_hold_with_few_rows_or_clusters(simulation):
+    assert sum(covers(simulation(seed)) for seed in range(40)) >= 36
+
+
+def test_a_cause_given_to_one_cluster_alone_is_refused():
+    table, options, _ = clustered(0, clusters=8)
+    with pytest.raises(Unsupported, match="Only one cluster"):
+        fit(table.edited("x", values=1.0 * (table["school"].values == 3)), options)
+
+
+def test_subgroups_of_few_clusters_are_seldom_told_apart():
+    def p_value(seed):
+        table, options, _ = clustered(seed, clusters=16, size=20)
+        half = table_of(half=table["school"].values < 8)
+        return fit(Table((*table.columns, *half.columns)), options, by="half").subgroups.p_value
+
+    found = [p < 0.05 for seed in range(40) if (p := p_value(seed)) is not None]
+    assert len(found) > 25 and sum(found) <= 3
+
+
+def test_imputing_never_adds_degrees_of_freedom():
+    table, options, _ = clustered(0, clusters=10)
+    gappy = table.edited("z1", values=np.where(np.arange(500) % 5, table["z1"].values, np.nan))
+    whole, imputed = (
+        np.ptp(e.interval) / e.error for e in (fit(table, options), fit(gappy, options))
+    )
+    assert imputed > whole
+
+
+def test_a_wild_value_is_named_and_in_a_covariate_does_no_harm():
+    table, options, truth = with_typo("curved", 0)
+    effect, nearest = fit(table, options), table["z0"].values[1:].max()
+    assert effect.cautions == (WildValue("z0", 1, 5000, nearest, replaced=True),)
+    assert near(effect, truth) and effect.error < 1.5 * fit(*design("curved", 0, 500)[:2]).error
+    table = design("linear", 0, 500).table
+    table = table.edited("y", values=np.where(np.arange(500) == 6, -999, table["y"].values))
+    assert fit(table).cautions == (WildValue("y", 7, -999, np.sort(table["y"].values)[1]),)
+
+
+def test_the_treated_are_those_on_the_treatment():
+    table = design("binary cause", 0, 500).table
+    right = fit(table, population=Population.TREATED)
+    options = EffectOptions(population=Population.TREATED)
+    table = table.edited("x", values=1 - table["x"].values, levels=("Drug", "Placebo"))
+    effect = fit(table, options)
+    assert effect.contrast == (1, 0)
+    assert effect.estimate == pytest.approx(right.estimate, abs=right.error)
+    with pytest.raises(Unsupported, match="Placebo is no treatment"):
+        fit(table, options, contrast=(0, 1))
+    with pytest.raises(Unsupported, match="Which of A and B is the treatment"):
+        fit(table.edited("x", levels=("A", "B")), options)
+
+
+def test_controls_that_were_matched_many_times_are_clusters_and_leave_overlap(rng):
+    z = rng.normal(size=1000)
+    x = rng.random(1000) < expit(1.5 * z - 0.5)
+    treated, controls = np.flatnonzero(x), np.flatnonzero(~x)
+    nearest = np.abs(z[treated, None] - z[controls]).argsort(axis=1)[:, :2]
+    table = table_of(x=x, y=x + z + rng.normal(size=1000), z=z, person=np.arange(1000))
+    matched = rows_of(table, np.r_[treated, controls[nearest.ravel()]])
+    effect = fit(matched, population=Population.TREATED)
+    assert effect.design.cluster == "person" and near(effect, 1)
 
 
 # Diagnostics

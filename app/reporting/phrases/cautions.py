@@ -13,6 +13,7 @@ from core.effects.cautions import (
     PossibleClusters,
     RowsDropped,
     ThinOverlap,
+    WildValue,
 )
 from core.errors import counted, listed
 
@@ -69,6 +70,14 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
             return (
                 f"{label(cause)} never varies within any of the {groups:,} groups of "
                 f"{label(column)}. Was it given to whole groups? {remedy}"
+            )
+        case WildValue(column, row, value, nearest, replaced):
+            done = (
+                f"It was taken to be {nearest:g}." if replaced else "The estimate may hang on it."
+            )
+            return (
+                f"Check row {row:,}: its {label(column)} is {value:g}, and no other is beyond "
+                f"{nearest:g}. {done}"
             )
         case FewClusters(column, groups):
             return f"{label(column)} has only {groups} clusters, so the interval is itself rough."

@@ -8,7 +8,7 @@ from importlib.resources import files
 from app.methods.deterministic import timing
 from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
-from core.effects import Estimator, Population, Scale
+from core.effects import Estimator, Population, Risk, Scale
 from core.effects.dataset import Form
 from core.effects.effect import Effect
 from core.errors import counted, listed
@@ -110,10 +110,10 @@ class Methods:
         elif estimator is not Estimator.DEBIASED:
             model = "boosted trees" if estimator is Estimator.BOOSTING else "a random forest"
             yield f"The estimate is the partial dependence {self._cite('friedman')} of {model}."
+        elif not self._effect.flexible:
+            yield "The clusters were too few for a flexible fit, so we used a linear regression."
         elif continuous:
-            if not self._effect.flexible:
-                yield "The rows were too few for a flexible fit, so we used a linear regression."
-            elif adjusted:
+            if adjusted:
                 yield f"The covariates were partialled out {self._cite('robinson')}."
                 yield from self._nuisances()
             if self._effect.form is Form.BY_VALUE:
@@ -171,14 +171,18 @@ class Methods:
                 f" of {label(effect.design.cluster)}" if effect.design.cluster else ""
             )
         elif effect.design.cluster:
-            errors = f"clustered by {label(effect.design.cluster)} {self._cite('liang-zeger')}"
+            left_out = f"each {label(effect.design.cluster)} {self._cite('mackinnon-nielsen-webb')}"
+            errors = f"clustered, by the jackknife over {left_out}"
         elif regressed and isinstance(effect.estimand, BackDoor):
             errors = f"heteroskedasticity-consistent (HC3) {self._cite('mackinnon-white')}"
         else:
             errors = "from the influence function"
         spread = ", and include the variation between repeats" if effect.repeats > 1 else ""
         yield f"Standard errors are {errors}{spread}."
-        if effect.outcome.scale is not Scale.DIFFERENCE:
+        by_arm = self._x.kind is not Kind.CONTINUOUS and isinstance(effect.estimand, BackDoor)
+        if by_arm and isinstance(effect.outcome, Risk):
+            yield f"The two risks' score intervals were combined {self._cite('newcombe')}."
+        elif effect.outcome.scale is not Scale.DIFFERENCE:
             yield "The interval was formed on the log scale."
 
     def _checks(self) -> Iterator[str]:
