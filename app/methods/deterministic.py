@@ -13,6 +13,7 @@ from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
 from core.features import Moments
+from core.features.moments import has_enough_rows
 from core.graph import Diagram, Graph
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
@@ -28,6 +29,7 @@ from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim, unknown_pairs
 from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
+from core.tables import Table
 
 BRIEF_SECONDS = 1
 """For a ranking that is only a small part of the work in hand."""
@@ -46,7 +48,7 @@ def learning(
     study: Study, moments: Moments | None = None, progress: Progress = silent
 ) -> Iterator[Learning]:
     """Under all that has been said of order. If that is all that is new, from the last graph."""
-    table, settings, last = study.require_table(), study.settings, study.derived.learned
+    table, settings, last = _learnable(study), study.settings, study.derived.learned
     said, spare = study.constraints, study.query or ()
     resumes = last and last.graph.nodes == study.variables and (said.order or said.randomised)
     earlier = last.graph if last and resumes else None
@@ -57,6 +59,15 @@ def learning(
     ):
         start = Start(found.graph, Origin.LEARNED, redundant=found.redundant, remarks=found.remarks)
         yield Learning(start, found.final, moments)
+
+
+def _learnable(study: Study) -> Table:
+    """Of a table too wide for its rows, the columns that the analyst's own route uses."""
+    table, options = study.require_table(), study.options
+    if has_enough_rows(table.used) or not (study.query and options.chooses_route):
+        return table
+    needed = {*study.query, *options.route_variables}
+    return Table(tuple(column for column in table.columns if column.name in needed))
 
 
 def learn(study: Study, progress: Progress = silent) -> Start:
@@ -72,7 +83,7 @@ def with_graph(study: Study, progress: Progress = silent) -> Study:
 
 def resampled(study: Study, progress: Progress = silent, moments: Moments | None = None) -> Start:
     """The learned graph, with how often each edge survives resampling."""
-    table, seed = study.require_table(), study.settings.seed
+    table, seed = _learnable(study), study.settings.seed
     shares = stability(table, study.constraints, seed, progress, study.query or (), moments)
     return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 

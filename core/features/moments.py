@@ -109,13 +109,18 @@ class Moments:
         return resample
 
 
+def has_enough_rows(columns: Sequence[Column]) -> bool:
+    """Fisher's z for a correlation given all the other columns needs a few rows to spare."""
+    return all(len(column.values) >= len(columns) + 3 for column in columns)
+
+
 def require_enough(columns: Sequence[Column]) -> None:
     if not columns:
         raise InputError("No column varies, so there is nothing to learn from.")
-    if (rows := len(columns[0].values)) < len(columns) + 3:
+    if not has_enough_rows(columns):
         raise InputError(
-            f"There are {rows} rows, which is too few for {len(columns)} variables. "
-            "Leave some columns out."
+            f"There are {len(columns[0].values)} rows, which is too few for {len(columns)} "
+            "variables. Leave some columns out."
         )
 
 
