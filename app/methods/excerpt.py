@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from app.methods.timeline import Chronology
+from app.methods.arrangement import Chronology
 from app.study import Study
 from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from app.methods import excerpt, timeline
+from app.methods import arrangement, excerpt
 from app.study import Study
 from core.formats import Document
 from core.graph import Point
@@ -32,7 +32,7 @@ def readable(
     part = excerpt.subgraph(graph, names, interview)
     sizes = {name: _size(study.label(name)) for name in names}
     order = excerpt.chronology(study, graph, interview, names)
-    positions = timeline.lay_out(part, query, sizes, order).positions
+    positions = arrangement.lay_out(part, query, sizes, order).positions
     notes = [
         f"The picture shows the {len(names)} of {len(graph.nodes)} variables that bear most on the "
         "effect, with those taken to be earlier above the cause."

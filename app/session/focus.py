@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from app.methods import excerpt, timeline
-from app.methods.timeline import Timeline
+from app.methods import arrangement, excerpt
+from app.methods.arrangement import Arrangement
 from app.session.conversation import Conversation
 from app.session.results import View
 from core.graph import Edge, Graph, Pair, Point
@@ -16,7 +16,7 @@ _NEXT_QUESTIONS = 3
 class Focus:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation, self._results = conversation, conversation.results
-        self.timeline: Timeline | None = None
+        self.arrangement: Arrangement | None = None
         """The excerpt's places, once they are known."""
         self.omitted: set[Edge] = set()
         """The links between its variables that the excerpt leaves out."""
@@ -44,11 +44,11 @@ class Focus:
         self._requests = (*self._requests, tuple(names))
 
     def move(self, name: str, place: Point) -> None:
-        if self.timeline:
-            self.timeline = self.timeline.moving(name, place)
+        if self.arrangement:
+            self.arrangement = self.arrangement.moving(name, place)
 
     def tidy(self) -> None:
-        self.timeline, self._requests, self._inputs = None, ((),), None
+        self.arrangement, self._requests, self._inputs = None, ((),), None
 
     def follow(self, graph: Graph, asked: Pair | None) -> None:
         """Bring in what now bears on the query, and let go of what no longer does."""
@@ -59,10 +59,10 @@ class Focus:
             return
         # A sorting changes too much to follow, and the canvas is out of sight while it lasts.
         sorted_anew, self._sorted_from = self._sorted_from not in (None, study.log), None
-        if sorted_anew or (self.timeline and self.timeline.query != query):
+        if sorted_anew or (self.arrangement and self.arrangement.query != query):
             self.tidy()
         # Places are for keeps, so the first are not chosen for a graph that is about to change.
-        if self._unsettled and not self.timeline:
+        if self._unsettled and not self.arrangement:
             return
         if not graph.index.keys() >= {*query} or (interview and interview.query != query):
             return
@@ -85,10 +85,10 @@ class Focus:
         sizes = {name: self._results.node_size(study.label(name)) for name in names}
         relabelled = any(self._sizes.get(name, size) != size for name, size in sizes.items())
         self._sizes = sizes
-        if self.timeline and not relabelled:
-            self.timeline = timeline.extended(self.timeline, part, sizes, order)
+        if self.arrangement and not relabelled:
+            self.arrangement = arrangement.extended(self.arrangement, part, sizes, order)
         else:
-            self.timeline = timeline.lay_out(part, study.require_query(), sizes, order)
+            self.arrangement = arrangement.lay_out(part, study.require_query(), sizes, order)
 
     def _names(self, graph: Graph, interview: Interview | None, asked: Pair | None) -> list[str]:
         results, posterior = self._results, self._results.posterior.value
@@ -98,7 +98,7 @@ class Focus:
         bearing = excerpt.excerpt(graph, results.study.require_query(), interview, wanted)
         # What a person has named stays while there is room. The newest are the last to go.
         named = set().union(*self._requests, *(answer.names for answer in results.study.answers))
-        in_sight = reversed(self.timeline.positions) if self.timeline else ()
+        in_sight = reversed(self.arrangement.positions) if self.arrangement else ()
         staying = (name for name in in_sight if name in named or self._unsettled)
         names = dict.fromkeys([*bearing, *(name for name in staying if name in graph.index)])
         return list(names)[: excerpt.MOST_READABLE]

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
 
-from app.methods import deterministic, timeline
+from app.methods import arrangement, deterministic
+from app.methods.arrangement import Chronology
 from app.methods.excerpt import excerpt
-from app.methods.timeline import Chronology
 from app.reporting.exports import export_graph
 from app.reporting.graph_picture import readable
 from app.session.layout import arrange, is_outgrown, route
@@ -53,16 +53,16 @@ def test_a_picture_of_a_large_graph_says_what_it_leaves_out(wide, tmp_path, whol
     assert ("4 of 34" in " ".join(notes)) != whole
 
 
-def test_a_timeline_moves_only_what_an_answer_contradicts():
+def test_an_arrangement_moves_only_what_an_answer_contradicts():
     names = ["x", "y", *(f"v{k}" for k in range(12))]
     rng, sizes = np.random.default_rng(0), dict.fromkeys(names, SIZE)
     graph = Graph.of(((a, "->", b) for a, b in combinations(names, 2) if rng.random() < 0.2), names)
     guess = Chronology(later=frozenset({"y", "v0", "v1"}))
-    first = timeline.lay_out(graph.among(names[:8]), QUERY, sizes, guess)
+    first = arrangement.lay_out(graph.among(names[:8]), QUERY, sizes, guess)
     assert {name for name, (_, y) in first.positions.items() if y > 0} == guess.later
 
     told = guess._replace(known=frozenset({("v0", "x"), ("x", "v1"), ("v2", "x")}))
-    places = timeline.extended(first, graph, sizes, told).positions
+    places = arrangement.extended(first, graph, sizes, told).positions
     assert [name for name, at in first.positions.items() if places[name] != at] == ["v0"]
     assert places["v0"][1] < 0 and places.keys() == set(names)
     assert not any(box(a).intersects(box(b)) for a, b in combinations(places.values(), 2))

@@ -197,9 +197,9 @@ class Board(QFrame):
         self.fit()
 
     def _frame(self) -> QRectF:
-        if not (self.focus.on and self.focus.timeline):
+        if not (self.focus.on and self.focus.arrangement):
             return QRectF()
-        across, down = self.focus.timeline.reach
+        across, down = self.focus.arrangement.reach
         return QRectF(-across, -down - _HALF_A_NODE, 2 * across, 2 * (down + _HALF_A_NODE))
 
     def _advise(self, advice: str) -> None:
@@ -207,10 +207,10 @@ class Board(QFrame):
         self._say_extent()
 
     def _say_extent(self) -> None:
-        study, timeline = self._results.study, self.focus.timeline
+        study, arrangement = self._results.study, self.focus.arrangement
         count, status = len(study.variables), ""
-        if self.focus.on and timeline:
-            status = f"The {len(timeline.positions)} variables that bear most on the effect."
+        if self.focus.on and arrangement:
+            status = f"The {len(arrangement.positions)} variables that bear most on the effect."
             if self.focus.unseen:
                 status += f" The adjustment set has {self.focus.unseen} more."
         elif is_large(study) and not study.query:

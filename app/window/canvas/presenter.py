@@ -32,7 +32,7 @@ class Presenter:
         pictures = self._measured(whole)
         if self.focus.on:
             self.focus.follow(whole[0].graph, asked)
-            places = self.focus.timeline.positions if self.focus.timeline else {}
+            places = self.focus.arrangement.positions if self.focus.arrangement else {}
             pictures = [each.among(places, self.focus.omitted) for each in pictures]
             pictures, layout = self._with_question(pictures, asked), Layout(places)
         else:

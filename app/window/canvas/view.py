@@ -68,7 +68,7 @@ class GraphView(QGraphicsView):
         self.fitted = True
         """Whether the view keeps the whole graph in sight, as it does until the user moves it."""
         self.frame_area = QRectF()
-        """A timeline's whole area. It is kept in sight, so that a new node changes no zoom."""
+        """An arrangement's whole area. It is kept in sight, so that a new node changes no zoom."""
         self.pointer = Cursor(self.graph)
         self._pressed = QPointF()
         self._held: tuple[str, QPointF] | None = None
@@ -134,7 +134,7 @@ class GraphView(QGraphicsView):
         )
 
     def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
-        """On a timeline, draw the line between what came before the cause and what came after."""
+        """On an arrangement, draw the line between what came before the cause and what came after."""
         if self.frame_area.isEmpty() or not self.graph.nodes:
             return
         colours, level = theme.colours(), self.mapFromScene(0, 0).y()

@@ -37,7 +37,7 @@ class Chronology(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Timeline:
+class Arrangement:
     query: Query
     reach: Point
     """How far the rows go from the middle, sideways and up or down."""
@@ -46,21 +46,21 @@ class Timeline:
     known: frozenset[Pair] = frozenset()
     """The order that has been taken into account."""
 
-    def moving(self, name: str, place: Point) -> Timeline:
+    def moving(self, name: str, place: Point) -> Arrangement:
         return replace(self, positions=self.positions | {name: place})
 
 
-def lay_out(graph: Graph, query: Query, sizes: dict[str, Point], order: Chronology) -> Timeline:
+def lay_out(graph: Graph, query: Query, sizes: dict[str, Point], order: Chronology) -> Arrangement:
     width, height = np.median([sizes[name] for name in graph.nodes], axis=0).tolist()
     reach = max(_LEAST_WIDTH, _PER_ROW * (width + _GAP)) / 2, _ROWS * (height + _ROW_GAP)
     # Set apart, so that a common cause's arrow to the outcome passes clear of the cause.
     ends = {query.x: (-0.3 * reach[0], 0.0), query.y: (0.4 * reach[0], 2 * reach[1] / _ROWS)}
-    return extended(Timeline(query, reach, ends), graph, sizes, order)
+    return extended(Arrangement(query, reach, ends), graph, sizes, order)
 
 
 def extended(
-    earlier: Timeline, graph: Graph, sizes: dict[str, Point], order: Chronology
-) -> Timeline:
+    earlier: Arrangement, graph: Graph, sizes: dict[str, Point], order: Chronology
+) -> Arrangement:
     """A variable keeps its place, unless that goes against something newly known of the order."""
     places = {name: at for name, at in earlier.positions.items() if name in graph.index}
     news = sorted(order.known - earlier.known)
@@ -80,19 +80,19 @@ def extended(
 
 class _Grid:
     def __init__(
-        self, graph: Graph, timeline: Timeline, sizes: dict[str, Point], order: Chronology
+        self, graph: Graph, arrangement: Arrangement, sizes: dict[str, Point], order: Chronology
     ) -> None:
-        self._order, self._timeline = order, timeline
+        self._order, self._arrangement = order, arrangement
         # What has no link in sight may yet be asked about, which draws a line to the cause.
         loose = [name for name, links in zip(graph.nodes, graph.adjacent, strict=True) if not links]
-        x = timeline.query.x
+        x = arrangement.query.x
         self._edges = [*graph.edges, *(Edge(n, Mark.UNDIRECTED, x) for n in loose if n != x)]
         self._halves = {name: np.divide(sizes[name], 2) for name in graph.nodes}
-        self._pitch = timeline.reach[1] / _ROWS
+        self._pitch = arrangement.reach[1] / _ROWS
 
     def best_place(self, name: str, places: dict[str, Point]) -> Point:
         points = self._free_points(name, places)
-        excess = np.abs(points[:, 0]) + self._halves[name][0] - self._timeline.reach[0]
+        excess = np.abs(points[:, 0]) + self._halves[name][0] - self._arrangement.reach[0]
         cost = _OUTSIDE * np.maximum(excess, 0) + _OFF_CENTRE * np.hypot(*points.T)
         for other, place in places.items():
             cost += _CROWDED * np.maximum(_ELBOW_ROOM - self._gaps(name, points, other, place), 0)
@@ -104,7 +104,7 @@ class _Grid:
         """[point, axis]. The grid reaches past all that is placed, so some point is free."""
         centres = np.array(list(places.values()))
         room = np.array([self._halves[other] for other in places]) + self._halves[name] + _GAP
-        side = max(self._timeline.reach[0], *(np.abs(centres[:, 0]) + room[:, 0])) + _STEP
+        side = max(self._arrangement.reach[0], *(np.abs(centres[:, 0]) + room[:, 0])) + _STEP
         across = _STEP * np.arange(-(side // _STEP), side // _STEP + 1)
         down = [self._pitch * row for row in range(-_ROWS, _ROWS + 1) if row]
         points = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
@@ -119,7 +119,7 @@ class _Grid:
         cost = _WRONG_SIDE * ((heights > 0) != (name in self._order.later))
         for other, (_, height) in places.items():
             # Its side of the cause says more than its order beside any other.
-            weight = _WRONG_ORDER * (len(places) if other == self._timeline.query.x else 1)
+            weight = _WRONG_ORDER * (len(places) if other == self._arrangement.query.x else 1)
             if (name, other) in self._order.known:
                 cost += weight * (heights >= height)
             if (other, name) in self._order.known:
@@ -130,7 +130,7 @@ class _Grid:
         """Of its own links, and of standing in the way of others."""
         edges = self._edges
         fixed = [(a, b) for a, _, b in edges if a in places and b in places]
-        fixed += [self._timeline.query] if places.keys() >= {*self._timeline.query} else []
+        fixed += [self._arrangement.query] if places.keys() >= {*self._arrangement.query} else []
         starts, ends = (np.reshape([places[link[k]] for link in fixed], (-1, 2)) for k in (0, 1))
         candidates = points[:, None]
         cost = _THROUGH_NODE * _cuts(starts, ends, candidates, self._halves[name]).sum(axis=1)
