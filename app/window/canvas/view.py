@@ -134,7 +134,7 @@ class GraphView(QGraphicsView):
         )
 
     def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
-        """On an arrangement, draw the line between what came before the cause and what came after."""
+        """Draw the line between what came before the cause and what came after."""
         if self.frame_area.isEmpty() or not self.graph.nodes:
             return
         colours, level = theme.colours(), self.mapFromScene(0, 0).y()
