@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from core.graph import Graph
+from core.graph.distance import mistakes
 from core.graph.equivalence import cpdag, extend, require_consistent
 from core.graph.meek import Pdag
 from core.graph.projection import ancestral_graph
@@ -97,3 +98,17 @@ def test_simulated_tables_carry_the_stated_effect_and_the_hidden_cause():
         model.total_effects()[0, 2], abs=0.05
     )
     assert abs(covariance[2, 3]) > 0.2 and abs(covariance[1, 3]) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [
+        ("A -> B, B -> C", (0, 0, 0)),
+        ("", (2, 0, 0)),
+        ("B -> A, B -- C, A -> C", (0, 1, 1.5)),
+        ("A <-> B, B -> C, B <-> C, C <-> D", (0, 0, 1)),
+        ("A -> B, C -> D, A <-> D", (1, 2, 0)),
+    ],
+)
+def test_mistakes_are_counted_once_a_pair(found, expected):
+    assert mistakes(graph(found), graph("A -> B, B -> C, C <-> D")) == expected

@@ -1,0 +1,59 @@
+"""Seven public tables whose causal graph is known, read as a user's files are."""
+
+import csv
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks.harness import PUBLIC_DATA
+from core.formats import read_graph
+from core.graph import Graph, Pair, pair
+from core.tables import Table
+from core.tables.reading import read_table
+
+FOLDER = PUBLIC_DATA / "known"
+
+
+@dataclass(frozen=True)
+class Known:
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return FOLDER / f"{self.name}.csv.gz"
+
+    @property
+    def truth_path(self) -> Path:
+        return FOLDER / f"{self.name}.truth.csv"
+
+    @property
+    def timeline_path(self) -> Path:
+        """Its stages were read off the truth, so they are kinder than an expert's."""
+        return FOLDER / f"{self.name}.timeline.csv"
+
+    @cached_property
+    def table(self) -> Table:
+        return read_table(self.path)[0]
+
+    @cached_property
+    def truth(self) -> Graph:
+        """The arrows alone, on all the table's columns."""
+        return Graph.of(read_graph(self.truth_path).graph.edges, self.table.names)
+
+    @cached_property
+    def hidden(self) -> frozenset[Pair]:
+        """The pairs that share a hidden cause, where the table's makers say which."""
+        path = FOLDER / f"{self.name}.hidden.csv"
+        lines = path.read_text("utf-8").splitlines() if path.exists() else []
+        return frozenset(pair(row["a"], row["b"]) for row in csv.DictReader(lines))
+
+
+KNOWN = (
+    Known("light_tunnel"),
+    Known("syntren01"),
+    Known("assembly_station2"),
+    Known("assembly_station4"),
+    Known("causalman_micro"),
+    Known("petshop_high"),
+    Known("alarms_18v"),
+)
