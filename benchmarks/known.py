@@ -6,8 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from benchmarks.harness import PUBLIC_DATA
-from core.formats import read_graph
-from core.graph import Graph, Pair, pair
+from core.graph import Graph, Mark, Pair, pair
 from core.tables import Table
 from core.tables.reading import read_table
 
@@ -38,14 +37,18 @@ class Known:
     @cached_property
     def truth(self) -> Graph:
         """The arrows alone, on all the table's columns."""
-        return Graph.of(read_graph(self.truth_path).graph.edges, self.table.names)
+        arrows = ((a, Mark.DIRECTED, b) for a, b in _pairs(self.truth_path))
+        return Graph.of(arrows, self.table.names)
 
     @cached_property
     def hidden(self) -> frozenset[Pair]:
         """The pairs that share a hidden cause, where the table's makers say which."""
         path = FOLDER / f"{self.name}.hidden.csv"
-        lines = path.read_text("utf-8").splitlines() if path.exists() else []
-        return frozenset(pair(row["a"], row["b"]) for row in csv.DictReader(lines))
+        return frozenset(pair(a, b) for a, b in _pairs(path)) if path.exists() else frozenset()
+
+
+def _pairs(path: Path) -> list[list[str]]:
+    return list(csv.reader(path.read_text("utf-8").splitlines()[1:]))
 
 
 KNOWN = (
