@@ -42,7 +42,8 @@ def told_how(path: Path) -> pd.DataFrame:
     if path.suffix == ".dta":
         return pd.read_stata(path)
     separator = "\t" if path.suffix == ".txt" else ";" if "wine" in path.name else ","
-    return pd.read_csv(path, sep=separator, na_values=["*", "?"])
+    headings = [1] if "survey" in path.name else []
+    return pd.read_csv(path, sep=separator, na_values=["*", "?"], skiprows=headings)
 
 
 def graphs() -> Iterator[list[object]]:

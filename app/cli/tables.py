@@ -117,7 +117,7 @@ def _line(column: Column, width: int) -> str:
 def _mean(column: Column) -> float | None:
     return (
         None
-        if column.levels or column.missing == len(column.values)
+        if column.levels or column.dates or column.missing == len(column.values)
         else float(np.nanmean(column.values))
     )
 

@@ -1,5 +1,7 @@
 """A CSV with a row for each edge, and one with only `from` for each isolated node."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,6 +15,8 @@ from core.tables.numbers import is_number, parse_number
 _HEADERS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
 _MARK_COLUMNS = ("mark", "type", "edge", "arrow", "direction")
 _WORDS = {"": "->", "directed": "->", "undirected": "--", "bidirected": "<->"}
+_DRESSING = re.compile(r"\*\*|`|</?\w+>|&nbsp;|[.,;:]+$")
+"""What Markdown, HTML or the end of a sentence leaves on a name."""
 
 
 def recognises(text: str) -> bool:
@@ -78,7 +82,8 @@ def _alike(graph: Graph) -> list[list[str]]:
     """Names that may be one typed twice: Age, age and "age.". X and x are two."""
     groups = defaultdict(list)
     for name in graph.nodes:
-        key = " ".join(name.replace("_", " ").split()).rstrip(".,;:")
+        words = unicodedata.normalize("NFKC", name).replace("_", " ").split()
+        key = _DRESSING.sub("", " ".join(words))
         groups[key.casefold() if len(key) > 2 else key].append(name)
     return [names for names in groups.values() if len(names) > 1]
 

@@ -15,7 +15,7 @@ _KINDS = {
     rb"\x1f\x8b": ("packed with gzip", "Unpack it or, if it holds text, add .gz to its name."),
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": (
         "a packed archive, or a packed data file of R",
-        f"Unpack it first. Or else: {_SAVE_AS_CSV}",
+        "Unpack it or, in R, save the table with write.csv.",
     ),
     rb"PK\x03\x04": ("a zip archive", "Unpack it or, if it is a workbook, end its name in .xlsx."),
     rb"\xd0\xcf\x11\xe0": ("an Office document", "If it is a workbook, end its name in .xls."),
@@ -55,5 +55,6 @@ def refuse_unknown_binary(path: Path, start: bytes) -> None:
     marked = start.startswith((b"\xff\xfe", b"\xfe\xff"))
     if not marked and len(_CONTROL.findall(start)) > _MOST_CONTROLS * len(start):
         raise InputError(
-            f"{path.name} is a binary file, of a kind that Whichway doesn't read. {_SAVE_AS_CSV}"
+            f"{path.name} is a binary file, of a kind that Whichway doesn't read. {_SAVE_AS_CSV} "
+            "If it is text in UTF-16 after all, say so (--encoding utf-16-le)."
         )

@@ -45,7 +45,8 @@ def _from_text(
     name: str, cells: pd.Series, decimal: str, absent: set[str], notes: list[str]
 ) -> Column:
     """Numbers if nearly all cells are numbers, else levels. Each distinct cell is parsed once."""
-    codes, distinct = pd.factorize(cells)
+    codes, uniques = pd.factorize(cells)
+    distinct = uniques.tolist()
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     spellings = [spelling(cell) for cell in distinct]
     no_number = absent | MISSING_NUMBER

@@ -129,7 +129,7 @@ def _spans(row: Row, under: Row) -> bool:
     upper, lower = [a for a, _ in pairs], [b for _, b in pairs]
     if all(upper) or not any(upper[2:]) or any(map(is_number, upper + lower)):
         return False
-    return not all(lower) or len(set(lower)) < len(lower)
+    return not all(lower[1:]) or len(set(lower)) < len(lower)
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:

@@ -1,5 +1,6 @@
 """The cells of a workbook's sheet, and the rows of any small file that a spreadsheet can save."""
 
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,14 +27,19 @@ def read_rows(path: Path) -> list[list[str]]:
     require_readable(path, _MOST_BYTES)
     if path.suffix.lower() not in WORKBOOKS:
         refuse_binary(path, next(blocks(path, _MOST_BYTES)))
-        return rows_of(read_text(path, _MOST_BYTES))
+        return _tidied(rows_of(read_text(path, _MOST_BYTES)))
     try:
         cells, _ = read_sheet(path, Dialect())
     except (InputError, MemoryError):
         raise
     except Exception as error:  # The library has an error of its own for each kind of damage.
         raise InputError(f"Can't read {path.name} as a workbook: {error}") from error
-    rows = ([unguarded(spelling(cell)) for cell in row] for row in cells)
+    return _tidied([[unguarded(spelling(cell)) for cell in row] for row in cells])
+
+
+def _tidied(cells: list[list[str]]) -> list[list[str]]:
+    """With spaces and accents as the names of a table's columns have them."""
+    rows = ([unicodedata.normalize("NFC", spelling(cell)) for cell in row] for row in cells)
     return [row for row in rows if any(row)]
 
 

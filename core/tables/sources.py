@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import InputError, counted
+from core.files import WhichEncoding
 from core.tables.layout import SAMPLE_ROWS, Dialect, find_header, require_size
 from core.tables.numbers import find_decimal, spelling
 from core.tables.sheets import read_sheet
@@ -44,9 +45,15 @@ def statistical(path: Path, dialect: Dialect) -> Cells:
     import pyreadstat
 
     read = getattr(pyreadstat, STATISTICAL[path.suffix.lower()])
-    _, about = read(str(path), metadataonly=True)
-    require_size(about.number_rows or 0, about.number_columns or 0)
-    frame, about = read(str(path))
+    try:
+        _, about = read(str(path), metadataonly=True, encoding=dialect.encoding)
+        require_size(about.number_rows or 0, about.number_columns or 0)
+        frame, about = read(str(path), encoding=dialect.encoding)
+    except UnicodeError as error:  # SAS's transport files don't say which they have.
+        raise WhichEncoding(
+            f"The text in {path.name} is not in {dialect.encoding or 'UTF-8'}. "
+            "Say which encoding it has (--encoding), such as cp1252."
+        ) from error
     labels = {name: label for name, label in about.column_names_to_labels.items() if label}
     return Cells(list(frame.columns), frame, dialect, labels, about.variable_value_labels)
 

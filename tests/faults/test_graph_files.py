@@ -141,7 +141,7 @@ def test_a_table_of_arc_strengths_is_refused_by_name():
         open_any(HERE / "bnlearn_strength.csv")
 
 
-@pytest.mark.parametrize("slip", ["sleep.", "Sleep", "sleep;"])
+@pytest.mark.parametrize("slip", ["sleep.", "Sleep", "sleep;", "**sleep**", "\uff53leep"])
 def test_a_slip_in_a_name_makes_no_extra_node(slip):
     with pytest.raises(InputError, match="Spell them alike"):
         parse_graph(f"from,to\nsleep,mood\nage,{slip}\nage,mood\n")

@@ -187,6 +187,15 @@ def test_a_transport_file_of_sas_is_read_with_its_labels(tmp_path):
     assert (table["BP"].title, texts(table["ARM"])) == ("Pressure", ["a", "", "b"])
 
 
+def test_a_transport_file_in_another_encoding_asks_which(tmp_path):
+    frame = pd.DataFrame({"TOWN": ["Koln", "Bern"], "Y": [1.5, 2]})
+    pyreadstat.write_xport(frame, str(path := tmp_path / "towns.xpt"))
+    path.write_bytes(path.read_bytes().replace(b"Koln", "Köln".encode("cp1252")))
+    with pytest.raises(InputError, match="--encoding"):
+        read_table(path)
+    assert texts(read_table(path, Dialect(encoding="cp1252"))[0]["TOWN"]) == ["Köln", "Bern"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

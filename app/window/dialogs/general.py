@@ -17,7 +17,8 @@ from app.window.widgets import Part, captioned, column, label, say
 from core.errors import InputError
 
 TABLE_FILES = (
-    "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.parquet *.gz);;All files (*)"
+    "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.dta *.sav *.xpt *.sas7bdat *.parquet "
+    "*.gz);;All files (*)"
 )
 GRAPH_FILES = (
     "Graphs (*.txt *.dagitty *.dot *.gv *.graphml *.json *.csv *.gml *.bif *.gz);;All files (*)"
