@@ -26,7 +26,14 @@ from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
 from core.graph import Role
 from core.identification import Query
-from core.knowledge.answers import DEFAULT_CONFIDENCE, LEAST_CONFIDENCE, Answer, Claim, parse_claims
+from core.knowledge.answers import (
+    DEFAULT_CONFIDENCE,
+    LEAST_CONFIDENCE,
+    ORDERS,
+    Answer,
+    Claim,
+    parse_answers,
+)
 
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="A table or a study.")]
 GraphPath = Annotated[Path, Argument(metavar="GRAPH", help="A graph file or a study.")]
@@ -131,11 +138,14 @@ class StudyOptions:
         study = self._marked(study)
         for path in self.answers or ():
             study = self._with_returned(study, path)
-        claims = [(name, Claim.RANDOMISED, "") for name in self.randomised or ()]
+        said = [Answer(name, Claim.RANDOMISED) for name in self.randomised or ()]
         for text in self.answer or ():
-            claims += parse_claims(text, study.variables, study.query.y if study.query else None)
+            said += parse_answers(text, study.variables, study.query.y if study.query else None)
         study = study.answered(
-            *(Answer(*c, self.confidence, self.expert, workspace=workspace) for c in claims)
+            *(
+                replace(x, confidence=self.confidence, expert=self.expert, workspace=workspace)
+                for x in said
+            )
         )
         if self.agree_with is None:
             return study
@@ -163,8 +173,8 @@ class StudyOptions:
         with progress_bar() as progress:
             study = deterministic.with_graph(study, progress)
         names = (*study.variables, *roles)
-        claims = (claim for text in self.answer or () for claim in parse_claims(text, names, None))
-        linked = {end for a, claim, b in claims if claim is not Claim.BEFORE for end in (a, b)}
+        said = (each for text in self.answer or () for each in parse_answers(text, names, None))
+        linked = {end for each in said if each.claim not in ORDERS for end in each.pair}
         for name, role in roles.items():
             if name in linked and name not in study.variables:
                 study = with_variable(study, name)

@@ -197,7 +197,9 @@ def posterior(
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
     if strategy is Strategy.QUERY_AIMED and not by_graph:
         strategy = Strategy.INFORMATION_GAIN
-    ranked = rank_questions(now, strategy, by_graph, confidence, study.settings.seed, study.answers)
+    ranked = rank_questions(
+        now, strategy, by_graph, confidence, study.settings.seed, study.statements
+    )
     assumptions = [_raising(each.question) for each in ranked if each.worthwhile]
     if by_graph and regression:
         assumptions += bayesian_effect.assumptions(study, by_graph, regression, assumptions)
@@ -290,5 +292,5 @@ def _evidence(study: Study) -> Evidence:
 
 def _require_compatible(study: Study) -> None:
     """Fallible answers may disagree. Those given as certain may not."""
-    if certain := [answer for answer in study.answers if answer.confidence == 1]:
+    if certain := [answer for answer in study.statements if answer.confidence == 1]:
         orient(Graph(study.variables), study.knowledge, certain)

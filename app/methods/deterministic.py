@@ -178,7 +178,7 @@ def doubtful_links(study: Study, progress: Progress = silent) -> list[checks.Che
         diagram(study, resolve(study)),
         study.require_query(),
         dict(study.require_start().stability),
-        {answer.pair for answer in study.answers},
+        {answer.pair for answer in study.statements},
     )
 
 

@@ -7,7 +7,7 @@ from app.study import Study
 from core.interview.assumptions import Negligible, Unsorted
 from core.interview.interview import Interview
 from core.interview.timing import Timing
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import ORDERS, Answer, Claim
 
 
 def by_stake(study: Study, interview: Interview) -> list[str]:
@@ -27,7 +27,7 @@ def sorted_into(
     The answers take their expert, confidence and note from `signed`.
     """
     x = study.require_query().x
-    orders = [answer for answer in study.answers if answer.claim is Claim.BEFORE]
+    orders = [answer for answer in study.answers if answer.claim in ORDERS]
     old = [answer for answer in orders if x in answer.pair and moved.keys() & set(answer.pair)]
     ends = {Timing.EARLIER: lambda name: (name, x), Timing.LATER: lambda name: (x, name)}
     pairs = [ends[timing](name) for name, timing in moved.items() if timing]

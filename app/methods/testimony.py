@@ -21,8 +21,8 @@ OVERRULED = 0.2
 def testimony(study: Study, nodes: Sequence[str]) -> tuple[Answer, ...]:
     """The answers, and the user's own graph on the pairs of `nodes` that they leave unsaid."""
     # That an arrow can't be ruled out is no evidence for it.
-    answers = [x for x in study.answers if x.claim is not Claim.MAY_CAUSE]
-    spoken = {x.pair for x in study.answers if x.claim not in (*SIDE_CLAIMS, Claim.UNKNOWN)}
+    answers = [x for x in study.statements if x.claim is not Claim.MAY_CAUSE]
+    spoken = {x.pair for x in study.statements if x.claim not in (*SIDE_CLAIMS, Claim.UNKNOWN)}
     return (*(x for x in _of_graph(study, nodes) if x.pair not in spoken), *answers)
 
 
@@ -66,8 +66,8 @@ def objections(
     study: Study, credences: Mapping[Answer, float], unlinked: Mapping[Answer, float]
 ) -> list[Objection]:
     """`unlinked` is the chance, by the data, that an answer's pair has no link."""
-    found = [Objection(Ground.ANSWERS, clash) for clash in contradictions(study.answers)]
-    found += [Objection(Ground.ANSWERS, clash) for clash in _not_ancestral(study.answers)]
+    found = [Objection(Ground.ANSWERS, clash) for clash in contradictions(study.statements)]
+    found += [Objection(Ground.ANSWERS, clash) for clash in _not_ancestral(study.statements)]
     named = {answer for objection in found for answer in objection.answers}
     # The data shows a confounded arrow as further arrows into its head.
     heads = {answer.b for answer in credences if answer.claim is Claim.CAUSES_CONFOUNDED}

@@ -51,6 +51,15 @@ def encode_key(key: Key) -> str:
 def decode_key(text: str) -> Key:
     """Empty if it is damaged."""
     try:
-        return msgspec.json.decode(text, type=Key)
+        return tuple(map(_with_neither, msgspec.json.decode(text, type=Key)))
     except msgspec.DecodeError:
         return ()
+
+
+def _with_neither(option: ResponseOption) -> ResponseOption:
+    """A workbook that 0.3 sent out spells "neither" as both orders."""
+    match option.statements:
+        case (a, Claim.BEFORE, b), (_, Claim.BEFORE, _):
+            return option._replace(statements=(Statement(a, Claim.NEITHER, b),))
+        case _:
+            return option

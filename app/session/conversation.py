@@ -24,7 +24,7 @@ from core.interview.questions import (
     Question,
 )
 from core.interview.timing import Timing
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import ORDERS, Answer, Claim
 from core.knowledge.disputes import Dispute
 
 _CERTIFYING = "Checking whether the other variables matter…"
@@ -104,9 +104,9 @@ class Conversation:
     def revise(self, answers: tuple[Answer, ...]) -> None:
         """Ask again. The new answer takes the place of this one, whoever gives it."""
         answer, query = answers[0], self.results.study.query
-        if answers[1:] or answer.claim is Claim.RANDOMISED:
+        if answers[1:] or not answer.b:
             self.start_sorting()
-        elif answer.claim is Claim.BEFORE:
+        elif answer.claim in ORDERS:
             ends = (answer.b, answer.a) if query and answer.a == query.x else (answer.a, answer.b)
             self.ask(OrderQuestion(*ends))
         elif answer.claim is Claim.UNCONFOUNDED:

@@ -59,13 +59,10 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
     unknown = saying(question.pair[0], Claim.UNKNOWN, question.pair[1], "Don't know")
     match question:
         case OrderQuestion(a, b):
-            neither = Reply(
-                (Answer(a, Claim.BEFORE, b), Answer(b, Claim.BEFORE, a)),
-                f"Neither {label(a)} nor {label(b)} can affect the other",
-                "Neither affects the other",
-            )
             return [
-                saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a), neither, None, unknown,
+                saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a),
+                saying(a, Claim.NEITHER, b, "Neither affects the other"),
+                saying(a, Claim.MUTUAL, b, "Each may"), unknown,
                 saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
                 saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
             ]  # fmt: skip

@@ -9,7 +9,7 @@ from core.formats import Document
 from core.graph import Edge, Graph, Mark, Role
 from core.graph.equivalence import find_cycle
 from core.identification import Query
-from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim, Relation
+from core.knowledge.answers import ORDERS, Answer, Claim, Relation
 
 
 def is_drawn(study: Study, name: str) -> bool:
@@ -112,8 +112,10 @@ def cycle_closed_by(study: Study, a: str, b: str, expert: str) -> tuple[Edge, ..
     Learned arrows and those of other experts don't count, since an expert may dispute them.
     """
     arrows = {edge.pair: edge for edge in (study.given.given if study.given else ())}
-    for answer in (*study.answers, Answer(a, Claim.CAUSES, b, expert=expert)):
-        if answer.claim in SIDE_CLAIMS or answer.expert != expert:
+    for answer in (*study.statements, Answer(a, Claim.CAUSES, b, expert=expert)):
+        if answer.claim in (*ORDERS, Claim.UNCONFOUNDED) or answer.expert != expert:
+            continue
+        if answer.claim is Claim.CANNOT_CAUSE and arrows.get(answer.pair, answer).a != answer.a:
             continue
         arrows.pop(answer.pair, None)
         if answer.relations == {Relation.FORWARD}:

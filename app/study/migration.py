@@ -45,6 +45,26 @@ def _from_format_1(old: Json) -> Json:
     }
 
 
+def _from_format_2(old: Json) -> Json:
+    """Both orders of a pair, from one expert, meant that neither affects the other.
+
+    The later would now correct the earlier, so it becomes the answer "neither".
+    """
+    gone = {entry["answer"] for entry in old["log"] if entry["entry"] == "withdrawal"}
+    gone |= {each for x in old["log"] if x["id"] not in gone for each in x.get("resolves", ())}
+    orders, log = set(), []
+    for entry in old["log"]:
+        if entry["entry"] == "answer" and entry["id"] not in gone:
+            expert, a, b = entry.get("expert", ""), entry["a"], entry["b"]
+            if entry["claim"] == "before":
+                orders.add((expert, a, b))
+                entry = entry | {"claim": "neither"} if (expert, b, a) in orders else entry
+            elif entry["claim"] in ("->", "->+", "->?"):  # An arrow replaced the opposite order.
+                orders.discard((expert, b, a))
+        log.append(entry)
+    return old | {"log": log}
+
+
 def _entry(position: int, answer: Json) -> Json:
     """The id is a hash of the content, so that two copies of one old study agree on it."""
     content = json.dumps([position, answer], sort_keys=True).encode()
@@ -68,4 +88,4 @@ def _digest(old: Json, *settings: object) -> str:
     return hashlib.sha256(content.encode()).hexdigest()
 
 
-_STEPS: dict[int, Callable[[Json], Json]] = {1: _from_format_1}
+_STEPS: dict[int, Callable[[Json], Json]] = {1: _from_format_1, 2: _from_format_2}

@@ -20,6 +20,7 @@ from core.knowledge.answers import Answer
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.disputes import Dispute, agreed, find_disputes
 from core.knowledge.log import Entry, Log, Withdrawal, standing
+from core.knowledge.timeline import Timeline, by_pairs, timeline_of
 from core.tables import Kind, Table
 from core.tables.layout import Dialect
 from core.tables.table import MOST_CATEGORIES, LeftOut
@@ -75,13 +76,23 @@ class Study:
         return standing(self.log)
 
     @cached_property
+    def statements(self) -> tuple[Answer, ...]:
+        """The same, with the timeline as the order of each pair. This is what the methods read."""
+        return by_pairs(self.log, self.variables)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        placed = timeline_of(self.answers)
+        return {name: placed[name] for name in self.variables if name in placed}
+
+    @cached_property
     def disputes(self) -> tuple[Dispute, ...]:
-        return find_disputes(self.answers)
+        return find_disputes(self.statements)
 
     @cached_property
     def agreed(self) -> tuple[Answer, ...]:
         """The undisputed answers. The deterministic workspace uses only these."""
-        return agreed(self.answers, self.disputes)
+        return agreed(self.statements, self.disputes)
 
     @property
     def experts(self) -> tuple[str, ...]:
@@ -93,7 +104,7 @@ class Study:
         """The study without the answers that dispute this expert's."""
         theirs = (dispute for dispute in self.disputes if expert in dispute.experts)
         rivals = {x for dispute in theirs for x in dispute.answers if x.expert != expert}
-        return replace(self, log=tuple(x for x in self.answers if x not in rivals))
+        return replace(self, log=tuple(x for x in self.statements if x not in rivals))
 
     @cached_property
     def constraints(self) -> Knowledge:

@@ -1,4 +1,4 @@
-"""Format 2 of `study.json`. The domain's types may change freely, and these may only gain fields.
+"""Format 3 of `study.json`. The domain's types may change freely, and these may only gain fields.
 
 A new field has a default, so that older files still open. Any other change needs a new `VERSION`
 and a step in `migration.py`.
@@ -20,7 +20,7 @@ from core.knowledge import answers, constraints, log
 from core.tables import Column as TableColumn
 from core.tables import LeftOut, Table, layout
 
-VERSION = 2
+VERSION = 3
 
 Pair = tuple[str, str]
 Edge = tuple[str, str, str]
@@ -122,6 +122,8 @@ class Answer(Struct, tag="answer", tag_field="entry"):
     note: str = ""
     workspace: str = ""
     resolves: tuple[str, ...] = ()
+    scope: str = "pair"
+    stage: float = 0
 
 
 class Withdrawal(Struct, tag="withdrawal", tag_field="entry"):

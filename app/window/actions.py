@@ -231,10 +231,7 @@ class Actions:
         conversation, study = self.conversation, self.conversation.results.study
         x = study.query.x if study.query and study.query.x != name else None
         answers = {"This was randomised": [Answer(name, Claim.RANDOMISED)]}
-        others = (other for other in study.variables if other != name)
-        answers["Nothing here causes this"] = [
-            Answer(name, Claim.BEFORE, other) for other in others
-        ]
+        answers["Nothing here causes this"] = [Answer(name, Claim.INPUT)]
         if x:
             answers[f"This came before {self._short(x)}"] = [Answer(name, Claim.BEFORE, x)]
             answers[f"This came after {self._short(x)}"] = [Answer(x, Claim.BEFORE, name)]

@@ -52,10 +52,17 @@ class Claim(StrEnum):
     UNKNOWN = "?"
     BEFORE = "before"
     """The second does not cause the first, directly or through others."""
+    NEITHER = "neither"
+    """Neither causes the other, directly or through others."""
+    MUTUAL = "mutual"
+    """Each may affect the other, or they were measured together. So their order stays open."""
     UNCONFOUNDED = "unconfounded"
     """Nothing unmeasured drives both. Whether one causes the other is left open."""
     RANDOMISED = "randomised"
-    """Said of one variable alone."""
+    """Said of one variable alone, like the places on the timeline that follow."""
+    INPUT = "input"
+    STAGE = "stage"
+    OUTPUT = "output"
 
     @cached_property
     def relations(self) -> frozenset[Relation]:
@@ -78,16 +85,34 @@ class Claim(StrEnum):
                 return every - {Relation.BACKWARD}
             case Claim.UNCONFOUNDED:
                 return every - {Relation.HIDDEN}
-            case Claim.UNKNOWN:
+            case Claim.NEITHER:
+                return frozenset({Relation.NONE, Relation.HIDDEN})
+            case Claim.UNKNOWN | Claim.MUTUAL | Claim.INPUT | Claim.STAGE | Claim.OUTPUT:
                 return every
 
 
-SIDE_CLAIMS = Claim.BEFORE, Claim.UNCONFOUNDED
+class Scope(StrEnum):
+    """Whether an order was said of its own pair, or of many at once."""
+
+    PAIR = "pair"
+    FIRST = "first"
+    """As in "A before *"."""
+    LAST = "last"
+    """As in "* before B"."""
+    STAGE = "stage"
+    """It follows from two stages of the timeline."""
+
+
+ARROWS = Claim.CAUSES, Claim.CAUSES_CONFOUNDED, Claim.MAY_CAUSE
+ORDERS = Claim.BEFORE, Claim.NEITHER, Claim.MUTUAL
+PLACEMENTS = Claim.INPUT, Claim.STAGE, Claim.OUTPUT
+SIDE_CLAIMS = (*ORDERS, Claim.CANNOT_CAUSE, Claim.UNCONFOUNDED)
 """They say something of a pair, and leave open whether it is linked."""
 _ALL_OTHERS = "*"
 _SPELLINGS = {claim.value: claim for claim in Claim} | {"<-": Claim.CAUSES}
 _CLAIM = re.compile(
-    r"<->|->[+?](?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before|unconfounded)(?=\s)", re.IGNORECASE
+    r"<->|->[+?](?=\s)|-/>|->|<-|--|\?|(?<=\s)(?:none|before|neither|mutual|unconfounded)(?=\s)",
+    re.IGNORECASE,
 )
 
 
@@ -108,6 +133,9 @@ class Answer:
     """Given when it is logged, and the same in every copy of the study."""
     resolves: tuple[str, ...] = ()
     """The ids of the disputed answers that this one was agreed in place of."""
+    scope: Scope = Scope.PAIR
+    stage: float = 0
+    """For a place on the timeline between the inputs and the outputs."""
 
     def __post_init__(self) -> None:
         if self.a == self.b:
@@ -119,11 +147,12 @@ class Answer:
             )
 
     def __str__(self) -> str:
-        return f"{self.a} {self.claim} {self.b}".rstrip()
+        rest = f"{self.stage:g}" if self.claim is Claim.STAGE else self.b
+        return f"{self.a} {self.claim} {rest}".rstrip()
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.a,) if self.claim is Claim.RANDOMISED else (self.a, self.b)
+        return (self.a, self.b) if self.b else (self.a,)
 
     @property
     def pair(self) -> Pair:
@@ -152,13 +181,11 @@ class Answer:
 
 
 def unknown_pairs(answers: Iterable[Answer]) -> set[Pair]:
-    """Those that an expert could not speak for."""
-    return {answer.pair for answer in answers if answer.claim is Claim.UNKNOWN}
+    """Those that an expert could not speak for, or whose order they have left open."""
+    return {answer.pair for answer in answers if answer.claim in (Claim.UNKNOWN, Claim.MUTUAL)}
 
 
-def parse_claims(
-    text: str, names: Collection[str], outcome: str | None = None
-) -> list[tuple[str, Claim, str]]:
+def parse_answers(text: str, names: Collection[str], outcome: str | None = None) -> list[Answer]:
     """Read "A -> B". Names may hold spaces or marks, so each place to split is tried.
 
     Beside "before", a * stands for all the other names. The outcome is not among those that came
@@ -180,9 +207,9 @@ def parse_claims(
     if claim is Claim.BEFORE and _ALL_OTHERS not in names:
         if a == _ALL_OTHERS:
             require_names([b], names, "the study")
-            return [(other, claim, b) for other in names if other not in (b, outcome)]
+            return [Answer(a, claim, b, scope=Scope.LAST) for a in names if a not in (b, outcome)]
         if b == _ALL_OTHERS:
             require_names([a], names, "the study")
-            return [(a, claim, other) for other in names if other != a]
+            return [Answer(a, claim, b, scope=Scope.FIRST) for b in names if b != a]
     require_names((a, b), names, "the study")
-    return [(a, claim, b)]
+    return [Answer(a, claim, b)]

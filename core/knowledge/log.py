@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.graph import Pair
-from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
+from core.knowledge.answers import ARROWS, ORDERS, PLACEMENTS, SIDE_CLAIMS, Answer, Claim, Scope
 
 
 @dataclass(frozen=True)
@@ -36,26 +36,52 @@ def standing(log: Iterable[Entry]) -> tuple[Answer, ...]:
     """The answers in force, oldest first: not withdrawn, resolved or replaced by their expert."""
     log = tuple(log)
     gone = withdrawn(log) | resolved(log)
-    kept: list[Answer] = []
-    later: dict[tuple[str, Pair], list[Answer]] = {}
-    for entry in reversed(log):
-        if isinstance(entry, Answer) and entry.id not in gone:
-            rivals = later.setdefault((entry.expert, entry.pair), [])
-            if not any(_replaces(rival, entry) for rival in rivals):
-                kept.append(entry)
-            rivals.append(entry)
-    return tuple(reversed(kept))
+    answers = [x for x in log if isinstance(x, Answer) and x.id not in gone]
+    on_pair: dict[tuple[str, Pair], list[int]] = {}
+    for position, answer in enumerate(answers):
+        on_pair.setdefault((answer.expert, answer.pair), []).append(position)
+    overruled = {
+        positions[k]
+        for positions in on_pair.values()
+        if len(positions) > 1
+        for k in _overruled([answers[position] for position in positions])
+    }
+    return tuple(answer for position, answer in enumerate(answers) if position not in overruled)
+
+
+def _overruled(said: Sequence[Answer]) -> set[int]:
+    """Among one expert's answers on one pair, oldest first.
+
+    A later answer replaces an earlier one. But what was said of this very pair beats what was said
+    of many at once, whichever came first.
+    """
+    replaced = {k for k, old in enumerate(said) if any(_replaces(x, old) for x in said[k + 1 :])}
+    specific = [x for k, x in enumerate(said) if k not in replaced and x.scope is Scope.PAIR]
+    general = ((k, x) for k, x in enumerate(said) if x.scope is not Scope.PAIR)
+    return replaced | {k for k, x in general if any(_contradict(x, each) for each in specific)}
 
 
 def _replaces(new: Answer, old: Answer) -> bool:
-    """A pair has one link. A side claim is another matter, and an order may be said both ways."""
     claims = {new.claim, old.claim}
-    if claims == {Claim.BEFORE}:
-        return new.a == old.a
-    if len(claims) == 1 or claims.isdisjoint(SIDE_CLAIMS):
-        return True
-    if Claim.UNKNOWN in claims:  # One who can't speak of the link may still know what came first.
-        return old.claim is not Claim.BEFORE
+    if not new.b:  # A variable has one place on the timeline, and may be randomised too.
+        return len(claims) == 1 or claims <= {*PLACEMENTS}
+    if Claim.UNKNOWN in claims:
+        # One who can't speak of a link may still know what came first, or deny one arrow.
+        return Claim.CANNOT_CAUSE not in claims and old.claim not in ORDERS
+    if new.scope is not Scope.PAIR and old.scope is Scope.PAIR:
+        return False
+    if new.scope is old.scope and new.scope in (Scope.FIRST, Scope.LAST):
+        return new.a == old.a  # Of two inputs, each comes before the other.
+    repeated = len(claims) == 1 and new.relations == old.relations_from(new.a)
+    return repeated or claims.isdisjoint(SIDE_CLAIMS) or _contradict(new, old)
+
+
+def _contradict(one: Answer, other: Answer) -> bool:
+    claims = {one.claim, other.claim}
+    if claims <= {*ORDERS}:  # They are the rival answers to one question.
+        return len(claims) > 1 or one.relations != other.relations_from(one.a)
+    if Claim.MUTUAL in claims:
+        return not claims.isdisjoint(ARROWS)
     if claims == {Claim.UNCONFOUNDED, Claim.CAUSES_CONFOUNDED}:
         return True
-    return not new.relations_from(new.a) & old.relations_from(new.a)
+    return not one.relations & other.relations_from(one.a)

@@ -82,6 +82,8 @@ def test_all_of_a_format_2_study_survives_being_saved_again(tmp_path):
         old, new = ({name: x.read(name) for name in x.namelist()} for x in (before, after))
     documents = [json.loads(each.pop(file.MANIFEST)) for each in (old, new)]
     del documents[0]["version"], documents[0]["sampler_inputs"]
+    (both_orders,) = (x for x in documents[1]["log"] if x.get("claim") == "neither")
+    both_orders["claim"] = "before"
     assert within(*documents)
     samplers = [safetensors.numpy.load(each.pop(file.SAMPLER)) for each in (old, new)]
     del samplers[0]["facts"]
@@ -100,8 +102,7 @@ def test_a_format_2_study_means_what_it_meant():
             "coffee ->+ alertness",
             "sleep ->? mistakes",
             "daylight randomised",
-            "workload before daylight",
-            "daylight before workload",
+            "daylight neither workload",
             "sleep -> alertness",
         ],
         "Expert B": [
@@ -114,6 +115,7 @@ def test_a_format_2_study_means_what_it_meant():
             "coffee -> sleep",
         ],
     }
+    assert {("daylight", "workload"), ("workload", "daylight")} <= {*study.constraints.before}
     assert len(study.log) == 18  # With a withdrawal, and a dispute that was resolved.
     (dispute,) = study.disputes
     assert [str(answer) for answer in dispute.answers] == ["sleep -> coffee", "coffee -> sleep"]

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from core.errors import InputError
 from core.graph import Edge, Mark
 from core.graph.equivalence import cpdag
-from core.knowledge.answers import Answer, Claim, parse_claims
+from core.knowledge.answers import Answer, Claim, parse_answers
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.disputes import agreed, find_disputes
 from core.knowledge.log import Withdrawal, standing
 from core.knowledge.orientation import Conflict, Source, orient
+from core.knowledge.timeline import by_pairs
 from tests import oracles
 from tests.notation import answers, graph
 
@@ -33,7 +34,7 @@ NOTHING = Knowledge()
         ("A -> C, B -> C, C -> D", "C -> A", "C -> A, B -- C, C -- D"),
         ("A -> C, B -> C, C -> D", "A -- B", "A -- B, A -- C, B -- C, C -- D"),
         ("A -- B, B -- C", "A before B", "A -> B, B -> C"),
-        ("A -- B, B -- C", "A before B, B before A", "B -- C"),
+        ("A -- B, B -- C", "A neither B", "B -- C"),
         ("A -- B, B -- C", "A before B, B -> A", "B -> A, B -- C"),
         ("A -- B, B -- C, A -- C, C -- D", "A before D, C -> D", "A -- B, B -- C, A -- C, C -> D"),
     ],
@@ -93,11 +94,11 @@ def test_two_experts_who_disagree_are_both_named():
         ("A before B, C -> D", "B before A", "C -> D"),
         ("A -> B, B -> C", "C -> A", "A -- B, B -- C, A -- C"),
         ("A -> B", "A ->+ B", "A -> B, A <-> B"),
-        ("A before B, B before A", "A before B, C -> D", "C -> D"),
+        ("A neither B", "A before B, C -> D", "C -> D"),
     ],
 )
 def test_what_two_experts_dispute_stays_open_and_all_else_stands(first, second, common):
-    log = answers(first, expert="first") + answers(second, expert="second")
+    log = by_pairs(answers(first, expert="first") + answers(second, expert="second"), ())
     disputes = find_disputes(log)
     assert orient(graph("", "ABCD"), NOTHING, agreed(log, disputes)).graph == graph(common, "ABCD")
     assert bool(disputes) == ("--" in common or second == "B before A")
@@ -126,19 +127,21 @@ def test_impossible_knowledge_is_refused_by_name(knowledge, message):
         knowledge.check("abc")
 
 
+def parsed(*arguments):
+    return [(each.a, each.claim, each.b) for each in parse_answers(*arguments)]
+
+
 def test_answers_are_read_between_names_that_hold_spaces_and_marks():
     names = ["blood pressure", "a -> b", "ill?"]
-    assert parse_claims("a -> b none blood pressure", names) == [
-        ("a -> b", "none", "blood pressure")
-    ]
-    assert parse_claims("ill?<-blood pressure", names) == [("blood pressure", "->", "ill?")]
+    assert parsed("a -> b none blood pressure", names) == [("a -> b", "none", "blood pressure")]
+    assert parsed("ill?<-blood pressure", names) == [("blood pressure", "->", "ill?")]
     with pytest.raises(InputError, match="not an answer"):
-        parse_claims("blood pressure causes it", names)
+        parse_answers("blood pressure causes it", names)
 
 
 def test_a_star_stands_for_all_the_others_but_never_puts_the_outcome_first():
-    assert parse_claims("* BEFORE x", "axy", "y") == [("a", "before", "x")]
-    assert parse_claims("x before *", "axy", "y") == [("x", "before", "a"), ("x", "before", "y")]
+    assert parsed("* BEFORE x", "axy", "y") == [("a", "before", "x")]
+    assert parsed("x before *", "axy", "y") == [("x", "before", "a"), ("x", "before", "y")]
 
 
 def test_given_arrows_stay_when_their_collider_goes():
@@ -160,7 +163,7 @@ def test_no_graph_that_remains_has_a_path_against_the_order(dag, random, learned
     log = [Answer(a, Claim.BEFORE, b) for a, b in (random.sample(dag.nodes, 2) for _ in range(3))]
     start = cpdag(dag) if learned else dag
     result = orient(start, NOTHING, log, () if learned else dag.edges).graph
-    assert not any(result.descendants(x.b) & result.bits([x.a]) for x in log)
+    assert not any(result.descendants(x.b) & result.bits([x.a]) for x in standing(log))
     assert list(oracles.consistent_dags(result))
 
 

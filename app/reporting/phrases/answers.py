@@ -7,7 +7,7 @@ from app.methods.bayesian import Posterior
 from app.reporting.phrases.wording import Label, joined, percent, spell
 from app.study import Study
 from core.errors import listed
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer, Claim
+from core.knowledge.answers import DEFAULT_CONFIDENCE, PLACEMENTS, Answer, Claim
 from core.knowledge.log import resolved, withdrawn
 from core.knowledge.orientation import Orientation, Source
 
@@ -22,10 +22,10 @@ _MOST_NAMED = 200
 
 
 def said(answer: Answer, label: Label = str) -> str:
-    return _sentence(label(answer.a), answer.claim, label(answer.b))
+    return _sentence(label(answer.a), answer.claim, label(answer.b), answer.stage)
 
 
-def _sentence(a: str, claim: Claim, b: str) -> str:
+def _sentence(a: str, claim: Claim, b: str, stage: float) -> str:
     match claim:
         case Claim.CAUSES:
             return f"{a} causes {b}"
@@ -49,6 +49,16 @@ def _sentence(a: str, claim: Claim, b: str) -> str:
             return f"Nothing unmeasured drives both {a} and {b}"
         case Claim.RANDOMISED:
             return f"{a} was randomised"
+        case Claim.NEITHER:
+            return f"Neither {a} nor {b} can affect the other"
+        case Claim.MUTUAL:
+            return f"{a} and {b} may each affect the other, or were measured together"
+        case Claim.INPUT:
+            return f"Nothing in the table affects {a}"
+        case Claim.STAGE:
+            return f"{a} came at stage {stage:g}"
+        case Claim.OUTPUT:
+            return f"Nothing in the table is affected by {a}"
 
 
 def quoted(answers: tuple[Answer, ...], label: Label) -> str:
@@ -89,7 +99,7 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         if answer in disputed:
             return "Disputed."
         if answer not in standing:
-            return "Replaced by a later answer."
+            return "Replaced by a later or a more specific answer."
         if not set(answer.names) <= set(study.variables):
             return "Not in use: a variable is left out."
         if posterior and (chance := posterior.credences.get(answer, 1)) < 0.5:
@@ -97,7 +107,9 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         return ""
 
     def batch(answer: Answer) -> object:
-        """Order answers share a line if they say the same of the cause, in the same breath."""
+        """Answers given together share a line, if they give one stage or one side of the cause."""
+        if answer.claim in PLACEMENTS:
+            return answer.claim, answer.stage, circumstances(answer), doubt(answer)
         if answer.claim is not Claim.BEFORE or not study.query or study.query.x not in answer.pair:
             return answer.id
         return answer.a == study.query.x, answer.time, circumstances(answer), doubt(answer)
@@ -113,7 +125,7 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         )
         edges = dict.fromkeys(edge for answer in answers for edge in forced[answer])
         fate = joined(f"Also settles {listed(edges)}." if edges else "", doubt(answers[0]))
-        sentence = _sentence(a, answers[0].claim, b)
+        sentence = _sentence(a, answers[0].claim, b, answers[0].stage)
         sentence = f"Agreed: {sentence}" if answers[0].resolves else sentence
         lines.append(Line(answers, sentence, fate, answers[0] in standing))
     return lines
