@@ -13,7 +13,7 @@ import numpy as np
 from core.features import completed
 from core.regression.basis import broken_line
 from core.regression.encoding import normal_scores, standardised
-from core.regression.least_squares import gram, whitening
+from core.regression.least_squares import gram
 from core.tables import Column, Kind
 
 TOLERATED = 8.5
@@ -25,10 +25,16 @@ _FEW_VALUES = 10
 """A column with no more has too few to show a bend, or a spread of its own."""
 _FROM_RANKS = 0.005
 """Taking ranks alone bends a close relation by about so much."""
+_RIDGE = 1e-3
+"""Lets columns repeat each other."""
 
 
 def measure_misfit(columns: Sequence[Column]) -> float:
-    """The share of a variable's noise, and of its size, that the others explain beyond chance."""
+    """The share of a variable's noise, and of its size, that the others explain beyond chance.
+
+    It is the mean over the variables of two adjusted R²: that which lines in two pieces add to
+    straight ones, and that of the absolute residuals (Glejser's).
+    """
     step = 1 + len(columns[0].values) // _MOST_ROWS
     columns = [_as_ranks(replace(column, values=column.values[::step])) for column in columns]
     blocks = completed(columns, np.random.default_rng(0))
@@ -41,23 +47,21 @@ def measure_misfit(columns: Sequence[Column]) -> float:
     if not smooth.any() or rows < 2 * len(terms):
         return floor
 
-    products = gram(terms.T)
+    products = gram(terms.T) + _RIDGE * rows * np.eye(len(terms))
 
-    def residual(values: np.ndarray, used: np.ndarray) -> np.ndarray:
-        root = whitening(products[np.ix_(used, used)])
-        return values - root @ (root.T @ (terms[used] @ values)) @ terms[used]
-
-    def variance(residuals: np.ndarray, used: np.ndarray) -> float:
-        return float(residuals @ residuals) / (rows - 1 - used.sum())
+    def unexplained(values: np.ndarray, used: np.ndarray) -> tuple[np.ndarray, float]:
+        """The residuals on some of the terms, and their variance."""
+        slopes = np.linalg.solve(products[np.ix_(used, used)], terms[used] @ values)
+        left = values - slopes @ terms[used]
+        return left, float(left @ left) / (rows - 1 - used.sum())
 
     shares = []
     for feature in np.flatnonzero(smooth):
         others = term_owner != owner[feature]
-        straight = others & (np.arange(len(terms)) < len(lines))
-        noise, rest = residual(lines[feature], straight), residual(lines[feature], others)
-        bent = 1 - variance(rest, others) / max(variance(noise, straight), 1e-300)
-        uneven = 1 - variance(residual(standardised(np.abs(rest)), others), others)
-        shares.append(bent + uneven)
+        straight = unexplained(lines[feature], others & (np.arange(len(terms)) < len(lines)))[1]
+        noise, curved = unexplained(lines[feature], others)
+        uneven = 1 - unexplained(standardised(np.abs(noise)), others)[1]
+        shares.append(1 - curved / max(straight, 1e-300) + uneven)
     # The standard error of their mean, in a table that fits.
     error = 2 * math.sqrt(len(terms) / len(shares)) / rows
     return floor + max(0.0, float(np.mean(shares)) - 3 * error - _FROM_RANKS)

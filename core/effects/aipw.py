@@ -17,9 +17,11 @@ THIN = 0.04
 FLOOR = THIN / 10
 """Propensities are kept above this share of the usual one."""
 LEAST_COUNTERPARTS = 10
+"""A stretch in which fewer of a group were expected may lack them by chance."""
 CALIBRATION_ROWS = 20
 """In a group that is worth so many rows, and one more a covariate, half an imbalance is mended."""
 CALIBRATION_STEPS = 4
+"""Newton's steps. The weights start near balance, and any that they reach are valid."""
 
 
 def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:

@@ -7,7 +7,9 @@ from core.identification.query import Query
 from core.tables import Column, Table
 
 LEAST_CLUSTERS = 6
+"""Fewer would not put three in each of two arms."""
 FEW_CLUSTERS = 15
+"""With fewer, a standard error is itself uncertain by a fifth or more."""
 LARGEST_SHARE = 0.3
 """A group with more of the rows is a category, such as no cigarettes a day, and not a cluster."""
 GLANCE = 2000

@@ -38,6 +38,7 @@ from core.regression.encoding import encode, owners, unit_of
 from core.tables import Column, Kind, Table
 
 LEAST_ROWS = 20
+"""About two groups of the least size."""
 CURVE_POINTS = 25
 
 

@@ -26,6 +26,7 @@ from core.threads import single_threaded
 LEAST_IMPUTATIONS = 4
 """With fewer, how far they differ is too uncertain to go into an interval."""
 MOST_REPEATS = 200
+"""Enough for `STEADY` where single splits differ by a third of a standard error."""
 ROWS_IN_ALL = 1_000_000
 """Summed over the repeats on a long table, so that they take seconds and not many minutes."""
 STEADY = 0.025

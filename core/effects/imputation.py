@@ -10,13 +10,13 @@ from core.effects.dataset import Dataset
 from core.regression.basis import broken_line, products
 from core.regression.encoding import encode, standardised
 from core.regression.least_squares import gram, orthonormal, residuals, whitening
-from core.tables import Column
 
 BURN_IN = 3
 """Sweeps before the first imputation, which forget the random start."""
 DONORS = 5
 """A value is borrowed from one of so many nearest rows: van Buuren's default."""
 MOST_DONORS = 20_000
+"""More would hardly bring the nearest any nearer."""
 MOST_PREDICTORS = 30
 """Of more features, those most correlated with the gappy one. Van Buuren finds 15 to 25 enough."""
 MATCHED_DIRECTIONS = 3
@@ -25,6 +25,7 @@ PIECES = 6
 """A number's curves are lines that may turn between so many equal parts of its values."""
 MATCHED_CURVES = 2
 TIE_BREAK = 1e-6
+"""Noise, so that each of many equal donors has its turn."""
 MOST_RICH_FEATURES, ROWS_A_RICH_FEATURE = 16, 60
 """So many features are also squared and multiplied by X. Of more, only the outcome is."""
 
@@ -37,7 +38,7 @@ class Imputer:
         # Left out, X, Y and any instrument or mediator would be unrelated to what is filled in,
         # and stay confounded.
         self._cause = dataset.cause_terms(dataset.x)
-        self._matrix = np.c_[dataset.covariates, encode([Column("y", dataset.y)], len(dataset.y))]
+        self._matrix = np.c_[dataset.covariates, standardised(dataset.y, np.nan)]
         rows, weights = len(dataset.x), standardised(dataset.weights)
         self._fixed = np.c_[np.ones(rows), weights, self._cause, encode(dataset.auxiliary, rows)]
         width = self._matrix.shape[1]

@@ -9,6 +9,7 @@ from core.regression.learner import Examples, Model, learn
 from core.threads import side_by_side
 
 FOLDS = 5
+"""As Chernozhukov and others advise."""
 MOST_TRAINING_ROWS = 40_000
 """The bias is a product of two models' errors, so they can do with fewer rows than the effect."""
 LEAST_RESPONSE = 0.05

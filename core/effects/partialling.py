@@ -40,7 +40,9 @@ VALUES_A_PIECE = 3
 FEW_KNOTS, MANY_KNOTS, MANY_ROWS = 4, 12, 8000
 """For the splines in the two predictions, below so many rows and from there on."""
 ROWS_A_MODIFIER = 50
+"""A covariate modifies the slope by itself only with so many rows for each, as that adds noise."""
 LEAST_AKAIKE_WEIGHT = 0.01
+"""A rival with less is dropped, which saves a pass over the rows."""
 THIN = 0.1
 """Overlap is thin if the covariates leave less than this share of X's variance."""
 

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from sklearn.base import RegressorMixin
 
 RESAMPLES = 20
+"""Each is a whole fit. Student's t allows for their being few."""
 AVERAGED_ROWS = 1000
+"""The curve is averaged over so many rows, since each is predicted at every point."""
 
 
 def boosting(dataset: Dataset, fitter: CrossFitter) -> Fit:

@@ -15,6 +15,8 @@ from core.effects.outcome import Scale
 
 UPPER_TAIL = 0.975
 TINY = 1e-300
+HALF_AN_EVENT = 0.5
+"""An adjusted risk is seldom exactly 0, but one that comes to fewer events is as good as none."""
 
 
 class PooledFits:
@@ -36,10 +38,11 @@ class PooledFits:
     def compare(self, start: int, end: int, scale: Scale) -> Estimate:
         """The point `end` against the point `start`. Ratios are taken on the log scale."""
         ends, means = [start, end], self._means[[start, end]]
+        least = 0 if self._sizes is None else HALF_AN_EVENT / self._sizes[ends]
         link: Callable[[np.ndarray], np.ndarray]
         if scale is Scale.DIFFERENCE:
             link, slopes = np.positive, np.ones(2)
-        elif means.min() <= 0 or (scale is Scale.ODDS and means.max() >= 1):
+        elif (means <= least).any() or (scale is Scale.ODDS and (means >= 1 - least).any()):
             raise Unsupported(
                 "One side of the contrast has too few events, or too few without, for a ratio. "
                 "Ask for the difference."
@@ -54,7 +57,7 @@ class PooledFits:
             # Newcombe's interval, from how far each risk may lie below and above its estimate. The
             # form for any link and for correlated risks is Zou and Donner's.
             limits = self._limits(quantile)[:, ends]
-            below, above = np.abs(link(limits.clip(TINY)) - link(means))
+            below, above = np.abs(link(limits) - link(means))
             errors = np.ptp(limits, axis=0) / (2 * quantile)
             tie = np.clip(self._total[start, end] / errors.prod(), -1, 1)
             first, second = np.array([above[0], below[0]]), np.array([below[1], above[1]])
@@ -83,11 +86,13 @@ class PooledFits:
 
         A risk's is Wilson's, which holds with few events or none. It takes each p for which
         (p − p̂)² ≤ q² (v + (p(1 − p) − p̂(1 − p̂)) / n), with v the variance found at p̂.
+        Where v is more than binomial, the rows n count for that much less (Korn and Graubard).
         """
         sides, variances = np.array([[-1], [1]]), self._total.diagonal().clip(min=0)
         if self._sizes is None:
             return self._means + sides * quantile * np.sqrt(variances)
-        pull = quantile**2 / self._sizes
+        risks = self._means.clip(HALF_AN_EVENT / self._sizes, 1 - HALF_AN_EVENT / self._sizes)
+        pull = quantile**2 * np.maximum(1 / self._sizes, variances / (risks * (1 - risks)))
         shift = pull * (0.5 - self._means.clip(0, 1))
         reach = np.sqrt(shift**2 + (1 + pull) * quantile**2 * variances)
         return self._means + (shift + sides * reach) / (1 + pull)

@@ -14,6 +14,7 @@ from core.identification.query import Query
 from core.tables import Column, Table
 
 PREVIEW_ROWS = 5000
+"""So many are fitted in about a tenth of a second."""
 LEAST_VARIED = 100
 """With fewer rows off its commonest value, a part says too little of a rare cause or event."""
 

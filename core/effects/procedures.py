@@ -1,9 +1,9 @@
-"""How each kind of estimand is fitted."""
+"""Which estimator each kind of estimand gets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from core.effects import aipw, front_door, instrument, partialling, plain
 from core.effects.cautions import Caution
@@ -14,7 +14,7 @@ from core.effects.options import EffectOptions, Estimator, Population, Unsupport
 from core.effects.outcome import Risk, Scale
 from core.effects.pooling import PooledFits
 from core.errors import InputError
-from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
+from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument, NoEffect
 
 LEAST_ASSIGNMENTS = 30
 """No model of the cause can be learned from fewer clusters, if each has one value of it."""
@@ -35,7 +35,15 @@ class Procedure(NamedTuple):
 
 
 def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
-    return _PROCEDURES[type(estimand)](estimand, options)
+    match estimand:
+        case BackDoor():
+            return _back_door(estimand, options)
+        case Instrument():
+            return _instrument(estimand, options)
+        case FrontDoor():
+            return _front_door(estimand, options)
+        case NoEffect():
+            raise TypeError("Where there is no effect, nothing is fitted.")
 
 
 def _back_door(estimand: BackDoor, options: EffectOptions) -> Procedure:
@@ -84,10 +92,3 @@ def _require_simple_options(options: EffectOptions, route: str) -> None:
     if options.population not in (None, Population.ALL):
         offer = replace(options, population=None)
         raise Unsupported(f"{route} leaves no choice of whom the effect is averaged over.", offer)
-
-
-_PROCEDURES: dict[type, Callable[[Any, EffectOptions], Procedure]] = {
-    BackDoor: _back_door,
-    Instrument: _instrument,
-    FrontDoor: _front_door,
-}

@@ -11,7 +11,7 @@ from core.features.encoding import encode_all
 from core.features.interactions import find_interactions
 from core.features.nonlinear import find_shapes
 from core.features.scaling import canonical_directions, contrasts, scored
-from core.features.screening import residuals, screened_rows
+from core.features.screening import own_parts, screened_rows
 from core.features.transforms import transformed
 from core.regression.encoding import standardised
 from core.tables import Column, Kind, Transform
@@ -27,7 +27,7 @@ class FeatureIndex(NamedTuple):
     """Which features belong to which variables.
 
     The *responses* come first, and stand for the variables themselves: one for a number, and one
-    or more for a category. The bends and products that follow are only ever regressors.
+    or more for a category. The curves and products that follow are only ever regressors.
     """
 
     starts: np.ndarray
@@ -71,11 +71,11 @@ def plain_features(columns: Sequence[Column]) -> FeatureMatrix:
 
 
 def adapted_features(columns: Sequence[Column], transforms: dict[str, Transform]) -> FeatureMatrix:
-    """With optimal scores for categories, and the bends and products that the table shows."""
+    """With optimal scores for categories, and the curves and products that the table shows."""
     main = [(v, f) for v, column in enumerate(columns) for f in _main_features(column, transforms)]
-    bends = _bends(columns, main)
-    responses = _optimally_scaled(columns, main, bends)
-    extras = [*(((v, v), bend) for v, bend in bends), *_products(responses, bends)]
+    curves = _curves(columns, main)
+    responses = _optimally_scaled(columns, main, curves)
+    extras = [*(((v, v), curve) for v, curve in curves), *_products(responses, curves)]
     widths = np.bincount([v for v, _ in responses]).tolist()
     return FeatureMatrix(
         tuple(feature for _, feature in (*responses, *extras)),
@@ -91,9 +91,9 @@ def _main_features(column: Column, transforms: dict[str, Transform]) -> list[np.
     return scored(column, contrasts(column)[: 1 if column.ordered else None])
 
 
-def _bends(columns: Sequence[Column], main: Owned) -> Owned:
+def _curves(columns: Sequence[Column], main: Owned) -> Owned:
     values, owner = _sample(main, imputed=True)
-    targets, target_owner = np.vstack([values, residuals(values)]), np.tile(owner, 2)
+    targets, target_owner = np.vstack([values, own_parts(values)]), np.tile(owner, 2)
     return [
         (v, shape(feature))
         for v, feature in main
@@ -106,18 +106,18 @@ def _bends(columns: Sequence[Column], main: Owned) -> Owned:
     ]
 
 
-def _optimally_scaled(columns: Sequence[Column], main: Owned, bends: Owned) -> Owned:
+def _optimally_scaled(columns: Sequence[Column], main: Owned, curves: Owned) -> Owned:
     """The main features, with those of each category replaced by the scores that it needs."""
     categories = {v for v, column in enumerate(columns) if column.kind is Kind.CATEGORICAL}
     if not categories:
         return main
-    samples = [_sample(features) for features in (main, bends) if features]
+    samples = [_sample(features) for features in (main, curves) if features]
     responses = [(v, feature) for v, feature in main if v not in categories]
     for v in categories:
         column = columns[v]
         basis = contrasts(column)
         own = _sample([(v, feature) for feature in scored(column, basis)])[0]
-        # Bends are asked only if no line answers, or their echoes would add scores.
+        # Curves are asked only if no line answers, or their echoes would add scores.
         for values, owner in samples:
             ties = own @ values[owner != v].T / np.sqrt(values.shape[1])
             tests = CATEGORY_TESTS * len(columns)
@@ -129,18 +129,14 @@ def _optimally_scaled(columns: Sequence[Column], main: Owned, bends: Owned) -> O
     return sorted(responses, key=lambda owned: owned[0])
 
 
-def _products(responses: Owned, bends: Owned) -> list[tuple[tuple[int, int], np.ndarray]]:
-    values, owner = _sample([*responses, *bends], imputed=True)
+def _products(responses: Owned, curves: Owned) -> list[tuple[tuple[int, int], np.ndarray]]:
+    values, owner = _sample([*responses, *curves], imputed=True)
     count = len(responses)
     products = []
-    for pair in find_interactions(values[:count], residuals(values)[:count], owner[:count]):
+    for pair in find_interactions(values[:count], own_parts(values)[:count], owner[:count]):
         (a, left), (b, right) = (responses[k] for k in pair)
-        products.append(((a, b), _z_scores(left) * _z_scores(right)))
+        products.append(((a, b), standardised(left, np.nan) * standardised(right, np.nan)))
     return products
-
-
-def _z_scores(values: np.ndarray) -> np.ndarray:
-    return (values - np.nanmean(values)) / np.nanstd(values)
 
 
 def _sample(features: Owned, *, imputed: bool = False) -> tuple[np.ndarray, np.ndarray]:

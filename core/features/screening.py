@@ -1,4 +1,4 @@
-"""What the searches for category scores, bends and interactions share.
+"""What the searches for category scores, curves and interactions share.
 
 They only propose features, and the score decides which links use them. So a false alarm costs
 little but time, and a table of straight lines gets no more features than it has columns.
@@ -11,6 +11,7 @@ import numpy as np
 from core.regression.encoding import standardised
 
 SCREENED_ROWS = 10_000
+"""Enough to show a term that explains a quarter of a percent of the variance."""
 _RIDGE = 1e-4
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
@@ -22,7 +23,7 @@ def screened_rows(rows: int, most: int = SCREENED_ROWS) -> np.ndarray | slice:
     return (np.arange(most) * _GOLDEN_RATIO % 1 * rows).astype(int)
 
 
-def residuals(features: np.ndarray) -> np.ndarray:
+def own_parts(features: np.ndarray) -> np.ndarray:
     """What the other standardised features [feature, row] leave unexplained of each one.
 
     A faint dependence shows more clearly there. With too few rows to tell, nothing is taken out.

@@ -15,8 +15,8 @@ from core.independence.residuals import (
     Bin,
     Dependence,
     dependence,
-    glances,
     profile,
+    rough_dependences,
     with_index,
 )
 from core.progress import Progress, silent
@@ -33,7 +33,7 @@ ROWS_IN_ALL = 15_000_000
 """Summed over the tests, so that a large graph on a large table takes seconds and not minutes."""
 MOST_PROFILES = 30
 CLOSER_LOOKS = 10
-"""By chance, so many claims look doubtful enough at a glance to be tested in full. The rest have
+"""By chance, so many claims are doubtful enough in a rough test to be tested in full. The rest have
 a p-value at least 200 times one that would fail."""
 
 
@@ -110,7 +110,9 @@ def _dependences(
             continue
         b, basis = _regression(variables, later, given, rows)
         others = [variables[claim.a] for claim in group]
-        for claim, a, found in zip(group, others, glances(others, b, basis, rows), strict=True):
+        for claim, a, found in zip(
+            group, others, rough_dependences(others, b, basis, rows), strict=True
+        ):
             if found is None or found.p <= CLOSER_LOOKS / len(claims):
                 own = rows[~a.gaps[rows]]
                 if len(own) <= FEWEST_SPARE_ROWS:

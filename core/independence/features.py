@@ -1,4 +1,4 @@
-"""Columns as the numbers that a test regresses, for every kind of column and for bends."""
+"""Columns as the numbers that a test regresses, for every kind of column and for curves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ MOST_TESTED_LEVELS = 6
 TESTED_PIECES = 3
 """A line in three pieces can be a trend, a U or a wave."""
 MOST_KNOTS = 7
+"""At the eighths, which leaves little of a smooth curve for a test to mistake for a link."""
 ROWS_PER_TERM = 10
 """A regression gets no more flexible than its rows can support."""
 

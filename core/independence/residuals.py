@@ -42,7 +42,7 @@ class Bin:
 def with_index(basis: np.ndarray, variable: Variable) -> np.ndarray:
     """The basis, and curves in its prediction of the variable.
 
-    Causes that add up and then pass a threshold, or any other bend, interact in just this way.
+    Causes that add up and then pass a threshold, or any other curve, interact in just this way.
     """
     rows, terms = basis.shape
     if terms < 3 or terms + MOST_KNOTS > rows // ROWS_PER_TERM:
@@ -60,7 +60,7 @@ def dependence(a: Variable, b: Variable, basis: np.ndarray) -> Dependence | None
     return _dependence(left.T @ left, len(a.aspects), rows, terms, left)
 
 
-def glances(
+def rough_dependences(
     others: Sequence[Variable], b: Variable, basis: np.ndarray, rows: np.ndarray
 ) -> Iterator[Dependence | None]:
     """Roughly the `dependence` of each of many variables, which may have gaps, on one.
@@ -107,7 +107,7 @@ def _dependence(
     whole, p_whole = related(slice(first), slice(first, None))
     if not whole.size:
         return None
-    # Most dependence is a trend, which would drown among the bends if it had no test of its own.
+    # Most dependence is a trend, which would drown among the curves if it had no test of its own.
     trend, p_trend = related(slice(1), slice(first, first + 1))
     explained = np.linalg.norm(whole, 2) ** 2 - whole.size / spare
     explained = max(explained, np.sum(trend**2) - 1 / spare, 0)

@@ -30,7 +30,6 @@ from core.tables import Kind, Table
 
 _RIDGE = 1e-7
 """Lets columns that repeat others enter together."""
-
 _KNOTS = 4
 """At both ends and the terciles, so that a line can make a U or a wave."""
 _ROWS_A_CURVE = 60
@@ -183,17 +182,10 @@ def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> QuickRegression:
     # From correlations back to the table's units.
     units = cohort.y_unit * np.sqrt(products[width, width] / products.diagonal()[:width])
     contrast = np.diff(shape(ends), axis=0)[0] * units
-    line = (
-        coefficients(terms[:, :width], x, weights)
-        / units
-        / (np.diff(ends) if contrast.any() else 1)
-    )
-    slope_scores = (
-        terms[:, :width]
-        @ (contrast / units)
-        * residuals(terms[:, :width], terms[:, width], weights)
-    )
-    inflation = dataset.design_effect(slope_scores, weights)
+    cause, outcome = terms[:, :width], terms[:, width]
+    line = coefficients(cause, x, weights) / units / (ends[1] - ends[0] or 1)
+    scores = cause @ (contrast / units) * residuals(cause, outcome, weights)
+    inflation = dataset.design_effect(scores, weights)
     matrix = correlation(products) + _RIDGE * np.eye(len(products))
     return QuickRegression(matrix, blocks, contrast, rows, line, design_effect=inflation)
 

@@ -33,7 +33,7 @@ def encode(columns: Sequence[Column], rows: int) -> np.ndarray:
     matrix = np.empty((rows, len(owners(columns))))
     features = (feature for column in columns for feature in features_of(column))
     for position, feature in enumerate(features):
-        matrix[:, position] = np.where(np.isnan(feature), np.nan, standardised(feature))
+        matrix[:, position] = standardised(feature, np.nan)
     return matrix
 
 
@@ -43,14 +43,15 @@ def unit_of(values: np.ndarray) -> float:
     return float(np.ldexp(1.0, exponent - 1))
 
 
-def standardised(values: np.ndarray) -> np.ndarray:
-    """With mean 0 and variance 1 along the last axis. Gaps and constants become 0."""
+def standardised(values: np.ndarray, gap: float = 0.0) -> np.ndarray:
+    """With mean 0 and variance 1 along the last axis. A constant becomes 0, and a gap `gap`."""
     size = np.fmax.reduce(np.abs(values), axis=-1, keepdims=True, initial=1e-300, dtype=float)
     seen, values = ~np.isnan(values), values / size  # Squares of 1e200 would overflow.
     mean = np.nansum(values, axis=-1, keepdims=True) / seen.sum(axis=-1, keepdims=True).clip(min=1)
     centred = np.where(seen, values - mean, 0)
-    spread = centred.std(axis=-1, keepdims=True)
-    return centred / np.where(spread > _ROUNDING, spread, np.inf)
+    counted = seen.mean(axis=-1, keepdims=True).clip(min=1e-300) if np.isnan(gap) else 1
+    spread = np.sqrt(centred.var(axis=-1, keepdims=True) / counted)
+    return np.where(seen, centred / np.where(spread > _ROUNDING, spread, np.inf), gap)
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,9 @@ EVIDENCE = 14.0
 PAIR_EVIDENCE = 24.0
 """The same for two cuts that cross, of which there are many more."""
 STEPS_AT_ONCE = 4
+"""Before all the terms are fitted again, which may explain the rest."""
 REFINEMENTS = 2
+"""Each of two crossing cuts is moved once more, given the other."""
 
 
 class Cut(NamedTuple):

@@ -51,6 +51,16 @@ def test_a_subgroup_is_the_same_as_a_filter(whichway):
     assert "everyone with sex = male" in only["summary"]
 
 
+def test_a_table_wider_than_it_is_long_needs_only_the_columns_used(whichway):
+    cells = np.random.default_rng(0).normal(size=(40, 50))
+    cells[:, 1] += 2 * cells[:, 0]
+    header = ",".join(["x", "y", *(f"g{k}" for k in range(48))])
+    np.savetxt("wide.csv", cells, delimiter=",", header=header, comments="")
+    asked = "-x", "x", "-y", "y", "--contrast", "0", "1", "--answer", "x before y"
+    low, high = whichway("effect", "wide.csv", *asked, "--adjust", "g0", "--json")["interval"]
+    assert 0 < low < 2 < high
+
+
 def test_rows_are_not_grouped_by_what_follows_from_the_cause(whichway):
     found = whichway(*EFFECT, "--by", "nausea", "--json")
     assert found["estimate"] is None and "nausea may follow from drug" in found["summary"]

@@ -207,7 +207,7 @@ def fits_to(table, known=(), **options):
     return fitting.fit(table, request, fitting.Fits(tuple(known)))
 
 
-def test_a_long_table_is_glimpsed_first_whatever_its_order():
+def test_a_long_table_is_previewed_first_whatever_its_order():
     table, _, truth = design("binary cause", 0, 20_000)
     first, *_, last = fits_to(table)
     (rough,), (whole,) = first.effects, last.effects
@@ -219,7 +219,7 @@ def test_a_long_table_is_glimpsed_first_whatever_its_order():
     assert next(fits_to(table, [whole])).effects == (whole,)
 
 
-def test_a_glimpse_has_the_whole_tables_contrast_and_is_never_built_on():
+def test_a_preview_has_the_whole_tables_contrast_and_is_never_built_on():
     table = design("linear", 0, 20_000).table
     (rough,) = next(fits_to(table)).effects
     assert rough.contrast == tuple(np.quantile(table["x"].values, [0.25, 0.75], method="nearest"))
@@ -228,7 +228,7 @@ def test_a_glimpse_has_the_whole_tables_contrast_and_is_never_built_on():
     assert [effect.rows.used for effect in last.effects] == [20_000, 20_000]
 
 
-def test_a_rare_event_is_not_glimpsed(rng):
+def test_a_rare_event_is_not_previewed(rng):
     table = design("binary cause, binary outcome", 0, 20_000).table
     table = table.edited("y", values=1.0 * (rng.random(20_000) < 0.005))
     assert next(fits_to(table)).effects[0].rows == Rows(20_000)
@@ -457,6 +457,15 @@ def test_an_adjusted_interval_allows_for_an_arm_without_events():
 )
 def test_intervals_hold_with_few_rows_or_clusters(simulation):
     assert sum(covers(simulation(seed)) for seed in range(40)) >= 36
+
+
+def test_a_ratio_of_clustered_rare_events_has_ends(rng):
+    school = np.arange(40).repeat(50)
+    y = np.isin(school, (0, 1, 3)) & (rng.random(2000) < 0.5)
+    low, high = fit(
+        table_of(x=school % 2 == 1, y=y, school=school), outcome=Mean(Scale.RATIO)
+    ).interval
+    assert 0.05 < low < 1 < high < 100
 
 
 def test_a_cause_given_to_one_cluster_alone_is_refused():

@@ -10,7 +10,7 @@ from core.graph import Role
 from core.independence import check_graph
 from core.independence.features import Variable, regressors
 from core.independence.implied import implied_independences
-from core.independence.residuals import glances
+from core.independence.residuals import rough_dependences
 from core.tables import Kind
 from tests import linear_models, oracles
 from tests.designs import table_of
@@ -87,12 +87,12 @@ def test_a_column_that_says_nothing_leaves_its_claim_untested(change):
     assert (check.tests, check.untested) == ((), 1)
 
 
-def test_a_glance_at_columns_with_gaps_is_the_regression_on_their_complete_rows():
+def test_a_rough_test_of_columns_with_gaps_is_the_regression_on_their_complete_rows():
     columns, rows = fork(0, lambda a: 0.2 * a), np.arange(2000)
     columns["gappy"] = np.where(columns["z"] > 0.5, np.nan, columns["a"])
     z, a, b, gappy = (Variable.of(column, rows) for column in table_of(**columns).columns)
     basis = regressors([z], 2000)
-    for other, found in zip((a, gappy), glances([a, gappy], b, basis, rows), strict=True):
+    for other, found in zip((a, gappy), rough_dependences([a, gappy], b, basis, rows), strict=True):
         terms, aspects = basis[~other.gaps], np.r_[other.aspects, b.aspects].T[~other.gaps]
         left = aspects - terms @ np.linalg.lstsq(terms, aspects, rcond=1e-6)[0]
         spare = len(terms) - terms.shape[1]

@@ -1,5 +1,6 @@
 """The interview on a graph in doubt: timing, the quick regression, stakes and checks."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.effects import EffectOptions, Scale
+from core.effects import EffectOptions, Estimator, Scale
 from core.effects.effect import Effect
+from core.effects.estimate import estimate
 from core.graph import Diagram, Edge, Mark
 from core.identification import Query
 from core.identification.estimand import BackDoor, Instrument, NoEffect
@@ -26,6 +28,7 @@ from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.orientation import orient
 from core.tables import Column, Kind, Table
 from tests import oracles
+from tests.designs import CONFOUNDERS, QUERY, clustered, surveyed
 from tests.notation import answers, graph
 
 NOTHING, XY = Knowledge(), Query("X", "Y")
@@ -149,6 +152,16 @@ def test_only_doubts_that_change_the_adjustment_are_offered():
     found = partial(checks, lambda *log: orient(start, NOTHING, log), Diagram(start), XY, shares)
     assert [check.pair for check in found(())] == [("X", "Z")]
     assert found({("X", "Z")}) == []
+
+
+def test_the_quick_regression_knows_the_weights_and_the_clusters():
+    table, options, _ = surveyed("binary cause", 0, 100)
+    linear = estimate(table, QUERY, CONFOUNDERS, replace(options, estimator=Estimator.LINEAR))
+    quick = approximate(table, QUERY, options).adjusting(CONFOUNDERS.adjust).fit
+    assert quick.estimate == pytest.approx(linear.estimate, rel=1e-4)
+    table, options, _ = clustered(0)
+    final = estimate(table, QUERY, BackDoor(), options)
+    assert approximate(table, QUERY, options).fit.error == pytest.approx(final.error, rel=0.15)
 
 
 def test_the_quick_regression_thins_a_long_table_whatever_the_order_of_its_rows(monkeypatch):
