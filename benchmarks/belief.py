@@ -22,7 +22,7 @@ from core.graph import Graph
 from core.graph.projection import ancestral_graph
 from core.simulation import SimulatedExpert
 from tests.experts import expert_on, study_of
-from tests.worlds import FAMILIES, World
+from tests.worlds import COMPLETE, World
 
 FIRST_SEED = 100
 """The constants were chosen on lower ones."""
@@ -115,7 +115,7 @@ def effects(family: str, seeds: range) -> list[object]:
 
 
 def run(quick: bool) -> None:
-    families = ("curved",) if quick else FAMILIES
+    families = ("curved",) if quick else COMPLETE
     seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 12))
 
     def all_graphs() -> Iterator[list[object]]:

@@ -20,7 +20,7 @@ from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, random_dag
 from core.tables import Kind, Table, Transform
 from core.tables.reading import read_table
-from tests.worlds import FAMILIES, World
+from tests.worlds import COMPLETE, World
 
 FIRST_SEED = 1000
 """The score's constants were chosen on seeds below this."""
@@ -102,7 +102,7 @@ def world(family: str, seed: int) -> Case:
 
 def worlds(tables: int) -> Iterator[list[object]]:
     learners = default, on_numbers(Algorithm.PC), on_numbers(Algorithm.BOSS), miic
-    for family in FAMILIES:
+    for family in COMPLETE:
         cases = [world(family, FIRST_SEED + k) for k in range(tables)]
         yield [family, *measured(learners, cases)[:, 0]]
 

@@ -11,7 +11,7 @@ from core.graph import Diagram, Graph, Mark, pair
 from core.independence import check_graph
 from core.tables import Table
 from core.tables.reading import read_table
-from tests.worlds import FAMILIES, World
+from tests.worlds import COMPLETE, World
 
 FIRST_SEED = 1000
 """The tests were designed on seeds below this."""
@@ -38,7 +38,7 @@ def trial(family: str, seed: int) -> tuple[bool, bool, float]:
 
 
 def rates(seeds: int) -> Iterator[list[object]]:
-    for family in FAMILIES:
+    for family in COMPLETE:
         trials = [trial(family, FIRST_SEED + seed) for seed in range(seeds)]
         alarms, found, seconds = np.mean(trials, axis=0)
         yield [family, f"{alarms:.0%}", f"{found:.0%}", seconds]

@@ -19,7 +19,7 @@ from core.interview.questions import (
 )
 from core.simulation import SimulatedExpert
 from tests.experts import expert_on, study_of
-from tests.worlds import FAMILIES, World
+from tests.worlds import COMPLETE, World
 
 
 def questions_left(study: Study, questions: Iterable[Question], expert: SimulatedExpert) -> int:
@@ -61,7 +61,7 @@ def summary(name: str, runs: list[list[float]]) -> list[object]:
 def rows(quick: bool, folder: Path) -> Iterator[list[object]]:
     for size, count in (14, 1 if quick else 10), (40, 1 if quick else 4):
         seeds = range(FIRST_SEED, FIRST_SEED + count)
-        worlds = (World(family, seed, size) for family in FAMILIES for seed in seeds)
+        worlds = (World(family, seed, size) for family in COMPLETE for seed in seeds)
         runs = [one_study(study_of(world, folder), expert_on(world)) for world in worlds]
         yield summary(f"{size} variables", runs)
     if TABLES.is_dir():

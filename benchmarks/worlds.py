@@ -24,7 +24,7 @@ from core.interview.finding import Finding, request_for
 from core.interview.fits import fit_whole
 from core.knowledge.answers import Answer, Claim
 from tests.experts import Chronicler, expert_on, study_of
-from tests.worlds import FAMILIES, World
+from tests.worlds import COMPLETE, World
 
 FIRST_SEED = 1000
 """The thresholds were tuned on seeds under 100."""
@@ -85,7 +85,7 @@ def one_world(family: str, seed: int, size: int = 14, full: bool = True) -> dict
 
 
 def families(seeds: range, size: int = 14, jobs: int = -1) -> Iterator[list[object]]:
-    for family in FAMILIES:
+    for family in COMPLETE:
         runs = Parallel(jobs)(delayed(one_world)(family, s, size, size == 14) for s in seeds)
         mean = {key: np.nanmean([run[key] for run in runs]) for key in runs[0]}
         row = [

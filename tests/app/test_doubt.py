@@ -10,14 +10,14 @@ from core.identification.estimand import NoEffect
 from core.interview.finding import Finding
 from tests.experts import expert_on, study_of
 from tests.notation import ROOT, graph
-from tests.worlds import FAMILIES, World
+from tests.worlds import COMPLETE, World
 
 FAULTS = ROOT / "tests" / "faults"
 TRIAL = ["effect", FAULTS / "trial.csv", "-x", "t", "-y", "y", "--json"]
 QUERY = ["-x", "coffee", "-y", "alertness"]
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", COMPLETE)
 def test_a_simulated_interview_ends_near_the_truth_and_swapped_at_zero(family, tmp_path):
     world = World(family, 200, size=9, rows=1000)
     study, expert = deterministic.with_graph(study_of(world, tmp_path)), expert_on(world)
