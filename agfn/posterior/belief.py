@@ -38,11 +38,13 @@ _SETTLED = 1e-9
 
 def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
     """What a first sample should take as `Target.answered`, while there is no belief to ask."""
-    said = log_likelihoods(target.evidence.nodes, log)
+    nodes, log = target.evidence.nodes, standing(log)
+    said = log_likelihoods(nodes, log)
     if target.misfit is None:
         return said
+    order = log_likelihoods(nodes, (x for x in log if x.claim is Claim.BEFORE))
     witness = Witness(Errors.expected(target.misfit, len(said)), target.allowed)
-    return _weights(target, witness, said)
+    return _weights(target, witness, said - order, order)
 
 
 class Belief:
@@ -63,8 +65,8 @@ class Belief:
         if target.misfit is not None:
             start = Errors.expected(target.misfit, len(self.nodes))
             untried = Witness(start, target.allowed, traces(target.evidence, self.account))
-            self.witness = untried.judged(self.account, self._said)
-            self.answered = _weights(target, self.witness, self._said)
+            self.witness = untried.judged(self.account, self._said - order)
+            self.answered = _weights(target, self.witness, self._said - order, order)
             against = np.log(self.witness.doubt + (1 - self.witness.doubt) * np.exp(against))
             against[self._against == 0] = 0
 
@@ -244,7 +246,10 @@ def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
 
 
-def _weights(target: Target, witness: Witness, said: np.ndarray) -> np.ndarray:
-    """[a, b, relation]: the log of all that multiplies the score's posterior."""
-    penalty = edge_penalty(target.evidence.rows, len(said))
-    return witness.log_likelihoods(said, penalty) + hidden_cause_prior(target.misfit or 0)
+def _weights(target: Target, witness: Witness, links: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """[a, b, relation]: the log of all that multiplies the score's posterior.
+
+    The table is read in the order that was given, so those answers bear on the account itself.
+    """
+    penalty = edge_penalty(target.evidence.rows, len(links))
+    return witness.log_likelihoods(links, penalty) + order + hidden_cause_prior(target.misfit or 0)
