@@ -14,7 +14,7 @@ from app.cli.output import progress_bar, remark, say
 from app.cli.protection import is_among, must_keep_answers, protect_inputs, protect_table
 from app.methods import deterministic
 from app.methods.disputes import resolved_disputes
-from app.questionnaire.importing import imported, signature
+from app.questionnaire.importing import imported, signature, unsigned
 from app.questionnaire.reading import read_returned
 from app.reporting.exports import resolved
 from app.study import Study, Workspace, file
@@ -160,7 +160,9 @@ class StudyOptions:
             raise InputError(
                 "\n".join([f"Nothing was taken from {path.name}.", *returned.problems])
             )
-        taken = imported(study, returned, signature(returned, self.expert))
+        if not (expert := signature(study, returned, self.expert)):
+            raise InputError(f"{unsigned(returned)} Use --expert, or type the name in the file.")
+        taken = imported(study, returned, expert)
         remark([taken.summary, *taken.remarks])
         return taken.study
 

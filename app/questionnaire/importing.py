@@ -57,9 +57,24 @@ class Import:
         return [*self.returned.remarks, *(f"Cell {x.response.cell}: {x.status}" for x in lost)]
 
 
-def signature(returned: Returned, otherwise: str = "") -> str:
-    """The expert's name. It falls back on the file's, so that two experts are not merged."""
-    return returned.expert or otherwise or Path(returned.file).stem
+def signature(study: Study, returned: Returned, otherwise: str = "") -> str:
+    """The expert's name, or else the file's. Empty if only the user can say whose it is.
+
+    That is so once other answers have come under the file's name: this may be their revision, or
+    a second expert's copy of the same workbook.
+    """
+    if name := returned.expert or otherwise:
+        return name
+    stem = Path(returned.file).stem
+    taken = stem.casefold() in map(str.casefold, study.experts)
+    return "" if taken and imported(study, returned, stem).new else stem
+
+
+def unsigned(returned: Returned) -> str:
+    return (
+        f"{returned.file} has no name in it, and the study has other answers from a file so "
+        f'called. Say whose these are: "{Path(returned.file).stem}" if they revise those.'
+    )
 
 
 def imported(study: Study, returned: Returned, expert: str) -> Import:

@@ -110,7 +110,7 @@ def _read(grid: Grid, top: int, file: str) -> Returned:
         elif row[Heading.REASON]:
             remarks.append(f"{row.quoted(Heading.REASON)}, but no answer was chosen beside it.")
     _require_one_each(responses, file)
-    expert = _name(grid[:top])
+    expert = _name(grid[:top], grid[top])
     return Returned(file, expert, questions, tuple(responses), tuple(problems), tuple(remarks))
 
 
@@ -123,11 +123,20 @@ def _columns(headings: Sequence[str], file: str) -> dict[Heading, int]:
     return {heading: found.index(_plain(heading)) for heading in needed}
 
 
-def _name(above: Grid) -> str:
-    """The expert's name, typed beside the prompt or after it in the same cell."""
-    lines = (" ".join(" ".join(row).split()) for row in above)
-    found = (re.match(f"{NAME_PROMPT}\\b[ :]*(.*)", line, re.IGNORECASE) for line in lines)
-    return next((match[1] for match in found if match), "")
+def _name(above: Grid, headings: Sequence[str]) -> str:
+    """The expert's name, from the row of its prompt.
+
+    It is after the prompt in the same cell, or in its own box, which moves with the column that it
+    stands over. Failing those, it is the nearest text to the prompt's right.
+    """
+    for row in above:
+        cells = [" ".join(cell.split()) for cell in row]
+        for column, cell in enumerate(cells):
+            if prompt := re.match(f"{NAME_PROMPT}\\b[ :]*(.*)", cell, re.IGNORECASE):
+                under = dict(zip(map(_plain, headings), cells, strict=False))
+                places = prompt[1], under.get(_plain(Heading.MEANING)), *cells[column + 1 :]
+                return next((text for text in places if text and text != cell), "")
+    return ""
 
 
 def _require_one_each(responses: Sequence[Response], file: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
-from app.questionnaire.importing import Import, Item, RowStatus, imported, signature
+from app.questionnaire.importing import Import, Item, RowStatus, imported, signature, unsigned
 from app.questionnaire.reading import Returned, read_returned
 from app.questionnaire.sending import SUFFIX, write_questionnaire
 from app.reporting.phrases.answers import circumstances, said
@@ -58,7 +58,8 @@ class Questionnaires:
 
 class Preview(QDialog):
     def __init__(self, parent: QWidget, study: Study, returned: Returned) -> None:
-        first = imported(study, returned, signature(returned))
+        self._signature = signature(study, returned)
+        first = imported(study, returned, self._signature)
         super().__init__(parent, windowTitle="Import an expert's answers")
         self._study, self._returned = study, returned
         self.name = QLineEdit(first.expert, accessibleName="Whose answers these are")
@@ -79,7 +80,7 @@ class Preview(QDialog):
 
     @property
     def expert(self) -> str:
-        return self.name.text().strip() or signature(self._returned)
+        return self.name.text().strip() or self._signature
 
     def _show(self, taken: Import) -> None:
         troubles = [
@@ -88,8 +89,8 @@ class Preview(QDialog):
         ]
         entries = [*troubles, *(_entry(item, taken) for item in taken.items)]
         self.lines.offer([(text, None) for text in entries])
-        self.summary.setText(taken.summary)
-        self.take.setEnabled(bool(taken.new))
+        self.summary.setText(taken.summary if taken.expert else unsigned(self._returned))
+        self.take.setEnabled(bool(taken.new and taken.expert))
 
 
 def _unread(returned: Returned) -> str:

@@ -175,8 +175,37 @@ def test_a_rearranged_sheet_saved_as_text_reads_the_same(diamond, tmp_path):
     with (text := tmp_path / "q.csv").open("w", encoding="utf-16", newline="") as stream:
         csv.writer(stream, delimiter=";").writerows([[], above[-1], second, [], first])
     returned = read_returned(text)
-    taken = imported(diamond, returned, signature(returned))
+    taken = imported(diamond, returned, signature(diamond, returned))
     assert {(str(x), x.expert) for x in taken.study.answers} == {("a -> x", "q"), ("x -> b", "q")}
+
+
+def test_a_second_unnamed_workbook_of_the_same_name_needs_a_name(diamond, whichway):
+    file.save(diamond, saved := Path("s.whichway"))
+    for folder, words in ("one", "a causes x"), ("two", "x causes a"):
+        Path(folder).mkdir()
+        form = Form(diamond, Path(folder, "questions.xlsx"))
+        form.choose(words), form.returned()
+    command = "rank", saved, "--save", saved, "--answers"
+    whichway(*command, "one/questions.xlsx")
+    whichway(*command, "one/questions.xlsx")
+    assert "--expert" in whichway(*command, "two/questions.xlsx", status=2)
+    whichway(*command, "two/questions.xlsx", "--expert", "B")
+    said = {(str(answer), answer.expert) for answer in file.load(saved).answers}
+    assert said == {("a -> x", "questions"), ("x -> a", "B")}
+
+
+@pytest.mark.parametrize("order", ["+012345", "01+2345", "012+345", "201345", "543210", "034512"])
+def test_the_name_is_kept_when_columns_are_added_or_moved(diamond, tmp_path, order):
+    form = Form(diamond, tmp_path / "q.xlsx")
+    form.choose("a causes x")
+    next(c for row in form.sheet for c in row if c.value == "Your name").offset(0, 1).value = "A B"
+    rows = (
+        ["seen" if place == "+" else row[int(place)] for place in order] + list(row[6:])
+        for row in form.sheet.values
+    )
+    with (text := tmp_path / "q.csv").open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    assert read_returned(text).expert == "A B"
 
 
 def test_a_revised_workbook_replaces_its_answers_and_an_old_one_undoes_nothing(coffee, tmp_path):
