@@ -24,6 +24,7 @@ from app.study.sharing import save_merged
 from core.errors import InputError, counted
 from core.formats import Coding, Document, read_graph
 from core.formats.knowledge_file import read_knowledge
+from core.formats.timeline_file import read_timeline
 from core.graph import Role
 from core.identification import Query
 from core.knowledge.answers import (
@@ -34,6 +35,7 @@ from core.knowledge.answers import (
     Claim,
     parse_answers,
 )
+from core.knowledge.timeline import placement
 
 TablePath = Annotated[Path, Argument(metavar="TABLE", help="A table or a study.")]
 GraphPath = Annotated[Path, Argument(metavar="GRAPH", help="A graph file or a study.")]
@@ -96,6 +98,10 @@ class StudyOptions:
     answers: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A returned questionnaire. Repeats.")
     ] = None
+    timeline: Annotated[
+        Path | None,
+        Option(metavar="FILE", help='Each "variable" and its "stage": a number, input or output.'),
+    ] = None
     randomised: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="It was set by chance. Repeats.")
     ] = None
@@ -139,6 +145,9 @@ class StudyOptions:
         for path in self.answers or ():
             study = self._with_returned(study, path)
         said = [Answer(name, Claim.RANDOMISED) for name in self.randomised or ()]
+        if self.timeline:
+            stages = read_timeline(self.timeline, study.names).items()
+            said += [placement(name, stage) for name, stage in stages if name in study.variables]
         for text in self.answer or ():
             said += parse_answers(text, study.variables, study.query.y if study.query else None)
         study = study.answered(
