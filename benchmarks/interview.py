@@ -115,7 +115,7 @@ def latency(seconds: float) -> Iterator[list[object]]:
     posterior, first = timed(bayesian.posterior, study, 0.9, regression)
     times = []
     for _ in range(ANSWERS):
-        study = study.answered(expert.reply(posterior.questions[0].question))
+        study = study.answered(*expert.reply(posterior.questions[0].question))
         posterior, took = timed(bayesian.posterior, study, 0.9, regression)
         times.append(took)
     yield [25, 1000 * first, 1000 * np.median(times), 1000 * max(times)]

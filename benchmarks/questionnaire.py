@@ -24,7 +24,7 @@ from tests.worlds import COMPLETE, World
 
 def questions_left(study: Study, questions: Iterable[Question], expert: SimulatedExpert) -> int:
     """Those that an interview still needs, once these have been answered."""
-    answered = study.answered(*(expert.reply(q) for q in questions))
+    answered = study.answered(*(x for q in questions for x in expert.reply(q)))
     return len(interviewed(answered, expert)) - 1
 
 

@@ -10,6 +10,7 @@ from core.graph import Graph, Mark, Pair, pair
 from core.graph.equivalence import extend, require_consistent
 from core.graph.projection import ancestral_graph, project
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -102,17 +103,27 @@ class SimulatedExpert:
         induced = frozenset(e.pair for e in truth.edges) - {e.pair for e in direct.edges}
         return cls(truth, accuracy, rng, confounded=confounded, induced=induced)
 
-    def reply(self, question: Question) -> Answer:
+    def reply(self, question: Question) -> tuple[Answer, ...]:
         match question:
             case LinkQuestion(ends):
-                return self.answer(*ends)
+                return (self.answer(*ends),)
             case OrderQuestion(variable, anchor):
-                return self.order(variable, anchor)
+                return (self.order(variable, anchor),)
             case ConfoundingQuestion(cause, effect):
-                return self.confounding(cause, effect)
+                return (self.confounding(cause, effect),)
             case ExclusionQuestion(pair=ends):
                 induced = ends in self.induced
-                return self._saying(Relation.NONE, *ends) if induced else self.answer(*ends)
+                return (self._saying(Relation.NONE, *ends) if induced else self.answer(*ends),)
+            case CausesQuestion(effect, candidates):
+                return tuple(self.tick(name, effect) for name in candidates)
+
+    def tick(self, cause: str, effect: str) -> Answer:
+        """One line of a checklist."""
+        arrow = relation_in(self.truth, cause, effect) is Relation.FORWARD
+        direct = arrow and pair(cause, effect) not in self.induced
+        ticked = direct == (self.rng.random() < self.accuracy)
+        claim = Claim.CAUSES if ticked else Claim.CANNOT_CAUSE
+        return Answer(cause, claim, effect, self.accuracy, _SIMULATED)
 
     def confounding(self, a: str, b: str) -> Answer:
         """Whether something unmeasured drives both, and if so, whether `a` causes `b` too."""

@@ -34,7 +34,8 @@ class RankedQuestion(NamedTuple):
 
     @property
     def pair(self) -> Pair:
-        return self.question.pair
+        a, b = self.question.names[:2]
+        return a, b
 
 
 @dataclass(frozen=True)

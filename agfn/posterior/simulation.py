@@ -51,7 +51,7 @@ def simulate_interview(
     drawn = belief.ess
     yield belief
     while question := ask(belief):
-        belief = Belief(belief.draws, (*belief.log, expert.reply(question)))
+        belief = Belief(belief.draws, (*belief.log, *expert.reply(question)))
         if belief.stale and belief.ess < min(ENOUGH_SAMPLES, drawn / 5):
             target = replace(belief.draws.target, answered=belief.answered)
             fresh = trained(target, refresh, belief.draws)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import bayesian, deterministic, graphs, sharing, studies, tables
+from app.cli import bayesian, deterministic, graphs, review, sharing, studies, tables
 lazy from app.window.launch import launch
 
 cli = typer.Typer(
@@ -25,6 +25,7 @@ def open_window(file: Annotated[Path | None, typer.Argument()] = None) -> None:
 for command in (
     tables.inspect,
     deterministic.discover,
+    review.resolve,
     deterministic.rank,
     deterministic.effect,
     graphs.adjustments,

@@ -4,7 +4,6 @@ from itertools import zip_longest
 
 from app.methods import bayesian, deterministic
 from app.study import Study
-from core.graph import Pair, pair
 from core.interview.batch import batch
 from core.interview.questions import (
     ConfoundingQuestion,
@@ -25,12 +24,12 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
     for number, each in enumerate(turns):
         progress("Choosing the questions", number / len(turns))
         lists.append(_for_one(deterministic.with_graph(each, progress)))
-    chosen: dict[tuple[Pair, bool], Question] = {}
+    chosen: dict[tuple[frozenset[str], bool], Question] = {}
     for questions in zip_longest(*lists):
         for question in filter(None, questions):
             # Whether a pair has a hidden cause is a matter apart from its link and its order.
             confounding = isinstance(question, ConfoundingQuestion)
-            chosen.setdefault((pair(*question.pair), confounding), question)
+            chosen.setdefault((frozenset(question.names), confounding), question)
     return list(chosen.values())[:MOST_QUESTIONS]
 
 

@@ -26,6 +26,8 @@ from core.identification.estimand import BackDoor
 from core.interview.assumptions import (
     Assumption,
     Assumptions,
+    Candidate,
+    CausesAreKnown,
     Converged,
     LinkIsKnown,
     Premise,
@@ -35,6 +37,7 @@ from core.interview.assumptions import (
 )
 from core.interview.finding import after_fits
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -257,7 +260,7 @@ def simulate(
         yield study, now
         if not (questions := now.assumptions.questions):
             return
-        study = study.answered(expert.reply(questions[0]))
+        study = study.answered(*expert.reply(questions[0]))
 
 
 def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
@@ -276,6 +279,8 @@ def _raising(question: Question) -> Assumption:
             premise = RouteHolds(BackDoor(), Query(cause, effect))
         case ExclusionQuestion(instrument, query):
             premise = RouteHolds(instrument, query)
+        case CausesQuestion(effect, names):
+            premise = CausesAreKnown(effect, tuple(Candidate(name, False, None) for name in names))
     return Assumption(premise, State.OPEN, question)
 
 

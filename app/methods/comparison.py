@@ -50,7 +50,7 @@ class Comparison:
     disagreements: dict[Pair, tuple[Edge | None, Edge | None]]
     """What the deterministic graph has there, and what the Bayesian summary has."""
     asked: dict[Workspace, tuple[Answer, ...]]
-    following: dict[Workspace, Pair | None]
+    following: dict[Workspace, tuple[str, ...] | None]
     """What each would ask next."""
     estimates: tuple[Effect, ...]
     survival: Survival | None
@@ -65,8 +65,8 @@ class Comparison:
 
 def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Comparison:
     following = {
-        Workspace.DETERMINISTIC: next((q.pair for q in interview.questions), None),
-        Workspace.BAYESIAN: next((q.pair for q in posterior.questions if q.worthwhile), None),
+        Workspace.DETERMINISTIC: next((q.names for q in interview.questions), None),
+        Workspace.BAYESIAN: next((q.question.names for q in posterior.questions if q.worthwhile), None),
     }
     estimates, graph = fits.effects if fits else (), interview.state.graph
     return Comparison(

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from app.methods.review import reviewed
 from app.study import Origin, Start, Study
 from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
@@ -21,11 +22,12 @@ from core.interview import checks
 from core.interview.certification import certify
 from core.interview.finding import Finding, request_for, to_certify
 from core.interview.fits import Fits, fit_whole
-from core.interview.interview import Interview, for_effect, whole_graph, with_views
+from core.interview.interview import Interview, for_effect, with_views
 from core.interview.quick_regression import QuickRegression, approximate
 from core.interview.testimony import Testimony
 from core.interview.timing import Timing, vouched_timing
-from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim, unknown_pairs
+from core.interview.whole_graph import orienting
+from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 from core.knowledge.orientation import Conflict, Orientation, orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
@@ -47,10 +49,10 @@ class Learning(NamedTuple):
 def learning(
     study: Study, moments: Moments | None = None, progress: Progress = silent
 ) -> Iterator[Learning]:
-    """Under all that has been said of order. If that is all that is new, from the last graph."""
+    """Under all that has been said. If that is all that is new, from the last graph."""
     table, settings, last = _learnable(study), study.settings, study.derived.learned
-    said, spare = study.constraints, study.query or ()
-    resumes = last and last.graph.nodes == study.variables and (said.order or said.randomised)
+    said, spare = study.link_constraints, study.query or ()
+    resumes = last and last.graph.nodes == study.variables and said
     earlier = last.graph if last and resumes else None
     progress("Preparing the table", 0)
     moments = moments or moments_of(table, said, spare)
@@ -84,7 +86,7 @@ def with_graph(study: Study, progress: Progress = silent) -> Study:
 def resampled(study: Study, progress: Progress = silent, moments: Moments | None = None) -> Start:
     """The learned graph, with how often each edge survives resampling."""
     table, seed = _learnable(study), study.settings.seed
-    shares = stability(table, study.constraints, seed, progress, study.query or (), moments)
+    shares = stability(table, study.link_constraints, seed, progress, study.query or (), moments)
     return replace(study.require_start(), stability=tuple(sorted(shares.items())))
 
 
@@ -105,7 +107,9 @@ def resolve(study: Study, *further: Answer) -> Orientation:
     others = [name for answer in links for name in answer.pair if name in study.names]
     others = [*study.variables] if start.origin is Origin.LEARNED else others
     graph = Graph.of(start.graph.edges, (*start.graph.nodes, *others))
-    return orient(graph, study.knowledge, (*study.agreed, *further), start.given)
+    # A review asks about a loop. Elsewhere it is a conflict.
+    answers = study.loop_free if study.reviews_graph else study.agreed
+    return orient(graph, study.knowledge, (*answers, *further), start.given)
 
 
 def diagram(study: Study, state: Orientation) -> Diagram:
@@ -132,7 +136,7 @@ def testimony(study: Study) -> Testimony:
         study.variables,
         study.constraints,
         study.agreed,
-        unknown_pairs(study.agreed).union(*(dispute.pairs for dispute in study.disputes)),
+        study.unknown_pairs,
         study.trusts_graph,
     )
 
@@ -145,7 +149,10 @@ def interview(
 ) -> Interview:
     """The graph as it stands, and what to ask. Pass the quick `regression` if it is at hand."""
     if study.query is None:
-        return whole_graph(resolve(study), trusted=study.trusts_graph)
+        state = resolve(study)
+        return (
+            reviewed(study, state) if study.reviews_graph else orienting(state, study.unknown_pairs)
+        )
     if regression is None and not study.trusts_graph:
         regression = quick_regression(study)
 
@@ -223,10 +230,10 @@ def simulate(
         study = with_graph(study)
         now = interview(study, _SIMULATED_SECONDS, regression)
         yield study, (found := certified(study, now))
-        questions = found.questions or (whole_graph(now.state).questions if to_whole_graph else ())
+        questions = found.questions or (orienting(now.state).questions if to_whole_graph else ())
         if not questions:
             return
         with suppress(Conflict):  # The question is spent, and the answer is refused.
-            answered = study.answered(expert.reply(questions[0]))
+            answered = study.answered(*expert.reply(questions[0]))
             resolve(answered)
             study = answered

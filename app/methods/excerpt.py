@@ -54,10 +54,10 @@ def excerpt(
     if isinstance(likeliest, Instrument | FrontDoor):
         take([likeliest.with_covariates(()).uses])
     take(path.nodes for path in (interview.biasing if interview else ()))
-    take(question.pair for question in questions[:_NEXT_QUESTIONS])
+    take(question.names for question in questions[:_NEXT_QUESTIONS])
     take([to_outcome.get(query.x, ())])
     take(singly(likeliest.uses if likeliest else ()))
-    take(([name] for name in at_stake) if doubted else (question.pair for question in questions))
+    take(([name] for name in at_stake) if doubted else (question.names for question in questions))
     take([routes.get(name, ()) for name in chosen for routes in (to_cause, to_outcome)])
     take(singly(interview.timing if interview else ()))
     # Where there are stakes, they say better than any learned link which causes matter.

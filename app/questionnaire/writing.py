@@ -91,7 +91,7 @@ def _introduce(sheet: Worksheet, title: str, paragraphs: list[str], expert: str)
 def _ask(
     sheet: Worksheet, row: int, number: int, question: Question, study: Study, label: Label
 ) -> None:
-    described = (name for name in question.pair if study.describe(name))
+    described = (name for name in question.names if study.describe(name))
     texts = {
         Heading.NUMBER: f"{number}.",
         Heading.QUESTION: asking(question, label),

@@ -30,6 +30,7 @@ from core.interview.assumptions import Assumptions
 from core.interview.checks import Check
 from core.interview.finding import Finding
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -99,6 +100,8 @@ def _of_question(question: Question) -> Facts:
             return {"kind": "link", "pair": ends, "confounding": True}
         case ExclusionQuestion(instrument, pair=ends):
             return {"kind": "link", "pair": ends, "exclusion": asdict(instrument)}
+        case CausesQuestion(effect, candidates):
+            return {"kind": "causes", "effect": effect, "candidates": candidates}
 
 
 def of_analysed(analysed: Analysed) -> Facts:

@@ -164,7 +164,7 @@ class Conversation:
         if occasion != self._occasion:
             self._occasion = occasion
             self._turn_to(None)
-        if self._question and not set(self._question.pair) <= set(study.variables):
+        if self._question and not set(self._question.names) <= set(study.variables):
             self._question = None
         if results.view == View.BAYESIAN:
             posterior = results.belief

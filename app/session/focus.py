@@ -94,7 +94,9 @@ class Focus:
         results, posterior = self._results, self._results.posterior.value
         wanted: list[Iterable[str]] = [asked or (), *([name] for name in self._requests[-1])]
         if results.view == View.BAYESIAN and posterior:
-            wanted += [q.pair for q in posterior.questions[:_NEXT_QUESTIONS] if q.worthwhile]
+            wanted += [
+                q.question.names for q in posterior.questions[:_NEXT_QUESTIONS] if q.worthwhile
+            ]
         bearing = excerpt.excerpt(graph, results.study.require_query(), interview, wanted)
         # What a person has named stays while there is room. The newest are the last to go.
         named = set().union(*self._requests, *(answer.names for answer in results.study.answers))

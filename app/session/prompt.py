@@ -1,12 +1,14 @@
 """What is put to the expert: a question with its answers, or a message with things to do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import Enum
 
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.wording import Label
 from core.graph import Pair
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -32,7 +34,9 @@ class Prompt:
 
     @property
     def pair(self) -> Pair | None:
-        return self.question.pair if self.question else None
+        """The link that is asked about, if it is one link."""
+        question = self.question
+        return None if question is None or isinstance(question, CausesQuestion) else question.pair
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,21 @@ KEYS = 5
 """So many replies have a key. "Don't know" always has the last."""
 
 
+class Tick(Enum):
+    """What can be said on one line of a checklist."""
+
+    YES = Claim.CAUSES
+    NO = Claim.CANNOT_CAUSE
+    UNSURE = Claim.UNKNOWN
+
+
+def ticking(effect: str, ticks: Mapping[str, Tick], label: Label) -> Reply:
+    """A whole checklist as one reply, and so as one step to undo."""
+    answers = tuple(Answer(name, tick.value, effect) for name, tick in ticks.items())
+    sentence = f"The causes of {label(effect)}" if answers[1:] else said(answers[0], label)
+    return Reply(answers, sentence)
+
+
 def replies(question: Question, label: Label) -> list[Reply | None]:
     """First those that have a key, with None for a key that is free, and then the rarer ones."""
 
@@ -56,6 +75,12 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
         answer = Answer(first, claim, second)
         return Reply((answer,), said(answer, label), brief)
 
+    if isinstance(question, CausesQuestion):
+        yes, no, unsure = (
+            ticking(question.effect, dict.fromkeys(question.candidates, tick), label)
+            for tick in Tick
+        )
+        return [yes, no, None, None, unsure]
     unknown = saying(question.pair[0], Claim.UNKNOWN, question.pair[1], "Don't know")
     match question:
         case OrderQuestion(a, b):

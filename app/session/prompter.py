@@ -11,13 +11,12 @@ from app.methods.testimony import Ground
 from app.reporting.phrases import belief, disputes
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.assumptions import depends_on, standing, statement
-from app.reporting.phrases.questions import why_it_matters
+from app.reporting.phrases.questions import subject, why_it_matters
 from app.reporting.phrases.wording import joined
 from app.session.prompt import Offer, Prompt
 from app.session.results import Results, View
 from app.session.roles import may_be_instrument
 from app.session.tasks import Task
-from core.errors import listed
 from core.graph import Mark, pair
 from core.identification.estimand import FrontDoor, Instrument
 from core.identification.obstacles import Confounding
@@ -135,7 +134,7 @@ class Prompter:
         )
         if not finding.settled:
             disputed = {ends for dispute in study.disputes for ends in dispute.pairs}
-            unknown = (q for q in assumptions.unanswered if pair(*q.pair) not in disputed)
+            unknown = (q for q in assumptions.unanswered if pair(*q.names) not in disputed)
             again = tuple(self._offer("Ask again about", question) for question in unknown)
             if again and not interview.trusted:
                 status = (
@@ -178,7 +177,7 @@ class Prompter:
         return Prompt(provisional, title=title, text=text, offers=offers)
 
     def _offer(self, verb: str, question: Question) -> Offer:
-        names = listed(map(self._results.study.label, question.pair))
+        names = subject(question, self._results.study.label)
         return f"{verb} {names}", partial(self._moves.ask, question)
 
     def _latest_doubt(self, posterior: Posterior) -> tuple[str, tuple[Offer, ...]]:

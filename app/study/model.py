@@ -14,12 +14,13 @@ from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, 
 from core.effects import EffectOptions
 from core.errors import InputError, require_names
 from core.features import Redundancy
-from core.graph import Role
+from core.graph import Pair, Role
 from core.identification import Query
-from core.knowledge.answers import Answer
+from core.knowledge.answers import ARROWS, Answer, unknown_pairs
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.disputes import Dispute, agreed, find_disputes
 from core.knowledge.log import Entry, Log, Withdrawal, standing
+from core.knowledge.loops import Loop, find_loops
 from core.knowledge.timeline import Timeline, by_pairs, timeline_of
 from core.tables import Kind, Table
 from core.tables.layout import Dialect
@@ -66,6 +67,12 @@ class Study:
         return self.has_own_graph or self.settings.trust_graph
 
     @property
+    def reviews_graph(self) -> bool:
+        """Whether checklists are asked: with no query, of a learned graph or one begun bare."""
+        bare = self.table is None and self.given is not None and self.given.origin is Origin.DRAWN
+        return not (self.query or self.settings.trust_graph) and (bare or not self.has_own_graph)
+
+    @property
     def offers_checks(self) -> bool:
         """Whether doubtful links are pointed out. A graph in doubt gets order questions instead."""
         return self.query is not None and self.trusts_graph
@@ -94,6 +101,21 @@ class Study:
         """The undisputed answers. The deterministic workspace uses only these."""
         return agreed(self.statements, self.disputes)
 
+    @cached_property
+    def unknown_pairs(self) -> set[Pair]:
+        """Those that the experts could not speak for, or dispute."""
+        return unknown_pairs(self.agreed).union(*(dispute.pairs for dispute in self.disputes))
+
+    @cached_property
+    def loops(self) -> tuple[Loop, ...]:
+        return tuple(find_loops(self.agreed, self.knowledge))
+
+    @cached_property
+    def loop_free(self) -> tuple[Answer, ...]:
+        """The agreed answers, but for each that closes a loop."""
+        closing = {loop.closing.id for loop in self.loops}
+        return tuple(x for x in self.agreed if x.claim not in ARROWS or x.id not in closing)
+
     @property
     def experts(self) -> tuple[str, ...]:
         """The names of those who have answered, the latest first."""
@@ -112,6 +134,12 @@ class Study:
         marks = self.given.roles if self.given else {}
         randomised = tuple(name for name, role in marks.items() if role is Role.RANDOMISED)
         return replace(self.knowledge, randomised=randomised).told(self.agreed)
+
+    @cached_property
+    def link_constraints(self) -> Knowledge:
+        """The same with the answers on links, unless the paper's method is kept alone."""
+        said = () if self.settings.trust_graph else self.loop_free
+        return self.constraints.with_links(x for x in said if x.b)
 
     @cached_property
     def roles(self) -> dict[str, Role]:
@@ -183,7 +211,7 @@ class Study:
 
     @cached_property
     def graph_inputs(self) -> str:
-        return self._digest(self.constraints, self.settings.method, self.settings.seed)
+        return self._digest(self.link_constraints, self.settings.method, self.settings.seed)
 
     @cached_property
     def sampler_inputs(self) -> str:

@@ -7,6 +7,7 @@ warnings and the report are all read off that list, in both workspaces.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from core.effects.cautions import Caution
 from core.graph import Pair
@@ -18,6 +19,7 @@ from core.interview.questions import Question
 from core.interview.stakes import Stake
 from core.interview.timing import Timing
 from core.knowledge.disputes import Dispute
+from core.knowledge.loops import Loop
 
 
 class State(StrEnum):
@@ -35,11 +37,34 @@ class GraphIsRight:
     """The starting graph is taken at its word."""
 
 
-@dataclass(frozen=True)
-class LinksAreReal:
-    """So many links that only the data has vouched for are really there."""
+class Candidate(NamedTuple):
+    """One line of a checklist."""
 
-    count: int
+    name: str
+    shown: bool
+    """Whether the graph has its arrow."""
+    chance: float | None
+    """That it is a direct cause, by the table. None without one."""
+
+
+@dataclass(frozen=True)
+class CausesAreKnown:
+    """An expert has said which of the candidates directly affect a variable."""
+
+    effect: str
+    candidates: tuple[Candidate, ...]
+
+    @property
+    def expected_corrections(self) -> float:
+        """How many arrows the answer is expected to add or remove."""
+        return sum(abs(x.shown - x.chance) for x in self.candidates if x.chance is not None)
+
+
+@dataclass(frozen=True)
+class ArrowsAgree:
+    """The stated arrows can all hold. It is listed only where some close a loop."""
+
+    loop: Loop
 
 
 @dataclass(frozen=True)
@@ -136,7 +161,8 @@ class Caveat:
 
 type Premise = (
     GraphIsRight
-    | LinksAreReal
+    | CausesAreKnown
+    | ArrowsAgree
     | LinkIsKnown
     | GraphFits
     | Sorted

@@ -14,21 +14,20 @@ from core.interview.assumptions import (
     ExpertsAgree,
     GraphIsRight,
     LinkIsKnown,
-    LinksAreReal,
     State,
 )
 from core.interview.order import adjusted_by_order, cause_first, order_assumptions
 from core.interview.questions import LinkQuestion, Question
 from core.interview.quick_regression import QuickRegression
-from core.interview.ranking import NO_LINKS, Ranking, rank_whole_graph
+from core.interview.ranking import NO_LINKS, Ranking
 from core.interview.route import Routing, find_route
 from core.interview.stakes import NEGLIGIBLE, shift, weigh
 from core.interview.summary import WeightedEstimand
 from core.interview.testimony import Testimony
 from core.interview.timing import Timing, guessed_later
-from core.knowledge.answers import Relation
 from core.knowledge.disputes import Dispute
 from core.knowledge.orientation import Orientation
+from core.knowledge.provenance import Coverage
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +51,8 @@ class Interview:
     """The pairs that the experts could not speak for, or dispute."""
     views: Mapping[str, "Interview"] = field(default_factory=dict)
     """The interview as each expert in a dispute would have it."""
+    coverage: Coverage | None = None
+    """In a review of the whole graph, how much of it has been vouched for."""
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -76,25 +77,6 @@ class Interview:
         links = {each.pair for each in self.assumptions.unmet.premises(LinkIsKnown)}
         harmless = set() if self.trusted or not self.query else {pair(*self.query)}
         return self.estimands[0].estimand if self.estimands and links <= harmless else None
-
-
-def whole_graph(state: Orientation, *, trusted: bool = True) -> Interview:
-    """Without a query, the aim is to orient every link."""
-    ranking, graph = rank_whole_graph(state.graph, state.set_aside), state.graph
-    pairs = [*(link.pair for link in ranking.questions), *sorted(state.set_aside)]
-    lines = {edge.pair for edge in graph.marked(Mark.UNDIRECTED)}
-    assumptions = [
-        Assumption(LinkIsKnown(ends), State.OPEN, LinkQuestion(ends), ends in state.set_aside)
-        for ends in pairs
-        if ends in lines
-    ]
-    answers = (x for reason in state.reasons.values() for x in reason.answers)
-    vouched = {x.pair for x in answers if Relation.NONE not in x.relations}
-    if trusted:
-        assumptions.append(Assumption(GraphIsRight(), State.UNKNOWABLE))
-    elif learned := {edge.pair for edge in graph.edges} - vouched:
-        assumptions.append(Assumption(LinksAreReal(len(learned)), State.OPEN))
-    return Interview(state, Assumptions(assumptions), ranking)
 
 
 def for_effect(
@@ -194,7 +176,7 @@ def _links_first(route: Sequence[Assumption], order: Sequence[Assumption]) -> li
     links = {question.pair: question for question in asked if isinstance(question, LinkQuestion)}
 
     def merged(each: Assumption) -> Assumption:
-        link = each.question and links.get(pair(*each.question.pair))
+        link = each.question and links.get(pair(*each.question.names))
         return replace(each, question=link) if link else each
 
     return sorted([*route, *map(merged, order)], key=lambda each: not each.unmet)
@@ -206,7 +188,7 @@ def consequences(interview: Interview, tail: str, head: str) -> tuple[list[Edge]
     after = Pdag.of(graph).after((graph.index[tail], graph.index[head])).to_graph(graph)
     forced = sorted(set(after.edges) - {*graph.edges, (tail, Mark.DIRECTED, head)})
     if query is None:
-        return forced, not after.marked(Mark.UNDIRECTED)
+        return forced, interview.trusted and not after.marked(Mark.UNDIRECTED)
     return forced, interview.trusted and not identify(Diagram(after), query).blocking_paths
 
 

@@ -13,6 +13,10 @@ class LinkQuestion:
 
     pair: Pair
 
+    @property
+    def names(self) -> Pair:
+        return self.pair
+
 
 @dataclass(frozen=True)
 class OrderQuestion:
@@ -24,6 +28,8 @@ class OrderQuestion:
     @property
     def pair(self) -> Pair:
         return self.variable, self.anchor
+
+    names = pair
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class ConfoundingQuestion:
     def pair(self) -> Pair:
         return self.cause, self.effect
 
+    names = pair
+
 
 @dataclass(frozen=True)
 class ExclusionQuestion:
@@ -49,5 +57,21 @@ class ExclusionQuestion:
     def pair(self) -> Pair:
         return pair(self.instrument.node, self.query.y)
 
+    names = pair
 
-type Question = LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion
+
+@dataclass(frozen=True)
+class CausesQuestion:
+    """A checklist: which of the candidates directly affect a variable?"""
+
+    effect: str
+    candidates: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.effect, *self.candidates
+
+
+type PairQuestion = LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion
+type Question = PairQuestion | CausesQuestion
+"""Each has the `names` of the variables concerned."""

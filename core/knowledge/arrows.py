@@ -18,11 +18,15 @@ class Arrows:
         self._parents, self._children = [0] * len(nodes), [0] * len(nodes)
         self.pairs: set[Pair] = set()
 
+    def allows(self, arrow: Edge) -> bool:
+        a, b = self._index[arrow.a], self._index[arrow.b]
+        return not (leads(1 << b, 1 << a, self._children, self._parents) or self.breaks(arrow))
+
     def add(self, arrow: Edge) -> bool:
         """Whether the arrow is possible, and so was added."""
-        a, b = self._index[arrow.a], self._index[arrow.b]
-        if leads(1 << b, 1 << a, self._children, self._parents) or self.breaks(arrow):
+        if not self.allows(arrow):
             return False
+        a, b = self._index[arrow.a], self._index[arrow.b]
         self._children[a] |= 1 << b
         self._parents[b] |= 1 << a
         self.pairs.add(arrow.pair)

@@ -11,7 +11,7 @@ from core.errors import InputError, listed, require_names
 from core.graph import Graph, Mark, Pair
 from core.graph.bits import reach
 from core.graph.equivalence import find_cycle
-from core.knowledge.answers import Answer, Claim, Relation
+from core.knowledge.answers import ARROWS, Answer, Claim, Relation
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,24 @@ class Knowledge:
             before=tuple(sorted(before.union(self.before))),
             randomised=tuple(sorted(randomised.union(self.randomised))),
         )
+
+    def with_links(self, answers: Iterable[Answer]) -> "Knowledge":
+        """With the arrows that these answers state or deny. They must close no loop.
+
+        A hidden cause forbids nothing: the pair is still dependent, and a search that may not link
+        it would link others to make up for that.
+        """
+        required, forbidden = set(self.required), set(self.forbidden)
+        for answer in filter(self.admits, answers):
+            if answer.claim in ARROWS:
+                required.add((answer.a, answer.b))
+            elif answer.claim is Claim.CANNOT_CAUSE:
+                forbidden.add((answer.a, answer.b))
+            elif answer.claim is Claim.NONE:
+                forbidden |= {(answer.a, answer.b), (answer.b, answer.a)}
+        if (required, forbidden) == (set(self.required), set(self.forbidden)):
+            return self
+        return replace(self, required=tuple(sorted(required)), forbidden=tuple(sorted(forbidden)))
 
     def allows(self, cause: str, effect: str) -> bool:
         """Whether `cause -> effect` may appear."""

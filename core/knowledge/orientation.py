@@ -78,11 +78,12 @@ def orient(
     lines, stated, implied = _settle_pairs(start, knowledge, answers)
     arrows = Arrows(start.nodes, knowledge.told(answers).order)
     _require_possible(arrows, stated, answers)
+    links = {edge.pair for edge in lines}
+    _require_room(stated, [edge for edge in given if edge.pair in links])
 
     # The order only says which way a link would point, so one that can't point so is dropped.
     reasons = stated | {edge: why for edge, why in implied.items() if arrows.add(edge)}
     skeleton = Graph.of([*lines, *reasons], start.nodes)
-    links = {edge.pair for edge in lines}
     for edge, why in _inherited_arrows(start, skeleton, given).items():
         if edge.pair in links and arrows.add(edge):
             reasons[edge] = why
@@ -146,6 +147,14 @@ def _require_possible(arrows: Arrows, stated: Reasons, answers: list[Answer]) ->
             involved = [x for x in answers if between >= set(x.names)]
             raise _conflict(involved, f"{late} would cause {early}, which came before it")
         arrows.add(edge)
+
+
+def _require_room(stated: Reasons, given: Collection[Edge]) -> None:
+    """Which of the given arrows should make way for an answer is not for the program to choose."""
+    cycle = find_cycle(Graph.of([*stated, *given])) if stated and given else ()
+    if involved := [answer for edge in cycle if edge in stated for answer in stated[edge].answers]:
+        own = listed((edge for edge in cycle if edge not in stated), 30)
+        raise _conflict(involved, f"there would be a cycle with the graph's own {own}")
 
 
 def _conflict(answers: Sequence[Answer], problem: str) -> Conflict:

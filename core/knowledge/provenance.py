@@ -5,8 +5,9 @@ confirm the second, and never the first.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from enum import StrEnum
+from itertools import combinations
 from typing import NamedTuple
 
 from core.graph import Edge, Graph, Mark, Pair, pair
@@ -66,6 +67,24 @@ def provenance(
         return Provenance(EdgeSource.DATA, False)
 
     return {edge: of(edge) for edge in graph.edges}
+
+
+class Coverage(NamedTuple):
+    confirmed: int
+    edges: int
+    unchecked: int
+    """The pairs with no edge, where nothing that was said rules an arrow out."""
+
+
+def coverage(graph: Graph, sources: Mapping[Edge, Provenance], knowledge: Knowledge) -> Coverage:
+    """`knowledge` holds what the answers rule out."""
+    linked = {edge.pair for edge in graph.edges}
+    absent = (ends for ends in combinations(sorted(graph.nodes), 2) if ends not in linked)
+    return Coverage(
+        sum(each.confirmed for each in sources.values()),
+        len(sources),
+        sum(knowledge.allows(a, b) or knowledge.allows(b, a) for a, b in absent),
+    )
 
 
 def stated_by(answer: Answer) -> tuple[Edge, ...]:

@@ -40,7 +40,7 @@ def _sentence(a: str, claim: Claim, b: str, stage: float) -> str:
         case Claim.LINKED:
             return f"{a} and {b} are linked, in a way not known"
         case Claim.CANNOT_CAUSE:
-            return f"{a} cannot cause {b}"
+            return f"{a} does not directly affect {b}"
         case Claim.UNKNOWN:
             return f"Don't know about {a} and {b}"
         case Claim.BEFORE:

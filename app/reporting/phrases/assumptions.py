@@ -1,6 +1,6 @@
 """Each assumption as a sentence, and the status that the list of them amounts to."""
 
-from app.reporting.phrases import contradictions, disputes
+from app.reporting.phrases import contradictions, disputes, review
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import condition, obstruction
 from app.reporting.phrases.wording import Label
@@ -8,8 +8,10 @@ from core.errors import counted, listed
 from core.identification import Query
 from core.identification.estimand import FrontDoor, Instrument
 from core.interview.assumptions import (
+    ArrowsAgree,
     Assumption,
     Assumptions,
+    CausesAreKnown,
     Caveat,
     ChoiceIsValid,
     Converged,
@@ -19,7 +21,6 @@ from core.interview.assumptions import (
     GraphIsRight,
     Identified,
     LinkIsKnown,
-    LinksAreReal,
     Negligible,
     RouteHolds,
     Sorted,
@@ -43,8 +44,11 @@ def statement(assumption: Assumption, label: Label = str) -> str:
     match assumption.premise:
         case GraphIsRight():
             return "The starting graph is taken to be right."
-        case LinksAreReal(count):
-            return f"Only the data vouches for {counted(count, 'link')}."
+        case CausesAreKnown(effect, candidates):
+            names = named(tuple(each.name for each in candidates))
+            return f"Nobody has said of {names} whether it directly affects {label(effect)}."
+        case ArrowsAgree(loop):
+            return review.loop_sentence(loop, label)
         case LinkIsKnown(ends):
             return f"It is not known how {named(ends)} are related."
         case GraphFits(test) if met:
@@ -81,6 +85,8 @@ def statement(assumption: Assumption, label: Label = str) -> str:
 def standing(finding: Finding, label: Label = str) -> str:
     """How far the interview has to go, by the most pressing assumption that is not met."""
     unmet, interview = finding.assumptions.unmet, finding.interview
+    if interview.coverage:
+        return review.standing(interview.coverage, finding.assumptions)
     if not unmet:
         return _finished(interview)
     lead = min(unmet, key=_remoteness)
@@ -94,8 +100,6 @@ def standing(finding: Finding, label: Label = str) -> str:
             return "The effect depends on which expert is right."
         case Estimable():
             return "The table can't answer this question."
-        case LinksAreReal(count):
-            return f"Every link has a direction, but only the data vouches for {count:,} of them."
         case _ if lead.set_aside:
             return f"With what was set aside, no question is left that could {goal}."
         case _ if lead.question:

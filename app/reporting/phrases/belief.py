@@ -14,6 +14,7 @@ from core.effects import Scale
 from core.errors import listed
 from core.graph import Pair
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -137,7 +138,7 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
             return "Whether something unmeasured is at work, which the data can't rule out"
         case OrderQuestion():
             return f"Which came first. {value if ranked.value else 'The estimate may hang on it'}"
-        case LinkQuestion():
+        case LinkQuestion() | CausesQuestion():
             return value
 
 

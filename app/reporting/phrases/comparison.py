@@ -8,6 +8,7 @@ from app.reporting.phrases.wording import Label, figure, joined, percent
 from app.study import Study, Workspace
 from core.errors import counted, listed
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -29,7 +30,7 @@ def verdict(both: Comparison, study: Study) -> str:
     if survival.fate is Fate.SURVIVES:
         fate = _survives(both, study.label)
     elif survival.fate is Fate.HIDDEN_CAUSE and question:
-        a, b = map(study.label, question.pair)
+        a, b = map(study.label, question.names)
         fate = (
             f"The data points to a hidden cause of {a} and {b}, where the deterministic estimate "
             "assumes that there is none."
@@ -67,7 +68,7 @@ def _survives(both: Comparison, label: Label) -> str:
 
 
 def _assumption(question: Question, label: Label) -> str:
-    a, b = map(label, question.pair)
+    a, b, *_ = map(label, question.names)
     match question:
         case OrderQuestion():
             return f"whether {a} came before {b}"
@@ -75,6 +76,8 @@ def _assumption(question: Question, label: Label) -> str:
             return f"whether something unmeasured drives both {a} and {b}"
         case LinkQuestion() | ExclusionQuestion():
             return f"how {a} and {b} are related"
+        case CausesQuestion():
+            return f"what directly affects {a}"
 
 
 def account(both: Comparison, workspace: Workspace, label: Label) -> str:

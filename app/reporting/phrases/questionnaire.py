@@ -7,6 +7,7 @@ from app.reporting.phrases.wording import Label
 from app.study import Study
 from core.errors import counted, listed
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -36,7 +37,7 @@ def _gloss(question: Question) -> str:
                 "“A came before B” means that B cannot have affected A, even by way of something "
                 "else. Go by when each came about, and not by when it was recorded."
             )
-        case LinkQuestion() | ConfoundingQuestion() | ExclusionQuestion():
+        case LinkQuestion() | ConfoundingQuestion() | ExclusionQuestion() | CausesQuestion():
             return (
                 "“A causes B” means that changing A would change B, other than by way of the other "
                 "things that the study measures."

@@ -1,14 +1,16 @@
 """Each question as it is put, and why it is worth asking."""
 
 from app.reporting.phrases.contradictions import failure_sentence
+from app.reporting.phrases.review import loop_sentence
 from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted, listed
 from core.graph import Pair, pair
-from core.interview.assumptions import GraphFits, Unsorted
+from core.interview.assumptions import ArrowsAgree, GraphFits, Unsorted
 from core.interview.checks import Check
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
     LinkQuestion,
@@ -29,6 +31,17 @@ def asking(question: Question, label: Label) -> str:
         case ExclusionQuestion(instrument, query):
             x, y = map(label, query)
             return f"Could {label(instrument.node)} affect {y} except through {x}?"
+        case CausesQuestion(effect, (cause,)):
+            return f"Does {label(cause)} directly affect {label(effect)}?"
+        case CausesQuestion():
+            return f"Which of these directly affect {label(question.effect)}?"
+
+
+def subject(question: Question, label: Label) -> str:
+    """What it is about, in a few words."""
+    if isinstance(question, CausesQuestion):
+        return f"the causes of {label(question.effect)}"
+    return listed(map(label, question.pair))
 
 
 def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
@@ -38,7 +51,9 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return failure_sentence(failed.test, label)
     if isinstance(question, ExclusionQuestion):
         return _gets_round(question, label)
-    if not (query and behind.unmet):
+    if looped := behind.first(ArrowsAgree):
+        return f"{loop_sentence(looped.loop, label)} Is this one right?"
+    if isinstance(question, CausesQuestion) or not (query and behind.unmet):
         return ""
     if not (unsorted := behind.first(Unsorted)):
         return _open_path(question.pair, finding.interview, label)
@@ -72,9 +87,11 @@ def _open_path(ends: Pair, interview: Interview, label: Label) -> str:
 
 def worth(question: Question, finding: Finding, label: Label) -> str:
     """For a list of the questions."""
+    if isinstance(question, CausesQuestion):
+        return listed(map(label, question.candidates), len(question.candidates))
     interview = finding.interview
     ranked = {link.pair: link for link in interview.ranking.questions}
-    if (interview.trusted or not interview.query) and (link := ranked.get(pair(*question.pair))):
+    if interview.trusted and (link := ranked.get(pair(*question.pair))):
         return _worst_case(link)
     return why_it_matters(question, finding, label)
 

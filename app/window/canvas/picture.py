@@ -133,7 +133,7 @@ class Picture:
 
 def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -> Picture:
     state = interview.state
-    informative = {question.pair for question in interview.questions}
+    informative = {question.names for question in interview.questions}
     # A path may run along one way of directing an open link, so it is matched by pair and kind.
     on_paths = (edge for path in interview.biasing for edge in path.edges)
     biasing = {(edge.pair, edge.mark is Mark.BIDIRECTED) for edge in on_paths}

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from agfn.posterior.results import Strategy
 from app.reporting.phrases import belief
 from app.reporting.phrases.answers import circumstances, history
-from app.reporting.phrases.questions import worth, worth_checking
+from app.reporting.phrases.questions import subject, worth, worth_checking
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.window.dialogs import choose_pair
@@ -41,9 +41,7 @@ class QuestionsPanel(QWidget):
     def refresh(self) -> None:
         bayesian, study = self._results.view == View.BAYESIAN, self._results.study
         worths = (self._bayesian() if bayesian else self._deterministic())[:_MOST_LISTED]
-        self.lines.offer(
-            [(f"{' and '.join(map(study.label, q.pair))}\n{text}", q) for q, text in worths]
-        )
+        self.lines.offer([(f"{subject(q, study.label)}\n{text}", q) for q, text in worths])
         say(self._empty, "" if worths else "Nothing needs asking. You can still question any pair.")
         self.strategy.setVisible(bayesian)
         self.strategy.select(study.settings.strategy)
