@@ -66,7 +66,9 @@ class Comparison:
 def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Comparison:
     following = {
         Workspace.DETERMINISTIC: next((q.names for q in interview.questions), None),
-        Workspace.BAYESIAN: next((q.question.names for q in posterior.questions if q.worthwhile), None),
+        Workspace.BAYESIAN: next(
+            (q.question.names for q in posterior.questions if q.worthwhile), None
+        ),
     }
     estimates, graph = fits.effects if fits else (), interview.state.graph
     return Comparison(
