@@ -1,8 +1,9 @@
-"""The part of a large graph that bears on the query, and what is known of its order in time."""
+"""The part of a large graph that is in hand, and what is known of its order in time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
-from app.methods.arrangement import Chronology
+from app.methods.annealing import Chronology
 from app.study import Study
 from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag
@@ -11,9 +12,9 @@ from core.identification import Query
 from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument
 from core.interview.assumptions import Unsorted
 from core.interview.interview import Interview
-from core.interview.timing import Timing, guessed_later, vouched_timing
+from core.interview.timing import Timing, vouched_timing
 
-MOST_READABLE = 16
+MOST_READABLE = 20
 """So many variables can be read at once on a small screen, or on a page."""
 _CHOSEN = 12
 """An excerpt takes no more, which leaves room for what later questions bring."""
@@ -28,19 +29,51 @@ def is_large(study: Study) -> bool:
 
 
 def excerpt(
-    graph: Graph, query: Query, interview: Interview | None, wanted: Iterable[Iterable[str]] = ()
+    graph: Graph,
+    query: Query | None,
+    interview: Interview | None,
+    wanted: Sequence[Sequence[str]] = (),
 ) -> tuple[str, ...]:
-    """The variables that bear most on the query, in that order.
+    """The variables that matter most now, in that order.
 
-    Each group of `wanted` comes before any other, and is taken whole or not at all.
+    Each group of `wanted` comes before any other, and is taken whole or not at all. The rest bear
+    on the query, or with no query are the neighbours of those wanted.
     """
-    chosen = dict.fromkeys(query)
+    chosen = dict.fromkeys(query or ())
+    _take(chosen, wanted, graph, MOST_READABLE)
+    if query:
+        _take_for_the_effect(chosen, graph, query, interview)
+    else:
+        _take_neighbours(chosen, graph)
+    return tuple(chosen)
 
-    def take(groups: Iterable[Iterable[str]]) -> None:
-        for group in groups:
-            wider = chosen | dict.fromkeys(name for name in group if name in graph.index)
-            if len(wider) <= _CHOSEN:
-                chosen.update(wider)
+
+def _take(
+    chosen: dict[str, None], groups: Iterable[Iterable[str]], graph: Graph, most: int = _CHOSEN
+) -> None:
+    for group in groups:
+        wider = chosen | dict.fromkeys(name for name in group if name in graph.index)
+        if len(wider) <= most:
+            chosen.update(wider)
+
+
+def _take_neighbours(chosen: dict[str, None], graph: Graph) -> None:
+    """Each is the variable with the most links to those first chosen, and then to the rest."""
+    core, links = graph.bits(chosen), dict(zip(graph.nodes, graph.adjacent, strict=True))
+    while len(chosen) < min(_CHOSEN, len(links)):
+        circles = core, graph.bits(chosen), graph.bits(links)
+        closeness = {
+            name: [(own & circle).bit_count() for circle in circles]
+            for name, own in links.items()
+            if name not in chosen
+        }
+        chosen[max(closeness, key=closeness.__getitem__)] = None
+
+
+def _take_for_the_effect(
+    chosen: dict[str, None], graph: Graph, query: Query, interview: Interview | None
+) -> None:
+    take = partial(_take, chosen, graph=graph)
 
     def singly(names: Iterable[str]) -> Iterator[list[str]]:
         return ([name] for name in _nearest_first(graph, query, names))
@@ -50,7 +83,6 @@ def excerpt(
     to_cause, to_outcome = (_routes_to(graph, end, longest) for end in query)
     questions = (*interview.questions, *interview.assumptions.unanswered) if interview else ()
     likeliest, at_stake = _likeliest(interview), _at_stake(interview)
-    take(wanted)
     if isinstance(likeliest, Instrument | FrontDoor):
         take([likeliest.with_covariates(()).uses])
     take(path.nodes for path in (interview.biasing if interview else ()))
@@ -64,7 +96,6 @@ def excerpt(
     if not (interview and interview.estimands and interview.estimands[0].quick_fit):
         for end in map(graph.index.__getitem__, query):
             take(singly(graph.names(graph.adjacent[end] & ~graph.children[end])))
-    return tuple(chosen)
 
 
 def adjusted(interview: Interview | None) -> tuple[str, ...]:
@@ -82,23 +113,18 @@ def subgraph(graph: Graph, names: Sequence[str], interview: Interview | None) ->
     return Graph.of(set(part.edges).difference(idle), names)
 
 
-def chronology(
-    study: Study, graph: Graph, interview: Interview | None, names: Sequence[str]
-) -> Chronology:
-    """Of `names`, which are some of the graph's nodes."""
-    x, y = query = study.require_query()
+def chronology(study: Study, interview: Interview | None, names: Sequence[str]) -> Chronology:
     precedence = study.constraints.precedence(names)
     known: set[Pair] = {(names[a], names[b]) for a, b in zip(*precedence.nonzero(), strict=True)}
+    if not (study.query and {*study.query} <= {*names}):
+        return Chronology(frozenset(known))
+    x, y = study.query
     timing = vouched_timing(names, x, study.constraints, study.agreed)
     for name in timing.keys() & set(names):
         first, second = (name, x) if timing[name] is Timing.EARLIER else (x, name)
         known = known - {(second, first)} | {(first, second)}
-    later = set(graph.names(graph.descendants(x) | graph.descendants(y)))
-    # Where only open links would make a variable later, it more often proves to be earlier.
-    later |= set(_at_stake(interview)) - guessed_later(graph, query) - {y}
-    if isinstance(likeliest := _likeliest(interview), Instrument):
-        later -= set(likeliest.uses)
-    return Chronology(frozenset(known), frozenset(later.difference(adjusted(interview))))
+    likely = {(x, y), *((name, x) for name in adjusted(interview) if name in names)}
+    return Chronology(frozenset(known), frozenset(likely))
 
 
 def _likeliest(interview: Interview | None) -> Estimand | None:

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from app.methods import arrangement, excerpt
-from app.study import Study
+from app.methods import excerpt
+from app.methods.layout import arrange, largest
+from app.study import Layout, Study
 from core.formats import Document
 from core.graph import Point
 from core.interview.interview import Interview
@@ -30,9 +31,8 @@ def readable(
         return _hubs(document) if crowded else (document, [])
     names = excerpt.excerpt(graph, query, interview)
     part = excerpt.subgraph(graph, names, interview)
-    sizes = {name: _size(study.label(name)) for name in names}
-    order = excerpt.chronology(study, graph, interview, names)
-    positions = arrangement.lay_out(part, query, sizes, order).positions
+    box = largest(_size(study.label(name)) for name in names)
+    positions = arrange(part, box, excerpt.chronology(study, interview, names), Layout()).positions
     notes = [
         f"The picture shows the {len(names)} of {len(graph.nodes)} variables that bear most on the "
         "effect, with those taken to be earlier above the cause."

@@ -12,15 +12,17 @@ from app.methods.analyses import Analysed, analysed
 from app.methods.bayesian import Posterior
 from app.methods.changes import changes
 from app.methods.comparison import Comparison, compare
+from app.methods.excerpt import chronology
+from app.methods.layout import arrange
 from app.reporting.phrases import analyses
 from app.reporting.phrases.changes import account
 from app.session.mapped import mapped
-from app.study import Study
+from app.study import Layout, Study
 from app.study.recovery import recover
 from core.errors import InputError
 from core.features import Moments
 from core.features.strength import Strength, strengths
-from core.graph import Edge, Graph
+from core.graph import Edge, Graph, Point
 from core.identification import Query
 from core.interview.finding import Finding
 from core.interview.fits import Fits
@@ -54,6 +56,10 @@ def _toy(kind: Kind = Kind.CONTINUOUS) -> Study:
         values = 1.0 * (values + values[0] > 0)
     columns = (Column(name, each, kind) for name, each in zip("ab", values, strict=True))
     return Study(table=Table(tuple(columns)), query=Query("a", "b"))
+
+
+def layout(study: Study, graph: Graph, box: Point, progress: Progress) -> Layout:
+    return arrange(graph, box, chronology(study, None, graph.nodes), study.layout)
 
 
 def load(folder: Path, opener: Callable[..., Study], *source: object, progress: Progress) -> Study:

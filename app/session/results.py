@@ -19,7 +19,6 @@ from app.session.pool import WorkerPool
 from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Layout, Start, Study
-from app.study.parts import Spline
 from core.features import Moments
 from core.features.strength import Strength
 from core.graph import Edge, Point
@@ -67,7 +66,6 @@ class Results:
         notify = self.notify
         self.problems = Task[list[TableProblem]](drawing, notify)
         self.layout = Task[Layout](drawing, notify, self._take_layout)
-        self.link_routes = Task[tuple[Spline, ...]](drawing, notify)
         self.strengths = Task[list[dict[Edge, Strength]]](drawing, notify)
         self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.quick_regression = Task[QuickRegression | None](quick, notify)
@@ -90,7 +88,7 @@ class Results:
             self.learning, self.training, self.trial, self.fits, self.mixture, self.views,
             self.refinement, self.stability, self.quick_regression, self.interview, self.posterior,
             self.checks, self.layout, self.problems, self.graph_check, self.routes,
-            self.link_routes, self.strengths, self.changes, self.overview, self.comparison,
+            self.strengths, self.changes, self.overview, self.comparison,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         session.replaced.connect(self._start_afresh)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from app.methods import bayesian, bayesian_effect, deterministic
+from app.methods.layout import is_outgrown, largest
 from app.session import jobs
-from app.session.layout import arrange, is_outgrown
 from app.session.results import Results, View
-from app.study import Layout, Study
+from app.study import Study
 from core.graph import Graph
 from core.interview.finding import request_for
 from core.interview.fits import fit
@@ -169,16 +169,26 @@ class Schedule:
             results.comparison.reset()
 
     def _follow_layout(self, study: Study) -> None:
-        results = self._results
-        posterior = results.posterior.value
-        graph = study.start.graph if study.start else posterior.summary if posterior else None
-        names = tuple(dict.fromkeys([*(graph.nodes if graph else ()), *study.variables]))
-        outgrown = is_outgrown(study.layout, names) and not results.learning.busy
-        earlier = Layout() if outgrown else study.layout
-        if graph is None or earlier.positions.keys() >= set(names):
-            results.layout.reset()
+        results, earlier = self._results, study.layout
+        interview, posterior = results.interview.value, results.posterior.value
+        if posterior and results.view == View.BAYESIAN:
+            graph = posterior.summary
+        else:
+            graph = (
+                interview.state.graph
+                if interview
+                else study.start.graph
+                if study.start
+                else Graph()
+            )
+        names = tuple(dict.fromkeys([*graph.nodes, *study.variables]))
+        graph = Graph.of(graph.edges, names)
+        complete = earlier.positions.keys() >= set(names)
+        # A drawing stays still under the hand, and so does a graph that is still being learned.
+        still = study.table is None or results.learning.busy or results.interview.busy
+        if complete and (still or not earlier.automatic):
+            results.layout.expire()
             return
-        shown = results.interview.current.state.graph if results.interview.current else graph
-        sizes = {name: results.node_size(study.label(name)) for name in names}
-        whole = Graph.of(shown.edges, names).among(names)
-        results.layout.want((names, earlier), arrange, whole, sizes, study.constraints, earlier)
+        box = largest(results.node_size(study.label(name)) for name in names)
+        inputs = names, box, study.constraints, complete, is_outgrown(earlier, graph)
+        results.layout.want(inputs, jobs.layout, study, graph, box)

@@ -1,5 +1,6 @@
 """Adding, marking, renaming and removing the nodes of a graph. Its edges are edited by answers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from app.study.model import Study
@@ -111,16 +112,22 @@ def cycle_closed_by(study: Study, a: str, b: str, expert: str) -> tuple[Edge, ..
 
     Learned arrows and those of other experts don't count, since an expert may dispute them.
     """
+    own = (answer for answer in study.statements if answer.expert == expert)
+    return find_cycle(Graph.of(asserted_arrows(study, (*own, Answer(a, Claim.CAUSES, b)))))
+
+
+def asserted_arrows(study: Study, answers: Iterable[Answer]) -> list[Edge]:
+    """The graph's given arrows, as these answers amend them. They may hold a cycle."""
     arrows = {edge.pair: edge for edge in (study.given.given if study.given else ())}
-    for answer in (*study.statements, Answer(a, Claim.CAUSES, b, expert=expert)):
-        if answer.claim in (*ORDERS, Claim.UNCONFOUNDED) or answer.expert != expert:
+    for answer in answers:
+        if answer.claim in (*ORDERS, Claim.UNCONFOUNDED):
             continue
         if answer.claim is Claim.CANNOT_CAUSE and arrows.get(answer.pair, answer).a != answer.a:
             continue
         arrows.pop(answer.pair, None)
         if answer.relations == {Relation.FORWARD}:
             arrows[answer.pair] = Edge(answer.a, Mark.DIRECTED, answer.b)
-    return find_cycle(Graph.of(arrows.values()))
+    return list(arrows.values())
 
 
 def _new_name(text: str, taken: tuple[str, ...]) -> str:

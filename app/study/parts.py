@@ -8,12 +8,9 @@ from agfn.sampling.draws import Draws
 from core.discovery import Algorithm, Remarks
 from core.effects import EffectOptions
 from core.features import Redundancy
-from core.graph import Edge, Graph, Point, Role
+from core.graph import Edge, Graph, Pair, Point, Role
 from core.identification import Query
 from core.knowledge.answers import DEFAULT_CONFIDENCE
-
-type Spline = tuple[str, str, tuple[Point, ...]]
-"""Two nodes, and the Bézier control points of the way between them."""
 
 
 class Workspace(StrEnum):
@@ -79,18 +76,15 @@ class Settings:
 @dataclass(frozen=True)
 class Layout:
     positions: dict[str, Point] = field(default_factory=dict)
-    routes: tuple[Spline, ...] = ()
     automatic: bool = False
     """Whether the positions were computed, and so may be recomputed without asking."""
+    links: tuple[Pair, ...] = ()
+    """Those that they were computed for."""
 
     def placing(self, name: str, place: Point | None) -> Layout:
-        """Move a node, or with None remove it, and drop the routes of its edges."""
+        """Move a node, or with None remove it."""
         others = {each: at for each, at in self.positions.items() if each != name}
-        return replace(
-            self,
-            positions=others | {name: place} if place else others,
-            routes=tuple(route for route in self.routes if name not in route[:2]),
-        )
+        return replace(self, positions=others | {name: place} if place else others)
 
 
 @dataclass(frozen=True, eq=False)

@@ -170,8 +170,8 @@ class Settings(Struct):
 
 class Layout(Struct):
     positions: dict[str, Point] = {}
-    routes: tuple[tuple[str, str, tuple[Point, ...]], ...] = ()
     automatic: bool = False
+    links: tuple[Pair, ...] = ()
 
 
 class Study(Struct, kw_only=True):

@@ -41,6 +41,8 @@ from core.errors import InputError
 _USUAL_SIZE = QSize(1440, 860)
 _FRAME = QSize(8, 40)
 """Room for the title bar and the borders, whose size is not known until the window shows."""
+_BESIDE_TWO_GRAPHS = 330
+"""The width of the panel on the right, on the smallest screen. It grows with the screen."""
 
 
 class MainWindow(QMainWindow):
@@ -90,6 +92,8 @@ class MainWindow(QMainWindow):
         theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
+        self._panes: QByteArray | None = None
+        """While the graphs are compared: how the panes were before."""
         self._shows_failure = False
         self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
@@ -126,7 +130,8 @@ class MainWindow(QMainWindow):
         for title, page, _ in self._pages:
             self.tabs.addTab(page, title)
         side = panel(column(self.card, (self.tabs, 1), spacing=4))
-        side.setMinimumWidth(420)
+        side.setMinimumWidth(_BESIDE_TWO_GRAPHS)
+        self.card.setMinimumWidth(420)
         self._splitter = QSplitter(childrenCollapsible=False)
         for part, stretch in (self.dataset, 0), (self.board, 1), (side, 0):
             self._splitter.addWidget(part)
@@ -175,7 +180,7 @@ class MainWindow(QMainWindow):
             self.tabs.setCurrentWidget(
                 self.comparison if results.view == View.COMPARE else self.effect
             )
-            self.card.setVisible(results.view != View.COMPARE)
+            self._make_room(comparing=results.view == View.COMPARE)
         self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
         notice = (
             "The data or the settings have changed, so these results are out of date. The "
@@ -190,6 +195,18 @@ class MainWindow(QMainWindow):
             part.refresh()
         self._offer_graph_tabs()
         self._pages[self.tabs.currentIndex()][1].refresh()
+
+    def _make_room(self, *, comparing: bool) -> None:
+        """Two graphs need most of the width. The panes are as they were once the card is back."""
+        self.card.setVisible(not comparing)
+        if comparing:
+            self._panes = self._splitter.saveState()
+            side = max(_BESIDE_TWO_GRAPHS, self.width() // 5)
+            self.dataset.hide()
+            self._splitter.setSizes([0, self._splitter.width() - side, side])
+        elif self._panes:
+            self._splitter.restoreState(self._panes)
+            self._panes = None
 
     def _offer_graph_tabs(self) -> None:
         """Only a trusted graph has routes and tests. A failure's plot comes with its question."""
@@ -257,7 +274,7 @@ class MainWindow(QMainWindow):
         ) or not self.files.may_leave():
             return
         self._settings.setValue("geometry", self.saveGeometry())
-        self._settings.setValue("panes", self._splitter.saveState())
+        self._settings.setValue("panes", self._panes or self._splitter.saveState())
         self._settings.sync()
         self.results.close()
         self.session.close()

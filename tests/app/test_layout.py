@@ -1,25 +1,35 @@
 """Which variables are drawn, where they go, and how their links get round them."""
 
+import math
 from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRectF
-
-from app.methods import arrangement, deterministic
 from app.methods.arrangement import Chronology
-from app.methods.excerpt import excerpt
+from app.session.layout import arrange, is_outgrown
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainterPath
+
+from app.methods import deterministic
+from app.methods.annealing import Chronology
+from app.methods.excerpt import chronology, excerpt
+from app.methods.lanes import Lane, bands, lanes_of
+from app.methods.layout import arrange, is_outgrown, largest
 from app.reporting.exports import export_graph
 from app.reporting.graph_picture import readable
-from app.session.layout import arrange, is_outgrown, route
 from app.study import Layout, Origin, Start, Study, Workspace
-from app.window.canvas.edges import along
+from app.window.canvas.curves import curve
+from app.window.canvas.nodes import TITLE_PIXELS, node_size
+from app.window.canvas.picture import EdgeLook, NodeLook, Picture, Stroke
+from app.window.canvas.view import GraphView
 from core.formats import Document
 from core.graph import Graph
 from core.identification import Query
-from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.timeline import INPUT, OUTPUT, placement
 
 SIZE = 90, 40
+ONE_GRAPH, ONE_OF_TWO = (616, 500), (490, 480)
+"""The canvas in a window that fills a screen of 1366 by 768 pixels."""
 QUERY = Query("x", "y")
 
 
@@ -53,47 +63,105 @@ def test_a_picture_of_a_large_graph_says_what_it_leaves_out(wide, tmp_path, whol
     assert ("4 of 34" in " ".join(notes)) != whole
 
 
-def test_an_arrangement_moves_only_what_an_answer_contradicts():
-    names = ["x", "y", *(f"v{k}" for k in range(12))]
-    rng, sizes = np.random.default_rng(0), dict.fromkeys(names, SIZE)
-    graph = Graph.of(((a, "->", b) for a, b in combinations(names, 2) if rng.random() < 0.2), names)
-    guess = Chronology(later=frozenset({"y", "v0", "v1"}))
-    first = arrangement.lay_out(graph.among(names[:8]), QUERY, sizes, guess)
-    assert {name for name, (_, y) in first.positions.items() if y > 0} == guess.later
+def simulated(count, density, seed):
+    rng, names = np.random.default_rng(seed), [f"v{k}" for k in range(count)]
+    pairs = (ends for ends in combinations(names, 2) if rng.random() < density)
+    return Graph.of(((a, "->", b) for a, b in pairs), rng.permutation(names).tolist())
 
-    told = guess._replace(known=frozenset({("v0", "x"), ("x", "v1"), ("v2", "x")}))
-    places = arrangement.extended(first, graph, sizes, told).positions
-    assert [name for name, at in first.positions.items() if places[name] != at] == ["v0"]
-    assert places["v0"][1] < 0 and places.keys() == set(names)
+
+@pytest.mark.parametrize(
+    ("count", "density", "title"),
+    [
+        (6, 0.5, "{}"),
+        (11, 0.85, "{}"),
+        (20, 0.12, "Station4_mp_{}"),
+        (20, 0.3, "{}"),
+        (20, 0.15, "MEAN_SYSTOLIC_BLOOD_PRESSURE_ON_ADMISSION_{}"),
+    ],
+)
+def test_labels_are_readable_and_links_short_on_a_small_screen(qtbot, count, density, title):
+    graph = simulated(count, density, seed=count)
+    looks = {name: NodeLook(title.format(name), "adjust") for name in graph.nodes}
+    box = largest(node_size(look.title) for look in looks.values())
+    view = GraphView("")
+    qtbot.addWidget(view)
+    view.show()
+    view.graph.show(
+        Picture(looks, dict.fromkeys(graph.edges, EdgeLook(Stroke.DATA))),
+        arrange(graph, box, Chronology(), Layout()).positions,
+    )
+    qtbot.waitUntil(lambda: not view.graph.busy)
+    for size in ONE_GRAPH, ONE_OF_TWO:
+        view.resize(*size)
+        view.fit()
+        assert TITLE_PIXELS * view.transform().m11() >= 11
+    assert len(view.graph.nodes) == count and len(view.graph.edges) == len(graph.edges)
+    boxes = [node.box for node in view.graph.nodes.values()]
+    assert not any(a.intersects(b) for a, b in combinations(boxes, 2))
+    for path in (edge.path() for edge in view.graph.edges.values()):
+        assert (
+            path.length() <= 1.6 * QLineF(path.pointAtPercent(0), path.currentPosition()).length()
+        )
+
+
+def test_a_link_goes_round_a_variable_that_is_in_its_way():
+    start, middle, end = (np.array([0, y, 45, 20]) for y in (0, 80, 160))
+    first, *rest = (QPointF(*point) for point in curve(start, end, middle[None], apart=False))
+    path = QPainterPath(first)
+    path.cubicTo(*rest)
+    assert not any(box((0, 80)).contains(path.pointAtPercent(k / 50)) for k in range(51))
+
+
+def test_a_layout_moves_only_what_an_answer_contradicts():
+    graph = simulated(14, 0.2, seed=0)
+    first = arrange(graph.among(graph.nodes[:12]), SIZE, Chronology(), Layout())
+    high, *_, low = sorted(first.positions, key=lambda name: first.positions[name][1])
+    middle = sorted(first.positions, key=lambda name: first.positions[name][1])[6]
+    told = Chronology(frozenset({(low, middle), (high, middle)}))
+    places = arrange(graph, SIZE, told, first).positions
+    assert [name for name, at in first.positions.items() if places[name] != at] == [low]
+    assert places[low][1] < places[middle][1] and places.keys() == set(graph.nodes)
     assert not any(box(a).intersects(box(b)) for a, b in combinations(places.values(), 2))
 
 
-def test_a_layout_puts_earlier_tiers_higher_whether_or_not_they_are_linked():
-    graph = Graph.of(arrows("a>b c>d").edges, "abcde")
-    tiers = Knowledge((Tier(("e",)), Tier(("a", "b")), Tier(("c", "d"))))
-    layout = arrange(graph, dict.fromkeys(graph.nodes, SIZE), tiers, Layout())
-    heights = [layout.positions[name][1] for name in "eabcd"]
-    assert heights == sorted(set(heights)) and len(layout.routes) == 2
+def test_places_that_a_person_chose_are_only_added_to():
+    own = Layout({"a": (900.0, 700.0), "b": (900.0, 600.0)})
+    told = Chronology(frozenset({("a", "b")}))
+    places = arrange(arrows("a>b b>c"), SIZE, told, own).positions
+    assert places.items() > own.positions.items() and math.dist(places["c"], places["b"]) < 400
 
 
-def test_a_layout_is_outgrown_once_most_variables_have_left():
-    layout = Layout(dict.fromkeys("abcde", (0, 0)))
-    assert not is_outgrown(layout, "abc") and is_outgrown(layout, "ab")
-    assert not is_outgrown(layout, "abcdefghijkl")
+def test_each_stage_of_a_timeline_has_its_own_lane_whether_or_not_it_is_linked():
+    graph = simulated(20, 0.1, seed=1)
+    stages = [INPUT] * 6 + [1] * 3 + [2] * 4 + [OUTPUT] * 7
+    placed = (placement(f"v{k}", stage) for k, stage in enumerate(stages))
+    study = Study(given=Start(graph, Origin.IMPORTED)).answered(*placed)
+    places = arrange(graph, SIZE, chronology(study, None, graph.nodes), Layout()).positions
+    titles = [band.title for band in bands(lanes_of(study), places)]
+    assert titles == ["Inputs", "Stage 1", "Stage 2", "Outputs"]
 
 
-def test_new_links_go_round_the_nodes():
-    places = {f"{row}{col}": (130.0 * col, 80.0 * row) for row in range(3) for col in range(3)}
-    routes = route(combinations(places, 2), places, dict.fromkeys(places, SIZE))
-    assert len(routes) == 36
-    for a, b, points in routes:
-        steps = [along(points).pointAtPercent(k / 40) for k in range(41)]
-        assert box(places[a]).adjusted(-8, -8, 8, 8).contains(steps[0])
-        others = [box(at) for name, at in places.items() if name not in (a, b)]
-        assert not any(other.contains(step) for other in others for step in steps)
+def test_lanes_that_share_a_row_share_a_band():
+    lanes = Lane("1", ("a",)), Lane("2", ("b", "c")), Lane("3", ("d",))
+    places = {"a": (0, 0), "b": (0, 70), "c": (0, 140), "d": (99, 140)}
+    assert bands(lanes, places) == [("1", 0, 0), ("2 to 3", 70, 140)]
 
 
-@pytest.mark.parametrize(("leaves", "shown"), [(30, 32), (80, 16)])
+def test_a_computed_layout_is_outgrown_by_other_variables_or_other_links():
+    chain = arrows("a>b b>c c>d d>e e>f")
+    layout = arrange(chain, SIZE, Chronology(), Layout())
+    assert not is_outgrown(layout, chain.among("abc")) and is_outgrown(layout, chain.among("ab"))
+    star = arrows("a>c a>d a>e a>f b>f")
+    assert is_outgrown(layout, star) and not is_outgrown(Layout(layout.positions), star)
+
+
+def test_without_a_query_an_excerpt_is_the_question_and_its_neighbours():
+    chain = arrows(" ".join(f"v{k}>v{k + 1}" for k in range(40)))
+    names = excerpt(chain, None, None, [["v10"], ["v30"]])
+    assert {*names[:6]} == {"v9", "v10", "v11", "v29", "v30", "v31"}
+
+
+@pytest.mark.parametrize(("leaves", "shown"), [(30, 32), (80, 20)])
 def test_without_a_query_a_page_shows_the_hubs_of_a_graph_too_crowded_to_draw(leaves, shown):
     graph = arrows(" ".join(f"v{k}>{hub}" for k in range(leaves) for hub in "xy"))
     document, notes = readable(Document(graph), Study(), None)

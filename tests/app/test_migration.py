@@ -131,7 +131,7 @@ def test_a_format_2_study_means_what_it_meant():
     tiers = [tier.names for tier in study.knowledge.tiers]
     assert tiers == [("daylight", "workload"), ("alertness", "mistakes")]
     assert (study.dialect.separator, study.dialect.decimal, study.table.rows) == (";", ",", 240)
-    assert study.layout.positions.keys() == set(study.variables) and study.layout.routes
+    assert study.layout.positions.keys() == set(study.variables)
     assert study.graph_is_current and study.draws_are_current
     assert not bayesian.belief(study).stale
 

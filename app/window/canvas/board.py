@@ -3,17 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QRectF, QStringListModel, Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCompleter, QFrame, QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QSizePolicy
 
-from app.methods.excerpt import is_large
+from app.methods.annealing import ROOM
 from app.reporting.phrases.wording import spell
 from app.session import hints
 from app.session.conversation import Conversation
 from app.session.results import View
-from app.study import Layout
 from app.study.drawing import cycle_closed_by
 from app.window.canvas.legend import Legend
 from app.window.canvas.presenter import Presenter
@@ -22,15 +19,13 @@ from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.widgets import button, column, label, panel, row
 from core.errors import InputError
-from core.graph import Edge
-from core.identification import Query
+from core.graph import Edge, Point
 from core.knowledge.answers import Answer, Claim
 
-_READABLE, _RECOGNISABLE = 0.45, 0.25
-"""The least zoom for answering a question, and for an overview."""
-_HALF_A_NODE = 20
-_OMITTED = "not drawn: arrows within the adjustment set"
-_UNMARKED = "differences are marked only at the cause and the outcome"
+_READABLE = 0.75
+"""The least zoom for answering a question."""
+_MOST_STRETCH = 1.8
+_OMITTED = "not drawn: arrows between the variables adjusted for"
 
 
 class Board(QFrame):
@@ -44,7 +39,6 @@ class Board(QFrame):
         self._presenter = Presenter(conversation)
         self.focus = self._presenter.focus
         self._followed: object = None
-        self._whole_seen: object = None
         self._advice = ""
         # A change of view resizes the panels, which must finish before the zoom is judged.
         self._looking = QTimer(self, singleShot=True, interval=30)
@@ -60,6 +54,7 @@ class Board(QFrame):
             view.pointed.connect(self._advise)
             view.graph.settled.connect(self._look_soon)
             view.menu_wanted.connect(self.menu_wanted)
+        self.view.resized.connect(self._results.notify)
         self._names = QStringListModel(self)
         completer = QCompleter(
             self._names,
@@ -105,9 +100,9 @@ class Board(QFrame):
             button("Fit", self.fit),
             spacing=4,
         )
-        self._views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
+        views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
         status = row((self._status, 1), self.extent)
-        self.setLayout(column(tools, status, (self._views, 1), self.legend, margin=8, spacing=3))
+        self.setLayout(column(tools, status, (views, 1), self.legend, margin=8, spacing=3))
         self._results.session.replaced.connect(self._start_afresh)
 
     def refresh(self) -> None:
@@ -123,29 +118,22 @@ class Board(QFrame):
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
             self._names.setStringList(titles)
 
-        pictures, layout = self._presenter.pictures(None if comparing else self._card.prompt.pair)
-        remarks = [_OMITTED] * bool(self.focus.on and self.focus.omitted)
-        remarks += [_UNMARKED] * (comparing and self._presenter.marks_only_some)
-        self.legend.explain(pictures, remarks)
-        frame = self._frame()
-        self._split(layout, frame)
+        pictures, places = self._presenter.pictures(None if comparing else self._card.prompt.pair)
+        self.legend.explain(pictures, [_OMITTED] * bool(self.focus.on and self.focus.omitted))
+        across, down = self._stretch()
+        places = {name: (x * across, y * down) for name, (x, y) in places.items()}
+        width, height = ROOM[0] * across, ROOM[1] * down
+        frame = QRectF(-width / 2, -height / 2, width, height) if self.focus.on else QRectF()
         for view, shown in zip((self.view, self.second), pictures, strict=False):
             view.fitted |= frame != view.frame_area
             view.frame_area = frame
-            view.graph.show(shown, layout)
+            view.graph.show(shown, places)
         self._say_extent()
         self._look_soon()
 
     def toggle_focus(self) -> None:
-        """Switch between the whole graph and the part that bears on the effect."""
+        """Switch between the whole graph and the part in hand."""
         self.focus.toggle()
-        session, study = self._results.session, self._results.study
-        subject = study.graph_inputs, study.query
-        if is_large(study) and not self.focus.on and subject != self._whole_seen:
-            # The graph was relearned while hidden, so it can be laid out afresh.
-            self._whole_seen = subject
-            if study.layout.automatic:
-                session.absorb(replace(study, layout=Layout()))
         self._followed = self._subject()
         self.refresh()
 
@@ -184,9 +172,6 @@ class Board(QFrame):
         else:
             self.view.reveal(*names)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._results.notify()
-
     def name_variable(self, old: str = "") -> None:
         """Add a variable, or rename `old`."""
         if study := name_variable(self, self._results.study, old):
@@ -196,40 +181,32 @@ class Board(QFrame):
         self._followed = None
         self.fit()
 
-    def _frame(self) -> QRectF:
-        if not (self.focus.on and self.focus.arrangement):
-            return QRectF()
-        across, down = self.focus.arrangement.reach
-        return QRectF(-across, -down - _HALF_A_NODE, 2 * across, 2 * (down + _HALF_A_NODE))
+    def _stretch(self) -> Point:
+        """The factors that spread the layout to the view's shape, in steps so that it rests."""
+        room = self.view.viewport()
+        shape = round(max(room.width(), 1) / max(room.height(), 1) * ROOM[1] / ROOM[0], 1)
+        shape = min(max(shape, 1 / _MOST_STRETCH), _MOST_STRETCH)
+        return max(shape, 1), max(1 / shape, 1)
 
     def _advise(self, advice: str) -> None:
         self._advice = advice
         self._say_extent()
 
     def _say_extent(self) -> None:
-        study, arrangement = self._results.study, self.focus.arrangement
-        count, status = len(study.variables), ""
-        if self.focus.on and arrangement:
-            status = f"The {len(arrangement.positions)} variables that bear most on the effect."
+        study, status = self._results.study, ""
+        count, shown = len(study.variables), len(self.focus.layout.positions)
+        if self.focus.on and study.query:
+            status = f"The {shown} variables that matter most to the effect."
             if self.focus.unseen:
-                status += f" The adjustment set has {self.focus.unseen} more."
-        elif is_large(study) and not study.query:
-            status = "Choose a cause and an outcome, to see just what bears on the effect."
+                status += f" {self.focus.unseen} more are adjusted for."
+        elif self.focus.on:
+            status = f"{shown} of the {count} variables. Find one to bring it in."
         self._status.setText(self._advice or status)
-        offer = f"Show all {count}" if self.focus.on else "Focus on the effect"
+        part = "Focus on the effect" if study.query else "Focus on the question"
+        offer = f"Show all {count}" if self.focus.on else part
         self.extent.setText(offer)
         self.extent.setAccessibleName(offer)
-        self.extent.setVisible(study.query is not None)
-
-    def _split(self, layout: Layout, frame: QRectF) -> None:
-        """Put the two compared graphs side by side or one above the other, whichever is larger."""
-        places = np.array(list(layout.positions.values()) or [(0, 0)])
-        extent = np.maximum(np.ptp(places, axis=0), (frame.width(), frame.height()))
-        scales = (self.width(), self.height() - 100) / np.add(extent, (180, 80))
-        stacked = min(scales * (1, 0.45)) > min(scales * (0.5, 1))
-        self._views.setDirection(
-            QBoxLayout.Direction.TopToBottom if stacked else QBoxLayout.Direction.LeftToRight
-        )
+        self.extent.setVisible(self.focus.offered)
 
     def _look_soon(self) -> None:
         if not self._looking.isActive():
@@ -247,10 +224,9 @@ class Board(QFrame):
         self._followed = ends
         visible = view.mapToScene(view.viewport().rect()).boundingRect()
         boxes = (view.graph.nodes[end].box for end in ends if end in view.graph.nodes)
-        least = _RECOGNISABLE if isinstance(ends, Query) else _READABLE
         if self.focus.on:
             self.fit()
-        elif not all(map(visible.contains, boxes)) or view.transform().m11() < least:
+        elif not all(map(visible.contains, boxes)) or view.transform().m11() < _READABLE:
             view.reveal(*ends)
 
     def _describe(self, target: str | Edge) -> str:
@@ -284,10 +260,12 @@ class Board(QFrame):
         self.view.drawing = self.second.drawing = self.draw.isChecked()
 
     def _move(self, name: str, x: float, y: float) -> None:
+        across, down = self._stretch()
+        place = x / across, y / down
         if self.focus.on:
-            self.focus.move(name, (x, y))
+            self.focus.move(name, place)
             self.refresh()
             return
         study = self._results.study
-        layout = replace(study.layout.placing(name, (x, y)), automatic=False)
+        layout = replace(study.layout.placing(name, place), automatic=False)
         self._results.session.edit(f"Move {study.label(name)}", replace(study, layout=layout))

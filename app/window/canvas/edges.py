@@ -1,8 +1,6 @@
 """An edge on the canvas. No two kinds differ by colour alone."""
 
-import math
-from collections.abc import Callable, Iterable
-from itertools import permutations
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,13 +10,9 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from app.window import theme
 from app.window.canvas.nodes import font, tag
 from app.window.canvas.picture import EdgeLook, Stroke
-from core.graph import Edge, Mark, Point
+from core.graph import Edge, Mark
 
-_BENDS = (0, 30, -30, 60, -60, 100, -100, 150, -150, 210, -210)
-_CURVES = [(bend, bend) for bend in _BENDS] + list(permutations(_BENDS, 2))
-"""How far each control point lies off the straight line: arcs first, and then lopsided curves."""
-_FEW = 16
-"""With more nodes than this, trying every curve would stall the window."""
+_FAINT = 0.9
 
 
 class _Style(NamedTuple):
@@ -26,71 +20,33 @@ class _Style(NamedTuple):
     width: float
     dashes: tuple[float, ...] = ()
     hollow_head: bool = False
-    dotted_tail: bool = False
+    opacity: float = 1
 
 
+# What a person has vouched for is bold, and what only the data says is thin and faint.
 _STYLES = {
-    Stroke.DATA: _Style("edge", 1.4),
-    Stroke.GIVEN: _Style("text", 2),
-    Stroke.EXPERT: _Style("expert", 3, dotted_tail=True),
-    Stroke.TIMED: _Style("edge", 1.4, dotted_tail=True),
-    Stroke.PROPAGATED: _Style("expert", 1.8, hollow_head=True),
+    Stroke.EXPERT: _Style("expert", 2.6),
+    Stroke.GIVEN: _Style("text", 1.8),
+    Stroke.PROPAGATED: _Style("expert", 1.6, hollow_head=True),
+    Stroke.TIMED: _Style("edge", 1.2, opacity=_FAINT),
+    Stroke.DATA: _Style("edge", 1.2, hollow_head=True, opacity=_FAINT),
     Stroke.GUESS: _Style("warning", 1.4, (2, 3), hollow_head=True),
-    Stroke.INFORMATIVE: _Style("accent", 3, (0.1, 2)),
-    Stroke.OPEN: _Style("edge", 1.4),
-    Stroke.LIKELY: _Style("edge", 3),
+    Stroke.INFORMATIVE: _Style("accent", 2.4, (0.1, 2)),
+    Stroke.OPEN: _Style("edge", 1.2, opacity=_FAINT),
+    Stroke.LIKELY: _Style("edge", 1.5),
     Stroke.UNLIKELY: _Style("edge", 1.3, (0.5, 4)),
-    Stroke.HIDDEN: _Style("hidden", 2.2, (3, 3)),
-    Stroke.BIASING: _Style("warning", 3, (4, 1.6)),
+    Stroke.HIDDEN: _Style("hidden", 1.5, (4, 3)),
+    Stroke.BIASING: _Style("warning", 2.6, (4, 1.6)),
     Stroke.ASSUMED: _Style("accent", 1.6, (5, 4), hollow_head=True),
     Stroke.SOUGHT: _Style("outcome", 1.6, (5, 4), hollow_head=True),
     Stroke.CONTESTED: _Style("outcome", 3, (2, 2)),
-    Stroke.DISPUTED: _Style("warning", 3),
-    Stroke.ASKED: _Style("accent", 4.5),
+    Stroke.CYCLE: _Style("warning", 3.5),
+    Stroke.DISPUTED: _Style("warning", 1.7),
+    Stroke.ASKED: _Style("accent", 4),
     Stroke.PREVIEW: _Style("outcome", 3.5, (2, 2), hollow_head=True),
 }
-
-
-def along(points: tuple[Point, ...]) -> QPainterPath:
-    """The curve with these Bézier control points."""
-    first, *rest = (QPointF(*point) for point in points)
-    path = QPainterPath(first)
-    for controls in zip(rest[::3], rest[1::3], rest[2::3], strict=False):
-        path.cubicTo(*controls)
-    return path
-
-
-def detour(
-    start: QRectF, end: QRectF, obstacles: Callable[[QRectF], list[QRectF]], apart: bool
-) -> QPainterPath:
-    """The flattest curve between two boxes that misses the others. `apart` rules out a line."""
-    line = QLineF(start.center(), end.center())
-    sideways = QPointF(-line.dy(), line.dx()) / (line.length() or 1)
-    near = obstacles(start.united(end).adjusted(-160, -160, 160, 160))
-    others = [box.adjusted(-5, -5, 5, 5) for box in near if box not in (start, end)]
-    best, fewest = QPainterPath(), math.inf
-    curves = _CURVES if len(others) <= _FEW else _CURVES[: len(_BENDS)]
-    # Between close neighbours, a straight line has no room for its head and its label.
-    close = QLineF(_border(start, end.center()), _border(end, start.center())).length() < 30
-    for first, second in curves[3 if close else int(apart) :]:
-        leaving = line.pointAt(1 / 3) + sideways * first
-        arriving = line.pointAt(2 / 3) + sideways * second
-        path = QPainterPath(_border(start, leaving))
-        path.cubicTo(leaving, arriving, _border(end, arriving))
-        # A path is tested as a filled shape, so it is traced back along itself to enclose nothing.
-        traced = QPainterPath(path)
-        traced.connectPath(path.toReversed())
-        if (hits := sum(map(traced.intersects, others))) < fewest:
-            best, fewest = path, hits
-        if not hits:
-            break
-    return best
-
-
-def _border(box: QRectF, towards: QPointF) -> QPointF:
-    step = towards - box.center()
-    reach = max(abs(step.x()) / (box.width() / 2 + 4), abs(step.y()) / (box.height() / 2 + 4))
-    return box.center() + step / max(reach, 1)
+_PROMINENT = Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED, Stroke.BIASING, Stroke.CYCLE
+_FADED = 0.15
 
 
 class EdgeItem(QGraphicsPathItem):
@@ -103,16 +59,15 @@ class EdgeItem(QGraphicsPathItem):
         text = " ".join(filter(None, (look.text, look.strength)))
         self.tag_box = _clear_place(path, text, list(taken)) if text else QRectF()
         style, c = _STYLES[look.stroke], theme.colours()
-        colour, width = getattr(c, style.colour), look.width or max(0.8, style.width * look.weight)
+        colour, width = getattr(c, style.colour), look.width or style.width
+        self._opacity = style.opacity * (0.22 + 0.78 * look.weight**1.5)
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
-        ends, size = QPainterPath(), 7 + 1.6 * width
+        ends, size = QPainterPath(), 6.5 + 1.6 * width
         ends.setFillRule(Qt.FillRule.WindingFill)
         if edge.mark is not Mark.UNDIRECTED:
             ends.addPolygon(_head(path, size))
         if edge.mark is Mark.BIDIRECTED:
             ends.addPolygon(_head(path.toReversed(), size))
-        elif style.dotted_tail:
-            ends.addEllipse(path.pointAtPercent(0), 3.5, 3.5)
         marks = QGraphicsPathItem(ends, self)
         marks.setPen(QPen(QColor(colour), min(width, 1.6), j=Qt.PenJoinStyle.RoundJoin))
         marks.setBrush(QColor(c.surface if style.hollow_head else colour))
@@ -120,14 +75,21 @@ class EdgeItem(QGraphicsPathItem):
             pen.setDashPattern(style.dashes)
         self.setPath(path)
         self.setPen(pen)
-        prominent = look.stroke in (Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED, Stroke.BIASING)
-        self.setZValue(prominent + bool(text) / 2)
+        self.setZValue((look.stroke in _PROMINENT) + self._opacity * width / 10)
+        self.setOpacity(self._opacity)
+        self._tag = None
         if text:
             middle, sign = self.tag_box.center(), len(text) == 1
             ink, fill = (c.on_accent, colour) if sign else (c.text, c.surface)
-            tag(
-                text, self, font(13 if sign else 12, bold=sign), ink, fill, (middle.x(), middle.y())
-            )
+            self._tag = tag(text, self, font(12, bold=sign), ink, fill, middle.toTuple())
+            self._tag.setFlag(self.GraphicsItemFlag.ItemIgnoresParentOpacity)
+
+    def emphasise(self, *, in_hand: bool, tagged: bool, faded: bool) -> None:
+        """A link that is merely possible shows only while one of its variables is `in_hand`."""
+        self.setVisible(in_hand or self.look.stroke is not Stroke.UNLIKELY)
+        self.setOpacity(self._opacity * (_FADED if faded else 1))
+        if self._tag:
+            self._tag.setVisible(not faded and (tagged or in_hand or bool(self.look.strength)))
 
     def distance_to(self, point: QPointF) -> float:
         path = self.path()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGraphicsScene, QWidget
 from app.window import theme
 from app.window.canvas.edges import EdgeItem
 from app.window.canvas.picture import EdgeLook, Picture, Stroke
+from app.window.canvas.scene import MOST_TAGS
 from core.graph import Edge, Mark
 
 _SAMPLE, _LINE = 40, 20
@@ -14,9 +15,12 @@ _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
     (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED, Stroke.CONTESTED),
     Mark.UNDIRECTED,
 )
-_TAGS = {Stroke.DISPUTED: "≠", Stroke.CONTESTED: "≠", Stroke.GUESS: "!"}
-_TIMINGS = {True: "✓ timing confirmed", False: "dashed box: timing not confirmed"}
-_STRENGTH = "±0.00 partial correlation, given the other causes"
+_TAGS = {Stroke.DISPUTED: "≠", Stroke.CONTESTED: "≠", Stroke.GUESS: "!", Stroke.ASKED: "?"}
+_TIMINGS = {True: "✓ you said when it came", False: "dashed box: nobody has said when it came"}
+_WEAKER, _LESS_LIKELY = "fainter: weaker", "fainter: less likely"
+_CHANCES = "%: the chance of a link"
+_POINTING = "point at a variable for more"
+_STRENGTH = "±0.00: how closely they go together, other causes aside"
 
 
 class Legend(QWidget):
@@ -31,8 +35,15 @@ class Legend(QWidget):
         self.strokes = [stroke for stroke in Stroke if stroke in present]
         vouched = {look.vouched for picture in pictures for look in picture.nodes.values()}
         self.notes = [note for state, note in _TIMINGS.items() if state in vouched]
-        if any(look.strength for picture in pictures for look in picture.edges.values()):
+        looks = [look for picture in pictures for look in picture.edges.values()]
+        if any(look.weight < 1 for look in looks):
+            self.notes.append(_LESS_LIKELY if Stroke.LIKELY in present else _WEAKER)
+        if any(look.text.endswith("%") for look in looks):
+            self.notes.append(_CHANCES)
+        if any(look.strength for look in looks):
             self.notes.append(_STRENGTH)
+        if Stroke.UNLIKELY in present or sum(bool(look.text) for look in looks) > MOST_TAGS:
+            self.notes.append(_POINTING)
         self.notes += remarks
         self.setAccessibleDescription(", ".join([*self.strokes, *self.notes]))
         self._take_room()

@@ -1,19 +1,20 @@
 """A variable on the canvas. Qt's own items do the painting, so Python is not in the draw loop."""
 
 import re
-from collections.abc import Iterable
+from functools import cache
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleTextItem
 
-from app.study import Study
 from app.window import theme
 from app.window.canvas.picture import NodeLook
 from core.graph import Point, Role
 
-_LINE_LETTERS = 18
-_LEAST_WIDTH = 80
+TITLE_PIXELS = 14
+_LINE_WIDTH, _LINE_HEIGHT = 106, 16
+"""With lines no wider, four variables fit side by side on a small screen."""
+_LEAST_WIDTH = 76
 """Enough for the name of any role."""
 
 
@@ -27,13 +28,8 @@ def font(pixels: int, *, bold: bool = False) -> QFont:
 
 
 def node_size(title: str) -> Point:
-    lines, metrics = _lines(title), QFontMetricsF(font(14))
-    widest = max(map(metrics.horizontalAdvance, lines))
-    return max(_LEAST_WIDTH, widest + 24), 22 + 17 * len(lines)
-
-
-def node_sizes(study: Study, names: Iterable[str]) -> dict[str, Point]:
-    return {name: node_size(study.label(name)) for name in names}
+    lines = _lines(title)
+    return max(_LEAST_WIDTH, max(map(_width, lines)) + 16), 18 + _LINE_HEIGHT * len(lines)
 
 
 def caption(
@@ -47,7 +43,9 @@ def caption(
     return item
 
 
-def tag(text: str, parent: QGraphicsItem, face: QFont, ink: str, fill: str, centre: Point) -> None:
+def tag(
+    text: str, parent: QGraphicsItem, face: QFont, ink: str, fill: str, centre: Point
+) -> QGraphicsItem:
     """Draw a short label on a rounded background."""
     pill = QGraphicsPathItem(parent)
     box = caption(text, pill, face, ink, centre).mapRectToParent(
@@ -58,6 +56,7 @@ def tag(text: str, parent: QGraphicsItem, face: QFont, ink: str, fill: str, cent
     pill.setPath(outline)
     pill.setBrush(QColor(fill))
     pill.setPen(Qt.PenStyle.NoPen)
+    return pill
 
 
 class NodeItem(QGraphicsPathItem):
@@ -75,38 +74,52 @@ class NodeItem(QGraphicsPathItem):
             Role.SELECTED: (c.warning_soft, c.muted),
             "before": (c.surface, c.expert),
             "after": (c.surface, c.expert),
-        }.get(look.role, (c.window, c.edge))
+        }.get(look.role, (c.surface, c.edge))
         if look.vouched is False:  # Green is for what somebody has said.
-            fill, line = c.window, c.muted
+            fill, line = c.surface, c.muted
         width, height = node_size(look.title)
         self._box = QRectF(-width / 2, -height / 2, width, height)
         # By convention, what is conditioned on is boxed.
-        outline, corner = QPainterPath(), 3 if look.role in ("adjust", Role.SELECTED) else 12
+        outline, corner = QPainterPath(), 3 if look.role in ("adjust", Role.SELECTED) else 10
         outline.addRoundedRect(self._box, corner, corner)
         self.setPath(outline)
         self.setBrush(QColor(fill))
         border = Qt.PenStyle.DashLine if look.vouched is False else Qt.PenStyle.SolidLine
         border = Qt.PenStyle.DotLine if look.role == Role.UNMEASURED else border
-        self.setPen(QPen(QColor(line), 2 if look.role else 1, border))
+        self.setPen(QPen(QColor(line), 1.6 if look.role else 1, border))
+        if look.lit:
+            halo = QGraphicsPathItem(outline, self)
+            halo.setPen(QPen(QColor(c.accent), 9))
+            halo.setOpacity(0.35)
+            halo.setFlag(self.GraphicsItemFlag.ItemStacksBehindParent)
         self.setZValue(2)
         self.setOpacity(0.5 if look.role == "left out" else 1)
         # The role goes inside the box, where it can't hide an arrowhead.
         lines, lift = _lines(look.title), 6 * bool(look.role)
         for number, text in enumerate(lines):
-            caption(text, self, font(14), c.text, (0, 17 * (number - (len(lines) - 1) / 2) - lift))
+            level = _LINE_HEIGHT * (number - (len(lines) - 1) / 2) - lift
+            caption(text, self, font(TITLE_PIXELS), c.text, (0, level))
         if look.role:
             role = {True: f"✓ {look.role}", False: f"{look.role}?", None: look.role}[look.vouched]
-            caption(role, self, font(10, bold=True), line, (0, height / 2 - 9))
+            caption(role, self, font(11), line, (0, height / 2 - 8.5))
 
     @property
     def box(self) -> QRectF:
         return self._box.translated(self.pos())
 
 
+def _width(text: str) -> float:
+    return QFontMetricsF(font(TITLE_PIXELS)).horizontalAdvance(text)
+
+
+@cache
 def _lines(title: str) -> list[str]:
     """Wrap a title to at most three lines, breaking between words however they are joined."""
-    lines = re.findall(
-        rf"\s*(.{{1,{_LINE_LETTERS}}}(?:$|(?=\s)|(?<=_)|(?<=[a-z])(?=[A-Z]))|.{{{_LINE_LETTERS}}})",
-        title,
-    )
-    return [lines[0], lines[1][:-1] + "…", lines[-1]] if len(lines) > 3 else lines or [title]
+    lines = [""]
+    for word in re.split(r"(?<=[\s_./-])|(?<=[a-z])(?=[A-Z])", title):
+        for piece in word if _width(word.strip()) > _LINE_WIDTH else [word]:
+            if _width((lines[-1] + piece).strip()) > _LINE_WIDTH:
+                lines.append("")
+            lines[-1] += piece
+    lines = [line.strip() for line in lines]
+    return [lines[0], lines[1][:-2] + "…", lines[-1]] if len(lines) > 3 else lines

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from app.study import Study
+from app.methods.lanes import Lane
+from app.study import Origin, Study
+from app.study.drawing import asserted_arrows
 from core.features.strength import Strength
 from core.graph import Edge, Graph, Mark, Pair, pair
+from core.graph.equivalence import find_cycle
 from core.identification.estimand import BackDoor, Estimand, Instrument
 from core.interview.assumptions import ChoiceIsValid, Unsorted
 from core.interview.interview import Interview
@@ -18,26 +21,30 @@ from core.knowledge.orientation import Source
 
 FAINTEST = 0.15
 """A link that is not in the summary graph is drawn if it has at least this probability."""
+_CROWDED = 15
+_STRONG = 0.4
+"""A partial correlation that is drawn at full strength."""
 
 
 class Stroke(StrEnum):
     """How an edge is drawn. The value is its entry in the legend."""
 
+    EXPERT = "confirmed"
+    GIVEN = "from your graph or rules"
+    PROPAGATED = "follows from the answers"
+    TIMED = "from the data, in your order"
     DATA = "from the data"
-    GIVEN = "by your graph, tiers or rules"
-    EXPERT = "answered"
-    TIMED = "from the data, in the order said"
-    PROPAGATED = "follows"
     GUESS = "direction guessed: please check"
-    INFORMATIVE = "worth asking"
-    OPEN = "open"
-    LIKELY = "thicker is likelier"
-    UNLIKELY = "possible"
-    HIDDEN = "hidden cause"
-    BIASING = "biasing path"
+    INFORMATIVE = "worth asking about"
+    OPEN = "direction unknown"
+    LIKELY = "likely"
+    UNLIKELY = "possible link"
+    HIDDEN = "hidden common cause"
+    BIASING = "path that biases the effect"
     ASSUMED = "assumed"
-    SOUGHT = "the effect sought"
+    SOUGHT = "the effect in question"
     CONTESTED = "the experts disagree"
+    CYCLE = "these arrows go in a circle"
     DISPUTED = "the methods differ"
     ASKED = "this question"
     PREVIEW = "would follow"
@@ -54,6 +61,7 @@ _BY_SOURCE = {
 }
 _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
 _NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT
+_UNCONFIRMED = Stroke.DATA, Stroke.TIMED, Stroke.OPEN
 _SIGNS = {1: "+", -1: "−", 0: ""}
 
 
@@ -64,12 +72,15 @@ class NodeLook:
     """Its part in the query, the estimand or the order in time, or else a `Role` or empty."""
     vouched: bool | None = None
     """Whether a person has vouched for the role, where the graph is in doubt."""
+    lit: bool = False
+    """Whether the question on the card is about it."""
 
 
 @dataclass(frozen=True)
 class EdgeLook:
     stroke: Stroke
     weight: float = 1
+    """From 0 to 1: how dark it is, by its probability or its strength."""
     text: str = ""
     strength: str = ""
     width: float | None = None
@@ -80,6 +91,7 @@ class EdgeLook:
 class Picture:
     nodes: dict[str, NodeLook] = field(default_factory=dict)
     edges: dict[Edge, EdgeLook] = field(default_factory=dict)
+    lanes: tuple[Lane, ...] = ()
 
     @property
     def graph(self) -> Graph:
@@ -87,12 +99,21 @@ class Picture:
         links = (edge for edge, look in self.edges.items() if look.stroke not in _NO_LINKS)
         return Graph.of(links, self.nodes)
 
+    @property
+    def crowded(self) -> bool:
+        return len(self.edges) >= _CROWDED
+
     def asking(self, ends: Pair, *, neutral: bool) -> Picture:
         """With the pair in question marked. If `neutral`, what is believed of it is not shown."""
         own = [edge for edge in self.edges if edge.pair == ends]
         others = {edge: look for edge, look in self.edges.items() if edge.pair != ends}
         shown = own if own and not neutral else [Edge(ends[0], Mark.UNDIRECTED, ends[1])]
-        return replace(self, edges=others | dict.fromkeys(shown, EdgeLook(Stroke.ASKED, text="?")))
+        asked = dict.fromkeys(shown, EdgeLook(Stroke.ASKED, text="?"))
+        return replace(self.lighting(ends), edges=others | asked)
+
+    def lighting(self, names: Collection[str]) -> Picture:
+        lit = {name: replace(look, lit=True) for name, look in self.nodes.items() if name in names}
+        return replace(self, nodes=self.nodes | lit)
 
     def previewing(self, arrows: Collection[Edge]) -> Picture:
         pairs = {arrow.pair for arrow in arrows}
@@ -100,13 +121,12 @@ class Picture:
         return replace(self, edges=others | dict.fromkeys(arrows, EdgeLook(Stroke.PREVIEW)))
 
     def disputing(self, pairs: Collection[Pair]) -> Picture:
-        edges = {
-            edge: replace(look, stroke=Stroke.DISPUTED, weight=1, text="≠")
-            if edge.pair in pairs
-            else look
+        marked = {
+            edge: replace(look, stroke=Stroke.DISPUTED, text="≠")
             for edge, look in self.edges.items()
+            if edge.pair in pairs
         }
-        return replace(self, edges=edges)
+        return replace(self, edges=self.edges | marked)
 
     def measuring(self, strengths: Mapping[Edge, Strength]) -> Picture:
         """With the sign and the strength of each link, which may set its width too."""
@@ -122,6 +142,15 @@ class Picture:
         return replace(
             self, edges=self.edges | {e: measured(self.edges[e], strengths[e]) for e in shown}
         )
+
+    def shading(self, strengths: Mapping[Edge, Strength]) -> Picture:
+        """With the links that nobody has confirmed the fainter, the weaker they are."""
+        shaded = {
+            edge: replace(look, weight=round(min(1, strengths[edge].correlation / _STRONG), 1))
+            for edge, look in self.edges.items()
+            if look.stroke in _UNCONFIRMED and edge in strengths
+        }
+        return replace(self, edges=self.edges | shaded)
 
     def among(self, names: Collection[str], omitted: Collection[Edge] = ()) -> Picture:
         kept = (e for e in self.edges if e.a in names and e.b in names and e not in omitted)
@@ -197,7 +226,6 @@ def _parts_in(estimand: Estimand) -> dict[str, str]:
 
 
 def plain(study: Study, graph: Graph) -> Picture:
-    """The starting graph, which is shown while the answers conflict."""
     strokes = {
         Mark.UNDIRECTED: Stroke.OPEN,
         Mark.BIDIRECTED: Stroke.HIDDEN,
@@ -206,6 +234,20 @@ def plain(study: Study, graph: Graph) -> Picture:
     return Picture(
         _nodes(study, graph, {}), {edge: EdgeLook(strokes[edge.mark]) for edge in graph.edges}
     )
+
+
+def in_conflict(study: Study) -> Picture:
+    """While the answers can't all hold: the starting graph, their arrows, and any cycle."""
+    start = study.require_start()
+    arrows = Graph.of(asserted_arrows(study, study.agreed)).among(start.graph.nodes)
+    answered = {edge.pair for edge in arrows.edges}
+    rest = plain(study, start.graph)
+    edges = {edge: look for edge, look in rest.edges.items() if edge.pair not in answered}
+    if start.origin is Origin.LEARNED:
+        edges |= {e: EdgeLook(Stroke.DATA) for e in edges if e.mark is Mark.DIRECTED}
+    for arrow in arrows.edges:
+        edges[arrow] = EdgeLook(Stroke.GIVEN if arrow in start.given else Stroke.EXPERT)
+    return replace(rest, edges=edges | dict.fromkeys(find_cycle(arrows), EdgeLook(Stroke.CYCLE)))
 
 
 def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> Picture:

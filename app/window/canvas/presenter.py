@@ -2,43 +2,37 @@
 
 from dataclasses import replace
 
+from app.methods.lanes import lanes_of
 from app.session import jobs
 from app.session.conversation import Conversation
 from app.session.focus import Focus
-from app.session.layout import LARGE, route
 from app.session.results import View
-from app.study import Layout
 from app.window.canvas import picture
-from app.window.canvas.nodes import node_sizes
 from app.window.canvas.picture import Picture
-from core.graph import Pair, Point, pair
+from core.graph import Graph, Pair, Point, pair
 
-_MOST_MARKED = 8
+_MOST_CELLS = 2_000_000
+"""On a larger table, strengths take too long to find unasked."""
 
 
 class Presenter:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation, self._results = conversation, conversation.results
-        self.focus = Focus(conversation)
+        self.focus = Focus(self._results)
         self.measuring = False
         """Whether each link shows its sign and strength."""
-        self.marks_only_some = False
-        """Whether the compared graphs differ in too many links to mark them all."""
-        self._routed_for: dict[str, Point] = {}
 
-    def pictures(self, asked: Pair | None) -> tuple[list[Picture], Layout]:
-        """One picture for each view. `asked` is the pair on the card."""
-        whole = self._workspaces()
-        pictures = self._measured(whole)
+    def pictures(self, asked: Pair | None) -> tuple[list[Picture], dict[str, Point]]:
+        """One picture for each view, and the places. `asked` is the pair on the card."""
+        whole, study = self._workspaces(), self._results.study
+        pictures, places = self._measured(whole), study.layout.positions
         if self.focus.on:
-            self.focus.follow(whole[0].graph, asked)
-            places = self.focus.arrangement.positions if self.focus.arrangement else {}
+            self.focus.follow(whole[0].graph, asked or ())
+            places = self.focus.layout.positions
             pictures = [each.among(places, self.focus.omitted) for each in pictures]
-            pictures, layout = self._with_question(pictures, asked), Layout(places)
-        else:
-            pictures = self._with_question(pictures, asked)
-            layout = self._routed(pictures)
-        return [each.previewing(self._conversation.preview) for each in pictures], layout
+        pictures, lanes = self._with_question(pictures, asked), lanes_of(study)
+        preview = self._conversation.preview
+        return [replace(each.previewing(preview), lanes=lanes) for each in pictures], places
 
     def neighbours(self, name: str) -> tuple[str, ...]:
         """A variable, and all that are linked to it."""
@@ -46,14 +40,15 @@ class Presenter:
         return name, *graph.names(graph.adjacent[graph.index[name]])
 
     def _workspaces(self) -> list[Picture]:
+        """Until a method has a graph, its picture has the variables alone."""
         results, study = self._results, self._results.study
         interview, posterior = results.interview.value, results.posterior.value
-        ours = theirs = Picture()
+        ours = theirs = picture.plain(study, Graph(study.variables))
         if results.view != View.BAYESIAN and interview:
             effect = results.finding.effect if results.finding else None
             ours = picture.deterministic(study, interview, effect.estimand if effect else None)
         elif results.view != View.BAYESIAN and study.start and results.interview.error:
-            ours = picture.plain(study, study.start.graph)
+            ours = picture.in_conflict(study)
         if results.view != View.DETERMINISTIC and posterior:
             comparing = results.view == View.COMPARE
             graph = posterior.summary if comparing else self._conversation.browsing
@@ -65,39 +60,26 @@ class Presenter:
     def _with_question(self, pictures: list[Picture], asked: Pair | None) -> list[Picture]:
         results, conversation, shown = self._results, self._conversation, pictures[0]
         if results.view == View.COMPARE:
-            both, query = results.comparison.value, results.study.query
-            pairs = list(both.disagreements if both else ())
-            self.marks_only_some = query is not None and len(pairs) > _MOST_MARKED
-            if self.marks_only_some:
-                pairs = [ends for ends in pairs if set(ends) & set(query or ())]
-            return [each.disputing(pairs) for each in pictures]
+            both = results.comparison.value
+            return [each.disputing(both.disagreements if both else ()) for each in pictures]
         if asked and set(asked) <= shown.nodes.keys() and not conversation.browsing:
             neutral = results.view == View.BAYESIAN and not conversation.revealed
             return [shown.asking(pair(*asked), neutral=neutral)]
         return pictures
 
     def _measured(self, pictures: list[Picture]) -> list[Picture]:
+        """With the strengths as figures on request, and as shades wherever links are many."""
         task, study = self._results.strengths, self._results.study
-        if not (self.measuring and study.table):
+        table, crowded = study.table, any(each.crowded for each in pictures)
+        quick = table and table.rows * len(table.used) <= _MOST_CELLS
+        if not (table and (self.measuring or (crowded and quick))):
             task.reset()
             return pictures
-        inputs = study.table, study.query or (), [each.graph for each in pictures]
+        task.keep_to((table, self._results.view))
+        inputs = table, study.query or (), [each.graph for each in pictures]
         task.want(inputs, jobs.edge_strengths, *inputs)
-        if task.current is None:
-            return pictures
-        return [each.measuring(found) for each, found in zip(pictures, task.current, strict=True)]
-
-    def _routed(self, pictures: list[Picture]) -> Layout:
-        """The study's layout, with curves added for the links that it has none for."""
-        task, study = self._results.link_routes, self._results.study
-        layout = study.layout
-        nodes = {name for each in pictures for name in each.nodes}
-        places = {name: at for name, at in layout.positions.items() if name in nodes}
-        links = {edge.pair for each in pictures for edge in each.among(places).edges}
-        links -= {pair(a, b) for a, b, _ in layout.routes}
-        if places != self._routed_for:
-            self._routed_for = places
-            task.reset()
-        if links and len(places) <= LARGE:
-            task.want(links, route, sorted(links), places, node_sizes(study, places))
-        return replace(layout, routes=layout.routes + (task.value or ()))
+        if self.measuring and task.current:
+            return list(map(Picture.measuring, pictures, task.current, strict=True))
+        if task.value:
+            return list(map(Picture.shading, pictures, task.value, strict=True))
+        return pictures

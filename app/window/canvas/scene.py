@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+import numpy as np
 from PySide6.QtCore import (
     QEasingCurve,
     QObject,
@@ -16,19 +17,23 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsScene
 
-from app.study import Layout
+from app.methods.lanes import Band, bands
 from app.window import theme
-from app.window.canvas.edges import EdgeItem, along, detour
+from app.window.canvas.curves import curve
+from app.window.canvas.edges import EdgeItem
 from app.window.canvas.nodes import NodeItem
 from app.window.canvas.picture import Picture
-from core.graph import Edge, Mark, Pair, Point
+from core.graph import Edge, Mark, Point
 
 _SLICE = 0.02
-_CROWDED = 15
-_FADED = 0.18
+MOST_TAGS = 12
+"""With more, a link shows its tag only while one of its variables is in hand."""
 _GLIDE_MILLISECONDS = 300
-_MOST_GLIDING = 3
+_MOST_GLIDING = 4
 """At most this many nodes are animated to new places. If more move, all are redrawn."""
+
+type _Boxes = tuple[dict[str, int], np.ndarray]
+"""The row of each node, in a table of boxes as `curve` takes them."""
 
 
 class Scene(QGraphicsScene):
@@ -39,8 +44,8 @@ class Scene(QGraphicsScene):
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.nodes: dict[str, NodeItem] = {}
         self.edges: dict[Edge, EdgeItem] = {}
-        self._picture, self._layout, self._colours = Picture(), Layout(), theme.colours()
-        self._routes: dict[Pair, tuple[Point, ...]] = {}
+        self._picture, self._colours = Picture(), theme.colours()
+        self._places: dict[str, Point] = {}
         self._stale: set[Edge] = set()
         self._spotlit: str | None = None
         self._steps: Iterator[None] = iter(())
@@ -58,10 +63,13 @@ class Scene(QGraphicsScene):
     def busy(self) -> bool:
         return self._timer.isActive() or bool(self._origins)
 
-    def show(self, picture: Picture, layout: Layout) -> None:
-        if (self._picture, self._layout, self._colours) == (picture, layout, theme.colours()):
+    @property
+    def bands(self) -> list[Band]:
+        return bands(self._picture.lanes, {n: (i.x(), i.y()) for n, i in self.nodes.items()})
+
+    def show(self, picture: Picture, places: dict[str, Point]) -> None:
+        if (self._picture, self._places, self._colours) == (picture, places, theme.colours()):
             return
-        places = layout.positions
         moved = {
             name: item.pos()
             for name, item in self.nodes.items()
@@ -70,8 +78,8 @@ class Scene(QGraphicsScene):
         if self._colours != theme.colours() or len(moved) > _MOST_GLIDING:
             self.nodes, self.edges, self._origins, moved = {}, {}, {}, {}
             self.clear()
-        set_out = any(places[name] != self._layout.positions.get(name) for name in moved)
-        self._picture, self._layout, self._colours = picture, layout, theme.colours()
+        set_out = any(places[name] != self._places.get(name) for name in moved)
+        self._picture, self._places, self._colours = picture, places, theme.colours()
         if set_out:
             self._glide.stop()
             self._origins = moved
@@ -81,20 +89,28 @@ class Scene(QGraphicsScene):
     def move(self, name: str, place: QPointF) -> None:
         """Carry a node, and its edges with it, while it is dragged."""
         self.nodes[name].setPos(place)
-        self._routes = {ends: points for ends, points in self._routes.items() if name not in ends}
+        boxes = self._boxes()
         for edge, item in list(self.edges.items()):
             if name in edge.pair:
                 self.removeItem(item)
-                self.edges[edge] = EdgeItem(edge, item.look, self._path(edge))
+                self.edges[edge] = EdgeItem(edge, item.look, self._path(edge, boxes))
                 self.addItem(self.edges[edge])
+        self._emphasise()
 
     def spotlight(self, name: str | None) -> None:
-        """In a crowded graph, let one node's edges stand out from the rest."""
-        name = name if len(self.edges) >= _CROWDED else None
+        """Take a variable in hand. Its links then show all that is known of them."""
         if name != self._spotlit:
             self._spotlit = name
-            for edge, item in self.edges.items():
-                item.setOpacity(_FADED if name and name not in edge.pair else 1)
+            self._emphasise()
+
+    def _emphasise(self) -> None:
+        looks, spotlit = self._picture.edges.values(), self._spotlit
+        lit = {name for name, look in self._picture.nodes.items() if look.lit}
+        few_tags = sum(bool(look.text) for look in looks) <= MOST_TAGS
+        for edge, item in self.edges.items():
+            in_hand = spotlit in edge.pair if spotlit else lit.issuperset(edge.pair)
+            faded = bool(spotlit) and not in_hand and self._picture.crowded
+            item.emphasise(in_hand=in_hand, tagged=few_tags, faded=faded)
 
     def node_at(self, point: QPointF) -> str | None:
         return next((name for name, item in self.nodes.items() if item.box.contains(point)), None)
@@ -115,18 +131,10 @@ class Scene(QGraphicsScene):
         self._redraw()
 
     def _redraw(self) -> None:
-        places = {name: QPointF(*at) for name, at in self._layout.positions.items()}
+        places = {name: QPointF(*at) for name, at in self._places.items()}
         for name in self._origins.keys() & places.keys():
             origin = self._origins[name]
             places[name] = origin + (places[name] - origin) * self._glide.currentValue()
-        routes = {
-            (a, b): points
-            for a, b, points in self._layout.routes
-            if a not in self._origins and b not in self._origins
-        }
-        rerouted = {ends for ends, _ in routes.items() ^ self._routes.items()}
-        self._stale |= {e for e in self.edges if {(e.a, e.b), (e.b, e.a)} & rerouted}
-        self._routes = routes
         self._steps = self._update(self._picture, places)
         self._timer.start()
         self._work()
@@ -137,6 +145,7 @@ class Scene(QGraphicsScene):
             if time.monotonic() > deadline:
                 return
         self._timer.stop()
+        self._emphasise()
         self.update()
         self.settled.emit()
 
@@ -161,26 +170,28 @@ class Scene(QGraphicsScene):
                 self.removeItem(self.edges.pop(edge))
                 yield
         self._stale = set()
+        boxes = self._boxes()
         for edge, edge_look in picture.edges.items():
             if edge not in self.edges and edge.a in self.nodes and edge.b in self.nodes:
-                self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge), self._taken())
+                self.edges[edge] = EdgeItem(edge, edge_look, self._path(edge, boxes), self._taken())
                 self.addItem(self.edges[edge])
                 yield
 
-    def _path(self, edge: Edge) -> QPainterPath:
-        a, mark, b = edge
+    def _boxes(self) -> _Boxes:
+        boxes = (node.box for node in self.nodes.values())
+        rows = [(*box.center().toTuple(), box.width() / 2, box.height() / 2) for box in boxes]
+        return {name: row for row, name in enumerate(self.nodes)}, np.array(rows)
+
+    def _path(self, edge: Edge, boxes: _Boxes) -> QPainterPath:
+        (a, mark, b), (row, table) = edge, boxes
         rivals = (Edge(a, Mark.DIRECTED, b), Edge(b, Mark.DIRECTED, a))
         doubled = mark is Mark.BIDIRECTED and any(rival in self._picture.edges for rival in rivals)
-        if not doubled and (
-            points := self._routes.get((a, b)) or self._routes.get((b, a), ())[::-1]
-        ):
-            return along(points)
-        return detour(self.nodes[a].box, self.nodes[b].box, self._boxes_in, doubled)
+        others = np.delete(table, [row[a], row[b]], axis=0)
+        start, *rest = (QPointF(*p) for p in curve(table[row[a]], table[row[b]], others, doubled))
+        path = QPainterPath(start)
+        path.cubicTo(*rest)
+        return path
 
     def _taken(self) -> Iterator[QRectF]:
         yield from (node.box for node in self.nodes.values())
         yield from (edge.tag_box for edge in self.edges.values() if edge.tag_box.isValid())
-
-    def _boxes_in(self, area: QRectF) -> list[QRectF]:
-        found = self.items(area, Qt.ItemSelectionMode.IntersectsItemBoundingRect)
-        return [item.box for item in found if isinstance(item, NodeItem)]

@@ -24,8 +24,10 @@ from app.window.widgets import tip
 from core.graph import Edge
 
 _ZOOMS = 0.02, 4.0
-_LARGEST_FIT = 1.6
-_MARGIN = 20
+_LARGEST_FIT = 1.5
+MARGIN = 6
+_LANE_TITLE = 16
+"""The room above a band's first row."""
 _SLACK = 7
 _PLACEHOLDER = "The graph appears here.\nThe panel on the right says what comes next."
 _WAYS = {
@@ -44,6 +46,7 @@ class GraphView(QGraphicsView):
     node_moved = Signal(str, float, float)
     pointed = Signal(str)
     """A hint on the keys while the keyboard points at something, or else an empty text."""
+    resized = Signal()
     arrow_drawn = Signal(str, str)
     menu_wanted = Signal(object, object)
     """The node's name, edge or None that was clicked, and the position on the screen."""
@@ -68,7 +71,7 @@ class GraphView(QGraphicsView):
         self.fitted = True
         """Whether the view keeps the whole graph in sight, as it does until the user moves it."""
         self.frame_area = QRectF()
-        """An arrangement's whole area. It is kept in sight, so that a new node changes no zoom."""
+        """An excerpt's whole room. It is kept in sight, so that a new node changes no zoom."""
         self.pointer = Cursor(self.graph)
         self._pressed = QPointF()
         self._held: tuple[str, QPointF] | None = None
@@ -78,17 +81,12 @@ class GraphView(QGraphicsView):
     def fit(self) -> None:
         self.fitted, area = True, QRectF(self.frame_area)
         scenes = [view.graph for view in (self, self.twin) if view and view.isVisible()]
-        in_sight = area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         for scene in scenes:
-            for node in scene.nodes.values():
-                if not in_sight.contains(node.box):
-                    area |= node.box
-            for edge in scene.edges.values():
-                if not in_sight.contains(bounds := edge.path().boundingRect()):
-                    area |= bounds
+            for item in (*scene.nodes.values(), *scene.edges.values()):
+                area |= item.path().boundingRect().translated(item.pos())
         if not area.isEmpty():
             room = self.viewport().rect()
-            area.adjust(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
+            area.adjust(-MARGIN, -MARGIN - _LANE_TITLE, MARGIN, MARGIN)
             scale = min(room.width() / area.width(), room.height() / area.height())
             self._scale_to(min(scale, _LARGEST_FIT))
             self.centerOn(area.center())
@@ -134,17 +132,19 @@ class GraphView(QGraphicsView):
         )
 
     def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
-        """Draw the line between what came before the cause and what came after."""
-        if self.frame_area.isEmpty() or not self.graph.nodes:
-            return
-        colours, level = theme.colours(), self.mapFromScene(0, 0).y()
+        """Draw the lanes of the timeline."""
+        colours, boxes = theme.colours(), (node.box for node in self.graph.nodes.values())
+        half = max((box.height() for box in boxes), default=0) / 2 + 4
         painter.save()
         painter.resetTransform()
-        painter.setPen(colours.border)
-        painter.drawLine(0, level, self.viewport().width(), level)
         painter.setPen(colours.muted)
-        painter.drawText(2, level - 6, "↑ earlier")
-        painter.drawText(2, level + 4 + painter.fontMetrics().ascent(), "↓ later")
+        for title, top, bottom in self.graph.bands:
+            upper, lower = (self.mapFromScene(0, y).y() for y in (top - half, bottom + half))
+            band = QRect(
+                0, upper - _LANE_TITLE, self.viewport().width(), lower - upper + _LANE_TITLE
+            )
+            painter.fillRect(band, QColor(colours.window))
+            painter.drawText(band.adjusted(5, 1, 0, 0), title)
         painter.restore()
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:
@@ -157,6 +157,7 @@ class GraphView(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self.resized.emit()
         self.refit()
 
     def focusInEvent(self, event: QFocusEvent) -> None:

@@ -1,6 +1,5 @@
 """One variable: its histogram, and all that can be said about it."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,11 +7,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.session.layout import after_resizing
 from app.session.session import Session
 from app.study.mending import with_order
 from app.window import theme
-from app.window.canvas.nodes import node_sizes
 from app.window.dialogs.columns import order_levels
 from app.window.widgets import Fold, button, captioned, choice, column, label, panel, row, shorten
 from core.tables import Column, Kind, Transform
@@ -133,9 +130,6 @@ class VariableEditor(QWidget):
             return
         self._column = None  # So that a refresh resets the field if this is refused.
         study = self._session.study.with_column(data.name, **{field: value})
-        if field == "label":
-            sizes = node_sizes(study, study.names)
-            study = replace(study, layout=after_resizing(study.layout, data.name, sizes))
         self._session.edit(f"Change the {field} of {data.name}", study)
 
     def _set_kind(self, chosen: tuple[Kind, bool]) -> None:

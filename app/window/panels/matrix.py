@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from app.reporting import plots
@@ -19,7 +19,7 @@ _SHOWN = (
     ("Chance of a hidden common cause, %", (Relation.HIDDEN,)),
     ("Chance of any link, %", (Relation.FORWARD, Relation.BACKWARD, Relation.HIDDEN)),
 )
-_LEAST_CELL, _NAME_WIDTH = 26, 120
+_LEAST_CELL, _NAME_WIDTH = 24, 100
 Role = Qt.ItemDataRole
 
 
@@ -27,10 +27,13 @@ class MatrixPanel(QWidget):
     def __init__(self, conversation: Conversation) -> None:
         super().__init__()
         self._conversation, self._results = conversation, conversation.results
-        self._empty = label("Probabilities appear once the sampler has a first belief.", "muted")
+        self._empty = label(
+            "Probabilities appear once the first graphs have been drawn from the data.", "muted"
+        )
         self.shown = choice("Which probability", _SHOWN, lambda _: self._results.notify())
         self.grid = QTableView(accessibleName="The probabilities of every pair")
         self._cells = _Cells(conversation, self.grid)
+        self.grid.setHorizontalHeader(_UprightHeader(self.grid))
         self.grid.setModel(self._cells)
         self.grid.setTabKeyNavigation(False)
         self.grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -60,6 +63,26 @@ class MatrixPanel(QWidget):
             )
 
 
+class _UprightHeader(QHeaderView):
+    """Columns are too narrow for their names, so these read upwards."""
+
+    def __init__(self, grid: QTableView) -> None:
+        super().__init__(Qt.Orientation.Horizontal, grid)
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        return QSize(_LEAST_CELL, self.fontMetrics().horizontalAdvance(self._name(section)) + 10)
+
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        painter.fillRect(area, self.palette().window())
+        painter.translate(area.bottomLeft())
+        painter.rotate(-90)
+        line = QRect(4, 0, area.height(), area.width())
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, self._name(section))
+
+    def _name(self, section: int) -> str:
+        return self.model().headerData(section, self.orientation(), Role.DisplayRole)
+
+
 class _Cells(QAbstractTableModel):
     def __init__(self, conversation: Conversation, grid: QTableView) -> None:
         super().__init__(grid)
@@ -74,7 +97,8 @@ class _Cells(QAbstractTableModel):
             self.nodes = nodes
             self.endResetModel()
         if nodes:
-            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(nodes) - 1)
+            for orientation in Qt.Orientation:
+                self.headerDataChanged.emit(orientation, 0, len(nodes) - 1)
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.nodes)
@@ -99,10 +123,7 @@ class _Cells(QAbstractTableModel):
         return Qt.AlignmentFlag.AlignCenter if role == Role.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        """Columns are too narrow for names, so they go by the numbers of the rows."""
         name = self._conversation.results.study.label(self.nodes[section])
         if role != Role.DisplayRole:
             return tip(name) if role == Role.ToolTipRole else None
-        if orientation == Qt.Orientation.Horizontal:
-            return str(section + 1)
-        return f"{section + 1}  {shorten(self._grid, name, _NAME_WIDTH)}"
+        return shorten(self._grid, name, _NAME_WIDTH)

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from app.reporting.palette import DARK, LIGHT
 from app.session.results import View
 from app.window import theme
+from app.window.canvas.nodes import TITLE_PIXELS
 from app.window.dialogs import edit_effect_options
 from app.window.main_window import MainWindow
 from tests.app.window.driver import close
@@ -91,6 +92,8 @@ def test_nothing_is_clipped_by_long_names_on_a_small_screen(user):
     assert len(boxes) == 6 and not any(a.intersects(b) for a, b in combinations(boxes, 2))
     for view in View:
         user.click(window.query.views[view])
+        assert TITLE_PIXELS * window.board.view.transform().m11() >= 11
+        assert window.board.view.width() >= 490 and window.board.view.height() >= 460
         for position in filter(window.tabs.isTabVisible, range(window.tabs.count())):
             user.tab(window.tabs, window.tabs.tabText(position))
             for text in filter(QLabel.isVisible, window.findChildren(QLabel)):

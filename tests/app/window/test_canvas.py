@@ -47,6 +47,7 @@ def test_a_graph_is_drawn_and_an_arrow_that_closes_a_cycle_is_refused(user, monk
     user.window.conversation.tell(Answer("d", Claim.CAUSES, "a"))
     user.wait()
     assert user.window.card.title.text() == "These answers conflict"
+    assert list(user.strokes.values()) == [Stroke.CYCLE] * 3
     user.click(user.button("d causes a"))
     assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> d"}
 
@@ -157,6 +158,6 @@ def test_a_large_graph_shows_what_bears_on_the_effect_and_nothing_jumps(user, tm
     assert {name: user.node(name) for name in places} == places
     user.window.conversation.tell(Answer("x", Claim.BEFORE, "z"))
     user.wait()
-    assert user.node("z").y() > user.node("x").y() == places["x"].y() > places["z"].y()
+    assert user.node("z").y() > user.node("x").y() == places["x"].y()
     user.click(user.button("Show all 34"))
     assert len(board.view.graph.nodes) == 34

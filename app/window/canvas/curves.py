@@ -1,0 +1,59 @@
+"""The way of a link between two boxes: straight if that is clear, or else the flattest curve."""
+
+from itertools import product
+
+import numpy as np
+
+LONGEST = 1.35
+"""A curve's length, as a multiple of the distance between its ends. It may rather cross a box."""
+_BENDS = (0, 22, -22, 44, -44, 70, -70, 100, -100, 135, -135)
+_CURVES = np.array(
+    sorted(product(_BENDS, _BENDS), key=lambda b: abs(b[0]) + abs(b[1]) + 1.5 * abs(b[0] - b[1]))
+)
+"""[curve, control point]: how far it lies off the straight line. The plainest come first."""
+_T = np.linspace(0, 1, 40)[:, None]
+_BERNSTEIN = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
+_CLEARANCE, _STANDOFF = 5, 3
+
+
+def curve(start: np.ndarray, end: np.ndarray, others: np.ndarray, apart: bool) -> np.ndarray:
+    """[point, axis]: the control points of a cubic Bézier curve. `apart` rules out a line.
+
+    Each box is its centre's x and y, and then half its width and half its height.
+    """
+    line = _controls(start, end, _CURVES[:1])
+    if not (apart or _hits(line, others)[0]):
+        return line[0]
+    controls = _controls(start, end, _CURVES[int(apart) :])
+    length = np.linalg.norm(np.diff(_BERNSTEIN @ controls, axis=1), axis=2).sum(axis=1)
+    too_long = length > LONGEST * np.linalg.norm(controls[:, 3] - controls[:, 0], axis=1)
+    return controls[np.lexsort((_hits(controls, others), too_long))[0]]
+
+
+def _controls(start: np.ndarray, end: np.ndarray, bends: np.ndarray) -> np.ndarray:
+    """[curve, point, axis]"""
+    step = end[:2] - start[:2]
+    sideways = step[::-1] * (-1, 1) / (np.hypot(*step) or 1)
+    first, second = (bends[:, k, None] * sideways for k in (0, 1))
+    leaving = _border(start, step / 3 + first)
+    arriving = _border(end, -step / 3 + second)
+    # From the borders, or the control points of close neighbours would lie inside their boxes.
+    third = (arriving - leaving) / 3
+    shorter = np.linalg.norm(3 * third, axis=1, keepdims=True) / (np.hypot(*step) or 1)
+    inner = leaving + third + shorter * first, arriving - third + shorter * second
+    return np.stack([leaving, *inner, arriving], axis=1)
+
+
+def _border(box: np.ndarray, ways: np.ndarray) -> np.ndarray:
+    """Where lines that run from the box's centre in these directions leave it."""
+    reach = (np.abs(ways) / (box[2:] + _STANDOFF)).max(axis=1, keepdims=True)
+    return box[:2] + ways / np.maximum(reach, 1e-9)
+
+
+def _hits(controls: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """[curve]: how many of the boxes it touches."""
+    x, y = np.moveaxis(_BERNSTEIN @ controls, 2, 0)[..., None]
+    low, high = boxes[:, :2] - boxes[:, 2:] - _CLEARANCE, boxes[:, :2] + boxes[:, 2:] + _CLEARANCE
+    near = (low < (x.max(), y.max())).all(axis=1) & (high > (x.min(), y.min())).all(axis=1)
+    (left, top), (right, bottom) = low[near].T, high[near].T
+    return ((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=1).sum(axis=1)
