@@ -49,7 +49,9 @@ def anneal(
     free = [k for k, name in enumerate(graph.nodes) if name not in fixed]
     if not free:
         return fixed
-    grid, spare = _grid(len(graph.nodes), len(free), box, list(fixed.values()))
+    # Nodes that have equally many known predecessors are taken to be one stage.
+    stages = np.unique(_matrix(graph, order.known).sum(axis=0), return_counts=True)[1]
+    grid, spare = _grid(stages, len(free), box, list(fixed.values()))
     points = np.concatenate([grid, spare, np.reshape(list(fixed.values()), (-1, 2))])
     open_points, rng = len(grid) + len(spare), np.random.default_rng(0)
     at = rng.integers(len(grid), size=len(graph.nodes))
@@ -66,12 +68,16 @@ def anneal(
     return {name: (x, y) for name, (x, y) in zip(graph.nodes, points[at].tolist(), strict=True)}
 
 
-def _grid(count: int, free: int, box: Point, fixed: list[Point]) -> tuple[np.ndarray, np.ndarray]:
+def _grid(
+    stages: np.ndarray, free: int, box: Point, fixed: list[Point]
+) -> tuple[np.ndarray, np.ndarray]:
     """[point, axis], for the room and for the rows below it that take what does not fit.
 
     The room is centred on the origin, unless it must move or grow to hold the fixed points. The
     points are half a node apart, so that rows can be staggered and links pass between nodes.
+    `stages` holds the number of nodes in each, since each needs rows of its own.
     """
+    count = stages.sum()
     room = np.multiply(ROOM, np.clip(np.sqrt(count / _FULL_ROOM), _LEAST_ROOM, 1))
     pitch = np.add(box, (_GAP, _LEAST_ROW_GAP))
     while np.prod((room - box) // pitch + 1) < _VACANCY * count:
@@ -79,11 +85,11 @@ def _grid(count: int, free: int, box: Point, fixed: list[Point]) -> tuple[np.nda
     reach, middle = (room - box) / 2, np.zeros(2)
     if fixed:
         low, high = np.min(fixed, axis=0), np.max(fixed, axis=0)
-        middle = np.clip(0, high - np.maximum(reach, (high - low) / 2), low + reach)
         reach = np.maximum(reach, (high - low) / 2)
+        middle = np.clip(0, high - reach, low + reach)
     columns, most_rows = ((room - box) // pitch + 1).astype(int)
     usual_rows = (room[1] - box[1]) // (box[1] + _USUAL_ROW_GAP) + 1
-    rows = int(min(most_rows, max(usual_rows, np.ceil(_VACANCY * count / columns))))
+    rows = int(min(most_rows, max(usual_rows, np.ceil(_VACANCY * stages / columns).sum())))
     across = middle[0] + reach[0] * np.linspace(
         -1, 1, int((room[0] - box[0]) // (pitch[0] / 2)) + 1
     )

@@ -5,8 +5,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from app.methods.arrangement import Chronology
-from app.session.layout import arrange, is_outgrown
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 

@@ -23,7 +23,8 @@ FORMAT_2 = ROOT / "tests" / "studies" / "format-2.whichway"
 def within(old, new):
     """Whether everything in one JSON value is in the other."""
     if isinstance(old, dict):
-        return all(within(value, new[key]) for key, value in old.items())
+        kept = old.keys() - {"routes"}  # The links' curves now follow from the positions.
+        return all(within(old[key], new[key]) for key in kept)
     if isinstance(old, list):
         return len(old) == len(new) and all(map(within, old, new))
     return old == new

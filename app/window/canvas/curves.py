@@ -4,7 +4,9 @@ from itertools import product
 
 import numpy as np
 
-LONGEST = 1.35
+from app.methods.annealing import ROOM
+
+_LONGEST = 1.35
 """A curve's length, as a multiple of the distance between its ends. It may rather cross a box."""
 _BENDS = (0, 22, -22, 44, -44, 70, -70, 100, -100, 135, -135)
 _CURVES = np.array(
@@ -25,9 +27,14 @@ def curve(start: np.ndarray, end: np.ndarray, others: np.ndarray, apart: bool) -
     if not (apart or _hits(line, others)[0]):
         return line[0]
     controls = _controls(start, end, _CURVES[int(apart) :])
-    length = np.linalg.norm(np.diff(_BERNSTEIN @ controls, axis=1), axis=2).sum(axis=1)
-    too_long = length > LONGEST * np.linalg.norm(controls[:, 3] - controls[:, 0], axis=1)
-    return controls[np.lexsort((_hits(controls, others), too_long))[0]]
+    points, boxes = _BERNSTEIN @ controls, np.vstack([start, end, others])
+    length = np.linalg.norm(np.diff(points, axis=1), axis=2).sum(axis=1)
+    too_long = length > _LONGEST * np.linalg.norm(controls[:, 3] - controls[:, 0], axis=1)
+    # A curve that left both the room and the boxes' area would make the labels shrink.
+    low, high = _corners(boxes)
+    low, high = low.min(axis=0), high.max(axis=0)
+    outside = (np.abs(2 * points - low - high) > np.maximum(high - low, ROOM)).any(axis=(1, 2))
+    return controls[np.lexsort((_hits(controls, others), outside, too_long))[0]]
 
 
 def _controls(start: np.ndarray, end: np.ndarray, bends: np.ndarray) -> np.ndarray:
@@ -50,10 +57,15 @@ def _border(box: np.ndarray, ways: np.ndarray) -> np.ndarray:
     return box[:2] + ways / np.maximum(reach, 1e-9)
 
 
+def _corners(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centres, halves = boxes[:, :2], boxes[:, 2:] + _CLEARANCE
+    return centres - halves, centres + halves
+
+
 def _hits(controls: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """[curve]: how many of the boxes it touches."""
     x, y = np.moveaxis(_BERNSTEIN @ controls, 2, 0)[..., None]
-    low, high = boxes[:, :2] - boxes[:, 2:] - _CLEARANCE, boxes[:, :2] + boxes[:, 2:] + _CLEARANCE
+    low, high = _corners(boxes)
     near = (low < (x.max(), y.max())).all(axis=1) & (high > (x.min(), y.min())).all(axis=1)
     (left, top), (right, bottom) = low[near].T, high[near].T
     return ((left < x) & (x < right) & (top < y) & (y < bottom)).any(axis=1).sum(axis=1)

@@ -25,7 +25,7 @@ from core.graph import Edge
 
 _ZOOMS = 0.02, 4.0
 _LARGEST_FIT = 1.5
-MARGIN = 6
+_MARGIN = 6
 _LANE_TITLE = 16
 """The room above a band's first row."""
 _SLACK = 7
@@ -82,11 +82,11 @@ class GraphView(QGraphicsView):
         self.fitted, area = True, QRectF(self.frame_area)
         scenes = [view.graph for view in (self, self.twin) if view and view.isVisible()]
         for scene in scenes:
-            for item in (*scene.nodes.values(), *scene.edges.values()):
+            for item in *scene.nodes.values(), *scene.edges.values():
                 area |= item.path().boundingRect().translated(item.pos())
         if not area.isEmpty():
             room = self.viewport().rect()
-            area.adjust(-MARGIN, -MARGIN - _LANE_TITLE, MARGIN, MARGIN)
+            area.adjust(-_MARGIN, -_MARGIN - _LANE_TITLE, _MARGIN, _MARGIN)
             scale = min(room.width() / area.width(), room.height() / area.height())
             self._scale_to(min(scale, _LARGEST_FIT))
             self.centerOn(area.center())
