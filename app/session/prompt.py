@@ -7,6 +7,7 @@ from enum import Enum
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.wording import Label
 from core.graph import Pair
+from core.interview.assumptions import Candidate
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
@@ -31,6 +32,8 @@ class Prompt:
     """Whether the last answer is still being worked through, so that another must wait."""
     instruments: tuple[Offer, ...] = ()
     """The variables that the analyst may take as one, on their own word."""
+    candidates: tuple[Candidate, ...] = ()
+    """The evidence on each line of a checklist."""
 
     @property
     def pair(self) -> Pair | None:

@@ -8,7 +8,7 @@ from typing import Protocol
 from agfn.posterior.results import Strategy
 from app.methods.bayesian import Posterior
 from app.methods.testimony import Ground
-from app.reporting.phrases import belief, disputes
+from app.reporting.phrases import belief, disputes, review
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.assumptions import depends_on, standing, statement
 from app.reporting.phrases.questions import subject, why_it_matters
@@ -20,7 +20,7 @@ from app.session.tasks import Task
 from core.graph import Mark, pair
 from core.identification.estimand import FrontDoor, Instrument
 from core.identification.obstacles import Confounding
-from core.interview.assumptions import RouteHolds, State
+from core.interview.assumptions import CausesAreKnown, RouteHolds, State
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import (
@@ -75,7 +75,14 @@ class Prompter:
             why_it_matters(asked, finding, label),
             self._instruments(finding.interview),
         )
-        return Prompt(standing(finding, label), asked, text=why, instruments=instruments)
+        progress, card = (
+            standing(finding, label),
+            finding.assumptions.behind(asked).first(CausesAreKnown),
+        )
+        if finding.interview.coverage and finding.questions:  # The panel below has the count.
+            progress = review.to_go(len(finding.questions))
+        lines = card.candidates if card else ()
+        return Prompt(progress, asked, text=why, instruments=instruments, candidates=lines)
 
     def at_rest(self, finding: Finding) -> Prompt:
         study, interview, ending = self._results.study, finding.interview, self._ending(finding)
@@ -127,20 +134,18 @@ class Prompter:
                 "Choose a cause and an outcome above to estimate an effect, or click any link to "
                 "question it."
             )
-            return Prompt("", title=status, text=text)
+            return Prompt("", title=status, text=text, offers=self._asking_again(finding))
         checks = tuple(
             self._offer("Check", LinkQuestion(check.pair))
             for check in (self._results.checks.current or [])[:_MOST_OFFERS]
         )
         if not finding.settled:
-            disputed = {ends for dispute in study.disputes for ends in dispute.pairs}
-            unknown = (q for q in assumptions.unanswered if pair(*q.names) not in disputed)
-            again = tuple(self._offer("Ask again about", question) for question in unknown)
+            again = self._asking_again(finding)
             if again and not interview.trusted:
                 status = (
                     f"It depends on {depends_on(assumptions, study.require_query(), study.label)}."
                 )
-            offers = again[:_MOST_OFFERS] + checks
+            offers = again + checks
             return Prompt("", title="The effect stays open", text=status, offers=offers)
         if checks:
             text = "The data is unsure of a link that matters here."
@@ -154,6 +159,11 @@ class Prompter:
                     ask = partial(self._moves.ask, each.question)
                     doubts = (("But something unmeasured may…", ask),)
         return Prompt("No more questions needed", title=status, text=text, offers=doubts)
+
+    def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:
+        disputed = {ends for dispute in self._results.study.disputes for ends in dispute.pairs}
+        unknown = [q for q in finding.assumptions.unanswered if pair(*q.names) not in disputed]
+        return tuple(self._offer("Ask again about", each) for each in unknown[:_MOST_OFFERS])
 
     def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:
         waiting, worthwhile = not posterior.is_for(self._results.study), worth_asking(posterior)

@@ -72,9 +72,11 @@ class Schedule:
             results.quick_regression.reset()
         else:
             results.quick_regression.want(subject, deterministic.quick_regression, study)
+        # A review does wait: on the last graph, a denied arrow would only be turned round.
+        relearning = study.reviews_graph and results.learning.busy and results.interview.value
         if start is None:
             results.interview.reset()
-        elif results.quick_regression.busy:
+        elif results.quick_regression.busy or relearning:
             results.interview.expire()
         else:
             inputs = subject, replace(start, stability=()), study.knowledge, study.answers

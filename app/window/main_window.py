@@ -29,6 +29,7 @@ from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
 from app.window.panels.matrix import MatrixPanel
+from app.window.panels.progress import ProgressPanel
 from app.window.panels.routes import RoutesPanel
 from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
@@ -74,9 +75,11 @@ class MainWindow(QMainWindow):
         self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
         self.comparison, self.trial = ComparisonPanel(conversation), TrialPanel(results)
         self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
+        self.progress = ProgressPanel(conversation, self.exports.graph)
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
             ("Effect", self.effect, asking),
+            ("Progress", self.progress, asking),
             ("Questions", self.questions, asking),
             ("Routes", self.routes, (View.DETERMINISTIC,)),
             ("Tests", self.tests, (View.DETERMINISTIC,)),
@@ -178,7 +181,7 @@ class MainWindow(QMainWindow):
             for position, (_, _, views) in enumerate(self._pages):
                 self.tabs.setTabVisible(position, results.view in views)
             self.tabs.setCurrentWidget(
-                self.comparison if results.view == View.COMPARE else self.effect
+                self.comparison if results.view == View.COMPARE else self._home
             )
             self._make_room(comparing=results.view == View.COMPARE)
         self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
@@ -208,21 +211,31 @@ class MainWindow(QMainWindow):
             self._splitter.restoreState(self._panes)
             self._panes = None
 
+    @property
+    def _home(self) -> QWidget:
+        return self.effect if self.results.study.query else self.progress
+
     def _offer_graph_tabs(self) -> None:
         """Only a trusted graph has routes and tests. A failure's plot comes with its question."""
         study, shown = self.results.study, self.results.view == View.DETERMINISTIC
+        asking = self.results.view != View.COMPARE
+        wrong_home = self.tabs.currentWidget() in {self.effect, self.progress} - {self._home}
         offered = {
+            self.tabs.indexOf(self.effect): asking and self._home is self.effect,
+            self.tabs.indexOf(self.progress): asking and self._home is self.progress,
             self.tabs.indexOf(self.routes): shown and study.trusts_graph,
             self.tabs.indexOf(self.tests): shown and study.has_own_graph and bool(study.table),
         }
         for position, wanted in offered.items():
             if wanted != self.tabs.isTabVisible(position):
                 self.tabs.setTabVisible(position, wanted)
+        if wrong_home:
+            self.tabs.setCurrentWidget(self._home)
         failing = bool(shown and self.results.failed_test(self.card.prompt.question))
         if failing != self._shows_failure and not self.results.graph_check.busy:
             self._shows_failure = failing
             if failing or self.tabs.currentWidget() is self.tests:
-                self.tabs.setCurrentWidget(self.tests if failing else self.effect)
+                self.tabs.setCurrentWidget(self.tests if failing else self._home)
 
     def report(self, error: BaseException) -> None:
         """Say what went wrong. The study is immutable, so a failed step has left it as it was."""

@@ -1,7 +1,7 @@
 """Each question as it is put, and why it is worth asking."""
 
 from app.reporting.phrases.contradictions import failure_sentence
-from app.reporting.phrases.review import loop_sentence
+from app.reporting.phrases.review import DIRECTLY, loop_sentence
 from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted, listed
 from core.graph import Pair, pair
@@ -31,8 +31,6 @@ def asking(question: Question, label: Label) -> str:
         case ExclusionQuestion(instrument, query):
             x, y = map(label, query)
             return f"Could {label(instrument.node)} affect {y} except through {x}?"
-        case CausesQuestion(effect, (cause,)):
-            return f"Does {label(cause)} directly affect {label(effect)}?"
         case CausesQuestion():
             return f"Which of these directly affect {label(question.effect)}?"
 
@@ -53,7 +51,9 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return _gets_round(question, label)
     if looped := behind.first(ArrowsAgree):
         return f"{loop_sentence(looped.loop, label)} Is this one right?"
-    if isinstance(question, CausesQuestion) or not (query and behind.unmet):
+    if isinstance(question, CausesQuestion):
+        return DIRECTLY
+    if not (query and behind.unmet):
         return ""
     if not (unsorted := behind.first(Unsorted)):
         return _open_path(question.pair, finding.interview, label)

@@ -2,9 +2,13 @@
 
 from app.reporting.phrases.wording import Label
 from core.errors import counted, listed
-from core.interview.assumptions import ArrowsAgree, Assumptions
+from core.interview.assumptions import ArrowsAgree, Assumptions, Candidate
 from core.knowledge.loops import Loop
 from core.knowledge.provenance import Coverage
+
+DIRECTLY = (
+    "Tick each that affects it other than through another variable here. The rest are denied."
+)
 
 
 def progress(coverage: Coverage) -> str:
@@ -15,12 +19,35 @@ def progress(coverage: Coverage) -> str:
 
 def standing(coverage: Coverage, assumptions: Assumptions) -> str:
     if questions := assumptions.questions:
-        return f"{progress(coverage)}. About {counted(len(questions), 'question')} to go."
+        return f"{progress(coverage)}. {to_go(len(questions))}"
     if assumptions.first(ArrowsAgree):
         return f"{progress(coverage)}, and one that would close a loop is left out."
     if coverage.confirmed < coverage.edges:
         return f"{progress(coverage)}. The experts were not sure of the rest."
     return "The graph is resolved: every arrow is confirmed." if coverage.edges else "No arrows."
+
+
+def to_go(questions: int) -> str:
+    return f"About {questions:,} questions to go." if questions > 1 else "This may be the last one."
+
+
+def evidence(candidate: Candidate) -> str:
+    """In a word or two, beside a line of a checklist."""
+    return "in the graph" if candidate.shown else ""
+
+
+def evidence_sentence(candidate: Candidate) -> str:
+    where = "The learned graph has" if candidate.shown else "The learned graph lacks"
+    return (
+        f"{where} this arrow. Roughly {candidate.chance:.0%} of those with such evidence are real."
+    )
+
+
+def confirming(ticked: int, unsure: int) -> str:
+    """The words on a checklist's button."""
+    if ticked:
+        return f"Confirm {counted(ticked, 'cause')}"
+    return "Go on" if unsure else "None of these"
 
 
 def absences(coverage: Coverage) -> str:

@@ -12,6 +12,7 @@ from app.session import hints
 from app.session.conversation import Conversation
 from app.session.prompt import KEYS, Prompt, Reply, replies
 from app.session.results import Results, View
+from app.window.panels.checklist import Checklist
 from app.window.widgets import (
     Choice,
     button,
@@ -26,6 +27,7 @@ from app.window.widgets import (
     shorten,
     tip,
 )
+from core.interview.questions import CausesQuestion
 
 _WIDE_KEYS = 2
 """The first replies name the variables, so each has a line to itself."""
@@ -74,10 +76,17 @@ class Card(QFrame):
         self.note.returnPressed.connect(self.answers[0].setFocus)
         self.reveal = button("What does the data say?", self._reveal, "link")
         self.sort = button("Sort them all at once…", conversation.start_sorting, "link")
-        self._form = panel(
+        self.checklist = Checklist(conversation, self.refresh)
+        self._buttons = panel(
             column(
                 *self.answers[:_WIDE_KEYS],
                 row(*((answer, 1) for answer in self.answers[_WIDE_KEYS:]), self.more),
+            )
+        )
+        self._form = panel(
+            column(
+                self._buttons,
+                self.checklist,
                 row(self.confidence, (self.note, 1)),
                 row(self.reveal, None, self.sort),
             )
@@ -103,7 +112,7 @@ class Card(QFrame):
 
     def refresh(self) -> None:
         before, prompt, study = self.prompt, self._conversation.prompt(), self._results.study
-        for answer in self.answers:
+        for answer in (*self.answers, self.checklist.confirm):
             answer.blockSignals(prompt.waiting)
         if self.note.text() != self._conversation.note:
             self.note.setText(self._conversation.note)
@@ -114,14 +123,18 @@ class Card(QFrame):
         self.prompt, ends = prompt, prompt.pair
         if ends != before.pair:
             self._foreseen = ""
-        self._form.setVisible(ends is not None)
-        self.reveal.setVisible(not self._conversation.revealed)
+        self._form.setVisible(prompt.question is not None)
+        self._buttons.setVisible(ends is not None)
+        self.checklist.show_prompt(prompt)
+        self.reveal.setVisible(ends is not None and not self._conversation.revealed)
         in_doubt = self._results.view == View.DETERMINISTIC and not study.trusts_graph
         self.sort.setVisible(in_doubt and study.query is not None)
         title = asking(prompt.question, study.label) if prompt.question else prompt.title
         leaning = hints.leaning(self._results, ends) if ends and self._conversation.revealed else ""
-        columns = [c for c in study.table.columns if c.name in (ends or ())] if study.table else []
-        meanings = (f"{c.title}: {c.description}" for c in columns if c.description)
+        named = (prompt.question.effect,) if isinstance(prompt.question, CausesQuestion) else ends
+        meanings = (
+            f"{study.label(n)}: {study.describe(n)}" for n in named or () if study.describe(n)
+        )
         say(self.progress, prompt.progress)
         say(self.title, title)
         if (style := "font-size: 10.5pt" * (len(title) > 70)) != self.title.styleSheet():
@@ -161,7 +174,9 @@ class Card(QFrame):
 
     def _name_answers(self) -> None:
         question, name = self.prompt.question, self._results.study.label
-        self._replies = replies(question, name)[:KEYS] if question else [None] * KEYS
+        self._replies = (
+            replies(question, name)[:KEYS] if question and self.prompt.pair else [None] * KEYS
+        )
         for key, control, reply in zip(_SHOWN_KEYS, self.answers, self._replies, strict=True):
             control.setVisible(reply is not None)
             if reply:
