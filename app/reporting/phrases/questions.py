@@ -1,7 +1,7 @@
 """Each question as it is put, and why it is worth asking."""
 
 from app.reporting.phrases.contradictions import failure_sentence
-from app.reporting.phrases.review import DIRECTLY, loop_sentence
+from app.reporting.phrases.review import loop_sentence
 from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted, listed
 from core.graph import Pair, pair
@@ -51,9 +51,7 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return _gets_round(question, label)
     if looped := behind.first(ArrowsAgree):
         return f"{loop_sentence(looped.loop, label)} Is this one right?"
-    if isinstance(question, CausesQuestion):
-        return DIRECTLY
-    if not (query and behind.unmet):
+    if isinstance(question, CausesQuestion) or not (query and behind.unmet):
         return ""
     if not (unsorted := behind.first(Unsorted)):
         return _open_path(question.pair, finding.interview, label)

@@ -6,9 +6,7 @@ from core.interview.assumptions import ArrowsAgree, Assumptions, Candidate
 from core.knowledge.loops import Loop
 from core.knowledge.provenance import Coverage
 
-DIRECTLY = (
-    "Tick each that affects it other than through another variable here. The rest are denied."
-)
+DIRECTLY = "Not only by way of another variable here. No tick means no."
 
 
 def progress(coverage: Coverage) -> str:

@@ -82,6 +82,33 @@ def _evidence(candidate: Candidate) -> list[QWidget]:
     return [words, bar]
 
 
+class Search(QLineEdit):
+    """Finds a variable by any part of its name. Enter takes the first match, or the one marked."""
+
+    def __init__(self, found: Callable[[str], None]) -> None:
+        super().__init__(placeholderText="Another cause…", accessibleName="Another cause")
+        self._found, self.titles = found, QStringListModel(self)
+        self._matches = QCompleter(self.titles, self)
+        self._matches.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self._matches.setFilterMode(Qt.MatchFlag.MatchContains)
+        self._matches.setWidget(self)
+        self._matches.activated.connect(found)
+        self.textEdited.connect(self._suggest)
+
+    def _suggest(self, text: str) -> None:
+        self._matches.setCompletionPrefix(text.strip())
+        self._matches.complete()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self._matches.popup()
+        if popup and self.text() and event.key() in _CONFIRMING_KEYS:
+            title = popup.currentIndex().data() or self._matches.currentCompletion()
+            popup.hide()
+            self._found(title)
+        else:
+            super().keyPressEvent(event)
+
+
 class Checklist(QWidget):
     """Every line starts unticked, so that a tick is the expert's own word."""
 
@@ -92,17 +119,9 @@ class Checklist(QWidget):
         self._others: dict[str, str] = {}
         self.lines: list[Line] = []
         self._rows = column(spacing=0)
-        self.search = QLineEdit(placeholderText="Another cause…", accessibleName="Another cause")
-        self._titles = QStringListModel(self)
-        completer = QCompleter(self._titles, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.setWidget(self.search)
-        completer.activated.connect(self._add_cause)
-        self._completer = completer
-        self.search.textEdited.connect(self._suggest)
+        self.search = Search(self._add_cause)
         self.confirm = button("Confirm", self._confirm, "primary")
-        self.setLayout(column(self._rows, row((self.search, 1), self.confirm)))
+        self.setLayout(column(label(review.DIRECTLY, "muted"), self._rows, row((self.search, 1), self.confirm)))
         for number, digit in enumerate(_DIGITS):
             QShortcut(QKeySequence(digit), self, partial(self._toggle, number))
 
@@ -132,8 +151,6 @@ class Checklist(QWidget):
             self.focusNextPrevChild(event.key() == Qt.Key.Key_Down)
         elif event.key() not in _CONFIRMING_KEYS or event.isAutoRepeat():
             event.ignore()
-        elif self.search.hasFocus() and self.search.text():
-            self._add_cause(self._completer.currentCompletion())
         elif all(line.tick is Tick.NO for line in self.lines):
             self.confirm.setFocus()
         else:
@@ -149,10 +166,6 @@ class Checklist(QWidget):
         QWidget.setTabOrder(self.search.previousInFocusChain(), line.box)
         return line
 
-    def _suggest(self, text: str) -> None:
-        self._completer.setCompletionPrefix(text.strip())
-        self._completer.complete()
-
     def _add_cause(self, title: str) -> None:
         if name := self._others.pop(title, None):
             self.search.clear()
@@ -166,7 +179,7 @@ class Checklist(QWidget):
         ticks = [line.tick for line in self.lines]
         self.confirm.setText(review.confirming(ticks.count(Tick.YES), ticks.count(Tick.UNSURE)))
         self.confirm.setEnabled(bool(ticks))
-        self._titles.setStringList(sorted(self._others, key=str.casefold))
+        self.search.titles.setStringList(sorted(self._others, key=str.casefold))
         self.search.setEnabled(bool(self._others))
 
     def _confirm(self) -> None:
