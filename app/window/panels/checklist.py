@@ -121,7 +121,9 @@ class Checklist(QWidget):
         self._rows = column(spacing=0)
         self.search = Search(self._add_cause)
         self.confirm = button("Confirm", self._confirm, "primary")
-        self.setLayout(column(label(review.DIRECTLY, "muted"), self._rows, row((self.search, 1), self.confirm)))
+        self.setLayout(
+            column(label(review.DIRECTLY, "muted"), self._rows, row((self.search, 1), self.confirm))
+        )
         for number, digit in enumerate(_DIGITS):
             QShortcut(QKeySequence(digit), self, partial(self._toggle, number))
 
@@ -163,7 +165,8 @@ class Checklist(QWidget):
         self._rows.addWidget(line)
         line.show()
         self.lines.append(line)
-        QWidget.setTabOrder(self.search.previousInFocusChain(), line.box)
+        if before := self.search.previousInFocusChain():
+            QWidget.setTabOrder(before, line.box)
         return line
 
     def _add_cause(self, title: str) -> None:
