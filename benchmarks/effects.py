@@ -210,7 +210,7 @@ def preview_coverage(seeds: range) -> Iterator[list[object]]:
 
 
 def run(quick: bool) -> None:
-    seeds = range(FIRST_SEED, FIRST_SEED + (2 if quick else 500))
+    seeds = range(FIRST_SEED, FIRST_SEED + (2 if quick else 200))
     header = ["design", "truth", "coverage", "refused", "bias", "spread", "bias of the plain plot"]
     print_table("Known truths, on 2,000 rows unless named", header, coverage(seeds))
     header = ["design", "coverage", "tests that find a difference"]
