@@ -9,7 +9,15 @@ import benchmarks
 from app.system import limit_blas_threads
 from benchmarks.harness import ROOT
 
-NOT_BENCHMARKS = {"__main__", "discrete_networks", "harness", "inputs", "known", "screenshots"}
+NOT_BENCHMARKS = {
+    "__main__",
+    "discrete_networks",
+    "gcm",
+    "harness",
+    "inputs",
+    "known",
+    "screenshots",
+}
 
 
 def main() -> None:

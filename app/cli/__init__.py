@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli import bayesian, deterministic, graphs, review, sharing, studies, tables
+from app.cli import bayesian, deterministic, graphs, model, review, sharing, studies, tables
 lazy from app.window.launch import launch
 
 cli = typer.Typer(
@@ -28,6 +28,8 @@ for command in (
     review.resolve,
     deterministic.rank,
     deterministic.effect,
+    model.whatif,
+    model.drivers,
     graphs.adjustments,
     graphs.check,
     bayesian.score,

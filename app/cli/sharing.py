@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from agfn.sampling.plan import Plan
 from app.cli.bayesian import DEFAULT_SECONDS
+from app.cli.model import export_model
 from app.cli.options import (
     GraphOptions,
     GraphPath,
@@ -133,8 +134,14 @@ def export(
     whole: Annotated[
         bool, Option("--whole", help="In a picture, draw all of a large graph.")
     ] = False,
+    model: Annotated[
+        bool, Option("--model", help="Write the graph with its fitted probabilities, as BIF.")
+    ] = False,
 ) -> None:
     """Convert a graph, or write a study's resolved one."""
+    if model:
+        export_model(options.apply(open_any(graph)), workspace, path, out)
+        return
     study = None
     told = options.answer or options.answers or options.randomised or options.knowledge
     if is_study(graph) or graphs.as_cpdag or told or out.save:

@@ -133,8 +133,10 @@ def select_cohort(
         points=points / x_unit,
         contrast=(start / x_unit, end / x_unit),
         population=options.population,
-        weights=_weights(studied(design.weights)) if design.weights else np.ones(len(order)),
-        clusters=_clusters(studied(cluster)) if cluster else None,
+        weights=sampling_weights(studied(design.weights))
+        if design.weights
+        else np.ones(len(order)),
+        clusters=cluster_codes(studied(cluster)) if cluster else None,
         auxiliary=tuple(map(studied, auxiliary)),
     )
     rows = Rows(
@@ -224,14 +226,14 @@ def _points(x: Column, contrast: Contrast, options: EffectOptions) -> np.ndarray
     )
 
 
-def _weights(column: Column) -> np.ndarray:
+def sampling_weights(column: Column) -> np.ndarray:
     if column.levels or column.values.min() < 0:
         raise InputError(f"Sampling weights are numbers of 0 or more, and {column.name} is not.")
     weights = column.values / unit_of(column.values)
     return weights / weights.mean()
 
 
-def _clusters(column: Column) -> np.ndarray:
+def cluster_codes(column: Column) -> np.ndarray:
     if len(column.distinct) < LEAST_CLUSTERS:
         raise Unsupported(
             f"{column.name} has {len(column.distinct)} clusters, and an interval needs at least "

@@ -18,8 +18,8 @@ from typing import Self
 
 import numpy as np
 
-from core.regression.basis import FREE, MOST_INTERACTING, STEPS, Basis
-from core.regression.least_squares import MOST_LEVERAGE, gram
+from core.regression.basis import FREE, LINES, MOST_INTERACTING, STEPS, Basis
+from core.regression.least_squares import MOST_LEVERAGE, gram, influence
 from core.regression.steps import StepFinder
 
 FIRST_PENALTY = 10.0
@@ -28,6 +28,10 @@ LEAST_PENALTY, MOST_PENALTY = 1e-3, 1e7
 """As good as none, and as good as leaving the terms out."""
 LEAST_CHANCE_PENALTY = 0.02
 """Where an input tells the groups apart, only the penalty keeps its slope finite."""
+LINE_PENALTY = 1.0
+"""On a line that is to be left free. It weighs as much as one row."""
+DOUBT_PENALTY = 100.0
+"""A term that was shrunk away may yet be there, so its error is found with no more than this."""
 TUNING_ROUNDS, MOST_NEWTON_STEPS, MOST_SEARCHES = 5, 12, 4
 """Bounds on the time of a fit. Predictions are flat in λ near its best, so a rough one will do."""
 CONVERGED = 0.5
@@ -66,8 +70,11 @@ class Model:
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """E[target | inputs]: [row], or [row, fold] once cross-fitted."""
-        linked = self.centre + self.basis.terms(inputs) @ self.coefficients
-        return _expit(linked) if self.chance else linked
+        return self.mean(self.basis.terms(inputs) @ self.coefficients)
+
+    def mean(self, totals: np.ndarray) -> np.ndarray:
+        """E[target], from the terms times their coefficients."""
+        return _expit(self.centre + totals) if self.chance else self.centre + totals
 
     def cross_fitted(self, examples: Examples, folds: np.ndarray, count: int) -> Self:
         """The same terms and penalties, fitted without each fold.
@@ -98,6 +105,37 @@ class Model:
         reach = ((terms @ inverse) * terms).sum(axis=1)
         shift = reach * slopes / (1 - (reach * curvatures).clip(max=MOST_LEVERAGE))
         return _deviances(self.centre + terms @ self.coefficients - shift, examples)
+
+    def with_free_lines(self, examples: Examples) -> Self:
+        """Fitted again with each input's line all but unshrunk, so that a faint cause counts."""
+        lines = self.basis.groups()[0] == LINES
+        penalties = np.where(lines, self.penalties.clip(max=LINE_PENALTY), self.penalties)
+        terms = self.basis.terms(examples.inputs)
+        freed = _converged(replace(self, penalties=penalties), terms, examples)
+        return replace(self, penalties=penalties, coefficients=freed.coefficients)
+
+    def errors(
+        self,
+        examples: Examples,
+        clusters: np.ndarray | None,
+        multipliers: np.ndarray,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """[term, draw]: by how much the coefficients may be off.
+
+        Their covariance is H⁻¹ (Σ s sᵀ + dispersion × Λ) H⁻¹, with s each cluster's score. The
+        first part is the sandwich, drawn with the standard normal `multipliers` [row, draw], which
+        a cluster's rows share. The second is the bias of shrinking (Wahba; Marra and Wood).
+        """
+        terms = self.basis.terms(examples.inputs)
+        slopes, curvatures = _derivatives(self, terms, examples)
+        curvatures, penalties = curvatures.clip(min=1e-12), self.penalties.clip(max=DOUBT_PENALTY)
+        root = np.linalg.inv(np.linalg.cholesky(gram(terms, curvatures) + np.diag(penalties))).T
+        sampling = influence(terms, slopes / curvatures, curvatures, clusters, root).T @ multipliers
+        dispersion = 1 if self.chance else _deviance(self, terms, examples) / len(terms)
+        dispersion *= examples.design_effect
+        prior = np.sqrt(dispersion * penalties)[:, None] * rng.normal(size=sampling.shape)
+        return sampling + root @ (root.T @ prior)
 
 
 def learn(examples: Examples, arms: int = 0) -> Model:

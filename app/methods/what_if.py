@@ -1,0 +1,154 @@
+"""The fitted model of a workspace's graph, and what it says of setting some variables."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from app.methods import bayesian, deterministic
+from app.study import Study, Workspace
+from core.effects import Design
+from core.effects.clusters import notice_clusters
+from core.errors import InputError, listed, require_names
+from core.graph import Diagram, Edge, Graph, Mark, Role
+from core.identification import Query
+from core.knowledge.answers import Claim, Relation
+from core.model.fitted import FittedModel, fit_model
+from core.model.what_if import Response, what_if
+from core.progress import Progress, silent
+from core.tables import Column, Kind
+from core.tables.codes import require_plain
+
+BELIEVED_GRAPHS = 24
+"""So many are drawn from the belief. Each may need mechanisms of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class GraphModel:
+    fitted: FittedModel
+    workspace: Workspace
+    settable: frozenset[str]
+    unconfirmed: tuple[Edge, ...]
+    """The links of the graph on show that are still open, or that only the data vouches for."""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    settings: Mapping[str, float]
+    responses: tuple[Response, ...]
+    leans_on: Mapping[str, tuple[Edge, ...]]
+    """For each variable, the unconfirmed links by which the settings reach it."""
+
+    @property
+    def reached(self) -> list[Response]:
+        return [each for each in self.responses if each.affected and each.name not in self.settings]
+
+
+def graph_model(
+    study: Study,
+    workspace: Workspace,
+    settable: Collection[str],
+    design: Design | None = None,
+    progress: Progress = silent,
+) -> GraphModel:
+    """With all that is needed to set these variables. The design is else the current analysis's."""
+    study.require_current(workspace)
+    table, design = study.require_table(), design or study.options.design
+    diagrams, shown = _diagrams(study, workspace)
+    _require_settable(study, shown, settable)
+    reached = (shown.names(shown.descendants(name)) for name in settable)
+    require_plain(table, {name for names in reached for name in names}, shown.nodes)
+    looked_for = settable if design.cluster is None else ()
+    noticed = list(filter(None, (notice_clusters(table, Query(x, x)) for x in looked_for)))
+    if assumed := [each.column for each in noticed if each.assumed]:
+        design = replace(design, cluster=assumed[0])
+    fitted = fit_model(table, diagrams, design, settable, progress)
+    fitted = replace(fitted, cautions=(*noticed, *fitted.cautions))
+    return GraphModel(fitted, workspace, frozenset(settable), _unconfirmed(study, shown))
+
+
+def scenario(model: GraphModel, settings: Mapping[str, float]) -> Scenario:
+    """A belief gives a number if most of its graphs do. Open links must all allow one."""
+    tolerated = 0.5 if model.workspace is Workspace.BAYESIAN else 0
+    responses = tuple(what_if(model.fitted, settings, tolerated))
+
+    def leaning(name: str) -> tuple[Edge, ...]:
+        ways = [each.pathway(name, settings) for each in model.fitted.structures]
+        links = (e for e in model.unconfirmed if e.mark is not Mark.DIRECTED or e.b not in settings)
+        return tuple(edge for edge in links if any(way >= {*edge.pair} for way in ways))
+
+    return Scenario(settings, responses, {each.name: leaning(each.name) for each in responses})
+
+
+def one_scenario(
+    study: Study,
+    workspace: Workspace,
+    settings: Mapping[str, float],
+    design: Design | None = None,
+    progress: Progress = silent,
+) -> tuple[GraphModel, Scenario]:
+    for name, value in settings.items():
+        _require_seen(study.require_table()[name], value)
+    model = graph_model(study, workspace, settings, design, progress)
+    return model, scenario(model, settings)
+
+
+def shown_graph(study: Study, workspace: Workspace) -> Diagram:
+    if workspace is Workspace.DETERMINISTIC:
+        return deterministic.diagram(study, deterministic.resolve(study))
+    return _with_confounding(study, bayesian.belief(study).summary())
+
+
+def _diagrams(study: Study, workspace: Workspace) -> tuple[Mapping[Diagram, float], Graph]:
+    """Those that the intervals span, with their weights, and the graph on show."""
+    shown = shown_graph(study, workspace)
+    if workspace is Workspace.DETERMINISTIC:
+        return {shown: 1}, shown.graph
+    shares, graphs = zip(*bayesian.samples(study), strict=True)
+    marks = (np.arange(BELIEVED_GRAPHS) + 0.5) / BELIEVED_GRAPHS * sum(shares)
+    drawn = np.searchsorted(np.cumsum(shares), marks)
+    return Counter(_with_confounding(study, graphs[k]) for k in drawn), shown.graph
+
+
+def _with_confounding(study: Study, graph: Graph) -> Diagram:
+    """A sampled graph has no room for a hidden cause beside an arrow, which an expert may name."""
+    named = (x for x in study.answers if x.claim is Claim.CAUSES_CONFOUNDED)
+    hidden = [(x.a, Mark.BIDIRECTED, x.b) for x in named if graph.index.keys() >= {*x.pair}]
+    return Diagram(Graph.of([*graph.edges, *hidden], graph.nodes))
+
+
+def _unconfirmed(study: Study, graph: Graph) -> tuple[Edge, ...]:
+    vouched = {(x.a, x.b) for x in study.agreed if x.relations == {Relation.FORWARD}}
+    vouched |= {*study.knowledge.required}
+    if study.given and study.has_own_graph:
+        vouched |= {(a, b) for a, _, b in study.given.graph.marked(Mark.DIRECTED)}
+    arrows = (edge for edge in graph.marked(Mark.DIRECTED) if (edge.a, edge.b) not in vouched)
+    return (*graph.marked(Mark.UNDIRECTED), *arrows)
+
+
+def _require_settable(study: Study, graph: Graph, names: Collection[str]) -> None:
+    for column in map(study.require_table().__getitem__, names):
+        if column.left_out:
+            raise InputError(f"{column.name} is left out: {column.left_out}.")
+        if study.roles.get(column.name) is Role.UNMEASURED:
+            raise InputError(f"{column.name} is marked as unmeasured, so it can't be set.")
+    require_names(names, graph.nodes, "the graph")
+
+
+def _require_seen(column: Column, value: float) -> None:
+    values, text = column.distinct, column.text
+    if len(values) < 2:
+        raise InputError(f"{column.name} never varies, so the data says nothing about changing it.")
+    if column.kind is Kind.CONTINUOUS:
+        known, seen = (
+            values[0] <= value <= values[-1],
+            f"from {text(values[0])} to {text(values[-1])}",
+        )
+    else:
+        known, seen = value in values, f"at {listed(map(text, values))}"
+    if not known:
+        raise InputError(
+            f"The data can't say what happens at {column.name} = {text(value) or value}: "
+            f"it was only seen {seen}."
+        )

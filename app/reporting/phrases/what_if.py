@@ -1,0 +1,114 @@
+"""What setting some variables would do, and what drives an outcome."""
+
+from app.methods.analyses import Analysed
+from app.methods.what_if import GraphModel, Scenario
+from app.reporting.phrases import analyses, effect
+from app.reporting.phrases.cautions import caution_sentence
+from app.reporting.phrases.wording import figure, figures, joined, percent, spell
+from app.study import Study, Workspace
+from core.effects.nuisance import MOST_TRAINING_ROWS
+from core.errors import counted, listed
+from core.graph import Edge
+from core.model.what_if import Change, Response
+
+UNKNOWN = "a hidden cause leaves it unknown"
+_NOTABLE = 0.05
+"""A share of the rows, or of the graphs, that is worth a warning."""
+
+
+def headline(scenario: Scenario, study: Study) -> str:
+    table = study.require_table()
+    settings = listed(
+        f"{table[name].title} to {effect.value_of(table[name], value)}"
+        for name, value in scenario.settings.items()
+    )
+    if not (reached := scenario.reached):
+        return f"By the graph, setting {settings} changes nothing else."
+    return f"Setting {settings} for everyone reaches {counted(len(reached), 'other variable')}."
+
+
+def shift(change: Change) -> str:
+    """The difference and its interval, in a few characters."""
+    if change.after is None or change.interval is None:
+        return "unknown"
+    size, low, high = figures(change.after - change.before, *change.interval, digits=2)
+    return f"{'+' * (change.after > change.before and size != '0')}{size} ({low} to {high})"
+
+
+def measure(name: str, change: Change, study: Study) -> str:
+    column = study.require_table()[name]
+    share = "" if change.level is None else f", share of {column.wording(change.level)}"
+    return column.title + share
+
+
+def response_lines(response: Response, study: Study) -> list[str]:
+    if response.unknown:
+        return [f"{study.label(response.name)}: {UNKNOWN}"]
+    return [
+        f"{measure(response.name, each, study)}: {shift(each)}, "
+        f"from {figure(each.before, 4)} to {figure(each.after or 0, 4)}"
+        for each in response.changes
+    ]
+
+
+def leaning(edges: tuple[Edge, ...], study: Study) -> str:
+    links = listed(spell(edge, study.label) for edge in edges)
+    return f"It leans on {links}, which nobody has confirmed." if edges else ""
+
+
+def grounds(model: GraphModel, scenario: Scenario, study: Study) -> str:
+    """What the intervals allow for, and what they don't."""
+    if model.workspace is Workspace.BAYESIAN:
+        allowed = "The 95% intervals span the belief's graphs."
+    elif len(model.fitted.structures) > 1:
+        allowed = "The 95% intervals span the ways that the open links could point."
+    else:
+        allowed = "The 95% intervals take the graph to be right."
+    edges = (edge for each in scenario.reached for edge in scenario.leans_on[each.name])
+    learned = model.workspace is Workspace.DETERMINISTIC and not study.has_own_graph
+    faint = "A learned graph lacks faint links, so check any effect that matters by itself."
+    return joined(allowed, leaning(tuple(dict.fromkeys(edges)), study), faint if learned else "")
+
+
+def warnings(model: GraphModel, scenario: Scenario, study: Study) -> list[str]:
+    found = [caution_sentence(each, study.label) for each in model.fitted.cautions]
+    if model.fitted.rows == MOST_TRAINING_ROWS < study.require_table().rows:
+        found.append(f"The model is fitted to {model.fitted.rows:,} rows drawn at random.")
+    known = [each for each in scenario.reached if not each.unknown]
+    if beyond := [study.label(each.name) for each in known if each.beyond > _NOTABLE]:
+        found.append(
+            f"This takes {listed(beyond)} beyond the values that the table has, in some of the "
+            "rows. What follows from there is extrapolated."
+        )
+    found += [
+        f"In {percent(each.unidentified)} of the graphs a hidden cause leaves the change in "
+        f"{study.label(each.name)} unknown, so its interval is from the rest."
+        for each in known
+        if each.unidentified > _NOTABLE
+    ]
+    return found
+
+
+def contrast(driver: Analysed) -> str:
+    study = driver.study
+    return effect.change(study.require_table()[driver.query.x], effect.contrast_of(study))
+
+
+def driver_line(driver: Analysed) -> str:
+    if not (driver.finding and driver.finding.effect):
+        return f"{driver.study.label(driver.query.x)}: {analyses.state(driver)}"
+    unsettled = "" if driver.finding.settled else ", not settled"
+    return f"{contrast(driver)}: {effect.stated(driver.finding.effect)}{unsettled}"
+
+
+def drivers_headline(drivers: list[Analysed], y: str, study: Study) -> str:
+    if not drivers:
+        return f"By the graph, nothing in the table causes {study.label(y)}."
+    if not (drivers[0].finding and drivers[0].finding.effect):
+        return f"No cause of {study.label(y)} has an estimate yet."
+    unsettled = sum(not (each.finding and each.finding.settled) for each in drivers)
+    return joined(
+        f"Of {counted(len(drivers), 'cause')} of {study.label(y)}, "
+        f"{study.label(drivers[0].query.x)} has the largest estimated effect.",
+        f"Not settled yet: {unsettled} of them." if unsettled else "",
+    )
