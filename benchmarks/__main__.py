@@ -11,6 +11,7 @@ from benchmarks.harness import ROOT
 
 NOT_BENCHMARKS = {
     "__main__",
+    "close_tables",
     "discrete_networks",
     "gcm",
     "harness",

@@ -53,13 +53,14 @@ def learning(
     table, settings, last = _learnable(study), study.settings, study.derived.learned
     said, spare = study.link_constraints, study.query or ()
     resumes = last and last.graph.nodes == study.variables and said
-    earlier = last.graph if last and resumes else None
+    earlier = (last.searched or last.graph) if last and resumes else None
     progress("Preparing the table", 0)
     moments = moments or moments_of(table, said, spare)
     for found in refinements(
         table, moments, said, settings.method, settings.seed, progress, spare, earlier
     ):
         start = Start(found.graph, Origin.LEARNED, redundant=found.redundant, remarks=found.remarks)
+        start = replace(start, searched=found.searched)
         yield Learning(start, found.final, moments)
 
 

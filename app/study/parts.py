@@ -44,6 +44,8 @@ class Start:
     """The columns that it was learned without."""
     stability: tuple[tuple[Edge, float], ...] = ()
     remarks: Remarks = field(default_factory=Remarks)
+    searched: Graph | None = None
+    """The DAG from which learning resumes after an answer."""
     exposures: tuple[str, ...] = ()
     """This and the next two are the marks in the graph's file, kept for export."""
     outcomes: tuple[str, ...] = ()

@@ -78,11 +78,18 @@ class Preparation(Struct):
     counted_rows: int | None = None
 
 
+class Formula(Struct):
+    columns: tuple[str, ...]
+    operation: str
+
+
 class Remarks(Struct):
     preparation: Preparation = msgspec.field(default_factory=Preparation)
     nonlinear: tuple[Pair, ...] = ()
     factors: int = 0
     repaired: tuple[Edge, ...] = ()
+    dropped: tuple[Pair, ...] = ()
+    formulas: tuple[Formula, ...] = ()
 
 
 class Start(Struct):
@@ -95,6 +102,7 @@ class Start(Struct):
     redundant: tuple[Redundancy, ...] = ()
     stability: tuple[tuple[Edge, float], ...] = ()
     remarks: Remarks = msgspec.field(default_factory=Remarks)
+    searched: Graph | None = None
     exposures: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
     adjusted: tuple[str, ...] = ()

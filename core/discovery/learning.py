@@ -2,23 +2,25 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import lru_cache
 
 import numpy as np
 
+from core.discovery.computed import needed_columns, with_formulas
 from core.discovery.factors import hidden_factors
+from core.discovery.support import Judge
 from core.errors import InputError
 from core.features import Moments, Preparation, Redundancy
+from core.features.formulas import Formula, formulas
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.graph.equivalence import cpdag, extend, without_cycles
 from core.knowledge.constraints import Knowledge
 from core.progress import Progress, silent
-from core.tables import Table
+from core.tables import Column, Table
 
 MOST_COLUMNS = 500
-RESUMED_EFFORT = 0.1
-"""The share of a full search that is run when starting from an earlier graph."""
 PREVIEW_FROM = 80
 """From this many variables on, the search is slow enough to show a first graph meanwhile."""
 
@@ -42,6 +44,9 @@ class Remarks:
     """The number of hidden factors that explain the table better than the graph, or 0."""
     repaired: tuple[Edge, ...] = ()
     """The edges that the algorithm returned and that had to change to give a valid CPDAG."""
+    dropped: tuple[Pair, ...] = ()
+    """Each (cause, effect) that the search found, and that a flexible fit did not need."""
+    formulas: tuple[Formula, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ class Discovery:
     """The columns that were set aside. They are still nodes of the graph."""
     remarks: Remarks = field(default_factory=Remarks)
     final: bool = True
+    searched: Graph | None = None
+    """The search's own DAG, before its links were judged. Learning resumes best from there."""
 
 
 def discover(
@@ -78,6 +85,21 @@ def moments_of(table: Table, knowledge: Knowledge, spare: Collection[str] = ()) 
     return Moments.of(table, {*spare, *knowledge.randomised})
 
 
+def under_formulas(
+    table: Table, moments: Moments, knowledge: Knowledge, spare: Collection[str]
+) -> tuple[Moments, Knowledge]:
+    """What the search runs on, given which columns are known to be computed."""
+    needed = needed_columns(formulas(table), knowledge, spare)
+    if needed & {each.name for each in moments.redundant}:
+        moments = _moments_with(table.used, frozenset({*needed, *spare, *knowledge.randomised}))
+    return moments, with_formulas(knowledge, formulas(table), moments.names)
+
+
+@lru_cache(maxsize=1)
+def _moments_with(columns: tuple[Column, ...], spare: frozenset[str]) -> Moments:
+    return Moments.of(Table(columns), spare)
+
+
 def refinements(
     table: Table,
     moments: Moments,
@@ -90,10 +112,11 @@ def refinements(
 ) -> Iterator[Discovery]:
     """The final graph, after a first one at once if the table is wide.
 
-    To learn again quickly under new knowledge, pass the same `moments` and the `earlier` graph.
+    To learn again quickly under new knowledge, pass the same `moments` and the `earlier` DAG.
     """
 
     def result(dag: Graph, remarks: Remarks, *, final: bool = True) -> Discovery:
+        remarks = replace(remarks, formulas=formulas(table))
         edges = cpdag(with_copies(dag, moments, knowledge, spare)).edges
         graph = Graph.of(edges, (column.name for column in table.used))
         return Discovery(graph, moments.redundant, remarks, final)
@@ -107,16 +130,24 @@ def refinements(
         yield result(dag, Remarks(moments.preparation, repaired=repaired))
         return
 
+    from core.discovery.pruning import judged
     from core.discovery.search import constraints_of, search
 
+    moments, knowledge = under_formulas(table, moments, knowledge, spare)
     constraints, rng = constraints_of(moments, knowledge), np.random.default_rng(seed)
-    stages = search(moments, constraints, rng, RESUMED_EFFORT if earlier else 1, earlier)
+    stages = search(moments, constraints, rng, earlier=earlier)
     stage = next(stages)
     if len(moments.names) >= PREVIEW_FROM and not earlier:
         yield result(stage.dag.graph(moments.names), Remarks(moments.preparation), final=False)
     for stage in stages:
         progress("Searching causal orders", stage.done)
-    yield result(stage.dag.graph(moments.names), _remarks(moments, stage.dag.parents, knowledge))
+    searched = kept = stage.dag.parents
+    if moments.codes is None:  # Counting misses no shape.
+        progress("Judging each link", 1)
+        kept = judged(searched, moments.names, constraints, Judge.of(table))
+    dag = stage.dag._replace(parents=kept).graph(moments.names)
+    judged_graph = result(dag, _remarks(moments, searched, kept, knowledge))
+    yield replace(judged_graph, searched=stage.dag.graph(moments.names))
 
 
 def with_copies(
@@ -144,12 +175,16 @@ def _repaired(found: Graph) -> tuple[Graph, tuple[Edge, ...]]:
     return dag, () if found == dag else tuple(sorted(set(found.edges) - set(cpdag(dag).edges)))
 
 
-def _remarks(moments: Moments, parents: np.ndarray, knowledge: Knowledge) -> Remarks:
+def _remarks(
+    moments: Moments, searched: np.ndarray, kept: np.ndarray, knowledge: Knowledge
+) -> Remarks:
+    """From the links [child, parent] before and after they were judged."""
     from core.discovery.search import nonlinear_terms
 
     names, links = moments.names, set()
     if moments.codes is None:
-        for child, feature in np.argwhere(nonlinear_terms(moments, parents)):
+        for child, feature in np.argwhere(nonlinear_terms(moments, kept)):
             links |= {pair(names[child], names[v]) for v in moments.layout.made_of[feature]}
-    factors = hidden_factors(moments, parents, np.isin(names, knowledge.randomised))
-    return Remarks(moments.preparation, tuple(sorted(links)), factors)
+    factors = hidden_factors(moments, searched, np.isin(names, knowledge.randomised))
+    dropped = tuple((names[a], names[b]) for b, a in np.argwhere(searched & ~kept))
+    return Remarks(moments.preparation, tuple(sorted(links)), factors, dropped=dropped)

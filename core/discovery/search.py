@@ -25,6 +25,11 @@ counted rather than timed, so that a seed always gives the same graph."""
 ORDER_PENALTY_SHARE = 0.7
 """The share of the penalty under which the order is chosen. Links too weak to be kept still inform
 the order, and without them one missed link can reverse many arrows."""
+RESUMED_EFFORT = 0.1
+"""The share of a full search that is run when starting from an earlier graph."""
+FEW_CORRECTIONS = 3
+"""If new knowledge overrules no more of its arrows, no restart is made. One could come upon quite
+another graph that is about as good, and the expert would see links change for no reason."""
 COUNTING_WORK = 10
 """The multinomial score gets this many times more, since its operations are on bytes."""
 
@@ -78,19 +83,26 @@ def search(
     else:
         score, budget = contingencies(moments.codes), budget * COUNTING_WORK
 
-    order = _order_in(earlier, moments.names) if earlier else _strongest_first(moments, constraints)
-    dag = fitted(score, constraints, order, constraints.required)
-    yield Stage(dag, 0)
     budget *= math.sqrt(effort)
-    dag = descend(score, constraints, dag, budget / 2)
+    if earlier:
+        order, parents = _resumed(earlier, moments.names)
+        overruled = (parents & ~constraints.allowed) | (constraints.required & ~parents)
+        effort *= RESUMED_EFFORT * (overruled.sum() > FEW_CORRECTIONS)
+    else:
+        order, parents = _strongest_first(moments, constraints), constraints.required
+    dag = fitted(score, constraints, order, parents)
+    yield Stage(dag, 0)
+    if effort or moments.codes is not None:
+        dag = descend(score, constraints, dag, budget / 2)
     pruning = None
     if moments.codes is None and penalty is None:
         penalty = _calibrate(moments, constraints, dag)
         pruning = regressions(moments, penalty)
         score = regressions(moments, ORDER_PENALTY_SHARE * penalty)._replace(work=score.work)
-        dag = fitted(score, constraints, dag.order.tolist(), dag.parents)
+        dag = fitted(score, constraints, dag.order.tolist(), dag.parents | parents)
         dag = descend(score, constraints, dag, budget)
     patience = math.ceil(effort * min(PATIENCE, max(8, 3000 // size)))
+    yield Stage(dag, 0)
     for best, done in restarts(score, constraints, dag, rng, patience, budget):
         dag = best
         yield Stage(dag, done)
@@ -130,8 +142,13 @@ def _strongest_first(moments: Moments, constraints: Constraints) -> list[int]:
     return sorted(order, key=lambda variable: constraints.allowed[variable].sum())
 
 
-def _order_in(graph: Graph, names: tuple[str, ...]) -> list[int]:
-    """A causal order of the graph. A variable has more ancestors than any of its causes has."""
+def _resumed(graph: Graph, names: tuple[str, ...]) -> tuple[list[int], np.ndarray]:
+    """A causal order of the graph, and its links as [child, parent].
+
+    A variable has more ancestors than any of its causes has.
+    """
     dag = extend(graph)[0]
     ancestors = {name: dag.ancestors(name).bit_count() for name in dag.nodes}
-    return sorted(range(len(names)), key=lambda variable: ancestors.get(names[variable], 0))
+    arrows = {(a, b) for a, _, b in dag.edges}
+    parents = np.array([[(cause, effect) in arrows for cause in names] for effect in names])
+    return sorted(range(len(names)), key=lambda k: ancestors.get(names[k], 0)), parents

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from core.discovery.learning import moments_of, with_copies
+from core.discovery.learning import moments_of, under_formulas, with_copies
 from core.features import Moments
 from core.graph import Edge, Graph
 from core.graph.equivalence import cpdag
@@ -36,7 +36,8 @@ def stability(
     from core.discovery.search import best_dag, constraints_of
 
     moments = moments or moments_of(table, knowledge, spare)
-    resample, constraints = moments.resampler(table), constraints_of(moments, knowledge)
+    moments, with_formulas = under_formulas(table, moments, knowledge, spare)
+    resample, constraints = moments.resampler(table), constraints_of(moments, with_formulas)
     is_large = len(moments.names) > LARGE_VARIABLES or moments.rows > LARGE_ROWS
     resamples = RESAMPLES_IF_LARGE if is_large else RESAMPLES
 

@@ -2,32 +2,36 @@
 
     judge = Judge.of(table)
     judge.support("y", {"a", "b"}).needs["a"]
-    judge.missed("y", graph)
+    judge.missed("y", graph, allowed)
 
 A variable is regressed on lines, bends and products of its causes, by ridge. Each row's loss is its
 squared error had it been left out, (e / (1 − h))², with h its leverage. Two sets of causes are
-compared by the mean difference of those losses, in standard errors.
+compared by the mean difference of those losses, in standard errors. For a straight link with even
+noise, that is about half its t statistic.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from core.features.covariance import impute
-from core.features.transforms import choose_transforms, transformed
+from core.features.terms import Terms, terms_of
 from core.graph import Graph
-from core.regression.basis import Spline, products
-from core.regression.encoding import features_of, normal_scores, owners, standardised
-from core.regression.least_squares import MOST_LEVERAGE, gram, orthonormal
-from core.tables import Column, Kind, Table
+from core.regression.basis import products
+from core.regression.encoding import standardised
+from core.regression.learner import LEAST_PENALTY, best_penalties
+from core.regression.least_squares import MOST_LEVERAGE, gram
+from core.tables import Column, Table
 
-MOST_ROWS = 3000
-KNOTS = 9
-MOST_INTERACTING = 8
+MOST_BENT, MOST_INTERACTING = 12, 6
+"""So many causes, the strongest, get bends and products. A fit's time grows with the square."""
 TUNING_ROUNDS = 3
+
+Family = tuple[str, frozenset[str]]
+"""A variable and its causes."""
 
 
 class Support(NamedTuple):
@@ -35,68 +39,81 @@ class Support(NamedTuple):
     """The share of the variable's variance that its causes predict, in rows left out."""
     needs: dict[str, float]
     """For each cause, how much the loss grows without it, in standard errors."""
-
-
-class _Terms(NamedTuple):
-    """One variable's columns, each as [row, term]."""
-
-    lines: np.ndarray
-    bends: np.ndarray
-    factors: np.ndarray
-    """Bounded, so that no outlier can pass for an interaction."""
-    seen: np.ndarray
+    bent: float = 0
+    """How much it grows without any bend or product, likewise."""
 
 
 class _Fit(NamedTuple):
     terms: np.ndarray
+    """X, as [row, term]."""
     made_of: np.ndarray
+    """[term, 2]: the positions of its causes."""
+    straight: np.ndarray
+    """[term]"""
     inverse: np.ndarray
+    """A = (XᵀX + Λ)⁻¹"""
     coefficients: np.ndarray
     reach: np.ndarray
+    """XA"""
     errors: np.ndarray
+    """[row, response]. A category has several responses."""
     leverage: np.ndarray
+
+    @property
+    def losses(self) -> np.ndarray:
+        return _losses(self.errors, self.leverage)
+
+    def losses_without(self, left_out: np.ndarray) -> np.ndarray:
+        """By the inverse of a partitioned matrix, so nothing is fitted again."""
+        reach = self.reach[:, left_out]
+        shift = reach @ np.linalg.inv(self.inverse[np.ix_(left_out, left_out)])
+        errors = self.errors + shift @ self.coefficients[left_out]
+        return _losses(errors, self.leverage - _row_products(shift, reach))
+
+    def losses_with(self, new: np.ndarray, rest: np.ndarray) -> np.ndarray:
+        """Likewise. `rest` is what the present terms leave of the `new` ones."""
+        shift = rest @ np.linalg.inv(new.T @ rest + np.eye(new.shape[1]))
+        errors = self.errors - shift @ (new.T @ self.errors)
+        return _losses(errors, self.leverage + _row_products(shift, rest))
 
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """It depends on no knowledge, and remembers its fits. So keep it while the answers change."""
+    """It depends on no knowledge, and remembers what it has found."""
 
-    terms: dict[str, _Terms]
-    _supports: dict[tuple[str, frozenset[str]], Support] = field(default_factory=dict)
-    _gains: dict[tuple[str, frozenset[str]], dict[str, float]] = field(default_factory=dict)
+    terms: dict[str, Terms]
+    _supports: dict[Family, Support] = field(default_factory=dict)
+    _gains: dict[Family, dict[str, float]] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, table: Table) -> Self:
-        columns = sorted((c for c in table.used if c.varies), key=lambda column: column.name)
-        rows, transforms = _thinned(columns), choose_transforms(columns)
-        features = [
-            transformed(feature[rows], transforms[c.name])
-            if c.name in transforms
-            else feature[rows]
-            for c in columns
-            for feature in features_of(c)
-        ]
-        filled, owner = impute(features, np.random.default_rng(0)), owners(columns)
-        return cls(
-            {
-                c.name: _terms_of(c, filled[:, owner == k], ~np.isnan(c.values[rows]))
-                for k, c in enumerate(columns)
-            }
-        )
+    @staticmethod
+    def of(table: Table) -> "Judge":
+        """The same columns get the same judge again."""
+        return _judge_of(table.used)
+
+    @property
+    def rows(self) -> int:
+        return max((len(terms.lines) for terms in self.terms.values()), default=0)
+
+    def likeness(self, a: str, b: str) -> float:
+        """The size of their correlation."""
+        if not self.terms.keys() >= {a, b}:
+            return 0
+        first, second = self.terms[a].lines[:, 0], self.terms[b].lines[:, 0]
+        return abs(float(first @ second)) / len(first)
 
     def support(self, effect: str, causes: Iterable[str]) -> Support:
         """A cause that is not a column in use, or that is constant, is needed by 0."""
-        key = effect, frozenset(causes)
-        if key not in self._supports:
-            self._supports[key] = self._support(*key)
-        return self._supports[key]
+        family = effect, frozenset(causes)
+        if family not in self._supports:
+            self._supports[family] = self._find_support(*family)
+        return self._supports[family]
 
     def gains(self, effect: str, causes: Iterable[str]) -> dict[str, float]:
         """For each other variable, how much the loss falls with it, in standard errors."""
-        key = effect, frozenset(causes)
-        if key not in self._gains:
-            self._gains[key] = self._gain(*key)
-        return self._gains[key]
+        family = effect, frozenset(causes)
+        if family not in self._gains:
+            self._gains[family] = self._find_gains(*family)
+        return self._gains[family]
 
     def missed(self, effect: str, graph: Graph, allowed: Collection[str]) -> dict[str, float]:
         """The `allowed` variables that are not causes in the graph, the likeliest first.
@@ -112,91 +129,78 @@ class Judge:
         }
         return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
-    def _support(self, effect: str, causes: frozenset[str]) -> Support:
-        needs = dict.fromkeys(sorted(causes), 0.0)
-        if effect not in self.terms:
+    def _find_support(self, effect: str, causes: frozenset[str]) -> Support:
+        needs, known = dict.fromkeys(sorted(causes), 0.0), sorted(causes & self.terms.keys())
+        if effect not in self.terms or not known:
             return Support(0, needs)
-        known = sorted(causes & self.terms.keys())
-        fit = self._fit(effect, known)
-        losses = _losses(fit.errors, fit.leverage)
+        fit = _fit(self.terms[effect], [self.terms[name] for name in known])
+        losses = fit.losses
         for k, cause in enumerate(known):
-            own = (fit.made_of == k).any(axis=1)
-            shift = fit.reach[:, own] @ np.linalg.inv(fit.inverse[np.ix_(own, own)])
-            errors = fit.errors + shift @ fit.coefficients[own]
-            leverage = fit.leverage - (shift * fit.reach[:, own]).sum(axis=1)
-            needs[cause] = _z_score(_losses(errors, leverage), losses)
-        return Support(max(1 - float(losses.mean()), 0), needs)
+            needs[cause] = _z_score(fit.losses_without((fit.made_of == k).any(axis=1)), losses)
+        bent = _z_score(fit.losses_without(~fit.straight), losses)
+        return Support(max(1 - float(losses.mean()), 0), needs, bent)
 
-    def _gain(self, effect: str, causes: frozenset[str]) -> dict[str, float]:
-        if effect not in self.terms:
+    def _find_gains(self, effect: str, causes: frozenset[str]) -> dict[str, float]:
+        others = sorted(self.terms.keys() - {effect, *causes})
+        if effect not in self.terms or not others:
             return {}
-        fit, seen = self._fit(effect, sorted(causes & self.terms.keys())), self.terms[effect].seen
-        losses, gains = _losses(fit.errors, fit.leverage), {}
-        for name in sorted(self.terms.keys() - {effect, *causes}):
-            new = np.hstack([self.terms[name].lines, self.terms[name].bends[:, :2]])[seen]
-            rest = new - fit.reach @ (fit.terms.T @ new)
-            shift = rest @ np.linalg.inv(new.T @ rest + np.eye(new.shape[1]))
-            errors = fit.errors - shift @ (new.T @ fit.errors)
-            gains[name] = _z_score(losses, _losses(errors, fit.leverage + (shift * rest).sum(1)))
-        return gains
-
-    def _fit(self, effect: str, causes: list[str]) -> _Fit:
-        seen, own = self.terms[effect].seen, [self.terms[name] for name in causes]
-        target = standardised(self.terms[effect].lines[seen].T).T
-        target /= np.sqrt(target.shape[1])
-        blocks = [((-1, -1), np.ones((len(seen), 1)))]
-        blocks += [((k, k), each.lines) for k, each in enumerate(own)]
-        free = sum(block.shape[1] for _, block in blocks)
-        blocks += [((k, k), each.bends) for k, each in enumerate(own)]
-        strongest = np.argsort([-np.abs(each.lines[seen].T @ target).max() for each in own])
-        for a, b in combinations(strongest[:MOST_INTERACTING], 2):
-            blocks.append(((a, b), products(own[a].factors, own[b].factors)))
-        widths = [block.shape[1] for _, block in blocks]
-        made_of = np.repeat([ends for ends, _ in blocks], widths, axis=0)
-        groups = np.repeat(np.arange(len(blocks)), widths)
-        terms = np.hstack([block for _, block in blocks])[seen]
-        squares, ties = gram(terms), terms.T @ target
-        penalties = np.ones(len(groups))
-        for _ in range(TUNING_ROUNDS + 1):
-            penalties[:free] = 1e-3
-            inverse = np.linalg.inv(squares + np.diag(penalties))
-            coefficients = inverse @ ties
-            freedom = 1 - penalties * inverse.diagonal()
-            errors = target - terms @ coefficients
-            noise = (errors**2).sum() / max(len(terms) - freedom.sum(), 1)
-            spent, size = (np.bincount(groups, x) for x in (freedom, (coefficients**2).sum(axis=1)))
-            penalties = (noise * spent / size.clip(min=1e-100))[groups].clip(1e-3, 1e7)
-        reach = terms @ inverse
-        return _Fit(terms, made_of, inverse, coefficients, reach, errors, (reach * terms).sum(1))
+        own = [self.terms[name] for name in sorted(causes & self.terms.keys())]
+        fit = _fit(self.terms[effect], own)
+        trials = [self.terms[name].trial for name in others]
+        new = _side_by_side(trials, self.terms[effect].seen)
+        rest = new - ((new.T @ fit.terms) @ fit.reach.T).T
+        ends, losses = np.cumsum([trial.shape[1] for trial in trials])[:-1], fit.losses
+        parts = zip(others, np.hsplit(new, ends), np.hsplit(rest, ends), strict=True)
+        return {name: _z_score(losses, fit.losses_with(*part)) for name, *part in parts}
 
 
-def _thinned(columns: list[Column]) -> np.ndarray:
-    """Rows chosen by their content, so that their order in the file can't matter."""
-    keys = np.zeros(len(columns[0].values), np.uint64)
-    for column in columns:
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + column.values.view(np.uint64)
-        keys ^= keys >> np.uint64(32)
-    order = np.argsort(keys)
-    return order[np.linspace(0, len(order) - 1, min(len(order), MOST_ROWS)).round().astype(int)]
+@lru_cache(maxsize=1)
+def _judge_of(columns: tuple[Column, ...]) -> Judge:
+    return Judge(terms_of(columns))
 
 
-def _terms_of(column: Column, values: np.ndarray, seen: np.ndarray) -> _Terms:
-    lines = standardised(values.T).T
-    if column.kind is not Kind.CONTINUOUS:
-        return _Terms(lines, lines[:, :0], lines[:, :2], seen)
-    line, rows = lines[:, 0], len(lines)
-    curves = Spline.at_quantiles(line, KNOTS, 2)(line)
-    curves -= curves.mean(axis=0) + lines * (line @ curves) / rows
-    bends = orthonormal(curves, rows)[:, ::-1] * np.sqrt(rows)
-    level = np.tanh(normal_scores(line) / 2)
-    return _Terms(lines, bends, standardised(np.array([level, level**2])).T, seen)
+def _fit(effect: Terms, causes: Sequence[Terms]) -> _Fit:
+    """Each cause's bends, and each pair's products, share a penalty. The lines have none."""
+    target = standardised(effect.lines[effect.seen].T).T / np.sqrt(effect.lines.shape[1])
+    ties = [np.abs(target.T @ cause.trial[effect.seen]).max() for cause in causes]
+    strongest = np.argsort(np.negative(ties), kind="stable")
+    blocks = [((-1, -1), np.ones((len(effect.lines), 1)))]
+    blocks += [((k, k), cause.lines) for k, cause in enumerate(causes)]
+    blocks += [((k, k), causes[k].bends) for k in strongest[:MOST_BENT]]
+    for a, b in combinations(strongest[:MOST_INTERACTING], 2):
+        blocks.append(((a, b), products(causes[a].factors, causes[b].factors)))
+    groups = np.repeat(np.arange(len(blocks)), [block.shape[1] for _, block in blocks])
+    made_of, straight = np.array([ends for ends, _ in blocks])[groups], groups <= len(causes)
+    terms = _side_by_side([block for _, block in blocks], effect.seen)
+
+    squares, along, penalties = gram(terms), terms.T @ target, np.ones(len(groups))
+    for _ in range(TUNING_ROUNDS + 1):
+        penalties[straight] = LEAST_PENALTY
+        inverse = np.linalg.inv(squares + np.diag(penalties))
+        coefficients = inverse @ along
+        errors = target - terms @ coefficients
+        freedom = 1 - penalties * inverse.diagonal()
+        noise = (errors**2).sum() / max(len(terms) - freedom.sum(), 1)
+        penalties = best_penalties(groups, freedom, (coefficients**2).sum(axis=1), noise)
+    reach = (inverse @ terms.T).T
+    leverage = _row_products(reach, terms)
+    return _Fit(terms, made_of, straight, inverse, coefficients, reach, errors, leverage)
+
+
+def _side_by_side(blocks: Sequence[np.ndarray], rows: np.ndarray | slice) -> np.ndarray:
+    """With each column in one piece, which makes taking some of them quick."""
+    return np.asfortranarray(np.vstack([block.T for block in blocks]).T[rows])
+
+
+def _row_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", a, b)
 
 
 def _losses(errors: np.ndarray, leverage: np.ndarray) -> np.ndarray:
-    return (errors**2).sum(axis=1) / (1 - leverage.clip(max=MOST_LEVERAGE)) ** 2
+    return _row_products(errors, errors) / (1 - leverage.clip(max=MOST_LEVERAGE)) ** 2
 
 
-def _z_score(without: np.ndarray, with_it: np.ndarray) -> float:
-    """An idle term moves the total by σ²(χ² − 2), so that much variance is always allowed for."""
-    differences, noise = without - with_it, max(float(with_it.mean()), 1e-12)
+def _z_score(worse: np.ndarray, better: np.ndarray) -> float:
+    """An idle term moves the total loss by σ²(χ² − 2), so the variance of a few is always added."""
+    differences, noise = worse - better, max(float(better.mean()), 1e-12)
     return float(differences.sum() / np.sqrt(len(differences) * differences.var() + 8 * noise**2))

@@ -33,14 +33,20 @@ def redundancies(table: Table, spare: Collection[str] = ()) -> tuple[Redundancy,
     keeps_groupings = mostly_categories(columns)
     ranked = sorted(columns, key=lambda column: (column.name not in spare, column.missing))
     sources: dict[str, tuple[str, ...]] = {c.name: () for c in columns if not c.varies}
-    screened, rows = _screened([column for column in ranked if column.name not in sources])
-    for column, suspects in _dependencies(screened, rows):
+    for column, suspects in dependencies([c for c in ranked if c.name not in sources]):
         if keeps_groupings and _is_grouping(column, suspects, spare):
             continue
         # A relation among the screened rows may be an accident of which rows those are.
         if column.name not in spare and _determine(suspects, column):
             sources[column.name] = tuple(c.name for c in columns if c in suspects)
     return tuple(Redundancy(c.name, sources[c.name]) for c in columns if c.name in sources)
+
+
+def dependencies(
+    columns: list[Column], tolerance: float = SINGULAR
+) -> Iterator[tuple[Column, list[Column]]]:
+    """Each column that seems a weighted sum of earlier ones, on some of the rows, with those."""
+    return _dependencies(*_screened(columns), tolerance)
 
 
 def _is_grouping(column: Column, sources: list[Column], spare: Collection[str]) -> bool:
@@ -71,7 +77,7 @@ def _screened(columns: list[Column]) -> tuple[list[Column], np.ndarray]:
 
 
 def _dependencies(
-    columns: Sequence[Column], rows: np.ndarray
+    columns: Sequence[Column], rows: np.ndarray, tolerance: float = SINGULAR
 ) -> Iterator[tuple[Column, list[Column]]]:
     """Each column that earlier ones determine on these rows, with those that do."""
     if not columns:
@@ -84,7 +90,7 @@ def _dependencies(
     # Gaussian elimination. `weights` says how each feature's residual is made from the features.
     weights, new = np.eye(len(rest)), np.zeros(len(rest), bool)
     for k in range(len(rest)):
-        if rest[k, k] >= SINGULAR:
+        if rest[k, k] >= tolerance:
             new[k], slopes = True, rest[k + 1 :, k] / rest[k, k]
             weights[k + 1 :] -= np.outer(slopes, weights[k])
             rest[k + 1 :, k + 1 :] -= np.outer(slopes, rest[k, k + 1 :])

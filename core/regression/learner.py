@@ -163,6 +163,14 @@ def learn(examples: Examples, arms: int = 0) -> Model:
     return model
 
 
+def best_penalties(
+    groups: np.ndarray, freedom: np.ndarray, squares: np.ndarray, dispersion: float
+) -> np.ndarray:
+    """One Fellner–Schall update, from each term's degrees of freedom and squared coefficient."""
+    spent, size = np.bincount(groups, freedom), np.bincount(groups, squares)
+    return (dispersion * spent / size.clip(min=1e-100))[groups].clip(LEAST_PENALTY, MOST_PENALTY)
+
+
 def _tuned(model: Model, basis: Basis, examples: Examples) -> tuple[Model, np.ndarray]:
     """The model on a basis that has more terms, with its penalties tuned again. And the terms."""
     terms, groups = basis.terms(examples.inputs), basis.groups()[0]
@@ -183,8 +191,7 @@ def _tuned(model: Model, basis: Basis, examples: Examples) -> tuple[Model, np.nd
         if not model.chance:
             spare = max(len(terms) - freedom.sum(), 1)
             dispersion *= _deviance(model, terms, examples) / spare
-        spent, size = (np.bincount(groups, each) for each in (freedom, model.coefficients**2))
-        best = (dispersion * spent / size.clip(min=1e-100))[groups].clip(least, MOST_PENALTY)
+        best = best_penalties(groups, freedom, model.coefficients**2, dispersion).clip(min=least)
         model = replace(model, penalties=np.where(groups == FREE, LEAST_PENALTY, best))
     return _converged(model, terms, examples, products), terms
 

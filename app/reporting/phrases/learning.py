@@ -7,6 +7,7 @@ from app.reporting.phrases.wording import Label
 from app.study import Study
 from core.errors import counted, listed
 from core.features import Preparation, Redundancy
+from core.features.formulas import Formula, Operation
 
 
 def graph_notes(study: Study) -> list[str]:
@@ -19,11 +20,38 @@ def graph_notes(study: Study) -> list[str]:
     if remarks.nonlinear:
         links = listed((f"{label(a)} – {label(b)}" for a, b in remarks.nonlinear), 4)
         notes.append(f"These links show a bend, a step or an interaction: {links}.")
+    if tied := [each for each in remarks.formulas if not _is_set_aside(each, start.redundant)]:
+        notes.append(" ".join(formula(each, label) for each in tied))
+    if remarks.dropped:
+        links = listed((f"{label(a)} – {label(b)}" for a, b in remarks.dropped), 4)
+        notes.append(f"Left out, since a more flexible fit does without them: {links}.")
     if remarks.repaired:
         edges = listed((f"{label(a)} {mark} {label(b)}" for a, mark, b in remarks.repaired), 99)
         method = study.settings.method.upper()
         notes.append(f"{method} gave no valid equivalence class. Repaired: {edges}.")
     return notes
+
+
+def formula(tie: Formula, label: Label) -> str:
+    names = [label(name) for name in tie.columns]
+    match tie.operation, len(names):
+        case Operation.THRESHOLD, _:
+            return f"{names[1]} says which side of a cut-off {names[0]} is on."
+        case Operation.LOGARITHM, _:
+            relation = "a logarithm of the other"
+        case Operation.SUM, 2:
+            relation = "the other in different units"
+        case Operation.SUM, _:
+            relation = "a sum or difference of the others"
+        case Operation.PRODUCT, 2:
+            relation = "a power of the other"
+        case _:
+            relation = "a product or ratio of the others"
+    return f"One of {listed(names, 12)} is {relation}."
+
+
+def _is_set_aside(tie: Formula, redundant: Sequence[Redundancy]) -> bool:
+    return any({each.name, *each.sources} == set(tie.columns) for each in redundant)
 
 
 def too_dense(factors: int) -> str:
