@@ -9,6 +9,7 @@ from app.session.results import View
 from app.window import theme
 from app.window.main_window import MainWindow
 from benchmarks.harness import IMAGES
+from core.knowledge.timeline import INPUT
 from tests.app.window.driver import close, settle
 
 
@@ -27,9 +28,13 @@ def main() -> None:
 
         window.files.open_example("coffee")
         shoot("question")
-        window.conversation.start_sorting()
-        shoot("sorting")
-        window.sorting.skip.click()
+        timeline = window.conversation.timeline
+        window.conversation.map_system()
+        moves = (["daylight", "workload"], INPUT), (["sleep"], 1), (["coffee"], 2)
+        for names, stage in moves:
+            timeline.move(names, stage)
+        shoot("timeline")
+        window.files.open_example("coffee")
         for key in 2, 2, 2, 1:
             settle(window)
             window.card.answers[key - 1].click()

@@ -156,9 +156,11 @@ class User:
         window, results, step, truth = self.window, self.results, self.step, self.truth
         step("answer", self._answer, lambda: results.interview.fresh)
         step("undo", window.session.undo, lambda: results.interview.fresh)
-        timing = dict.fromkeys(truth.earlier, Timing.EARLIER)
-        timing |= dict.fromkeys(truth.later, Timing.LATER)
-        sort = partial(window.conversation.sort, timing, False)
+
+        def sort() -> None:
+            window.conversation.timeline.move(list(truth.earlier), Timing.EARLIER)
+            window.conversation.timeline.move(list(truth.later), Timing.LATER)
+
         step("sort the variables, to the effect", sort, self._fitted)
         step("the final estimate", lambda: None, lambda: results.fits.finished)
         views = window.effect.views

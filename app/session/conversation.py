@@ -1,17 +1,16 @@
 """The interview as it is held: which question is being put, and what a reply does."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from app.methods.bayesian import Posterior
 from app.methods.disputes import resolved_disputes
-from app.methods.sorting import sorted_into
 from app.reporting.phrases.answers import said
 from app.session.hints import foreseen
 from app.session.prompt import Prompt, Reply
 from app.session.prompter import Prompter, worth_asking
 from app.session.results import Results, View
 from app.session.roles import with_instrument
+from app.session.timeline import Timeline
 from app.study.parts import QUESTIONNAIRE
 from core.graph import Edge, Graph, pair
 from core.identification import Query
@@ -23,8 +22,7 @@ from core.interview.questions import (
     OrderQuestion,
     Question,
 )
-from core.interview.timing import Timing
-from core.knowledge.answers import ORDERS, Answer, Claim
+from core.knowledge.answers import ORDERS, PLACEMENTS, Answer, Claim
 from core.knowledge.disputes import Dispute
 
 _CERTIFYING = "Checking whether the other variables matter…"
@@ -40,7 +38,8 @@ class Conversation:
         self.preview: list[Edge] = []
         self.browsing: Graph | None = None
         self._prompter = Prompter(results, self)
-        self._sorting: Query | None = None
+        self.timeline = Timeline(results, self._signed)
+        self._choosing = False
         self._question: Question | None = None
         self._revising: tuple[Answer, ...] = ()
         self._left_open: set[Dispute] = set()
@@ -48,33 +47,46 @@ class Conversation:
         self._occasion: object = None
         results.session.replaced.connect(self._start_afresh)
 
+    @property
+    def choosing(self) -> bool:
+        """Whether a table has just been opened, and neither way in has been taken."""
+        study, shown = self.results.study, self.results.view == View.DETERMINISTIC
+        return self._choosing and shown and not (study.query or study.log or study.given)
+
+    def start_choosing(self) -> None:
+        self._choosing = True
+        self.results.show(View.DETERMINISTIC)
+
+    def stop_choosing(self) -> None:
+        self._choosing = False
+        self.results.notify()
+
     def pose(self, query: Query | None) -> None:
-        """On a learned graph, a new query starts with the offer to sort the variables."""
+        """On a learned graph, a new query starts with what came before and after its cause."""
         study = self.results.session.asking(query)
         fresh = query and not any(query.x in ends for ends in study.constraints.order)
-        self._sorting = query if fresh and not study.trusts_graph else None
         self.results.session.edit("Change the query", study)
+        if fresh and not study.trusts_graph and self.results.view == View.DETERMINISTIC:
+            self.start_sorting()
+        elif query:
+            self.timeline.close()
+        self._choosing &= query is None
         self.results.notify()
+
+    def map_system(self) -> None:
+        """Set the query aside, and start with the timeline."""
+        session = self.results.session
+        session.keep_analysis()
+        session.edit("Map the whole system", session.study.asking(None))
+        self.start_sorting()
 
     @property
     def sorting(self) -> bool:
-        """Whether the variables are being sorted into before and after the cause."""
-        study, shown = self.results.study, self.results.view == View.DETERMINISTIC
-        return shown and study.query is not None and study.query == self._sorting
+        return self.timeline.is_open
 
     def start_sorting(self) -> None:
-        self._sorting = self.results.study.require_query()
-        self.results.show(View.DETERMINISTIC)
-
-    def stop_sorting(self) -> None:
-        self._sorting = None
-        self.results.notify()
-
-    def sort(self, moved: Mapping[str, Timing | None], randomised: bool) -> None:
-        signed = self._signed(Answer(self.results.study.require_query().x, Claim.RANDOMISED))
-        study = sorted_into(self.results.study, moved, randomised, signed)
-        self.stop_sorting()
-        self.results.session.edit("Sort the variables", study)
+        self._choosing = False
+        self.timeline.open(around=self.results.study.query is not None)
 
     def ask(self, question: Question) -> None:
         self._turn_to(question)
@@ -104,7 +116,9 @@ class Conversation:
     def revise(self, answers: tuple[Answer, ...]) -> None:
         """Ask again. The new answer takes the place of this one, whoever gives it."""
         answer, query = answers[0], self.results.study.query
-        if answers[1:] or not answer.b:
+        if answer.claim in PLACEMENTS:
+            self.timeline.open(around=False, revising=answers)
+        elif answers[1:] or not answer.b:
             self.start_sorting()
         elif answer.claim in ORDERS:
             ends = (answer.b, answer.a) if query and answer.a == query.x else (answer.a, answer.b)
@@ -186,7 +200,8 @@ class Conversation:
         return text
 
     def _start_afresh(self) -> None:
-        self._sorting = self._occasion = None
+        self._choosing, self._occasion = False, None
+        self.timeline.close()
         self._left_open = set(self.results.study.disputes)
         # Whoever answered in a workbook is not the one at the window.
         latest_first = reversed(self.results.study.answers)

@@ -46,6 +46,7 @@ class Moves(Protocol):
     def take_up(self, dispute: Dispute) -> None: ...
     def use_instrument(self, name: str | None) -> None: ...
     def start_sorting(self) -> None: ...
+    def map_system(self) -> None: ...
 
 
 class Prompter:
@@ -127,8 +128,12 @@ class Prompter:
         study, interview, assumptions = self._results.study, finding.interview, finding.assumptions
         status = standing(finding, study.label)
         if len(study.variables) < 2:
-            text = "Add variables, then drag an arrow from one to another with Shift held."
-            return Prompt("", title="Draw your graph", text=text)
+            text = (
+                "Double-click the canvas to add a variable. Then put them in order, or drag an "
+                "arrow from one to another with Shift held."
+            )
+            listing = "List them, and put them in order…", self._moves.start_sorting
+            return Prompt("", title="Draw your graph", text=text, offers=(listing,))
         if interview.verdict is None:
             text = (
                 "Choose a cause and an outcome above to estimate an effect, or click any link to "
@@ -158,7 +163,8 @@ class Prompter:
                 if each.question and each.state is State.UNKNOWABLE:
                     ask = partial(self._moves.ask, each.question)
                     doubts = (("But something unmeasured may…", ask),)
-        return Prompt("No more questions needed", title=status, text=text, offers=doubts)
+        onward = () if study.trusts_graph else (("Map the whole system…", self._moves.map_system),)
+        return Prompt("No more questions needed", title=status, text=text, offers=doubts + onward)
 
     def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:
         disputed = {ends for dispute in self._results.study.disputes for ends in dispute.pairs}

@@ -1,7 +1,9 @@
 """Adding, marking, renaming and removing the nodes of a graph. Its edges are edited by answers."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 
 from app.study.model import Study
 from app.study.parts import Analysis, Origin, Start
@@ -11,6 +13,8 @@ from core.graph import Edge, Graph, Mark, Role
 from core.graph.equivalence import find_cycle
 from core.identification import Query
 from core.knowledge.answers import ORDERS, Answer, Claim, Relation
+
+_BULLET = re.compile(r"^\s*(?:[•·▪◦]|(?:[-*–]|\d+[.)])(?=\s|$))")
 
 
 def is_drawn(study: Study, name: str) -> bool:
@@ -23,6 +27,22 @@ def with_variable(study: Study, name: str) -> Study:
     start = study.start or Start(Graph(), Origin.DRAWN)
     graph = Graph.of(start.graph.edges, (*start.graph.nodes, _new_name(name, start.graph.nodes)))
     return replace(study, given=replace(start, graph=graph))
+
+
+def with_listed(study: Study, text: str) -> Study:
+    """Add the variables of a pasted list, without its bullets or numbers, and without repeats.
+
+    It has one to a line, or else is one line that is split at its tabs, semicolons or commas.
+    """
+    items = [_BULLET.sub("", line) for line in text.splitlines() if line.strip()]
+    if len(items) == 1:
+        items = items[0].split(next((mark for mark in "\t;" if mark in items[0]), ","))
+    if not (names := [" ".join(item.split()) for item in items if item.strip()]):
+        raise InputError("Give at least one variable.")
+    spellings: dict[str, str] = {}
+    for name in *study.names, *names:
+        spellings.setdefault(name.casefold(), name)
+    return reduce(with_variable, (n for n in spellings.values() if n not in study.names), study)
 
 
 def with_role(study: Study, name: str, role: Role) -> Study:

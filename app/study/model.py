@@ -116,11 +116,16 @@ class Study:
         closing = {loop.closing.id for loop in self.loops}
         return tuple(x for x in self.agreed if x.claim not in ARROWS or x.id not in closing)
 
-    @property
+    @cached_property
     def experts(self) -> tuple[str, ...]:
         """The names of those who have answered, the latest first."""
         names = (entry.expert for entry in reversed(self.log) if isinstance(entry, Answer))
         return tuple(dict.fromkeys(filter(None, names)))
+
+    def known_as(self, expert: str) -> str:
+        """The name as the log has it, since another way to type it must not make a new expert."""
+        name = " ".join(expert.split())
+        return next((each for each in self.experts if each.casefold() == name.casefold()), name)
 
     def as_seen_by(self, expert: str) -> Study:
         """The study without the answers that dispute this expert's."""
@@ -262,11 +267,7 @@ class Study:
         """As `answered`, but an answer that comes with an id keeps it."""
         for answer in answers:
             require_names(answer.names, self.variables, "the study")
-        # A name that is typed another way must not make a second expert.
-        known = {name.casefold(): name for name in self.experts}
-        names = (" ".join(answer.expert.split()) for answer in answers)
-        signed = zip(answers, (known.get(name.casefold(), name) for name in names), strict=True)
-        return self._logging([replace(answer, expert=name) for answer, name in signed])
+        return self._logging([replace(x, expert=self.known_as(x.expert)) for x in answers])
 
     def withdrawing(self, *answers: Answer) -> Study:
         return self._logging([Withdrawal(answer.id) for answer in answers])

@@ -82,6 +82,7 @@ class Actions:
                 Action("&Open…", files.browse, Key.Open, False),
                 Submenu("Open &recent", self._recent),
                 Action("&New drawn graph", files.draw, Key.New, False),
+                Action("New from a &list of variables…", files.start_from_list, "", False),
                 Submenu(
                     "&Examples",
                     [
@@ -115,7 +116,8 @@ class Actions:
                 None,
                 Action("Choose the &cause", self.query.ends[0].showPopup, "Ctrl+J"),
                 Action("Choose the &outcome", self.query.ends[1].showPopup, "Ctrl+Shift+J"),
-                Action("Sort into &before and after…", self.conversation.start_sorting, "Ctrl+B"),
+                Action("&Map the whole system", self.conversation.map_system),
+                Action("&Timeline…", self.conversation.start_sorting, "Ctrl+B"),
                 Action("Add a &variable…", board.name_variable),
                 Action("Required and forbidden &arrows…", self._edit_knowledge),
                 Action("&Learn the graph from the table", results.learn_afresh),

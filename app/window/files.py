@@ -45,6 +45,8 @@ class Files(QObject):
     done = Signal(str)
     """A brief confirmation, for the status bar."""
     failed = Signal(object)
+    table_opened = Signal()
+    list_opened = Signal()
 
     def __init__(self, window: QWidget, results: Results, settings: QSettings) -> None:
         super().__init__(window)
@@ -78,6 +80,11 @@ class Files(QObject):
     def draw(self) -> None:
         if self.may_leave():
             self._session.open(Study(given=Start(Graph(), Origin.DRAWN)))
+
+    def start_from_list(self) -> None:
+        if self.may_leave() and (study := dialogs.list_variables(self._window, Study())):
+            self._session.open(study, unsaved=True)
+            self.list_opened.emit()
 
     def attach(self) -> None:
         if path := self.to_open("Attach a table", dialogs.TABLE_FILES):
@@ -251,6 +258,8 @@ class Files(QObject):
             if path:
                 self._remember(path)
                 self._table_paths |= {} if is_study(path) else {study.source: path}
+            if path and study.table and not is_study(path):
+                self.table_opened.emit()
 
     def _attached(self, combine: Callable[..., Study], path: Path, loaded: Study) -> None:
         before = self._session.study

@@ -31,9 +31,10 @@ from app.window.panels.lists import HistoryPanel, QuestionsPanel
 from app.window.panels.matrix import MatrixPanel
 from app.window.panels.progress import ProgressPanel
 from app.window.panels.routes import RoutesPanel
-from app.window.panels.sorting import SortingPage
 from app.window.panels.start import StartPage
 from app.window.panels.tests import GraphTestsPanel
+from app.window.panels.timeline import TimelinePage
+from app.window.panels.ways_in import WaysInPage
 from app.window.plot_view import PlotView
 from app.window.questionnaires import Questionnaires
 from app.window.widgets import YieldingTabs, column, panel
@@ -63,12 +64,15 @@ class MainWindow(QMainWindow):
         self.exports = Exports(self, results, files)
         self.questionnaires = Questionnaires(self, self.session, files)
 
-        self.start = StartPage(files.browse, files.draw, files.open_example, files.open)
+        self.start = StartPage(
+            files.browse, files.start_from_list, files.draw, files.open_example, files.open
+        )
         self.query, self.work = QueryBar(conversation), WorkBar(self)
         self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
         self.dataset = DatasetPanel(results, files.reread, files.attach)
         self.doubt = Banner("Missing or real?…", self.dataset.settle_codes)
-        self.card, self.sorting = Card(conversation), SortingPage(conversation)
+        self.ways_in, self.timeline = WaysInPage(conversation), TimelinePage(conversation)
+        self.card = Card(conversation)
         self.board = Board(conversation, self.card)
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
@@ -106,6 +110,9 @@ class MainWindow(QMainWindow):
         self.session.replaced.connect(self.message.hide)
         self.session.trouble.connect(self.message.tell)
         results.told.connect(self.message.tell)
+        files.table_opened.connect(conversation.start_choosing)
+        files.list_opened.connect(conversation.start_sorting)
+        self.query.expert.editTextChanged.connect(lambda: self.timeline.refresh())
         files.told.connect(self.message.tell)
         files.done.connect(self.work.confirm)
         files.failed.connect(self.report)
@@ -142,7 +149,8 @@ class MainWindow(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._splitter)
-        self._stack.addWidget(self.sorting)
+        self._stack.addWidget(self.ways_in)
+        self._stack.addWidget(self.timeline)
         content = column(self.message, self.outdated, self.doubt, (self._stack, 1))
         content.setContentsMargins(8, 2, 8, 0)
         self.setCentralWidget(panel(content))
@@ -156,13 +164,14 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         session, results = self.session, self.results
-        page: QWidget = self.sorting if self.conversation.sorting else self._splitter
+        page: QWidget = self.ways_in if self.conversation.choosing else self._splitter
+        page = self.timeline if self.conversation.sorting else page
         page = page if session.is_open else self.start
         if page is not self._stack.currentWidget():
             self._stack.setCurrentWidget(page)
             if page is self._splitter:  # In a text field, the answers' keys would only be typed.
                 self.board.view.setFocus()
-        self.query.setVisible(session.is_open)
+        self.query.setVisible(page not in (self.start, self.ways_in))
         for action in self._study_actions:
             action.setEnabled(session.is_open)
         self.setWindowTitle(
@@ -194,7 +203,7 @@ class MainWindow(QMainWindow):
             f"{notice} {failure.args[0] if failure else ''}".strip() * results.out_of_date
         )
         self.doubt.tell(self.dataset.doubt)
-        for part in (self.query, self.sorting, self.dataset, self.card, self.board):
+        for part in (self.query, self.ways_in, self.timeline, self.dataset, self.card, self.board):
             part.refresh()
         self._offer_graph_tabs()
         self._pages[self.tabs.currentIndex()][1].refresh()

@@ -58,7 +58,7 @@ def _overruled(said: Sequence[Answer]) -> set[int]:
     replaced = {k for k, old in enumerate(said) if any(_replaces(x, old) for x in said[k + 1 :])}
     specific = [x for k, x in enumerate(said) if k not in replaced and x.scope is Scope.PAIR]
     general = ((k, x) for k, x in enumerate(said) if x.scope is not Scope.PAIR)
-    return replaced | {k for k, x in general if any(_contradict(x, each) for each in specific)}
+    return replaced | {k for k, x in general if any(contradict(x, each) for each in specific)}
 
 
 def _replaces(new: Answer, old: Answer) -> bool:
@@ -73,10 +73,10 @@ def _replaces(new: Answer, old: Answer) -> bool:
     if new.scope is old.scope and new.scope in (Scope.FIRST, Scope.LAST):
         return new.a == old.a  # Of two inputs, each comes before the other.
     repeated = len(claims) == 1 and new.relations == old.relations_from(new.a)
-    return repeated or claims.isdisjoint(SIDE_CLAIMS) or _contradict(new, old)
+    return repeated or claims.isdisjoint(SIDE_CLAIMS) or contradict(new, old)
 
 
-def _contradict(one: Answer, other: Answer) -> bool:
+def contradict(one: Answer, other: Answer) -> bool:
     claims = {one.claim, other.claim}
     if claims <= {*ORDERS}:  # They are the rival answers to one question.
         return len(claims) > 1 or one.relations != other.relations_from(one.a)

@@ -50,6 +50,7 @@ class Board(QFrame):
             view.describe = self._describe
             view.edge_clicked.connect(lambda edge: conversation.ask_about(*edge.pair))
             view.arrow_drawn.connect(self._add_arrow)
+            view.space_chosen.connect(self._add_at)
             view.node_moved.connect(self._move)
             view.pointed.connect(self._advise)
             view.graph.settled.connect(self._look_soon)
@@ -176,6 +177,16 @@ class Board(QFrame):
         """Add a variable, or rename `old`."""
         if study := name_variable(self, self._results.study, old):
             self._results.session.edit(f"Rename {old}" if old else "Add a variable", study)
+
+    def _add_at(self, x: float, y: float) -> None:
+        """With a table, the variables are its columns, and a stray click must not add one."""
+        if self._results.study.table is None and (
+            study := name_variable(self, self._results.study)
+        ):
+            across, down = self._stretch()
+            layout = study.layout.placing(study.variables[-1], (x / across, y / down))
+            study = replace(study, layout=replace(layout, automatic=False))
+            self._results.session.edit("Add a variable", study)
 
     def _start_afresh(self) -> None:
         self._followed = None

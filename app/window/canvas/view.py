@@ -47,6 +47,8 @@ class GraphView(QGraphicsView):
     pointed = Signal(str)
     """A hint on the keys while the keyboard points at something, or else an empty text."""
     resized = Signal()
+    space_chosen = Signal(float, float)
+    """A double click on the background."""
     arrow_drawn = Signal(str, str)
     menu_wanted = Signal(object, object)
     """The node's name, edge or None that was clicked, and the position on the screen."""
@@ -231,6 +233,13 @@ class GraphView(QGraphicsView):
                 self._sketch = self.graph.addLine(QLineF(point, point), pen)
         else:
             super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and not self._under(event.position()):
+            point = self.mapToScene(event.position().toPoint())
+            self.space_chosen.emit(point.x(), point.y())
+        else:
+            super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self.mapToScene(event.position().toPoint())

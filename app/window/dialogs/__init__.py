@@ -12,7 +12,13 @@ from app.window.dialogs.general import (
     page,
     remember_folder,
 )
-from app.window.dialogs.study import choose_pair, edit_knowledge, edit_settings, name_variable
+from app.window.dialogs.study import (
+    choose_pair,
+    edit_knowledge,
+    edit_settings,
+    list_variables,
+    name_variable,
+)
 
 __all__ = [
     "GRAPH_FILES",
@@ -27,6 +33,7 @@ __all__ = [
     "file_to_open",
     "file_to_write",
     "form",
+    "list_variables",
     "name_variable",
     "page",
     "remember_folder",

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from agfn.score.evidence import MOST_VARIABLES
 from app.study import Settings, Study
-from app.study.drawing import renamed, with_variable
+from app.study.drawing import renamed, with_listed, with_variable
 from app.window.dialogs.general import form
 from app.window.lines import Lines
 from app.window.widgets import button, choice, column, panel, row
@@ -26,6 +26,15 @@ def name_variable(parent: QWidget, study: Study, old: str = "") -> Study | None:
         return renamed(study, old, name.text()) if old else with_variable(study, name.text())
 
     return form(parent, "Rename a variable" if old else "Add a variable", {"Name": name}, read)
+
+
+def list_variables(parent: QWidget, study: Study) -> Study | None:
+    names = QPlainTextEdit(placeholderText="Rainfall\nSoil moisture\nYield", tabChangesFocus=True)
+    intro = "Type or paste the things that matter, one to a line. You can add more later."
+    fields = {"Variables": names}
+    return form(
+        parent, "List the variables", fields, lambda: with_listed(study, names.toPlainText()), intro
+    )
 
 
 def choose_pair(parent: QWidget, study: Study) -> Pair | None:
@@ -155,6 +164,6 @@ def edit_knowledge(parent: QWidget, study: Study) -> Knowledge | None:
     )
     intro = (
         "These hold for certain in both workspaces. “Cannot cause” still allows the opposite "
-        "arrow. Tiers are set in the dataset panel."
+        "arrow. What came first is set on the timeline."
     )
     return form(parent, "Required and forbidden arrows", {"Rules": editor}, read, intro)

@@ -75,7 +75,7 @@ class Card(QFrame):
         self.note.textChanged.connect(partial(setattr, conversation, "note"))
         self.note.returnPressed.connect(self.answers[0].setFocus)
         self.reveal = button("What does the data say?", self._reveal, "link")
-        self.sort = button("Sort them all at once…", conversation.start_sorting, "link")
+        self.sort = button("Open the timeline…", conversation.start_sorting, "link")
         self.checklist = Checklist(conversation, self.refresh)
         self._buttons = panel(
             column(
@@ -127,8 +127,7 @@ class Card(QFrame):
         self._buttons.setVisible(ends is not None)
         self.checklist.show_prompt(prompt)
         self.reveal.setVisible(ends is not None and not self._conversation.revealed)
-        in_doubt = self._results.view == View.DETERMINISTIC and not study.trusts_graph
-        self.sort.setVisible(in_doubt and study.query is not None)
+        self.sort.setVisible(self._results.view == View.DETERMINISTIC)
         title = asking(prompt.question, study.label) if prompt.question else prompt.title
         leaning = hints.leaning(self._results, ends) if ends and self._conversation.revealed else ""
         named = (prompt.question.effect,) if isinstance(prompt.question, CausesQuestion) else ends

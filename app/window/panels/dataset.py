@@ -125,7 +125,7 @@ class DatasetPanel(QWidget):
             self.rows.setModel(RowsModel(table, self))
             if old:
                 old.deleteLater()
-        self.editor.show_column(table[self.variables.current], self.variables.selected)
+        self.editor.show_column(table[self.variables.current])
         say(
             self._dialect,
             f"Read as {study.dialect.describe()}." if study.dialect.header is not None else "",

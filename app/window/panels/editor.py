@@ -67,7 +67,6 @@ class VariableEditor(QWidget):
         super().__init__()
         self._session = session
         self._column: Column | None = None
-        self._selected: list[str] = []
         self.histogram, self._facts = HistogramView(), label(role="muted")
         self.label = QLineEdit(accessibleName="Label")
         self.description = QLineEdit(
@@ -84,29 +83,12 @@ class VariableEditor(QWidget):
             [(t.capitalize(), t) for t in Transform],
             lambda t: self._set("transform", t),
         )
-        self.tier = choice("Tier: a later one never causes an earlier one", chosen=self._set_tier)
         form = captioned({"Label": self.label, "About": self.description, "Type": self.kind})
-        rare, self._tier_caption = captioned({"Transform": self.transform}), label(wrap=False)
-        rare.addRow(self._tier_caption, self.tier)
-        self.more = Fold("Transform and tier", panel(rare))
+        self.more = Fold("Transform", panel(captioned({"Transform": self.transform})))
         parts = self.histogram, self._facts, form, row(self.order, None), self.more
         self.setLayout(column(*parts, margin=6, spacing=3))
 
-    def show_column(self, data: Column, selected: list[str]) -> None:
-        """A tier is given to all that are `selected`."""
-        self._selected = selected or [data.name]
-        self._tier_caption.setText(f"Tier of {len(selected)}" if selected[1:] else "Tier")
-        knowledge = self._session.study.knowledge
-        self.tier.offer(
-            [
-                ("None", None),
-                *(
-                    (f"{k + 1}{' (earliest)' * (k == 0)}", k)
-                    for k in range(max(3, len(knowledge.tiers) + 1))
-                ),
-            ]
-        )
-        self.tier.select(knowledge.tier_of.get(data.name))
+    def show_column(self, data: Column) -> None:
         if data is self._column:
             return
         self._column = data
@@ -152,7 +134,4 @@ class VariableEditor(QWidget):
             study = with_order(self._session.study, data.name, levels)
             self._session.edit(f"Order the levels of {data.name}", study)
         else:
-            self.show_column(data, self._selected)
-
-    def _set_tier(self, rank: int | None) -> None:
-        self._session.edit("Change a tier", self._session.study.with_tier(self._selected, rank))
+            self.show_column(data)

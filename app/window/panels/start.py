@@ -15,6 +15,7 @@ class StartPage(QWidget):
     def __init__(
         self,
         browse: Callable[[], None],
+        from_list: Callable[[], None],
         draw: Callable[[], None],
         example: Callable[[str], None],
         reopen: Callable[[Path], None],
@@ -24,6 +25,7 @@ class StartPage(QWidget):
         emblem = QLabel(accessibleName="Whichway's icon")
         emblem.setPixmap(theme.icon().pixmap(60))
         self.open = button("Open a table, a graph or a study…", browse, "primary")
+        self.from_list = button("Start from a list of variables…", from_list)
         self.examples = {key: button("Open", partial(example, key)) for key in catalogue()}
         cards = []
         for key, facts in catalogue().items():
@@ -54,11 +56,9 @@ class StartPage(QWidget):
                     ),
                     spacing=16,
                 ),
-                row(
-                    self.open,
-                    button("Draw a graph", draw),
-                    (label("or drop a file here. Nothing leaves this computer.", "muted"), 1),
-                    spacing=12,
+                column(
+                    row(self.open, self.from_list, button("Draw a graph", draw), None, spacing=12),
+                    label("Or drop a file here. Nothing leaves this computer.", "muted"),
                 ),
                 column(label("Examples", "progress"), row(*cards, spacing=12)),
                 column(label("Recent", "progress"), self._recent),

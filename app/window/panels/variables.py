@@ -1,4 +1,4 @@
-"""The list of variables, in which many can be used, left out or given a tier at once."""
+"""The list of variables, in which many can be used or left out at once."""
 
 from collections.abc import Collection
 
@@ -49,10 +49,9 @@ class VariableList(QTreeWidget):
         return [name for name, item in pairs if item.isSelected() and not item.isHidden()]
 
     def show_table(self, table: Table) -> None:
-        tiers = self._session.study.knowledge.tier_of
-        if (table, tiers) == self._shown:
+        if table == self._shown:
             return
-        self._shown = table, tiers
+        self._shown = table
         with QSignalBlocker(self):
             if table.names != self._names:
                 self.clear()
@@ -60,9 +59,8 @@ class VariableList(QTreeWidget):
                 self.addTopLevelItems(self._items)
                 self.select((table.used or table.columns)[0].name)
             for item, data in zip(self._items, table.columns, strict=True):
-                tier = f"tier {tiers[data.name] + 1}, " if data.name in tiers else ""
                 item.setText(0, data.title)
-                item.setText(1, tier + _KINDS[data.kind])
+                item.setText(1, _KINDS[data.kind])
                 item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight)
                 item.setToolTip(0, tip(f"{data.name}\n{data.description}".strip()))
                 item.setCheckState(

@@ -51,6 +51,7 @@ def test_every_control_has_a_name_and_the_theme_turns(user):
 def test_the_layout_and_the_recent_files_are_remembered(fresh, coffee_file, tmp_path):
     user, window = fresh, fresh.window
     user.open(coffee_file)
+    user.click(window.ways_in.look)
     handle = window.findChild(QSplitter).handle(2)
     user.drag(QPoint(3, 50), QPoint(-77, 50), on=handle)
     user.press("d", CONTROL)
@@ -66,6 +67,7 @@ def test_the_layout_and_the_recent_files_are_remembered(fresh, coffee_file, tmp_
     (recent,) = (menu for menu in again.findChildren(QMenu) if "recent" in menu.title())
     recent.popup(QPoint())
     user.choose(recent, "coffee.csv")
+    user.click(again.ways_in.look)
     assert width > 500 and (height, again.card.width()) == (650, pytest.approx(width, abs=10))
     assert again.card.prompt.pair and not again.dataset.isVisible()
     close(again)

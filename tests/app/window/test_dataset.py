@@ -24,10 +24,7 @@ def test_a_change_to_the_data_is_learned_from_unasked_and_keeps_the_answers(user
         and not window.outdated.isVisible()
     )
     assert dataset.editor.histogram.counts.sum() == 1500
-    user.pick(dataset.editor.tier, "2")
-    dataset.select("workload")
-    user.wait()
-    user.pick(dataset.editor.tier, "1")
+    window.session.edit("", user.study.with_tier(["workload"], 0).with_tier(["sleep"], 1))
     dataset.select("mistakes")
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Space)
     user.wait()
@@ -49,6 +46,7 @@ def test_a_dropped_file_shows_how_it_was_read_and_its_problems_have_fixes(user, 
         )
     )
     user.wait()
+    user.click(user.button("Look at the table first ("))
     dataset = user.window.dataset
     assert [each.name for each in user.study.start.redundant] == ["twice"]
     user.tab(dataset.tabs, "Rows")
@@ -86,10 +84,11 @@ def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
     assert "E-value" in user.window.effect.note.text()
 
 
-def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, tmp_path):
+def test_many_variables_are_chosen_and_described_at_once(user, whichway, tmp_path):
     window, dataset = user.window, user.window.dataset
     whichway("simulate", "-o", "wide.csv", "--variables", 14)
     user.open(tmp_path / "wide.csv")
+    user.click(window.ways_in.look)
     (tmp_path / "book.csv").write_text(
         "Codebook\nName;Description\nv2;Dose, in mg\nV3;Dose again\nW;Absent"
     )
@@ -103,11 +102,9 @@ def test_many_variables_are_chosen_tiered_and_described_at_once(user, whichway, 
     user.bot.keyClicks(dataset.filter, "dose")
     user.bot.keyClick(dataset.variables, Qt.Key.Key_A, CONTROL)
     user.wait()
-    user.pick(dataset.editor.tier, "2")
-    assert user.study.knowledge.tier_of == {"V2": 1, "V3": 1}
     user.pick(window.query.ends[0], "V5")
     user.pick(window.query.ends[1], "V6")
-    user.click(window.sorting.skip)
+    user.click(window.timeline.done)
     user.right_click(QPoint(40, 5), "Use only", on=dataset.variables.viewport())
     assert user.study.variables == ("V2", "V3", "V5", "V6")
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Down)

@@ -1,10 +1,9 @@
 """Both interviews and their comparison, driven by clicks and keys."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 
 from app.session.results import View
 from app.study import file
@@ -20,11 +19,12 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     user, window, card = fresh, fresh.window, fresh.window.card
     user.will_choose(coffee_file)
     user.click(window.start.open)
-    assert card.answers[0].isVisible() and "orient every link" in card.progress.text()
+    user.click(window.ways_in.look)
+    assert card.answers[0].isVisible() and "arrows confirmed" in card.progress.text()
 
     user.pick(window.query.ends[0], "coffee")
     user.pick(window.query.ends[1], "alertness")
-    user.click(window.sorting.skip)
+    user.click(window.timeline.done)
     assert (
         card.title.text() == "How are coffee and sleep related?"
         and "If sleep came first" in card.text.text()
@@ -71,37 +71,6 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     assert window.minimumSizeHint().width() <= 1366 and window.height() == 700
 
 
-def test_variables_are_sorted_by_key_and_by_drag_in_one_step_that_can_be_undone(user, coffee):
-    window, page = user.window, user.window.sorting
-    window.session.open(coffee)
-    user.wait()
-    user.click(window.card.sort)
-    before, unknown, after = page.piles
-    assert unknown.values[0] == "sleep" and "Hours slept" in unknown.item(0).text()
-    assert after.item(0).text().startswith("Alertness (the outcome)")
-    assert coffee.describe("coffee") in page.meaning.text()
-    user.line(after, 0)
-    user.bot.keyClick(after, Qt.Key.Key_Left)
-    user.line(unknown, 0)
-    user.bot.keyClick(unknown, Qt.Key.Key_Right)
-    user.bot.keyClicks(page.filter, "afternoon\r")
-    assert unknown.heading.text() == "Don't know (1 of 4)"
-    after.dropEvent(SimpleNamespace(source=lambda: unknown))
-    page.filter.clear()
-    user.click(user.button("Select all"))
-    user.click(page.earlier)
-    assert (len(before.values), after.values) == (3, ["alertness", "mistakes"])
-    user.pick(page.confidence, "Very sure")
-    user.click(page.done)
-    assert {answer.confidence for answer in user.study.answers} == {0.97}
-    assert window.card.title.text() == "The effect is settled." and len(user.log) == 5
-    assert window.board.view.graph.nodes["mistakes"].look.role == "after"
-    user.tab(window.tabs, "History")
-    assert window.history.lines.count() == 2
-    user.press("z", CONTROL)
-    assert user.log == [] and window.card.prompt.pair == ("coffee", "sleep")
-
-
 def test_two_experts_who_disagree_see_both_effects_and_resolve_it(user, coffee):
     window, card = user.window, user.window.card
     for expert, key in ("The nutritionist", "2"), ("The foreman", "1"):
@@ -128,6 +97,7 @@ def test_two_experts_who_disagree_see_both_effects_and_resolve_it(user, coffee):
 def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_file, tmp_path):
     window, card = user.window, user.window.card
     user.open(coffee_file)
+    user.click(window.ways_in.look)
     user.click(window.query.views[View.BAYESIAN])
     ends, before = card.prompt.pair, window.results.posterior.value
     assert (
