@@ -1,7 +1,7 @@
 """Random graphs, and linear Gaussian tables whose truth is known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,6 +13,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -116,6 +117,17 @@ class SimulatedExpert:
                 return (self._saying(Relation.NONE, *ends) if induced else self.answer(*ends),)
             case CausesQuestion(effect, candidates):
                 return tuple(self.tick(name, effect) for name in candidates)
+            case FormulaQuestion():
+                return self.computed(question)
+
+    def computed(self, question: FormulaQuestion) -> tuple[Answer, ...]:
+        """The column that all the others cause, if there is one."""
+        formula, real = question.formula, {(a, b) for a, _, b in self.truth.marked(Mark.DIRECTED)}
+        result = next((r for r in question.results if real.issuperset(formula.arrows(r))), None)
+        if self.rng.random() >= self.accuracy:
+            result = str(self.rng.choice([r for r in question.results if r != result]))
+        said = question.answers(result)
+        return tuple(replace(x, confidence=self.accuracy, expert=_SIMULATED) for x in said)
 
     def tick(self, cause: str, effect: str) -> Answer:
         """One line of a checklist."""

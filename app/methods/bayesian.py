@@ -31,6 +31,7 @@ from core.interview.assumptions import (
     Converged,
     LinkIsKnown,
     Premise,
+    ResultIsKnown,
     RouteHolds,
     State,
     Unsorted,
@@ -40,6 +41,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -281,6 +283,8 @@ def _raising(question: Question) -> Assumption:
             premise = RouteHolds(instrument, query)
         case CausesQuestion(effect, names):
             premise = CausesAreKnown(effect, tuple(Candidate(name, False, None) for name in names))
+        case FormulaQuestion(formula):
+            premise = ResultIsKnown(formula)
     return Assumption(premise, State.OPEN, question)
 
 

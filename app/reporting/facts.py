@@ -33,6 +33,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -102,6 +103,14 @@ def _of_question(question: Question) -> Facts:
             return {"kind": "link", "pair": ends, "exclusion": asdict(instrument)}
         case CausesQuestion(effect, candidates):
             return {"kind": "causes", "effect": effect, "candidates": candidates}
+        case FormulaQuestion(formula, results):
+            said = (question.answers(result) for result in (None, *results))
+            return {
+                "kind": "formula",
+                **asdict(formula),
+                "results": results,
+                "replies": [[word for x in each for word in ("--answer", str(x))] for each in said],
+            }
 
 
 def of_analysed(analysed: Analysed) -> Facts:

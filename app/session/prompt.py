@@ -12,6 +12,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -38,8 +39,13 @@ class Prompt:
     @property
     def pair(self) -> Pair | None:
         """The link that is asked about, if it is one link."""
-        question = self.question
-        return None if question is None or isinstance(question, CausesQuestion) else question.pair
+        asked = self.question
+        return None if isinstance(asked, CausesQuestion | FormulaQuestion | None) else asked.pair
+
+    @property
+    def has_buttons(self) -> bool:
+        """Whether the question is answered by choosing one of its `replies`."""
+        return not isinstance(self.question, CausesQuestion | None)
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,14 @@ def ticking(effect: str, ticks: Mapping[str, Tick], label: Label) -> Reply:
     return Reply(answers, sentence)
 
 
+def _computing(question: FormulaQuestion, label: Label) -> list[Reply | None]:
+    results: list[Reply | None] = [
+        Reply(question.answers(name), f"{label(name)} was computed") for name in question.results
+    ]
+    unknown = Reply(question.answers(None), "None was, or don't know")
+    return [*(results + [None] * KEYS)[: KEYS - 1], unknown, *results[KEYS - 1 :]]
+
+
 def replies(question: Question, label: Label) -> list[Reply | None]:
     """First those that have a key, with None for a key that is free, and then the rarer ones."""
 
@@ -84,6 +98,8 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
             for tick in Tick
         )
         return [yes, no, None, None, unsure]
+    if isinstance(question, FormulaQuestion):
+        return _computing(question, label)
     unknown = saying(question.pair[0], Claim.UNKNOWN, question.pair[1], "Don't know")
     match question:
         case OrderQuestion(a, b):

@@ -6,14 +6,13 @@ brought in to patch it. A fit that can follow the bends has no need of them.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
 from core.discovery.order_search import Constraints
 from core.discovery.support import Judge, Support
-from core.graph.bits import reach
 
 LEAST_NEED = 3.5
 """In standard errors, for a cause of a variable that is bent and wholly explained."""
@@ -30,18 +29,28 @@ def judged(
     parents: np.ndarray, names: Sequence[str], constraints: Constraints, judge: Judge
 ) -> np.ndarray:
     """[child, parent]: the links that the fit needs. It honours the constraints."""
-    parents, index = parents.copy(), {name: k for k, name in enumerate(names)}
+
+    def named(marks: np.ndarray) -> set[str]:
+        return set(compress(names, marks))
+
+    parents, (allowed, required, _) = parents.copy(), constraints
+    computed = {
+        name: sources
+        for k, name in enumerate(names)
+        if (sources := named(required[k])) and sources == named(allowed[k]) - {name}
+    }
     for child, effect in enumerate(names):
-        required = set(compress(names, constraints.required[child]))
-        found = set(compress(names, parents[child]))
-        causes = _needed(judge, effect, found, required)
-        if causes - required and judge.support(effect, causes).bent > 1:
-            free = {names[k] for k in _free_to_cause(child, parents, constraints)}
-            causes = _needed(
-                judge, effect, _best_copies(judge, effect, causes, required, free), required
-            )
-        parents[child] = False
-        parents[child, [index[cause] for cause in causes]] = True
+        causes, kept = named(parents[child]), named(required[child])
+        if causes == kept:
+            continue
+        free = named(_free_to_cause(child, parents, constraints))
+        for result, sources in computed.items():
+            if result in free - causes and sources <= causes - kept:
+                causes = _through(judge, effect, causes, result, sources)
+        causes = _needed(judge, effect, causes, kept)
+        if causes != kept and judge.support(effect, causes).bent > 1:
+            causes = _needed(judge, effect, _best_copies(judge, effect, causes, kept, free), kept)
+        parents[child] = [name in causes for name in names]
     return parents
 
 
@@ -62,6 +71,18 @@ def _needed(judge: Judge, effect: str, causes: set[str], required: set[str]) -> 
     return causes
 
 
+def _through(
+    judge: Judge, effect: str, causes: set[str], result: str, sources: set[str]
+) -> set[str]:
+    """With a computed column in place of its sources, if BIC prefers that.
+
+    The search takes one step at a time, and the column adds nothing while they stand in for it.
+    """
+    rival = causes - sources | {result}
+    before, after = (1 - judge.support(effect, each).explained for each in (causes, rival))
+    return rival if after < before * judge.rows ** ((len(sources) - 1) / judge.rows) else causes
+
+
 def _best_copies(
     judge: Judge, effect: str, causes: set[str], required: set[str], free: set[str]
 ) -> set[str]:
@@ -74,8 +95,11 @@ def _best_copies(
     return causes
 
 
-def _free_to_cause(child: int, parents: np.ndarray, constraints: Constraints) -> Iterator[int]:
-    """The allowed causes that would close no cycle, and make no path against the order."""
-    later = [sum(1 << int(k) for k in np.flatnonzero(c)) for c in (parents | constraints.after).T]
-    below = reach(1 << child, later)
-    return (int(k) for k in np.flatnonzero(constraints.allowed[child]) if not below >> int(k) & 1)
+def _free_to_cause(child: int, parents: np.ndarray, constraints: Constraints) -> np.ndarray:
+    """[variable]: whether its arrow is allowed, and makes no cycle or path against the order."""
+    follows = parents | constraints.after
+    later = newest = np.arange(len(parents)) == child
+    while newest.any():
+        newest = follows[:, newest].any(axis=1) & ~later
+        later = later | newest
+    return constraints.allowed[child] & ~later

@@ -10,6 +10,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from core.effects.cautions import Caution
+from core.features.formulas import Formula
 from core.graph import Pair
 from core.identification import Query
 from core.identification.estimand import Estimand
@@ -58,6 +59,13 @@ class CausesAreKnown:
     def expected_corrections(self) -> float:
         """How many arrows the answer is expected to add or remove."""
         return sum(abs(x.shown - x.chance) for x in self.candidates if x.chance is not None)
+
+
+@dataclass(frozen=True)
+class ResultIsKnown:
+    """It is known which of the columns that a formula ties was computed from the others."""
+
+    formula: Formula
 
 
 @dataclass(frozen=True)
@@ -162,6 +170,7 @@ class Caveat:
 type Premise = (
     GraphIsRight
     | CausesAreKnown
+    | ResultIsKnown
     | ArrowsAgree
     | LinkIsKnown
     | GraphFits

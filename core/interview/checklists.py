@@ -25,10 +25,12 @@ def checklists(
     answers: Sequence[Answer],
     unknown: Collection[Pair],
     chances: Chances | None,
+    dropped: Collection[Pair] = (),
 ) -> list[Assumption]:
     """The likeliest to correct something first. `knowledge` holds what the answers rule out.
 
-    With no table there are no `chances`, and every possible cause is listed in turn.
+    With no table there are no `chances`, and every possible cause is listed in turn. A link that
+    was found and then `dropped` as doubtful is always listed.
     """
     declined = Counter(x.b for x in answers if x.claim in (Claim.CANNOT_CAUSE, Claim.UNKNOWN))
     cards = []
@@ -38,8 +40,8 @@ def checklists(
         lines = [Candidate(name, name in shown, likely.get(name)) for name in names]
         lines.sort(key=lambda line: (not line.shown, -(line.chance or 0)))
         if chances:
-            missed = [line for line in lines if not line.shown]
-            lines = [line for line in lines if line.shown]
+            found = [line for line in lines if line.shown or (line.name, effect) in dropped]
+            missed, lines = [line for line in lines if line not in found], found
             lines += [] if declined[effect] else missed[:MISSED_LINES]
         if lines:
             cards.append(CausesAreKnown(effect, tuple(lines[:MOST_LINES])))

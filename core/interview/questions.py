@@ -1,10 +1,13 @@
 """What an expert can be asked. Each kind is a type, and `Question` is matched exhaustively."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
+from core.features.formulas import Formula
 from core.graph import Pair, pair
 from core.identification import Query
 from core.identification.estimand import Instrument
+from core.knowledge.answers import Answer, Claim
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,24 @@ class CausesQuestion:
         return self.effect, *self.candidates
 
 
+@dataclass(frozen=True)
+class FormulaQuestion:
+    """A formula ties some columns: which of the `results` was computed from the others?"""
+
+    formula: Formula
+    results: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.formula.columns
+
+    def answers(self, result: str | None) -> tuple[Answer, ...]:
+        """What it comes to that `result` was computed, or with None, that nobody can say."""
+        if result is None:
+            return tuple(Answer(a, Claim.UNKNOWN, b) for a, b in combinations(self.names, 2))
+        return tuple(Answer(a, Claim.CAUSES, b) for a, b in self.formula.arrows(result))
+
+
 type PairQuestion = LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion
-type Question = PairQuestion | CausesQuestion
+type Question = PairQuestion | CausesQuestion | FormulaQuestion
 """Each has the `names` of the variables concerned."""

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from core.discovery import Remarks
+from core.discovery.computed import with_formulas
 from core.graph import Edge, Mark, Pair
 from core.interview.assumptions import (
     ArrowsAgree,
@@ -13,6 +15,7 @@ from core.interview.assumptions import (
     State,
 )
 from core.interview.checklists import Chances, checklists
+from core.interview.formulas import open_formulas
 from core.interview.interview import Interview
 from core.interview.questions import LinkQuestion
 from core.interview.ranking import rank_whole_graph
@@ -46,6 +49,7 @@ def review(
     loops: Sequence[Loop],
     repeated: Collection[Answer],
     chances: Chances | None,
+    remarks: Remarks,
 ) -> Interview:
     """The aim is that an expert vouches for every link, and for the likeliest absences.
 
@@ -53,10 +57,12 @@ def review(
     """
     links = orienting(state, unknown)
     closed = {*unknown, *(loop.closing.pair for loop in loops)}
+    tied = with_formulas(knowledge, remarks.formulas, state.graph.nodes)
     assumptions = [
         *(_reconsidered(loop, repeated) for loop in loops),
+        *open_formulas(remarks.formulas, knowledge, unknown),
         *links.assumptions.unmet,
-        *checklists(state.graph, sources, knowledge, answers, closed, chances),
+        *checklists(state.graph, sources, tied, answers, closed, chances, remarks.dropped),
         *_left_unconfirmed(sources, unknown),
     ]
     covered = coverage(state.graph, sources, knowledge)

@@ -26,10 +26,15 @@ def test_true_causes_are_needed_and_a_stand_in_is_not(numbers):
     assert min(needs["a"], needs["b"]) > 10 > 2.5 > max(needs["echo"], needs["idle"])
 
 
-def test_a_faint_cause_is_missed_before_a_closely_correlated_one(numbers):
+def test_a_faint_cause_is_likelier_than_a_correlated_bystander(numbers):
+    numbers = numbers | {"echo": numbers["a"] + numbers["idle"][::-1]}
     judge, learned = Judge.of(Table.of(numbers)), graph("a -> y, b -> y", numbers)
-    assert next(iter(judge.missed("y", learned, numbers))) == "c"
-    assert list(judge.missed("y", learned, ["a", "idle"])) == ["idle"]
+    assert list(judge.chances(learned, "y", ["idle", "echo", "c", "a"])) == [
+        "a",
+        "c",
+        "echo",
+        "idle",
+    ]
 
 
 def test_the_order_of_the_rows_and_columns_does_not_matter(numbers):

@@ -22,6 +22,7 @@ from core.interview.assumptions import (
     Identified,
     LinkIsKnown,
     Negligible,
+    ResultIsKnown,
     RouteHolds,
     Sorted,
     State,
@@ -47,6 +48,10 @@ def statement(assumption: Assumption, label: Label = str) -> str:
         case CausesAreKnown(effect, candidates):
             names = named(tuple(each.name for each in candidates))
             return f"Nobody has said of {names} whether it directly affects {label(effect)}."
+        case ResultIsKnown(formula):
+            return (
+                f"A formula ties {named(formula.columns)}, and nobody has said which was computed."
+            )
         case ArrowsAgree(loop):
             return review.loop_sentence(loop, label)
         case LinkIsKnown(ends):

@@ -17,6 +17,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
 )
@@ -138,7 +139,7 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
             return "Whether something unmeasured is at work, which the data can't rule out"
         case OrderQuestion():
             return f"Which came first. {value if ranked.value else 'The estimate may hang on it'}"
-        case LinkQuestion() | CausesQuestion():
+        case LinkQuestion() | CausesQuestion() | FormulaQuestion():
             return value
 
 

@@ -11,6 +11,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -78,6 +79,8 @@ def _assumption(question: Question, label: Label) -> str:
             return f"how {a} and {b} are related"
         case CausesQuestion():
             return f"what directly affects {a}"
+        case FormulaQuestion():
+            return f"which column was computed, in the formula that ties {a} to {b}"
 
 
 def account(both: Comparison, workspace: Workspace, label: Label) -> str:

@@ -10,6 +10,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -37,6 +38,8 @@ def _gloss(question: Question) -> str:
                 "“A came before B” means that B cannot have affected A, even by way of something "
                 "else. Go by when each came about, and not by when it was recorded."
             )
+        case FormulaQuestion():
+            return "“Computed” means worked out from other columns, and not measured."
         case LinkQuestion() | ConfoundingQuestion() | ExclusionQuestion() | CausesQuestion():
             return (
                 "“A causes B” means that changing A would change B, other than by way of the other "

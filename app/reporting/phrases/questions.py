@@ -1,6 +1,7 @@
 """Each question as it is put, and why it is worth asking."""
 
 from app.reporting.phrases.contradictions import failure_sentence
+from app.reporting.phrases.learning import formula
 from app.reporting.phrases.review import loop_sentence
 from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted, listed
@@ -13,6 +14,7 @@ from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
     ExclusionQuestion,
+    FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
@@ -33,13 +35,18 @@ def asking(question: Question, label: Label) -> str:
             return f"Could {label(instrument.node)} affect {y} except through {x}?"
         case CausesQuestion():
             return f"Which of these directly affect {label(question.effect)}?"
+        case FormulaQuestion():
+            others = "others" if question.names[2:] else "other"
+            return (
+                f"Which of {listed(map(label, question.names), 5)} was computed from the {others}?"
+            )
 
 
 def subject(question: Question, label: Label) -> str:
     """What it is about, in a few words."""
     if isinstance(question, CausesQuestion):
         return f"the causes of {label(question.effect)}"
-    return listed(map(label, question.pair))
+    return listed(map(label, question.names))
 
 
 def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
@@ -49,6 +56,8 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return failure_sentence(failed.test, label)
     if isinstance(question, ExclusionQuestion):
         return _gets_round(question, label)
+    if isinstance(question, FormulaQuestion):
+        return formula(question.formula, label)
     if looped := behind.first(ArrowsAgree):
         return f"{loop_sentence(looped.loop, label)} Is this one right?"
     if isinstance(question, CausesQuestion) or not (query and behind.unmet):
@@ -87,6 +96,8 @@ def worth(question: Question, finding: Finding, label: Label) -> str:
     """For a list of the questions."""
     if isinstance(question, CausesQuestion):
         return listed(map(label, question.candidates), len(question.candidates))
+    if isinstance(question, FormulaQuestion):
+        return formula(question.formula, label)
     interview = finding.interview
     ranked = {link.pair: link for link in interview.ranking.questions}
     if interview.trusted and (link := ranked.get(pair(*question.pair))):

@@ -124,7 +124,7 @@ class Card(QFrame):
         if ends != before.pair:
             self._foreseen = ""
         self._form.setVisible(prompt.question is not None)
-        self._buttons.setVisible(ends is not None)
+        self._buttons.setVisible(prompt.has_buttons)
         self.checklist.show_prompt(prompt)
         self.reveal.setVisible(ends is not None and not self._conversation.revealed)
         self.sort.setVisible(self._results.view == View.DETERMINISTIC)
@@ -174,7 +174,9 @@ class Card(QFrame):
     def _name_answers(self) -> None:
         question, name = self.prompt.question, self._results.study.label
         self._replies = (
-            replies(question, name)[:KEYS] if question and self.prompt.pair else [None] * KEYS
+            replies(question, name)[:KEYS]
+            if question and self.prompt.has_buttons
+            else [None] * KEYS
         )
         for key, control, reply in zip(_SHOWN_KEYS, self.answers, self._replies, strict=True):
             control.setVisible(reply is not None)
@@ -189,7 +191,8 @@ class Card(QFrame):
         room = self.width() - 90
         if control.fontMetrics().horizontalAdvance(reply.sentence) <= room:
             return reply.sentence
-        subject = self._results.study.label(reply.answers[0].a)
+        names = map(self._results.study.label, reply.answers[0].names)
+        subject = next(filter(reply.sentence.startswith, names), "")
         rest = reply.sentence.removeprefix(subject).strip()
         return f"{shorten(control, subject, room)}\n    {shorten(control, rest, room)}"
 
