@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from app.methods.annealing import Chronology
+from app.methods.layout.annealing import Chronology
 from app.study import Study
 from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag

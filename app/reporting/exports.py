@@ -139,8 +139,13 @@ def export_edges(
     study.require_current(workspace)
     if workspace is Workspace.BAYESIAN:
         return _export_believed_edges(bayesian.posterior(study), path)
-    rows = ((*row.edge, *row[1:]) for row in edge_rows(study, progress, thorough=True))
-    return _write([("from", "mark", "to", "source", "sign", "strength", "stability"), *rows], path)
+    study = deterministic.with_stability(study, progress)
+    header = "from", "mark", "to", "source", "sign", "strength", "stability", "confirmed", "reason"
+    rows = (
+        (*edge, *measures, "yes" if provenance.confirmed else "no", reason)
+        for edge, *measures, provenance, reason in edge_rows(study, deterministic.resolve(study))
+    )
+    return _write([header, *rows], path)
 
 
 def _export_believed_edges(posterior: bayesian.Posterior, path: Path) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.methods import excerpt
-from app.methods.layout import arrange, largest
+from app.methods.layout.arranging import arrange, largest
 from app.study import Layout, Study
 from core.formats import Document
 from core.graph import Point
@@ -34,13 +34,13 @@ def readable(
     box = largest(_size(study.label(name)) for name in names)
     positions = arrange(part, box, excerpt.chronology(study, interview, names), Layout()).positions
     notes = [
-        f"The picture shows the {len(names)} of {len(graph.nodes)} variables that bear most on the "
-        "effect, with those taken to be earlier above the cause."
+        f"The picture shows the {len(names)} of {len(graph.nodes)} variables that matter most to "
+        "the effect."
     ]
     if unseen := len(set(adjusted) - set(names)):
-        notes.append(f"The adjustment set has {unseen} more.")
+        notes.append(f"{unseen} more are adjusted for.")
     if part != graph.among(names):
-        notes.append("Arrows within the adjustment set are left out.")
+        notes.append("Arrows between the variables adjusted for are left out.")
     return replace(document, graph=part, positions=positions), notes
 
 

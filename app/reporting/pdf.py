@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from app.system import require_qt
 
 if TYPE_CHECKING:
-    from PySide6.QtGui import QTextDocument
+    from PySide6.QtGui import QPdfWriter, QTextDocument
 
 _ROOM = 80
 """In pixels: enough for the first lines of a paragraph, or the first rows of a table."""
+_FOOT = 28
 _GAP = 12
 """Between a heading and its picture."""
 
@@ -44,17 +45,38 @@ def to_pdf(html: str) -> bytes:
     writer = QPdfWriter(buffer)
     writer.setResolution(96)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(20, 18, 20, 18), QPageLayout.Unit.Millimeter)
+    writer.setPageMargins(QMarginsF(20, 16, 20, 12), QPageLayout.Unit.Millimeter)
     face = QFont("sans-serif", 9)
     # Or "effect" is copied out with one sign for its "ff". Scripts that need shaping still get it.
     face.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
     document = QTextDocument(defaultFont=face)
     document.documentLayout().setPaintDevice(writer)
-    document.setPageSize(writer.pageLayout().paintRectPixels(96).size().toSizeF())
+    document.setPageSize(writer.pageLayout().paintRectPixels(96).adjusted(0, 0, 0, -_FOOT).size())
     document.setHtml(html)
     _mend_page_breaks(document)
-    document.print_(writer)
+    _print(document, writer)
     return bytes(buffer.data().data())
+
+
+def _print(document: QTextDocument, writer: QPdfWriter) -> None:
+    """Page by page, each with its number."""
+    from PySide6.QtCore import QPointF, QRectF, Qt
+    from PySide6.QtGui import QPainter
+
+    size, count = document.pageSize(), document.pageCount()
+    with QPainter(writer) as painter:
+        painter.setFont(document.defaultFont())
+        for page in range(count):
+            if page:
+                writer.newPage()
+            top = QPointF(0, page * size.height())
+            painter.save()
+            painter.translate(-top)
+            document.drawContents(painter, QRectF(top, size))
+            painter.restore()
+            foot = QRectF(0, size.height(), size.width(), _FOOT)
+            corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(foot, corner, f"Page {page + 1} of {count}")
 
 
 def _mend_page_breaks(document: QTextDocument) -> None:

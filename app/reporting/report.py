@@ -10,26 +10,28 @@ from typing import NamedTuple
 from app.methods import bayesian, comparison, deterministic
 from app.methods.analyses import Analysed, analysed
 from app.methods.bayesian import Posterior
-from app.reporting import plots
+from app.reporting import plots, resolution
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
-from app.reporting.edges import edge_rows
+from app.reporting.edges import EdgeRow, edge_rows
+from app.reporting.graph_drawing import graph_drawing
 from app.reporting.graph_picture import readable
-from app.reporting.palette import LIGHT
-from app.reporting.phrases import analyses, belief, diagnostics, effect, summary
+from app.reporting.phrases import analyses, belief, diagnostics, effect, review, summary
 from app.reporting.phrases.answers import history
 from app.reporting.phrases.assumptions import standing
 from app.reporting.phrases.comparison import account, verdict
 from app.reporting.phrases.estimands import not_adjusted_for
 from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.methods import Methods
-from app.reporting.phrases.wording import decimal, spell
+from app.reporting.phrases.vouching import vouched
+from app.reporting.phrases.wording import decimal, percent, spell
+from app.reporting.resolution import Resolution
 from app.study import Study, Workspace
 from core.effects.effect import Effect
-from core.errors import InputError
+from core.errors import InputError, counted
 from core.features import Moments
 from core.files import write_bytes
-from core.formats import Document, dot
-from core.graph import Edge, Graph
+from core.formats import Document
+from core.graph import Edge, Role
 from core.identification import Query
 from core.interview.finding import Finding
 from core.interview.interview import Interview
@@ -37,6 +39,8 @@ from core.progress import Progress, silent
 
 _LIBRARIES = ("whichway", "numpy", "scipy", "numba", "scikit-learn", "torch", "causal-learn")
 _PAGE_WIDTH = 570
+_MOST_EDGES = 40
+"""In the report of an effect. The table of edges, as CSV, has them all."""
 _PHRASES = {
     "analyses": analyses,
     "effect": effect,
@@ -47,6 +51,10 @@ _PHRASES = {
     "verdict": verdict,
     "not_adjusted_for": not_adjusted_for,
     "decimal": decimal,
+    "percent": percent,
+    "counted": counted,
+    "review": review,
+    "vouched": vouched,
 }
 
 Picture = dict[str, object]
@@ -128,10 +136,13 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
         if each.query != study.query
     ]
     disagreements = list(compared.disagreements.values()) if compared else []
+    rows = edge_rows(study, interview.state, moments) if interview else []
+    ours = resolution.of_interview(study, interview) if interview else None
+    theirs = resolution.of_belief(study, posterior) if posterior else None
 
-    def graph_picture(graph: Graph, side: int, asked: Interview | None) -> Picture:
+    def graph_picture(shown: Resolution | None, side: int, asked: Interview | None) -> object:
         marked = [edge for both in disagreements if (edge := both[side])]
-        return _graph_picture(study, graph, asked, marked)
+        return shown and shown.graph.nodes and _graph_picture(study, shown, asked, marked)
 
     template = files("resources").joinpath
     environment = jinja2.Environment(
@@ -148,15 +159,18 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
         history=history(study, interview.state if interview else None, posterior),
         overview=overview,
         chapters=chapters,
-        edges=interview and edge_rows(study, progress, moments, thorough=False),
+        edges=_relied_on(rows, study),
+        ours=ours,
+        theirs=theirs,
+        table_warnings=summary.table_warnings(study),
         described=[c for c in study.table.used if c.label or c.description] if study.table else [],
         graph_notes=graph_notes(study),
         belief_notes=study.draws and evidence_notes(study.draws.target.evidence, study.label),
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),
-        graph=interview and graph_picture(interview.state.graph, 0, interview),
-        summary=posterior and graph_picture(posterior.summary, 1, None),
+        graph=graph_picture(ours, 0, interview),
+        summary=graph_picture(theirs, 1, None),
         distribution=posterior
         and posterior.effect
         and posterior.effect.known
@@ -172,7 +186,7 @@ def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacl
         return _Chapter(
             query, study, obstacle, standing(finding, study.label) if finding else None, None
         )
-    height = 4.2 if finding.settled else 3.2  # Open questions need the room.
+    height = 2.8 if finding.settled else 2.4  # Open questions need the room.
     curves = _figure(partial(plots.effect_curves, fits, study), height) if fits.unadjusted else None
     chapter = _Chapter(query, study, obstacle, None, finding, curves=curves)
     if not ((found := finding.effect) and found.curve):
@@ -184,25 +198,32 @@ def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacl
     return chapter._replace(found=found, methods=Methods(found, study), pictures=pictures)
 
 
+def _relied_on(rows: list[EdgeRow], study: Study) -> list[EdgeRow]:
+    """An effect rests on no learned link, unless the graph is trusted."""
+    if study.query is None:
+        return rows
+    kept = (row for row in rows if study.trusts_graph or row.provenance.confirmed)
+    return list(kept)[:_MOST_EDGES]
+
+
 def _graph_picture(
-    study: Study, graph: Graph, interview: Interview | None, marked: list[Edge]
+    study: Study, shown: Resolution, interview: Interview | None, marked: list[Edge]
 ) -> Picture:
-    # Labels stand in for the names, unless two are alike.
-    labels = {name: study.label(name) for name in graph.nodes}
-    labels = labels if len(set(labels.values())) == len(labels) else {}
     x, y = study.query or (None, None)
-    document, notes = readable(Document(graph, x, y, study.layout.positions), study, interview)
-    colours = dict.fromkeys(Document(Graph.of(marked)).renamed(labels).graph.edges, LIGHT.warning)
-    return _picture(dot.draw(document.renamed(labels), "png", colours), 2) | {"notes": notes}
+    latent, selected = (
+        tuple(name for name in shown.graph.nodes if study.roles.get(name) is role)
+        for role in (Role.UNMEASURED, Role.SELECTED)
+    )
+    whole = Document(shown.graph, x, y, study.layout.positions, latent=latent, selected=selected)
+    document, notes = readable(whole, study, interview)
+    confirmed = {each.edge for each in shown.edges if each.confirmed}
+    plot = partial(graph_drawing, document, study, confirmed, marked)
+    return _figure(plot, 4.6 if study.query else 7) | {"notes": notes}
 
 
 def _figure(plot: plots.Plot, height: float) -> Picture:
-    return _picture(plots.render(plot, plots.Paper(inches=(7, height))), 1)
-
-
-def _picture(png: bytes, shrink: float) -> Picture:
     """Qt's page layout knows no `max-width`, so the size is worked out from the PNG's header."""
-    width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
-    scale = min(1 / shrink, _PAGE_WIDTH / width, 0.8 * _PAGE_WIDTH / height)
+    png = plots.render(plot, plots.Paper(inches=(7, height)))
+    across, down = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
     source = "data:image/png;base64," + base64.b64encode(png).decode()
-    return {"source": source, "width": round(width * scale), "height": round(height * scale)}
+    return {"source": source, "width": _PAGE_WIDTH, "height": round(down * _PAGE_WIDTH / across)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from app.methods import excerpt
-from app.methods.layout import arrange, largest
+from app.methods.layout.arranging import arrange, largest
 from app.session.results import Results, View
 from app.study import Layout
 from core.graph import Edge, Graph, Point

@@ -13,7 +13,7 @@ from app.methods.bayesian import Posterior
 from app.methods.changes import changes
 from app.methods.comparison import Comparison, compare
 from app.methods.excerpt import chronology
-from app.methods.layout import arrange
+from app.methods.layout.arranging import arrange
 from app.reporting.phrases import analyses
 from app.reporting.phrases.changes import account
 from app.session.mapped import mapped

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from app.methods import bayesian, bayesian_effect, deterministic
-from app.methods.layout import is_outgrown, largest
+from app.methods.layout.arranging import is_outgrown, largest
 from app.session import jobs
 from app.session.results import Results, View
 from app.study import Study

@@ -46,6 +46,8 @@ class Balance:
     outcome: Trait
     traits: tuple[Trait, ...]
     overlap: Histogram | None
+    outcomes: tuple[tuple[float, int], ...] = ()
+    """For each group, the sum of its recorded outcomes, such as its events, and their number."""
 
 
 def balance(
@@ -90,6 +92,7 @@ def balance(
     if overlap and overlap.balancing is not None:
         weights = groups * overlap.balancing
         effective = tuple(weights.sum(axis=1) ** 2 / (weights**2).sum(axis=1))
+    recorded = ~np.isnan(outcome.values)
     return Balance(
         split,
         tuple(groups.sum(axis=1).tolist()),
@@ -97,6 +100,7 @@ def balance(
         trait(outcome.name, None, outcome.values),
         tuple(trait(c.name, *feature) for c in covariates for feature in _features(c)),
         histogram,
+        tuple((float(y.sum()), len(y)) for y in (outcome.values[g & recorded] for g in groups)),
     )
 
 

@@ -11,7 +11,7 @@ from core.effects.effect import Diagnostics
 from core.effects.options import Unsupported
 from core.effects.outcome import Mean, Scale
 from core.effects.pooling import PooledFits
-from core.effects.sensitivity import LOG_RISK_A_DEVIATION, EValue, e_value, sensitivity
+from core.effects.sensitivity import LOG_RISK_A_DEVIATION, e_value, sensitivity
 
 FAR = 50
 """Standard deviations beyond which a difference is not read as a ratio, lest it overflow."""
@@ -27,19 +27,15 @@ def diagnose(cohort: Cohort, completed: Dataset, fit: Fit) -> Diagnostics:
 
 def with_e_value(diagnostics: Diagnostics, cohort: Cohort, pool: PooledFits) -> Diagnostics:
     """It follows the estimate, which the repeats refine."""
-    return replace(diagnostics, e_value=_e_value(cohort, pool))
-
-
-def _e_value(cohort: Cohort, pool: PooledFits) -> EValue | None:
     start, end = cohort.dataset.ends
     if isinstance(cohort.outcome, Mean):
         difference = pool.compare(start, end, Scale.DIFFERENCE)
         deviation = float(np.nanstd(cohort.dataset.y)) * cohort.y_unit
         standardised = np.array([difference.value, *difference.interval]) / deviation
         ratio, low, high = np.exp(LOG_RISK_A_DEVIATION * standardised.clip(-FAR, FAR)).tolist()
-        return e_value(ratio, (low, high))
+        return replace(diagnostics, e_value=e_value(ratio, (low, high)))
     try:
         risks = pool.compare(start, end, Scale.RATIO)
     except Unsupported:
-        return None
-    return e_value(risks.value, risks.interval)
+        return diagnostics
+    return replace(diagnostics, e_value=e_value(risks.value, risks.interval), risk_ratio=risks)

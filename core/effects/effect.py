@@ -79,6 +79,8 @@ class Diagnostics:
     sensitivity: Sensitivity
     e_value: EValue | None = None
     """None where one side of the contrast has no events."""
+    risk_ratio: Estimate | None = None
+    """Of an outcome that is a chance, whatever the scale of the estimate."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,16 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
 from app.methods import deterministic
-from app.methods.annealing import Chronology
 from app.methods.excerpt import chronology, excerpt
-from app.methods.lanes import Lane, bands, lanes_of
-from app.methods.layout import arrange, is_outgrown, largest
+from app.methods.layout.annealing import Chronology
+from app.methods.layout.arranging import arrange, is_outgrown, largest
+from app.methods.layout.curves import curve
+from app.methods.layout.labels import TITLE_PIXELS
+from app.methods.layout.lanes import Lane, bands, lanes_of
 from app.reporting.exports import export_graph
 from app.reporting.graph_picture import readable
 from app.study import Layout, Origin, Start, Study, Workspace
-from app.window.canvas.curves import curve
-from app.window.canvas.nodes import TITLE_PIXELS, node_size
+from app.window.canvas.nodes import node_size
 from app.window.canvas.picture import EdgeLook, NodeLook, Picture, Stroke
 from app.window.canvas.view import GraphView
 from core.formats import Document

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from typing import assert_never
 
-from app.reporting.phrases.effect import value_of
+from app.reporting.phrases.effect import stated, value_of
 from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
@@ -40,6 +40,19 @@ def group_names(effect: Effect, study: Study) -> list[str]:
     if split is None:
         return [f"{x.title} = {value_of(x, end)}" for end in effect.contrast]
     return [f"{x.title} {sign} {figure(split, 4)}" for sign in "≤>"]
+
+
+def events_sentence(effect: Effect, study: Study) -> str:
+    """The counts and the risk ratio, for an outcome that is a chance."""
+    if not (effect.diagnostics and isinstance(effect.outcome, Risk)):
+        return ""
+    y, ratio = study.require_table()[study.require_query().y], effect.diagnostics.risk_ratio
+    groups = zip(effect.diagnostics.balance.outcomes, group_names(effect, study), strict=True)
+    counts = (f"{events:,.0f} of the {rows:,} rows with {name}" for (events, rows), name in groups)
+    return joined(
+        f"{y.title} is {y.wording(effect.outcome.event)} in {listed(counts)}.",
+        f"The adjusted risk ratio is {stated(ratio)}." if ratio else "",
+    )
 
 
 def trait_name(trait: Trait, study: Study) -> str:

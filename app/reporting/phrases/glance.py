@@ -11,7 +11,7 @@ from app.reporting.phrases.effect import cautions, contrast_of, details
 from app.reporting.phrases.estimands import basis, estimand_name, not_adjusted_for
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
-from core.effects import Scale
+from core.effects import Risk, Scale
 from core.effects.cautions import (
     Caution,
     CodesAveraged,
@@ -20,7 +20,6 @@ from core.effects.cautions import (
     OutcomesWeighted,
 )
 from core.effects.effect import Effect
-from core.effects.options import event_of
 from core.errors import counted, listed
 from core.identification.estimand import Estimand, FrontDoor, Instrument
 from core.interview.assumptions import Caveat
@@ -60,22 +59,28 @@ def _large(value: float, interval: tuple[float, ...], study: Study) -> str:
 
 
 def _in_units(study: Study, value: float, *ends: float) -> list[str]:
-    """The first has its sign and its unit. A change in a chance is in percentage points."""
-    if study.options.outcome.scale is not Scale.DIFFERENCE:
-        size, *rest = figures(value, *ends)
-        return [f"×{size}", *rest]
-    chance = event_of(study.require_table()[study.require_query().y], study.options) is not None
-    size, *rest = figures(*(each * (100 if chance else 1) for each in (value, *ends)))
-    return [f"{'+' * (value > 0)}{size}{' % points' * chance}", *rest]
+    """The first has its sign. All are in the units of the sentences and the plots."""
+    size, *rest = figures(value, *ends)
+    ratio = study.options.outcome.scale is not Scale.DIFFERENCE
+    return [f"{'×' if ratio else '+' * (value > 0)}{size}", *rest]
+
+
+def _in_every(difference: float) -> str:
+    """A difference between two chances as a natural frequency."""
+    if not difference:
+        return ""
+    among = 10 ** max(2, -math.floor(math.log10(abs(difference))))
+    way = "more" if difference > 0 else "fewer"
+    return f"That is about {abs(difference) * among:.0f} {way} in every {among:,}."
 
 
 def by_unit(finding: Finding, study: Study) -> str:
-    """A slope, where the contrast is between two values of a number."""
+    """A slope, where the contrast is between two values of a number, or else a frequency."""
     if not (effect := _final(finding)) or effect.outcome.scale is not Scale.DIFFERENCE:
         return ""
     x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
     if x.kind is not Kind.CONTINUOUS or high - low == 1:
-        return ""
+        return _in_every(effect.estimate) if isinstance(effect.outcome, Risk) else ""
     return f"That averages {figure(effect.estimate / (high - low))} for each unit of {x.title}."
 
 

@@ -1,20 +1,21 @@
-"""The report's first page: what the answer rests on, and what is still open."""
+"""The report's first page: how the answer was reached, its warnings, and what is still open."""
 
 from app.reporting.phrases import disputes
-from app.reporting.phrases.assumptions import grounds, standing
+from app.reporting.phrases.assumptions import standing
 from app.reporting.phrases.diagnostics import sensitivity_sentence
-from app.reporting.phrases.effect import cautions, details
+from app.reporting.phrases.effect import details
 from app.reporting.phrases.questions import asking, why_it_matters
 from app.reporting.phrases.wording import joined
 from app.study import Study
 from core.errors import counted, listed
 from core.identification.estimand import FrontDoor, Instrument
 from core.interview.finding import Finding
+from core.problems import find_problems
 
 _MOST_QUESTIONS = 5
 
 
-def rests_on(finding: Finding, study: Study) -> list[str]:
+def how_reached(finding: Finding, study: Study) -> list[str]:
     lines, effect = details(finding, study), finding.effect
     if effect and effect.curve:
         grouped = (
@@ -24,12 +25,17 @@ def rests_on(finding: Finding, study: Study) -> list[str]:
         )
         taken = grouped or ", taken to be independent of each other"
         lines.insert(0, f"{counted(effect.rows.used, 'row')} of {study.source}{taken}.")
-    lines += grounds(finding.assumptions, study.label)
     if answers := study.answers:
         experts = listed(sorted({answer.expert for answer in answers} - {""}))
         whose = f" from {experts}" if experts else ""
         lines.append(f"{counted(len(answers), 'answer')}{whose}, listed further on.")
-    return [*lines, *cautions(finding, study)]
+    return lines
+
+
+def table_warnings(study: Study) -> list[str]:
+    """What the window lists under Problems."""
+    problems = find_problems(study.table, study.query or ()) if study.table else []
+    return [*study.dialect.notes, *(problem.text for problem in problems)]
 
 
 def still_open(finding: Finding, study: Study) -> list[str]:

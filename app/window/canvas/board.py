@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QRectF, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QSizePolicy
 
-from app.methods.annealing import ROOM
+from app.methods.layout.annealing import ROOM
 from app.reporting.phrases.wording import spell
 from app.session import hints
 from app.session.conversation import Conversation
@@ -20,6 +20,7 @@ from app.window.panels.card import Card
 from app.window.widgets import button, column, label, panel, row
 from core.errors import InputError
 from core.graph import Edge, Point
+from core.interview.questions import Question
 from core.knowledge.answers import Answer, Claim
 
 _READABLE = 0.75
@@ -119,7 +120,7 @@ class Board(QFrame):
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
             self._names.setStringList(titles)
 
-        pictures, places = self._presenter.pictures(None if comparing else self._card.prompt.pair)
+        pictures, places = self._presenter.pictures(self._question)
         self.legend.explain(pictures, [_OMITTED] * bool(self.focus.on and self.focus.omitted))
         across, down = self._stretch()
         places = {name: (x * across, y * down) for name, (x, y) in places.items()}
@@ -135,7 +136,7 @@ class Board(QFrame):
     def toggle_focus(self) -> None:
         """Switch between the whole graph and the part in hand."""
         self.focus.toggle()
-        self._followed = self._subject()
+        self._followed = self._subject
         self.refresh()
 
     def toggle_strengths(self) -> None:
@@ -223,13 +224,17 @@ class Board(QFrame):
         if not self._looking.isActive():
             self._looking.start()
 
-    def _subject(self) -> tuple[str, str] | None:
-        asked = self._card.prompt.pair if self._results.view != View.COMPARE else None
-        return asked or self._results.study.query
+    @property
+    def _question(self) -> Question | None:
+        return None if self._results.view == View.COMPARE else self._card.prompt.question
+
+    @property
+    def _subject(self) -> tuple[str, ...] | None:
+        return self._question.names if self._question else self._results.study.query
 
     def _follow_question(self) -> None:
         """Go to the question, or else to the query, if it is out of sight or too small to read."""
-        ends, view = self._subject(), self.view
+        ends, view = self._subject, self.view
         if not ends or ends == self._followed or view.graph.busy or ends[0] not in view.graph.nodes:
             return
         self._followed = ends

@@ -43,6 +43,7 @@ _STYLES = {
     Stroke.CYCLE: _Style("warning", 3.5),
     Stroke.DISPUTED: _Style("warning", 1.7),
     Stroke.ASKED: _Style("accent", 4),
+    Stroke.LISTED: _Style("accent", 2, (3, 2.5)),
     Stroke.PREVIEW: _Style("outcome", 3.5, (2, 2), hollow_head=True),
 }
 _PROMINENT = Stroke.ASKED, Stroke.PREVIEW, Stroke.DISPUTED, Stroke.BIASING, Stroke.CYCLE

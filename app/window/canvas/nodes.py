@@ -1,21 +1,15 @@
 """A variable on the canvas. Qt's own items do the painting, so Python is not in the draw loop."""
 
-import re
 from functools import cache
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsSimpleTextItem
 
+from app.methods.layout.labels import LINE_HEIGHT, TITLE_PIXELS, box_of, wrapped
 from app.window import theme
 from app.window.canvas.picture import NodeLook
 from core.graph import Point, Role
-
-TITLE_PIXELS = 14
-_LINE_WIDTH, _LINE_HEIGHT = 106, 16
-"""With lines no wider, four variables fit side by side on a small screen."""
-_LEAST_WIDTH = 76
-"""Enough for the name of any role."""
 
 
 def font(pixels: int, *, bold: bool = False) -> QFont:
@@ -28,8 +22,7 @@ def font(pixels: int, *, bold: bool = False) -> QFont:
 
 
 def node_size(title: str) -> Point:
-    lines = _lines(title)
-    return max(_LEAST_WIDTH, max(map(_width, lines)) + 16), 18 + _LINE_HEIGHT * len(lines)
+    return box_of(_lines(title), _width)
 
 
 def caption(
@@ -97,7 +90,7 @@ class NodeItem(QGraphicsPathItem):
         # The role goes inside the box, where it can't hide an arrowhead.
         lines, lift = _lines(look.title), 6 * bool(look.role)
         for number, text in enumerate(lines):
-            level = _LINE_HEIGHT * (number - (len(lines) - 1) / 2) - lift
+            level = LINE_HEIGHT * (number - (len(lines) - 1) / 2) - lift
             caption(text, self, font(TITLE_PIXELS), c.text, (0, level))
         if look.role:
             role = {True: f"✓ {look.role}", False: f"{look.role}?", None: look.role}[look.vouched]
@@ -114,12 +107,4 @@ def _width(text: str) -> float:
 
 @cache
 def _lines(title: str) -> list[str]:
-    """Wrap a title to at most three lines, breaking between words however they are joined."""
-    lines = [""]
-    for word in re.split(r"(?<=[\s_./-])|(?<=[a-z])(?=[A-Z])", title):
-        for piece in word if _width(word.strip()) > _LINE_WIDTH else [word]:
-            if _width((lines[-1] + piece).strip()) > _LINE_WIDTH:
-                lines.append("")
-            lines[-1] += piece
-    lines = [line.strip() for line in lines]
-    return [lines[0], lines[1][:-2] + "…", lines[-1]] if len(lines) > 3 else lines
+    return wrapped(title, _width)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from app.methods.bayesian import Posterior
-from app.methods.lanes import Lane
+from app.methods.layout.lanes import Lane
+from app.methods.provenance import edge_sources
 from app.study import Origin, Study
 from app.study.drawing import asserted_arrows
 from core.features.strength import Strength
@@ -14,10 +15,12 @@ from core.graph.equivalence import find_cycle
 from core.identification.estimand import BackDoor, Estimand, Instrument
 from core.interview.assumptions import ChoiceIsValid, Unsorted
 from core.interview.interview import Interview
+from core.interview.questions import CausesQuestion, LinkQuestion
 from core.interview.route import chosen_route
 from core.interview.timing import Timing
-from core.knowledge.answers import Claim, Relation, relation_in
+from core.knowledge.answers import Relation, relation_in
 from core.knowledge.orientation import Source
+from core.knowledge.provenance import EdgeSource
 
 FAINTEST = 0.15
 """A link that is not in the summary graph is drawn if it has at least this probability."""
@@ -44,24 +47,24 @@ class Stroke(StrEnum):
     ASSUMED = "assumed"
     SOUGHT = "the effect in question"
     CONTESTED = "the experts disagree"
-    CYCLE = "these arrows go in a circle"
+    CYCLE = "these arrows can't all hold"
     DISPUTED = "the methods differ"
     ASKED = "this question"
+    LISTED = "on the checklist"
     PREVIEW = "would follow"
 
 
 _BY_SOURCE = {
-    Source.DATA: Stroke.DATA,
-    Source.GIVEN: Stroke.GIVEN,
-    Source.KNOWLEDGE: Stroke.GIVEN,
-    Source.EXPERT: Stroke.EXPERT,
-    Source.ORDER: Stroke.PROPAGATED,
-    Source.PROPAGATED: Stroke.PROPAGATED,
-    Source.GUESS: Stroke.GUESS,
+    EdgeSource.DATA: Stroke.DATA,
+    EdgeSource.GIVEN: Stroke.GIVEN,
+    EdgeSource.EXPERT: Stroke.EXPERT,
+    EdgeSource.IMPLIED: Stroke.PROPAGATED,
 }
 _TIMINGS = {Timing.EARLIER: "before", Timing.LATER: "after"}
 _NO_LINKS = Stroke.UNLIKELY, Stroke.SOUGHT
 _UNCONFIRMED = Stroke.DATA, Stroke.TIMED, Stroke.OPEN
+_UNVOUCHED, _ASIDE = (*_UNCONFIRMED, Stroke.LIKELY), 0.5
+"""These recede while a checklist is on show."""
 _SIGNS = {1: "+", -1: "−", 0: ""}
 
 
@@ -110,6 +113,19 @@ class Picture:
         shown = own if own and not neutral else [Edge(ends[0], Mark.UNDIRECTED, ends[1])]
         asked = dict.fromkeys(shown, EdgeLook(Stroke.ASKED, text="?"))
         return replace(self.lighting(ends), edges=others | asked)
+
+    def listing(self, question: CausesQuestion) -> Picture:
+        """With a checklist's arrows all drawn alike, so that the data's guess does not lead."""
+        arrows = [Edge(name, Mark.DIRECTED, question.effect) for name in question.candidates]
+        arrows = [arrow for arrow in arrows if self.nodes.keys() >= {*arrow.pair}]
+        pairs = {arrow.pair for arrow in arrows}
+        others = {
+            edge: replace(look, weight=look.weight * _ASIDE) if look.stroke in _UNVOUCHED else look
+            for edge, look in self.edges.items()
+            if edge.pair not in pairs or look.stroke is Stroke.EXPERT
+        }
+        listed = dict.fromkeys(arrows, EdgeLook(Stroke.LISTED))
+        return replace(self.lighting(question.names), edges=listed | others)
 
     def lighting(self, names: Collection[str]) -> Picture:
         lit = {name: replace(look, lit=True) for name, look in self.nodes.items() if name in names}
@@ -162,7 +178,8 @@ class Picture:
 
 def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -> Picture:
     state = interview.state
-    informative = {question.names for question in interview.questions}
+    informative = {each.pair for each in interview.questions if isinstance(each, LinkQuestion)}
+    sources = edge_sources(study, state.graph, state.reasons)
     # A path may run along one way of directing an open link, so it is matched by pair and kind.
     on_paths = (edge for path in interview.biasing for edge in path.edges)
     biasing = {(edge.pair, edge.mark is Mark.BIDIRECTED) for edge in on_paths}
@@ -175,11 +192,13 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
         if edge.mark is Mark.BIDIRECTED:
             return EdgeLook(Stroke.HIDDEN)
         reason = state.reasons[edge]
-        stroke = _BY_SOURCE[reason.source]
-        if stroke is Stroke.EXPERT and all(Relation.NONE in x.relations for x in reason.answers):
-            stroke = Stroke.TIMED  # Nobody said that there is a link.
+        stroke = _BY_SOURCE[sources[edge].source]
         if reason.precautionary:
             stroke = Stroke.ASSUMED
+        elif reason.source is Source.GUESS:
+            stroke = Stroke.GUESS
+        elif stroke is not Stroke.EXPERT and not study.link_constraints.allows(edge.b, edge.a):
+            stroke = stroke if sources[edge].confirmed else Stroke.TIMED
         return EdgeLook(stroke, text="!" * (stroke is Stroke.GUESS))
 
     likeliest = fitted or interview.estimand
@@ -191,6 +210,11 @@ def deterministic(study: Study, interview: Interview, fitted: Estimand | None) -
     edges |= {
         Edge(a, Mark.UNDIRECTED, b): EdgeLook(Stroke.CONTESTED, text="≠") for a, b in contested
     }
+    for loop in study.loops:
+        arrows = (Edge(x.a, Mark.DIRECTED, x.b) for x in (*loop.earlier, loop.closing))
+        cycle = {arrow.pair: arrow for arrow in arrows if nodes.keys() >= {*arrow.pair}}
+        edges = {edge: each for edge, each in edges.items() if edge.pair not in cycle}
+        edges |= dict.fromkeys(cycle.values(), EdgeLook(Stroke.CYCLE))
     refused = interview.assumptions.first(ChoiceIsValid)
     if interview.query and (z := study.options.instrument) in nodes and not refused:
         arrow = Edge(z, Mark.DIRECTED, interview.query.x)
@@ -253,21 +277,14 @@ def in_conflict(study: Study) -> Picture:
 def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> Picture:
     """The summary graph with the links that it only just leaves out, or else one given graph."""
     shown, edges = graph or posterior.summary, {}
-    definite = (x for x in study.answers if x.claim is not Claim.MAY_CAUSE)
-    answered = {answer.pair: answer for answer in definite if len(answer.relations) == 1}
+    sources = edge_sources(study, shown)
     for edge in shown.edges:
         chance = round(
             float(posterior.chances(edge.a, edge.b)[relation_in(shown, edge.a, edge.b)]), 2
         )
-        said = answered.get(edge.pair)
-        agreed = said and relation_in(shown, said.a, said.b) in said.relations
-        stroke = (
-            Stroke.HIDDEN
-            if edge.mark is Mark.BIDIRECTED
-            else Stroke.EXPERT
-            if agreed
-            else Stroke.LIKELY
-        )
+        source, confirmed = sources[edge]
+        stroke = _BY_SOURCE[source] if confirmed else Stroke.LIKELY
+        stroke = Stroke.HIDDEN if edge.mark is Mark.BIDIRECTED else stroke
         edges[edge] = EdgeLook(stroke, chance, f"{chance:.0%}" * (chance < 0.95))
     linked = {edge.pair for edge in shown.edges}
     if graph is None:

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from app.methods.lanes import lanes_of
+from app.methods.layout.lanes import lanes_of
 from app.session import jobs
 from app.session.conversation import Conversation
 from app.session.focus import Focus
 from app.session.results import View
 from app.window.canvas import picture
 from app.window.canvas.picture import Picture
-from core.graph import Graph, Pair, Point, pair
+from core.graph import Graph, Point, pair
+from core.interview.questions import CausesQuestion, Question
 
 _MOST_CELLS = 2_000_000
 """On a larger table, strengths take too long to find unasked."""
@@ -22,12 +23,12 @@ class Presenter:
         self.measuring = False
         """Whether each link shows its sign and strength."""
 
-    def pictures(self, asked: Pair | None) -> tuple[list[Picture], dict[str, Point]]:
-        """One picture for each view, and the places. `asked` is the pair on the card."""
+    def pictures(self, asked: Question | None) -> tuple[list[Picture], dict[str, Point]]:
+        """One picture for each view, and the places. `asked` is the question on the card."""
         whole, study = self._workspaces(), self._results.study
         pictures, places = self._measured(whole), study.layout.positions
         if self.focus.on:
-            self.focus.follow(whole[0].graph, asked or ())
+            self.focus.follow(whole[0].graph, asked.names if asked else ())
             places = self.focus.layout.positions
             pictures = [each.among(places, self.focus.omitted) for each in pictures]
         pictures, lanes = self._with_question(pictures, asked), lanes_of(study)
@@ -57,15 +58,18 @@ class Presenter:
             return [ours, theirs]
         return [theirs if results.view == View.BAYESIAN else ours]
 
-    def _with_question(self, pictures: list[Picture], asked: Pair | None) -> list[Picture]:
+    def _with_question(self, pictures: list[Picture], asked: Question | None) -> list[Picture]:
         results, conversation, shown = self._results, self._conversation, pictures[0]
         if results.view == View.COMPARE:
             both = results.comparison.value
             return [each.disputing(both.disagreements if both else ()) for each in pictures]
-        if asked and set(asked) <= shown.nodes.keys() and not conversation.browsing:
-            neutral = results.view == View.BAYESIAN and not conversation.revealed
-            return [shown.asking(pair(*asked), neutral=neutral)]
-        return pictures
+        if asked is None or conversation.browsing:
+            return pictures
+        if isinstance(asked, CausesQuestion):
+            return [shown.listing(asked)]
+        neutral = results.view == View.BAYESIAN and not conversation.revealed
+        in_sight = set(asked.pair) <= shown.nodes.keys()
+        return [shown.asking(pair(*asked.pair), neutral=neutral)] if in_sight else pictures
 
     def _measured(self, pictures: list[Picture]) -> list[Picture]:
         """With the strengths as figures on request, and as shades wherever links are many."""

@@ -17,13 +17,13 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsScene
 
-from app.methods.lanes import Band, bands
+from app.methods.layout.curves import curve, is_doubled
+from app.methods.layout.lanes import Band, bands
 from app.window import theme
-from app.window.canvas.curves import curve
 from app.window.canvas.edges import EdgeItem
 from app.window.canvas.nodes import NodeItem
 from app.window.canvas.picture import Picture
-from core.graph import Edge, Mark, Point
+from core.graph import Edge, Point
 
 _SLICE = 0.02
 MOST_TAGS = 12
@@ -183,9 +183,8 @@ class Scene(QGraphicsScene):
         return {name: row for row, name in enumerate(self.nodes)}, np.array(rows)
 
     def _path(self, edge: Edge, boxes: _Boxes) -> QPainterPath:
-        (a, mark, b), (row, table) = edge, boxes
-        rivals = (Edge(a, Mark.DIRECTED, b), Edge(b, Mark.DIRECTED, a))
-        doubled = mark is Mark.BIDIRECTED and any(rival in self._picture.edges for rival in rivals)
+        (a, _, b), (row, table) = edge, boxes
+        doubled = is_doubled(edge, self._picture.edges)
         others = np.delete(table, [row[a], row[b]], axis=0)
         start, *rest = (QPointF(*p) for p in curve(table[row[a]], table[row[b]], others, doubled))
         path = QPainterPath(start)

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QTextBrowser,
 )
 
+from app.methods.layout.labels import TITLE_PIXELS
 from app.reporting.palette import DARK, LIGHT
 from app.session.results import View
 from app.window import theme
-from app.window.canvas.nodes import TITLE_PIXELS
 from app.window.dialogs import edit_effect_options
 from app.window.main_window import MainWindow
 from tests.app.window.driver import close

@@ -1,10 +1,12 @@
 """The way of a link between two boxes: straight if that is clear, or else the flattest curve."""
 
+from collections.abc import Collection
 from itertools import product
 
 import numpy as np
 
-from app.methods.annealing import ROOM
+from app.methods.layout.annealing import ROOM
+from core.graph import Edge, Mark
 
 _LONGEST = 1.35
 """A curve's length, as a multiple of the distance between its ends. It may rather cross a box."""
@@ -35,6 +37,13 @@ def curve(start: np.ndarray, end: np.ndarray, others: np.ndarray, apart: bool) -
     low, high = low.min(axis=0), high.max(axis=0)
     outside = (np.abs(2 * points - low - high) > np.maximum(high - low, ROOM)).any(axis=(1, 2))
     return controls[np.lexsort((_hits(controls, others), outside, too_long))[0]]
+
+
+def is_doubled(edge: Edge, edges: Collection[Edge]) -> bool:
+    """Whether it is a hidden cause beside an arrow, which it must then be kept apart from."""
+    a, mark, b = edge
+    arrows = Edge(a, Mark.DIRECTED, b), Edge(b, Mark.DIRECTED, a)
+    return mark is Mark.BIDIRECTED and any(arrow in edges for arrow in arrows)
 
 
 def _controls(start: np.ndarray, end: np.ndarray, bends: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 
-from app.methods.annealing import Chronology, anneal
+from app.methods.layout.annealing import Chronology, anneal
 from app.study import Layout
 from core.graph import Graph, Pair, Point
 
