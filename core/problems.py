@@ -1,5 +1,6 @@
 """What is wrong with a table as it stands, and the change that would mend each thing."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -63,11 +64,17 @@ def doubts(table: Table) -> list[TableProblem]:
 
 
 def _redundancies(table: Table, keep: Collection[str]) -> list[TableProblem]:
+    """One for each set of sources, since a category may come with many columns of dummies."""
+    following = defaultdict(list)
+    for each in redundancies(table, keep):
+        following[each.sources].append(each.name)
+    one = "{} follows from {}, so it is set aside when the graph is learned. It"
+    several = "{} follow from {}, so they are set aside when the graph is learned. They"
     return [
         TableProblem(
-            f"{each.name} follows from {listed(each.sources)}, so it is set aside when the graph "
-            "is learned. It can still be adjusted for."
+            (several if names[1:] else one).format(listed(names, len(names)), listed(sources))
+            + " can still be adjusted for."
         )
-        for each in redundancies(table, keep)
-        if each.sources
+        for sources, names in following.items()
+        if sources
     ]

@@ -87,11 +87,11 @@ def _direction(study: Study, edge: Edge, reason: Reason | None) -> str:
     if edge.mark is Mark.UNDIRECTED:
         return "nothing says which way"
     if edge.mark is Mark.DIRECTED and not study.link_constraints.allows(edge.b, edge.a):
-        return "what was said rules out the other way"
+        return "directed by what was said"
     if reason and reason.premises:
         return f"this way because of {listed(spell(each, study.label) for each in reason.premises)}"
     if reason and reason.source is Source.ORDER:
         return "the other way would go back in time"
     if reason and reason.source is Source.GUESS:
         return "the direction is a guess"
-    return "only the data suggests the direction"
+    return "directed by the table too"

@@ -1,6 +1,7 @@
 """A graph on the report's page, laid out and marked as it is in the window."""
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +14,7 @@ from app.methods.layout.lanes import bands, lanes_of
 from app.reporting.palette import Palette
 from app.study import Layout, Study
 from core.formats import Document
-from core.graph import Edge, Mark
+from core.graph import Edge, Graph, Mark, Point
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,6 +22,24 @@ if TYPE_CHECKING:
 
 _MARGIN, _LANE_TITLE = 8, 16
 _HEADS = {Mark.DIRECTED: "-|>", Mark.BIDIRECTED: "<|-|>"}
+
+
+def laid_out(graph: Graph, study: Study, earlier: Layout) -> Layout:
+    box = largest(_box(study.label(name)) for name in graph.nodes)
+    return arrange(graph, box, chronology(study, None, graph.nodes), earlier)
+
+
+def _box(title: str) -> Point:
+    return box_of(wrapped(title, _width), _width)
+
+
+@cache
+def _width(text: str) -> float:
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    font = FontProperties(size=TITLE_PIXELS)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def graph_drawing(
@@ -32,20 +51,8 @@ def graph_drawing(
     colours: Palette,
 ) -> None:
     """The figure keeps its width, and takes the height that the graph needs."""
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import text_to_path
-
-    def ruler(text: str) -> float:
-        font = FontProperties(size=TITLE_PIXELS)
-        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-
-    graph = document.graph
-    lines = {name: wrapped(study.label(name), ruler) for name in graph.nodes}
-    sizes = {name: box_of(each, ruler) for name, each in lines.items()}
-    earlier = Layout(document.positions, study.layout.automatic, study.layout.links)
-    order = chronology(study, None, graph.nodes)
-    places = arrange(graph, largest(sizes.values()), order, earlier).positions
-    boxes = np.array([(*places[name], *np.divide(sizes[name], 2)) for name in graph.nodes])
+    graph, places = document.graph, document.positions
+    boxes = np.array([(*places[n], *np.divide(_box(study.label(n)), 2)) for n in graph.nodes])
     ways = {}
     for edge in graph.edges:
         ends = [graph.index[edge.a], graph.index[edge.b]]
@@ -73,7 +80,8 @@ def graph_drawing(
     for edge, way in ways.items():
         _draw_link(axes, edge, way, edge in confirmed, edge in marked, scale, colours)
     for name, box in zip(graph.nodes, boxes, strict=True):
-        _draw_variable(axes, lines[name], document.roles(name), box, scale, colours)
+        lines = wrapped(study.label(name), _width)
+        _draw_variable(axes, lines, document.roles(name), box, scale, colours)
 
 
 def _draw_link(

@@ -1,6 +1,7 @@
 """The record of what was decided: one self-contained page, with no row of the data in it."""
 
 import base64
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from importlib.resources import files
@@ -13,7 +14,7 @@ from app.methods.bayesian import Posterior
 from app.reporting import plots, resolution
 from app.reporting.diagnostics import Diagnostic, diagnostics_of, height_on_paper
 from app.reporting.edges import EdgeRow, edge_rows
-from app.reporting.graph_drawing import graph_drawing
+from app.reporting.graph_drawing import graph_drawing, laid_out
 from app.reporting.graph_picture import readable
 from app.reporting.phrases import analyses, belief, diagnostics, effect, review, summary
 from app.reporting.phrases.answers import history
@@ -25,7 +26,7 @@ from app.reporting.phrases.methods import Methods
 from app.reporting.phrases.vouching import vouched
 from app.reporting.phrases.wording import decimal, percent, spell
 from app.reporting.resolution import Resolution
-from app.study import Study, Workspace
+from app.study import Layout, Study, Workspace
 from core.effects.effect import Effect
 from core.errors import InputError, counted
 from core.features import Moments
@@ -140,9 +141,11 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
     ours = resolution.of_interview(study, interview) if interview else None
     theirs = resolution.of_belief(study, posterior) if posterior else None
 
-    def graph_picture(shown: Resolution | None, side: int, asked: Interview | None) -> object:
-        marked = [edge for both in disagreements if (edge := both[side])]
-        return shown and shown.graph.nodes and _graph_picture(study, shown, asked, marked)
+    layout, pictures = study.layout, list[Picture | None]([None, None])
+    for side, (shown, asked) in enumerate([(ours, interview), (theirs, None)]):
+        if shown and shown.graph.nodes:  # The second keeps the places of the first, if it can.
+            marked = [edge for both in disagreements if (edge := both[side])]
+            pictures[side], layout = _graph_picture(study, shown, asked, marked, layout)
 
     template = files("resources").joinpath
     environment = jinja2.Environment(
@@ -169,8 +172,8 @@ def report_html(study: Study, at_hand: AtHand, progress: Progress = silent) -> s
         posterior=posterior,
         compared=compared,
         spell=lambda edge: spell(edge, study.label),
-        graph=graph_picture(ours, 0, interview),
-        summary=graph_picture(theirs, 1, None),
+        graph=pictures[0],
+        summary=pictures[1],
         distribution=posterior
         and posterior.effect
         and posterior.effect.known
@@ -207,18 +210,27 @@ def _relied_on(rows: list[EdgeRow], study: Study) -> list[EdgeRow]:
 
 
 def _graph_picture(
-    study: Study, shown: Resolution, interview: Interview | None, marked: list[Edge]
-) -> Picture:
+    study: Study,
+    shown: Resolution,
+    interview: Interview | None,
+    marked: list[Edge],
+    earlier: Layout,
+) -> tuple[Picture, Layout]:
     x, y = study.query or (None, None)
     latent, selected = (
         tuple(name for name in shown.graph.nodes if study.roles.get(name) is role)
         for role in (Role.UNMEASURED, Role.SELECTED)
     )
-    whole = Document(shown.graph, x, y, study.layout.positions, latent=latent, selected=selected)
+    whole = Document(shown.graph, x, y, latent=latent, selected=selected)
     document, notes = readable(whole, study, interview)
     confirmed = {each.edge for each in shown.edges if each.confirmed}
+    # The places of a whole graph would leave a part of it scattered.
+    layout = laid_out(
+        document.graph, study, Layout() if notes and not earlier.automatic else earlier
+    )
+    document = replace(document, positions=layout.positions)
     plot = partial(graph_drawing, document, study, confirmed, marked)
-    return _figure(plot, 4.6 if study.query else 7) | {"notes": notes}
+    return _figure(plot, 4.6 if study.query else 7) | {"notes": notes}, layout
 
 
 def _figure(plot: plots.Plot, height: float) -> Picture:

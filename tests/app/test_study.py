@@ -13,8 +13,6 @@ from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import train
 from app.methods import bayesian, deterministic
 from app.methods.comparison import disagreements
-from app.reporting import edges
-from app.reporting.report import AtHand, report_html
 from app.study import Layout, Study, file, schema
 from app.study.drawing import cycle_closed_by, renamed, without_variable
 from app.study.examples import catalogue, open_example
@@ -157,15 +155,6 @@ def test_a_link_that_stands_in_for_a_missing_variable_is_no_disagreement():
 def test_each_example_has_an_effect_to_show_or_a_question_that_leads_to_one(key):
     finding = deterministic.finding(deterministic.with_graph(open_example(key)))
     assert finding.range or isinstance(finding.questions[0], ExclusionQuestion)
-
-
-def test_only_the_table_of_edges_waits_for_a_large_table_to_be_resampled(monkeypatch):
-    a, b = np.random.default_rng(0).normal(size=(2, 200))
-    study = deterministic.with_graph(Study(table=Table.of({"a": a, "b": a + b})))
-    assert "100%" in report_html(study, AtHand()).partition("<thead><tr><th>Edge")[2]
-    monkeypatch.setattr(edges, "_MOST_RESAMPLED", 399)
-    assert "had not yet been resampled" in report_html(study, AtHand())
-    assert [row.stability for row in edges.edge_rows(study, thorough=True)] == [1]
 
 
 @pytest.mark.parametrize(

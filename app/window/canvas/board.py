@@ -109,6 +109,8 @@ class Board(QFrame):
 
     def refresh(self) -> None:
         results, study = self._results, self._results.study
+        if self._conversation.sorting:  # The canvas is hidden, and every move would lay it out.
+            return
         comparing = results.view == View.COMPARE
         if comparing != self._right.isVisibleTo(self):
             for part in self._caption, self._right:
