@@ -46,9 +46,9 @@ def test_the_answer_is_large_its_event_can_be_switched_and_the_rest_is_folded(us
     assert "lowers" in panel.summary.text() and "−" not in panel.summary.text()
     user.pick(panel.event_choice, "The chance that passed is 1")
     finding = window.results.finding
-    points = float(panel.answer.text().split()[0])
-    assert points == pytest.approx(100 * finding.effect.estimate, abs=0.1)
-    assert points == pytest.approx(30, abs=10) and "raises" in panel.summary.text()
+    figure = float(panel.answer.text().split()[0])
+    assert figure == pytest.approx(finding.effect.estimate, abs=0.001)
+    assert figure == pytest.approx(0.3, abs=0.1) and "raises" in panel.summary.text()
     assert panel.answer.font().pointSize() > window.card.title.font().pointSize()
 
     adjusted = finding.effect.estimand.adjust
