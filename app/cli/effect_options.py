@@ -29,7 +29,12 @@ class AnalysisOptions:
         str | None, Option(metavar="COLUMN", help="Use it as the instrument.")
     ] = None
     mediator: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Go by the front door. Repeats.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="Find the whole effect by the front door. Repeats."),
+    ] = None
+    through: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Split off the part that it carries. Repeats."),
     ] = None
     scale: Annotated[Scale | None, Option(help="[default: difference]")] = None
     event: Annotated[
@@ -78,6 +83,7 @@ class AnalysisOptions:
             "adjust": tuple(self.adjust) if self.adjust else None,
             "instrument": self.instrument,
             "mediators": tuple(self.mediator) if self.mediator else None,
+            "through": tuple(dict.fromkeys(self.through)) if self.through else None,
             "outcome": replace(outcome, scale=self.scale or outcome.scale),
             "by": self.by,
             "where": tuple(parse_condition(table, t) for t in self.where) if self.where else None,

@@ -73,7 +73,7 @@ def fitted(
     progress: Progress = silent,
 ) -> Iterator[Summary]:
     """Ever steadier summaries. `known` are earlier fits to the same table, query and options."""
-    estimands, options = _weighted(by_graph), replace(study.options, by=None)
+    estimands, options = _weighted(by_graph), replace(study.options, by=None, through=())
     request = Request(by_graph.query, options, worth_fitting(estimands), to_certify(assumptions))
     for fits in fit_whole(study.require_table(), request, known, progress):
         yield Summary.of(estimands, fits, options.outcome.scale)

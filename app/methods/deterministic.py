@@ -23,6 +23,7 @@ from core.interview.certification import certify
 from core.interview.finding import Finding, request_for, to_certify
 from core.interview.fits import Fits, fit_whole
 from core.interview.interview import Interview, for_effect, with_views
+from core.interview.mediation import with_mediation
 from core.interview.quick_regression import QuickRegression, approximate
 from core.interview.testimony import Testimony
 from core.interview.timing import Timing, vouched_timing
@@ -69,7 +70,7 @@ def _learnable(study: Study) -> Table:
     table, options = study.require_table(), study.options
     if has_enough_rows(table.used) or not (study.query and options.chooses_route):
         return table
-    needed = {*study.query, *options.route_variables}
+    needed = {*study.query, *options.route_variables, *options.through}
     return Table(tuple(column for column in table.columns if column.name in needed))
 
 
@@ -158,7 +159,9 @@ def interview(
         regression = quick_regression(study)
 
     def of(study: Study, seconds: float) -> Interview:
-        return for_effect(testimony(study), regression, seconds, own_graph=study.has_own_graph)
+        said = testimony(study)
+        total = for_effect(said, regression, seconds, own_graph=study.has_own_graph)
+        return with_mediation(total, said)
 
     experts = dict.fromkeys(expert for dispute in study.disputes for expert in dispute.experts)
     views = {expert: of(study.as_seen_by(expert), 0) for expert in experts}

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.methods import bayesian, deterministic
+from app.methods.provenance import edge_sources
 from app.study import Study, Workspace
 from core.effects import Design
 from core.effects.clusters import notice_clusters
 from core.errors import InputError, listed, require_names
 from core.graph import Diagram, Edge, Graph, Mark, Role
 from core.identification import Query
-from core.knowledge.answers import Claim, Relation
+from core.knowledge.answers import Claim
 from core.model.fitted import FittedModel, fit_model
 from core.model.what_if import Response, what_if
 from core.progress import Progress, silent
@@ -65,7 +66,7 @@ def graph_model(
         design = replace(design, cluster=assumed[0])
     fitted = fit_model(table, diagrams, design, settable, progress)
     fitted = replace(fitted, cautions=(*noticed, *fitted.cautions))
-    return GraphModel(fitted, workspace, frozenset(settable), _unconfirmed(study, shown))
+    return GraphModel(fitted, workspace, frozenset(settable), _unconfirmed(study, workspace, shown))
 
 
 def scenario(model: GraphModel, settings: Mapping[str, float]) -> Scenario:
@@ -118,13 +119,11 @@ def _with_confounding(study: Study, graph: Graph) -> Diagram:
     return Diagram(Graph.of([*graph.edges, *hidden], graph.nodes))
 
 
-def _unconfirmed(study: Study, graph: Graph) -> tuple[Edge, ...]:
-    vouched = {(x.a, x.b) for x in study.agreed if x.relations == {Relation.FORWARD}}
-    vouched |= {*study.knowledge.required}
-    if study.given and study.has_own_graph:
-        vouched |= {(a, b) for a, _, b in study.given.graph.marked(Mark.DIRECTED)}
-    arrows = (edge for edge in graph.marked(Mark.DIRECTED) if (edge.a, edge.b) not in vouched)
-    return (*graph.marked(Mark.UNDIRECTED), *arrows)
+def _unconfirmed(study: Study, workspace: Workspace, graph: Graph) -> tuple[Edge, ...]:
+    ruled = workspace is Workspace.DETERMINISTIC
+    sources = edge_sources(study, graph, deterministic.resolve(study).reasons if ruled else None)
+    links = graph.marked(Mark.DIRECTED, Mark.UNDIRECTED)
+    return tuple(edge for edge in links if not sources[edge].confirmed)
 
 
 def _require_settable(study: Study, graph: Graph, names: Collection[str]) -> None:

@@ -158,6 +158,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "robustness": found and found.robustness,
         "scale": study.options.outcome.scale,
         **(_backing(found, study) if found else {}),
+        **(_of_split(found) if study.options.through else {}),
         "unadjusted": fits and fits.unadjusted and fits.unadjusted.estimate,
         "summary": summary,
         "disputes": disputes.account(finding, study),
@@ -204,6 +205,16 @@ def _backing(found: Effect, study: Study) -> Facts:
             if not math.isnan(each.before)
         ]
     return facts
+
+
+def _of_split(found: Effect | None) -> Facts:
+    """Where there is no effect, both parts are zero."""
+    parts: Iterable[Estimate | None] = None, None
+    if found and found.mediation:
+        parts = found.mediation.direct, found.mediation.indirect
+    elif found and not found.curve:
+        parts = [Estimate(found.estimate, 0, found.interval)] * 2
+    return dict(zip(("direct", "indirect"), map(_of_estimate, parts), strict=True))
 
 
 def _method(estimand: Estimand) -> str:

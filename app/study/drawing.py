@@ -74,6 +74,7 @@ def renamed(study: Study, old: str, name: str) -> Study:
             adjust=own.adjust and tuple(map(new, own.adjust)),
             instrument=own.instrument and new(own.instrument),
             mediators=tuple(map(new, own.mediators)),
+            through=tuple(map(new, own.through)),
         )
         return Analysis(Query(*map(new, analysis.query)), options)
 

@@ -305,6 +305,12 @@ class Study:
         """Set the current analysis's options. The seed is kept in the study's settings instead."""
         columns = options.by, *options.design.columns
         require_names(filter(None, columns), self.names, "the study")
+        require_names(options.through, self.names, "the study")
+        if taken := {*self.require_query(), *(options.adjust or ())} & {*options.through}:
+            raise InputError(
+                f"The effect can't be split through {taken.pop()}: a mediator is not the cause, "
+                "the outcome or something to adjust for."
+            )
         edited = Analysis(self.require_query(), replace(options, seed=0))
         analyses = (edited if each.query == self.query else each for each in self.analyses)
         return replace(self, analyses=tuple(analyses))

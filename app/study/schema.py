@@ -159,6 +159,7 @@ class Options(Struct):
     weights: str | None = None
     instrument: str | None = None
     mediators: tuple[str, ...] = ()
+    through: tuple[str, ...] = ()
 
 
 class Analysis(Struct):
@@ -275,6 +276,7 @@ def _to_options(saved: Options) -> EffectOptions:
         design=recast(saved, Design),
         instrument=saved.instrument,
         mediators=saved.mediators,
+        through=saved.through,
     )
 
 

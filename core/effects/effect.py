@@ -73,6 +73,15 @@ class Subgroups:
     """Of the test that all have the same effect."""
 
 
+@dataclass(frozen=True)
+class Mediation:
+    """The natural direct and indirect effects, which add up to the total."""
+
+    through: tuple[str, ...]
+    direct: Estimate
+    indirect: Estimate
+
+
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
     balance: Balance
@@ -103,6 +112,7 @@ class Effect:
     arms: tuple[tuple[float, Estimate], ...] = ()
     """For a cause with more than two levels, each against the contrast's first."""
     subgroups: Subgroups | None = None
+    mediation: Mediation | None = None
     diagnostics: Diagnostics | None = None
     """Only an adjusted comparison has them."""
     design: Design = field(default_factory=Design)

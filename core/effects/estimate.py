@@ -24,9 +24,11 @@ def estimates(
         yield Effect(estimand, none, interval=(none, none), outcome=options.outcome)
         return
     from core.effects.fitting import refine
+    from core.effects.mediation import with_mediation
     from core.effects.subgroups import with_subgroups
 
     overall = refine(table, query, estimand, options, progress)
+    overall = with_mediation(table, query, overall, options) if options.through else overall
     yield from with_subgroups(table, query, overall, options) if options.by else overall
 
 

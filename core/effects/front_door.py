@@ -31,7 +31,7 @@ def fit(
     rows, y = len(dataset.x), np.nan_to_num(dataset.y)
     mediators = encode(dataset.auxiliary, rows)
     weights = dataset.weights * response_weights(dataset, fitter, mediators)
-    shape = dataset.cause_terms if dataset.discrete or linear else _curve(dataset.x)
+    shape = dataset.cause_terms if dataset.discrete or linear else curve(dataset.x)
     background, cause = np.c_[np.ones(rows), dataset.covariates], shape(dataset.x)
     controls = np.c_[cause, background]
     if residuals(controls, mediators).var(axis=0).min() < FIXED:
@@ -41,7 +41,7 @@ def fit(
         )
     carried, surprise, curves = mediators, np.empty((rows, 0)), np.empty((rows, 0))
     if not linear:
-        curved = _curved_terms(dataset, fitter, mediators)
+        curved = curved_terms(dataset, fitter, mediators)
         if sum(terms.shape[1] for terms in (controls, *curved)) * ROWS_A_TERM <= rows:
             carried, surprise, curves = curved
 
@@ -72,13 +72,13 @@ def fit(
     return replace(second, covariance=covariance, overlap=overlap)
 
 
-def _curve(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+def curve(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """A line, and a spline of n^(1/5) knots: the rate at which its bias and its noise balance."""
     spline = Spline.at_quantiles(values, int(len(values) ** 0.2))
     return lambda new: np.c_[new, spline(new)]
 
 
-def _curved_terms(
+def curved_terms(
     dataset: Dataset, fitter: CrossFitter, mediators: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """What carries the effect, X − E[X | Z] which may modify it, and further controls.
@@ -87,7 +87,7 @@ def _curved_terms(
     is left is then the product of their errors.
     """
     covariates, cause = dataset.covariates, dataset.cause_terms(dataset.x)
-    carried = np.column_stack([_curve(m)(m) if len(np.unique(m)) > 2 else m for m in mediators.T])
+    carried = np.column_stack([curve(m)(m) if len(np.unique(m)) > 2 else m for m in mediators.T])
     if not covariates.size:
         return carried, cause - np.average(cause, 0, dataset.weights), np.empty((len(cause), 0))
     expected = np.column_stack(
@@ -98,5 +98,5 @@ def _curved_terms(
         standardised(fitter.predict(("first step", k), np.c_[covariates, cause], target))
         for k, target in enumerate([*mediators.T, dataset.y])
     ]
-    curves = np.hstack([_curve(summary)(summary) for summary in summaries])
+    curves = np.hstack([curve(summary)(summary) for summary in summaries])
     return np.c_[carried, products(mediators, modifiers)], cause - expected, curves

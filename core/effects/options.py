@@ -101,6 +101,8 @@ class EffectOptions:
     instrument: str | None = None
     mediators: tuple[str, ...] = ()
     """For the front door."""
+    through: tuple[str, ...] = ()
+    """The mediators by which to split the effect into direct and indirect."""
 
     @property
     def chooses_route(self) -> bool:

@@ -38,7 +38,7 @@ def subsample(
     It has the `others` among the columns. The order of the table's rows has no say in it.
     """
     noticed = notice_clusters(table, query)
-    design = *options.design.columns, options.by, noticed and noticed.column
+    design = *options.design.columns, *options.through, options.by, noticed and noticed.column
     tested = (condition.column for condition in options.where)
     names = tuple(sorted({name for name in (*query, *others, *design, *tested) if name}))
     rows = canonical_order(table, names, np.flatnonzero(wanted_rows(table, options)))[:count]

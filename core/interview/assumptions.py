@@ -6,7 +6,7 @@ warnings and the report are all read off that list, in both workspaces.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from core.effects.cautions import Caution
@@ -141,6 +141,30 @@ class RouteHolds:
     query: Query
 
 
+class SplitCondition(Enum):
+    ADJUSTMENT = auto()
+    """The total effect is found by adjustment."""
+    ORDER = auto()
+    """The first of the names came after the second."""
+    UNCONFOUNDED = auto()
+    """The two names share no hidden cause."""
+    NO_SIDE_PATH = auto()
+    """Nothing that follows from X confounds a mediator and Y. The names are a suspect and that
+    mediator, if there is one."""
+    GRAPH = auto()
+    """The graph closes every back door. The names are the ends of a link that is still open."""
+
+
+@dataclass(frozen=True)
+class SplitHolds:
+    """One condition on splitting the effect into direct and indirect."""
+
+    condition: SplitCondition
+    query: Query
+    through: tuple[str, ...]
+    names: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class ExpertsAgree:
     """The effect is the same whichever side of a dispute is right."""
@@ -180,6 +204,7 @@ type Premise = (
     | Identified
     | ChoiceIsValid
     | RouteHolds
+    | SplitHolds
     | ExpertsAgree
     | Converged
     | Estimable

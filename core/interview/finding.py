@@ -30,14 +30,15 @@ from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 def request_for(interview: Interview, options: EffectOptions) -> Request:
     query, graph, verdict = interview.query, interview.state.graph, interview.verdict
     assert query is not None and verdict is not None
-    routes = verdict.estimands[1:] if interview.trusted and options.adjust is None else ()
+    free = interview.trusted and options.adjust is None and not interview.through
+    routes = verdict.estimands[1:] if free else ()
     # On a graph that is only a guess, the analyst's choice of rows counts for more than its arrows.
     later = {name for name, when in interview.timing.items() if when is Timing.LATER}
     later |= set(graph.names(graph.descendants(query.x)) if interview.trusted else ())
     splits = (options.by or "", *(condition.column for condition in options.where))
     return Request(
         query,
-        options,
+        replace(options, through=interview.through),
         worth_fitting(interview.estimands),
         to_certify(interview.assumptions),
         tuple(route for route in routes if isinstance(route, BackDoor)),

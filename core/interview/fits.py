@@ -105,7 +105,7 @@ def fit_whole(
         else:
             yield Fits(refusal=str(refusal), offer=refusal.offer)
         return
-    overall = replace(options, by=None)
+    overall = replace(options, by=None, through=())
     alike = replace(overall, population=effect.population) if effect.curve else overall
     rivals = tuple(answerable(others, alike))
     plain = replace(overall, estimator=Estimator.DEBIASED, population=None)

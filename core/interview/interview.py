@@ -53,6 +53,8 @@ class Interview:
     """The interview as each expert in a dispute would have it."""
     coverage: Coverage | None = None
     """In a review of the whole graph, how much of it has been vouched for."""
+    through: tuple[str, ...] = ()
+    """The mediators by which the effect is to be split, unless something forbids it."""
 
     @property
     def questions(self) -> tuple[Question, ...]:

@@ -48,7 +48,7 @@ class Testimony:
     @cached_property
     def timing(self) -> dict[str, Timing]:
         """Which variables came before the cause, and which after."""
-        said = self.timing_beside(self.query.x)
+        said = self.timing_beside(self.query.x) | dict.fromkeys(self.options.through, Timing.LATER)
         return {self.query.y: Timing.LATER, **said} if self.is_randomised(self.query.x) else said
 
     def timing_beside(self, anchor: str) -> dict[str, Timing]:

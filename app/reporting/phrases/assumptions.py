@@ -3,6 +3,7 @@
 from app.reporting.phrases import contradictions, disputes, review
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import condition, obstruction
+from app.reporting.phrases.mediation import split_condition
 from app.reporting.phrases.wording import Label
 from core.errors import counted, listed
 from core.identification import Query
@@ -25,6 +26,7 @@ from core.interview.assumptions import (
     ResultIsKnown,
     RouteHolds,
     Sorted,
+    SplitHolds,
     State,
     Unsorted,
 )
@@ -76,6 +78,8 @@ def statement(assumption: Assumption, label: Label = str) -> str:
             return f"The route that was chosen is not valid: {obstruction(flaw, query, label)}."
         case RouteHolds(estimand, query):
             return condition(estimand, query, label)
+        case SplitHolds() as premise:
+            return split_condition(premise, assumption.state, label)
         case ExpertsAgree(dispute):
             about = f"{disputes.parties(dispute)} on {disputes.subject(dispute, label)}"
             return f"{about}, which {"doesn't change" if met else 'changes'} the effect."

@@ -13,6 +13,7 @@ from app.reporting.phrases.estimands import (
     obstruction,
     verdict_on_route,
 )
+from app.reporting.phrases.mediation import split_sentence, split_warnings
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Origin, Study
 from core.effects import Population, Scale
@@ -20,7 +21,7 @@ from core.effects.effect import Effect, Estimate
 from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
 from core.identification.estimand import Instrument, NoEffect
-from core.interview.assumptions import Caveat, ChoiceIsValid, GraphFits
+from core.interview.assumptions import Caveat, ChoiceIsValid, GraphFits, SplitHolds
 from core.interview.finding import Finding
 from core.tables import Column
 
@@ -70,7 +71,7 @@ def _claim(finding: Finding, study: Study) -> str:
         return finding.fits.refusal
     if not interview.estimands:
         return "The open links leave the effect without bounds for now. Answer some questions."
-    if all(isinstance(each.premise, GraphFits) for each in unmet):
+    if all(isinstance(each.premise, GraphFits | SplitHolds) for each in unmet):
         return _settled(finding.effect, study) if finding.effect else ""
     return _open(finding, study)
 
@@ -167,7 +168,7 @@ def details(finding: Finding, study: Study) -> list[str]:
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
     tested = contradictions.aside(finding, study.label)
-    lines = [reason, *_other_routes(finding, study), tested]
+    lines = [split_sentence(finding, study.label), reason, *_other_routes(finding, study), tested]
     if not (finding.settled or finding.contradictions or finding.interview.divided):
         lines.insert(0, f"The likeliest answers would give {stated(effect)}.")
     if effect.rows.pending:
@@ -204,6 +205,7 @@ def cautions(finding: Finding, study: Study) -> list[str]:
         late := late_covariates(finding.effect.estimand, interview, study.label)
     ):
         found.append(late)
+    found += split_warnings(finding, study.label)
     learned = study.require_start().origin is Origin.LEARNED
     if learned and interview.trusted and interview.estimand == NoEffect():
         found.append(

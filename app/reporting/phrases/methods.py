@@ -39,7 +39,7 @@ class Methods:
         self._x = study.require_table()[study.require_query().x]
         self._cited: list[str] = []
         parts = self._target(), self._route(), self._gaps(), self._interval(), self._checks()
-        self.paragraph = " ".join(sentence for part in parts for sentence in part)
+        self.paragraph = " ".join(sentence for part in (*parts, self._split()) for sentence in part)
         works = tomllib.loads(files("resources").joinpath("references.toml").read_text("utf-8"))
         self.references = [works[key] for key in self._cited]
 
@@ -94,6 +94,14 @@ class Methods:
             yield "No covariate was adjusted for."
         if given and not linear and self._effect.flexible:
             yield from self._nuisances()
+
+    def _split(self) -> Iterator[str]:
+        if split := self._effect.mediation:
+            yield (
+                "We split the effect into its pure direct part and its total indirect part through "
+                f"{self._named(split.through)}, by a regression of the outcome that allows the "
+                "exposure and the mediators to interact."
+            )
 
     def _on_whose_word(self, adjust: tuple[str, ...]) -> str:
         said = timing(self._study, self._x.name)

@@ -2,11 +2,12 @@
 
 from app.reporting.phrases.contradictions import failure_sentence
 from app.reporting.phrases.learning import formula
+from app.reporting.phrases.mediation import split_condition
 from app.reporting.phrases.review import loop_sentence
 from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted, listed
 from core.graph import Pair, pair
-from core.interview.assumptions import ArrowsAgree, GraphFits, Unsorted
+from core.interview.assumptions import ArrowsAgree, GraphFits, SplitHolds, State, Unsorted
 from core.interview.checks import Check
 from core.interview.finding import Finding
 from core.interview.interview import Interview
@@ -62,6 +63,8 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return f"{loop_sentence(looped.loop, label)} Is this one right?"
     if isinstance(question, CausesQuestion) or not (query and behind.unmet):
         return ""
+    if split := behind.first(SplitHolds):
+        return split_condition(split, State.OPEN, label)
     if not (unsorted := behind.first(Unsorted)):
         return _open_path(question.pair, finding.interview, label)
     name = label(unsorted.variable)

@@ -13,6 +13,7 @@ from app.window.widgets import Choice, Fold, button, captioned, choice, column, 
 from core.effects import Design, EffectOptions, Estimator, Population, Scale
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
 from core.effects.outcome import with_event
+from core.errors import listed
 from core.interview.timing import Timing
 from core.tables import Column, Kind
 
@@ -69,6 +70,12 @@ def edit_effect_options(
     where = QLineEdit("; ".join(condition.text(table) for condition in options.where))
     where.setPlaceholderText("All rows. For example: age >= 40; sex = female")
     by = _choice([("None", None), *others], options.by)
+    named = [(listed(map(study.label, options.through)), options.through)] * bool(
+        options.through[1:]
+    )
+    through = _choice(
+        [("None", ()), *named, *((title, (n,)) for title, n in others)], options.through
+    )
     usual = [
         ("Find any groups that share one value of the cause", None),
         ("None: the rows are independent", ""),
@@ -102,6 +109,7 @@ def edit_effect_options(
                 population=population.value if population.isEnabled() else None,
                 where=tuple(parse_condition(table, test) for test in tests),
                 by=by.value,
+                through=tuple(through.value),
                 design=Design(weights.value, cluster.value),
                 estimator=estimator.value,
                 adjust=ticks.names if whose.value else None,
@@ -119,6 +127,7 @@ def edit_effect_options(
         "Averaged over": population,
         "Only rows where": where,
         "Subgroups": by,
+        "The part through": through,
         "Adjustment set": whose,
         "Variables": panel(column(aids, ticks, spacing=2)),
     }
