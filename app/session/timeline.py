@@ -1,12 +1,14 @@
 """The timeline while it is open: what it shows, and what a move on it does."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from app.methods import timeline
 from app.methods.timeline import Place
 from app.reporting.phrases.timeline import beside_sides, beside_stages, place_name
 from app.session.results import Results, View
+from app.study import Layout, Study
 from core.errors import listed
 from core.identification import Query
 from core.interview.timing import Timing
@@ -96,7 +98,7 @@ class Timeline:
         else:
             study = timeline.in_stage(study, names, place, signed)
         moved = listed(map(study.label, names), _MOST_NAMED)
-        self._results.session.edit(f"Move {moved} to {place_name(place)}", study)
+        self._edit(f"Move {moved} to {place_name(place)}", study)
         stuck = [e.title for e in self.chart().entries if e.name in names and e.place != place]
         if stuck:
             self._results.told.emit(
@@ -110,7 +112,13 @@ class Timeline:
 
     def adopt_draft(self) -> None:
         study = timeline.adopting(self._results.study, self._draft()[1], self._signed)
-        self._results.session.edit("Fill the stages", study)
+        self._edit("Fill the stages", study)
+
+    def _edit(self, text: str, study: Study) -> None:
+        """A drawing is never laid out again unasked, so a new order must ask for that."""
+        if study.table is None and study.layout.automatic and study is not self._results.study:
+            study = replace(study, layout=Layout())
+        self._results.session.edit(text, study)
 
     @property
     def _signed(self) -> Answer:

@@ -1,5 +1,6 @@
 """The columns of the timeline, and the gaps between them. Each takes a drop or a click."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
@@ -10,9 +11,12 @@ from app.methods.timeline import Place
 from app.reporting.phrases.timeline import place_meaning, place_name
 from app.session.timeline import Entry
 from app.window.lines import Lines
-from app.window.widgets import button, column, label, literal, tip
+from app.window.widgets import breakable, button, column, label, literal, tip
 
 _NARROWEST, _GAP = 132, 22
+_WORD = re.compile(r"[^\s\u200b]+")
+_BESIDE_TEXT = 30
+"""A list's margins and its scroll bar."""
 
 
 class Target(QFrame):
@@ -106,7 +110,6 @@ class Pile(Target):
         meaning = label(place_meaning(place), "muted")
         meaning.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         meaning.setFixedHeight(2 * self.fontMetrics().lineSpacing())
-        self.setMinimumWidth(_NARROWEST)
         self.setLayout(column(self.heading, (self.names, 1), meaning, margin=2, spacing=4))
 
     def offer(self, entries: Sequence[Entry], total: int, *, roomy: bool) -> None:
@@ -118,6 +121,10 @@ class Pile(Target):
             names.item(row).setToolTip("" if roomy else tip(entry.text(described=True)))
         if set(names.selected) != selected:
             names.select(selected)
+        # Names often differ only at their ends, so none may be cut short.
+        words = (word for entry in entries for word in _WORD.findall(breakable(entry.title)))
+        widest = max(map(self.fontMetrics().horizontalAdvance, words), default=0)
+        names.setMinimumWidth(max(_NARROWEST, widest + _BESIDE_TEXT))
         names.doItemsLayout()
         bar.setValue(scrolled)
         share = f"{len(entries)} of " if len(entries) < total else ""

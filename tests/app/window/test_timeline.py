@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from PySide6.QtCore import QPoint, Qt
 
-from tests.app.window.user import CONTROL, named
+from tests.app.window.user import CONTROL, LEFT, named
 
 Key = Qt.Key
 
@@ -51,6 +51,8 @@ def test_a_pasted_list_is_put_in_stages_and_each_move_can_be_undone_or_revised(u
     assert shown(page)["Outputs"] == ["Yield"]
 
     user.type(Key.Key_Return, modifier=CONTROL)
+    places = user.study.layout.positions
+    assert sorted(places, key=lambda name: places[name][1]) == ["Rain", "Soil", "Roots", "Yield"]
     user.tab(window.tabs, "History")
     user.line(window.history.lines, 2)
     user.click(window.history.revise)
@@ -58,3 +60,12 @@ def test_a_pasted_list_is_put_in_stages_and_each_move_can_be_undone_or_revised(u
     assert shown(page)["Inputs"] == ["Rain", "Soil"]
     user.type(Key.Key_Delete)
     assert page.tray.names.selected == ["Soil"] and len(user.log) == 3
+
+
+def test_a_double_click_on_a_drawing_adds_a_variable(user):
+    user.menu("New drawn graph")
+    user.will_fill(lambda dialog: named(dialog, "Name").setText("Rain"))
+    user.bot.mouseDClick(user.window.board.view.viewport(), LEFT, pos=QPoint(40, 40))
+    user.wait()
+    user.click(user.button("put them in order"))
+    assert user.window.timeline.tray.names.values == ["Rain"]
