@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QRectF, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCompleter, QFrame, QLineEdit, QSizePolicy
 
 from app.methods.layout.annealing import ROOM
@@ -190,6 +191,11 @@ class Board(QFrame):
             layout = study.layout.placing(study.variables[-1], (x / across, y / down))
             study = replace(study, layout=replace(layout, automatic=False))
             self._results.session.edit("Add a variable", study)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """While it was behind the timeline, it may have zoomed in on a question that has gone."""
+        if not event.spontaneous():
+            self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._followed = None
