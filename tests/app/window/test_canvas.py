@@ -111,6 +111,7 @@ def test_the_keyboard_alone_holds_the_interview(user, coffee):
     window.query.ends[1].setFocus()
     user.type(*"al", key.Key_Return)
     assert user.study.query == ("coffee", "alertness") and window.timeline.isVisible()
+    user.type(key.Key_Space, key.Key_Right)
     user.type(key.Key_Return, modifier=CONTROL)
     user.type("1")
     assert user.log[0] == "coffee before alertness" and len(user.log) == 2

@@ -20,7 +20,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
     user.will_choose(coffee_file)
     user.click(window.start.open)
     user.click(window.ways_in.look)
-    assert card.answers[0].isVisible() and "arrows confirmed" in card.progress.text()
+    assert card.answers[0].isVisible() and "questions to go" in card.progress.text()
 
     user.pick(window.query.ends[0], "coffee")
     user.pick(window.query.ends[1], "alertness")
