@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from app.methods.layout.annealing import Chronology
+from app.methods.layout.annealing import MOST_READABLE, Chronology
 from app.study import Study
 from core.graph import Graph, Mark, Pair
 from core.graph.meek import Pdag
@@ -14,8 +14,6 @@ from core.interview.assumptions import Unsorted
 from core.interview.interview import Interview
 from core.interview.timing import Timing, vouched_timing
 
-MOST_READABLE = 20
-"""So many variables can be read at once on a small screen, or on a page."""
 _CHOSEN = 12
 """An excerpt takes no more, which leaves room for what later questions bring."""
 _NEXT_QUESTIONS = 4

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from app.methods import excerpt
+from app.methods.layout.annealing import MOST_READABLE
 from app.methods.layout.arranging import arrange, largest
 from app.study import Layout, Study
 from core.formats import Document
@@ -24,7 +25,7 @@ def readable(
     graph, query = document.graph, study.query
     adjusted = excerpt.adjusted(interview)
     document = replace(document, adjusted=tuple(name for name in adjusted if name in graph.index))
-    if len(graph.nodes) <= excerpt.MOST_READABLE:
+    if len(graph.nodes) <= MOST_READABLE:
         return document, []
     if not (query and graph.index.keys() >= {*query}):
         crowded = len(graph.nodes) + len(graph.edges) > _MOST_DRAWN
@@ -47,7 +48,7 @@ def readable(
 def _hubs(document: Document) -> tuple[Document, list[str]]:
     graph = document.graph
     links = dict(zip(graph.nodes, map(int.bit_count, graph.adjacent), strict=True))
-    names = sorted(links, key=lambda name: -links[name])[: excerpt.MOST_READABLE]
+    names = sorted(links, key=lambda name: -links[name])[:MOST_READABLE]
     note = f"The picture shows the {len(names)} of {len(links)} variables that have the most links."
     return replace(document, graph=graph.among(names), positions={}), [note]
 

@@ -24,6 +24,7 @@ from app.window.canvas.view import GraphView
 from core.formats import Document
 from core.graph import Graph
 from core.identification import Query
+from core.interview.questions import CausesQuestion
 from core.knowledge.timeline import INPUT, OUTPUT, placement
 
 SIZE = 90, 40
@@ -101,6 +102,28 @@ def test_labels_are_readable_and_links_short_on_a_small_screen(qtbot, count, den
         assert (
             path.length() <= 1.6 * QLineF(path.pointAtPercent(0), path.currentPosition()).length()
         )
+
+
+def test_a_checklist_lights_up_its_variables_and_hides_what_the_data_guesses():
+    graph = arrows("a>v b>c c>v")
+    drawn = dict.fromkeys(graph.edges, EdgeLook(Stroke.DATA))
+    picture = Picture({name: NodeLook(name) for name in graph.nodes}, drawn)
+    listing = picture.listing(CausesQuestion("v", ("a", "b")))
+    assert {name for name, look in listing.nodes.items() if look.lit} == set("vab")
+    listed = {str(edge) for edge, look in listing.edges.items() if look.stroke is Stroke.LISTED}
+    assert listed == {"a -> v", "b -> v"}
+
+
+def test_a_possible_link_shows_only_for_the_variable_in_hand(qtbot):
+    graph, view = arrows("a>b c>d"), GraphView("")
+    qtbot.addWidget(view)
+    possible = dict.fromkeys(graph.edges, EdgeLook(Stroke.UNLIKELY))
+    places = {name: (0, 100 * row) for row, name in enumerate(graph.nodes)}
+    view.graph.show(Picture({name: NodeLook(name) for name in places}, possible), places)
+    qtbot.waitUntil(lambda: not view.graph.busy)
+    for name, shown in (None, []), ("a", ["a -> b"]):
+        view.graph.spotlight(name)
+        assert [str(edge) for edge, item in view.graph.edges.items() if item.isVisible()] == shown
 
 
 def test_a_link_goes_round_a_variable_that_is_in_its_way():

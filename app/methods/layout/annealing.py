@@ -14,11 +14,13 @@ from core.graph import Graph, Mark, Pair, Point
 
 ROOM = 590, 510
 """The canvas on a screen of 1366 by 768 pixels, which is also about the width of a page."""
+MOST_READABLE = 20
+"""So many variables can be read at once in that room."""
 _FULL_ROOM, _LEAST_ROOM = 12, 0.7
 """Fewer nodes than this take a share of the room, and so are shown larger."""
 _GAP, _USUAL_ROW_GAP, _LEAST_ROW_GAP = 18, 40, 22
-_VACANCY = 1.15
-"""Places for each node. With none to spare, nothing could move."""
+_VACANCY, _VACANCY_OF_AN_OVERVIEW = 1.15, 2.5
+"""Places for each node. With none to spare, nothing could move and no link could pass."""
 _SHORTEST_LINK = 36
 """A link that is any shorter has no room for its head and its label."""
 _MOST_SWEEPS, _FEWEST_SWEEPS, _STEPS = 40, 12, 4000
@@ -80,7 +82,8 @@ def _grid(
     count = stages.sum()
     room = np.multiply(ROOM, np.clip(np.sqrt(count / _FULL_ROOM), _LEAST_ROOM, 1))
     pitch = np.add(box, (_GAP, _LEAST_ROW_GAP))
-    while np.prod((room - box) // pitch + 1) < _VACANCY * count:
+    vacancy = _VACANCY if count <= MOST_READABLE else _VACANCY_OF_AN_OVERVIEW
+    while np.prod((room - box) // pitch + 1) < vacancy * count:
         room *= 1.04
     reach, middle = (room - box) / 2, np.zeros(2)
     if fixed:

@@ -9,7 +9,7 @@ from app.study import Layout
 from core.graph import Graph, Pair, Point
 
 _MOST_MOVED = 4
-"""If more variables must move than this, the picture is better made afresh than mended."""
+"""If more variables must move or come in, the picture is better made afresh than mended."""
 
 
 def arrange(graph: Graph, box: Point, order: Chronology, earlier: Layout) -> Layout:
@@ -18,7 +18,7 @@ def arrange(graph: Graph, box: Point, order: Chronology, earlier: Layout) -> Lay
     if kept and not earlier.automatic:
         return Layout(earlier.positions | anneal(graph, box, order, kept))
     sound = {} if is_outgrown(earlier, graph) or _overlap(kept, box) else _in_order(kept, order)
-    sound = sound if len(kept) - len(sound) <= _MOST_MOVED else {}
+    sound = sound if len(graph.nodes) - len(sound) <= _MOST_MOVED else {}
     places = anneal(graph, box, order, sound)
     if sound and (broken := len(_broken(places, order))):
         afresh = anneal(graph, box, order, {})

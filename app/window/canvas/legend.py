@@ -10,14 +10,16 @@ from app.window.canvas.picture import EdgeLook, Picture, Stroke
 from app.window.canvas.scene import MOST_TAGS
 from core.graph import Edge, Mark
 
-_SAMPLE, _LINE = 40, 20
+_SAMPLE, _LINE = 40, 18
 _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
     (Stroke.INFORMATIVE, Stroke.OPEN, Stroke.UNLIKELY, Stroke.ASKED, Stroke.CONTESTED),
     Mark.UNDIRECTED,
 )
 _TAGS = {Stroke.DISPUTED: "≠", Stroke.CONTESTED: "≠", Stroke.GUESS: "!", Stroke.ASKED: "?"}
-_TIMINGS = {True: "✓ you said when it came", False: "dashed box: nobody has said when it came"}
-_WEAKER, _LESS_LIKELY = "fainter: weaker", "fainter: less likely"
+_TIMINGS = {True: "✓: its timing was given", False: "dashed box: timing not given"}
+_ROLES = {"adjust": "adjust: allowed for in the estimate", "when": "when?: its timing matters"}
+_LIT = "glow: being asked about"
+_FAINTER = "fainter: weaker or less likely"
 _CHANCES = "%: the chance of a link"
 _POINTING = "point at a variable for more"
 _STRENGTH = "±0.00: how closely they go together, other causes aside"
@@ -33,11 +35,14 @@ class Legend(QWidget):
     def explain(self, pictures: list[Picture], remarks: list[str]) -> None:
         present = {look.stroke for picture in pictures for look in picture.edges.values()}
         self.strokes = [stroke for stroke in Stroke if stroke in present]
-        vouched = {look.vouched for picture in pictures for look in picture.nodes.values()}
+        nodes = [look for picture in pictures for look in picture.nodes.values()]
+        vouched, roles = {node.vouched for node in nodes}, {node.role for node in nodes}
         self.notes = [note for state, note in _TIMINGS.items() if state in vouched]
+        self.notes += [note for role, note in _ROLES.items() if role in roles]
+        self.notes += [_LIT] * any(node.lit for node in nodes)
         looks = [look for picture in pictures for look in picture.edges.values()]
         if any(look.weight < 1 for look in looks):
-            self.notes.append(_LESS_LIKELY if Stroke.LIKELY in present else _WEAKER)
+            self.notes.append(_FAINTER)
         if any(look.text.endswith("%") for look in looks):
             self.notes.append(_CHANCES)
         if any(look.strength for look in looks):

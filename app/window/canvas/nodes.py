@@ -59,6 +59,7 @@ class NodeItem(QGraphicsPathItem):
         c = theme.colours()
         fill, line = {
             "cause": (c.accent_soft, c.accent),
+            "its causes?": (c.accent_soft, c.accent),
             "outcome": (c.outcome_soft, c.outcome),
             "adjust": (c.expert_soft, c.expert),
             "instrument": (c.surface, c.accent),

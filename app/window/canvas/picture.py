@@ -125,7 +125,10 @@ class Picture:
             if edge.pair not in pairs or look.stroke is Stroke.EXPERT
         }
         listed = dict.fromkeys(arrows, EdgeLook(Stroke.LISTED))
-        return replace(self.lighting(question.names), edges=listed | others)
+        nodes = self.lighting(question.names).nodes
+        if subject := nodes.get(question.effect):
+            nodes[question.effect] = replace(subject, role="its causes?", vouched=None)
+        return replace(self, nodes=nodes, edges=listed | others)
 
     def lighting(self, names: Collection[str]) -> Picture:
         lit = {name: replace(look, lit=True) for name, look in self.nodes.items() if name in names}

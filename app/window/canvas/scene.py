@@ -104,7 +104,8 @@ class Scene(QGraphicsScene):
             self._emphasise()
 
     def _emphasise(self) -> None:
-        looks, spotlit = self._picture.edges.values(), self._spotlit
+        looks = self._picture.edges.values()
+        spotlit = self._spotlit if self._spotlit in self.nodes else None
         lit = {name for name, look in self._picture.nodes.items() if look.lit}
         few_tags = sum(bool(look.text) for look in looks) <= MOST_TAGS
         for edge, item in self.edges.items():

@@ -64,13 +64,14 @@ class ComparisonPanel(QWidget):
         def said(edge: Edge | None) -> str:
             return spell(edge, study.label)
 
-        self.verdict.setText(verdict(both, study))
         self.questions.setText("\n".join(account(both, each, study.label) for each in Workspace))
         # Those that touch the cause or the outcome come first.
         pairs = sorted(both.disagreements, key=lambda ends: -len({*ends} & {*(study.query or ())}))
-        self._count.setText(
+        count = (
             f"The graphs differ on {counted(len(pairs), 'pair')}" if pairs else "The graphs agree"
         )
+        self.verdict.setText(verdict(both, study) if study.query else f"{count}.")
+        say(self._count, count if study.query else "")
         entry = "{} and {}\nDeterministic: {}\nBayesian: {}".format
         self.differences.offer(
             [(entry(*map(study.label, ab), *map(said, both.disagreements[ab])), ab) for ab in pairs]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.window.canvas.picture import Stroke
 from tests.app.window.driver import settle, wait_until
 
 LEFT, CONTROL = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
@@ -29,9 +30,10 @@ class User:
 
     @property
     def strokes(self):
-        return {
-            str(edge): item.look.stroke for edge, item in self.window.board.view.graph.edges.items()
-        }
+        """Of the links on the canvas, without those that a checklist only asks about."""
+        edges = self.window.board.view.graph.edges
+        strokes = {str(edge): item.look.stroke for edge, item in edges.items()}
+        return {edge: stroke for edge, stroke in strokes.items() if stroke is not Stroke.LISTED}
 
     def wait(self):
         settle(self.window)
