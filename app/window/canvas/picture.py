@@ -111,7 +111,8 @@ class Picture:
         own = [edge for edge in self.edges if edge.pair == ends]
         others = {edge: look for edge, look in self.edges.items() if edge.pair != ends}
         shown = own if own and not neutral else [Edge(ends[0], Mark.UNDIRECTED, ends[1])]
-        asked = dict.fromkeys(shown, EdgeLook(Stroke.ASKED, text="?"))
+        in_cycle = any(self.edges[edge].stroke is Stroke.CYCLE for edge in own)
+        asked = dict.fromkeys(shown, EdgeLook(Stroke.CYCLE if in_cycle else Stroke.ASKED, text="?"))
         return replace(self.lighting(ends), edges=others | asked)
 
     def listing(self, question: CausesQuestion) -> Picture:

@@ -67,9 +67,10 @@ class Presenter:
             return pictures
         if isinstance(asked, CausesQuestion):
             return [shown.listing(asked)]
+        if len(asked.names) != 2 or not set(asked.names) <= shown.nodes.keys():
+            return [shown.lighting(asked.names)]
         neutral = results.view == View.BAYESIAN and not conversation.revealed
-        in_sight = set(asked.pair) <= shown.nodes.keys()
-        return [shown.asking(pair(*asked.pair), neutral=neutral)] if in_sight else pictures
+        return [shown.asking(pair(*asked.names), neutral=neutral)]
 
     def _measured(self, pictures: list[Picture]) -> list[Picture]:
         """With the strengths as figures on request, and as shades wherever links are many."""

@@ -46,9 +46,9 @@ def test_a_graph_is_drawn_and_an_arrow_that_closes_a_cycle_is_refused(user, monk
     assert user.log == sorted(user.strokes) == ["a -> b & <c>", "b & <c> -> d"]
     user.window.conversation.tell(Answer("d", Claim.CAUSES, "a"))
     user.wait()
-    assert user.window.card.title.text() == "These answers conflict"
+    assert user.window.card.prompt.pair == ("a", "d")
     assert list(user.strokes.values()) == [Stroke.CYCLE] * 3
-    user.click(user.button("d causes a"))
+    user.press("z", CONTROL)
     assert set(user.strokes) == {"a -> b & <c>", "b & <c> -> d"}
 
     user.will_fill(lambda dialog: user.bot.keyClicks(named(dialog, "Name"), "e"))
