@@ -43,7 +43,7 @@ AFTER_1966 = (
 def first_finding(study: Study, found: Finding) -> Finding:
     """With the first fit. Its repeats steady the estimate, and take ten times as long."""
     fits = next(fit_whole(study.table, request_for(found.interview, study.options)))
-    return replace(found, fits=replace(fits, certification=found.fits and found.fits.certification))
+    return replace(found, fits=replace(fits, audits=found.fits.audits if found.fits else {}))
 
 
 def interviewed(study: Study, expert: Chronicler) -> list[tuple[Study, Finding]]:

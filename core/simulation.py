@@ -17,6 +17,7 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 from core.knowledge.answers import Answer, Claim, Relation, relation_in
 from core.tables import Table
@@ -106,6 +107,8 @@ class SimulatedExpert:
 
     def reply(self, question: Question) -> tuple[Answer, ...]:
         match question:
+            case RepeatQuestion(first):
+                return self.reply(first)
             case LinkQuestion(ends):
                 return (self.answer(*ends),)
             case OrderQuestion(variable, anchor):

@@ -78,8 +78,12 @@ def quick_fits(regression: QuickRegression, adjusted: np.ndarray) -> tuple[np.nd
     """`QuickRegression.fit` for many sets [set, variable]: the estimates, and their errors."""
     if not len(adjusted):
         return np.zeros(0), np.zeros(0)
-    size, widths = len(regression.contrast) + 1, list(map(regression.width, regression.blocks))
-    used = np.c_[np.ones((len(adjusted), size), bool), adjusted.repeat(widths, axis=1)]
+    size, used = (
+        len(regression.contrast) + 1,
+        np.ones((len(adjusted), len(regression.matrix)), bool),
+    )
+    for members, block in zip(adjusted.T, regression.blocks.values(), strict=True):
+        used[:, block] = members[:, None]
     first, which = distinct(used)
     used, corners = used[first], np.zeros((len(first), size, size))
     room = used.sum(axis=1).max()

@@ -33,6 +33,7 @@ from app.study import Study, Workspace
 from core.discovery import Algorithm
 from core.effects.effect import Effect
 from core.errors import InputError, listed
+from core.identification.estimand import NoEffect
 from core.interview.assumptions import ChoiceIsValid
 from core.interview.finding import Finding
 from core.knowledge.orientation import Source
@@ -149,6 +150,8 @@ def effect(
     lines += _backing_lines(finding.effect, study) if finding.effect else []
     for each in () if finding.effect else finding.effects:
         lines.append(f"  {estimand_name(each.estimand, most=8)}: {figure(each.estimate)}")
+    if finding.settled and finding.interview.estimand == NoEffect():
+        lines.append("To ask about the effect the other way round, swap -x and -y.")
     lines += grounds(finding.assumptions, study.label)
     lines += [*found["disputes"], *_question_lines(finding, study)]
     out.finish(study, found, [*lines, *(w for w in found["warnings"] if w not in found["summary"])])

@@ -65,6 +65,8 @@ class AnalysisOptions:
             raise InputError("Give --cluster or --independent, and not both.")
         if self.instrument and self.mediator:
             raise InputError("Give --instrument or --mediator, and not both.")
+        if twice := {self.instrument, *(self.mediator or ())} & set(self.adjust or ()):
+            raise InputError(f"{twice.pop()} can't be both the route and adjusted for.")
         if self.instrument or self.mediator:
             study = taking(study, None)
         for entry in self.label or ():

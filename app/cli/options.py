@@ -149,7 +149,8 @@ class StudyOptions:
             stages = read_timeline(self.timeline, study.names).items()
             said += [placement(name, stage) for name, stage in stages if name in study.variables]
         for text in self.answer or ():
-            said += parse_answers(text, study.variables, study.query.y if study.query else None)
+            outcome = study.query.y if study.query else None
+            said += parse_answers(text, study.variables, outcome, study.answerable)
         study = study.answered(
             *(
                 replace(x, confidence=self.confidence, expert=self.expert, workspace=workspace)
@@ -184,7 +185,11 @@ class StudyOptions:
         with progress_bar() as progress:
             study = deterministic.with_graph(study, progress)
         names = (*study.variables, *roles)
-        said = (each for text in self.answer or () for each in parse_answers(text, names, None))
+        said = (
+            each
+            for text in self.answer or ()
+            for each in parse_answers(text, names, None, study.answerable)
+        )
         linked = {end for each in said if each.claim not in ORDERS for end in each.pair}
         for name, role in roles.items():
             if name in linked and name not in study.variables:

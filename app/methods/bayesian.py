@@ -36,7 +36,7 @@ from core.interview.assumptions import (
     State,
     Unsorted,
 )
-from core.interview.finding import after_fits
+from core.interview.finding import after_fits, hinges, spanning
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
@@ -45,9 +45,10 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 from core.interview.quick_regression import QuickRegression
-from core.interview.summary import Summary
+from core.interview.summary import Span, Summary
 from core.knowledge.answers import (
     DEFAULT_CONFIDENCE,
     Answer,
@@ -111,6 +112,14 @@ class Posterior:
         every = [RankedQuestion(q, value, q in raised) for q, value in values.items()]
         aimed = self.strategy is Strategy.QUERY_AIMED
         return sorted(every, key=lambda each: aimed and not each.worthwhile)
+
+    @property
+    def if_one_wrong(self) -> Span | None:
+        """It spans the 95% intervals that follow if any one answer on order is wrong."""
+        if not (self.effect and self.effect.known):
+            return None
+        others = hinges(self.assumptions, self.effect)
+        return spanning(self.effect.interval, *(each.interval for each in others))
 
     def is_for(self, study: Study) -> bool:
         inputs = study.answers, study.query, study.settings, study.options, study.given
@@ -275,7 +284,7 @@ def _raising(question: Question) -> Assumption:
     match question:
         case LinkQuestion(ends):
             premise = LinkIsKnown(ends)
-        case OrderQuestion(variable, anchor):
+        case OrderQuestion(variable, anchor) | RepeatQuestion(pair=(variable, anchor)):
             premise = Unsorted(variable, anchor)
         case ConfoundingQuestion(cause, effect):
             premise = RouteHolds(BackDoor(), Query(cause, effect))

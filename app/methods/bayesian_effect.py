@@ -15,13 +15,21 @@ from core.graph import Diagram
 from core.identification import identify
 from core.identification.estimand import BackDoor, NoEffect, Rationale
 from core.interview.assumptions import Assumption, Assumptions
-from core.interview.finding import to_certify
+from core.interview.finding import to_audit
 from core.interview.fits import Fits, Request, fit_whole
-from core.interview.order import adjusted_by_order, cause_first, order_assumptions
+from core.interview.order import (
+    adjusted_by_order,
+    cause_first,
+    left_out_assumptions,
+    order_assumptions,
+    setting_aside,
+)
 from core.interview.quick_regression import QuickFit, QuickRegression
+from core.interview.slips import doubts
 from core.interview.stakes import Stakes, weigh
 from core.interview.summary import Summary, WeightedEstimand, worth_fitting
 from core.knowledge.answers import unknown_pairs
+from core.knowledge.timeline import ever_said
 from core.progress import Progress, silent
 from core.tables.codes import WhichCode, require_plain
 
@@ -46,11 +54,13 @@ def assumptions(
     if query.x not in study.constraints.randomised and (by_graph.verdicts == ADJUSTED).any():
         unsorted = [name for name in by_graph.variables if name not in timing]
         stakes = weigh(regression, estimand.covariates, unsorted, unsorted)
-    found = [*order_assumptions(estimand, query.x, timing, stakes, unknown)]
-    if query.y in by_graph.timing:
-        found.insert(0, cause_first(query, by_graph.timing, unknown))
+    said, found = by_graph.timing, regression.associations
+    assumed = [*doubts(query, said, ever_said(study.log, study.variables), stakes, found.fixing)]
+    assumed += [cause_first(query, said)] if query.y in said else []
+    assumed += order_assumptions(estimand, query.x, timing, stakes)
+    assumed += left_out_assumptions(query.x, said, found) if stakes.fit else ()
     asked = Assumptions(raised).questions
-    return [each for each in found if each.question not in asked]
+    return setting_aside((each for each in assumed if each.question not in asked), unknown)
 
 
 def rough(study: Study, by_graph: GraphEffects) -> Summary | None:
@@ -74,7 +84,7 @@ def fitted(
 ) -> Iterator[Summary]:
     """Ever steadier summaries. `known` are earlier fits to the same table, query and options."""
     estimands, options = _weighted(by_graph), replace(study.options, by=None, through=())
-    request = Request(by_graph.query, options, worth_fitting(estimands), to_certify(assumptions))
+    request = Request(by_graph.query, options, worth_fitting(estimands), to_audit(assumptions))
     for fits in fit_whole(study.require_table(), request, known, progress):
         yield Summary.of(estimands, fits, options.outcome.scale)
 

@@ -19,9 +19,8 @@ from core.graph import Diagram, Graph
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
 from core.interview import checks
-from core.interview.certification import certify
-from core.interview.finding import Finding, request_for, to_certify
-from core.interview.fits import Fits, fit_whole
+from core.interview.finding import Finding, request_for, to_audit
+from core.interview.fits import Fits, audited, fit_whole
 from core.interview.interview import Interview, for_effect, with_views
 from core.interview.mediation import with_mediation
 from core.interview.quick_regression import QuickRegression, approximate
@@ -30,6 +29,7 @@ from core.interview.timing import Timing, vouched_timing
 from core.interview.whole_graph import orienting
 from core.knowledge.answers import SIDE_CLAIMS, Answer, Claim
 from core.knowledge.orientation import Conflict, Orientation, orient
+from core.knowledge.timeline import ever_said
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
 from core.tables import Table
@@ -138,6 +138,7 @@ def testimony(study: Study) -> Testimony:
         study.variables,
         study.constraints,
         study.agreed,
+        ever_said(study.log, study.variables),
         study.unknown_pairs,
         study.trusts_graph,
     )
@@ -204,10 +205,11 @@ def finding(study: Study, now: Interview | None = None, progress: Progress = sil
 
 def certified(study: Study, now: Interview, progress: Progress = silent) -> Finding:
     """With no fits but those that tell whether a question is left."""
-    if not (study.table and now.query and (premise := to_certify(now.assumptions))):
+    if not (study.table and now.query):
         return Finding(now, study.options)
-    certification = certify(study.table, now.query, premise, study.options, progress)
-    return Finding(now, study.options, Fits(certification=certification))
+    premises = to_audit(now.assumptions)
+    audits = audited(study.table, now.query, premises, study.options, {}, progress)
+    return Finding(now, study.options, Fits(audits=audits) if audits else None)
 
 
 def views(study: Study, now: Interview, progress: Progress = silent) -> dict[str, Finding]:

@@ -129,5 +129,5 @@ def _item(study: Study, response: Response, expert: str) -> Item:
         return Item(response, answers, RowStatus.KNOWN)
     if ids & {entry.id for entry in study.log}:
         return Item(response, answers, RowStatus.OVERTAKEN)
-    usable = _names(response) <= set(study.variables)
+    usable = _names(response) <= set(study.answerable)
     return Item(response, answers, RowStatus.NEW if usable else RowStatus.UNUSED)

@@ -37,6 +37,7 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 from core.knowledge.orientation import Source
 
@@ -93,6 +94,8 @@ def of_questions(questions: Iterable[Question]) -> list[Facts]:
 def _of_question(question: Question) -> Facts:
     """A `link` is answered by a claim about the pair, and an `order` by which came first."""
     match question:
+        case RepeatQuestion(first, rivals):
+            return _of_question(first) | {"again": True, "rivals": list(map(str, rivals))}
         case LinkQuestion(ends):
             return {"kind": "link", "pair": ends}
         case OrderQuestion(pair=ends):
@@ -153,6 +156,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "interval": found and found.interval,
         "bounds": finding.summary.bounds,
         "range": finding.range,
+        "if_one_wrong": finding.if_one_wrong,
         "adjust": found and found.estimand.covariates,
         "rows": found and found.rows.used,
         "robustness": found and found.robustness,
@@ -325,6 +329,8 @@ def _of_mixture(posterior: Posterior, study: Study) -> Facts | None:
         "contrast": effect.contrast_of(study),
         "estimate": found.mean if found.known else None,
         "interval": found.interval if found.known else None,
+        "if_one_wrong": posterior.if_one_wrong,
+        "no_effect": found.none,
         "causes": posterior.by_graph.causes,
         "identified": posterior.by_graph.identified,
         "unidentified": found.unidentified,

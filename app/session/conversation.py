@@ -14,7 +14,6 @@ from app.session.timeline import Timeline
 from app.study.parts import QUESTIONNAIRE
 from core.graph import Edge, Graph, pair
 from core.identification import Query
-from core.interview.assumptions import Negligible
 from core.interview.finding import Finding
 from core.interview.questions import (
     ConfoundingQuestion,
@@ -25,7 +24,7 @@ from core.interview.questions import (
 from core.knowledge.answers import ORDERS, PLACEMENTS, Answer, Claim
 from core.knowledge.disputes import Dispute
 
-_CERTIFYING = "Checking whether the other variables matter…"
+_CERTIFYING = "Checking the answers against the table…"
 
 
 class Conversation:
@@ -178,7 +177,7 @@ class Conversation:
         if occasion != self._occasion:
             self._occasion = occasion
             self._turn_to(None)
-        if self._question and not set(self._question.names) <= set(study.variables):
+        if self._question and not set(self._question.names) <= set(study.answerable):
             self._question = None
         if results.view == View.BAYESIAN:
             posterior = results.belief
@@ -233,7 +232,7 @@ class Conversation:
             return self._prompter.asking(self._question, finding)
         if self.results.learning.busy:  # The new graph may yet raise a question.
             return Prompt("", title="Learning the graph again…")
-        if finding.assumptions.unmet.first(Negligible) and self.results.fits.busy:
+        if finding.assumptions.unaudited and self.results.fits.busy:
             return Prompt("", title=_CERTIFYING)
         return self._prompter.at_rest(finding)
 
@@ -243,7 +242,7 @@ class Conversation:
         # answers under the pointer unasked would invite a wrong one.
         if posterior.is_for(study) and not self._question and not self._rested:
             self._question = next(iter(worth_asking(posterior)), None)
-            certifying = posterior.assumptions.unmet.first(Negligible) and self.results.mixture.busy
+            certifying = posterior.assumptions.unaudited and self.results.mixture.busy
             if certifying and not self._question:
                 return Prompt("", title=_CERTIFYING)
             self._rested = bool(study.answers and not self._question)

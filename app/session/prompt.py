@@ -16,6 +16,7 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 from core.knowledge.answers import Answer, Claim
 
@@ -102,6 +103,14 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
         return _computing(question, label)
     unknown = saying(question.pair[0], Claim.UNKNOWN, question.pair[1], "Don't know")
     match question:
+        case RepeatQuestion(OrderQuestion(a, b), ()):
+            return [
+                saying(b, Claim.BEFORE, a, f"Yes: {label(b)} came first"),
+                saying(a, Claim.BEFORE, b, f"No: {label(a)} was already fixed"),
+                *replies(question.first, label)[2:],
+            ]
+        case RepeatQuestion(first):
+            return replies(first, label)
         case OrderQuestion(a, b):
             return [
                 saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a),

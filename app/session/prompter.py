@@ -10,35 +10,40 @@ from app.methods.bayesian import Posterior
 from app.methods.testimony import Ground
 from app.reporting.phrases import belief, disputes, review
 from app.reporting.phrases.answers import said
-from app.reporting.phrases.assumptions import depends_on, standing, statement
-from app.reporting.phrases.questions import subject, why_it_matters
+from app.reporting.phrases.assumptions import depends_on, read_back, standing, statement
+from app.reporting.phrases.questions import asking, subject, why_it_matters
 from app.reporting.phrases.wording import joined
 from app.session.prompt import Offer, Prompt
 from app.session.results import Results, View
 from app.session.roles import may_be_instrument
 from app.session.tasks import Task
 from core.graph import Mark, pair
+from core.identification import Query
 from core.identification.estimand import FrontDoor, Instrument
 from core.identification.obstacles import Confounding
-from core.interview.assumptions import CausesAreKnown, RouteHolds, State
+from core.interview.assumptions import CausesAreKnown, RouteHolds
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import (
+    ConfoundingQuestion,
     LinkQuestion,
     Question,
 )
 from core.interview.timing import Timing
-from core.knowledge.answers import Answer
+from core.knowledge.answers import Answer, Claim
 from core.knowledge.disputes import Dispute
 from core.knowledge.orientation import Conflict
 
-_MOST_OFFERS = 2
+_MOST_OFFERS, _MOST_READ_BACK = 2, 3
+_DONE = "No more questions needed"
 
 
 class Moves(Protocol):
     """What an offer can do."""
 
     def ask(self, question: Question) -> None: ...
+    def tell(self, answer: Answer) -> None: ...
+    def pose(self, query: Query | None) -> None: ...
     def withdraw(self, answers: tuple[Answer, ...]) -> None: ...
     def insist(self, answer: Answer) -> None: ...
     def resolve(self, dispute: Dispute, expert: str) -> None: ...
@@ -155,16 +160,40 @@ class Prompter:
         if checks:
             text = "The data is unsure of a link that matters here."
             return Prompt("A check is worthwhile", title=status, text=text, offers=checks)
-        text = "Click any link to question it."
-        doubts: tuple[Offer, ...] = ()
-        for each in () if interview.trusted else assumptions:
-            if isinstance(each.premise, RouteHolds):
-                text = statement(each, study.label)
-                if each.question and each.state is State.UNKNOWABLE:
-                    ask = partial(self._moves.ask, each.question)
-                    doubts = (("But something unmeasured may…", ask),)
-        onward = () if study.trusts_graph else (("Map the whole system…", self._moves.map_system),)
-        return Prompt("No more questions needed", title=status, text=text, offers=doubts + onward)
+        if interview.trusted:
+            return Prompt(_DONE, title=status, text="Click any link to question it.")
+        if interview.verdict.zero:
+            x, y = study.require_query()
+            turn = f"Ask about the effect of {study.label(y)} on {study.label(x)}"
+            text = f"By what was said, {study.label(x)} can't affect {study.label(y)}."
+            offer = turn, partial(self._moves.pose, Query(y, x))
+            return Prompt(_DONE, title=status, text=text, offers=(offer,))
+        return self._read_back(finding, status)
+
+    def _read_back(self, finding: Finding, status: str) -> Prompt:
+        """The few statements that the estimate hangs on, and what no table can confirm."""
+        label, hinges = self._results.study.label, finding.hinges[:_MOST_READ_BACK]
+        lines = ["It hangs on these statements:"] if hinges else []
+        lines += [f"•  {read_back(hinge, label)}" for hinge in hinges]
+        offers: list[Offer] = []
+        for hinge in hinges:
+            first, second = hinge.timing.opposite.ordered(hinge.variable, hinge.anchor)
+            answer = Answer(first, Claim.BEFORE, second)
+            offers.append((f"No: {said(answer, label)}", partial(self._moves.tell, answer)))
+        for each in finding.assumptions:
+            if not isinstance(each.premise, RouteHolds):
+                continue
+            if isinstance(each.question, ConfoundingQuestion):
+                lines.append(asking(each.question, label))
+                denial = Answer(each.question.cause, Claim.UNCONFOUNDED, each.question.effect)
+                offers.append(("Nothing unmeasured does", partial(self._moves.tell, denial)))
+                offers.append(
+                    ("Something unmeasured may…", partial(self._moves.ask, each.question))
+                )
+            else:
+                lines.append(statement(each, label))
+                offers.append(("Map the whole system…", self._moves.map_system))
+        return Prompt(_DONE, title=status, text="\n".join(lines), offers=tuple(offers))
 
     def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:
         disputed = {ends for dispute in self._results.study.disputes for ends in dispute.pairs}

@@ -16,7 +16,7 @@ from core.errors import InputError, require_names
 from core.features import Redundancy
 from core.graph import Pair, Role
 from core.identification import Query
-from core.knowledge.answers import ARROWS, Answer, unknown_pairs
+from core.knowledge.answers import ARROWS, Answer, Claim, unknown_pairs
 from core.knowledge.constraints import Knowledge, Tier
 from core.knowledge.disputes import Dispute, agreed, find_disputes
 from core.knowledge.log import Entry, Log, Withdrawal, standing
@@ -24,7 +24,7 @@ from core.knowledge.loops import Loop, find_loops
 from core.knowledge.timeline import Timeline, by_pairs, timeline_of
 from core.tables import Kind, Table
 from core.tables.layout import Dialect
-from core.tables.table import MOST_CATEGORIES, LeftOut
+from core.tables.table import MAY_CONFOUND, MOST_CATEGORIES, LeftOut
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,6 +176,12 @@ class Study:
         return tuple(dict.fromkeys([*nodes, *used]))
 
     @cached_property
+    def answerable(self) -> tuple[str, ...]:
+        """The variables, and the columns that are left out and yet may confound."""
+        columns = self.table.columns if self.table else ()
+        return (*self.variables, *(c.name for c in columns if c.left_out in MAY_CONFOUND))
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The variables, and the columns that are left out too."""
         return tuple(dict.fromkeys([*self.variables, *self._titles]))
@@ -266,8 +272,12 @@ class Study:
     def recording(self, *answers: Answer) -> Study:
         """As `answered`, but an answer that comes with an id keeps it."""
         for answer in answers:
-            require_names(answer.names, self.variables, "the study")
-        return self._logging([replace(x, expert=self.known_as(x.expert)) for x in answers])
+            require_names(answer.names, self.answerable, "the study")
+        # To say that a column came first, or has a link, brings it into use.
+        spoken = (x for x in answers if x.claim not in (Claim.UNKNOWN, Claim.MUTUAL))
+        ends = {n for x in spoken for n in ((x.a,) if x.claim is Claim.BEFORE else x.names)}
+        study = self.using(ends - set(self.variables))
+        return study._logging([replace(x, expert=self.known_as(x.expert)) for x in answers])
 
     def withdrawing(self, *answers: Answer) -> Study:
         return self._logging([Withdrawal(answer.id) for answer in answers])

@@ -17,10 +17,12 @@ from core.identification.estimand import Estimand
 from core.identification.obstacles import Flaw, Obstacle
 from core.independence import IndependenceTest
 from core.interview.questions import Question
+from core.interview.quick_regression import QuickFit
 from core.interview.stakes import Stake
-from core.interview.timing import Timing
+from core.interview.timing import Placing, Timing
 from core.knowledge.disputes import Dispute
 from core.knowledge.loops import Loop
+from core.tables.table import LeftOut
 
 
 class State(StrEnum):
@@ -96,6 +98,44 @@ class Sorted:
     names: tuple[str, ...]
     timing: Timing
     anchor: str
+    otherwise: tuple[QuickFit | None, ...] = ()
+    """For each, the effect if it alone is on the wrong side."""
+
+
+class Doubt(Enum):
+    """Why an answer may have been a slip."""
+
+    TABLE = auto()
+    """The opposite order fits the table far better."""
+    FIXES_OUTCOME = auto()
+    ENDS_INTERVIEW = auto()
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    """An answer that is in doubt was meant."""
+
+    placing: Placing
+    anchor: str
+    doubt: Doubt
+    otherwise: QuickFit | None
+
+
+@dataclass(frozen=True)
+class Unopposed:
+    """The table does not speak against these answers, on which the estimate hangs."""
+
+    placings: tuple[tuple[Placing, QuickFit | None], ...]
+    timing: tuple[tuple[str, Timing], ...]
+    """All that has been said of order."""
+
+
+@dataclass(frozen=True)
+class Usable:
+    """A column that came first can be adjusted for. It is listed only where it can't."""
+
+    name: str
+    reason: LeftOut
 
 
 @dataclass(frozen=True)
@@ -199,6 +239,9 @@ type Premise = (
     | LinkIsKnown
     | GraphFits
     | Sorted
+    | Confirmed
+    | Unopposed
+    | Usable
     | Unsorted
     | Negligible
     | Identified
@@ -226,6 +269,20 @@ class Assumption:
         return self.state in (State.OPEN, State.DISPUTED)
 
 
+@dataclass(frozen=True)
+class Audit:
+    """What came of checking a premise against the table."""
+
+    raised: tuple[Assumption, ...] = ()
+    """The open assumptions that take its place. There are none if it holds."""
+    interval: tuple[float, float] | None = None
+    """The effect's 95% interval if they go the other way."""
+
+
+type Auditable = Unopposed | Negligible
+"""The premises that take a search or many fits to check, and no question."""
+
+
 class Assumptions(tuple[Assumption, ...]):
     """The most pressing first."""
 
@@ -246,6 +303,10 @@ class Assumptions(tuple[Assumption, ...]):
     def unanswered(self) -> tuple[Question, ...]:
         """What still matters, but the experts could not say."""
         return self._questions(set_aside=True)
+
+    @property
+    def unaudited(self) -> tuple[Auditable, ...]:
+        return (*self.unmet.premises(Unopposed), *self.unmet.premises(Negligible))
 
     def premises[P](self, kind: type[P]) -> Iterator[P]:
         return (each.premise for each in self if isinstance(each.premise, kind))

@@ -1,7 +1,7 @@
 """The questions for an expert who answers them all at once, so that none can wait on another."""
 
 from core.graph import pair
-from core.interview.assumptions import LinkIsKnown, Negligible, Unsorted
+from core.interview.assumptions import Confirmed, LinkIsKnown, Negligible, Unsorted
 from core.interview.interview import Interview
 from core.interview.questions import OrderQuestion, Question
 
@@ -27,6 +27,8 @@ def batch(interview: Interview) -> list[Question]:
                 # A learned link may be gone by the time that it is answered. An order stays.
                 by_order = interview.estimands and interview.estimands[0].quick_fit
                 questions += [each.question] if ends in blocking and not by_order else []
+            case Confirmed():  # Its wording would tell the expert what the table suggests.
+                pass
             case _:
                 questions.append(each.question)
     return list(dict.fromkeys(filter(None, questions)))[:MOST_QUESTIONS]

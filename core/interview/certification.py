@@ -7,27 +7,18 @@ through a product or a step.
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from core.effects import EffectOptions, Scale
 from core.effects.effect import Estimate
 from core.effects.estimate import compare_estimands
 from core.identification import Query
-from core.interview.assumptions import Negligible
+from core.interview.assumptions import Audit, Negligible
+from core.interview.order import unsorted
 from core.interview.stakes import NEGLIGIBLE
 from core.progress import Progress, silent
 from core.tables import Table
-
-
-@dataclass(frozen=True)
-class Certification:
-    premise: Negligible
-    movers: tuple[str, ...] = ()
-    """The variables to ask about, best first. There are none if the premise holds."""
-    moved: Estimate | None = None
-    """The estimate with them in the set, unless they leave nothing to compare."""
 
 
 def certify(
@@ -36,7 +27,7 @@ def certify(
     premise: Negligible,
     options: EffectOptions,
     progress: Progress = silent,
-) -> Certification:
+) -> Audit:
     names, base = premise.names, premise.estimand
     link = float if options.outcome.scale is Scale.DIFFERENCE else math.log
 
@@ -57,14 +48,17 @@ def certify(
     def together(start: int, stop: int) -> tuple[bool, Estimate | None]:
         return next(adding(names[start:stop]))
 
+    def failed(movers: Iterable[str], moved: Estimate | None) -> Audit:
+        raised = tuple(unsorted(name, premise.anchor) for name in dict.fromkeys(movers))
+        return Audit(raised, moved.interval if moved else None)
+
     if together(0, len(names))[0]:
         # Bisection finds a shortest run of the ranking that moves it. Both its ends are needed.
         stop = 1 + bisect_left(range(len(names)), True, key=lambda k: together(0, k + 1)[0])
         start = bisect_left(range(stop), True, 1, key=lambda k: not together(k, stop)[0]) - 1
-        ends = dict.fromkeys([names[stop - 1], names[start]])
-        return Certification(premise, tuple(ends), together(start, stop)[1])
+        return failed([names[stop - 1], names[start]], together(start, stop)[1])
     singly = names[::-1] if len(names) > 1 else ()
     for name, (moves, end) in zip(singly, adding(*zip(singly)), strict=False):
         if moves:
-            return Certification(premise, (name,), end)
-    return Certification(premise)
+            return failed([name], end)
+    return Audit()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from core.effects import EffectOptions
 from core.effects.effect import Effect
@@ -12,15 +13,18 @@ from core.independence import GraphCheck, IndependenceTest
 from core.interview.assumptions import (
     Assumption,
     Assumptions,
+    Audit,
+    Auditable,
     Caveat,
+    Confirmed,
     Estimable,
     GraphFits,
-    Negligible,
+    Sorted,
     State,
 )
 from core.interview.fits import Fits, Request
 from core.interview.interview import Interview
-from core.interview.order import unsorted
+from core.interview.order import setting_aside
 from core.interview.questions import LinkQuestion, Question
 from core.interview.summary import Span, Summary, worth_fitting
 from core.interview.timing import Timing
@@ -40,36 +44,58 @@ def request_for(interview: Interview, options: EffectOptions) -> Request:
         query,
         replace(options, through=interview.through),
         worth_fitting(interview.estimands),
-        to_certify(interview.assumptions),
+        to_audit(interview.assumptions),
         tuple(route for route in routes if isinstance(route, BackDoor)),
         interview.alternatives,
         tuple(name for name in splits if name in later and name not in query),
     )
 
 
-def to_certify(assumptions: Assumptions) -> Negligible | None:
-    """It takes many fits, so it waits until there is nothing else to ask."""
-    return None if assumptions.questions else assumptions.first(Negligible)
+def to_audit(assumptions: Assumptions) -> tuple[Auditable, ...]:
+    """They take a while, so they wait until there is nothing else to ask."""
+    return () if assumptions.questions else assumptions.unaudited
 
 
 def after_fits(
     assumptions: Iterable[Assumption], fits: Fits | None, unknown: Collection[Pair]
 ) -> Iterator[Assumption]:
-    """The same list, with the certification's verdict and with what the estimator has assumed."""
-    certification = fits.certification if fits else None
+    """The same list, with the audits' verdicts and with what the estimator has assumed."""
+    audits: Mapping[Any, Audit] = fits.audits if fits else {}
     for each in assumptions:
-        if not (certification and each.premise == certification.premise):
+        if not (audit := audits.get(each.premise)):
             yield each
-        elif certification.movers:
-            yield from (
-                unsorted(n, certification.premise.anchor, unknown) for n in certification.movers
-            )
         else:
-            yield replace(each, state=State.MET)
+            yield from setting_aside(audit.raised, unknown) or [replace(each, state=State.MET)]
     if fits and fits.refusal:
         yield Assumption(Estimable(fits.refusal), State.DISPUTED)
     for effect in fits.effects[:1] if fits else ():
         yield from (Assumption(Caveat(each), State.UNKNOWABLE) for each in effect.cautions)
+
+
+class Hinge(NamedTuple):
+    """A statement on order, with the effect if it alone is wrong."""
+
+    variable: str
+    timing: Timing
+    anchor: str
+    estimate: float
+    interval: Span
+
+
+def hinges(assumptions: Assumptions, summary: Summary) -> list[Hinge]:
+    """Those that would move the estimate most come first. That X came before Y is held fixed."""
+    found = [
+        Hinge(name, each.timing, each.anchor, *summary.placed(fit))
+        for each in (assumptions.premises(Sorted) if summary.anchors else ())
+        for name, fit in zip(each.names, each.otherwise, strict=False)
+        if fit
+    ]
+    return sorted(found, key=lambda each: -abs(each.estimate - summary.anchors[0][1].estimate))
+
+
+def spanning(*spans: Span | None) -> Span | None:
+    ends = [end for span in spans if span for end in span]
+    return (min(ends), max(ends)) if ends else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,12 +156,33 @@ class Finding:
     @property
     def range(self) -> Span | None:
         """It spans the 95% intervals of all that further answers could lead to."""
-        spans = [self.summary.range, *(view.range for view in self.views.values())]
-        certification = self.fits.certification if self.fits else None
-        if certification and certification.moved and not self.settled:
-            spans.append(certification.moved.interval)
-        ends = [end for span in spans if span for end in span]
-        return (min(ends), max(ends)) if ends else None
+        summary, audits = self.summary, self.fits.audits if self.fits else {}
+        due = self.interview.assumptions.unaudited
+        doubted = (each.otherwise for each in self.assumptions.premises(Confirmed))
+        return spanning(
+            summary.range,
+            *(view.range for view in self.views.values()),
+            *(audits[each].interval for each in due if each in audits),
+            *(summary.placed(fit)[1] for fit in doubted if fit and summary.anchors),
+        )
+
+    @cached_property
+    def hinges(self) -> list[Hinge]:
+        """Those that would move the estimate by over a standard error."""
+        if not (effect := self.effect):
+            return []
+        low, high = ((end + effect.estimate) / 2 for end in effect.interval)
+        return [x for x in hinges(self.assumptions, self.summary) if not low < x.estimate < high]
+
+    @property
+    def if_one_wrong(self) -> Span | None:
+        """It spans the 95% intervals that follow if any one answer on order is wrong."""
+        if self.interview.trusted or not self.effect:
+            return None
+        return spanning(
+            self.effect.interval,
+            *(each.interval for each in hinges(self.assumptions, self.summary)),
+        )
 
     def _failed_tests(self) -> Iterator[Assumption]:
         """Each unsettles the result, until an expert stands by the graph."""

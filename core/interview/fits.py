@@ -1,9 +1,9 @@
 """Fitting the estimands that a workspace asks for, for someone who is waiting."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from core.effects import EffectOptions, Estimator, Population, Unsupported
 from core.effects.effect import Effect
@@ -12,8 +12,9 @@ from core.effects.preview import preview
 from core.errors import InputError, listed
 from core.identification import Query
 from core.identification.estimand import BackDoor, Estimand, NoEffect
-from core.interview.assumptions import Negligible
-from core.interview.certification import Certification, certify
+from core.interview.assumptions import Audit, Auditable, Negligible, Unopposed
+from core.interview.certification import certify
+from core.interview.slips import weigh_answers
 from core.progress import Progress, silent
 from core.tables import Table
 from core.tables.codes import require_plain
@@ -30,8 +31,7 @@ class Request:
     options: EffectOptions
     estimands: tuple[Estimand, ...]
     """The likeliest first."""
-    negligible: Negligible | None = None
-    """To be certified."""
+    to_audit: tuple[Auditable, ...] = ()
     substitutes: tuple[BackDoor, ...] = ()
     """Sets that are as valid as the first estimand, and may be tighter."""
     alternatives: tuple[Estimand, ...] = ()
@@ -54,7 +54,7 @@ class Fits:
     offer: EffectOptions | None = None
     """What it can answer."""
     alternatives: tuple[Effect, ...] = ()
-    certification: Certification | None = None
+    audits: Mapping[Auditable, Audit] = field(default_factory=dict)
 
 
 def fit(
@@ -72,7 +72,7 @@ def fit(
 def fit_whole(
     table: Table, request: Request, known: Fits | None = None, progress: Progress = silent
 ) -> Iterator[Fits]:
-    """All the estimands, then the certification, and then the first again, ever more steadily.
+    """All the estimands, then the audits, and then the first again, ever more steadily.
 
     `known` are earlier fits to the same table, query and options.
     """
@@ -103,7 +103,10 @@ def fit_whole(
             fallback = replace(request, estimands=second, alternatives=rest)
             yield from fit_whole(table, fallback, None, progress)
         else:
-            yield Fits(refusal=str(refusal), offer=refusal.offer)
+            # A slip may be what left nothing to compare.
+            slips = [each for each in request.to_audit if isinstance(each, Unopposed)]
+            audits = audited(table, query, slips, options, known.audits, progress)
+            yield Fits(refusal=str(refusal), offer=refusal.offer, audits=audits)
         return
     overall = replace(options, by=None, through=())
     alike = replace(overall, population=effect.population) if effect.curve else overall
@@ -114,15 +117,38 @@ def fit_whole(
         (effect, *rivals),
         known.unadjusted or estimate(table, query, BackDoor(), plain) if fitted else None,
         alternatives=tuple(answerable(request.alternatives, overall)),
-        certification=known.certification,
+        audits=known.audits,
     )
-    premise = request.negligible
-    if premise and not (fits.certification and fits.certification.premise == premise):
+    if not known.audits.keys() >= set(request.to_audit):
         yield fits
-        fits = replace(fits, certification=certify(table, query, premise, overall, progress))
+        audits = audited(table, query, request.to_audit, overall, known.audits, progress)
+        fits = replace(fits, audits=audits)
     yield fits
     for effect in refined:
         yield replace(fits, effects=(effect, *rivals))
+
+
+def audited(
+    table: Table,
+    query: Query,
+    premises: Iterable[Auditable],
+    options: EffectOptions,
+    known: Mapping[Auditable, Audit],
+    progress: Progress = silent,
+) -> dict[Auditable, Audit]:
+    """Up to the first that raises a question, whose answer may change the rest."""
+    audits = {}
+    for premise in premises:
+        match premise:
+            case _ if premise in known:
+                audits[premise] = known[premise]
+            case Unopposed():
+                audits[premise] = weigh_answers(table, query, premise, options)
+            case Negligible():
+                audits[premise] = certify(table, query, premise, options, progress)
+        if audits[premise].raised:
+            break
+    return audits
 
 
 def _refusing_later(request: Request) -> Fits:

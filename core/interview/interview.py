@@ -8,6 +8,7 @@ from core.graph import Diagram, Edge, Mark, Pair, Path, pair
 from core.graph.meek import Pdag
 from core.identification import Query, Verdict, identify
 from core.identification.estimand import BackDoor, Estimand, Instrument, NoEffect
+from core.interview.associations import Associations
 from core.interview.assumptions import (
     Assumption,
     Assumptions,
@@ -16,12 +17,19 @@ from core.interview.assumptions import (
     LinkIsKnown,
     State,
 )
-from core.interview.order import adjusted_by_order, cause_first, order_assumptions
-from core.interview.questions import LinkQuestion, Question
+from core.interview.order import (
+    adjusted_by_order,
+    cause_first,
+    left_out_assumptions,
+    order_assumptions,
+    setting_aside,
+)
+from core.interview.questions import LinkQuestion, OrderQuestion, Question
 from core.interview.quick_regression import QuickRegression
 from core.interview.ranking import NO_LINKS, Ranking
 from core.interview.route import Routing, find_route
-from core.interview.stakes import NEGLIGIBLE, shift, weigh
+from core.interview.slips import doubts
+from core.interview.stakes import NEGLIGIBLE, Stakes, shift, weigh
 from core.interview.summary import WeightedEstimand
 from core.interview.testimony import Testimony
 from core.interview.timing import Timing, guessed_later
@@ -102,11 +110,18 @@ def for_effect(
     estimands = [WeightedEstimand(each) for each in route.estimands]
     alternatives, order = route.alternatives, list[Assumption]()
     if not trusted and route.estimands:
-        order = [cause_first(query, timing, testimony.unknown)]
+        order, stakes = [cause_first(query, timing)], Stakes({}, ())
+        found = regression.associations if regression else Associations()
         if options.adjust is None and len(route.estimands) == 1 and not route.verdict.zero:
             first, *rest = _adjusted(testimony, route)
-            estimands, more = _unsorted(testimony, regression, first, route)
+            estimands, stakes, more = _unsorted(testimony, regression, first, route)
             alternatives, order = tuple(rest), order + more
+            if not testimony.is_randomised(query.x):
+                order += left_out_assumptions(query.x, timing, found)
+                estimands += _with_overlooked(first, timing, found)
+        if regression and isinstance(route.estimands[0], BackDoor | NoEffect):
+            order[:0] = doubts(query, timing, testimony.history, stakes, found.fixing)
+        order = setting_aside(order, testimony.unknown)
         if query.y not in timing:
             estimands.append(WeightedEstimand(NoEffect(), 0))
     trust = [Assumption(GraphIsRight(), State.UNKNOWABLE)] if trusted else []
@@ -136,7 +151,7 @@ def _adjusted(testimony: Testimony, route: Routing) -> Iterator[Estimand]:
 
 def _unsorted(
     testimony: Testimony, regression: QuickRegression | None, estimand: Estimand, route: Routing
-) -> tuple[list[WeightedEstimand], list[Assumption]]:
+) -> tuple[list[WeightedEstimand], Stakes, list[Assumption]]:
     """The estimands that further answers on order could lead to, and what this one rests on."""
     query, graph = testimony.query, testimony.diagram.causal_graph
     instrument = _instrument_of(estimand)
@@ -164,8 +179,17 @@ def _unsorted(
         WeightedEstimand(adding(adjust), weight, fit)
         for (adjust, fit), weight in zip(stakes.sets, weights, strict=False)
     ]
-    assumptions = order_assumptions(estimand, anchor, timing, stakes, testimony.unknown)
-    return weighted or [WeightedEstimand(estimand)], list(assumptions)
+    assumptions = order_assumptions(estimand, anchor, timing, stakes)
+    return weighted or [WeightedEstimand(estimand)], stakes, list(assumptions)
+
+
+def _with_overlooked(
+    estimand: Estimand, timing: Mapping[str, Timing], found: Associations
+) -> list[WeightedEstimand]:
+    """The quick regression lacks the columns that are left out, so this one is fitted in full."""
+    names = [name for name in found.overlooked if timing.get(name) is not Timing.LATER]
+    wider = estimand.with_covariates([*estimand.covariates, *names])
+    return [WeightedEstimand(wider)] if names else []
 
 
 def _instrument_of(estimand: Estimand) -> str | None:
@@ -178,7 +202,7 @@ def _links_first(route: Sequence[Assumption], order: Sequence[Assumption]) -> li
     links = {question.pair: question for question in asked if isinstance(question, LinkQuestion)}
 
     def merged(each: Assumption) -> Assumption:
-        link = each.question and links.get(pair(*each.question.names))
+        link = isinstance(each.question, OrderQuestion) and links.get(pair(*each.question.pair))
         return replace(each, question=link) if link else each
 
     return sorted([*route, *map(merged, order)], key=lambda each: not each.unmet)

@@ -11,7 +11,8 @@ from dataclasses import replace
 from core.graph import Diagram, Pair, pair
 from core.identification import Query, flaw
 from core.identification.estimand import BackDoor, Estimand, Rationale
-from core.interview.assumptions import Assumption, Negligible, Sorted, State, Unsorted
+from core.interview.associations import Associations
+from core.interview.assumptions import Assumption, Negligible, Sorted, State, Unsorted, Usable
 from core.interview.questions import OrderQuestion
 from core.interview.stakes import Stake, Stakes
 from core.interview.timing import Timing
@@ -38,39 +39,47 @@ def adjusted_by_order(
 
 
 def order_assumptions(
-    estimand: Estimand,
-    anchor: str,
-    timing: Mapping[str, Timing],
-    stakes: Stakes,
-    unknown: Collection[Pair],
+    estimand: Estimand, anchor: str, timing: Mapping[str, Timing], stakes: Stakes
 ) -> Iterator[Assumption]:
     """What an estimand rests on, as to which variables came before the anchor."""
     guessed = dict.fromkeys(name for name in estimand.covariates if name not in timing)
     for name, stake in (stakes.major | guessed).items():
-        yield unsorted(name, anchor, unknown, stake)
+        yield unsorted(name, anchor, stake)
     if stakes.minor:
         yield Assumption(Negligible(stakes.minor, estimand, anchor), State.OPEN)
     for when in Timing:
-        yield from _sorted((name for name in timing if timing[name] is when), when, anchor)
+        if names := tuple(name for name in timing if timing[name] is when):
+            otherwise = tuple(map(stakes.otherwise.get, names))
+            yield Assumption(Sorted(names, when, anchor, otherwise), State.MET)
 
 
-def cause_first(
-    query: Query, timing: Mapping[str, Timing], unknown: Collection[Pair]
-) -> Assumption:
+def left_out_assumptions(
+    anchor: str, timing: Mapping[str, Timing], found: Associations
+) -> Iterator[Assumption]:
+    """A column that Whichway left out can still confound. To put it first brings it into use."""
+    for name, reason in found.left_out.items():
+        if name in found.overlooked and timing.get(name) is not Timing.LATER:
+            yield unsorted(name, anchor)
+        elif timing.get(name) is Timing.EARLIER:
+            yield Assumption(Usable(name, reason), State.DISPUTED)
+
+
+def cause_first(query: Query, timing: Mapping[str, Timing]) -> Assumption:
     """If Y came first, there is no effect."""
     if query.y not in timing:
-        return unsorted(query.y, query.x, unknown)
-    return next(_sorted([query.y], timing[query.y], query.x))
+        return unsorted(query.y, query.x)
+    return Assumption(Sorted((query.y,), timing[query.y], query.x), State.MET)
 
 
-def unsorted(
-    name: str, anchor: str, unknown: Collection[Pair], stake: Stake | None = None
-) -> Assumption:
-    """`unknown` has the pairs that the experts could not speak for."""
-    premise, question = Unsorted(name, anchor, stake), OrderQuestion(name, anchor)
-    return Assumption(premise, State.OPEN, question, set_aside=pair(name, anchor) in unknown)
+def unsorted(name: str, anchor: str, stake: Stake | None = None) -> Assumption:
+    return Assumption(Unsorted(name, anchor, stake), State.OPEN, OrderQuestion(name, anchor))
 
 
-def _sorted(names: Iterable[str], timing: Timing, anchor: str) -> Iterator[Assumption]:
-    if group := tuple(names):
-        yield Assumption(Sorted(group, timing, anchor), State.MET)
+def setting_aside(assumptions: Iterable[Assumption], unknown: Collection[Pair]) -> list[Assumption]:
+    """With no question on a pair that the experts could not speak for."""
+    return [
+        replace(each, set_aside=True)
+        if each.question and pair(*each.question.names) in unknown
+        else each
+        for each in assumptions
+    ]

@@ -64,6 +64,21 @@ class ExclusionQuestion:
 
 
 @dataclass(frozen=True)
+class RepeatQuestion:
+    """An earlier question in other words, since its answer may have been a slip."""
+
+    first: LinkQuestion | OrderQuestion
+    rivals: tuple[Answer, ...] = ()
+    """If the expert has answered it both ways, the two answers to choose between."""
+
+    @property
+    def pair(self) -> Pair:
+        return self.first.pair
+
+    names = pair
+
+
+@dataclass(frozen=True)
 class CausesQuestion:
     """A checklist: which of the candidates directly affect a variable?"""
 
@@ -93,6 +108,8 @@ class FormulaQuestion:
         return tuple(Answer(a, Claim.CAUSES, b) for a, b in self.formula.arrows(result))
 
 
-type PairQuestion = LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion
+type PairQuestion = (
+    LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion | RepeatQuestion
+)
 type Question = PairQuestion | CausesQuestion | FormulaQuestion
 """Each has the `names` of the variables concerned."""

@@ -7,7 +7,7 @@ the sweep operator moves a variable into or out of the regression without touchi
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from core.effects.preview import subsample
 from core.errors import InputError
 from core.features import correlation
 from core.identification import Query
+from core.interview.associations import Associations, associations
 from core.regression.basis import Spline
 from core.regression.encoding import owners
 from core.regression.least_squares import coefficients, gram, residuals
@@ -65,6 +66,8 @@ class QuickRegression:
     adjust: frozenset[str] = frozenset()
     design_effect: float = 1.0
     """How many times the weights and clusters inflate the variance of the unadjusted slope."""
+    associations: Associations = field(default_factory=Associations)
+    """What else was found while the table was read."""
 
     @cached_property
     def fit(self) -> QuickFit | None:
@@ -144,6 +147,7 @@ def approximate(table: Table, query: Query, options: EffectOptions) -> QuickRegr
     difference = replace(options.outcome, scale=Scale.DIFFERENCE)
     try:
         ends = np.array(contrast_for(table, query.x, options))
+        found = associations(table, query, options)
         if rows > _MOST_ROWS:
             table, options = subsample(table, query, names, options, _MOST_ROWS)
         # It is for the final fit to refuse a contrast, a scale or a population.
@@ -153,7 +157,8 @@ def approximate(table: Table, query: Query, options: EffectOptions) -> QuickRegr
         return None
     regression = _unadjusted(cohort, ends / cohort.x_unit, rows)
     blocks = {name: regression.blocks[name] for name in names if name in regression.blocks}
-    return replace(regression, blocks=blocks) if regression.contrast.any() else None
+    regression = replace(regression, blocks=blocks, associations=found)
+    return regression if regression.contrast.any() else None
 
 
 def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> QuickRegression:

@@ -4,8 +4,8 @@ This only ranks the questions. That a variable needs none is for `certification.
 """
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from core.interview.quick_regression import QuickFit, QuickRegression
@@ -37,6 +37,10 @@ class Stakes:
     sets: tuple[tuple[frozenset[str], QuickFit], ...] = ()
     """Sets that further answers could lead to: the likeliest, the same with the largest stake
     turned round, and those whose 95% intervals reach lowest and highest."""
+    fit: QuickFit | None = None
+    """Under the set that the answers give."""
+    otherwise: Mapping[str, QuickFit | None] = field(default_factory=dict)
+    """For each variable that has been sorted, the same if it alone is on the wrong side."""
 
 
 def weigh(
@@ -68,12 +72,14 @@ def weigh(
         {name: stakes[name] for name in ranked},
         (*(name for name in unsorted if name not in varying), *minor),
         tuple((r.adjust, r.fit) for r in (likeliest, *rivals, *extremes) if r.fit),
+        start,
+        {name: base.fit_toggled(name) for name in base.blocks if name not in unsorted},
     )
 
 
-def shift(start: QuickFit, end: QuickFit | None) -> float:
+def shift(start: QuickFit | None, end: QuickFit | None) -> float:
     """In standard errors."""
-    return abs(end.estimate - start.estimate) / start.error if end else math.inf
+    return abs(end.estimate - start.estimate) / start.error if start and end else math.inf
 
 
 def _minor(base: QuickRegression, start: QuickFit, names: Sequence[str]) -> list[str]:

@@ -91,9 +91,10 @@ class Summary:
         table = np.reshape([values(each) for each in estimands], (-1, 3))
         return cls(scale, weights / (weights.sum() or 1), table, zero, fits, anchors)
 
-    def placed(self, quick_fit: QuickFit) -> float:
-        """An estimate by the quick regression, as the full fit would roughly have it."""
-        return float(self._unlinked(_placed(quick_fit, self.anchors)[0]))
+    def placed(self, quick_fit: QuickFit) -> tuple[float, Span]:
+        """A quick estimate and its interval, as the full fit would roughly have them."""
+        value, low, high = self._unlinked(_placed(quick_fit, self.anchors)).tolist()
+        return value, (low, high)
 
     @property
     def refusal(self) -> str:
@@ -135,12 +136,17 @@ class Summary:
         return self._draws(np.isfinite(self.values).all(axis=1) & ~self.zero)
 
     @property
+    def can_affect(self) -> bool:
+        """Whether X more likely than not can affect Y. The mean and the interval then assume it."""
+        return self.none < 0.5 and len(self.sizes) > 0
+
+    @property
     def mean(self) -> float:
-        return self._described(self.draws)[0]
+        return self._described(self.sizes if self.can_affect else self.draws)[0]
 
     @property
     def interval(self) -> Span:
-        return self._described(self.draws)[1:]
+        return self._described(self.sizes if self.can_affect else self.draws)[1:]
 
     @property
     def if_any(self) -> tuple[float, float, float]:

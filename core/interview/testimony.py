@@ -22,6 +22,8 @@ class Testimony:
     variables: tuple[str, ...]
     knowledge: Knowledge
     answers: tuple[Answer, ...]
+    history: tuple[Answer, ...]
+    """All that was said and not withdrawn, even if a later answer has replaced it."""
     unknown: Collection[Pair]
     """The pairs that the experts could not speak for, or dispute."""
     trusted: bool

@@ -6,8 +6,9 @@ is all that must be known of a variable, whatever links the data has found or mi
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
 
-from core.graph import Graph, Mark
+from core.graph import Graph, Mark, Pair
 from core.graph.bits import reach
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
@@ -21,6 +22,27 @@ class Timing(StrEnum):
     """X does not cause it, so it is safe to adjust for."""
     LATER = "later"
     """It does not cause X, so it is safe to leave out, and may be harmful to adjust for."""
+
+    @property
+    def opposite(self) -> "Timing":
+        return Timing.LATER if self is Timing.EARLIER else Timing.EARLIER
+
+    def ordered(self, variable: str, anchor: str) -> Pair:
+        """The two, with the one that came first in front."""
+        return (variable, anchor) if self is Timing.EARLIER else (anchor, variable)
+
+
+class Placing(NamedTuple):
+    """A variable's timing, with what was said of it directly."""
+
+    variable: str
+    timing: Timing
+    answer: Answer
+    """The last that gave it."""
+    opposed: Answer | None
+    """The last of the same expert's that gave the opposite."""
+    lead: int
+    """How many more times it was given than its opposite."""
 
 
 def vouched_timing(

@@ -185,11 +185,13 @@ def unknown_pairs(answers: Iterable[Answer]) -> set[Pair]:
     return {answer.pair for answer in answers if answer.claim in (Claim.UNKNOWN, Claim.MUTUAL)}
 
 
-def parse_answers(text: str, names: Collection[str], outcome: str | None = None) -> list[Answer]:
+def parse_answers(
+    text: str, names: Collection[str], outcome: str | None = None, unused: Collection[str] = ()
+) -> list[Answer]:
     """Read "A -> B". Names may hold spaces or marks, so each place to split is tried.
 
     Beside "before", a * stands for all the other names. The outcome is not among those that came
-    first, since that would say that there is no effect.
+    first, since that would say that there is no effect. The `unused` columns can only be named.
     """
     parses = []
     for match in _CLAIM.finditer(text):
@@ -202,7 +204,7 @@ def parse_answers(text: str, names: Collection[str], outcome: str | None = None)
             f'"{text}" is not an answer. Write "A before B", "A -> B", "A <-> B", "A none B" or '
             '"A ? B".'
         )
-    known = {*names, _ALL_OTHERS}
+    known = {*names, *unused, _ALL_OTHERS}
     a, claim, b = max(parses, key=lambda parse: (parse[0] in known) + (parse[2] in known))
     if claim is Claim.BEFORE and _ALL_OTHERS not in names:
         if a == _ALL_OTHERS:
@@ -211,5 +213,5 @@ def parse_answers(text: str, names: Collection[str], outcome: str | None = None)
         if b == _ALL_OTHERS:
             require_names([a], names, "the study")
             return [Answer(a, claim, b, scope=Scope.FIRST) for b in names if b != a]
-    require_names((a, b), names, "the study")
+    require_names((a, b), [*names, *unused], "the study")
     return [Answer(a, claim, b)]

@@ -49,6 +49,13 @@ def by_pairs(log: Log, variables: tuple[str, ...]) -> tuple[Answer, ...]:
     return tuple(each for each in split if each.id not in gone)
 
 
+def ever_said(log: Log, variables: tuple[str, ...]) -> tuple[Answer, ...]:
+    """The orders that the timeline implies, and each answer that was not withdrawn."""
+    gone = withdrawn(log) | resolved(log)
+    kept = [x for x in log if isinstance(x, Answer) and x.id not in gone]
+    return (*by_pairs(tuple(x for x in kept if x.claim in PLACEMENTS), variables), *kept)
+
+
 def _orders(
     answer: Answer, earlier: Sequence[Answer], variables: Sequence[str]
 ) -> Iterator[Answer]:

@@ -34,6 +34,10 @@ class LeftOut(StrEnum):
     MANY_GAPS = "over half of it is missing"
 
 
+MAY_CONFOUND = LeftOut.DATES, LeftOut.ROW_COUNT, LeftOut.MANY_CATEGORIES, LeftOut.MANY_GAPS
+"""Whichway leaves such columns out unasked, though they can be adjusted for."""
+
+
 class Kind(StrEnum):
     CONTINUOUS = "continuous"
     BINARY = "binary"

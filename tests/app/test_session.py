@@ -19,7 +19,7 @@ from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
 from app.study import Study
-from core.interview.questions import LinkQuestion, OrderQuestion
+from core.interview.questions import LinkQuestion, OrderQuestion, RepeatQuestion
 from core.tables import Table
 
 
@@ -74,7 +74,11 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
         front.session.undo()
     assert front.results.at_hand.finding is None
     assert isinstance(front.wait().question, OrderQuestion)
-    assert front.press(1).title == "The effect is settled: it is zero."
+    assert isinstance(front.press(1).question, RepeatQuestion)
+    zero = front.press(2)
+    assert zero.title == "The effect is settled: it is zero."
+    zero.offers[0][1]()
+    assert front.session.study.query == ("alertness", "coffee")
 
 
 def test_a_bayesian_interview(front, coffee):

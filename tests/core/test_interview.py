@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agfn.posterior.effects import quick_fits
 from core.effects import EffectOptions, Estimator, Scale
 from core.effects.effect import Effect
 from core.effects.estimate import estimate
@@ -119,13 +120,13 @@ def test_the_estimator_finds_two_variables_that_confound_only_together():
     table = Table.of(columns | {f"idle{k}": each for k, each in enumerate(idle)})
     options, idle = EffectOptions((0, 1)), ("idle0", "idle1", "idle2")
     unsorted, adjust = ["idle0", "a", "idle1", "b", "idle2"], ()
-    while movers := certify(
+    while raised := certify(
         table, XY, Negligible(tuple(unsorted), BackDoor(adjust), "X"), options
-    ).movers:
-        unsorted.remove(movers[0])
-        adjust += movers[:1]
+    ).raised:
+        unsorted.remove(name := raised[0].question.variable)
+        adjust += (name,)
     assert set(adjust) == {"a", "b"}
-    assert not certify(table, XY, Negligible(idle, BackDoor(("a", "b")), "X"), options).movers
+    assert not certify(table, XY, Negligible(idle, BackDoor(("a", "b")), "X"), options).raised
 
 
 def test_a_summary_is_the_mixture_of_its_estimands():
@@ -142,7 +143,15 @@ def test_a_summary_is_the_mixture_of_its_estimands():
     summary = Summary.of(estimands, Fits(effects), Scale.DIFFERENCE)
     assert (summary.none, summary.unidentified) == pytest.approx((0.1, 0.1))
     assert summary.range == (0, 5.2) and summary.bounds == (0, 5)
-    assert summary.mean == pytest.approx((5 * 2 + 2.1 + 2 * 5) / 9, abs=0.01)
+    assert summary.mean == pytest.approx((5 * 2 + 2.1 + 2 * 5) / 8, abs=0.01)
+
+
+def test_many_sets_at_once_give_what_each_gives_alone(table):
+    regression = approximate(table, XY, EffectOptions())
+    names = list(regression.blocks)
+    estimates, errors = quick_fits(regression, np.eye(len(names), dtype=bool))
+    alone = [regression.fit_toggled(name) for name in names]
+    np.testing.assert_allclose(np.c_[estimates, errors], alone, rtol=1e-4)
 
 
 def test_only_doubts_that_change_the_adjustment_are_offered():

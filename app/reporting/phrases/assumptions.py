@@ -1,10 +1,11 @@
 """Each assumption as a sentence, and the status that the list of them amounts to."""
 
 from app.reporting.phrases import contradictions, disputes, review
+from app.reporting.phrases.answers import said
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import condition, obstruction
 from app.reporting.phrases.mediation import split_condition
-from app.reporting.phrases.wording import Label
+from app.reporting.phrases.wording import Label, figure
 from core.errors import counted, listed
 from core.identification import Query
 from core.identification.estimand import FrontDoor, Instrument
@@ -15,7 +16,9 @@ from core.interview.assumptions import (
     CausesAreKnown,
     Caveat,
     ChoiceIsValid,
+    Confirmed,
     Converged,
+    Doubt,
     Estimable,
     ExpertsAgree,
     GraphFits,
@@ -28,9 +31,11 @@ from core.interview.assumptions import (
     Sorted,
     SplitHolds,
     State,
+    Unopposed,
     Unsorted,
+    Usable,
 )
-from core.interview.finding import Finding
+from core.interview.finding import Finding, Hinge
 from core.interview.interview import Interview
 from core.interview.questions import LinkQuestion
 from core.interview.stakes import NEGLIGIBLE
@@ -65,6 +70,17 @@ def statement(assumption: Assumption, label: Label = str) -> str:
         case Sorted(names, timing, anchor):
             side = "before" if timing is Timing.EARLIER else "after"
             return f"By what was said, {named(names)} came {side} {label(anchor)}."
+        case Confirmed() as doubted:
+            return why_in_doubt(doubted, label)
+        case Unopposed() if met:
+            return "The table does not speak against the answers that the estimate hangs on."
+        case Unopposed():
+            return "It is yet to be checked whether the table speaks against an answer."
+        case Usable(name, reason):
+            return (
+                f"{label(name)} came first, but is not adjusted for, since {reason}. Mend that "
+                "column, or leave it out yourself."
+            )
         case Unsorted(variable, anchor):
             return f"It is not known whether {label(variable)} came before {label(anchor)}."
         case Negligible(names, _, anchor):
@@ -89,6 +105,25 @@ def statement(assumption: Assumption, label: Label = str) -> str:
             return refusal
         case Caveat(caution):
             return caution_sentence(caution, label)
+
+
+def why_in_doubt(premise: Confirmed, label: Label) -> str:
+    placing = premise.placing
+    answer, name = f"“{said(placing.answer, label)}”", label(placing.variable)
+    if placing.opposed:
+        return f"The estimate hangs on whether {name} came before {label(premise.anchor)}."
+    match premise.doubt:
+        case Doubt.TABLE:
+            return f"The estimate hangs on the answer {answer}, and the table suggests otherwise."
+        case Doubt.FIXES_OUTCOME:
+            return f"The answer was {answer}, but {name} nearly fixes the outcome."
+        case Doubt.ENDS_INTERVIEW:
+            return f"The answer {answer} would mean that there is no effect."
+
+
+def read_back(hinge: Hinge, label: Label) -> str:
+    first, second = map(label, hinge.timing.ordered(hinge.variable, hinge.anchor))
+    return f"{first} came before {second}. If not, the effect is about {figure(hinge.estimate)}."
 
 
 def standing(finding: Finding, label: Label = str) -> str:
@@ -127,11 +162,15 @@ def depends_on(assumptions: Assumptions, query: Query, label: Label) -> str:
     if open_ := sorted(unmet.premises(Unsorted), key=lambda each: each.variable == query.y):
         names = listed((label(each.variable) for each in open_), 3)
         return f"whether {names} came before {label(open_[0].anchor)}"
+    if doubted := unmet.first(Confirmed):
+        return f"whether {label(doubted.placing.variable)} came before {label(doubted.anchor)}"
+    if unusable := unmet.first(Usable):
+        return f"{label(unusable.name)}, which could not be adjusted for"
     if (route := unmet.first(RouteHolds)) and isinstance(route.estimand, Instrument):
         return f"whether {label(route.estimand.node)} acts only through {label(query.x)}"
     if unmet.first(LinkIsKnown):
         return "the open links"
-    return "the variables not yet sorted" if unmet.first(Negligible) else "the learned graph"
+    return "some last checks" if unmet.unaudited else "the learned graph"
 
 
 def grounds(assumptions: Assumptions, label: Label) -> list[str]:

@@ -6,9 +6,9 @@ from agfn.sampling.draws import PolicyReport
 from app.methods.bayesian import Posterior
 from app.methods.testimony import GRAPH, Ground, Objection
 from app.reporting.phrases.answers import quoted
-from app.reporting.phrases.effect import changing, who
+from app.reporting.phrases.effect import changing, if_one_wrong, who
 from app.reporting.phrases.estimands import basis
-from app.reporting.phrases.wording import Label, figure, figures, joined, percent
+from app.reporting.phrases.wording import Label, figures, joined, percent
 from app.study import Study
 from core.effects import Scale
 from core.errors import listed
@@ -20,6 +20,7 @@ from core.interview.questions import (
     FormulaQuestion,
     LinkQuestion,
     OrderQuestion,
+    RepeatQuestion,
 )
 from core.interview.summary import Summary
 
@@ -52,20 +53,23 @@ def headline(posterior: Posterior, study: Study) -> str:
             f"Not identified: in {percent(effect.unidentified)} of the belief, something "
             f"unmeasured drives both {x} and {y}, and no other route leads round it."
         )
-    chance = f"The chance that {x} causes {y} is {percent(by_graph.causes)}."
-    if 1 - effect.none - effect.unidentified < _NEGLIGIBLE:
-        return chance
-    return joined(chance, _size(effect, study), _proviso(by_graph, study.label))
+    if not effect.can_affect:
+        return f"Most likely {x} can't affect {y}: the chance of that is {percent(effect.none)}."
+    return joined(
+        _size(effect, study),
+        if_one_wrong(effect.interval, posterior.if_one_wrong),
+        _proviso(by_graph, study.label),
+    )
 
 
 def _size(effect: Summary, study: Study) -> str:
-    mean, low, high = figures(*effect.if_any)
+    """On the footing that X can come first, with the doubt about that beside it."""
+    (x, y), (mean, low, high) = map(study.label, study.require_query()), figures(*effect.if_any)
     change = changing(study, "changes" if effect.scale is Scale.DIFFERENCE else "multiplies")
-    if effect.none < _NEGLIGIBLE:
-        return f"{change} by {mean} (95% interval: {low} to {high})."
-    return (
-        f"If it can, {change[0].lower()}{change[1:]} by {mean} (95% interval: {low} to {high}). "
-        f"With the chance of no effect, the mean is {figure(effect.mean)}."
+    doubt = f"That is if {x} can affect {y}. The chance that it can't is {percent(effect.none)}."
+    return joined(
+        f"{change} by {mean} (95% interval: {low} to {high}).",
+        doubt if effect.none >= _NEGLIGIBLE else "",
     )
 
 
@@ -135,6 +139,8 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
     """For a list of the questions."""
     value = _WORTH[strategy].format(ranked.value)
     match ranked.question:
+        case RepeatQuestion():
+            return "The estimate hangs on this answer, which may have been a slip"
         case ConfoundingQuestion() | ExclusionQuestion():
             return "Whether something unmeasured is at work, which the data can't rule out"
         case OrderQuestion():

@@ -15,6 +15,7 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 from core.knowledge.answers import Claim
 
@@ -75,7 +76,7 @@ def _assumption(question: Question, label: Label) -> str:
             return f"whether {a} came before {b}"
         case ConfoundingQuestion():
             return f"whether something unmeasured drives both {a} and {b}"
-        case LinkQuestion() | ExclusionQuestion():
+        case LinkQuestion() | ExclusionQuestion() | RepeatQuestion():
             return f"how {a} and {b} are related"
         case CausesQuestion():
             return f"what directly affects {a}"

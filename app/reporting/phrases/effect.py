@@ -23,6 +23,7 @@ from core.errors import listed
 from core.identification.estimand import Instrument, NoEffect
 from core.interview.assumptions import Caveat, ChoiceIsValid, GraphFits, SplitHolds
 from core.interview.finding import Finding
+from core.interview.summary import Span
 from core.tables import Column
 
 _MOST_DOUBTS = 3
@@ -72,7 +73,9 @@ def _claim(finding: Finding, study: Study) -> str:
     if not interview.estimands:
         return "The open links leave the effect without bounds for now. Answer some questions."
     if all(isinstance(each.premise, GraphFits | SplitHolds) for each in unmet):
-        return _settled(finding.effect, study) if finding.effect else ""
+        if not (effect := finding.effect):
+            return ""
+        return joined(_settled(effect, study), if_one_wrong(effect.interval, finding.if_one_wrong))
     return _open(finding, study)
 
 
@@ -89,6 +92,16 @@ def _settled(effect: Effect, study: Study) -> str:
         f"{who(effect, study)} (95% interval: {least} to {most}).",
         "The data can't rule out no effect." if low < effect.outcome.scale.none < high else "",
     )
+
+
+def if_one_wrong(interval: Span, span: Span | None) -> str:
+    """Empty unless a wrong answer could move the effect beyond what the figures show."""
+    if not (span and all(map(math.isfinite, span))):
+        return ""
+    *usual, low, high = figures(*interval, *span)
+    if usual == [low, high]:
+        return ""
+    return f"If any one answer is wrong, it lies between {low} and {high}."
 
 
 def _without_ends(effect: Effect, study: Study) -> str:

@@ -14,6 +14,7 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 
 
@@ -33,7 +34,7 @@ def instructions(study: Study, questions: Sequence[Question], label: Label) -> l
 
 def _gloss(question: Question) -> str:
     match question:
-        case OrderQuestion():
+        case OrderQuestion() | RepeatQuestion():
             return (
                 "“A came before B” means that B cannot have affected A, even by way of something "
                 "else. Go by when each came about, and not by when it was recorded."

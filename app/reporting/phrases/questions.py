@@ -1,5 +1,7 @@
 """Each question as it is put, and why it is worth asking."""
 
+from app.reporting.phrases.answers import said
+from app.reporting.phrases.assumptions import why_in_doubt
 from app.reporting.phrases.contradictions import failure_sentence
 from app.reporting.phrases.learning import formula
 from app.reporting.phrases.mediation import split_condition
@@ -7,7 +9,14 @@ from app.reporting.phrases.review import loop_sentence
 from app.reporting.phrases.wording import Label, figures, spell_route
 from core.errors import counted, listed
 from core.graph import Pair, pair
-from core.interview.assumptions import ArrowsAgree, GraphFits, SplitHolds, State, Unsorted
+from core.interview.assumptions import (
+    ArrowsAgree,
+    Confirmed,
+    GraphFits,
+    SplitHolds,
+    State,
+    Unsorted,
+)
 from core.interview.checks import Check
 from core.interview.finding import Finding
 from core.interview.interview import Interview
@@ -19,12 +28,20 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
     Question,
+    RepeatQuestion,
 )
 from core.interview.ranking import RankedLink
 
 
 def asking(question: Question, label: Label) -> str:
     match question:
+        case RepeatQuestion(_, (one, other)):
+            both = f"“{said(one, label)}” and “{said(other, label)}”"
+            return f"You have said both {both}. Which holds?"
+        case RepeatQuestion(OrderQuestion(variable, anchor)):
+            return f"To be sure: could a change in {label(anchor)} have affected {label(variable)}?"
+        case RepeatQuestion(pair=(a, b)):
+            return f"To be sure: would changing one of {label(a)} and {label(b)} change the other?"
         case LinkQuestion((a, b)):
             return f"How are {label(a)} and {label(b)} related?"
         case OrderQuestion(variable, anchor):
@@ -59,6 +76,8 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return _gets_round(question, label)
     if isinstance(question, FormulaQuestion):
         return formula(question.formula, label)
+    if doubted := behind.first(Confirmed):
+        return why_in_doubt(doubted, label)
     if looped := behind.first(ArrowsAgree):
         return f"{loop_sentence(looped.loop, label)} Is this one right?"
     if isinstance(question, CausesQuestion) or not (query and behind.unmet):
@@ -72,7 +91,7 @@ def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
         return f"If {name} came first, there is no effect."
     if not (stake := unsorted.stake):
         return f"If {name} came first, it must be allowed for, and that could change the answer."
-    ends = [finding.summary.placed(fit) for fit in (stake.if_earlier, stake.if_later)]
+    ends = [finding.summary.placed(fit)[0] for fit in (stake.if_earlier, stake.if_later)]
     first, later = figures(*ends, digits=2 if len(set(figures(*ends, digits=2))) > 1 else 3)
     return f"If {name} came first, the effect is about {first}, and if later, {later}."
 

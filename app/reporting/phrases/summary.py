@@ -1,7 +1,7 @@
 """The report's first page: how the answer was reached, its warnings, and what is still open."""
 
 from app.reporting.phrases import disputes
-from app.reporting.phrases.assumptions import standing
+from app.reporting.phrases.assumptions import read_back, standing
 from app.reporting.phrases.diagnostics import sensitivity_sentence
 from app.reporting.phrases.effect import details
 from app.reporting.phrases.questions import asking, why_it_matters
@@ -25,6 +25,7 @@ def how_reached(finding: Finding, study: Study) -> list[str]:
         )
         taken = grouped or ", taken to be independent of each other"
         lines.insert(0, f"{counted(effect.rows.used, 'row')} of {study.source}{taken}.")
+    lines += [read_back(hinge, study.label) for hinge in finding.hinges[:_MOST_QUESTIONS]]
     if answers := study.answers:
         experts = listed(sorted({answer.expert for answer in answers} - {""}))
         whose = f" from {experts}" if experts else ""

@@ -1,0 +1,151 @@
+"""Whether a settled effect is right: from the raw file, in both workspaces, with slips too."""
+
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from agfn.sampling.plan import Plan, Recipe
+from app.methods import bayesian, deterministic
+from app.study import Study
+from app.study.opening import open_table
+from benchmarks.effects import SIMULATIONS
+from benchmarks.harness import print_table
+from benchmarks.worlds import MOST_QUESTIONS, first_finding, holds, interviewed
+from core.graph import Graph, pair
+from core.identification.estimand import NoEffect
+from core.interview.questions import Question
+from core.interview.summary import Span
+from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
+from core.spreadsheet import to_csv
+from tests.designs import CONFOUNDERS, QUERY
+from tests.experts import Chronicler, expert_on, study_of
+from tests.worlds import COMPLETE, World
+
+FIRST_SEED = 3000
+"""The thresholds were set on seeds under 100."""
+SLIPS = 0.1
+SAMPLING = Plan(0.3, recipe=Recipe.CHAINS, cores=1)
+
+
+@dataclass(frozen=True)
+class FairlySure:
+    """A simulated expert who gives every answer with the default confidence."""
+
+    expert: Chronicler
+    accuracy = DEFAULT_CONFIDENCE
+
+    def reply(self, question: Question) -> tuple[Answer, ...]:
+        return tuple(replace(x, confidence=self.accuracy) for x in self.expert.reply(question))
+
+
+@dataclass(frozen=True)
+class Stubborn(FairlySure):
+    """Errs on a pair every time or never, and never on whether X came before Y."""
+
+    study: Study
+    seed: int
+
+    def reply(self, question: Question) -> tuple[Answer, ...]:
+        ends = pair(*question.names)
+        rng = np.random.default_rng([self.seed, *map(self.study.variables.index, ends)])
+        accuracy = 1 if ends == pair(*self.study.query) else self.expert.accuracy
+        return FairlySure(replace(self.expert, rng=rng, accuracy=accuracy)).reply(question)
+
+
+class Ending(NamedTuple):
+    interval: Span | None
+    if_one_wrong: Span | None
+    zero: bool
+    settled: bool
+    questions: int
+
+
+def deterministic_ending(study: Study, expert: FairlySure) -> Ending:
+    course = interviewed(study, expert)
+    last = first_finding(*course[-1])
+    zero = last.interview.estimand == NoEffect()
+    return Ending(last.range, last.if_one_wrong, zero, last.settled, len(course) - 1)
+
+
+def bayesian_ending(study: Study, expert: FairlySure) -> Ending:
+    course = islice(bayesian.simulate(study, expert, SAMPLING), MOST_QUESTIONS + 1)
+    asked, (_, last) = deque(enumerate(course), maxlen=1).pop()
+    effect = last.effect if last.effect and last.effect.known else None
+    zero = bool(effect and not effect.can_affect)
+    return Ending(effect and effect.interval, last.if_one_wrong, zero, bool(effect), asked)
+
+
+WORKSPACES = {"deterministic": deterministic_ending, "Bayesian": bayesian_ending}
+
+
+def one_design(name: str, seed: int, ending: Callable[..., Ending]) -> tuple[bool, bool, int]:
+    table, options, truth = SIMULATIONS[name](seed)
+    cells = np.transpose([column.values for column in table.columns]).tolist()
+    rows = [["" if np.isnan(cell) else cell for cell in row] for row in cells]
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "table.csv")).write_text(to_csv([table.names, *rows]))
+        study = open_table(path).asking(QUERY).with_options(options)
+    dates = dict.fromkeys(study.names, 0) | {"x": 1, "y": 2}
+    arrows = [QUERY, *((cause, end) for cause in CONFOUNDERS.adjust for end in QUERY)]
+    graph = Graph.of(((a, "->", b) for a, b in arrows), study.names)
+    end = ending(study, FairlySure(Chronicler(graph, 1, np.random.default_rng(0), dates)))
+    return holds(end.interval, truth), end.settled, end.questions
+
+
+def designs(seeds: range, ending: Callable[..., Ending], jobs: int = -1) -> Iterator[list[object]]:
+    for name in SIMULATIONS:
+        runs = Parallel(jobs)(delayed(one_design)(name, seed, ending) for seed in seeds)
+        covers, settled, questions = np.mean(runs, axis=0)
+        yield [name, f"{covers:.1%}", f"{settled:.1%}", f"{questions:.1f}"]
+
+
+def one_world(family: str, seed: int, ending: Callable[..., Ending]) -> list[float]:
+    world = World(family, seed)
+    with tempfile.TemporaryDirectory() as folder:
+        study = deterministic.with_graph(study_of(world, Path(folder)))
+    fallible = expert_on(world, 1 - SLIPS, seed)
+    right, slipping = (ending(study, FairlySure(x)) for x in (expert_on(world), fallible))
+    found = [
+        holds(right.interval, world.effect),
+        right.questions,
+        holds(slipping.interval, world.effect),
+        slipping.zero and world.effect != 0,
+        slipping.questions,
+        *(np.ptp(each.interval or 0) for each in (right, slipping)),
+    ]
+    if ending is bayesian_ending:
+        return [*found, np.nan]
+    return [
+        *found,
+        holds(ending(study, Stubborn(fallible, study, seed)).if_one_wrong, world.effect),
+    ]
+
+
+def slips(seeds: range, ending: Callable[..., Ending], jobs: int = -1) -> Iterator[list[object]]:
+    every = []
+    for family in (*COMPLETE, "all"):
+        runs = every
+        if family != "all":
+            runs = Parallel(jobs)(delayed(one_world)(family, seed, ending) for seed in seeds)
+            every += runs
+        covers, asked, slipped, zeros, more, width, wider, stubborn = np.mean(runs, axis=0)
+        shares = (f"{share:.1%}" for share in (slipped, zeros))
+        persistent = "" if np.isnan(stubborn) else f"{stubborn:.1%}"
+        yield [family, f"{covers:.1%}", asked, *shares, more, wider / width, persistent]
+
+
+def run(quick: bool) -> None:
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 200))
+    for workspace, ending in WORKSPACES.items():
+        header = ["design", "covers", "settled", "questions"]
+        print_table(f"Designs, {workspace}", header, designs(seeds, ending))
+        header = ["family", "covers", "questions", "covers, with slips", "false zeros", "questions"]
+        header += ["width against no slips", "if one is wrong covers, errors persisting"]
+        print_table(f"Worlds, {workspace}", header, slips(seeds, ending))
