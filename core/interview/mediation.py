@@ -15,7 +15,7 @@ from core.identification.estimand import BackDoor, NoEffect
 from core.identification.orientations import oriented
 from core.interview.assumptions import Assumption, Assumptions, SplitCondition, SplitHolds, State
 from core.interview.interview import Interview
-from core.interview.order import unsorted
+from core.interview.order import setting_aside, unsorted
 from core.interview.questions import ConfoundingQuestion, LinkQuestion, OrderQuestion, Question
 from core.interview.testimony import Testimony
 from core.interview.timing import Timing, guessed_later
@@ -110,7 +110,7 @@ class _Split:
                 if (when := testimony.timing.get(name)) is Timing.LATER:
                     found += self._side_path(name, mediator, beside.get(name))
                 elif self._free and not when and beside.get(name) is not Timing.LATER:
-                    found.append(unsorted(name, self._x, testimony.unknown))
+                    found += setting_aside([unsorted(name, self._x)], testimony.unknown)
                     added += [] if name in later else [name]
         adjust = dict.fromkeys([*estimand.adjust, *added])
         return estimand.with_covariates(adjust), [*dict.fromkeys(found), self._no_side_path()]

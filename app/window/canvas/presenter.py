@@ -10,7 +10,7 @@ from app.session.results import View
 from app.window.canvas import picture
 from app.window.canvas.picture import Picture
 from core.graph import Graph, Point, pair
-from core.interview.questions import CausesQuestion, Question
+from core.interview.questions import CausesQuestion, FormulaQuestion, Question
 
 _MOST_CELLS = 2_000_000
 """On a larger table, strengths take too long to find unasked."""
@@ -63,7 +63,7 @@ class Presenter:
         if results.view == View.COMPARE:
             both = results.comparison.value
             return [each.disputing(both.disagreements if both else ()) for each in pictures]
-        if asked is None or conversation.browsing:
+        if asked is None or isinstance(asked, FormulaQuestion) or conversation.browsing:
             return pictures
         if isinstance(asked, CausesQuestion):
             return [shown.listing(asked)]
