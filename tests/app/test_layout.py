@@ -2,6 +2,7 @@
 
 import math
 from itertools import combinations
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from app.methods.layout.labels import TITLE_PIXELS
 from app.methods.layout.lanes import Lane, bands, lanes_of
 from app.reporting.exports import export_graph
 from app.reporting.graph_picture import readable
+from app.session.focus import Focus
+from app.session.results import View
 from app.study import Layout, Origin, Start, Study, Workspace
 from app.window.canvas.nodes import node_size
 from app.window.canvas.picture import EdgeLook, NodeLook, Picture, Stroke
@@ -102,6 +105,14 @@ def test_labels_are_readable_and_links_short_on_a_small_screen(qtbot, count, den
         assert (
             path.length() <= 1.6 * QLineF(path.pointAtPercent(0), path.currentPosition()).length()
         )
+
+
+def test_a_wide_table_has_its_question_in_sight_while_the_graph_is_still_being_learned(wide):
+    results = Mock(study=wide, node_size=lambda title: SIZE, view=View.DETERMINISTIC)
+    results.learning.busy, results.interview.value = True, None
+    focus = Focus(results)
+    focus.follow(wide.start.graph, ("late3", "x"))
+    assert focus.layout.positions.keys() >= {"x", "y", "late3"}
 
 
 def test_a_checklist_lights_up_its_variables_and_hides_what_the_data_guesses():

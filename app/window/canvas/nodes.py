@@ -59,7 +59,6 @@ class NodeItem(QGraphicsPathItem):
         c = theme.colours()
         fill, line = {
             "cause": (c.accent_soft, c.accent),
-            "its causes?": (c.accent_soft, c.accent),
             "outcome": (c.outcome_soft, c.outcome),
             "adjust": (c.expert_soft, c.expert),
             "instrument": (c.surface, c.accent),
@@ -71,6 +70,11 @@ class NodeItem(QGraphicsPathItem):
         }.get(look.role, (c.surface, c.edge))
         if look.vouched is False:  # Green is for what somebody has said.
             fill, line = c.surface, c.muted
+        role = {True: f"✓ {look.role}", False: f"{look.role}?", None: look.role}[look.vouched]
+        remark = role if look.role else ""
+        if look.note:
+            remark, tint = look.note
+            fill, line = getattr(c, f"{tint}_soft"), getattr(c, tint)
         width, height = node_size(look.title)
         self._box = QRectF(-width / 2, -height / 2, width, height)
         # By convention, what is conditioned on is boxed.
@@ -80,7 +84,7 @@ class NodeItem(QGraphicsPathItem):
         self.setBrush(QColor(fill))
         border = Qt.PenStyle.DashLine if look.vouched is False else Qt.PenStyle.SolidLine
         border = Qt.PenStyle.DotLine if look.role == Role.UNMEASURED else border
-        self.setPen(QPen(QColor(line), 1.6 if look.role else 1, border))
+        self.setPen(QPen(QColor(line), 1.6 if remark else 1, border))
         if look.lit:
             halo = QGraphicsPathItem(outline, self)
             halo.setPen(QPen(QColor(c.accent), 9))
@@ -89,13 +93,12 @@ class NodeItem(QGraphicsPathItem):
         self.setZValue(2)
         self.setOpacity(0.5 if look.role == "left out" else 1)
         # The role goes inside the box, where it can't hide an arrowhead.
-        lines, lift = _lines(look.title), 6 * bool(look.role)
+        lines, lift = _lines(look.title), 6 * bool(remark)
         for number, text in enumerate(lines):
             level = LINE_HEIGHT * (number - (len(lines) - 1) / 2) - lift
             caption(text, self, font(TITLE_PIXELS), c.text, (0, level))
-        if look.role:
-            role = {True: f"✓ {look.role}", False: f"{look.role}?", None: look.role}[look.vouched]
-            caption(role, self, font(11), line, (0, height / 2 - 8.5))
+        if remark:
+            caption(remark, self, font(11), line, (0, height / 2 - 8.5))
 
     @property
     def box(self) -> QRectF:

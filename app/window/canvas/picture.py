@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Literal, NamedTuple
 
 from app.methods.bayesian import Posterior
 from app.methods.layout.lanes import Lane
@@ -68,6 +69,13 @@ _UNVOUCHED, _ASIDE = (*_UNCONFIRMED, Stroke.LIKELY), 0.5
 _SIGNS = {1: "+", -1: "−", 0: ""}
 
 
+class Note(NamedTuple):
+    """A few letters under a variable's title, in place of its role, and a tint for its box."""
+
+    text: str
+    tint: Literal["accent", "outcome", "expert", "warning"]
+
+
 @dataclass(frozen=True)
 class NodeLook:
     title: str
@@ -77,6 +85,7 @@ class NodeLook:
     """Whether a person has vouched for the role, where the graph is in doubt."""
     lit: bool = False
     """Whether the question on the card is about it."""
+    note: Note | None = None
 
 
 @dataclass(frozen=True)
@@ -126,10 +135,12 @@ class Picture:
             if edge.pair not in pairs or look.stroke is Stroke.EXPERT
         }
         listed = dict.fromkeys(arrows, EdgeLook(Stroke.LISTED))
-        nodes = self.lighting(question.names).nodes
-        if subject := nodes.get(question.effect):
-            nodes[question.effect] = replace(subject, role="its causes?", vouched=None)
-        return replace(self, nodes=nodes, edges=listed | others)
+        lit = self.lighting(question.names).noting({question.effect: Note("its causes?", "accent")})
+        return replace(lit, edges=listed | others)
+
+    def noting(self, notes: Mapping[str, Note]) -> Picture:
+        nodes = {n: replace(look, note=notes.get(n, look.note)) for n, look in self.nodes.items()}
+        return replace(self, nodes=nodes)
 
     def lighting(self, names: Collection[str]) -> Picture:
         lit = {name: replace(look, lit=True) for name, look in self.nodes.items() if name in names}
