@@ -121,7 +121,9 @@ def chronology(study: Study, interview: Interview | None, names: Sequence[str]) 
     for name in timing.keys() & set(names):
         first, second = (name, x) if timing[name] is Timing.EARLIER else (x, name)
         known = known - {(second, first)} | {(first, second)}
-    likely = {(x, y), *((name, x) for name in adjusted(interview) if name in names)}
+    # Whatever the learned arrows say, the outcome is drawn below the cause until somebody objects.
+    known |= {(x, y)} if (y, x) not in known else set()
+    likely = {(name, x) for name in adjusted(interview) if name in names}
     return Chronology(frozenset(known), frozenset(likely))
 
 

@@ -189,8 +189,7 @@ def _chapter(query: Query | None, study: Study, finding: Finding | None, obstacl
         return _Chapter(
             query, study, obstacle, standing(finding, study.label) if finding else None, None
         )
-    height = 2.8 if finding.settled else 2.4  # Open questions need the room.
-    curves = _figure(partial(plots.effect_curves, fits, study), height) if fits.unadjusted else None
+    curves = _figure(partial(plots.effect_curves, fits, study), 2.8) if fits.unadjusted else None
     chapter = _Chapter(query, study, obstacle, None, finding, curves=curves)
     if not ((found := finding.effect) and found.curve):
         return chapter

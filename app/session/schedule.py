@@ -192,5 +192,5 @@ class Schedule:
             results.layout.expire()
             return
         box = largest(results.node_size(study.label(name)) for name in names)
-        inputs = names, box, study.constraints, complete, is_outgrown(earlier, graph)
+        inputs = names, box, study.query, study.constraints, complete, is_outgrown(earlier, graph)
         results.layout.want(inputs, jobs.layout, study, graph, box)

@@ -40,7 +40,7 @@ class Chronology(NamedTuple):
     """In each (a, b), a came first, and is to be drawn higher."""
 
     known: frozenset[Pair] = frozenset()
-    """On somebody's word."""
+    """On somebody's word. These outweigh all else."""
     likely: frozenset[Pair] = frozenset()
 
 

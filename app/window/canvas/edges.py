@@ -61,7 +61,7 @@ class EdgeItem(QGraphicsPathItem):
         self.tag_box = _clear_place(path, text, list(taken)) if text else QRectF()
         style, c = _STYLES[look.stroke], theme.colours()
         colour, width = getattr(c, style.colour), look.width or style.width
-        self._opacity = style.opacity * (0.22 + 0.78 * look.weight**1.5)
+        self._opacity = style.opacity * (0.3 + 0.7 * look.weight**1.5)
         pen = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
         ends, size = QPainterPath(), 6.5 + 1.6 * width
         ends.setFillRule(Qt.FillRule.WindingFill)

@@ -316,4 +316,9 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
 def _nodes(study: Study, graph: Graph, parts: Mapping[str, str]) -> dict[str, NodeLook]:
     roles: dict[str, str] = {**study.roles, **parts}
     roles |= dict(zip(study.query or (), ("cause", "outcome"), strict=False))
-    return {name: NodeLook(study.label(name), roles.get(name, "")) for name in graph.nodes}
+    # A variable that is not on the timeline may be drawn in a lane, and must not seem to belong.
+    unplaced = set(graph.nodes) - study.timeline.keys() - roles.keys() if study.timeline else ()
+    return {
+        name: NodeLook(study.label(name), roles.get(name, ""), False if name in unplaced else None)
+        for name in graph.nodes
+    }
