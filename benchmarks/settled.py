@@ -85,8 +85,10 @@ def bayesian_ending(study: Study, expert: FairlySure) -> Ending:
 WORKSPACES = {"deterministic": deterministic_ending, "Bayesian": bayesian_ending}
 
 
-def one_design(name: str, seed: int, ending: Callable[..., Ending]) -> tuple[bool, bool, int]:
+def one_design(name: str, seed: int, ending: Callable[..., Ending]) -> list[float]:
     table, options, truth = SIMULATIONS[name](seed)
+    if not table[QUERY.x].varies:  # All the clusters fell into one arm.
+        return [np.nan, False, 0]
     cells = np.transpose([column.values for column in table.columns]).tolist()
     rows = [["" if np.isnan(cell) else cell for cell in row] for row in cells]
     with tempfile.TemporaryDirectory() as folder:
@@ -96,13 +98,13 @@ def one_design(name: str, seed: int, ending: Callable[..., Ending]) -> tuple[boo
     arrows = [QUERY, *((cause, end) for cause in CONFOUNDERS.adjust for end in QUERY)]
     graph = Graph.of(((a, "->", b) for a, b in arrows), study.names)
     end = ending(study, FairlySure(Chronicler(graph, 1, np.random.default_rng(0), dates)))
-    return holds(end.interval, truth), end.settled, end.questions
+    return [holds(end.interval, truth) if end.interval else np.nan, end.settled, end.questions]
 
 
 def designs(seeds: range, ending: Callable[..., Ending], jobs: int = -1) -> Iterator[list[object]]:
     for name in SIMULATIONS:
         runs = Parallel(jobs)(delayed(one_design)(name, seed, ending) for seed in seeds)
-        covers, settled, questions = np.mean(runs, axis=0)
+        covers, settled, questions = np.nanmean(runs, axis=0)
         yield [name, f"{covers:.1%}", f"{settled:.1%}", f"{questions:.1f}"]
 
 
@@ -144,7 +146,7 @@ def slips(seeds: range, ending: Callable[..., Ending], jobs: int = -1) -> Iterat
 def run(quick: bool) -> None:
     seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 200))
     for workspace, ending in WORKSPACES.items():
-        header = ["design", "covers", "settled", "questions"]
+        header = ["design", "covers, if answered", "settled", "questions"]
         print_table(f"Designs, {workspace}", header, designs(seeds, ending))
         header = ["family", "covers", "questions", "covers, with slips", "false zeros", "questions"]
         header += ["width against no slips", "if one is wrong covers, errors persisting"]

@@ -25,7 +25,7 @@ from core.interview.order import (
     setting_aside,
 )
 from core.interview.quick_regression import QuickFit, QuickRegression
-from core.interview.slips import doubts
+from core.interview.slips import doubted_confounders, doubts
 from core.interview.stakes import Stakes, weigh
 from core.interview.summary import Summary, WeightedEstimand, worth_fitting
 from core.knowledge.answers import unknown_pairs
@@ -46,8 +46,10 @@ def assumptions(
     not hang on one that nobody has placed.
     """
     query, unknown = by_graph.query, unknown_pairs(study.answers)
+    history = ever_said(study.log, study.variables)
+    assumed = [*doubted_confounders(query.x, study.answers, history)]
     if np.mean(by_graph.verdicts == CONFOUNDED) > 1 - RESTS_ON:
-        return []
+        return setting_aside(assumed, unknown)
     timing = {name: by_graph.timing[name] for name in by_graph.variables if name in by_graph.timing}
     estimand = adjusted_by_order(BackDoor(), timing, query)
     stakes = Stakes({}, ())
@@ -55,7 +57,7 @@ def assumptions(
         unsorted = [name for name in by_graph.variables if name not in timing]
         stakes = weigh(regression, estimand.covariates, unsorted, unsorted)
     said, found = by_graph.timing, regression.associations
-    assumed = [*doubts(query, said, ever_said(study.log, study.variables), stakes, found.fixing)]
+    assumed += doubts(query, said, history, stakes, found.fixing)
     assumed += [cause_first(query, said)] if query.y in said else []
     assumed += order_assumptions(estimand, query.x, timing, stakes)
     assumed += left_out_assumptions(query.x, said, found) if stakes.fit else ()

@@ -67,7 +67,7 @@ class ExclusionQuestion:
 class RepeatQuestion:
     """An earlier question in other words, since its answer may have been a slip."""
 
-    first: LinkQuestion | OrderQuestion
+    first: LinkQuestion | OrderQuestion | ConfoundingQuestion
     rivals: tuple[Answer, ...] = ()
     """If the expert has answered it both ways, the two answers to choose between."""
 

@@ -5,6 +5,7 @@ opposite. The table never overrules the expert.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 
@@ -16,11 +17,25 @@ from core.errors import InputError
 from core.features import Moments
 from core.graph import pair
 from core.identification import Query
-from core.interview.assumptions import Assumption, Audit, Confirmed, Doubt, State, Unopposed
-from core.interview.questions import LinkQuestion, OrderQuestion, RepeatQuestion
+from core.identification.estimand import BackDoor
+from core.interview.assumptions import (
+    Assumption,
+    Audit,
+    Confirmed,
+    Doubt,
+    RouteHolds,
+    State,
+    Unopposed,
+)
+from core.interview.questions import (
+    ConfoundingQuestion,
+    LinkQuestion,
+    OrderQuestion,
+    RepeatQuestion,
+)
 from core.interview.stakes import Stakes, shift
 from core.interview.timing import Placing, Timing, vouched_timing
-from core.knowledge.answers import ORDERS, Answer, Scope
+from core.knowledge.answers import ORDERS, Answer, Claim, Scope
 from core.knowledge.constraints import Knowledge
 from core.tables import Table
 
@@ -59,6 +74,19 @@ def doubts(
             to_weigh.append((placing, otherwise))
     if to_weigh:
         yield Assumption(Unopposed(tuple(to_weigh), tuple(timing.items())), State.OPEN)
+
+
+def doubted_confounders(
+    x: str, answers: Sequence[Answer], history: Sequence[Answer]
+) -> Iterator[Assumption]:
+    """That a hidden cause lies behind an arrow out of X can leave no estimate at all."""
+    for answer in answers:
+        if answer.claim is Claim.CAUSES_CONFOUNDED and answer.a == x and answer.confidence < 1:
+            said = Counter(each.claim for each in history if each.pair == answer.pair)
+            if said[answer.claim] - said[Claim.UNCONFOUNDED] < _CONFIRMED:
+                premise = RouteHolds(BackDoor(), Query(x, answer.b))
+                again = RepeatQuestion(ConfoundingQuestion(x, answer.b))
+                yield Assumption(premise, State.OPEN, again)
 
 
 def weigh_answers(table: Table, query: Query, premise: Unopposed, options: EffectOptions) -> Audit:

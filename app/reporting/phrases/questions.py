@@ -40,6 +40,8 @@ def asking(question: Question, label: Label) -> str:
             return f"You have said both {both}. Which holds?"
         case RepeatQuestion(OrderQuestion(variable, anchor)):
             return f"To be sure: could a change in {label(anchor)} have affected {label(variable)}?"
+        case RepeatQuestion(ConfoundingQuestion(a, b)):
+            return f"To be sure: does the table lack a common cause of {label(a)} and {label(b)}?"
         case RepeatQuestion(pair=(a, b)):
             return f"To be sure: would changing one of {label(a)} and {label(b)} change the other?"
         case LinkQuestion((a, b)):
