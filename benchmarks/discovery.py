@@ -1,5 +1,5 @@
-"""Discovery beside causal-learn, pyAgrum's MIIC and flopsearch: on realistic tables, on discrete
-networks, on linear tables, and on dense and skewed ones."""
+"""Discovery beside causal-learn, pyAgrum's MIIC and flopsearch: on realistic tables, on public ones
+whose graph is known, on discrete networks, on linear tables, and on dense and skewed ones."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,14 +9,19 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.close_tables import KINDS, close_table
 from benchmarks.discrete_networks import NETWORKS, sample_network
 from benchmarks.harness import PUBLIC_DATA, print_table
-from core.discovery import Algorithm, discover
+from benchmarks.known import KNOWN, Known
+from core.discovery import Algorithm, Discovery, discover
 from core.discovery.learning import moments_of, refinements
 from core.features.encoding import discretised
+from core.formats.timeline_file import read_timeline
 from core.graph import Graph
+from core.graph.distance import Mistakes, mistakes
 from core.graph.equivalence import cpdag
-from core.knowledge.constraints import Knowledge
+from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.orientation import orient
 from core.simulation import LinearModel, random_dag
 from core.tables import Kind, Table, Transform
 from core.tables.reading import read_table
@@ -107,6 +112,58 @@ def worlds(tables: int) -> Iterator[list[object]]:
         yield [family, *measured(learners, cases)[:, 0]]
 
 
+def before_and_after(found: Discovery, knowledge: Knowledge, truth: Graph) -> list[Mistakes]:
+    """Of the search's graph, and of that whose links were judged."""
+    assert found.searched
+    graphs = cpdag(found.searched), found.graph
+    return [mistakes(orient(graph, knowledge).graph, truth) for graph in graphs]
+
+
+def timeline_of(known: Known) -> Knowledge:
+    """The inputs and the outputs lie at infinity, and none of them causes another."""
+    stages = read_timeline(known.timeline_path, known.table.names)
+    groups = {at: [n for n in stages if stages[n] == at] for at in sorted(set(stages.values()))}
+    return Knowledge(tuple(Tier(tuple(names), bool(np.isinf(at))) for at, names in groups.items()))
+
+
+def relearning(table: Table, found: Discovery, truth: Graph) -> float:
+    """The median seconds to learn again, over ten answers on its links, one after another."""
+    knowledge, seconds = Knowledge(), []
+    moments = moments_of(table, knowledge)
+    for a, _, b in found.graph.edges[:: len(found.graph.edges) // 10 or 1][:10]:
+        if (a, "->", b) in truth.edges:
+            knowledge = replace(knowledge, required=(*knowledge.required, (a, b)))
+        else:
+            knowledge = replace(knowledge, forbidden=(*knowledge.forbidden, (a, b)))
+        start = time.process_time()
+        (found,) = refinements(table, moments, knowledge, earlier=found.searched)
+        seconds.append(time.process_time() - start)
+    return float(np.median(seconds))
+
+
+def known_tables(tables: Sequence[Known]) -> Iterator[list[object]]:
+    totals = np.zeros(8)
+    for known in tables:
+        table, truth, timeline = known.table, known.truth, timeline_of(known)
+        unaided = discover(table, Knowledge())
+        searched, judged = before_and_after(unaided, Knowledge(), truth)
+        told = before_and_after(discover(table, timeline), timeline, truth)
+        totals += (counts := [*searched, *judged, *(each.wrong for each in told)])
+        yield [known.name, *counts, relearning(table, unaided, truth)]
+    yield ["all", *(f"{total:g}" for total in totals), ""]
+
+
+def close(tables: int) -> Iterator[list[object]]:
+    for kind in KINDS:
+        runs = []
+        for seed in range(tables):
+            table, truth = close_table(kind, FIRST_SEED + seed, 4000 if seed % 3 == 2 else 500)
+            order = Knowledge(tuple(Tier((name,)) for name in table.names))
+            both = (before_and_after(discover(table, k), k, truth) for k in (Knowledge(), order))
+            runs.append([each.wrong for pair in both for each in pair])
+        yield [kind, *np.mean(runs, axis=0)]
+
+
 def networks(names: Sequence[str], tables: int) -> Iterator[list[object]]:
     totals = np.zeros(4)
     for name in names:
@@ -179,7 +236,12 @@ def run(quick: bool) -> None:
 
     header = ["family", "Whichway", "PC", "BOSS", "MIIC"]
     print_table("Distance on realistic tables", header, worlds(1 if quick else 20))
+    header = ["kind", "searched", "judged", "in order: searched", "judged"]
+    print_table("Wrong pairs on close tables", header, close(1 if quick else 12))
     if PUBLIC_DATA.is_dir():
+        header = ["table", "searched: missing", "extra", "turned", "judged: missing", "extra"]
+        header += ["turned", "wrong in its timeline: searched", "judged", "relearning, s"]
+        print_table("Known graphs", header, known_tables(KNOWN[1:2] if quick else KNOWN))
         rows = networks(NETWORKS[:2], 1) if quick else networks(NETWORKS, 3)
         print_table("Discrete networks", ["network", *both("Whichway", "MIIC")], rows)
     header = ["variables", "tables", *both("Whichway", "PC", "flopsearch")]
