@@ -143,8 +143,7 @@ def refinements(
         progress("Searching causal orders", stage.done)
     searched = kept = stage.dag.parents
     if moments.codes is None:  # Counting misses no shape.
-        progress("Judging each link", 1)
-        kept = judged(searched, moments.names, constraints, Judge.of(table))
+        kept = judged(searched, moments.names, constraints, Judge.of(table), progress)
     dag = stage.dag._replace(parents=kept).graph(moments.names)
     judged_graph = result(dag, _remarks(moments, searched, kept, knowledge))
     yield replace(judged_graph, searched=stage.dag.graph(moments.names))

@@ -13,20 +13,26 @@ import numpy as np
 
 from core.discovery.order_search import Constraints
 from core.discovery.support import Judge, Support
+from core.progress import Progress
 
 LEAST_NEED = 3.5
 """In standard errors, for a cause of a variable that is bent and wholly explained."""
 CHANCE_NEED = -0.5
 """For a cause of any other. The search has found it, so it need only not harm the fit."""
-AMPLE_ROWS = 3000
-"""Past so many, the need grows as √rows, since more rows show any slight misfit as well."""
+FEW_ROWS, AMPLE_ROWS = 500, 3000
+"""Outside these the need goes as √rows. More rows show any slight misfit, and in few rows even a
+perfect link can't reach more than about √(rows / 2)."""
 MOST_COPIES = 3
 NEAR_COPY = 0.8
 """The correlation from which one column can pass for another."""
 
 
 def judged(
-    parents: np.ndarray, names: Sequence[str], constraints: Constraints, judge: Judge
+    parents: np.ndarray,
+    names: Sequence[str],
+    constraints: Constraints,
+    judge: Judge,
+    progress: Progress,
 ) -> np.ndarray:
     """[child, parent]: the links that the fit needs. It honours the constraints."""
 
@@ -43,6 +49,7 @@ def judged(
         causes, kept = named(parents[child]), named(required[child])
         if causes == kept:
             continue
+        progress("Judging each link", child / len(names))
         free = named(_free_to_cause(child, parents, constraints))
         for result, sources in computed.items():
             if result in free - causes and sources <= causes - kept:
@@ -57,7 +64,9 @@ def judged(
 def least_need(support: Support, rows: int) -> float:
     """What a model misses is in proportion to what it explains, and nothing if all is straight."""
     misfit = support.explained * min(max(support.bent, 0), 1)
-    return CHANCE_NEED + LEAST_NEED * misfit * math.sqrt(max(rows / AMPLE_ROWS, 1))
+    return CHANCE_NEED + LEAST_NEED * misfit * math.sqrt(
+        rows / min(max(rows, FEW_ROWS), AMPLE_ROWS)
+    )
 
 
 def _needed(judge: Judge, effect: str, causes: set[str], required: set[str]) -> set[str]:
