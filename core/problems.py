@@ -8,7 +8,7 @@ from core.errors import listed
 from core.features import redundancies
 from core.tables.codes import remedy, suspicion
 from core.tables.repeats import copied_rows
-from core.tables.table import MOST_CATEGORIES, LeftOut, Table
+from core.tables.table import CHOSEN, MOST_CATEGORIES, Table
 
 _MOST_CHECKED = 500
 """No graph is learned from more columns, so none would be set aside as redundant."""
@@ -38,7 +38,7 @@ def find_problems(table: Table, keep: Collection[str] = ()) -> list[TableProblem
         text = f"{complete:,} of {table.rows:,} rows are complete. Values are missing in {counts}."
         problems.append(TableProblem(text))
     for column in table.columns:
-        if column.left_out not in (LeftOut.NO, LeftOut.BY_CHOICE):
+        if column.left_out and column.left_out not in CHOSEN:
             usable = len(column.levels) <= MOST_CATEGORIES and len(column.distinct) > 1
             text = f"{column.name} is left out: {column.left_out}."
             problems.append(TableProblem(text, restore=(column.name,) * usable))

@@ -10,6 +10,7 @@ from core.features import FeatureIndex, Moments, Preparation, Redundancy, correl
 from core.features.covariance import fit_normal
 from core.features.matrix import plain_features
 from core.features.moments import RIDGE, pair_shares, preparation_of, regularised, require_enough
+from core.features.repeated import unit_column
 from core.features.screening import screened_rows
 from core.regression.encoding import standardised
 from core.tables import Column, LeftOut, Table
@@ -51,7 +52,7 @@ def gather(
     Redundant columns are left out, except for those in `spare` and the randomised ones.
     """
     columns, redundant = _columns(table, names, {*spare, *randomised})
-    moments = Moments.of_columns(columns)
+    moments = Moments.of_columns(columns, unit_column(table))
     terms = _terms(moments, np.isin(moments.names, list(randomised)))
     layout = moments.layout
     widths, extras = layout.widths.clip(max=MOST_SCORES), np.flatnonzero(terms.any(axis=0))

@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from typer import Option
 
 from app.study import Study
+from app.study.follow_up import with_follow_up
 from app.study.routes import taking
 from core.effects import Design, Estimator, Population, Scale
 from core.effects.options import parse_condition, parse_value
-from core.effects.outcome import with_event
+from core.effects.outcome import time_in, with_event
 from core.errors import InputError
 
 
@@ -40,6 +41,13 @@ class AnalysisOptions:
     event: Annotated[
         str | None, Option(metavar="VALUE", help="The value of Y whose chance is the outcome.")
     ] = None
+    time: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="When follow-up ended, either way."),
+    ] = None
+    horizon: Annotated[
+        float | None, Option(metavar="T", help="The risk is by then. [default: the median time]")
+    ] = None
     by: Annotated[
         str | None, Option(metavar="COLUMN", help="Also give the effect within its groups.")
     ] = None
@@ -53,6 +61,12 @@ class AnalysisOptions:
         bool, Option("--independent", help="The rows are independent: look for no clusters.")
     ] = False
     weights: Annotated[str | None, Option(metavar="COLUMN", help="Sampling weights.")] = None
+    unit: Annotated[
+        str | None, Option(metavar="COLUMN", help="Compare each of its units with itself.")
+    ] = None
+    period: Annotated[
+        str | None, Option(metavar="COLUMN", help="Take out what all units share in a period.")
+    ] = None
     label: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=VALUE:TEXT", help="What to call a value in sentences. Repeats."),
@@ -92,7 +106,18 @@ class AnalysisOptions:
             "design": Design(
                 weights=self.weights or design.weights,
                 cluster="" if self.independent else self.cluster or design.cluster,
+                unit=self.unit or design.unit,
+                period=self.period or design.period,
             ),
         }
         given = {name: value for name, value in chosen.items() if value is not None}
-        return study.with_options(replace(study.options, **given))
+        return self._followed(study.with_options(replace(study.options, **given)))
+
+    def _followed(self, study: Study) -> Study:
+        if self.time is None and self.horizon is None:
+            return study
+        outcome = study.options.outcome
+        if not (time := self.time or time_in(outcome)):
+            raise InputError("A horizon needs the column that says when follow-up ended: --time.")
+        unchanged = self.horizon is None and time == time_in(outcome)
+        return study if unchanged else with_follow_up(study, time, self.horizon)

@@ -32,6 +32,9 @@ class TableOptions:
     drop_repeats: Annotated[
         bool, Option("--drop-repeats", help="Keep only the first of rows that are the same.")
     ] = False
+    counts: Annotated[
+        str | None, Option(metavar="COLUMN", help="Each row stands for so many identical ones.")
+    ] = None
     leave_out: Annotated[list[str] | None, Option(metavar="COLUMN", help="Don't use it.")] = None
     use: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Use it, though it would be left out.")
@@ -51,6 +54,8 @@ class TableOptions:
         study = self._saved(path) if is_study(path) else self._read(path, once_real)
         if self.drop_repeats:
             study = mending.without_repeats(study)
+        if self.counts:
+            study = mending.with_counts(study, self.counts)
         return self.typed(study)
 
     def typed(self, study: Study) -> Study:

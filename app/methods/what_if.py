@@ -10,7 +10,8 @@ from app.methods import bayesian, deterministic
 from app.methods.provenance import edge_sources
 from app.study import Study, Workspace
 from core.effects import Design
-from core.effects.clusters import notice_clusters
+from core.effects.cautions import Clustered
+from core.effects.clusters import usual_clusters
 from core.errors import InputError, listed, require_names
 from core.graph import Diagram, Edge, Graph, Mark, Role
 from core.identification import Query
@@ -61,9 +62,9 @@ def graph_model(
     reached = (shown.names(shown.descendants(name)) for name in settable)
     require_plain(table, {name for names in reached for name in names}, shown.nodes)
     looked_for = settable if design.cluster is None else ()
-    noticed = list(filter(None, (notice_clusters(table, Query(x, x)) for x in looked_for)))
-    if assumed := [each.column for each in noticed if each.assumed]:
-        design = replace(design, cluster=assumed[0])
+    found = filter(None, (usual_clusters(table, Query(x, x)) for x in looked_for))
+    if noticed := [Clustered(name, len(table[name].distinct)) for name in found][:1]:
+        design = replace(design, cluster=noticed[0].column)
     fitted = fit_model(table, diagrams, design, settable, progress)
     fitted = replace(fitted, cautions=(*noticed, *fitted.cautions))
     return GraphModel(fitted, workspace, frozenset(settable), _unconfirmed(study, workspace, shown))

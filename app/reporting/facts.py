@@ -189,6 +189,15 @@ def _backing(found: Effect, study: Study) -> Facts:
         "row_counts": asdict(found.rows),
         "arms": [{"label": x.wording(level), **_of_estimate(arm)} for level, arm in found.arms],
     }
+    if found.design.unit:
+        facts |= {"unit": found.design.unit, "period": found.design.period}
+    if curves := found.survival:
+        facts["horizon"] = float(curves.times[-1])
+        facts["risk_difference"] = _of_estimate(curves.difference)
+        facts["risk_ratio"] = _of_estimate(curves.ratio)
+        facts["restricted_mean"] = _of_estimate(curves.restricted_mean)
+        parts = {"survival": curves.shares, "low": curves.low, "high": curves.high}
+        facts["curves"] = {k: v.tolist() for k, v in {"times": curves.times, **parts}.items()}
     if subgroups := found.subgroups:
         named = zip(diagnostics.subgroup_names(subgroups, study), subgroups.groups, strict=True)
         facts["subgroups"] = [

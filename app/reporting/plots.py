@@ -14,11 +14,11 @@ from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
 from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
-from app.reporting.phrases.effect import contrast_of, outcome
+from app.reporting.phrases.effect import contrast_of, outcome, value_of
 from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import percent
 from app.study import Study, Workspace
-from core.effects import Scale
+from core.effects import Scale, Survival
 from core.effects.effect import Curve
 from core.effects.options import event_of
 from core.interview.fits import Fits
@@ -79,6 +79,31 @@ def render(plot: Plot, paper: Paper, progress: Progress = silent) -> bytes:
 
 
 def effect_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) -> None:
+    over_time = fits.effects and fits.effects[0].survival
+    (_survival_curves if over_time else _dose_curves)(fits, study, figure, colours)
+
+
+def _survival_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) -> None:
+    """Adjusted, at both ends of the contrast, beside Kaplan and Meier's."""
+    effect, axes = fits.effects[0], figure.subplots()
+    x, y = (study.require_table()[name] for name in study.require_query())
+    curves, plain = effect.survival, fits.unadjusted and fits.unadjusted.survival
+    assert curves and effect.contrast and isinstance(effect.outcome, Survival)
+    for end, (colour, style) in enumerate([(colours.outcome, "-."), (colours.accent, "-")]):
+        name = shortened(f"{x.title} = {value_of(x, effect.contrast[end])}", 28)
+        axes.plot(curves.times, 100 * curves.shares[end], color=colour, ls=style, lw=2, label=name)
+        band = 100 * curves.low[end], 100 * curves.high[end]
+        axes.fill_between(curves.times, *band, color=colour, alpha=0.16, lw=0)
+        if plain and effect.estimand.uses:
+            name = "Unadjusted" * end
+            axes.plot(plain.times, 100 * plain.shares[end], ":", color=colour, lw=1.2, label=name)
+    without = shortened(f"{y.title} = {y.wording(effect.outcome.event)}", 20)
+    axes.set(xlabel=shortened(study.label(effect.outcome.time), 34), ylabel=f"% without {without}")
+    axes.set_xlim(0, curves.times[-1])
+    figure.legend(loc="outside lower center", ncols=3)
+
+
+def _dose_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) -> None:
     """The back-door partial dependence plot, or one curve for each parent set that remains."""
     axes, (x, y) = (
         figure.subplots(),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from app.study.model import Study
 from app.study.opening import with_new_data, with_table
 from core.errors import InputError, counted
-from core.tables import Kind, Table, codes, repeats
+from core.tables import Kind, Table, codes, counts, repeats
 
 
 def with_codes(study: Study, missing: Sequence[str] = (), real: Sequence[str] = ()) -> Study:
@@ -37,6 +37,8 @@ def with_next_table(study: Study, loaded: Study, near: bool | None = None) -> St
     A value read as missing can't be restored, so read the new file with `once_real` first.
     """
     old, dialect = study.table, study.dialect
+    if old and (name := counts.counted_by(old)) and name in loaded.require_table().names:
+        loaded = with_counts(loaded, name)
     study = with_new_data(study, loaded, near)
     if old is None:
         return study
@@ -62,6 +64,19 @@ def without_repeats(study: Study) -> Study:
     if after.rows == before.rows:
         return study
     note = f"As you asked, dropped {counted(before.rows - after.rows, 'repeated row')}."
+    dialect = replace(study.dialect, notes=(*study.dialect.notes, note))
+    return replace(with_table(study, after), dialect=dialect)
+
+
+def with_counts(study: Study, name: str) -> Study:
+    """Repeat each row as often as that column says."""
+    before = study.require_table()
+    if counts.counted_by(before) == name:
+        return study
+    if name in (study.query or ()):
+        raise InputError(f"{name} is in the query, so it can't be the counts.")
+    after = counts.expanded(before, name)
+    note = f"Each row counts as often as {name} says, which makes {after.rows:,}."
     dialect = replace(study.dialect, notes=(*study.dialect.notes, note))
     return replace(with_table(study, after), dialect=dialect)
 

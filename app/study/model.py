@@ -12,6 +12,7 @@ from agfn.sampling.draws import Draws
 from agfn.score.evidence import MOST_VARIABLES
 from app.study.parts import Analysis, Derived, Layout, Origin, Settings, Start, Workspace
 from core.effects import EffectOptions
+from core.effects.outcome import time_in
 from core.errors import InputError, require_names
 from core.features import Redundancy
 from core.graph import Pair, Role
@@ -306,14 +307,14 @@ class Study:
         kept = tuple(each for each in self.analyses if each.query != query)
         if len(kept) == len(self.analyses):
             raise InputError(f"The study has no analysis of the effect of {query.x} on {query.y}.")
-        study = replace(self, analyses=kept)
+        study = replace(self, analyses=kept)._with_times_left_out()
         return (
             study.asking(next(iter(study.usable_queries), None)) if query == self.query else study
         )
 
     def with_options(self, options: EffectOptions) -> Study:
         """Set the current analysis's options. The seed is kept in the study's settings instead."""
-        columns = options.by, *options.design.columns
+        columns = options.by, *options.reserved
         require_names(filter(None, columns), self.names, "the study")
         require_names(options.through, self.names, "the study")
         if taken := {*self.require_query(), *(options.adjust or ())} & {*options.through}:
@@ -323,7 +324,16 @@ class Study:
             )
         edited = Analysis(self.require_query(), replace(options, seed=0))
         analyses = (edited if each.query == self.query else each for each in self.analyses)
-        return replace(self, analyses=tuple(analyses))
+        return replace(self, analyses=tuple(analyses))._with_times_left_out()
+
+    def _with_times_left_out(self) -> Study:
+        """The time of an event is one variable with its status, while an analysis has it."""
+        table, times = self.table, {time_in(each.options.outcome) for each in self.analyses}
+        for column in table.columns if table else ():
+            if table and (column.name in times) != (column.left_out is LeftOut.FOLLOW_UP):
+                reason = LeftOut.FOLLOW_UP if column.name in times else LeftOut.NO
+                table = table.edited(column.name, left_out=reason)
+        return replace(self, table=table)
 
     def configured(self, **changes: Any) -> Study:
         return replace(self, settings=replace(self.settings, **changes))

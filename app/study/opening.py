@@ -22,6 +22,8 @@ from core.tables.layout import Dialect
 from core.tables.names import same_names
 lazy from core.tables.reading import read_table
 
+_LASTING = LeftOut.BY_CHOICE, LeftOut.FOLLOW_UP
+
 
 def is_study(path: Path) -> bool:
     return path.suffix.lower() == file.SUFFIX
@@ -124,7 +126,7 @@ def _with_choices(new: Column, old: Column) -> Column:
         label=old.label or new.label,
         description=old.description or new.description,
         transform=old.transform,
-        left_out=old.left_out if old.left_out is LeftOut.BY_CHOICE else new.left_out,
+        left_out=old.left_out if old.left_out in _LASTING else new.left_out,
     )
     if old.levels and set(old.levels) == set(new.levels):
         new = replace(new.reordered(old.levels), ordered=old.ordered)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from app.study import model, parts
-from core.effects import Design, EffectOptions, Estimator, Mean, Population
+from core.effects import Design, EffectOptions, Estimator, Mean, Population, Survival
 from core.effects.options import Condition as RowCondition
 from core.effects.outcome import with_event
 from core.graph import Graph as MixedGraph
@@ -159,6 +159,10 @@ class Options(Struct):
     weights: str | None = None
     instrument: str | None = None
     mediators: tuple[str, ...] = ()
+    unit: str | None = None
+    period: str | None = None
+    time: str | None = None
+    horizon: float | None = None
     through: tuple[str, ...] = ()
 
 
@@ -270,7 +274,9 @@ def _to_options(saved: Options) -> EffectOptions:
         population=Population(saved.population) if saved.population else None,
         estimator=Estimator(saved.estimator),
         adjust=saved.adjust,
-        outcome=with_event(recast(saved, Mean), saved.event),
+        outcome=recast(saved, Survival)
+        if saved.time
+        else with_event(recast(saved, Mean), saved.event),
         where=tuple(recast(each, RowCondition) for each in saved.where),
         by=saved.by,
         design=recast(saved, Design),

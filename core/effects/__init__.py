@@ -2,9 +2,9 @@
 
 from core.effects.design import Design
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported, default_contrast
-from core.effects.outcome import Mean, Outcome, Risk, Scale
+from core.effects.outcome import Mean, Outcome, Risk, Scale, Survival
 
 __all__ = [
     "Design", "EffectOptions", "Estimator", "Mean", "Outcome", "Population", "Risk", "Scale",
-    "Unsupported", "default_contrast",
+    "Survival", "Unsupported", "default_contrast",
 ]  # fmt: skip

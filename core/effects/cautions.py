@@ -52,14 +52,18 @@ class CodesAveraged:
 
 
 @dataclass(frozen=True)
-class PossibleClusters:
-    """The cause never varies within the groups of a column, so it may have been given by group."""
+class Clustered:
+    """The interval takes a column's groups for clusters, until the analyst says otherwise."""
 
-    cause: str
     column: str
     groups: int
-    assumed: bool
-    """Whether the interval takes the groups for clusters, until the analyst says otherwise."""
+
+
+@dataclass(frozen=True)
+class Censored:
+    """Rows that were lost before the horizon, for which similar rows stand in."""
+
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,8 @@ Caution = (
     | ThinOverlap
     | PopulationNarrowed
     | CodesAveraged
-    | PossibleClusters
+    | Clustered
+    | Censored
     | FewClusters
     | WildValue
 )

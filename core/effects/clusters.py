@@ -1,10 +1,13 @@
-"""Noticing that a cause was given to whole groups, whose rows are then not independent."""
+"""Noticing groups whose rows are not independent: units with several, or those given a cause."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from core.effects.cautions import PossibleClusters
 from core.identification.query import Query
-from core.tables import Column, Table
+from core.tables import Column, LeftOut, Table
+from core.tables.units import panel_of
 
 LEAST_CLUSTERS = 6
 """Fewer would not put three in each of two arms."""
@@ -16,15 +19,30 @@ GLANCE = 2000
 """Most columns are ruled out by so many rows."""
 
 
-def notice_clusters(table: Table, query: Query) -> PossibleClusters | None:
-    """The coarsest grouping within which the cause never varies."""
-    x = table[query.x]
-    candidates = (column for column in table.columns if column.name not in query)
-    found = filter(None, (_grouping(x, column) for column in candidates))
-    return min(found, key=lambda each: (not each.assumed, each.groups), default=None)
+class Grouping(NamedTuple):
+    column: str
+    groups: int
+    threshold: bool
+    """Whether the cause rises or falls with the column, as a degree does with schooling."""
 
 
-def _grouping(x: Column, column: Column) -> PossibleClusters | None:
+def usual_clusters(table: Table, query: Query, assigned: Iterable[str] = ()) -> str | None:
+    """The coarsest groups that share X or another `assigned` variable, or else the table's unit."""
+    found = (each for name in (query.x, *assigned) for each in groupings(table, name, query))
+    if plain := [each for each in found if not each.threshold]:
+        return min(plain, key=lambda each: each.groups).column
+    panel = panel_of(table)
+    return panel.unit if panel and panel.unit not in query else None
+
+
+def groupings(table: Table, name: str, query: Query) -> list[Grouping]:
+    """The columns within whose groups a variable never varies."""
+    others = (c for c in table.columns if c.name not in (name, *query))
+    candidates = (c for c in others if c.left_out not in (LeftOut.COUNTS, LeftOut.FOLLOW_UP))
+    return list(filter(None, (_grouping(table[name], column) for column in candidates)))
+
+
+def _grouping(x: Column, column: Column) -> Grouping | None:
     if column.missing or (column.values[:GLANCE] % 1).any():
         return None
     known = np.flatnonzero(~np.isnan(x.values))
@@ -42,7 +60,6 @@ def _grouping(x: Column, column: Column) -> PossibleClusters | None:
     # their own dose, but those have names, and are many.
     if len(sizes) < 2 * len(x.distinct) and not (named and len(sizes) >= FEW_CLUSTERS):
         return None
-    # A cause that rises with a number may be a mere threshold on it, as a degree is on schooling.
     steps = np.diff(causes)
     threshold = not named and (steps.min() >= 0 or steps.max() <= 0)
-    return PossibleClusters(x.name, column.name, len(sizes), assumed=not threshold)
+    return Grouping(column.name, len(sizes), bool(threshold))

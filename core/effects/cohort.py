@@ -1,6 +1,6 @@
 """From a table to the rows and numbers that an estimator works on."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Self
@@ -9,16 +9,19 @@ import numpy as np
 
 from core.effects.cautions import (
     Caution,
+    Censored,
+    Clustered,
     CodesAveraged,
     CovariatesImputed,
     FewClusters,
     OutcomesWeighted,
     RowsDropped,
 )
-from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, notice_clusters
+from core.effects.clusters import FEW_CLUSTERS, LEAST_CLUSTERS, usual_clusters
 from core.effects.dataset import CHUNK, LEAST_PER_LEVEL, Dataset
 from core.effects.design import Design
 from core.effects.effect import Rows
+from core.effects.follow_up import FollowUp
 from core.effects.imputation import Imputer
 from core.effects.options import (
     Contrast,
@@ -30,16 +33,27 @@ from core.effects.options import (
     require_treatment,
     wanted_rows,
 )
-from core.effects.outcome import Mean, Outcome, measured, outcome_for, require_measurable
+from core.effects.outcome import (
+    Mean,
+    Outcome,
+    Survival,
+    measured,
+    outcome_for,
+    require_measurable,
+    time_in,
+)
 from core.effects.wild_values import tamed, wild_value
 from core.errors import InputError, listed
 from core.identification.query import Query
 from core.regression.encoding import encode, owners, unit_of
 from core.tables import Column, Kind, Table
+from core.tables.counts import counted_by
 
 LEAST_ROWS = 20
 """About two groups of the least size."""
 CURVE_POINTS = 25
+LEAST_FOLLOWED = 0.05
+"""The data can't speak for a horizon to which a smaller share of a group would be followed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,18 +108,14 @@ def select_cohort(
 ) -> Cohort:
     if any(condition.column == query.y for condition in options.where):
         raise InputError(f"Choosing rows by the outcome, {query.y}, would bias the effect.")
-    noticed = notice_clusters(table, query) if options.design.cluster is None else None
-    cluster = noticed.column if noticed and noticed.assumed else options.design.cluster or None
-    design = replace(options.design, cluster=cluster)
-    if misused := set(design.columns) & set(query):
-        raise InputError(
-            f"{misused.pop()} is in the query, so it can't be the clusters or weights."
-        )
-    required = (query.x, *auxiliary, *design.columns)
+    design, time = design_for(table, query, options, auxiliary), time_in(options.outcome)
+    if time and time in (*query, *auxiliary, *adjust):
+        raise InputError(f"{time} is when follow-up ended, so it can have no other part.")
+    required = (query.x, *auxiliary, *design.columns, *((query.y, time) if time else ()))
     wanted = wanted_rows(table, options)
     usable = wanted & table.complete(required)
     if (recorded := (usable & table.complete([query.y])).sum()) < LEAST_ROWS:
-        names = listed((*required, query.y))
+        names = listed(dict.fromkeys([*required, query.y]))
         raise Unsupported(f"Only {recorded} rows have all of {names}: too few for an effect.")
 
     adjust = tuple(sorted(set(adjust)))
@@ -136,9 +146,14 @@ def select_cohort(
         weights=sampling_weights(studied(design.weights))
         if design.weights
         else np.ones(len(order)),
-        clusters=cluster_codes(studied(cluster)) if cluster else None,
+        clusters=cluster_codes(studied(design.cluster)) if design.cluster else None,
         auxiliary=tuple(map(studied, auxiliary)),
+        fixed_effects=tuple(
+            studied(name).codes().astype(int) for name in (design.unit, design.period) if name
+        ),
     )
+    if isinstance(outcome, Survival):
+        dataset = _followed(dataset, studied(outcome.time), outcome)
     rows = Rows(
         used=len(order),
         lost=int((wanted & ~usable).sum()),
@@ -150,7 +165,45 @@ def select_cohort(
     _require_replication(cohort)
     slips = (replace(each, replaced=each.column in adjust) for each in wild.values() if each)
     others = _cautions(cohort, tuple(name for name in required if table[name].missing))
-    return replace(cohort, cautions=tuple(filter(None, (*slips, noticed, *others))))
+    found = design.cluster and not (options.design.cluster or design.unit)
+    noticed = [Clustered(design.cluster, dataset.units)] if design.cluster and found else []
+    return replace(cohort, cautions=(*slips, *noticed, *others))
+
+
+def design_for(
+    table: Table, query: Query, options: EffectOptions, assigned: Iterable[str] = ()
+) -> Design:
+    """With its clusters. Like X, the `assigned` variables may have been given to whole groups."""
+    design = options.design
+    if misused := set(design.columns) & set(query):
+        raise InputError(f"{misused.pop()} is in the query, so it can't describe the design too.")
+    if design.period and design.unit in (None, design.period):
+        raise InputError(f"{design.period} is the period, which needs another column as the unit.")
+    if design.weights and design.weights == counted_by(table):  # They would count twice.
+        design = replace(design, weights=None)
+    if design.cluster is None:
+        return replace(design, cluster=design.unit or usual_clusters(table, query, assigned))
+    return replace(design, cluster=design.cluster or design.unit)
+
+
+def _followed(dataset: Dataset, time: Column, outcome: Survival) -> Dataset:
+    """With Kaplan and Meier's allowance for censoring, which a fit refines by its covariates."""
+    if time.levels or time.dates or time.distinct[0] < 0:
+        raise InputError(f"A follow-up is a length of time, of 0 or more, and {time.name} is not.")
+    if not 0 < outcome.horizon < np.inf:
+        raise InputError("The horizon is a length of time, of more than 0.")
+    follow_up = FollowUp.of(time.values, dataset.y == 1, outcome.horizon)
+    if not follow_up.events.any():
+        raise Unsupported(f"No event came by {time.name} = {outcome.horizon:g}. Look further on.")
+    strata, even = dataset.strata, np.ones(len(dataset.x))
+    followed = np.prod(1 - follow_up.baseline(censoring=True, rates=even, strata=strata), axis=1)
+    compared = np.isin(dataset.x, dataset.contrast) | (not dataset.discrete)
+    if followed[strata.codes[compared]].min() < LEAST_FOLLOWED:
+        raise Unsupported(
+            f"Too few were followed until {time.name} = {outcome.horizon:g} for the data to say "
+            "what happens by then. Choose an earlier horizon."
+        )
+    return replace(dataset, y=follow_up.outcomes(strata, even, even)[-2], follow_up=follow_up)
 
 
 def _require_replication(cohort: Cohort) -> None:
@@ -169,6 +222,8 @@ def _cautions(cohort: Cohort, incomplete: tuple[str, ...]) -> Iterator[Caution]:
     rows = cohort.rows
     if cohort.design.cluster and cohort.dataset.units < FEW_CLUSTERS:
         yield FewClusters(cohort.design.cluster, cohort.dataset.units)
+    if (follow_up := cohort.dataset.follow_up) and follow_up.censored.any():
+        yield Censored(int(follow_up.censored.sum()))
     if rows.lost:
         yield RowsDropped(rows.lost, incomplete)
     if rows.imputed:

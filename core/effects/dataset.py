@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.effects.follow_up import FollowUp, Strata
 from core.effects.options import Contrast, Population
 from core.tables import Column
 
@@ -47,6 +48,12 @@ class Dataset:
     """Each row's cluster, numbered from 0."""
     auxiliary: tuple[Column, ...] = ()
     """What else the estimand needs, such as an instrument, without gaps."""
+    fixed_effects: tuple[np.ndarray, ...] = ()
+    """Each row's unit and then its period, numbered from 0, where units are compared within."""
+    follow_up: FollowUp | None = None
+    """For a time to an event. `y` is then the event by the horizon, had nobody been lost."""
+    side_outcomes: tuple[np.ndarray, ...] = ()
+    """The same by each earlier time, and then the time without the event."""
 
     @cached_property
     def observed(self) -> np.ndarray:
@@ -85,8 +92,18 @@ class Dataset:
             pulls = weights * (1 / (at @ weights) @ at)
         else:
             pulls = weights * np.abs(self.x - np.average(self.x, weights=weights))
+        return self.freedom_of(pulls)
+
+    def freedom_of(self, pulls: np.ndarray) -> float:
+        """The same, for a comparison that gives the rows these weights."""
         shares = pulls**2 if self.clusters is None else np.bincount(self.clusters, pulls**2)
         return max(shares.sum() ** 2 / (shares @ shares) - 1, 1)
+
+    @cached_property
+    def strata(self) -> Strata:
+        """The levels of a discrete X, or else all rows together."""
+        levels = self.x if self.discrete else np.zeros(len(self.x))
+        return Strata(np.unique(levels, return_inverse=True)[1], self.weights)
 
     def members(self, population: Population | None) -> np.ndarray:
         """A mask of a population's rows."""

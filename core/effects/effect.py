@@ -38,6 +38,23 @@ class Estimate:
     """A weak instrument's interval may have no ends, and still leave out this stretch."""
 
 
+@dataclass(frozen=True, eq=False)
+class SurvivalCurves:
+    """At both ends of the contrast, with pointwise 95% bands, and how the two compare."""
+
+    times: np.ndarray
+    shares: np.ndarray
+    """[end, time]: of those who are yet to have the event."""
+    low: np.ndarray
+    high: np.ndarray
+    difference: Estimate
+    """Of the risks by the horizon, like `ratio`."""
+    ratio: Estimate | None
+    """None where one end has no events."""
+    restricted_mean: Estimate
+    """The difference in the mean time without the event, up to the horizon."""
+
+
 @dataclass(frozen=True)
 class Rows:
     """What became of the table's rows. The first four add up to all of them."""
@@ -124,6 +141,8 @@ class Effect:
     form: Form = Form.BY_VALUE
     flexible: bool = True
     """False where the clusters were too few for anything but a linear regression."""
+    survival: SurvivalCurves | None = None
+    """For a time to an event, by adjustment."""
 
     @property
     def robustness(self) -> float | None:

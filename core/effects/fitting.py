@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 from scipy.special import chdtri
 
+from core.effects import survival
 from core.effects.cautions import Caution, PopulationNarrowed, ThinOverlap
 from core.effects.cohort import Cohort, select_cohort
 from core.effects.dataset import LONG, MOST_UNMATCHED, Dataset, Fit
@@ -45,16 +46,18 @@ def refine(
     progress("Fitting the effect", 0)
     procedure = procedure_for(estimand, options)
     cohort = select_cohort(table, query, procedure.covariates, options, procedure.auxiliary)
-    repeats = _repeats(cohort, procedure, options.seed)
-    completed, first = next(repeats)
+    pooled = isinstance(estimand, BackDoor) and not cohort.design.unit
+    repeats = _repeats(cohort, procedure, options.seed, with_sides=pooled)
+    completed, first, side = next(repeats)
+    sides = [side] if side else []
     cautions = _review(cohort, procedure, first, options)
     with single_threaded():
-        diagnostics = diagnose(cohort, completed, first) if isinstance(estimand, BackDoor) else None
+        diagnostics = diagnose(cohort, completed, first) if pooled else None
     start, end = completed.ends
     points = completed.points * cohort.x_unit
     arms = [k for k in range(len(points)) if k != start and completed.discrete and len(points) > 2]
 
-    plain = isinstance(estimand, BackDoor) and not first.flexible
+    plain = isinstance(estimand, BackDoor) and not (pooled and first.flexible)
     split = options.estimator is Estimator.DEBIASED and bool(cohort.covariates) and not plain
     fits, due = [first], LEAST_IMPUTATIONS if cohort.rows.imputed else 1
     while True:
@@ -87,12 +90,15 @@ def refine(
                 final=final,
                 form=first.form,
                 flexible=first.flexible,
+                survival=survival.curves(completed, pool, sides) if sides else None,
             )
             due *= 2
         if final:
             return
         progress("Repeating the fit", len(fits) / needed)
-        fits.append(replace(next(repeats)[1], overlap=None))
+        _, fit, side = next(repeats)
+        fits.append(replace(fit, overlap=None))
+        sides += [side] if side else []
 
 
 def first_fits(
@@ -119,7 +125,8 @@ def first_fits(
             procedure = procedures[estimand]
             cohort = whole.restricted(procedure.covariates, procedure.auxiliary)
             with suppress(Unsupported), single_threaded():
-                fit = procedure.fit(cohort.dataset, CrossFitter(cohort.dataset))
+                fitter = CrossFitter(cohort.dataset)
+                fit = procedure.fit(survival.uncensored(cohort.dataset, fitter), fitter)
                 _review(cohort, procedure, fit, options)
                 pool = procedure.pooled([fit], cohort)
                 found = pool.compare(*cohort.dataset.ends, options.outcome.scale)
@@ -135,8 +142,10 @@ def _review(
     return (*own, *_overlap_cautions(cohort, fit, options), *cohort.cautions)
 
 
-def _repeats(cohort: Cohort, procedure: Procedure, seed: int) -> Iterator[tuple[Dataset, Fit]]:
-    """Without end, each completed dataset and its fit.
+def _repeats(
+    cohort: Cohort, procedure: Procedure, seed: int, *, with_sides: bool
+) -> Iterator[tuple[Dataset, Fit, list[Fit]]]:
+    """Without end, each completed dataset and its fit, and at first those of any side outcomes.
 
     The first settles the population and the form of the models, which no repeat averages away.
     So it is the same for every seed. On a long table all are, since they may be too few to average
@@ -151,9 +160,13 @@ def _repeats(cohort: Cohort, procedure: Procedure, seed: int) -> Iterator[tuple[
             if imputer:
                 dataset = replace(dataset, covariates=imputer.draw(rng))
             fitter.split(rng)
+            if imputer or not repeat:
+                dataset = survival.uncensored(dataset, fitter)
             fit = procedure.fit(dataset, fitter)
-        yield dataset, fit
-        dataset = replace(dataset, population=fit.population)
+            dataset = replace(dataset, population=fit.population)
+            due = with_sides and repeat < (LEAST_IMPUTATIONS if imputer else 1)
+            side = survival.side_fits(procedure.fit, dataset, fitter) if due else []
+        yield dataset, fit, side
 
 
 def _repeats_needed(

@@ -41,6 +41,8 @@ class Imputer:
         self._matrix = np.c_[dataset.covariates, standardised(dataset.y, np.nan)]
         rows, weights = len(dataset.x), standardised(dataset.weights)
         self._fixed = np.c_[np.ones(rows), weights, self._cause, encode(dataset.auxiliary, rows)]
+        if follow_up := dataset.follow_up:  # As White and Royston advise.
+            self._fixed = np.c_[self._fixed, follow_up.events, standardised(follow_up.exits)]
         width = self._matrix.shape[1]
         roomy = min(MOST_RICH_FEATURES, len(dataset.x) // ROWS_A_RICH_FEATURE)
         self._rich = np.arange(width) if width * self._cause.shape[1] <= roomy else [width - 1]

@@ -64,6 +64,8 @@ def _require_splittable(options: EffectOptions) -> None:
         raise Unsupported("To split an effect takes the debiased or the linear estimator.", offer)
     if not isinstance(options.outcome, Mean | Risk):
         raise Unsupported("Only a mean or a chance can be split.", replace(options, through=()))
+    if options.design.unit:
+        raise Unsupported("An effect within units can't be split.", replace(options, through=()))
     if options.outcome.scale is not Scale.DIFFERENCE:
         offer = replace(options, outcome=replace(options.outcome, scale=Scale.DIFFERENCE))
         raise Unsupported("An effect is split as a difference, and not as a ratio.", offer)

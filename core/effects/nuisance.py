@@ -14,6 +14,8 @@ MOST_TRAINING_ROWS = 40_000
 """The bias is a product of two models' errors, so they can do with fewer rows than the effect."""
 LEAST_RESPONSE = 0.05
 """No row stands in for more than 20 rows that lack an outcome."""
+BASE_TO_CASE = 10
+"""With so much weight on the exposure, a logistic fit is nearly as precise as Poisson's."""
 
 
 class CrossFitter:
@@ -50,16 +52,38 @@ class CrossFitter:
 
         `arms` is [row, arm], with an indicator for each arm but the first.
         """
-        count = arms.shape[1]
-        fitted = np.full((count + 1, len(target)), np.nanmin(target))
         if np.nanmin(target) == np.nanmax(target):
-            return fitted
+            return np.full((arms.shape[1] + 1, len(target)), np.nanmin(target))
         rows, weights = self._training_rows(target, arms)
         inflation = self._dataset.design_effect(target[rows], weights, rows)
         examples = Examples(np.c_[inputs[rows], arms[rows]], target[rows], weights, inflation)
-        if name not in self._models:
-            self._models[name] = learn(examples, count)
-        model = self._models[name].cross_fitted(examples, self._folds[rows], FOLDS)
+        return self._left_out(name, examples, rows, inputs)
+
+    def predict_rate(
+        self, name: Hashable, inputs: np.ndarray, events: np.ndarray, exposure: np.ndarray
+    ) -> np.ndarray:
+        """Each row's events for a unit of exposure, as by Poisson's regression.
+
+        Each row is a 0 weighted by its exposure, and each event a 1 as well, so that the odds are
+        the rate: Hanley and Miettinen's case-base sampling.
+        """
+        rows, weights = self._training_rows(1.0 * events, np.empty((len(inputs), 0)))
+        inflation, cases = self._dataset.design_effect(events[rows], weights, rows), events[rows]
+        weights = np.r_[BASE_TO_CASE * exposure[rows] * weights, weights[cases]]
+        rows, target = np.r_[rows, rows[cases]], np.repeat([0.0, 1.0], [len(rows), cases.sum()])
+        examples = Examples(inputs[rows], target, weights, inflation)
+        chances = self._left_out(name, examples, rows, inputs)[0].clip(1e-9, 1 - 1e-9)
+        return BASE_TO_CASE * chances / (1 - chances)
+
+    def _left_out(
+        self, name: Hashable, examples: Examples, rows: np.ndarray, inputs: np.ndarray
+    ) -> np.ndarray:
+        """[arm, row]. The examples come from these `rows`, and have the arms after the inputs."""
+        count, key = examples.inputs.shape[1] - inputs.shape[1], (name, examples.chance)
+        if key not in self._models:
+            self._models[key] = learn(examples, count)
+        model = self._models[key].cross_fitted(examples, self._folds[rows], FOLDS)
+        fitted = np.empty((count + 1, len(inputs)))
 
         def fill(part: np.ndarray) -> None:
             for arm, setting in enumerate(np.eye(count + 1, count, k=-1)):

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from core.effects.design import Design
-from core.effects.outcome import Mean, Outcome, event_in, outcome_for
+from core.effects.outcome import Mean, Outcome, event_in, outcome_for, time_in
 from core.errors import InputError, listed
 from core.tables import Column, Table
 
@@ -112,6 +112,11 @@ class EffectOptions:
     def route_variables(self) -> tuple[str, ...]:
         instruments = (self.instrument,) if self.instrument else ()
         return (*instruments, *self.mediators, *(self.adjust or ()))
+
+    @property
+    def reserved(self) -> tuple[str, ...]:
+        """The columns that describe the design or the outcome, and are never adjusted for."""
+        return tuple(filter(None, (*self.design.columns, time_in(self.outcome))))
 
     def without_route(self) -> Self:
         return replace(self, adjust=None, instrument=None, mediators=())

@@ -1,6 +1,7 @@
 """What is measured of Y, and on which scale two values of X are compared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Context
 from enum import StrEnum
 from typing import assert_never
 
@@ -38,7 +39,28 @@ class Risk:
     scale: Scale = Scale.DIFFERENCE
 
 
-type Outcome = Mean | Risk
+@dataclass(frozen=True)
+class Survival:
+    """P(Y = event by the horizon), where Y is how follow-up ended, and `time` is when."""
+
+    event: float
+    time: str
+    horizon: float
+    scale: Scale = Scale.DIFFERENCE
+
+
+type Outcome = Mean | Risk | Survival
+
+
+def time_in(outcome: Outcome) -> str | None:
+    """The column that is part of the outcome, beside Y."""
+    return outcome.time if isinstance(outcome, Survival) else None
+
+
+def usual_horizon(time: Column) -> float:
+    """The median follow-up, rounded down to two digits."""
+    median = float(np.median(time.values[time.values > 0])) if (time.distinct > 0).any() else 1
+    return float(Context(2, ROUND_DOWN).create_decimal(repr(median)))
 
 
 def outcome_for(y: Column, outcome: Outcome) -> Outcome:
@@ -54,7 +76,7 @@ def event_in(outcome: Outcome) -> float | None:
     match outcome:
         case Mean():
             return None
-        case Risk(event):
+        case Risk(event) | Survival(event):
             return event
         case _:
             assert_never(outcome)
@@ -62,15 +84,19 @@ def event_in(outcome: Outcome) -> float | None:
 
 def with_event(outcome: Outcome, event: float | None) -> Outcome:
     """The risk of that event, or the mean if there is none, on the same scale."""
-    return Mean(outcome.scale) if event is None else Risk(event, outcome.scale)
+    if event is None:
+        return Mean(outcome.scale)
+    if isinstance(outcome, Mean):
+        return Risk(event, outcome.scale)
+    return replace(outcome, event=event)
 
 
 def measured(y: Column, outcome: Outcome) -> np.ndarray:
-    """For each row, the number whose mean is the outcome. A gap stays NaN."""
+    """For each row, the number whose mean is the outcome, censoring aside. A gap stays NaN."""
     match outcome:
         case Mean():
             return y.values
-        case Risk(event):
+        case Risk(event) | Survival(event):
             return np.where(np.isnan(y.values), np.nan, y.values == event)
         case _:
             assert_never(outcome)
@@ -79,7 +105,7 @@ def measured(y: Column, outcome: Outcome) -> np.ndarray:
 def require_measurable(y: Column, outcome: Outcome) -> None:
     """Refuses an outcome that the column lacks, or that does not suit the scale."""
     match outcome:
-        case Risk(event):
+        case Risk(event) | Survival(event):
             if event not in y.distinct:
                 raise InputError(f"{y.name} is never {event:g}, so that can't be the event.")
         case Mean(scale):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.effects.clusters import notice_clusters
+from core.effects.clusters import usual_clusters
 from core.effects.cohort import canonical_order
 from core.effects.dataset import LONG
 from core.effects.options import EffectOptions, contrast_for, wanted_rows
@@ -37,11 +37,17 @@ def subsample(
 
     It has the `others` among the columns. The order of the table's rows has no say in it.
     """
-    noticed = notice_clusters(table, query)
-    design = *options.design.columns, *options.through, options.by, noticed and noticed.column
+    if options.design.cluster is None and not options.design.unit:
+        found = replace(options.design, cluster=usual_clusters(table, query) or "")
+        options = replace(options, design=found)
+    design = *options.reserved, *options.through, options.by
     tested = (condition.column for condition in options.where)
     names = tuple(sorted({name for name in (*query, *others, *design, *tested) if name}))
-    rows = canonical_order(table, names, np.flatnonzero(wanted_rows(table, options)))[:count]
+    rows = canonical_order(table, names, np.flatnonzero(wanted_rows(table, options)))
+    if options.design.unit:  # Each unit's rows stay together, in the place of its first.
+        _, first, unit = np.unique(table[options.design.unit].values[rows], True, True)
+        rows = rows[np.argsort(first[unit], kind="stable")]
+    rows = rows[:count]
     part = Table(tuple(replace(table[name], values=table[name].values[rows]) for name in names))
     outcome = outcome_for(table[query.y], options.outcome)
     return part, replace(options, contrast=contrast_for(table, query.x, options), outcome=outcome)

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from core.effects import aipw, front_door, instrument, partialling, plain
+from core.effects import aipw, front_door, instrument, partialling, plain, within
 from core.effects.cautions import Caution
 from core.effects.cohort import Cohort
 from core.effects.dataset import Dataset, Fit
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported
-from core.effects.outcome import Risk, Scale
+from core.effects.outcome import Scale, Survival, event_in
 from core.effects.pooling import PooledFits
 from core.errors import InputError
 from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument, NoEffect
@@ -31,10 +31,12 @@ class Procedure(NamedTuple):
     """What the reader must know about the first fit."""
 
     def pooled(self, fits: Sequence[Fit], cohort: Cohort) -> PooledFits:
-        return self.pool(fits, cohort.y_unit, risk=isinstance(cohort.outcome, Risk))
+        return self.pool(fits, cohort.y_unit, risk=event_in(cohort.outcome) is not None)
 
 
 def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
+    if options.design.unit:
+        return _within(estimand, options)
     match estimand:
         case BackDoor():
             return _back_door(estimand, options)
@@ -44,6 +46,18 @@ def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
             return _front_door(estimand, options)
         case NoEffect():
             raise TypeError("Where there is no effect, nothing is fitted.")
+
+
+def _within(estimand: Estimand, options: EffectOptions) -> Procedure:
+    if not isinstance(estimand, BackDoor) or isinstance(options.outcome, Survival):
+        offer = replace(options, design=replace(options.design, unit=None, period=None))
+        raise Unsupported(
+            "Units can't be compared with themselves through an instrument or the front door, or "
+            "on a time to an event.",
+            offer,
+        )
+    _require_simple_options(options, "Comparing each unit with itself")
+    return Procedure(within.fit, estimand.adjust)
 
 
 def _back_door(estimand: BackDoor, options: EffectOptions) -> Procedure:

@@ -11,6 +11,7 @@ from core.features.covariance import correlation, fit_normal, observed_shares
 from core.features.encoding import discretised, mostly_categories
 from core.features.matrix import FeatureIndex, FeatureMatrix, adapted_features
 from core.features.redundancy import Redundancy, redundancies
+from core.features.repeated import moulton_factors, unit_column
 from core.features.screening import screened_rows, skewness
 from core.features.transforms import choose_transforms
 from core.tables import Column, Kind, Table, Transform
@@ -49,7 +50,7 @@ class Moments:
     correlation: np.ndarray
     """[feature, feature]"""
     observed: np.ndarray
-    """[variable, variable]: the share of a full table's information on the pair that was seen."""
+    """[variable, variable]: the information on the pair, as a share of that in independent rows."""
     skewness: np.ndarray
     """[feature]"""
     codes: np.ndarray | None = None
@@ -66,7 +67,7 @@ class Moments:
         aside = {each.name for each in redundant}
         # By name, so that the order of the columns can't matter.
         columns = [table[name] for name in sorted({c.name for c in table.used} - aside)]
-        moments = replace(cls.of_columns(columns), redundant=redundant)
+        moments = replace(cls.of_columns(columns, unit_column(table)), redundant=redundant)
         if not _better_counted(columns, moments):
             return moments
         codes = discretised(columns)[:, screened_rows(table.rows, MOST_COUNTED_ROWS)]
@@ -76,7 +77,8 @@ class Moments:
         return replace(moments, codes=np.ascontiguousarray(codes), preparation=preparation)
 
     @classmethod
-    def of_columns(cls, columns: Sequence[Column]) -> Self:
+    def of_columns(cls, columns: Sequence[Column], unit: Column | None = None) -> Self:
+        """`unit` says which rows are of one person, if several can be."""
         require_enough(columns)
         rows, transforms = len(columns[0].values), choose_transforms(columns)
         design = adapted_features(columns, transforms)
@@ -85,7 +87,7 @@ class Moments:
             rows,
             design.layout,
             correlation(regularised(fit_normal(design.features).covariance)),
-            pair_shares(design),
+            pair_shares(design, unit),
             np.array([skewness(feature[screened_rows(rows)]) for feature in design.features]),
             preparation=preparation_of(columns, transforms),
             unordered=tuple(
@@ -128,8 +130,9 @@ def regularised(covariance: np.ndarray) -> np.ndarray:
     return covariance + np.diag((RIDGE * covariance.diagonal()).clip(min=1e-300))
 
 
-def pair_shares(design: FeatureMatrix) -> np.ndarray:
-    return observed_shares([design.features[first] for first in design.layout.starts[:-1]])
+def pair_shares(design: FeatureMatrix, unit: Column | None = None) -> np.ndarray:
+    features = [design.features[first] for first in design.layout.starts[:-1]]
+    return observed_shares(features) / (moulton_factors(features, unit) if unit else 1)
 
 
 def preparation_of(columns: Sequence[Column], transforms: dict[str, Transform]) -> Preparation:

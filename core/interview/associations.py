@@ -12,9 +12,9 @@ from core.regression.basis import broken_line
 from core.regression.encoding import encode, standardised
 from core.regression.least_squares import orthonormal
 from core.tables import Column, Kind, Table
-from core.tables.table import MAY_CONFOUND, MOST_CATEGORIES, LeftOut
+from core.tables.table import CHOSEN, MAY_CONFOUND, MOST_CATEGORIES, LeftOut
 
-_HARMLESS = LeftOut.NO, LeftOut.BY_CHOICE, LeftOut.EMPTY, LeftOut.CONSTANT, LeftOut.IDENTIFIER
+_HARMLESS = LeftOut.NO, *CHOSEN, LeftOut.EMPTY, LeftOut.CONSTANT, LeftOut.IDENTIFIER
 _ROWS = 10_000
 _PIECES, _ROWS_A_PIECE = 20, 25
 """Of the broken line that follows a number."""
@@ -36,7 +36,7 @@ class Associations:
 
 def associations(table: Table, query: Query, options: EffectOptions) -> Associations:
     left_out = {c.name: c.left_out for c in table.columns if c.left_out not in _HARMLESS}
-    names = [name for name in table.names if name not in (*query, *options.design.columns)]
+    names = [name for name in table.names if name not in (*query, *options.reserved)]
     table, options = subsample(table, query, names, options, _ROWS)
     x, y = table[query.x], table[query.y]
     outcome = measured(y, outcome_for(y, options.outcome))

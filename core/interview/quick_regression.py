@@ -26,6 +26,7 @@ from core.identification import Query
 from core.interview.associations import Associations, associations
 from core.regression.basis import Spline
 from core.regression.encoding import owners
+from core.regression.fixed_effects import demeaned
 from core.regression.least_squares import coefficients, gram, residuals
 from core.tables import Kind, Table
 
@@ -141,7 +142,7 @@ class QuickRegression:
 
 def approximate(table: Table, query: Query, options: EffectOptions) -> QuickRegression | None:
     """The regression that adjusts for nothing, or None if the rows allow no comparison."""
-    spoken_for = (*query, *options.design.columns)
+    spoken_for = (*query, *options.reserved)
     names = tuple(column.name for column in table.used if column.name not in spoken_for)
     rows = int((table.complete(query) & wanted_rows(table, options)).sum())
     difference = replace(options.outcome, scale=Scale.DIFFERENCE)
@@ -183,6 +184,8 @@ def _unadjusted(cohort: Cohort, ends: np.ndarray, rows: int) -> QuickRegression:
 
     terms = np.hstack(features)
     terms -= np.average(terms, axis=0, weights=weights)
+    if dataset.fixed_effects:
+        terms, rows = demeaned(terms, dataset.fixed_effects, weights), rows - dataset.units
     products = gram(terms, weights)
     # From correlations back to the table's units.
     units = cohort.y_unit * np.sqrt(products[width, width] / products.diagonal()[:width])

@@ -38,7 +38,7 @@ class Testimony:
     def candidates(self) -> tuple[str, ...]:
         """The variables that could be adjusted for."""
         taken, absent = (
-            (*self.query, *self.options.design.columns),
+            (*self.query, *self.options.reserved),
             (Role.UNMEASURED, Role.SELECTED),
         )
         return tuple(

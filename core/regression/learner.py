@@ -49,7 +49,7 @@ class Examples:
     target: np.ndarray
     """It varies. If it is only 0 and 1, its chance is modelled."""
     weights: np.ndarray | float = 1.0
-    """With a mean of 1."""
+    """How many rows each counts for. Sampling weights have a mean of 1."""
     design_effect: float = 1.0
     """How many times weights and clusters inflate a variance."""
 
@@ -140,7 +140,7 @@ class Model:
 
 def learn(examples: Examples, arms: int = 0) -> Model:
     """The last `arms` inputs indicate a cause's levels. They are never shrunk."""
-    mean = float(np.mean(examples.weights * examples.target))
+    mean = float(np.mean(examples.weights * examples.target) / np.mean(examples.weights))
     centre = float(np.log(mean / (1 - mean))) if examples.chance else mean
     basis = Basis.additive(examples.inputs, arms)
     empty = Model(basis, np.zeros(0), np.zeros(0), examples.chance, centre)

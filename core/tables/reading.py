@@ -26,6 +26,7 @@ from core.tables.sentinels import with_suspect_zeros, without_sentinels
 from core.tables.sheets import WORKBOOKS
 from core.tables.table import Column, LeftOut, Table
 from core.tables.tick_boxes import with_tick_boxes
+from core.tables.units import with_unit_left_out
 
 _SOURCES = {
     **dict.fromkeys(WORKBOOKS, sources.workbook),
@@ -71,7 +72,7 @@ def read_table(
     unnamed = positions[first.name] == 0 and names[0].strip() in ("", "Unnamed: 0")
     if unnamed and not first.dates and len(first.distinct) == table.rows:
         table = table.edited(first.name, left_out=LeftOut.INDEX)
-    return table, replace(dialect, notes=tuple(notes))
+    return with_unit_left_out(table), replace(dialect, notes=tuple(notes))
 
 
 def _cells(path: Path, dialect: Dialect) -> sources.Cells:

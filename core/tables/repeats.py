@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.errors import InputError
+from core.tables.counts import counted_by
 from core.tables.table import Column, Table
 
 _FEWEST_ROWS = 20
@@ -18,7 +20,7 @@ hardly any, so repeats count as copies if near repeats are fewer than this share
 def copied_rows(table: Table) -> int:
     """How many rows repeat an earlier one, or 0 if chance can explain them."""
     columns = table.used
-    if len(columns) < 2:
+    if len(columns) < 2 or counted_by(table):
         return 0
     if np.diff(np.sort(_row_keys(columns[:_FIRST_COLUMNS]))).all():
         return 0
@@ -40,6 +42,8 @@ def copied_rows(table: Table) -> int:
 
 def without_repeats(table: Table) -> Table:
     """The first of each set of rows that are the same in all the columns in use."""
+    if name := counted_by(table):
+        raise InputError(f"The rows are repeated as {name} says, so none is a copy.")
     first = np.sort(np.unique(_row_keys(table.used or table.columns), return_index=True)[1])
     return Table(tuple(replace(column, values=column.values[first]) for column in table.columns))
 

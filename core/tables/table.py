@@ -32,6 +32,12 @@ class LeftOut(StrEnum):
     FREE_TEXT = "it is free text"
     MANY_CATEGORIES = "it has too many categories"
     MANY_GAPS = "over half of it is missing"
+    COUNTS = "it says how often each row counts"
+    FOLLOW_UP = "it is the time of an outcome's event"
+
+
+CHOSEN = LeftOut.BY_CHOICE, LeftOut.COUNTS, LeftOut.FOLLOW_UP
+"""The reasons that follow from what the user said."""
 
 
 MAY_CONFOUND = LeftOut.DATES, LeftOut.ROW_COUNT, LeftOut.MANY_CATEGORIES, LeftOut.MANY_GAPS

@@ -18,11 +18,11 @@ from core.effects import (
     Unsupported,
 )
 from core.effects.cautions import (
+    Clustered,
     CodesAveraged,
     CovariatesImputed,
     OutcomesWeighted,
     PopulationNarrowed,
-    PossibleClusters,
     RowsDropped,
     ThinOverlap,
     WildValue,
@@ -399,7 +399,7 @@ def test_the_linear_fit_agrees_with_statsmodels(weighted, cluster, rng):
 def test_a_cause_given_to_whole_groups_is_noticed():
     table = Table(tuple(clustered(0).table[name] for name in ("x", "y", "school")))
     effect = fit(table)
-    assert PossibleClusters("x", "school", 40, assumed=True) in effect.cautions
+    assert Clustered("school", 40) in effect.cautions
     assert (
         effect.error
         == fit(table, design=Design(cluster="school")).error
@@ -407,12 +407,10 @@ def test_a_cause_given_to_whole_groups_is_noticed():
     )
 
 
-def test_a_threshold_on_a_number_is_only_asked_about_and_a_recoding_is_not(rng):
+def test_a_threshold_on_a_number_and_a_recoding_are_no_clusters(rng):
     age, y = rng.integers(20, 80, 1000), rng.normal(size=1000)
     effect = fit(table_of(x=age > 50, y=y, age=age))
-    assert effect.design.cluster is None and effect.cautions == (
-        PossibleClusters("x", "age", 60, False),
-    )
+    assert effect.design.cluster is None
     assert not fit(table_of(x=age, y=y, born=2000 - age), contrast=None).cautions
 
 

@@ -6,6 +6,7 @@ from app.reporting.phrases.effect import headline
 from app.reporting.phrases.wording import Label, joined
 from app.study import Study
 from core.effects import EffectOptions, Estimator, Scale
+from core.effects.outcome import time_in
 from core.errors import listed
 from core.identification import Query
 
@@ -43,6 +44,8 @@ def chosen(options: EffectOptions, study: Study) -> str:
         naming("direct and through", *options.through),
         naming("rows chosen by", *dict.fromkeys(test.column for test in options.where)),
         naming("split by", options.by),
+        naming("timed by", time_in(options.outcome)),
+        naming("within", options.design.unit, options.design.period),
         naming("clustered on", options.design.cluster),
         naming("weighted by", options.design.weights),
         f"population {options.population}" if options.population else "",

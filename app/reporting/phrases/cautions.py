@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from core.effects.cautions import (
     Caution,
+    Censored,
+    Clustered,
     CodesAveraged,
     CovariatesImputed,
     FewClusters,
     InstrumentStrength,
     OutcomesWeighted,
     PopulationNarrowed,
-    PossibleClusters,
     RowsDropped,
     ThinOverlap,
     WildValue,
@@ -61,15 +62,16 @@ def caution_sentence(caution: Caution, label: Callable[[str], str]) -> str:
             )
         case CodesAveraged(outcome):
             return f"{label(outcome)} is averaged as a score, which takes its steps to be equal."
-        case PossibleClusters(cause, column, groups, assumed):
-            remedy = (
-                "The interval takes it so. If not, say that the rows are independent."
-                if assumed
-                else f"If so, cluster by {label(column)}: the interval is too narrow."
-            )
+        case Clustered(column, groups):
             return (
-                f"{label(cause)} never varies within any of the {groups:,} groups of "
-                f"{label(column)}. Was it given to whole groups? {remedy}"
+                f"Rows with the same {label(column)} belong together, so the interval counts "
+                f"{groups:,} clusters. If they don't, say that the rows are independent."
+            )
+        case Censored(rows):
+            return (
+                f"Follow-up ended early in {counted(rows, 'row')}, for which similar rows stand "
+                "in. This assumes that the cause and the variables adjusted for explain who was "
+                "lost."
             )
         case WildValue(column, row, value, nearest, replaced):
             done = (

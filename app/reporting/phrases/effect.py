@@ -16,7 +16,7 @@ from app.reporting.phrases.estimands import (
 from app.reporting.phrases.mediation import split_sentence, split_warnings
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Origin, Study
-from core.effects import Population, Scale
+from core.effects import Population, Scale, Survival
 from core.effects.effect import Effect, Estimate
 from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
@@ -49,7 +49,14 @@ def outcome(study: Study, odds: bool = False) -> str:
     if (event := event_of(y, study.options)) is None:
         return y.title
     chance = "odds" if odds else "chance"
-    return f"the {chance} that {y.title} is {y.wording(event)}"
+    return f"the {chance} that {y.title} is {y.wording(event)}{by_horizon(study)}"
+
+
+def by_horizon(study: Study) -> str:
+    if not isinstance(measure := study.options.outcome, Survival):
+        return ""
+    time = study.require_table()[measure.time]
+    return f" by {time.title} = {time.text(measure.horizon)}"
 
 
 def headline(finding: Finding, study: Study) -> str:
@@ -165,6 +172,8 @@ def who(effect: Effect, study: Study) -> str:
     }[effect.population]
     if isinstance(effect.estimand, Instrument):
         population = f"those whose {x.title} is moved by {study.label(effect.estimand.node)}"
+    if effect.design.unit:
+        population = f"each {study.label(effect.design.unit)} whose {x.title} changes"
     tests = listed(
         f"{table[test.column].title} {_COMPARISONS.get(test.comparison, test.comparison)} "
         f"{table[test.column].wording(test.value)}"
@@ -181,13 +190,26 @@ def details(finding: Finding, study: Study) -> list[str]:
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
     tested = contradictions.aside(finding, study.label)
-    lines = [split_sentence(finding, study.label), reason, *_other_routes(finding, study), tested]
+    lines = [*_over_time(effect, study), split_sentence(finding, study.label), reason]
+    lines += [*_other_routes(finding, study), tested]
     if not (finding.settled or finding.contradictions or finding.interview.divided):
         lines.insert(0, f"The likeliest answers would give {stated(effect)}.")
     if effect.rows.pending:
         seen = f"{effect.rows.used:,} rows drawn at random"
         lines.insert(0, f"So far this is from {seen}. The rest will narrow the interval.")
     return list(filter(None, lines))
+
+
+def _over_time(effect: Effect, study: Study) -> list[str]:
+    if not (curves := effect.survival) or not isinstance(effect.outcome, Survival):
+        return []
+    before, after = (f"{1 - share:.1%}" for share in curves.shares[:, -1])
+    ratio = f", a ratio of {stated(curves.ratio)}" if curves.ratio else ""
+    return [
+        f"The risk goes from {before} to {after}{ratio}. Up to then, the mean "
+        f"{study.label(effect.outcome.time)} without the event changes by "
+        f"{stated(curves.restricted_mean)}."
+    ]
 
 
 def _other_routes(finding: Finding, study: Study) -> list[str]:

@@ -189,7 +189,7 @@ def not_adjusted_for(estimand: Estimand, finding: Finding, study: Study) -> list
             return f"not sorted into before or after {x}{slight}"
         return "tried as an instrument too" if instrumented else "they would open a biasing path"
 
-    spoken_for = {*query, *estimand.uses, *options.design.columns}
+    spoken_for = {*query, *estimand.uses, *options.reserved}
     groups = defaultdict(list)
     for name in study.variables:
         if name not in spoken_for and study.roles.get(name) is not Role.UNMEASURED:

@@ -14,6 +14,7 @@ from app.study import Study
 from core.effects import Risk, Scale
 from core.effects.cautions import (
     Caution,
+    Censored,
     CodesAveraged,
     CovariatesImputed,
     InstrumentStrength,
@@ -126,4 +127,4 @@ def remarks(finding: Finding, study: Study) -> tuple[list[str], list[str]]:
 def _is_routine(caution: Caution) -> bool:
     if isinstance(caution, InstrumentStrength):
         return not caution.weak
-    return isinstance(caution, CovariatesImputed | OutcomesWeighted | CodesAveraged)
+    return isinstance(caution, Censored | CovariatesImputed | OutcomesWeighted | CodesAveraged)

@@ -8,9 +8,10 @@ from importlib.resources import files
 from app.methods.deterministic import timing
 from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
-from core.effects import Estimator, Population, Risk, Scale
+from core.effects import Estimator, Population, Scale, Survival
 from core.effects.dataset import Form
 from core.effects.effect import Effect
+from core.effects.outcome import event_in
 from core.errors import counted, listed
 from core.identification.estimand import BackDoor, FrontDoor, Instrument, Rationale
 from core.interview.timing import Timing
@@ -38,8 +39,16 @@ class Methods:
         self._effect, self._study = effect, study
         self._x = study.require_table()[study.require_query().x]
         self._cited: list[str] = []
-        parts = self._target(), self._route(), self._gaps(), self._interval(), self._checks()
-        self.paragraph = " ".join(sentence for part in (*parts, self._split()) for sentence in part)
+        parts = (
+            self._target(),
+            self._route(),
+            self._censoring(),
+            self._gaps(),
+            self._interval(),
+            self._checks(),
+            self._split(),
+        )
+        self.paragraph = " ".join(sentence for part in parts for sentence in part)
         works = tomllib.loads(files("resources").joinpath("references.toml").read_text("utf-8"))
         self.references = [works[key] for key in self._cited]
 
@@ -113,7 +122,10 @@ class Methods:
 
     def _adjustment(self, *, adjusted: bool) -> Iterator[str]:
         estimator, continuous = self._effect.estimator, self._x.kind is Kind.CONTINUOUS
-        if estimator is Estimator.LINEAR:
+        if unit := self._effect.design.unit:
+            effects = self._named(tuple(filter(None, (unit, self._effect.design.period))))
+            yield f"The estimate is from a linear regression with fixed effects of {effects}."
+        elif estimator is Estimator.LINEAR:
             yield "The estimate is from a linear regression."
         elif estimator is not Estimator.DEBIASED:
             model = "boosted trees" if estimator is Estimator.BOOSTING else "a random forest"
@@ -148,6 +160,15 @@ class Methods:
             f"{self._cite('wood-fasiolo')} with splines, pairwise products and steps. Their terms "
             "were chosen on all rows, and their coefficients cross-fitted in five folds "
             f"{self._cite('chernozhukov')}, over {counted(self._effect.repeats, 'random split')}."
+        )
+
+    def _censoring(self) -> Iterator[str]:
+        if not isinstance(self._effect.outcome, Survival):
+            return
+        yield (
+            "Censoring was taken to be independent given the exposure and the covariates, and "
+            f"allowed for by a doubly robust transformation {self._cite('rubin-van-der-laan')}, "
+            "with proportional hazards models of the event and of censoring."
         )
 
     def _gaps(self) -> Iterator[str]:
@@ -188,7 +209,7 @@ class Methods:
         spread = ", and include the variation between repeats" if effect.repeats > 1 else ""
         yield f"Standard errors are {errors}{spread}."
         by_arm = self._x.kind is not Kind.CONTINUOUS and isinstance(effect.estimand, BackDoor)
-        if by_arm and isinstance(effect.outcome, Risk):
+        if by_arm and event_in(effect.outcome) is not None and not effect.design.unit:
             yield f"The two risks' score intervals were combined {self._cite('newcombe')}."
         elif effect.outcome.scale is not Scale.DIFFERENCE:
             yield "The interval was formed on the log scale."

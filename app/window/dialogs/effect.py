@@ -8,14 +8,16 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QWidget
 
 from app.methods.deterministic import timing
 from app.study import Study
+from app.study.follow_up import with_follow_up
 from app.window.dialogs.general import form
 from app.window.widgets import Choice, Fold, button, captioned, choice, column, panel, row
-from core.effects import Design, EffectOptions, Estimator, Population, Scale
+from core.effects import EffectOptions, Estimator, Mean, Outcome, Population, Scale, Survival
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
-from core.effects.outcome import with_event
+from core.effects.outcome import time_in, usual_horizon, with_event
 from core.errors import listed
+from core.identification import Query
 from core.interview.timing import Timing
-from core.tables import Column, Kind
+from core.tables import Column, Kind, Table
 
 _POPULATIONS = {
     "Everyone, as far as the data allows": None,
@@ -42,7 +44,7 @@ def measures(y: Column) -> list[tuple[str, float | None]]:
 
 
 def measuring(options: EffectOptions, y: Column, event: float | None) -> EffectOptions:
-    usual = event == event_of(y, EffectOptions())
+    usual = event == event_of(y, EffectOptions()) and not time_in(options.outcome)
     return replace(options, outcome=with_event(options.outcome, None if usual else event))
 
 
@@ -64,6 +66,7 @@ def edit_effect_options(
     measure = panel(row((event, 2), (event_name, 1)))
     event_name.turn_to(event.value)
     event.currentIndexChanged.connect(lambda: event_name.turn_to(event.value))
+    follow_up = _FollowUp(table, query, options.outcome)
     scale = _choice(_SCALES.items(), options.outcome.scale)
     population = _choice(_POPULATIONS.items(), options.population)
     population.setEnabled(x.kind is not Kind.CONTINUOUS)
@@ -77,11 +80,13 @@ def edit_effect_options(
         [("None", ()), *named, *((title, (n,)) for title, n in others)], options.through
     )
     usual = [
-        ("Find any groups that share one value of the cause", None),
+        ("Find any: units with several rows, or groups given one cause", None),
         ("None: the rows are independent", ""),
     ]
     cluster = _choice([*usual, *others], options.design.cluster)
     weights = _choice([("None", None), *others], options.design.weights)
+    unit = _choice([("No", None), *others], options.design.unit)
+    period = _choice([("None", None), *others], options.design.period)
     estimator = _choice(_MODELS.items(), options.estimator)
     sources = [("Chosen by Whichway", False), ("My own, ticked below", True)]
     whose = _choice(sources, options.adjust is not None)
@@ -100,7 +105,7 @@ def edit_effect_options(
         low, high = (parse_value(x, end.text().strip()) for end in ends)
         untouched = [end.text().strip() for end in ends] == list(map(x.text, contrast))
         tests = filter(str.strip, where.text().split(";"))
-        measured = measuring(options, y, event.value)
+        measured = measuring(replace(options, outcome=Mean()), y, event.value)
         edited = study.with_options(
             replace(
                 options,
@@ -110,11 +115,19 @@ def edit_effect_options(
                 where=tuple(parse_condition(table, test) for test in tests),
                 by=by.value,
                 through=tuple(through.value),
-                design=Design(weights.value, cluster.value),
+                design=replace(
+                    options.design,
+                    weights=weights.value,
+                    cluster=cluster.value,
+                    unit=unit.value,
+                    period=unit.value and period.value,
+                ),
                 estimator=estimator.value,
                 adjust=ticks.names if whose.value else None,
             )
         )
+        if time := follow_up.time.value:
+            edited = with_follow_up(edited, time, follow_up.horizon)
         for name, value in zip((*end_names, event_name), (low, high, event.value), strict=True):
             edited = name.given(edited, value)
         return edited
@@ -123,6 +136,7 @@ def edit_effect_options(
         "From the value": panel(row(ends[0], end_names[0])),
         "To the value": panel(row(ends[1], end_names[1])),
         "Measure": measure,
+        "Time of the event": follow_up,
         "Scale": scale,
         "Averaged over": population,
         "Only rows where": where,
@@ -132,9 +146,15 @@ def edit_effect_options(
         "Variables": panel(column(aids, ticks, spacing=2)),
     }
     intro = f"The effect on {y.title} of changing {x.title} from one value to another."
-    rare = captioned({"Clusters": cluster, "Sampling weights": weights, "Model": estimator})
-    in_use = any(field.currentIndex() for field in (cluster, weights, estimator))
-    advanced = Fold("Advanced", panel(rare), unfolded=in_use)
+    rare = {
+        "Clusters": cluster,
+        "Compare within each": unit,
+        "Net of each": period,
+        "Sampling weights": weights,
+        "Model": estimator,
+    }
+    in_use = any(field.currentIndex() for field in rare.values())
+    advanced = Fold("Advanced", panel(captioned(rare)), unfolded=in_use)
     return form(parent, "The effect", fields, read, intro, advanced)
 
 
@@ -142,6 +162,30 @@ def _choice(options: Iterable[tuple[str, object]], value: object, name: str = ""
     result = choice(name, options)
     result.select(value)
     return result
+
+
+class _FollowUp(QWidget):
+    """The column that says when follow-up ended, and the horizon."""
+
+    def __init__(self, table: Table, query: Query, outcome: Outcome) -> None:
+        super().__init__()
+        self._table = table
+        numbers = (c for c in table.columns if c.name not in query and c.kind is Kind.CONTINUOUS)
+        times = [("None: all were followed alike", None), *((c.title, c.name) for c in numbers)]
+        self.time = _choice(times, time_in(outcome), "Time of the event")
+        self._horizon = QLineEdit(placeholderText="Horizon", accessibleName="Horizon")
+        self._offer(outcome.horizon if isinstance(outcome, Survival) else None)
+        self.time.currentIndexChanged.connect(lambda: self._offer(None))
+        self.setLayout(row((self.time, 2), (self._horizon, 1)))
+
+    def _offer(self, horizon: float | None) -> None:
+        time = self.time.value and self._table[self.time.value]
+        self._horizon.setEnabled(bool(time))
+        self._horizon.setText(time.text(horizon or usual_horizon(time)) if time else "")
+
+    @property
+    def horizon(self) -> float:
+        return parse_value(self._table[self.time.value], self._horizon.text().strip())
 
 
 class _Name(QLineEdit):

@@ -16,8 +16,8 @@ from app.session.tasks import Task
 from app.study import Study
 from app.window.dialogs.effect import edit_effect_options, measures, measuring
 from app.window.plot_view import PlotView
-from app.window.widgets import Fold, button, choice, column, label, literal, row, say, scrolling
-from core.effects.cautions import PossibleClusters
+from app.window.widgets import Fold, button, choice, column, label, row, say, scrolling
+from core.effects.cautions import Clustered
 from core.effects.options import event_of
 from core.interview.finding import Finding
 
@@ -44,7 +44,7 @@ class EffectPanel(QWidget):
         self.plot = PlotView(results.pool.drawing, "Plot of the effect", 200)
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
-        self.clusters = button("Clusters", self._answer_clusters)
+        self.clusters = button("The rows are independent", self._deny_clusters)
         self.resume = button("Start again", results.update_all)
         self.options = button("Options…", self._edit_options, "link")
         self._chosen: Diagnostic | None = None
@@ -100,11 +100,6 @@ class EffectPanel(QWidget):
         self.offer.setVisible(bool(not bayesian and fits and fits.offer))
         noticed = None if bayesian or view else self._noticed
         self.clusters.setVisible(noticed is not None)
-        if noticed:
-            grouped = f"Cluster by {study.label(noticed.column)}"
-            self.clusters.setText(
-                literal("The rows are independent" if noticed.assumed else grouped)
-            )
         self.resume.setVisible(task.stopped)
         self.options.setVisible(bool(study.query and study.table))
 
@@ -175,17 +170,15 @@ class EffectPanel(QWidget):
         )
 
     @property
-    def _noticed(self) -> PossibleClusters | None:
+    def _noticed(self) -> Clustered | None:
         fits = self._results.fits.current
         cautions = fits.effects[0].cautions if fits and fits.effects else ()
-        return next((each for each in cautions if isinstance(each, PossibleClusters)), None)
+        return next((each for each in cautions if isinstance(each, Clustered)), None)
 
-    def _answer_clusters(self) -> None:
-        """Switch between treating the detected groups as clusters and as independent rows."""
-        if noticed := self._noticed:
-            study, cluster = self._results.study, "" if noticed.assumed else noticed.column
-            design = replace(study.options.design, cluster=cluster)
-            self._use(study.with_options(replace(study.options, design=design)))
+    def _deny_clusters(self) -> None:
+        study = self._results.study
+        design = replace(study.options.design, cluster="")
+        self._use(study.with_options(replace(study.options, design=design)))
 
     def _take_offer(self) -> None:
         if (fits := self._results.fits.value) and fits.offer:
