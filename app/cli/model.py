@@ -106,7 +106,7 @@ def drivers(
         study = deterministic.with_graph(study, progress)
         ranked = ranking.drivers(study, y, shared, progress)
     if plot:
-        exports.export_plot(partial(model.drivers_plot, ranked), plot)
+        exports.export_plot(partial(model.drivers_plot, model.driver_chart(ranked, y, study)), plot)
     found = model.of_drivers(ranked, y, study)
     lines = [f"  {phrases.driver_line(each)}" for each in ranked]
     out.finish(study, found, [found["summary"], *lines, *found["warnings"]])

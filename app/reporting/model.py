@@ -1,8 +1,9 @@
 """The fitted model's results as plain values, as plots and as a file."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from app.methods.analyses import Analysed
 from app.methods.what_if import GraphModel, Scenario, shown_graph
@@ -20,6 +21,7 @@ from core.files import write_bytes
 from core.formats import bif
 from core.graph import Mark
 from core.identification.orientations import oriented
+from core.interview.summary import Span
 from core.model.network import network
 from core.model.structure import Structure
 from core.model.what_if import Change, Response
@@ -29,7 +31,16 @@ from core.tables.codes import require_plain
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_DRIVER_KEYS = "contrast", "estimate", "interval", "adjust", "population", "settled", "summary"
+_DRIVER_KEYS = (
+    "contrast",
+    "estimate",
+    "interval",
+    "range",
+    "adjust",
+    "population",
+    "settled",
+    "summary",
+)
 
 
 def of_scenario(model: GraphModel, scenario: Scenario, study: Study) -> Facts:
@@ -86,26 +97,59 @@ def scenario_plot(
     )
 
 
-def drivers_plot(drivers: list[Analysed], figure: Figure, colours: Palette) -> None:
+class DriverRow(NamedTuple):
+    name: str
+    text: str
+    estimate: float | None
+    span: Span | None
+    """The interval, or while open links leave no one estimate, the range of them all."""
+    settled: bool
+
+
+class DriverChart(NamedTuple):
+    """All that the plot needs, which is far less to send between processes than the analyses."""
+
+    rows: tuple[DriverRow, ...]
+    headline: str
+    axis: str
+    scale: Scale
+
+
+def driver_chart(drivers: list[Analysed], y: str, study: Study) -> DriverChart:
+    def row(driver: Analysed) -> DriverRow:
+        name, finding = driver.query.x, driver.finding
+        if finding and (found := finding.effect):
+            text = phrases.contrast(driver)
+            return DriverRow(name, text, found.estimate, found.interval, finding.settled)
+        span = finding.range if finding and not finding.summary.refusal else None
+        return DriverRow(
+            name, phrases.contrast(driver) if span else study.label(name), None, span, False
+        )
+
+    scale = drivers[0].study.options.outcome.scale if drivers else Scale.DIFFERENCE
+    outcome = effect.outcome(drivers[0].study, odds=scale is Scale.ODDS) if drivers else y
+    axis = f"{'Change in' if scale is Scale.DIFFERENCE else 'Ratio of'} {outcome}"
+    return DriverChart(
+        tuple(map(row, drivers)), phrases.drivers_headline(drivers, y, study), axis, scale
+    )
+
+
+def drivers_plot(chart: DriverChart, figure: Figure, colours: Palette) -> None:
     """One that is not settled is drawn in grey."""
-    axes, names = figure.subplots(), []
-    for row, driver in enumerate(drivers):
-        finding, scale = driver.finding, driver.study.options.outcome.scale
-        if finding and finding.effect:
-            names.append(plots.shortened(phrases.contrast(driver), 44))
-            colour = colours.accent if finding.settled else colours.muted
+    axes, letters = figure.subplots(), int(7 * figure.get_figwidth())
+    for height, (_, _, estimate, span, settled) in enumerate(chart.rows):
+        if span:
+            colour = colours.accent if settled else colours.muted
             plots.draw_interval(
-                axes, row, finding.effect.estimate, finding.effect.interval, colour, "o"
+                axes, height, math.nan if estimate is None else estimate, span, colour, "o"
             )
         else:
-            names.append(plots.shortened(driver.study.label(driver.query.x), 44))
-            axes.text(scale.none, row, " no estimate", color=colours.muted, va="center")
-    if drivers:
-        axes.axvline(scale.none, color=colours.muted, lw=1, zorder=0)
-        verb = "Change in" if scale is Scale.DIFFERENCE else "Ratio of"
-        axes.set_xlabel(f"{verb} {plots.shortened(effect.outcome(drivers[0].study), 44)}")
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - 0.4, -0.7)
+            axes.text(chart.scale.none, height, " no estimate", color=colours.muted, va="center")
+    axes.axvline(chart.scale.none, color=colours.muted, lw=1, zorder=0)
+    axes.set_yticks(range(len(chart.rows)), [plots.shortened(r.text, letters) for r in chart.rows])
+    axes.set(
+        ylim=(max(len(chart.rows), 1) - 0.5, -0.5), xlabel=plots.shortened(chart.axis, letters)
+    )
 
 
 def export_model(

@@ -11,6 +11,7 @@ from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
 from app.methods.trial import Trial
+from app.methods.what_if import Scenario
 from app.reporting.phrases.learning import too_dense
 from app.reporting.report import AtHand
 from app.session import jobs
@@ -59,6 +60,8 @@ class Results:
         self.view = View.DETERMINISTIC
         self.confidence = DEFAULT_CONFIDENCE
         self.device = "auto"
+        self.scenario: Scenario | None = None
+        """The what-if on show. An `Exploration` keeps it up."""
         self._settling = self._closed = False
 
         self.pool = pool = WorkerPool(post)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox
 
 from app.reporting.plots import Plot
 from app.session.conversation import Conversation
+from app.session.exploration import Topic
 from app.session.prompt import KEYS, Reply, replies
 from app.session.results import View
 from app.session.roles import edits_of_role
@@ -69,6 +70,7 @@ class Actions:
     visible_plot: Callable[[], Plot | None]
     toggle_dataset: Callable[[], None]
     toggle_theme: Callable[[], None]
+    explore: Callable[[Topic, str], None]
 
     def menu_bar(self) -> dict[str, list[Entry]]:
         files, exports, board, results = (
@@ -150,6 +152,7 @@ class Actions:
                     [
                         Action("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
                         Action("Graph as a &matrix…", exports.matrix),
+                        Action("&Fitted model, as BIF…", exports.model),
                         None,
                         Action("Effect &curve…", exports.curve),
                         Action("Table of &edges…", exports.edges),
@@ -178,6 +181,7 @@ class Actions:
         entries: list[Entry] = [
             Action("Make this the cause", partial(self.query.choose, 0, target)),
             Action("Make this the outcome", partial(self.query.choose, 1, target)),
+            *self._on_exploring(target),
             None,
             *self._on_timing(target),
             Submenu("Ask about its link with", partial(self._links_of, target)),
@@ -248,6 +252,17 @@ class Actions:
         ask = partial(self.conversation.ask_about, name)
         others = sorted(self.board.view.graph.nodes.keys() - {name}, key=self._short)
         return [Action(literal(self._short(other)), partial(ask, other)) for other in others]
+
+    def _on_exploring(self, name: str) -> list[Entry]:
+        results = self.conversation.results
+        columns = results.study.table.used if results.study.table else ()
+        if results.view == View.COMPARE or not any(c.name == name and c.varies for c in columns):
+            return []
+        ranked = results.view == View.DETERMINISTIC
+        return [
+            Action("What if this were set?", partial(self.explore, Topic.WHAT_IF, name)),
+            Action("What drives this?", partial(self.explore, Topic.DRIVERS, name), enabled=ranked),
+        ]
 
     def _on_role(self, name: str) -> list[Entry]:
         session = self.conversation.results.session

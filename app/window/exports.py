@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from app.reporting import exports
+from app.reporting.model import export_model
 from app.reporting.plots import Plot
 from app.reporting.report import write_report
 from app.session.results import Results, View
@@ -51,6 +52,10 @@ class Exports:
         self._write(
             "Export the edges", _CSV, exports.export_edges, self._results.study, self._workspace
         )
+
+    def model(self) -> None:
+        study = self._results.study
+        self._write("Export the model", {".bif": "BIF"}, export_model, study, self._workspace)
 
     def probabilities(self) -> None:
         self._write(

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
 from app.reporting.plots import Plot
 from app.session.conversation import Conversation
+from app.session.exploration import Exploration, Topic
 from app.session.process import Fault
 from app.session.results import Results, View
 from app.session.schedule import Schedule
@@ -35,6 +36,7 @@ from app.window.panels.start import StartPage
 from app.window.panels.tests import GraphTestsPanel
 from app.window.panels.timeline import TimelinePage
 from app.window.panels.ways_in import WaysInPage
+from app.window.panels.what_if import WhatIfPanel
 from app.window.plot_view import PlotView
 from app.window.questionnaires import Questionnaires
 from app.window.widgets import YieldingTabs, column, panel
@@ -80,11 +82,15 @@ class MainWindow(QMainWindow):
         self.comparison, self.trial = ComparisonPanel(conversation), TrialPanel(results)
         self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
         self.progress = ProgressPanel(conversation, self.exports.graph)
+        self.exploration = Exploration(results)
+        self.what_if = WhatIfPanel(self.exploration)
+        self.what_if.analysis_opened.connect(lambda: self.tabs.setCurrentWidget(self.effect))
         asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
             ("Effect", self.effect, asking),
             ("Progress", self.progress, asking),
             ("Questions", self.questions, asking),
+            ("What if", self.what_if, asking),
             ("Routes", self.routes, (View.DETERMINISTIC,)),
             ("Tests", self.tests, (View.DETERMINISTIC,)),
             ("This study", self.comparison, (View.COMPARE,)),
@@ -125,6 +131,7 @@ class MainWindow(QMainWindow):
         actions = Actions(
             self, self.conversation, self.files, self.exports, self.questionnaires, self.board,
             self.query, variables, self.visible_plot, self.toggle_dataset, self.toggle_theme,
+            self.explore,
         )  # fmt: skip
         self.board.menu_wanted.connect(lambda on, at: actions.pop_up(actions.on_canvas(on), at))
         self.card.more_wanted.connect(
@@ -206,6 +213,8 @@ class MainWindow(QMainWindow):
         for part in (self.query, self.ways_in, self.timeline, self.dataset, self.card, self.board):
             part.refresh()
         self._offer_graph_tabs()
+        if self.tabs.currentWidget() is not self.what_if:
+            self.exploration.show(None)
         self._pages[self.tabs.currentIndex()][1].refresh()
 
     def _make_room(self, *, comparing: bool) -> None:
@@ -232,6 +241,7 @@ class MainWindow(QMainWindow):
         offered = {
             self.tabs.indexOf(self.effect): asking and self._home is self.effect,
             self.tabs.indexOf(self.progress): asking and self._home is self.progress,
+            self.tabs.indexOf(self.what_if): asking and bool(study.table),
             self.tabs.indexOf(self.routes): shown and study.trusts_graph,
             self.tabs.indexOf(self.tests): shown and study.has_own_graph and bool(study.table),
         }
@@ -257,6 +267,15 @@ class MainWindow(QMainWindow):
                 f"Something went wrong inside Whichway ({summary}). Your study is unharmed.",
                 details,
             )
+
+    def explore(self, topic: Topic, name: str) -> None:
+        """Set a variable, or rank its causes."""
+        if topic is Topic.WHAT_IF:
+            self.exploration.add(name)
+        else:
+            self.exploration.choose_outcome(name)
+        self.what_if.turn_to(topic)
+        self.tabs.setCurrentWidget(self.what_if)
 
     def visible_plot(self) -> Plot | None:
         if self.matrix.isVisible():

@@ -30,7 +30,7 @@ def headline(scenario: Scenario, study: Study) -> str:
 def shift(change: Change) -> str:
     """The difference and its interval, in a few characters."""
     if change.after is None or change.interval is None:
-        return "unknown"
+        return "unknown: hidden cause"
     size, low, high = figures(change.after - change.before, *change.interval, digits=2)
     return f"{'+' * (change.after > change.before and size != '0')}{size} ({low} to {high})"
 
@@ -49,6 +49,21 @@ def response_lines(response: Response, study: Study) -> list[str]:
         f"from {figure(each.before, 4)} to {figure(each.after or 0, 4)}"
         for each in response.changes
     ]
+
+
+def node_notes(scenario: Scenario, study: Study) -> dict[str, str]:
+    """What to write on each variable that is set or reached."""
+    table = study.require_table()
+
+    def note(response: Response) -> str:
+        change = response.changes[0]
+        if change.level is None or response.unknown:
+            return shift(change)
+        return f"{table[response.name].wording(change.level)}: {shift(change)}"
+
+    settings = scenario.settings.items()
+    notes = {name: f"set to {effect.value_of(table[name], value)}" for name, value in settings}
+    return notes | {each.name: note(each) for each in scenario.reached}
 
 
 def leaning(edges: tuple[Edge, ...], study: Study) -> str:
@@ -104,11 +119,7 @@ def driver_line(driver: Analysed) -> str:
 def drivers_headline(drivers: list[Analysed], y: str, study: Study) -> str:
     if not drivers:
         return f"By the graph, nothing in the table causes {study.label(y)}."
-    if not (drivers[0].finding and drivers[0].finding.effect):
-        return f"No cause of {study.label(y)} has an estimate yet."
-    unsettled = sum(not (each.finding and each.finding.settled) for each in drivers)
-    return joined(
-        f"Of {counted(len(drivers), 'cause')} of {study.label(y)}, "
-        f"{study.label(drivers[0].query.x)} has the largest estimated effect.",
-        f"Not settled yet: {unsettled} of them." if unsettled else "",
-    )
+    count = f"{counted(len(drivers), 'cause')} of {study.label(y)}"
+    if unsettled := sum(not (each.finding and each.finding.settled) for each in drivers):
+        return f"The graph shows {count}, with {counted(unsettled, 'effect')} not settled yet."
+    return f"Of {count}, {study.label(drivers[0].query.x)} has the largest estimated effect."

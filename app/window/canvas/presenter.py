@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from app.methods.layout.lanes import lanes_of
+from app.reporting.phrases.what_if import node_notes
 from app.session import jobs
 from app.session.conversation import Conversation
 from app.session.focus import Focus
@@ -31,6 +32,8 @@ class Presenter:
             self.focus.follow(whole[0].graph, asked.names if asked else ())
             places = self.focus.layout.positions
             pictures = [each.among(places, self.focus.omitted) for each in pictures]
+        if scenario := self._results.scenario:
+            pictures, asked = [each.noting(node_notes(scenario, study)) for each in pictures], None
         pictures, lanes = self._with_question(pictures, asked), lanes_of(study)
         preview = self._conversation.preview
         return [replace(each.previewing(preview), lanes=lanes) for each in pictures], places
