@@ -19,7 +19,6 @@ from app.reporting.phrases import what_if as phrases
 from app.study import Study, Workspace
 from core.effects import Design
 from core.effects.options import parse_value
-from core.effects.outcome import with_event
 from core.errors import InputError
 from core.progress import Progress
 from core.tables import Table
@@ -97,11 +96,8 @@ def drivers(
     study = (options if options.x else replace(options, y=None)).apply(study)
     if not (y := options.y or (study.query and study.query.y)):
         raise InputError("Choose the outcome first (-y).")
-    shared = ranking.shared_options(study, y)
+    shared = ranking.shared_options(study, y, event)
     shared = replace(shared, design=sampling.apply(shared.design))
-    if event:
-        value = parse_value(study.require_table()[y], event)
-        shared = replace(shared, outcome=with_event(shared.outcome, value))
     with progress_bar() as progress:
         study = deterministic.with_graph(study, progress)
         ranked = ranking.drivers(study, y, shared, progress)

@@ -216,10 +216,10 @@ class Output:
 
     def finish(self, study: Study | None, facts: dict[str, Any], lines: list[str]) -> None:
         if self.save and study:
-            self._save(study, self.save)
+            self.write(study, self.save)
         say(facts if self.json else lines)
 
-    def _save(self, study: Study, path: Path) -> None:
+    def write(self, study: Study, path: Path) -> None:
         # A window may have saved answers in the command's own study since it began.
         if is_among(path, self.inputs) or (not self.force and must_keep_answers(study, path)):
             if kept := save_merged(study, path):

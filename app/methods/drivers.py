@@ -8,7 +8,8 @@ from app.methods import deterministic
 from app.methods.analyses import Analysed, analysed
 from app.study import Study
 from core.effects import EffectOptions, Scale
-from core.effects.outcome import outcome_for, require_measurable
+from core.effects.options import parse_value
+from core.effects.outcome import outcome_for, require_measurable, with_event
 from core.errors import InputError, require_names
 from core.identification import Query
 from core.interview.finding import Finding, request_for
@@ -27,10 +28,12 @@ def causes(study: Study, y: str) -> list[str]:
     return [name for name in found if name != y]
 
 
-def shared_options(study: Study, y: str) -> EffectOptions:
+def shared_options(study: Study, y: str, event: str | None = None) -> EffectOptions:
     """How Y is measured and how the rows were sampled, as in an analysis of it, if there is one."""
     own = next((each.options for each in study.analyses if each.query.y == y), None)
     outcome = own.outcome if own else EffectOptions().outcome
+    if event is not None:
+        outcome = with_event(outcome, parse_value(study.require_table()[y], event))
     return EffectOptions(outcome=outcome, design=(own or study.options).design)
 
 

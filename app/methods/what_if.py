@@ -90,6 +90,8 @@ def one_scenario(
     design: Design | None = None,
     progress: Progress = silent,
 ) -> tuple[GraphModel, Scenario]:
+    if not settings:
+        raise InputError("Set at least one variable.")
     for name, value in settings.items():
         _require_seen(study.require_table()[name], value)
     model = graph_model(study, workspace, settings, design, progress)

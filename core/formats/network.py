@@ -1,9 +1,16 @@
-"""From a networkx graph to a `Document`. GraphML and GML are both parsed by networkx."""
+"""Between networkx's graphs and a `Document`. GraphML and GML are both parsed by networkx."""
 
 from typing import TYPE_CHECKING
 
-from core.formats.document import Document, edge_from_sign, flags_in, parse_point, roles_in
-from core.graph import Graph
+from core.formats.document import (
+    Document,
+    edge_from_sign,
+    flags_in,
+    parse_point,
+    role_attributes,
+    roles_in,
+)
+from core.graph import Graph, Mark
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,3 +29,18 @@ def from_network(network: "nx.Graph") -> Document:
     # igraph numbers its nodes and keeps their names as data. yEd and Gephi keep them as labels.
     names = {node: facts.get("name") or facts.get("label") for node, facts in nodes.items()}
     return document.renamed({node: " ".join(str(n).split()) for node, n in names.items() if n})
+
+
+def to_network(document: Document) -> "nx.DiGraph":
+    """An open link runs both ways, with the `mark` "--", and a `<->` becomes a latent node."""
+    import networkx as nx
+
+    graph, network = document.graph, nx.DiGraph()
+    network.graph.update(dict.fromkeys(document.flags, True))
+    network.add_nodes_from((n, role_attributes(document.roles(n))) for n in graph.nodes)
+    for a, mark, b in graph.marked(Mark.DIRECTED, Mark.UNDIRECTED):
+        network.add_edges_from([(a, b), (b, a)][: 1 + mark.symmetric], mark=mark.value)
+    for edge in graph.marked(Mark.BIDIRECTED):
+        network.add_node(hidden := str(edge), **role_attributes(["latent"]))
+        network.add_edges_from([(hidden, edge.a), (hidden, edge.b)], mark=Mark.DIRECTED.value)
+    return network

@@ -1,7 +1,7 @@
 """A timeline as a small table, with the columns `variable` and `stage`."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from core.errors import InputError, require_names
@@ -15,22 +15,28 @@ _ENDS = {"input": INPUT, "output": OUTPUT}
 
 
 def read_timeline(path: Path, variables: Collection[str]) -> Timeline:
+    return parse_timeline(_entries(path), variables, path.name)
+
+
+def parse_timeline(
+    rows: Iterable[tuple[str, str]], variables: Collection[str], source: str
+) -> Timeline:
     """A variable whose stage is blank is left unplaced."""
-    entries = [(name, stage) for name, stage in _entries(path) if stage]
+    entries = [(name, stage) for name, stage in rows if stage]
     spelled = same_names((name for name, _ in entries), variables)
     timeline: Timeline = {}
     for written, text in entries:
         if not written:
-            raise InputError(f'{path.name} gives the stage "{text}" to no variable.')
+            raise InputError(f'{source} gives the stage "{text}" to no variable.')
         name = spelled.get(written, written)
-        require_names([name], variables, f"the study, but {path.name} names it")
+        require_names([name], variables, f"the study, but {source} names it")
         if (stage := _stage(text)) is None:
             raise InputError(
-                f'{path.name} gives {name} the stage "{text}". '
+                f'{source} gives {name} the stage "{text}". '
                 'A stage is a number, "input" or "output".'
             )
         if timeline.setdefault(name, stage) != stage:
-            raise InputError(f"{path.name} puts {name} in more than one stage.")
+            raise InputError(f"{source} puts {name} in more than one stage.")
     return timeline
 
 

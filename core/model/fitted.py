@@ -14,6 +14,7 @@ from core.model.sample import DRAWS, Sample
 from core.model.structure import Family, Structure, orientations
 from core.model.variables import Variable
 from core.progress import Progress, silent
+from core.regression.encoding import unit_of
 from core.tables import Table
 from core.threads import single_threaded
 
@@ -108,11 +109,11 @@ def _baseline(sample: Sample, name: str) -> Baseline:
     values = np.concatenate([each[name] for each in sample.imputations])
     shares = np.resize(sample.weights, len(values)) / len(values)
     measures = variable.measures(values)
-    means = shares @ measures
+    means, unit = shares @ measures, unit_of(measures)
     return Baseline(
         variable,
         variable.features(sample.subjects[name]),
         shares @ variable.features(values),
         means,
-        np.sqrt(shares @ (measures - means) ** 2),
+        unit * np.sqrt(shares @ ((measures - means) / unit) ** 2),
     )

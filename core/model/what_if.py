@@ -12,6 +12,7 @@ from core.model.fitted import FittedModel
 from core.model.mechanisms import Moved
 from core.model.sample import DRAWS, PANEL, SUBJECTS
 from core.model.structure import Family, Structure
+from core.regression.encoding import unit_of
 from core.regression.least_squares import coefficients
 
 _SCORES = np.array([NormalDist().inv_cdf((k + 0.5) / 200) for k in range(200)])
@@ -119,12 +120,13 @@ class _Simulation:
 
         The last is made small by control variates: the set variables, whose means are known.
         """
-        own, panels = moved.change[:SUBJECTS], moved.change[SUBJECTS:].reshape(DRAWS, PANEL, -1)
+        change = moved.change / (unit := unit_of(moved.change))
+        own, panels = change[:SUBJECTS], change[SUBJECTS:].reshape(DRAWS, PANEL, -1)
         slopes = coefficients(self._controls, own)
         variance = panels.mean(axis=1).var(axis=0, ddof=1) + own.var(axis=0) / self._model.units
         variance += (own - self._controls @ slopes).var(axis=0) / SUBJECTS
         beyond = self._model.baselines[name].variable.beyond(moved.features[:SUBJECTS])
-        return _Shift(slopes[0], np.sqrt(variance), beyond)
+        return _Shift(unit * slopes[0], unit * np.sqrt(variance), beyond)
 
 
 def _interval(shares: np.ndarray, means: np.ndarray, margins: np.ndarray) -> tuple[float, float]:

@@ -46,11 +46,22 @@ def read_table(
     progress(f"Reading {path.name}", 0)
     told = dialect or Dialect()
     cells = _cells(path, replace(told, not_missing=(*told.not_missing, *once_real)))
+    return _table(cells, path.name, told, progress, once_real)
+
+
+def read_frame(frame: pd.DataFrame, dialect: Dialect) -> tuple[Table, Dialect]:
+    """By the same rules as a file. The frame is left as it is, and shares no memory with it."""
+    return _table(sources.data_frame(frame.copy(), dialect), "The DataFrame", dialect, silent, ())
+
+
+def _table(
+    cells: sources.Cells, source: str, told: Dialect, progress: Progress, once_real: Collection[str]
+) -> tuple[Table, Dialect]:
     dialect, notes = cells.dialect, list(cells.dialect.notes)
     frame = data_rows(cells.frame, cells.names, notes)
     headings, frame = split_headings(cells.names, frame, notes)
     if frame.empty:
-        raise InputError(f"{path.name} has no rows of data.")
+        raise InputError(f"{source} has no rows of data.")
     names = [heading.name for heading in headings]
     frame = with_baselines(frame, names, notes)
     positions = _named(names, frame, notes)
@@ -62,7 +73,7 @@ def read_table(
     if sums := sum_rows(columns, notes):
         remarks.clear()  # Their labels are no longer categories, or typos among numbers.
         columns = _values(frame.drop(frame.index[sums]), positions, dialect, remarks, progress)
-    refuse_covariances(columns, path.name)
+    refuse_covariances(columns, source)
     notes += remarks
 
     own = {name: headings[position] for name, position in positions.items()}

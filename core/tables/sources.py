@@ -65,9 +65,13 @@ def parquet(path: Path, dialect: Dialect) -> Cells:
         raise InputError("Reading Parquet needs one more package: pip install pyarrow") from None
     about = read_metadata(path)
     require_size(about.num_rows, about.num_columns)
-    frame = pd.read_parquet(path)
-    if any(frame.index.names):  # A named index is a variable, which pandas has set apart.
-        frame = frame.reset_index(allow_duplicates=True)
+    return data_frame(pd.read_parquet(path), dialect)
+
+
+def data_frame(frame: pd.DataFrame, dialect: Dialect) -> Cells:
+    require_size(*frame.shape)
+    # A named index is a variable, which pandas has set apart.
+    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     return Cells(list(map(str, frame.columns)), frame, dialect)
 
 

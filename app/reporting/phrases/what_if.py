@@ -110,10 +110,14 @@ def contrast(driver: Analysed) -> str:
 
 
 def driver_line(driver: Analysed) -> str:
-    if not (driver.finding and driver.finding.effect):
-        return f"{driver.study.label(driver.query.x)}: {analyses.state(driver)}"
-    unsettled = "" if driver.finding.settled else ", not settled"
-    return f"{contrast(driver)}: {effect.stated(driver.finding.effect)}{unsettled}"
+    finding = driver.finding
+    if finding and finding.effect:
+        unsettled = "" if finding.settled else ", not settled"
+        return f"{contrast(driver)}: {effect.stated(finding.effect)}{unsettled}"
+    if finding and finding.range and not finding.summary.refusal:
+        low, high = figures(*finding.range)
+        return f"{contrast(driver)}: between {low} and {high}, not settled"
+    return f"{driver.study.label(driver.query.x)}: {analyses.state(driver)}"
 
 
 def drivers_headline(drivers: list[Analysed], y: str, study: Study) -> str:

@@ -38,7 +38,7 @@ def caption(
 
 def tag(
     text: str, parent: QGraphicsItem, face: QFont, ink: str, fill: str, centre: Point
-) -> QGraphicsItem:
+) -> QGraphicsPathItem:
     """Draw a short label on a rounded background."""
     pill = QGraphicsPathItem(parent)
     box = caption(text, pill, face, ink, centre).mapRectToParent(
@@ -97,7 +97,9 @@ class NodeItem(QGraphicsPathItem):
         for number, text in enumerate(lines):
             level = LINE_HEIGHT * (number - (len(lines) - 1) / 2) - lift
             caption(text, self, font(TITLE_PIXELS), c.text, (0, level))
-        if remark:
+        if QFontMetricsF(font(11)).horizontalAdvance(remark) > width:
+            tag(remark, self, font(11), line, fill, (0, height / 2 - 6.5)).setPen(QColor(line))
+        elif remark:
             caption(remark, self, font(11), line, (0, height / 2 - 8.5))
 
     @property

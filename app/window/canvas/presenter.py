@@ -9,7 +9,7 @@ from app.session.conversation import Conversation
 from app.session.focus import Focus
 from app.session.results import View
 from app.window.canvas import picture
-from app.window.canvas.picture import Picture
+from app.window.canvas.picture import Note, Picture
 from core.graph import Graph, Point, pair
 from core.interview.questions import CausesQuestion, FormulaQuestion, Question
 
@@ -33,7 +33,11 @@ class Presenter:
             places = self.focus.layout.positions
             pictures = [each.among(places, self.focus.omitted) for each in pictures]
         if scenario := self._results.scenario:
-            pictures, asked = [each.noting(node_notes(scenario, study)) for each in pictures], None
+            notes = {
+                name: Note(text, "accent" if name in scenario.settings else "outcome")
+                for name, text in node_notes(scenario, study).items()
+            }
+            pictures, asked = [each.noting(notes) for each in pictures], None
         pictures, lanes = self._with_question(pictures, asked), lanes_of(study)
         preview = self._conversation.preview
         return [replace(each.previewing(preview), lanes=lanes) for each in pictures], places

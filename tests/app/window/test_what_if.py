@@ -12,7 +12,9 @@ def test_a_setting_shows_on_the_nodes_and_a_driver_opens_its_analysis(user):
 
     def notes():
         return {
-            n: item.look.note for n, item in window.board.view.graph.nodes.items() if item.look.note
+            n: item.look.note.text
+            for n, item in window.board.view.graph.nodes.items()
+            if item.look.note
         }
 
     user.wait()
