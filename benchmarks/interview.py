@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 
 from agfn.posterior.belief import Belief
-from agfn.posterior.questions import answer_chances, rank_questions
+from agfn.posterior.effort import answer_chances
+from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import Strategy
 from agfn.posterior.simulation import (
     Interviewer,

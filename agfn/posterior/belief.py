@@ -1,5 +1,6 @@
 """The belief: the sampler's graphs, weighted by the answers, and amended where the data may err."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -7,16 +8,17 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from agfn.density import Density
-from agfn.posterior.results import Trust
+from agfn.posterior.misfit import grade, sway
+from agfn.posterior.results import FlexibleFit
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
-from agfn.posterior.witness import Errors, Witness, hidden_cause_prior, traces
+from agfn.posterior.witness import Witness
 from agfn.sampling.draws import Draws, disagreement, distinct, standard_error
-from agfn.score.bic import edge_penalty
-from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, totals_by_relation, unpack
+from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import Answer, Claim, Scope, relation_in
 from core.knowledge.log import standing
+from core.knowledge.timeline import source_of
 
 AGREEMENT = 0.05
 """Independent runs agree when no pair's probability differs by more."""
@@ -25,6 +27,7 @@ AMPLE_SAMPLES = 4000
 """With so many, a probability is within 0.02 nearly always."""
 WHOLE_GRAPHS = 2000
 """So many are drawn from the belief, for what depends on more than one pair."""
+_LEAST_DOUBT = 0.01
 _BATCHES_A_RUN = 8
 _REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
 _MOVED = 0.25
@@ -37,54 +40,55 @@ _SETTLED = 1e-9
 
 
 def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
-    """What a first sample should take as `Target.answered`, while there is no belief to ask."""
-    nodes, log = target.evidence.nodes, standing(log)
-    said = log_likelihoods(nodes, log)
+    """What the sampler should take as `Target.answered`.
+
+    Misfit readily turns an arrow, or passes for a hidden cause. So an order counts `sway` times,
+    and a hidden cause pays as many nats.
+    """
+    order, links = _order_and_links(target.evidence.nodes, standing(log))
     if target.misfit is None:
-        return said
-    order = log_likelihoods(nodes, (x for x in log if x.claim is Claim.BEFORE))
-    witness = Witness(Errors.expected(target.misfit, len(said)), target.allowed)
-    return _weights(target, witness, said - order, order)
+        return order + links
+    return links + sway(target.misfit) * (order - (np.arange(RELATIONS) == HIDDEN))
 
 
 class Belief:
-    def __init__(self, draws: Draws, log: Iterable[Answer]) -> None:
-        self.draws, target = draws, draws.target
+    def __init__(self, draws: Draws, log: Iterable[Answer], fit: FlexibleFit | None = None) -> None:
+        """Without a `fit` to judge them by, the sampled graphs are taken for the truth."""
+        self.draws, self.fit, target = draws, fit, draws.target
         self.nodes = target.evidence.nodes
         self.log = standing(log)
         self.answers = tuple(x for x in self.log if {x.a, x.b} <= set(self.nodes))
         """Those on its own variables."""
         self.graphs = draws.pooled
-        """The data's accounts. Without a `witness`, they are taken for the truth."""
+        """The data's accounts."""
+        self.answered = aimed_at(target, self.answers)
+        self.doubt = 0.0 if target.misfit is None else min(0.5, _LEAST_DOUBT + grade(target.misfit))
+        """The chance that an account is wrong about whether one variable leads to another."""
 
-        self._said = log_likelihoods(self.nodes, self.answers)
-        order = log_likelihoods(self.nodes, (x for x in self.answers if x.claim is Claim.BEFORE))
-        self._against = order[..., FORWARD] - order[..., NONE]
-        self.witness: Witness | None = None
-        self.answered, against = self._said, self._against
-        if target.misfit is not None:
-            start = Errors.expected(target.misfit, len(self.nodes))
-            untried = Witness(start, target.allowed, traces(target.evidence, self.account))
-            self.witness = untried.judged(self.account, self._said - order)
-            self.answered = _weights(target, self.witness, self._said - order, order)
-            against = np.log(self.witness.doubt + (1 - self.witness.doubt) * np.exp(against))
-            against[self._against == 0] = 0
+        self._order, self._links = _order_and_links(self.nodes, self.answers)
+        against = self._against = self._order[..., FORWARD] - self._order[..., NONE]
+        if self.doubt:
+            against = np.log(self.doubt + (1 - self.doubt) * np.exp(against)) * (against < 0)
 
         self._news = self.answered - target.answered
         unlinked = self._news[..., [NONE]]
         by_edges = Density(0.0, self._news - unlinked).logs(self.graphs, np.zeros(len(self.graphs)))
         self._log_weights = by_edges + unlinked.sum() / 2
-        self._log_weights += weigh_paths(self.graphs, against)
+        self._log_weights += weigh_paths(self.graphs, against * self._shares_of_statements())
         weights = np.exp(self._log_weights - self._log_weights.max())
         self.weights = weights / weights.sum()
 
     @cached_property
     def account(self) -> np.ndarray:
-        """[a, b, relation]: what the data says of each pair, leaving aside its own answers."""
-        target = self.draws.target
-        answered = target.answered - hidden_cause_prior(target.misfit or 0)
-        shares = self.draws.shares * np.exp(-answered.clip(min=-50))
+        """[a, b, relation]: what the data says of each pair, leaving aside its link's answers."""
+        shares = self._batches.sum(axis=0) * np.exp(-self._links.clip(min=-20))
         return shares / shares.sum(axis=-1, keepdims=True)
+
+    @cached_property
+    def witness(self) -> Witness | None:
+        if self.fit is None:
+            return None
+        return Witness(self.draws.target, self.fit, self.account, self._order, self._links)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -97,7 +101,7 @@ class Belief:
         moves = moves + moves.swapaxes(0, 1)[:, :, _REVERSE][..., _REVERSE]
         moves += np.eye(len(_REVERSE)) * (moves.sum(axis=-1, keepdims=True) == 0)
         moves /= moves.sum(axis=-1, keepdims=True)
-        return (shares[:, :, None] @ self._truth_given_account @ moves)[:, :, 0]
+        return (shares[:, :, None] @ self.witness.truths @ moves)[:, :, 0]
 
     @cached_property
     def whole_graphs(self) -> np.ndarray:
@@ -109,10 +113,8 @@ class Belief:
         """The share of the belief that may lie outside the sample.
 
         Graphs that were never drawn weigh about as much as one that was, and the new answers may
-        favour them as much as they can favour any graph. A witness that can err allows for that.
+        favour them as much as they can favour any graph.
         """
-        if self.witness:
-            return 0.0
         utmost = np.where(self.draws.target.allowed, self._news, -np.inf).max(axis=-1)
         lead = np.triu(utmost, 1).sum() - np.logaddexp.reduce(self._log_weights)
         return float(1 / (1 + np.exp(-np.clip(lead, -50, 50))))
@@ -144,14 +146,6 @@ class Belief:
         moved = np.abs(self._news).max() > _MOVED
         return bool(moved and (self.unseen > _MOST_UNSEEN or self.ess < AMPLE_SAMPLES))
 
-    @property
-    def trust(self) -> Trust | None:
-        target = self.draws.target
-        if self.witness is None or target.misfit is None:
-            return None
-        at_first = Errors.expected(target.misfit, len(self.nodes))
-        return Trust(target.evidence.rows, target.misfit, self.witness.errors.right, at_first.right)
-
     def summary(self) -> Graph:
         """Each pair whose likeliest relation is a link, in the likeliest way that is left open."""
         chances, graph = self.probabilities, np.zeros_like(self.graphs[0])
@@ -164,10 +158,16 @@ class Belief:
         for a, b in sorted(linked, key=lambda ab: -chances[ab][NONE + 1 :].max()):
             # Where the data can't tell an arrow from a hidden cause, the arrow wins.
             ways = 1 + np.argsort([0, 0, AGREEMENT] - chances[a, b, NONE + 1 :], kind="stable")
-            for way in ways[chances[a, b, ways] > 0]:
+            for way in ways[chances[a, b, ways] > chances[a, b, NONE]]:
                 if place(graph, a, b, int(way), barred):
                     break
         return unpack(graph, self.nodes)
+
+    def expected_wrong(self, shown: Graph) -> float:
+        """How many of a graph's links are expected to be absent, or to run another way."""
+        index = self.nodes.index
+        links = ((index(a), index(b), relation_in(shown, a, b)) for a, _, b in shown.edges)
+        return float(sum(1 - self.probabilities[link] for link in links))
 
     def likeliest(self, most: int) -> list[tuple[float, Graph]]:
         """The distinct graphs of greatest probability."""
@@ -176,7 +176,8 @@ class Belief:
             weights = np.full(len(graphs), 1 / len(graphs))
         else:
             graphs, (first, which), weights = self.graphs, self.draws.distinct, self.weights
-        shares = np.bincount(which, weights) * (1 - self.unseen)
+            weights = weights * (1 - self.unseen)
+        shares = np.bincount(which, weights)
         best = np.argsort(-shares, kind="stable")[:most]
         return [(float(shares[k]), unpack(graphs[first[k]], self.nodes)) for k in best if shares[k]]
 
@@ -218,19 +219,18 @@ class Belief:
         upset = np.maximum(self._news.any(axis=-1), 0.5 * near)[..., None]
         return upset * vague + (1 - upset) * self.draws.shares
 
-    @cached_property
-    def _truth_given_account(self) -> np.ndarray:
-        """[a, b, the data's relation, the true one], given that pair's answers."""
-        assert self.witness is not None
-        # The knowledge wins over an answer that it rules out, however certain.
-        said = np.where(self.witness.allowed, self._said, -np.inf)
-        joint = self.witness.joint(said - said.max(axis=-1, keepdims=True))
-        return joint / joint.sum(axis=-1, keepdims=True)
+    def _shares_of_statements(self) -> np.ndarray:
+        """[b, a]: a place on the timeline is one statement, which its many orders share."""
+        orders = [x for x in self.answers if x.claim is Claim.BEFORE and x.scope is not Scope.PAIR]
+        counts, shares = Counter(map(source_of, orders)), np.ones_like(self._against)
+        for x in (x for x in orders if x.id):
+            shares[self.nodes.index(x.b), self.nodes.index(x.a)] = 1 / counts[source_of(x)]
+        return shares
 
     @cached_property
     def _amended(self) -> tuple[np.ndarray, np.ndarray]:
         assert self.witness is not None
-        chances, doubt = self._truth_given_account, self.witness.doubt
+        chances, doubt = self.witness.truths, self.doubt
         likely = (self._batches.sum(axis=0)[:, :, None] @ chances)[:, :, 0]
         edges = np.argwhere(np.triu(np.ones_like(self._against), 1)[..., None] * likely > 0)
         edges = edges[edges[:, 2] != NONE]
@@ -246,10 +246,11 @@ def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
 
 
-def _weights(target: Target, witness: Witness, links: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """[a, b, relation]: the log of all that multiplies the score's posterior.
-
-    The table is read in the order that was given, so those answers bear on the account itself.
-    """
-    penalty = edge_penalty(target.evidence.rows, len(links))
-    return witness.log_likelihoods(links, penalty) + order + hidden_cause_prior(target.misfit or 0)
+def _order_and_links(
+    nodes: tuple[str, ...], answers: tuple[Answer, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """[a, b, relation]: the log-likelihood of the answers on order, and of all the others."""
+    return (
+        log_likelihoods(nodes, (x for x in answers if x.claim is Claim.BEFORE)),
+        log_likelihoods(nodes, (x for x in answers if x.claim is not Claim.BEFORE)),
+    )

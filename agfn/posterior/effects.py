@@ -125,7 +125,7 @@ def _said(belief: Belief, subject: Subject, timing: Mapping[str, Timing]) -> Sai
         timed(Timing.LATER) | bits([y] if randomised else []),
         bits(belief.nodes if randomised else vouched),
         np.array(confounders, np.int64),
-        belief.witness.doubt if belief.witness else 0.0,
+        belief.doubt,
     )
 
 

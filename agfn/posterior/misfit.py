@@ -20,6 +20,8 @@ TOLERATED = 8.5
 """A table with misfit m counts as at most this / m² rows. It makes Sachs's 7,466 about 125."""
 CATEGORY = 0.02
 """The misfit of a table of categories alone, whose noise is never quite apart from its causes."""
+_HALF_WAY = 0.05
+_SWAY = 100
 _MOST_ROWS = 5000
 _FEW_VALUES = 10
 """A column with no more has too few to show a bend, or a spread of its own."""
@@ -70,6 +72,16 @@ def measure_misfit(columns: Sequence[Column]) -> float:
 def counted_rows(rows: float, misfit: float) -> float:
     """As in Miller and Dunson's coarsened posterior: past a point, more rows add nothing."""
     return 1 / (1 / rows + misfit**2 / TOLERATED)
+
+
+def grade(misfit: float) -> float:
+    """From 0 in a table that fits, towards 1."""
+    return misfit / (misfit + _HALF_WAY)
+
+
+def sway(misfit: float) -> float:
+    """About how many nats the misfit alone can give to one reading of a link over another."""
+    return 1 + _SWAY * misfit
 
 
 def _is_smooth(column: Column) -> bool:

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from agfn.posterior.belief import Belief
+from agfn.posterior.effort import about_the_graph, answer_chances, bits_told
 from agfn.posterior.results import NO_EFFECT, RESTS_ON, GraphEffects, RankedQuestion, Strategy
 from agfn.score.bic import scores
 from agfn.space import HIDDEN, relations, sum_over_pairs, totals_by_relation
@@ -18,7 +19,7 @@ from core.interview.questions import (
     LinkQuestion,
     OrderQuestion,
 )
-from core.knowledge.answers import DEFAULT_CONFIDENCE, SIDE_CLAIMS, Answer, Claim, Relation
+from core.knowledge.answers import DEFAULT_CONFIDENCE, SIDE_CLAIMS, Answer, Claim
 
 WORTH_A_SHARE, WORTH_BITS = 0.02, 0.05
 """A question is worthwhile if it removes so much of the effect's variance, or tells so much."""
@@ -66,15 +67,19 @@ def rank_questions(
     confidence: float = DEFAULT_CONFIDENCE,
     seed: int = 0,
     asked: Iterable[Answer] | None = None,
+    *,
+    checklists: bool = False,
 ) -> list[RankedQuestion]:
     """Those not yet `asked`, best first. The default aims at the effect, if there is one."""
     strategy = strategy or (Strategy.QUERY_AIMED if by_graph else Strategy.INFORMATION_GAIN)
+    asked = tuple(belief.log if asked is None else asked)
+    if strategy is Strategy.INFORMATION_GAIN and belief.witness:
+        return about_the_graph(belief, confidence, asked, checklists=checklists)
     setting = _Setting(belief, by_graph, confidence, seed)
     values, bits = _STRATEGIES[strategy](setting), _information_gain(setting)
     aimed = strategy is Strategy.QUERY_AIMED
     worthwhile = values >= WORTH_A_SHARE if aimed else bits >= WORTH_BITS
 
-    asked = tuple(belief.log if asked is None else asked)
     done = {answer.pair for answer in asked if answer.claim not in SIDE_CLAIMS}
     ranked: list[RankedQuestion] = []
     if aimed and by_graph:
@@ -91,11 +96,6 @@ def rank_questions(
             link = LinkQuestion(ends)
             ranked.append(RankedQuestion(link, float(values[a, b]), bool(worthwhile[a, b])))
     return sorted(ranked, key=lambda each: (not each.worthwhile and aimed, -each.value))
-
-
-def answer_chances(confidence: float) -> np.ndarray:
-    """[truth, answer], for an expert who is right with chance `confidence`."""
-    return np.where(np.eye(len(Relation), dtype=bool), confidence, (1 - confidence) / 3)
 
 
 def _about_order(
@@ -129,12 +129,7 @@ def _about_confounding(
 
 def _information_gain(setting: _Setting) -> np.ndarray:
     """The mutual information between the answer and the graph, in bits."""
-
-    def entropy(chances: np.ndarray) -> np.ndarray:
-        return -(chances * np.log2(chances.clip(min=1e-300))).sum(axis=-1)
-
-    answers = setting.belief.probabilities @ setting.expert
-    return (entropy(answers) - entropy(setting.expert[0])).clip(min=0)
+    return bits_told(setting.belief.probabilities, setting.expert)
 
 
 def _query_aimed(setting: _Setting) -> np.ndarray:

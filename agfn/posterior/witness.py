@@ -1,175 +1,152 @@
 """The data as a witness that can be wrong, as the expert can.
 
-The sampler's graph is the data's account. For each pair, the true relation may differ from it: the
-data may have missed a link, invented one, or turned one the wrong way. An answer speaks of the
-truth, so its likelihood under an account is a sum over what the truth may be.
+A sampled graph is the data's account. On each pair the truth may differ from it, with log odds
+against "no link" that are a weighted sum of cues. The answers on links then shift those odds for
+the table as a whole, and for each variable.
 """
 
-import math
-from dataclasses import dataclass, replace
-from itertools import product
-from typing import NamedTuple, Self
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from agfn.score.evidence import Evidence
-from agfn.space import HIDDEN, NONE
+from agfn.posterior.logit import Logit, softmax
+from agfn.posterior.misfit import grade
+from agfn.posterior.results import FlexibleFit, Trust
+from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS
+from agfn.target import Target
 from core.features import correlation
 
-LINKS = np.array([0, 0.44, 0.44, 0.12])
-"""How a link that the data has missed or mistaken is likely to run, by relation."""
-_LINKS_A_PATH = 1.5
-"""About so many must be right for a path to be."""
-_STEPS = np.arange(-2, 4.5, 1.5)
-"""How far the log odds of each error may lie from where they start."""
-_SPREAD = 1.3
-"""The standard deviation of that."""
+WEIGHTS: Mapping[str, float] = {
+    "shown": 5.5,
+    "shown: misfit": -4.0,
+    "shown: need": 0.5,
+    "right: strength": 2.2,
+    "right: misfit × explained": -3.0,
+    "right: misfit × neighbours": -1.8,
+    "turned": -6.2,
+    "hidden for an arrow": -4.1,
+    "arrow for a hidden cause": 1.8,
+    "arrow for a hidden cause: explained": -5.6,
+    "missed": -3.0,
+    "missed: misfit": 2.4,
+    "missed: need": 0.6,
+    "missed: share": 0.2,
+    "missed: explained": -2.9,
+    "missed: ordered": 1.0,
+    "missed: hidden": -5.8,
+}
+"""Fitted by `benchmarks/witness.py`, on simulated tables and three public ones."""
+TABLE_SPREAD, VARIABLE_SPREAD = 0.6, 1.2
+"""The standard deviations of the shifts, before any answer."""
+_STEPS = 6
+_USUAL_SIZE = 16
+"""Past so many variables, each is taken to have no more missed links."""
+_LEAST_SHARE = 0.002
+"""A relation that no sampled graph has counts as having this share."""
 
-_LEAST_TRACE, _FULL_TRACE = 0.01, 0.15
-"""Between these, the odds of a missed link grow about as the pair's partial correlation does."""
-_EVENNESS = 1.0
-"""The shape of the gamma prior on how prone each variable is to have its links missed."""
-
-NAMED_LINK_PRICE = 10.0
-"""The most that a link which an expert has asserted pays in edge penalty.
-
-The full penalty guards a search among all pairs. One that has been named needs less: at this
-price, an expert who is fairly sure is believed once the data leans 1.8 standard errors their way.
-"""
-_FAIRLY_SURE = math.log(0.9 / (0.1 / 3))
-_HALF_TRUSTED = 0.05
-"""The misfit at which each chance of error is half way to its worst."""
-_HIDDEN_DISCOUNT = 8
-
-
-def hidden_cause_prior(misfit: float) -> np.ndarray:
-    """[relation]: log weights. What the model misses readily passes for a hidden cause."""
-    prior = np.zeros(len(LINKS))
-    prior[HIDDEN] = -math.log1p(_HIDDEN_DISCOUNT * _grade(misfit))
-    return prior
-
-
-def traces(evidence: Evidence, account: np.ndarray) -> np.ndarray:
-    """[a, b]: a link that is too faint to be shown still leaves a partial correlation.
-
-    These multiply the odds of a missed link, and average 1 over the pairs that show none.
-    """
-    responses = slice(evidence.layout.responses)
-    partial = correlation(np.linalg.inv(evidence.covariance[responses, responses]))
-    sizes = np.sqrt(evidence.layout.ties(partial)).clip(_LEAST_TRACE, _FULL_TRACE)
-    unlinked = (account[..., NONE] + 1e-9) * (1 - np.eye(len(sizes)))
-    return sizes / np.average(sizes, weights=unlinked)
-
-
-def _grade(misfit: float) -> float:
-    """From 0 in a table that fits, towards 1."""
-    return misfit / (misfit + _HALF_TRUSTED)
-
-
-class Errors(NamedTuple):
-    """The chances that the data's account of a pair is wrong."""
-
-    missed: float
-    """That it shows no link, and there is one."""
-    invented: float
-    """That it shows a link, and there is none."""
-    turned: float
-    """That it shows a link, which runs another way."""
-
-    @classmethod
-    def expected(cls, misfit: float, size: int) -> Self:
-        """Before any answer. Among more variables, fewer of the pairs are linked.
-
-        The figures are about the rates seen on simulated tables and on Sachs's.
-        """
-        grade = _grade(misfit)
-        return cls(
-            missed=min(0.3, (0.03 + 3.6 * grade) / size),
-            invented=0.003 + 0.18 * grade,
-            turned=0.005 + 0.47 * grade,
-        )
-
-    @property
-    def right(self) -> float:
-        """The chance that a link which it shows is there, and runs that way."""
-        return (1 - self.invented) * (1 - self.turned)
-
-    def confusion(self) -> np.ndarray:
-        """[the data's relation, the true one]"""
-        others = LINKS * (1 - np.eye(len(LINKS)))
-        chances = self.turned * others / others.sum(axis=1, keepdims=True)
-        chances += (1 - self.turned) * np.eye(len(LINKS))
-        chances *= 1 - self.invented
-        chances[:, NONE] = self.invented
-        chances[NONE] = self.missed * LINKS
-        chances[NONE, NONE] = 1 - self.missed
-        return chances
+# Each is [account, truth].
+_ACCOUNT, _TRUTH = np.indices((RELATIONS, RELATIONS))
+_SHOWN = (_ACCOUNT != NONE) & (_TRUTH != NONE)
+_MISSED = (_ACCOUNT == NONE) & (_TRUTH != NONE)
+_RIGHT = _SHOWN & (_ACCOUNT == _TRUTH)
+_HIDDEN_FOR_ARROW = _SHOWN & ~_RIGHT & (_TRUTH == HIDDEN)
+_ARROW_FOR_HIDDEN = _SHOWN & ~_RIGHT & (_ACCOUNT == HIDDEN)
+_TURNED = _SHOWN & ~_RIGHT & ~_HIDDEN_FOR_ARROW & ~_ARROW_FOR_HIDDEN
 
 
 @dataclass(frozen=True, eq=False)
 class Witness:
-    errors: Errors
-    allowed: np.ndarray
-    """[a, b, relation]: whether the knowledge permits it."""
-    blindness: np.ndarray | float = 1.0
-    """[a, b]: what the odds that it has missed a link are multiplied by."""
+    target: Target
+    fit: FlexibleFit
+    account: np.ndarray
+    """[a, b, relation]: its share of the graphs, leaving aside the answers on that link."""
+    order: np.ndarray
+    """[a, b, relation]: the log-likelihood of the answers on order."""
+    links: np.ndarray
+    """The same, of the other answers."""
 
-    def judged(self, account: np.ndarray, said: np.ndarray) -> Self:
-        """With each chance of error weighed by how well it predicts the answers.
+    @cached_property
+    def cues(self) -> dict[str, np.ndarray]:
+        """Each broadcasts to [a, b, account, truth]."""
+        evidence, misfit = self.target.evidence, grade(self.target.misfit or 0)
+        responses = slice(evidence.layout.responses)
+        partial = correlation(np.linalg.inv(evidence.covariance[responses, responses]))
+        strength = np.sqrt(evidence.layout.ties(partial)).clip(max=1)
+        one_way = np.log1p(self.fit.needs.clip(min=0))
+        need = np.stack([0 * one_way, one_way, one_way.T, (one_way + one_way.T) / 2], axis=-1)
+        explained = np.add.outer(self.fit.explained, self.fit.explained) / 2
+        linked = self.account[..., NONE + 1 :].sum(axis=-1)
+        neighbours = np.log1p(linked @ linked)
+        ordered = self.order[..., FORWARD] != self.order[..., BACKWARD]
+        ordered |= self.target.allowed[..., FORWARD] != self.target.allowed[..., BACKWARD]
+        return {
+            "shown": _SHOWN,
+            "shown: misfit": _SHOWN * misfit,
+            "shown: need": _SHOWN * need[..., :, None],
+            "right: strength": _RIGHT * strength[..., None, None],
+            "right: misfit × explained": _RIGHT * misfit * explained[..., None, None],
+            "right: misfit × neighbours": _RIGHT * misfit * neighbours[..., None, None],
+            "turned": _TURNED,
+            "hidden for an arrow": _HIDDEN_FOR_ARROW,
+            "arrow for a hidden cause": _ARROW_FOR_HIDDEN,
+            "arrow for a hidden cause: explained": _ARROW_FOR_HIDDEN * explained[..., None, None],
+            "missed": _MISSED,
+            "missed: misfit": _MISSED * misfit,
+            "missed: need": _MISSED * need[..., None, :],
+            "missed: share": _MISSED * np.log(linked + _LEAST_SHARE)[..., None, None],
+            "missed: explained": _MISSED * explained[..., None, None],
+            "missed: ordered": _MISSED * ordered[..., None, None],
+            "missed: hidden": _MISSED & (_TRUTH == HIDDEN),
+        }
 
-        Both are [a, b, relation]: `account` is its probability without that pair's own answers, and
-        `said` their log-likelihood.
-        """
-        start, asked = self.errors, np.triu(said.any(axis=-1), 1)
-        if not asked.any():
-            return self
-        steps = np.array(list(product(_STEPS, repeat=len(start))))
-        odds = np.exp(steps) * start / (1 - np.array(start))
-        candidates = odds / (1 + odds)
-        confusions = np.array([Errors(*each).confusion() for each in candidates])
-        truths = account[asked] @ confusions * self.allowed[asked]
-        predicted = (truths * np.exp(said[asked])).sum(axis=-1) / truths.sum(axis=-1)
-        prior = -(steps**2).sum(axis=1) / (2 * _SPREAD**2)
-        posterior = prior + np.log(predicted.clip(min=1e-300)).sum(axis=1)
-        # As a ratio to the prior's own mean, so that answers which say nothing move nothing.
-        after, before = (
-            np.average(odds, axis=0, weights=np.exp(logs - logs.max()))
-            for logs in (posterior, prior)
-        )
-        odds = after / before * start / (1 - np.array(start))
-        even = replace(self, errors=Errors(*(odds / (1 + odds)).tolist()))
-        return replace(even, blindness=self.blindness * even._blind_spots(account, said))
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """[a, b, account, truth]: the log odds that have no weight to fit."""
+        order = np.where(self.target.allowed, self.order, -np.inf)
+        return order[:, :, None] - _MISSED * np.log(max(1, len(order) / _USUAL_SIZE))
 
-    def _blind_spots(self, account: np.ndarray, said: np.ndarray) -> np.ndarray:
-        """A variable that the model fits badly has many of its links missed, and not just one.
-
-        So at each end of a pair, the misses that the other answers reveal are set against those
-        that were expected.
-        """
-
-        def missed(answers: np.ndarray) -> np.ndarray:
-            chances = account[..., None] * self.joint(answers)
-            total = chances.sum(axis=(2, 3)).clip(min=1e-300)
-            own = chances[:, :, NONE, NONE + 1 :].sum(axis=-1) / total * said.any(axis=-1)
-            return _EVENNESS + own.sum(axis=1, keepdims=True) - own
-
-        proneness = missed(said) / missed(np.zeros_like(said))
-        return proneness * proneness.T
+    @cached_property
+    def truths(self) -> np.ndarray:
+        """[a, b, account, truth]: the chance of the truth, given the account and the answers."""
+        chances = softmax(self._log_odds + self._shifts)
+        # The graphs are already weighted by a link's own answers, which must not count twice.
+        pooled = (self.account[:, :, None] @ chances) * self._said[:, :, None]
+        pooled /= pooled.sum(axis=-1, keepdims=True).clip(min=1e-300)
+        return np.where(self.links.any(axis=-1)[..., None, None], pooled, chances)
 
     @property
-    def doubt(self) -> float:
-        """The chance that it is wrong about whether one variable leads to another."""
-        return min(0.5, _LINKS_A_PATH * (1 - self.errors.right))
+    def trust(self) -> Trust:
+        def right(log_odds: np.ndarray) -> float:
+            chances = softmax(log_odds).diagonal(axis1=2, axis2=3)[..., NONE + 1 :]
+            return float(np.average(chances, weights=self.account[..., NONE + 1 :] + 1e-12))
 
-    def joint(self, said: np.ndarray) -> np.ndarray:
-        """[a, b, the data's relation, the true one]: the chance of the truth and the answers."""
-        truths = self.errors.confusion() * self.allowed[:, :, None]
-        truths[:, :, NONE, NONE + 1 :] *= np.asarray(self.blindness)[..., None]
-        return truths / truths.sum(axis=-1, keepdims=True) * np.exp(said)[:, :, None]
+        now, at_first = right(self._log_odds + self._shifts), right(self._log_odds)
+        return Trust(self.target.evidence.rows, self.target.misfit or 0, now, at_first)
 
-    def log_likelihoods(self, said: np.ndarray, penalty: float) -> np.ndarray:
-        """[a, b, the data's relation]: of the answers, given what an edge costs in the score."""
-        table = np.log(self.joint(said).sum(axis=-1).clip(min=1e-300))
-        asserted = ((said - said[..., [NONE]]) / _FAIRLY_SURE).clip(0, 1)
-        table += asserted * max(0, penalty - NAMED_LINK_PRICE) / 2
-        return np.round(table - table.max(axis=-1, keepdims=True), 12)
+    @cached_property
+    def _log_odds(self) -> np.ndarray:
+        return sum((WEIGHTS[name] * cue for name, cue in self.cues.items()), self.offsets)
+
+    @cached_property
+    def _said(self) -> np.ndarray:
+        """[a, b, truth]. The knowledge wins over an answer that it rules out, however certain."""
+        return softmax(np.where(self.target.allowed, self.links, -np.inf))
+
+    @cached_property
+    def _shifts(self) -> np.ndarray:
+        """[a, b, account, truth]: random effects of the table and of each end, at their mode.
+
+        So a denial counts most against the other links of its own variables, and a variable with
+        one missed link is suspected of more.
+        """
+        size, kinds = len(self.links), np.stack([_RIGHT, _MISSED], axis=-1)
+        ends = VARIABLE_SPREAD * (np.eye(size)[:, None] + np.eye(size))
+        loadings = np.dstack([ends, np.full((size, size), TABLE_SPREAD)])
+        asked = np.triu(self.links.any(axis=-1), 1)
+        cues = np.einsum("gtk,pv->pgtvk", kinds, loadings[asked])
+        cues = cues.reshape(*cues.shape[:3], 2 * (size + 1))
+        logit = Logit(cues, self._log_odds[asked], self.account[asked], self._said[asked])
+        effects = logit.fitted(spread=1, steps=_STEPS).reshape(size + 1, 2)
+        return np.einsum("gtk,abk->abgt", kinds, loadings @ effects)

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, compress, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from agfn.posterior.misfit import counted_rows, measure_misfit
-from agfn.posterior.results import GraphEffects, RankedQuestion, Strategy, Trust
+from agfn.posterior.results import FlexibleFit, GraphEffects, RankedQuestion, Strategy, Trust
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather
@@ -19,6 +19,7 @@ from app.methods import bayesian_effect
 from app.methods.deterministic import quick_regression
 from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
+from core.discovery.support import Judge
 from core.effects import EffectOptions
 from core.graph import Graph, Pair
 from core.identification import Query
@@ -30,6 +31,7 @@ from core.interview.assumptions import (
     CausesAreKnown,
     Converged,
     LinkIsKnown,
+    LinksMayErr,
     Premise,
     ResultIsKnown,
     RouteHolds,
@@ -58,6 +60,7 @@ from core.knowledge.answers import (
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
+from core.tables import Table
 
 if TYPE_CHECKING:
     from agfn.posterior.belief import Belief
@@ -80,6 +83,8 @@ class Posterior:
     probabilities: np.ndarray
     """[a, b, relation]"""
     summary: Graph
+    doubt: LinksMayErr
+    """In the summary."""
     likeliest: list[tuple[float, Graph]]
     strategy: Strategy
     ranked: list[RankedQuestion]
@@ -121,6 +126,10 @@ class Posterior:
         others = hinges(self.assumptions, self.effect)
         return spanning(self.effect.interval, *(each.interval for each in others))
 
+    @property
+    def resolved(self) -> bool:
+        return not self.assumptions.questions
+
     def is_for(self, study: Study) -> bool:
         inputs = study.answers, study.query, study.settings, study.options, study.given
         return (self.answers, self.query, self.settings, self.options, self.given) == inputs
@@ -134,18 +143,16 @@ class Posterior:
 
 
 def target(study: Study) -> Target:
-    from agfn.posterior.belief import aimed_at
-
     _require_compatible(study)
     if study.draws and study.draws_are_current:
-        return replace(study.draws.target, answered=belief(study).answered)
+        return replace(study.draws.target, answered=_aim(study, study.draws.target))
     evidence, temperature, misfit = _evidence(study), study.settings.temperature, None
     if temperature is None:
         misfit = measure_misfit([study.require_table()[name] for name in evidence.nodes])
         evidence = replace(evidence, rows=round(counted_rows(evidence.rows, misfit)))
         temperature = DEFAULT_TEMPERATURE
     unaided = replace(Target.of(evidence, study.certainties, (), temperature), misfit=misfit)
-    return replace(unaided, answered=aimed_at(unaided, testimony(study, evidence.nodes)))
+    return replace(unaided, answered=_aim(study, unaided))
 
 
 def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Draws]:
@@ -181,7 +188,8 @@ def belief(study: Study) -> Belief:
     from agfn.posterior.belief import Belief
 
     draws = study.require_draws()
-    return Belief(draws, testimony(study, draws.target.evidence.nodes))
+    fit = None if draws.target.misfit is None else _flexible_fit(study.require_table(), draws)
+    return Belief(draws, testimony(study, draws.target.evidence.nodes), fit)
 
 
 def subject(study: Study, regression: QuickRegression | None) -> Subject | None:
@@ -212,9 +220,13 @@ def posterior(
     if strategy is Strategy.QUERY_AIMED and not by_graph:
         strategy = Strategy.INFORMATION_GAIN
     ranked = rank_questions(
-        now, strategy, by_graph, confidence, study.settings.seed, study.statements
+        now, strategy, by_graph, confidence, study.settings.seed, study.statements, checklists=True
     )
-    assumptions = [_raising(each.question) for each in ranked if each.worthwhile]
+    summary = now.summary()
+    assumptions = [_raising(each.question, now, summary) for each in ranked if each.worthwhile]
+    arrows = LinksMayErr(len(summary.edges), now.expected_wrong(summary))
+    if not by_graph:
+        assumptions.append(Assumption(arrows, State.UNKNOWABLE))
     if by_graph and regression:
         assumptions += bayesian_effect.assumptions(study, by_graph, regression, assumptions)
     assumptions.append(Assumption(Converged(), State.MET if now.converged else State.OPEN))
@@ -228,7 +240,8 @@ def posterior(
         study.given,
         now.nodes,
         now.probabilities,
-        now.summary(),
+        summary,
+        arrows,
         now.likeliest(20),
         strategy,
         ranked,
@@ -239,7 +252,7 @@ def posterior(
         now.stale,
         credences,
         objections(study, credences, unlinked),
-        now.trust,
+        now.witness.trust if now.witness else None,
         now.draws.target.evidence.notes,
         by_graph,
         bayesian_effect.rough(study, by_graph) if by_graph else None,
@@ -278,7 +291,7 @@ def samples(study: Study, most: int = 10_000) -> list[tuple[float, Graph]]:
     return belief(study).likeliest(most)
 
 
-def _raising(question: Question) -> Assumption:
+def _raising(question: Question, now: Belief, summary: Graph) -> Assumption:
     """The open assumption behind a question that is worth asking."""
     premise: Premise
     match question:
@@ -291,10 +304,34 @@ def _raising(question: Question) -> Assumption:
         case ExclusionQuestion(instrument, query):
             premise = RouteHolds(instrument, query)
         case CausesQuestion(effect, names):
-            premise = CausesAreKnown(effect, tuple(Candidate(name, False, None) for name in names))
+            shown = summary.names(summary.parents[summary.index[effect]])
+            into = now.probabilities[:, now.nodes.index(effect), Relation.FORWARD].tolist()
+            lines = (Candidate(name, name in shown, into[now.nodes.index(name)]) for name in names)
+            premise = CausesAreKnown(effect, tuple(lines))
         case FormulaQuestion(formula):
             premise = ResultIsKnown(formula)
     return Assumption(premise, State.OPEN, question)
+
+
+def _aim(study: Study, target: Target) -> np.ndarray:
+    from agfn.posterior.belief import aimed_at
+
+    return aimed_at(target, testimony(study, target.evidence.nodes))
+
+
+def _flexible_fit(table: Table, draws: Draws) -> FlexibleFit:
+    """A variable's partners in a hidden cause count among its causes."""
+    judge, nodes = Judge.of(table), draws.target.evidence.nodes
+    none, forward, backward, hidden = np.moveaxis(draws.shares, -1, 0)
+    into = (none < 0.5) & (forward + hidden >= backward)
+    fit = FlexibleFit(np.zeros(into.shape), np.zeros(len(nodes)))
+    for b, effect in enumerate(nodes):
+        causes = list(compress(nodes, into[:, b]))
+        support = judge.support(effect, causes)
+        needs = judge.gains(effect, causes) | support.needs
+        fit.needs[:, b] = [needs.get(name, 0) for name in nodes]
+        fit.explained[b] = support.explained
+    return fit
 
 
 def _evidence(study: Study) -> Evidence:

@@ -213,6 +213,14 @@ class ExpertsAgree:
 
 
 @dataclass(frozen=True)
+class LinksMayErr:
+    """The links on show are right, but for so many. Faint ones may be missing."""
+
+    shown: int
+    expected_wrong: float
+
+
+@dataclass(frozen=True)
 class Converged:
     """The sampled graphs are a fair picture of the belief."""
 
@@ -249,6 +257,7 @@ type Premise = (
     | RouteHolds
     | SplitHolds
     | ExpertsAgree
+    | LinksMayErr
     | Converged
     | Estimable
     | Caveat

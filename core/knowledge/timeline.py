@@ -56,6 +56,11 @@ def ever_said(log: Log, variables: tuple[str, ...]) -> tuple[Answer, ...]:
     return (*by_pairs(tuple(x for x in kept if x.claim in PLACEMENTS), variables), *kept)
 
 
+def source_of(order: Answer) -> str:
+    """The id of the answer that implies it."""
+    return order.id.partition("/")[0]
+
+
 def _orders(
     answer: Answer, earlier: Sequence[Answer], variables: Sequence[str]
 ) -> Iterator[Answer]:

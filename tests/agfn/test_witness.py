@@ -6,13 +6,13 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from agfn.posterior.belief import Belief
+from agfn.posterior.belief import Belief, aimed_at
 from agfn.posterior.effects import Subject, graph_effects, quick_fits
 from agfn.posterior.estimands import Said, estimands
+from agfn.posterior.logit import Logit
 from agfn.posterior.misfit import counted_rows, measure_misfit
 from agfn.posterior.questions import rank_questions
-from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT
-from agfn.posterior.witness import hidden_cause_prior
+from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, FlexibleFit
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import train
 from agfn.score.evidence import gather
@@ -21,10 +21,16 @@ from agfn.target import Target
 from core.effects import EffectOptions
 from core.graph import Diagram
 from core.identification import Query, flaw, identify
-from core.interview.questions import ConfoundingQuestion, LinkQuestion, OrderQuestion
+from core.interview.questions import (
+    CausesQuestion,
+    ConfoundingQuestion,
+    LinkQuestion,
+    OrderQuestion,
+)
 from core.interview.quick_regression import approximate
 from core.knowledge.answers import Relation
 from core.knowledge.constraints import Knowledge, Tier
+from core.knowledge.timeline import INPUT, by_pairs, placement
 from core.simulation import LinearModel, random_dag, with_hidden_causes
 from core.tables import Table
 from tests import oracles
@@ -35,21 +41,22 @@ TABLE = LinearModel.random(
     graph("A -> B, A -> C, B -> C, C -> D", NODES), np.random.default_rng(0)
 ).sample(1000, np.random.default_rng(1))
 POOR = 0.2
+FIT = FlexibleFit(np.zeros((5, 5)), np.full(5, 0.3))
 
 
 @pytest.fixture(scope="module")
 def shown():
-    """Gives the draws of a table that shows these graphs, and has this misfit."""
+    """Gives the belief about a table that shows these graphs, and has this misfit."""
     first = next(train(Target.of(gather(TABLE), Knowledge()), Plan(recipe=Recipe.CHAINS)))
 
-    def draws(*texts, misfit=POOR, knowledge=None):
+    def belief(*texts, log=(), misfit=POOR, knowledge=None, fit=FIT):
         allowed = (knowledge or Knowledge()).table(NODES)
         graphs = np.array([[pack(graph(text, NODES)) for text in texts * 64]] * 2)
-        return replace(
-            first, graphs=graphs, target=replace(first.target, misfit=misfit, allowed=allowed)
-        )
+        target = replace(first.target, misfit=misfit, allowed=allowed)
+        target = replace(target, answered=aimed_at(target, ()))
+        return Belief(replace(first, graphs=graphs, target=target), log, fit)
 
-    return draws
+    return belief
 
 
 def test_misfit_tells_a_linear_table_from_a_curved_or_an_uneven_one():
@@ -64,50 +71,96 @@ def test_misfit_tells_a_linear_table_from_a_curved_or_an_uneven_one():
     assert counted_rows(10**6, POOR) < 1.1 * counted_rows(3000, POOR) < 300
 
 
-def test_one_pairs_belief_is_bayes_rule_over_the_account_and_the_truth(shown):
-    belief = Belief(shown("A -> B", "A -> B", "A <-> B"), answers("A none B", confidence=0.8))
-    confusion, joint = belief.witness.errors.confusion(), np.zeros(4)
-    accounts = {1: 2, 3: np.exp(hidden_cause_prior(POOR)[3])}
-    for (account, share), truth in product(accounts.items(), Relation):
-        joint[truth] += share * confusion[account, truth] * (0.2 / 3 if truth else 0.8)
-    assert confusion.sum(axis=1) == pytest.approx(1)
-    assert belief.probabilities[0, 1] == pytest.approx(joint / joint.sum(), abs=0.02)
-    np.testing.assert_allclose(belief.probabilities[1, 0], belief.probabilities[0, 1, [0, 2, 1, 3]])
+def test_the_logit_recovers_its_weights_though_no_account_is_seen():
+    rng, weights, count = np.random.default_rng(0), np.array([1.5, -0.7]), 4000
+    cues, account = rng.normal(size=(count, 4, 4, 2)), rng.dirichlet([0.2] * 4, count)
+    odds = np.exp(cues @ weights)[np.arange(count), rng.multinomial(1, account).argmax(axis=1)]
+    said = rng.multinomial(1, odds / odds.sum(axis=1, keepdims=True))
+    logit = Logit(cues, np.zeros((count, 4, 4)), account, said)
+    assert logit.fitted(spread=10, steps=30) == pytest.approx(weights, abs=0.12)
+
+
+def test_answers_on_a_pair_add_up_by_bayes_rule_and_count_once(shown, monkeypatch):
+    monkeypatch.setattr("agfn.posterior.witness.VARIABLE_SPREAD", 0)
+    monkeypatch.setattr("agfn.posterior.witness.TABLE_SPREAD", 0)
+    accounts = "A -> B", "B -> A", "C -> D"
+    log = answers("A none B", confidence=0.8) + answers("A -> B", confidence=0.7, expert="second")
+    before, after = (shown(*accounts, log=each).probabilities for each in ((), log))
+    joint = before[0, 1] * [0.8, 0.2 / 3, 0.2 / 3, 0.2 / 3] * [0.1, 0.7, 0.1, 0.1]
+    assert after[0, 1] == pytest.approx(joint / joint.sum(), abs=0.02)
+    np.testing.assert_allclose(after[1, 0], after[0, 1, [0, 2, 1, 3]])
 
 
 def test_an_expert_outweighs_a_table_that_fits_poorly_but_not_one_that_fits(shown):
     def credence(misfit):
-        return Belief(shown("A -> B", misfit=misfit), answers("B -> A")).probabilities[1, 0, 1]
+        return shown("A -> B", log=answers("A none B"), misfit=misfit).probabilities[0, 1, 0]
 
-    assert credence(POOR) > 0.9 and credence(0) < 0.2
+    assert credence(POOR) > 0.8 and credence(0) < 0.2
 
 
-def test_a_missed_link_is_likelier_where_it_left_a_trace_or_others_were_missed(shown):
+def test_each_link_is_trusted_by_its_own_evidence(shown):
+    def linked(need):
+        fit = FIT._replace(needs=np.zeros((5, 5)))
+        fit.needs[[0, 2], [1, 4]] = need
+        return shown("A -> B", fit=fit).probabilities[[0, 2], [1, 4], Relation.FORWARD]
+
+    assert (linked(10) > linked(0) + 0.02).all()
+
+
+def test_answers_count_most_for_the_other_links_of_their_own_variables(shown):
     def linked(said, a, b):
-        belief = Belief(shown("C -> D"), answers(said) if said else ())
+        belief = shown("A -> B, A -> C, A -> D, D -> E, B -> C", log=answers(said) if said else ())
         return 1 - belief.probabilities[NODES.index(a), NODES.index(b), Relation.NONE]
 
-    # The table has A -> B, and nothing between A and E.
-    assert linked("", "A", "B") > 2 * linked("", "A", "E")
-    at_b, at_d = (linked("A -> B, B -> C", end, "E") / linked("", end, "E") for end in "BD")
-    assert at_b > 1.1 * at_d
+    near, far = (linked("A none B, A none C", *ab) / linked("", *ab) for ab in ("AD", "DE"))
+    assert near < far < 1 and far > 0.7
+    near, far = (linked("B -> E", *ab) / linked("", *ab) for ab in ("BD", "CD"))
+    assert near > far > 1
 
 
-def test_trust_moves_with_how_well_the_data_predicts_the_answers(shown):
+def test_trust_moves_with_answers_on_links_and_an_order_calls_for_a_new_sample(shown):
     arrows = list(combinations(NODES, 2))
-    draws = shown(", ".join(f"{a} -> {b}" for a, b in arrows), misfit=0.005)
-    trusts = [
-        Belief(draws, answers(", ".join(form.format(*ends) for ends in arrows))).trust
-        for form in ("{1} -> {0}", "{0} ? {1}", "{0} -> {1}")
-    ]
-    assert trusts[1].links_right == trusts[1].links_right_at_first
-    assert trusts[0].links_right + 0.3 < trusts[1].links_right < trusts[2].links_right
+    whole = ", ".join(f"{a} -> {b}" for a, b in arrows)
+    denied, unknown, confirmed = (
+        shown(whole, log=answers(", ".join(form.format(*ab) for ab in arrows))).witness.trust
+        for form in ("{} none {}", "{} ? {}", "{} -> {}")
+    )
+    assert unknown.links_right == unknown.links_right_at_first
+    assert denied.links_right + 0.1 < unknown.links_right < confirmed.links_right
+
+    before = shown("A -> B, C -> D")
+    after = shown("A -> B, C -> D", log=by_pairs((placement("B", INPUT),), NODES))
+    assert after.stale and not before.stale
+    assert after.probabilities[2, 3] == pytest.approx(before.probabilities[2, 3], abs=0.02)
+
+
+def test_the_expected_mistakes_are_those_of_the_beliefs_own_graphs(shown):
+    belief = shown("A -> B, B -> C, C -> D", "A -> B, B -> C", misfit=0.05)
+    summary = belief.summary()
+    counts = [len({*summary.edges} - {*unpack(g, NODES).edges}) for g in belief.whole_graphs[::4]]
+    assert belief.expected_wrong(summary) == pytest.approx(np.mean(counts), abs=0.1)
+
+
+def test_the_question_suits_the_doubt_and_none_is_left_once_it_is_gone(shown):
+    def worthwhile(*texts, log=()):
+        fit = FIT._replace(explained=np.full(5, 0.8))
+        ranked = rank_questions(shown(*texts, log=log, misfit=0, fit=fit), checklists=True)
+        return [each.question for each in ranked if each.worthwhile]
+
+    assert worthwhile("A -> B, C -> D") == []
+    assert worthwhile("A -> B", "B -> A") == [OrderQuestion("A", "B")]
+    assert worthwhile("A -> B", "A -> B, C -> D") == [LinkQuestion(("C", "D"))]
+    assert worthwhile("A <-> B", "A <-> B, C -> D")[0] == LinkQuestion(("A", "B"))
+    accounts = "A -> E, B -> E", "B -> E, C -> E", "C -> E, D -> E", "D -> E, A -> E"
+    (checklist,) = worthwhile(*accounts)
+    assert checklist == CausesQuestion("E", checklist.candidates) and len(checklist.candidates) == 4
+    assert worthwhile(*accounts, log=answers("A -> E, B -> E, C -/> E, D -/> E")) == []
 
 
 def test_whole_graphs_are_ancestral_and_keep_to_what_is_certain(shown):
     knowledge = Knowledge((Tier(("E",)), Tier(tuple("ABCD"))), required=(("A", "B"),))
     log = answers("D before A, B -> C", confidence=1.0)
-    belief = Belief(shown("A -> B, B -> C, C -> D, E -> A", knowledge=knowledge), log)
+    belief = shown("A -> B, B -> C, C -> D, E -> A", log=log, knowledge=knowledge)
     for whole in (belief.summary(), *(unpack(g, NODES) for g in belief.whole_graphs[::10])):
         assert oracles.is_ancestral(whole) and not whole.parents[4]
         assert set(graph("A -> B, B -> C").edges) <= set(whole.edges)
@@ -144,7 +197,7 @@ def test_the_expert_is_asked_what_they_can_know_and_the_size_is_left_to_the_data
     subject = Subject(query, approximate(TABLE, query, EffectOptions()), Knowledge())
 
     def asked(log):
-        belief = Belief(shown("A -> C, C -> D"), answers(log, confidence=1.0) if log else ())
+        belief = shown("A -> C, C -> D", log=answers(log, confidence=1.0) if log else ())
         by_graph = graph_effects(belief, subject)
         ranked = rank_questions(belief, by_graph=by_graph)
         return [each.question for each in ranked if each.worthwhile], by_graph

@@ -136,7 +136,7 @@ def test_a_faint_effect_is_found_likely_and_the_graph_does_not_depend_on_the_que
     # Noise whose size follows C is a misfit, so the table counts as too few rows to show the link.
     study = study_of(C=c, X=x, Y=0.2 * x + y * (0.2 + np.abs(c)))
     study = believed(study, "C before X, X before Y")
-    assert bayesian.belief(study).chance_of_path("X", "Y") < 0.5
+    assert bayesian.belief(study).account[1, 2, 0] > 0.5
     posterior = bayesian.posterior(study)
     assert posterior.by_graph.causes > 0.85
     assert (posterior.probabilities == bayesian.posterior(study.asking(None)).probabilities).all()
@@ -161,5 +161,5 @@ def test_the_users_own_graph_enters_as_answers_that_their_later_ones_replace():
         return bayesian.posterior(believed(study)).chances("Y", "X")[1]
 
     assert backwards(study) == pytest.approx(0.93, abs=0.03)
-    assert backwards(study.configured(graph_confidence=0.25)) == pytest.approx(1 / 3, abs=0.06)
+    assert backwards(study.configured(graph_confidence=0.25)) == pytest.approx(0.43, abs=0.06)
     assert backwards(study.answered(*answers("X -> Y"))) < 0.1

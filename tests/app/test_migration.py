@@ -134,7 +134,7 @@ def test_a_format_2_study_means_what_it_meant():
     assert (study.dialect.separator, study.dialect.decimal, study.table.rows) == (";", ",", 240)
     assert study.layout.positions.keys() == set(study.variables)
     assert study.graph_is_current and study.draws_are_current
-    assert not bayesian.belief(study).stale
+    assert bayesian.belief(study).summary().edges
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from core.interview.assumptions import (
     GraphIsRight,
     Identified,
     LinkIsKnown,
+    LinksMayErr,
     Negligible,
     ResultIsKnown,
     RouteHolds,
@@ -99,6 +100,8 @@ def statement(assumption: Assumption, label: Label = str) -> str:
         case ExpertsAgree(dispute):
             about = f"{disputes.parties(dispute)} on {disputes.subject(dispute, label)}"
             return f"{about}, which {"doesn't change" if met else 'changes'} the effect."
+        case LinksMayErr() as doubt:
+            return review.expected_wrong(doubt)
         case Converged():
             return f"Two independent runs of the sampler {'agree' if met else "don't agree yet"}."
         case Estimable(refusal):

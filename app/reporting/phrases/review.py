@@ -2,7 +2,7 @@
 
 from app.reporting.phrases.wording import Label
 from core.errors import counted, listed
-from core.interview.assumptions import ArrowsAgree, Assumptions, Candidate
+from core.interview.assumptions import ArrowsAgree, Assumptions, Candidate, LinksMayErr
 from core.knowledge.loops import Loop
 from core.knowledge.provenance import Coverage
 
@@ -27,6 +27,17 @@ def standing(coverage: Coverage, assumptions: Assumptions) -> str:
 
 def to_go(questions: int) -> str:
     return f"About {questions:,} questions to go." if questions > 1 else "This may be the last one."
+
+
+def expected_wrong(doubt: LinksMayErr) -> str:
+    if not doubt.shown:
+        return "No link is shown, though faint ones may be there."
+    count = round(doubt.expected_wrong)
+    wrong = f"about {count:,} are" if count > 1 else "about one is" if count else "none is"
+    return (
+        f"Of the {counted(doubt.shown, 'link')} on show, {wrong} expected to be wrong. "
+        "Faint links may be missing."
+    )
 
 
 def evidence(candidate: Candidate) -> str:
