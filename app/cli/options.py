@@ -70,7 +70,9 @@ class GraphOptions:
 
     def read(self, path: Path) -> Document:
         if is_study(path):
-            document = resolved(deterministic.with_graph(file.load(path)), Workspace.DETERMINISTIC)
+            document, _ = resolved(
+                deterministic.with_graph(file.load(path)), Workspace.DETERMINISTIC
+            )
         else:
             document = read_graph(path, self.matrix)
         return document.renamed(dict(entry.partition("=")[::2] for entry in self.rename or ()))

@@ -143,8 +143,8 @@ def export(
         export_model(options.apply(open_any(graph)), workspace, path, out)
         return
     study = None
-    told = options.answer or options.answers or options.randomised or options.knowledge
-    if is_study(graph) or graphs.as_cpdag or told or out.save:
+    told = options.answer, options.answers, options.timeline, options.randomised, options.knowledge
+    if is_study(graph) or graphs.as_cpdag or any(told) or out.save:
         study = options.apply(graphs.open(graph))
         only_sampled = study.draws and not study.start
         workspace = workspace or (Workspace.BAYESIAN if only_sampled else Workspace.DETERMINISTIC)

@@ -4,8 +4,10 @@ from itertools import zip_longest
 
 from app.methods import bayesian, deterministic
 from app.study import Study
+from core.graph import pair
 from core.interview.batch import batch
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     LinkQuestion,
     Question,
@@ -19,18 +21,24 @@ _MOST_EXTRA = 3
 
 def questions_to_send(study: Study, progress: Progress = silent) -> list[Question]:
     """The analyses take turns, so that an expert who stops early has helped with each."""
-    turns = [study.asking(query) for query in study.usable_queries] or [study]
+    turns = [study.asking(query) for query in study.usable_queries]
+    turns += [] if study.query else [study]
     lists = []
     for number, each in enumerate(turns):
         progress("Choosing the questions", number / len(turns))
         lists.append(_for_one(deterministic.with_graph(each, progress)))
-    chosen: dict[tuple[frozenset[str], bool], Question] = {}
+    chosen: dict[object, Question] = {}
     for questions in zip_longest(*lists):
         for question in filter(None, questions):
-            # Whether a pair has a hidden cause is a matter apart from its link and its order.
-            confounding = isinstance(question, ConfoundingQuestion)
-            chosen.setdefault((frozenset(question.names), confounding), question)
+            chosen.setdefault(_matter(question), question)
     return list(chosen.values())[:MOST_QUESTIONS]
+
+
+def _matter(question: Question) -> object:
+    """A pair's link and its order are one matter. Whether it has a hidden cause is another."""
+    if isinstance(question, CausesQuestion):
+        return question
+    return pair(*question.pair), isinstance(question, ConfoundingQuestion)
 
 
 def _for_one(study: Study) -> list[Question]:

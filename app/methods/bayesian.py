@@ -21,7 +21,7 @@ from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
 from core.discovery.support import Judge
 from core.effects import EffectOptions
-from core.graph import Graph, Pair
+from core.graph import Edge, Graph, Mark, Pair
 from core.identification import Query
 from core.identification.estimand import BackDoor
 from core.interview.assumptions import (
@@ -136,6 +136,15 @@ class Posterior:
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
+
+    def chance(self, edge: Edge) -> float:
+        """That an edge of the summary is right. An undirected one may point either way."""
+        relations = {
+            Mark.DIRECTED: [Relation.FORWARD],
+            Mark.BIDIRECTED: [Relation.HIDDEN],
+            Mark.UNDIRECTED: [Relation.FORWARD, Relation.BACKWARD],
+        }
+        return float(self.chances(edge.a, edge.b)[relations[edge.mark]].sum())
 
     def pairs(self) -> Iterator[tuple[Pair, list[float]]]:
         for a, b in combinations(range(len(self.nodes)), 2):

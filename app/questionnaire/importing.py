@@ -1,13 +1,14 @@
 """What a returned workbook adds to a study's log."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
 import msgspec
 
 from app.questionnaire.reading import Response, Returned
+from app.questionnaire.sheet import Statement
 from app.study import Study
 from app.study.parts import QUESTIONNAIRE
 from core.errors import InputError, counted, listed
@@ -88,9 +89,7 @@ def imported(study: Study, returned: Returned, expert: str) -> Import:
     revised = [
         answer
         for answer in study.answers
-        if (answer.a, answer.claim, answer.b) in asked
-        and answer.expert == expert
-        and answer.id not in in_file
+        if Statement.of(answer) in asked and answer.expert == expert and answer.id not in in_file
     ]
     answers = dict.fromkeys(answer for item in new for answer in item.answers)
     return Import(returned, expert, items, study.withdrawing(*revised).recording(*answers))
@@ -106,7 +105,7 @@ def _require_own(study: Study, returned: Returned) -> None:
 
 
 def _names(response: Response) -> set[str]:
-    return {name for each in response.statements for name in (each.a, each.b) if name}
+    return {name for each in response.statements for name in each.answer.names}
 
 
 def _item(study: Study, response: Response, expert: str) -> Item:
@@ -114,10 +113,10 @@ def _item(study: Study, response: Response, expert: str) -> Item:
     confidence = response.confidence or DEFAULT_CONFIDENCE
     content = expert, response.statements, confidence, response.reason
     answers = tuple(
-        Answer(
-            *statement,
-            confidence,
-            expert,
+        replace(
+            statement.answer,
+            confidence=confidence,
+            expert=expert,
             note=response.reason,
             workspace=QUESTIONNAIRE,
             id=hashlib.sha256(msgspec.json.encode((content, statement))).hexdigest()[:_ID_LENGTH],

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from core.knowledge.answers import Claim
+from core.knowledge.answers import Answer, Claim
+from core.knowledge.timeline import placement
 
 NAME_PROMPT = "Your name"
 
@@ -32,6 +33,18 @@ class Statement(NamedTuple):
     a: str
     claim: Claim
     b: str
+    """The second variable, or the number of a stage."""
+
+    @classmethod
+    def of(cls, answer: Answer) -> Statement:
+        staged = answer.claim is Claim.STAGE
+        return cls(answer.a, answer.claim, f"{answer.stage:g}" if staged else answer.b)
+
+    @property
+    def answer(self) -> Answer:
+        if self.claim is Claim.STAGE:
+            return placement(self.a, float(self.b))
+        return Answer(*self)
 
 
 class ResponseOption(NamedTuple):
@@ -51,8 +64,9 @@ def encode_key(key: Key) -> str:
 def decode_key(text: str) -> Key:
     """Empty if it is damaged."""
     try:
-        return tuple(map(_with_neither, msgspec.json.decode(text, type=Key)))
-    except msgspec.DecodeError:
+        key = tuple(map(_with_neither, msgspec.json.decode(text, type=Key)))
+        return key if all(each.answer for option in key for each in option.statements) else ()
+    except msgspec.DecodeError, ValueError:
         return ()
 
 

@@ -13,18 +13,16 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.worksheet import Worksheet
 
+from app.questionnaire.rows import Row, carries_timeline, rows
 from app.questionnaire.sheet import NAME_PROMPT, Heading, ResponseOption, Statement, encode_key
 from app.reporting.phrases.answers import CONFIDENCES
 from app.reporting.phrases.questionnaire import instructions
-from app.reporting.phrases.questions import asking
 from app.reporting.phrases.wording import Label
-from app.session.prompt import KEYS, Reply, replies
 from app.study import Study
 from core.files import replacing
 from core.interview.questions import (
     Question,
 )
-from core.knowledge.answers import Claim
 
 _WIDTHS = {
     Heading.NUMBER: 5,
@@ -53,11 +51,12 @@ def write_workbook(study: Study, questions: Sequence[Question], expert: str, pat
     sheet = book.worksheets[0]
     sheet.title = "Questions"
     label = _unambiguous(study)
-    header = _introduce(sheet, study.title, instructions(study, questions, label), expert)
+    paragraphs = instructions(study, questions, label, timeline=carries_timeline(study))
+    header = _introduce(sheet, study.title, paragraphs, expert)
     for heading, column in _COLUMNS.items():
         cell = _put(sheet, header, column, heading)
         cell.font, cell.fill, cell.border = _BOLD, _HEADER, _BOX
-    for number, question in enumerate(questions, 1):
+    for number, question in enumerate(rows(study, questions, label), 1):
         _ask(sheet, header + number, number, question, study, label)
     _lay_out(sheet)
     with replacing(path) as file:
@@ -89,12 +88,12 @@ def _introduce(sheet: Worksheet, title: str, paragraphs: list[str], expert: str)
 
 
 def _ask(
-    sheet: Worksheet, row: int, number: int, question: Question, study: Study, label: Label
+    sheet: Worksheet, row: int, number: int, question: Row, study: Study, label: Label
 ) -> None:
     described = (name for name in question.names if study.describe(name))
     texts = {
         Heading.NUMBER: f"{number}.",
-        Heading.QUESTION: asking(question, label),
+        Heading.QUESTION: question.text,
         Heading.MEANING: "\n".join(f"{label(name)}: {study.describe(name)}" for name in described),
     }
     for heading, text in texts.items():
@@ -105,10 +104,8 @@ def _ask(
     )
 
     key = tuple(
-        ResponseOption(
-            _printable(reply.sentence), tuple(Statement(x.a, x.claim, x.b) for x in reply.answers)
-        )
-        for reply in _offered(question, label)
+        ResponseOption(_printable(reply.sentence), tuple(map(Statement.of, reply.answers)))
+        for reply in question.replies
     )
     _put(sheet, row, _COLUMNS[Heading.KEY], encode_key(key), wrap=False)
     # With its number in front, a choice can't be taken for a formula when it is picked.
@@ -123,15 +120,6 @@ def _ask(
 
     texts[Heading.ANSWER] = max(choices, key=len)
     sheet.row_dimensions[row].height = max(_height(texts[h], _WIDTHS[h]) for h in texts)
-
-
-def _offered(question: Question, label: Label) -> list[Reply]:
-    """The replies that have a button in the window, and the rarer ones that none covers."""
-    telling = Claim.RANDOMISED, Claim.CAUSES_CONFOUNDED
-    every = replies(question, label)
-    *usual, unknown = filter(None, every[:KEYS])
-    rare = (reply for reply in every[KEYS:] if reply and reply.answers[0].claim in telling)
-    return [*usual, unknown, *rare]
 
 
 def _put(sheet: Worksheet, row: int, column: int, text: str, *, wrap: bool = True) -> Cell:

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from app.methods import bayesian, deterministic
+from app.methods.provenance import edge_sources
 from app.methods.trial import Trial
 from app.reporting.edges import edge_rows
 from app.reporting.graph_picture import readable
+from app.reporting.phrases import review
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Origin, Start, Study, Workspace
 from core.errors import InputError, listed
@@ -18,20 +20,27 @@ from core.formats.registry import PICTURES, PROVISIONAL
 from core.graph import Edge, Graph, Mark, Role
 from core.graph.equivalence import extend, require_consistent
 from core.interview.fits import Fits
+from core.knowledge.provenance import coverage
 from core.progress import Progress, silent
 from core.spreadsheet import to_csv
 
 
-def resolved(study: Study, workspace: Workspace) -> Document:
-    """The graph that a workspace shows, with the query and each node's role."""
+def resolved(study: Study, workspace: Workspace) -> tuple[Document, list[str]]:
+    """The graph that a workspace shows, with the query, each node's role and each edge's source.
+
+    Unconfirmed edges stay, since other tools would read their absence as a claim.
+    """
     study.require_current(workspace)
     x, y = study.query or (None, None)
     if workspace is Workspace.BAYESIAN:
         posterior = bayesian.posterior(study)
         graph, marks, provisional = posterior.summary, {}, not posterior.converged
         ancestral = learned = True
+        sources, chance = edge_sources(study, graph), posterior.chance
+        facts = {edge: {"probability": round(chance(edge), 3)} for edge in graph.edges}
     else:
-        graph, start = deterministic.resolve(study).graph, study.require_start()
+        state, start = deterministic.resolve(study), study.require_start()
+        graph, sources, facts = state.graph, edge_sources(study, state.graph, state.reasons), {}
         marks, ancestral, learned = start.roles, start.ancestral, start.origin is Origin.LEARNED
         provisional = False
     roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED)
@@ -47,7 +56,7 @@ def resolved(study: Study, workspace: Workspace) -> Document:
 
     given = study.given or Start(graph, Origin.LEARNED)
     own = study.options.adjust
-    return Document(
+    document = Document(
         graph,
         x,
         y,
@@ -61,7 +70,14 @@ def resolved(study: Study, workspace: Workspace) -> Document:
         other_outcomes=shown(given.outcomes) if y in (None, *given.outcomes) else (),
         learned=learned,
         provisional=provisional,
+        edge_attributes={
+            edge: {"source": each.source.value, **facts.get(edge, {})}
+            for edge, each in sources.items()
+        },
     )
+    # In the user's own graph, the edges and the absences alike are their word.
+    covered = coverage(graph, sources, study.link_constraints)
+    return document, [review.of_export(covered)] if learned or study.reviews_graph else []
 
 
 def as_dag(document: Document) -> tuple[Document, list[str]]:
@@ -72,32 +88,38 @@ def as_dag(document: Document) -> tuple[Document, list[str]]:
     if chosen := [edge for edge in dag.edges if edge not in given]:
         notes.append(f"These directions were chosen arbitrarily: {listed(chosen, len(chosen))}.")
     edges = list[tuple[str, str, str]](dag.marked(Mark.DIRECTED))
-    latent = list(document.latent)
+    latent, facts = list(document.latent), dict(document.edge_attributes)
+    for a, _, b in chosen:
+        if (line := Edge.of(a, Mark.UNDIRECTED, b)) in facts:
+            facts[Edge(a, Mark.DIRECTED, b)] = facts[line]
     for number, (a, _, b) in enumerate(graph.marked(Mark.BIDIRECTED), 1):
         name = f"U{number}"
         while name in graph.index:
             name += "_"
         edges += [(name, Mark.DIRECTED, a), (name, Mark.DIRECTED, b)]
         latent.append(name)
+        if (hidden := Edge(a, Mark.BIDIRECTED, b)) in facts:
+            facts |= {Edge(name, Mark.DIRECTED, end): facts[hidden] for end in (a, b)}
         notes.append(f"{name} stands for the hidden common cause of {a} and {b}.")
     if document.ancestral:
         notes.append("The graph was ancestral, so its arrows may hide causes that the DAG omits.")
     dag = Graph.of(edges, graph.nodes)
-    return replace(document, graph=dag, latent=tuple(latent), ancestral=False), notes
+    document = replace(document, graph=dag, latent=tuple(latent), edge_attributes=facts)
+    return replace(document, ancestral=False), notes
 
 
 def for_file(
     study: Study, workspace: Workspace, dag: bool, whole: bool, path: Path
 ) -> tuple[Document, list[str]]:
     """The graph to write. Unless `whole`, a picture of a large one is cut down to the query."""
-    document = resolved(study, workspace)
-    if dag:
-        return as_dag(document)
-    if whole or path.suffix.lower() not in PICTURES or not study.query:
-        return document, []
+    document, notes = resolved(study, workspace)
+    document, more = as_dag(document) if dag else (document, [])
+    if dag or whole or path.suffix.lower() not in PICTURES or not study.query:
+        return document, notes + more
     asked = workspace is Workspace.DETERMINISTIC
     interview = deterministic.interview(study, deterministic.BRIEF_SECONDS) if asked else None
-    return readable(document, study, interview)
+    document, more = readable(document, study, interview)
+    return document, notes + more
 
 
 def export_graph(
@@ -138,7 +160,7 @@ def export_edges(
 ) -> list[str]:
     study.require_current(workspace)
     if workspace is Workspace.BAYESIAN:
-        return _export_believed_edges(bayesian.posterior(study), path)
+        return _export_believed_edges(study, bayesian.posterior(study), path)
     study = deterministic.with_stability(study, progress)
     header = "from", "mark", "to", "source", "sign", "strength", "stability", "confirmed", "reason"
     rows = (
@@ -148,14 +170,11 @@ def export_edges(
     return _write([header, *rows], path)
 
 
-def _export_believed_edges(posterior: bayesian.Posterior, path: Path) -> list[str]:
-    chances = {}
-    for (a, b), (_, forward, backward, hidden) in posterior.pairs():
-        chances[Edge(a, Mark.DIRECTED, b)], chances[Edge(b, Mark.DIRECTED, a)] = forward, backward
-        chances[Edge.of(a, Mark.BIDIRECTED, b)] = hidden
-        chances[Edge.of(a, Mark.UNDIRECTED, b)] = forward + backward
-    rows = ((*edge, chances[edge]) for edge in posterior.summary.edges)
-    return _write([("from", "mark", "to", "probability"), *rows], path, not posterior.converged)
+def _export_believed_edges(study: Study, posterior: bayesian.Posterior, path: Path) -> list[str]:
+    sources = edge_sources(study, posterior.summary)
+    rows = ((*edge, posterior.chance(edge), each.source) for edge, each in sources.items())
+    header = "from", "mark", "to", "probability", "source"
+    return _write([header, *rows], path, not posterior.converged)
 
 
 def export_probabilities(study: Study, path: Path, progress: Progress = silent) -> list[str]:

@@ -12,12 +12,11 @@ from app.reporting.phrases.learning import evidence_notes, graph_notes
 from app.reporting.phrases.reasons import table_notes
 from app.reporting.phrases.wording import joined
 from app.study import Study
-from core.graph import Edge, Graph, Mark
+from core.graph import Edge, Graph
 from core.interview.assumptions import Assumptions
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import Question
-from core.knowledge.answers import Relation
 from core.knowledge.provenance import Coverage, EdgeSource, coverage
 
 
@@ -79,7 +78,7 @@ def of_interview(study: Study, interview: Interview) -> Resolution:
 def of_belief(study: Study, posterior: Posterior) -> Resolution:
     graph, evidence = posterior.summary, study.require_draws().target.evidence
     sources = edge_sources(study, graph)
-    chances = {edge: _chance(posterior, edge) for edge in graph.edges}
+    chances = {edge: posterior.chance(edge) for edge in graph.edges}
     covered = coverage(graph, sources, study.link_constraints)
     return Resolution(
         graph,
@@ -94,12 +93,3 @@ def of_belief(study: Study, posterior: Posterior) -> Resolution:
         ],
         sum(1 - chance for chance in chances.values()),
     )
-
-
-def _chance(posterior: Posterior, edge: Edge) -> float:
-    relations = {
-        Mark.DIRECTED: [Relation.FORWARD],
-        Mark.BIDIRECTED: [Relation.HIDDEN],
-        Mark.UNDIRECTED: [Relation.FORWARD, Relation.BACKWARD],
-    }
-    return float(posterior.chances(edge.a, edge.b)[relations[edge.mark]].sum())

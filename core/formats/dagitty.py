@@ -78,7 +78,9 @@ def write(document: Document, notes: list[str]) -> str:
         lines.append(f"{_quoted(name)} [{','.join(facts)}]" if facts else _quoted(name))
     for edge in document.graph.edges:
         line = f"{_quoted(edge.a)} {edge.mark.replace('o', '@')} {_quoted(edge.b)}"
-        facts = [f"{k}={_quoted(v)}" for k, v in document.edge_attributes.get(edge, {}).items()]
+        facts = [
+            f"{k}={_quoted(str(v))}" for k, v in document.edge_attributes.get(edge, {}).items()
+        ]
         lines.append(f"{{ {line} [{','.join(facts)}] }}" if facts else line)
     return "\n".join([*lines, "}\n"])
 

@@ -46,8 +46,8 @@ class Document:
     """Paths a, b, c on which the search that wrote the file couldn't tell if b is a collider."""
     provisional: bool = False
     """Whether it comes from a sampler that had not converged."""
-    edge_attributes: dict[Edge, dict[str, str]] = field(default_factory=dict)
-    """Further facts to write on edges, in dagitty, DOT and GraphML. They are not read back."""
+    edge_attributes: dict[Edge, dict[str, str | float]] = field(default_factory=dict)
+    """Further facts to write on edges, in each format that has room. They are not read back."""
 
     @classmethod
     def of(

@@ -17,6 +17,7 @@ from core.formats.document import (
     substitutes,
 )
 from core.graph import Edge, Graph, Mark
+from core.knowledge.provenance import EdgeSource
 
 _START = re.compile(
     r"(\s|//.*\n|#.*\n|/\*(?s:.*?)\*/)*+(strict\s+)?(di)?graph\b[^{,;]*\{", re.IGNORECASE
@@ -24,6 +25,7 @@ _START = re.compile(
 _SHAPES = {"-": "none", ">": "normal", "o": "odot"}
 _FILLS = {"exposure": "#cfe3ff", "outcome": "#ffe2bd", "adjusted": "#d9f3ea"}
 _CAPTIONS = {"exposure": "cause", "outcome": "outcome", "adjusted": "adjusted"}
+_UNCONFIRMED = "#8a94a3"
 _PLAIN_FILL = "#f4f5f7"
 
 
@@ -98,7 +100,9 @@ def write(document: Document, notes: list[str], colours: Mapping[Edge, str] | No
             Mark.UNDIRECTED: {"dir": "none"},
             Mark.BIDIRECTED: {"dir": "both", "style": "dashed"},
         }.get(mark, {"dir": "both", "arrowtail": tail, "arrowhead": head})
-        facts |= document.edge_attributes.get(edge, {})
+        facts |= {key: str(value) for key, value in document.edge_attributes.get(edge, {}).items()}
+        if facts.get("source") == EdgeSource.DATA:
+            facts["color"] = _UNCONFIRMED
         if colours and edge in colours:
             facts |= {"color": colours[edge], "penwidth": "2.5"}
         lines.append(line(f"{quoted(ids.get(a, a))} -> {quoted(ids.get(b, b))}", facts))
@@ -111,8 +115,11 @@ def draw(document: Document, kind: str, colours: Mapping[Edge, str] | None = Non
 
     drawing = pygraphviz.AGraph(string=write(document, [], colours), strict=False)
     drawing.graph_attr.update(splines="true", pad="0.2", dpi="144" if kind == "png" else "72")
-    if document.provisional:
-        drawing.graph_attr.update(label="Provisional", fontname="Helvetica")
+    sources = (document.edge_attributes.get(e, {}).get("source") for e in document.graph.edges)
+    remarks = ["Provisional"] * document.provisional
+    remarks += ["Grey: from the data alone"] * (EdgeSource.DATA in sources)
+    if remarks:
+        drawing.graph_attr.update(label=". ".join(remarks), fontname="Helvetica")
     for name, node in zip(document.graph.nodes, drawing.nodes(), strict=True):
         # Words say what the fills do, for print and for readers who can't tell the colours.
         if roles := [_CAPTIONS[role] for role in document.roles(name) if role in _CAPTIONS]:

@@ -14,6 +14,8 @@ from core.tables.numbers import is_number, parse_number
 
 _HEADERS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
 _MARK_COLUMNS = ("mark", "type", "edge", "arrow", "direction")
+_OWN_COLUMNS = ("source", "probability", "provisional")
+"""What an export says of each edge."""
 _WORDS = {"": "->", "directed": "->", "undirected": "--", "bidirected": "<->"}
 _DRESSING = re.compile(r"\*\*|`|</?\w+>|&nbsp;|[.,;:]+$")
 """What Markdown, HTML or the end of a sentence leaves on a name."""
@@ -69,7 +71,13 @@ def write(document: Document, notes: list[str]) -> str:
         for name, links in zip(graph.nodes, graph.adjacent, strict=True)
         if not links or name in alike
     ]
-    rows = [("from", "mark", "to"), *graph.edges, *alone]
+    facts = document.edge_attributes
+    keys = list(dict.fromkeys(key for each in facts.values() for key in each))
+    rows = [
+        ("from", "mark", "to", *keys),
+        *((*edge, *(facts.get(edge, {}).get(key, "") for key in keys)) for edge in graph.edges),
+        *((*row, *[""] * len(keys)) for row in alone),
+    ]
     return to_csv(as_provisional(rows) if document.provisional else rows)
 
 
@@ -93,7 +101,8 @@ def _header(rows: list[list[str]]) -> tuple[int, tuple[int, int, int]] | None:
     for number, row in enumerate(rows[:10]):
         names = [cell.lower() for cell in row]
         for tail, head in _HEADERS:
-            if tail in names and head in names and sum(map(bool, names)) <= 4:
+            others = [name for name in names if name not in ("", tail, head, *_OWN_COLUMNS)]
+            if tail in names and head in names and len(others) <= 2:
                 mark = next((k for k, name in enumerate(names) if name in _MARK_COLUMNS), -1)
                 return number, (names.index(tail), mark, names.index(head))
     return None

@@ -27,6 +27,7 @@ class _File(msgspec.Struct, omit_defaults=True):
     ambiguous: tuple[tuple[str, str, str], ...] = ()
     provisional: bool = False
     graph: "_File | None" = None
+    edge_attributes: list[dict[str, object]] = []
 
 
 _FACTS = [
@@ -54,5 +55,10 @@ def read(text: str) -> Document:
 def write(document: Document, notes: list[str]) -> str:
     graph = document.graph
     facts = {name: getattr(document, name) for name in _FACTS}
+    facts["edge_attributes"] = [
+        {"edge": edge, **document.edge_attributes[edge]}
+        for edge in graph.edges
+        if edge in document.edge_attributes
+    ]
     file = _File(list(graph.nodes), list(graph.edges), **facts)
     return msgspec.json.format(msgspec.json.encode(file), indent=1).decode() + "\n"

@@ -10,6 +10,7 @@ import numpy as np
 import openpyxl
 import pytest
 
+from core.knowledge.timeline import INPUT
 from app.methods import deterministic
 from app.methods.batch import questions_to_send
 from app.questionnaire.importing import RowStatus, imported, signature
@@ -67,6 +68,19 @@ class Form:
     def returned(self):
         self.book.save(self.path)
         return read_returned(self.path)
+
+
+def test_a_workbook_carries_the_timeline_and_each_line_of_a_checklist(tmp_path):
+    study = Study(given=Start(Graph(("dose", "pain", "age")), Origin.DRAWN))
+    form = Form(study, tmp_path / "q.xlsx")
+    assert len(form.lists) == 3 + 6
+    for words in "Stage 2", "age causes pain", "dose does not directly affect age":
+        form.choose(words)
+    form.sheet[list(form.lists)[2]] = "1"
+    answered = imported(study, returned := form.returned(), "A").study
+    assert answered.timeline == {"dose": 2, "age": INPUT}
+    assert {"age -> pain", "dose -/> age"} < set(map(str, answered.answers))
+    assert imported(answered, returned, "A").study is answered
 
 
 def test_a_batch_holds_each_link_that_could_block_and_no_other(diamond):

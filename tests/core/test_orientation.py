@@ -177,3 +177,11 @@ def test_a_withdrawal_brings_back_what_the_answer_had_replaced():
     first, second = Answer("A", Claim.CAUSES, "B", id="1"), Answer("A", Claim.NONE, "B", id="2")
     assert standing([first, second]) == (second,)
     assert standing([first, second, Withdrawal("2")]) == (first,)
+
+
+def test_an_answer_never_turns_a_given_arrow_on_another_pair():
+    start = graph("A -> B, B -> C")
+    with pytest.raises(Conflict, match="cycle with the graph's own A -> B and B -> C"):
+        orient(start, NOTHING, answers("C -> A"), start.edges)
+    both = orient(start, NOTHING, answers("C -> A, C -> B"), start.edges)
+    assert both.graph == graph("A -> B, C -> A, C -> B")

@@ -16,9 +16,17 @@ from core.interview.questions import (
     Question,
     RepeatQuestion,
 )
+from core.knowledge.timeline import INPUT, OUTPUT
+
+_TIMELINE = (
+    "First put the variables on a timeline. Nothing affects a variable of an earlier stage, and "
+    "those of one stage may affect each other. Use as few stages as you like."
+)
 
 
-def instructions(study: Study, questions: Sequence[Question], label: Label) -> list[str]:
+def instructions(
+    study: Study, questions: Sequence[Question], label: Label, *, timeline: bool
+) -> list[str]:
     """They say nothing of what the data suggests, which would sway the answers."""
     effects = listed(f"of {label(x)} on {label(y)}" for x, y in study.usable_queries)
     aim = f"the effect {effects}" if effects else "what causes what"
@@ -28,8 +36,25 @@ def instructions(study: Study, questions: Sequence[Question], label: Label) -> l
         "Click a yellow cell, and choose from its list. Say how sure you are, and why if you wish. "
         "“Don't know” is a useful answer, and you may leave any question blank. Then save the "
         "file, and send it back.",
+        *[_TIMELINE] * timeline,
         *dict.fromkeys(map(_gloss, questions)),
     ]
+
+
+def placing(name: str, label: Label) -> str:
+    return f"Where in time does {label(name)} come?"
+
+
+def place(stage: float) -> str:
+    ends = {
+        INPUT: "An input: nothing else here affects it",
+        OUTPUT: "An output: it affects nothing",
+    }
+    return ends.get(stage, f"Stage {stage:g}")
+
+
+def line(cause: str, effect: str, label: Label) -> str:
+    return f"Does {label(cause)} directly affect {label(effect)}?"
 
 
 def _gloss(question: Question) -> str:

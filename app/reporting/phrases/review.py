@@ -66,6 +66,12 @@ def absences(coverage: Coverage) -> str:
     return f"Nobody has checked {counted(coverage.unchecked, 'absent link')}."
 
 
+def of_export(coverage: Coverage) -> str:
+    left, edges = coverage.edges - coverage.confirmed, counted(coverage.edges, "edge")
+    verb = "are" if left > 1 else "is"
+    return f"Of its {edges}, {left or 'none'} {verb} unconfirmed. {absences(coverage)}"
+
+
 def loop_sentence(loop: Loop, label: Label) -> str:
     arrows = [f"{label(x.a)} → {label(x.b)}" for x in (*loop.earlier, loop.closing)]
     return (
