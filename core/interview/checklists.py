@@ -1,15 +1,14 @@
 """Checklists: "Which of these directly affect V?", for each variable that is worth a card."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.interview.assumptions import Assumption, Candidate, CausesAreKnown, State
 from core.interview.questions import CausesQuestion
 from core.knowledge.answers import Answer, Claim
-from core.knowledge.arrows import Arrows
 from core.knowledge.constraints import Knowledge
-from core.knowledge.provenance import Provenance
+from core.knowledge.provenance import Provenance, open_arrows
 
 MOST_LINES = 12
 MISSED_LINES = 3
@@ -33,8 +32,12 @@ def checklists(
     was found and then `dropped` as doubtful is always listed.
     """
     declined = Counter(x.b for x in answers if x.claim in (Claim.CANNOT_CAUSE, Claim.UNKNOWN))
-    cards = []
-    for effect, names in possible_causes(graph, sources, knowledge, unknown):
+    asked_apart = {*unknown, *(line.pair for line in graph.marked(Mark.UNDIRECTED))}
+    possible, cards = defaultdict[str, list[str]](list), []
+    for cause, effect in open_arrows(graph, sources, knowledge):
+        if pair(cause, effect) not in asked_apart:
+            possible[effect].append(cause)
+    for effect, names in possible.items():
         shown = graph.names(graph.parents[graph.index[effect]])
         likely = chances(effect, names) if chances else {}
         lines = [Candidate(name, name in shown, likely.get(name)) for name in names]
@@ -52,24 +55,3 @@ def checklists(
         )
         for card in cards
     ]
-
-
-def possible_causes(
-    graph: Graph,
-    sources: Mapping[Edge, Provenance],
-    knowledge: Knowledge,
-    unknown: Collection[Pair],
-) -> Iterator[tuple[str, list[str]]]:
-    """Each variable, with those that may directly affect it and that nobody has spoken for.
-
-    A tick on any of them is possible: it closes no cycle with the arrows that are confirmed.
-    """
-    confirmed = Arrows(graph.nodes, knowledge.order)
-    for arrow in graph.marked(Mark.DIRECTED):
-        if sources[arrow].confirmed:
-            confirmed.add(arrow)
-    closed = {*unknown, *(edge.pair for edge in graph.edges if sources[edge].confirmed)}
-    for effect in graph.nodes:
-        others = (name for name in graph.nodes if name != effect and knowledge.allows(name, effect))
-        arrows = (Edge(a, Mark.DIRECTED, effect) for a in others if pair(a, effect) not in closed)
-        yield effect, [arrow.a for arrow in arrows if confirmed.allows(arrow)]

@@ -1,7 +1,9 @@
 """A growing set of arrows, in which no path is a cycle or runs from later to earlier."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from functools import reduce
+from operator import or_
 
 from core.graph import Edge, Graph, Mark, Pair
 from core.graph.bits import leads, members, reach
@@ -18,19 +20,24 @@ class Arrows:
         self._parents, self._children = [0] * len(nodes), [0] * len(nodes)
         self.pairs: set[Pair] = set()
 
-    def allows(self, arrow: Edge) -> bool:
-        a, b = self._index[arrow.a], self._index[arrow.b]
-        return not (leads(1 << b, 1 << a, self._children, self._parents) or self.breaks(arrow))
-
     def add(self, arrow: Edge) -> bool:
         """Whether the arrow is possible, and so was added."""
-        if not self.allows(arrow):
-            return False
         a, b = self._index[arrow.a], self._index[arrow.b]
+        if leads(1 << b, 1 << a, self._children, self._parents) or self.breaks(arrow):
+            return False
         self._children[a] |= 1 << b
         self._parents[b] |= 1 << a
         self.pairs.add(arrow.pair)
         return True
+
+    def possible(self) -> Iterator[Pair]:
+        """Each (cause, effect) whose arrow could be added next."""
+        below = [reach(1 << node, self._children) for node in range(len(self._nodes))]
+        for node, cause in enumerate(self._nodes):
+            above = reach(1 << node, self._parents)
+            barred = reduce(or_, (self._earlier[late] for late in members(above)), above)
+            effects = zip(self._nodes, below, strict=True)
+            yield from ((cause, effect) for effect, onward in effects if not onward & barred)
 
     def breaks(self, arrow: Edge) -> Pair | None:
         """An earlier and a later variable that the arrow would join the wrong way round."""

@@ -7,11 +7,11 @@ confirm the second, and never the first.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from enum import StrEnum
-from itertools import combinations
 from typing import NamedTuple
 
 from core.graph import Edge, Graph, Mark, Pair, pair
 from core.knowledge.answers import Answer, Claim, Relation
+from core.knowledge.arrows import Arrows
 from core.knowledge.constraints import Knowledge
 
 
@@ -78,13 +78,21 @@ class Coverage(NamedTuple):
 
 def coverage(graph: Graph, sources: Mapping[Edge, Provenance], knowledge: Knowledge) -> Coverage:
     """`knowledge` holds what the answers rule out."""
-    linked = {edge.pair for edge in graph.edges}
-    absent = (ends for ends in combinations(sorted(graph.nodes), 2) if ends not in linked)
-    return Coverage(
-        sum(each.confirmed for each in sources.values()),
-        len(sources),
-        sum(knowledge.allows(a, b) or knowledge.allows(b, a) for a, b in absent),
-    )
+    unspoken = {pair(*arrow) for arrow in open_arrows(graph, sources, knowledge)}
+    absent = unspoken - {edge.pair for edge in graph.edges}
+    return Coverage(sum(each.confirmed for each in sources.values()), len(sources), len(absent))
+
+
+def open_arrows(
+    graph: Graph, sources: Mapping[Edge, Provenance], knowledge: Knowledge
+) -> list[Pair]:
+    """Each (cause, effect) that is neither confirmed nor ruled out, as by closing a loop."""
+    confirmed, closed = Arrows(graph.nodes, knowledge.among(graph.nodes).order), set[Pair]()
+    for edge in (edge for edge, each in sources.items() if each.confirmed):
+        closed.add(edge.pair)
+        if edge.mark is Mark.DIRECTED:
+            confirmed.add(edge)
+    return [x for x in confirmed.possible() if knowledge.allows(*x) and pair(*x) not in closed]
 
 
 def stated_by(answer: Answer) -> tuple[Edge, ...]:

@@ -10,7 +10,6 @@ import numpy as np
 import openpyxl
 import pytest
 
-from core.knowledge.timeline import INPUT
 from app.methods import deterministic
 from app.methods.batch import questions_to_send
 from app.questionnaire.importing import RowStatus, imported, signature
@@ -22,6 +21,7 @@ from core.errors import InputError
 from core.graph import Graph
 from core.identification import Query
 from core.knowledge.answers import Answer, Claim
+from core.knowledge.timeline import INPUT
 from core.tables import Table
 
 SAVED_BY_LIBREOFFICE = Path(__file__).parents[1] / "studies" / "coffee-answers.xlsx"
@@ -124,8 +124,7 @@ def test_a_workbook_that_libreoffice_saved_comes_back_whole_and_only_once(whichw
         ("sleep before coffee", 0.97, "- the night before;\nso “earlier”, naïvely"),
         ("workload before coffee", 0.9, ""),
         ("mistakes ? coffee", 0.5, ""),
-        ("daylight before coffee", 0.7, "=1+1"),
-        ("coffee before daylight", 0.7, "=1+1"),
+        ("daylight neither coffee", 0.7, "=1+1"),
     ]
     assert {answer.expert for answer in log} == {"Simulated expert"}
     whichway(*command, "--answers", SAVED_BY_LIBREOFFICE)
@@ -225,7 +224,7 @@ def test_the_name_is_kept_when_columns_are_added_or_moved(diamond, tmp_path, ord
 def test_a_revised_workbook_replaces_its_answers_and_an_old_one_undoes_nothing(coffee, tmp_path):
     form, study, versions = Form(coffee, tmp_path / "q.xlsx"), coffee, []
     expected = {
-        "Neither Sleep nor Coffee can affect the other": 2,
+        "Neither Sleep nor Coffee can affect the other": 1,
         "Sleep came before Coffee": 1,
         "Coffee came before Sleep": 1,
     }

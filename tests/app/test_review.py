@@ -103,13 +103,17 @@ def test_a_guessed_direction_is_asked_about():
 
 def test_the_papers_method_is_not_learned_again_under_a_link(coffee):
     for trusted in True, False:
-        study = deterministic.with_graph(replace(coffee, query=None).configured(trust_graph=trusted))
+        study = deterministic.with_graph(
+            replace(coffee, query=None).configured(trust_graph=trusted)
+        )
         assert study.answered(*answers("sleep none coffee")).graph_is_current == trusted
 
 
 def test_resolve_from_a_timeline_to_an_export_that_says_what_it_is(whichway, coffee_file):
     Path("t.csv").write_text("variable,stage\nworkload,input\nsleep,1\ncoffee,2\nmistakes,output\n")
-    found = whichway("resolve", coffee_file, "--timeline", "t.csv", "--save", "s.whichway", "--json")
+    found = whichway(
+        "resolve", coffee_file, "--timeline", "t.csv", "--save", "s.whichway", "--json"
+    )
     assert not found["resolved"] and {each["source"] for each in found["edges"]} == {"data"}
     card = next(each for each in found["questions"] if each.get("effect") == "coffee")
     assert card["kind"] == "causes" and {"sleep", "workload"} <= set(card["candidates"])
