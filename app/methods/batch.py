@@ -8,6 +8,7 @@ from core.graph import pair
 from core.interview.batch import batch
 from core.interview.questions import (
     CausesQuestion,
+    FormulaQuestion,
     ConfoundingQuestion,
     LinkQuestion,
     Question,
@@ -36,7 +37,7 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
 
 def _matter(question: Question) -> object:
     """A pair's link and its order are one matter. Whether it has a hidden cause is another."""
-    if isinstance(question, CausesQuestion):
+    if isinstance(question, CausesQuestion | FormulaQuestion):
         return question
     return pair(*question.pair), isinstance(question, ConfoundingQuestion)
 

@@ -7,7 +7,7 @@ from app.methods.provenance import edge_sources
 from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.vouching import signatures
 from app.reporting.phrases.wording import joined, spell
-from app.study import Origin, Study
+from app.study import Study
 from core.errors import listed
 from core.features import Moments
 from core.features.strength import strengths
@@ -15,21 +15,11 @@ from core.graph import Edge, Mark, Pair
 from core.knowledge.orientation import Orientation, Reason, Source
 from core.knowledge.provenance import EdgeSource, Provenance, stated_by
 
-_SOURCES = {
-    Source.DATA: "data",
-    Source.KNOWLEDGE: "knowledge",
-    Source.EXPERT: "expert",
-    Source.PROPAGATED: "Meek's rules",
-    Source.ORDER: "order",
-    Source.GUESS: "guess",
-}
 _SIGNS = {1: "positive", -1: "negative", 0: ""}
 
 
 class EdgeRow(NamedTuple):
     edge: Edge
-    source: str
-    """Of its direction, or of the link if it has none."""
     sign: str
     strength: float | None
     stability: float | None
@@ -48,14 +38,11 @@ def edge_rows(study: Study, state: Orientation, moments: Moments | None = None) 
     linked: dict[Pair, float] = defaultdict(float)
     for edge, share in start.stability:
         linked[edge.pair] += share
-    origin = "data" if start.origin is Origin.LEARNED else str(start.origin)
 
     def row(edge: Edge) -> EdgeRow:
         reason, strength = state.reasons.get(edge), found.get(edge)
-        source = _SOURCES.get(reason.source, origin) if reason else origin
         return EdgeRow(
             edge,
-            "not ruled out" if reason and reason.precautionary else source,
             _SIGNS[strength.sign] if strength else "",
             strength.correlation if strength else None,
             round(linked[edge.pair], 2) if start.stability else None,

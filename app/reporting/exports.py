@@ -164,7 +164,7 @@ def export_edges(
     study = deterministic.with_stability(study, progress)
     header = "from", "mark", "to", "source", "sign", "strength", "stability", "confirmed", "reason"
     rows = (
-        (*edge, *measures, "yes" if provenance.confirmed else "no", reason)
+        (*edge, provenance.source, *measures, "yes" if provenance.confirmed else "no", reason)
         for edge, *measures, provenance, reason in edge_rows(study, deterministic.resolve(study))
     )
     return _write([header, *rows], path)

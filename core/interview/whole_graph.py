@@ -10,6 +10,7 @@ from core.interview.assumptions import (
     ArrowsAgree,
     Assumption,
     Assumptions,
+    CausesAreKnown,
     GraphIsRight,
     LinkIsKnown,
     State,
@@ -63,8 +64,8 @@ def review(
         *open_formulas(remarks.formulas, knowledge, unknown),
         *links.assumptions.unmet,
         *checklists(state.graph, sources, tied, answers, closed, chances, remarks.dropped),
-        *_left_unconfirmed(sources, unknown),
     ]
+    assumptions += _left_unconfirmed(sources, Assumptions(assumptions), closed)
     covered = coverage(state.graph, sources, knowledge)
     return replace(links, assumptions=Assumptions(dict.fromkeys(assumptions)), coverage=covered)
 
@@ -82,9 +83,12 @@ def _reconsidered(loop: Loop, repeated: Collection[Answer]) -> Assumption:
 
 
 def _left_unconfirmed(
-    sources: Mapping[Edge, Provenance], unknown: Collection[Pair]
+    sources: Mapping[Edge, Provenance], raised: Assumptions, closed: Collection[Pair]
 ) -> Iterator[Assumption]:
-    """The links that the experts were not sure of."""
+    """The edges that the experts were not sure of, and any that no card is going to list."""
+    listed = {card.effect for card in raised.premises(CausesAreKnown)}
+    asked = {link.pair for link in raised.premises(LinkIsKnown)}
     for edge, (_, confirmed) in sources.items():
-        if not confirmed and edge.pair in unknown:
-            yield _open_link(edge.pair, True)
+        waiting = edge.pair not in closed and edge.b in listed
+        if not (confirmed or waiting or edge.pair in asked):
+            yield _open_link(edge.pair, edge.pair in closed)
