@@ -8,8 +8,8 @@ from core.graph import pair
 from core.interview.batch import batch
 from core.interview.questions import (
     CausesQuestion,
-    FormulaQuestion,
     ConfoundingQuestion,
+    FormulaQuestion,
     LinkQuestion,
     Question,
 )

@@ -2,7 +2,7 @@
 
     judge = Judge.of(table)
     judge.support("y", {"a", "b"}).needs["a"]
-    judge.chances(graph, "y", candidates)
+    judge.gains("y", {"a", "b"})["c"]
 
 A variable is regressed on lines, bends and products of its causes, by ridge. Each row's loss is its
 squared error had it been left out, (e / (1 − h))², with h its leverage. Two sets of causes are
@@ -30,8 +30,6 @@ from core.tables import Column, Table
 MOST_BENT, MOST_INTERACTING = 12, 6
 """So many causes, the strongest, get bends and products. A fit's time grows with the square."""
 TUNING_ROUNDS = 3
-SHOWN_LOG_ODDS, MISSED_LOG_ODDS, EVIDENCE_WEIGHT, LIKENESS_WEIGHT = -1.0, -3.7, 0.7, 1.7
-"""From logistic regressions on tables whose graph is known, which docs/benchmarks.md names."""
 
 Family = tuple[str, frozenset[str]]
 """A variable and its causes."""
@@ -117,23 +115,6 @@ class Judge:
         if family not in self._gains:
             self._gains[family] = self._find_gains(*family)
         return self._gains[family]
-
-    def chances(self, graph: Graph, effect: str, names: Collection[str]) -> dict[str, float]:
-        """Roughly, that each is a direct cause, beside those in the graph. The likeliest is first.
-
-        A missed cause that is much like a present one gains little, so its correlation counts too.
-        """
-        causes = graph.names(graph.parents[graph.index[effect]])
-
-        def log_odds(name: str) -> float:
-            if name in causes:
-                need = self.support(effect, causes).needs[name]
-                return SHOWN_LOG_ODDS + EVIDENCE_WEIGHT * math.asinh(need)
-            gain, likeness = self.gains(effect, causes).get(name, 0), self.likeness(name, effect)
-            return MISSED_LOG_ODDS + EVIDENCE_WEIGHT * math.asinh(gain) + LIKENESS_WEIGHT * likeness
-
-        chances = {name: 1 / (1 + math.exp(-log_odds(name))) for name in sorted(names)}
-        return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
     def _find_support(self, effect: str, causes: frozenset[str]) -> Support:
         needs, known = dict.fromkeys(sorted(causes), 0.0), sorted(causes & self.terms.keys())

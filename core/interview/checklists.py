@@ -11,7 +11,7 @@ from core.knowledge.constraints import Knowledge
 from core.knowledge.provenance import Provenance, open_arrows
 
 MOST_LINES = 12
-LEAST_MISSED, MOST_MISSED = 3, 6
+LEAST_MISSED, MOST_MISSED = 4, 6
 """Of the causes that the graph lacks, a variable's first card lists between so many."""
 LEAST_CHANCE = 0.06
 """That of a line which is worth reading, once the card is put anyway."""

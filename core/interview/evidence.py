@@ -1,7 +1,7 @@
 """The chance that one variable directly causes another, by the table and the answers so far.
 
-There are two logistic regressions, for the arrows that the graph has and for those that it lacks.
-They were fitted on the simulated reviews that docs/benchmarks.md names.
+It is logistic, with one set of weights for the arrows that the graph has and one for those that it
+lacks. docs/benchmarks.md says how they were set.
 """
 
 import math
@@ -33,19 +33,20 @@ class Evidence:
         def log_odds(name: str) -> float:
             node, one_way = graph.index[name], not self.knowledge.allows(effect, name)
             if name in causes:
-                # How much the fit needs it adds nothing, since it would have been dropped if idle.
+                need = judge.support(effect, causes).needs[name]
                 copy = max((judge.likeness(name, x) for x in causes if x != name), default=0)
-                return 2.6 + 0.9 * one_way - 1.4 * denials - 3.2 * copy
+                return 0.8 + 0.35 * math.asinh(need) + 0.45 * one_way - 0.7 * denials - 1.6 * copy
             return (
-                -4.2
-                + 0.55 * math.asinh(judge.gains(effect, causes).get(name, 0))
-                + 1.4 * ((name, effect) in self.dropped)
-                + 2.1 * (not graph.adjacent[node])  # Few columns are unrelated to all the rest.
-                + 1.3 * (above >> node & 1)
-                - 1.2 * (below >> node & 1)
-                + 0.5 * one_way
-                - 0.25 * denials
-                - 0.2 * math.log1p(denied_elsewhere[name])
+                -3.9
+                + 0.6 * math.asinh(judge.gains(effect, causes).get(name, 0))
+                + 0.85 * judge.likeness(name, effect)  # One much like a present cause gains little.
+                + 0.7 * ((name, effect) in self.dropped)
+                + 1.1 * (not graph.adjacent[node])  # Few columns are unrelated to all the rest.
+                + 0.65 * (above >> node & 1)
+                - 0.6 * (below >> node & 1)
+                + 0.25 * one_way
+                - 0.12 * denials
+                - 0.1 * math.log1p(denied_elsewhere[name])
             )
 
         return {name: 1 / (1 + math.exp(-log_odds(name))) for name in names}

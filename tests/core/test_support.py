@@ -4,6 +4,8 @@ from itertools import product
 import numpy as np
 import pytest
 
+from core.interview.evidence import Evidence
+from core.knowledge.constraints import Knowledge
 from core.discovery import discover
 from core.discovery.support import Judge
 from core.knowledge.constraints import Knowledge, Tier
@@ -29,12 +31,9 @@ def test_true_causes_are_needed_and_a_stand_in_is_not(numbers):
 def test_a_faint_cause_is_likelier_than_a_correlated_bystander(numbers):
     numbers = numbers | {"echo": numbers["a"] + numbers["idle"][::-1]}
     judge, learned = Judge.of(Table.of(numbers)), graph("a -> y, b -> y", numbers)
-    assert list(judge.chances(learned, "y", ["idle", "echo", "c", "a"])) == [
-        "a",
-        "c",
-        "echo",
-        "idle",
-    ]
+    names = ["idle", "echo", "c", "a"]
+    chances = Evidence(judge, learned, Knowledge(), ()).chances("y", names)
+    assert sorted(names, key=chances.get) == names
 
 
 def test_the_order_of_the_rows_and_columns_does_not_matter(numbers):
