@@ -10,8 +10,7 @@ compared by the mean difference of those losses, in standard errors. For a strai
 noise, that is about half its t statistic.
 """
 
-import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
@@ -20,7 +19,6 @@ from typing import NamedTuple
 import numpy as np
 
 from core.features.terms import Terms, terms_of
-from core.graph import Graph
 from core.regression.basis import products
 from core.regression.encoding import standardised
 from core.regression.learner import LEAST_PENALTY, best_penalties

@@ -11,10 +11,11 @@ from core.knowledge.constraints import Knowledge
 from core.knowledge.provenance import Provenance, open_arrows
 
 MOST_LINES = 12
-LEAST_MISSED, MOST_MISSED = 4, 6
-"""Of the causes that the graph lacks, a variable's first card lists between so many."""
-LEAST_CHANCE = 0.06
-"""That of a line which is worth reading, once the card is put anyway."""
+LEAST_MISSED, LEAST_EARLIER = 2, 4
+"""A variable's first card lists so many of the likeliest causes that the graph lacks. It goes
+further down the list for those that are known to be earlier, since fewer of them are idle."""
+MOST_MISSED, LEAST_CHANCE = 6, 0.1
+"""Any card adds up to so many that have at least this chance."""
 ENOUGH_DECLINED = 2
 """Once so many of its candidates went unticked, a variable has had its first card."""
 WORTH_ANOTHER_CARD = 0.5
@@ -36,7 +37,7 @@ def checklists(
     """The likeliest to correct something first. `knowledge` holds what the answers rule out.
 
     With no table there are no `chances`, and every possible cause is listed in turn. A link that
-    was found and then `dropped` as doubtful is on its variable's card.
+    was found and then `dropped` as doubtful is on its variable's first card.
     """
     declined = Counter(x.b for x in answers if x.claim in (Claim.CANNOT_CAUSE, Claim.UNKNOWN))
     asked_apart = {*unknown, *(line.pair for line in graph.marked(Mark.UNDIRECTED))}
@@ -49,8 +50,11 @@ def checklists(
         likely = chances(effect, names) if chances else {}
         lines = [Candidate(name, name in shown, likely.get(name)) for name in names]
         if chances:
-            doubted = {cause for cause, other in dropped if other == effect}
-            lines = _worth_listing(lines, doubted, first=declined[effect] < ENOUGH_DECLINED)
+            ranked = sorted(lines, key=lambda x: (not x.shown, -(x.chance or 0), x.name))
+            first = declined[effect] < ENOUGH_DECLINED
+            lines = _worth_listing(
+                ranked, _due(effect, ranked, knowledge, dropped) if first else ()
+            )
         if lines:
             cards.append(CausesAreKnown(effect, tuple(lines[:MOST_LINES])))
     cards.sort(key=lambda card: (-card.expected_corrections, len(card.candidates)))
@@ -62,18 +66,19 @@ def checklists(
     ]
 
 
-def _worth_listing(
-    candidates: list[Candidate], doubted: Collection[str], *, first: bool
-) -> list[Candidate]:
+def _due(
+    effect: str, ranked: Sequence[Candidate], knowledge: Knowledge, dropped: Collection[Pair]
+) -> set[str]:
+    """The missed causes that a first card lists, however unlikely they are."""
+    missed = [each.name for each in ranked if not each.shown]
+    earlier = (name for name in missed[:LEAST_EARLIER] if not knowledge.allows(effect, name))
+    return {*missed[:LEAST_MISSED], *earlier, *(x for x in missed if (x, effect) in dropped)}
+
+
+def _worth_listing(ranked: Sequence[Candidate], due: Collection[str]) -> list[Candidate]:
     """The unconfirmed causes in the graph, and the likeliest that it lacks. It may be none."""
-    ranked = sorted(candidates, key=lambda each: (-(each.chance or 0), each.name))
     shown, missed = [x for x in ranked if x.shown], [x for x in ranked if not x.shown]
-    listed = [
-        each
-        for rank, each in enumerate(missed)
-        if each.name in doubted
-        or rank < LEAST_MISSED * first
-        or (rank < MOST_MISSED and (each.chance or 0) >= LEAST_CHANCE)
-    ]
-    worthwhile = first or shown or sum(each.chance or 0 for each in listed) >= WORTH_ANOTHER_CARD
-    return [*shown, *listed] if worthwhile else []
+    likely = [x for x in missed[:MOST_MISSED] if (x.chance or 0) >= LEAST_CHANCE]
+    if shown or due or sum(each.chance or 0 for each in likely) >= WORTH_ANOTHER_CARD:
+        return [*shown, *(each for each in missed if each.name in due or each in likely)]
+    return []

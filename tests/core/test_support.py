@@ -4,10 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from core.interview.evidence import Evidence
-from core.knowledge.constraints import Knowledge
 from core.discovery import discover
 from core.discovery.support import Judge
+from core.interview.evidence import Evidence
 from core.knowledge.constraints import Knowledge, Tier
 from core.tables import Column, Kind, Table
 from tests.notation import graph
