@@ -183,7 +183,7 @@ class Study:
             found = resolution.of_belief(study, bayesian.posterior(study))
         else:
             found = resolution.of_interview(study, deterministic.interview(study))
-        document, lines = exports.resolved(study, space), map(str, found.edges)
+        (document, _), lines = exports.resolved(study, space), map(str, found.edges)
         graph = Graph(
             _worded(found.facts, found.questions), lines, partial(dot.draw, document, "png")
         )
