@@ -3,7 +3,7 @@
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +20,8 @@ from benchmarks.harness import print_table
 from benchmarks.worlds import MOST_QUESTIONS, first_finding, holds, interviewed
 from core.graph import Graph, pair
 from core.identification.estimand import NoEffect
-from core.interview.questions import Question
 from core.interview.summary import Span
-from core.knowledge.answers import DEFAULT_CONFIDENCE, Answer
+from core.knowledge.answers import DEFAULT_CONFIDENCE
 from core.spreadsheet import to_csv
 from tests.designs import CONFOUNDERS, QUERY
 from tests.experts import Chronicler, expert_on, study_of
@@ -34,31 +33,6 @@ SLIPS = 0.1
 SAMPLING = Plan(0.3, recipe=Recipe.CHAINS, cores=1)
 
 
-@dataclass(frozen=True)
-class FairlySure:
-    """A simulated expert who gives every answer with the default confidence."""
-
-    expert: Chronicler
-    accuracy = DEFAULT_CONFIDENCE
-
-    def reply(self, question: Question) -> tuple[Answer, ...]:
-        return tuple(replace(x, confidence=self.accuracy) for x in self.expert.reply(question))
-
-
-@dataclass(frozen=True)
-class Stubborn(FairlySure):
-    """Errs on a pair every time or never, and never on whether X came before Y."""
-
-    study: Study
-    seed: int
-
-    def reply(self, question: Question) -> tuple[Answer, ...]:
-        ends = pair(*question.names)
-        rng = np.random.default_rng([self.seed, *map(self.study.variables.index, ends)])
-        accuracy = 1 if ends == pair(*self.study.query) else self.expert.accuracy
-        return FairlySure(replace(self.expert, rng=rng, accuracy=accuracy)).reply(question)
-
-
 class Ending(NamedTuple):
     interval: Span | None
     if_one_wrong: Span | None
@@ -67,14 +41,14 @@ class Ending(NamedTuple):
     questions: int
 
 
-def deterministic_ending(study: Study, expert: FairlySure) -> Ending:
+def deterministic_ending(study: Study, expert: Chronicler) -> Ending:
     course = interviewed(study, expert)
     last = first_finding(*course[-1])
     zero = last.interview.estimand == NoEffect()
     return Ending(last.range, last.if_one_wrong, zero, last.settled, len(course) - 1)
 
 
-def bayesian_ending(study: Study, expert: FairlySure) -> Ending:
+def bayesian_ending(study: Study, expert: Chronicler) -> Ending:
     course = islice(bayesian.simulate(study, expert, SAMPLING), MOST_QUESTIONS + 1)
     asked, (_, last) = deque(enumerate(course), maxlen=1).pop()
     effect = last.effect if last.effect and last.effect.known else None
@@ -97,7 +71,8 @@ def one_design(name: str, seed: int, ending: Callable[..., Ending]) -> list[floa
     dates = dict.fromkeys(study.names, 0) | {"x": 1, "y": 2}
     arrows = [QUERY, *((cause, end) for cause in CONFOUNDERS.adjust for end in QUERY)]
     graph = Graph.of(((a, "->", b) for a, b in arrows), study.names)
-    end = ending(study, FairlySure(Chronicler(graph, 1, np.random.default_rng(0), dates)))
+    rng = np.random.default_rng(0)
+    end = ending(study, Chronicler(graph, 1, rng, dates, confidence=DEFAULT_CONFIDENCE))
     return [holds(end.interval, truth) if end.interval else np.nan, end.settled, end.questions]
 
 
@@ -112,8 +87,11 @@ def one_world(family: str, seed: int, ending: Callable[..., Ending]) -> list[flo
     world = World(family, seed)
     with tempfile.TemporaryDirectory() as folder:
         study = deterministic.with_graph(study_of(world, Path(folder)))
-    fallible = expert_on(world, 1 - SLIPS, seed)
-    right, slipping = (ending(study, FairlySure(x)) for x in (expert_on(world), fallible))
+    flawless, fallible = (
+        replace(expert, confidence=DEFAULT_CONFIDENCE)
+        for expert in (expert_on(world), expert_on(world, 1 - SLIPS, seed))
+    )
+    right, slipping = (ending(study, expert) for expert in (flawless, fallible))
     found = [
         holds(right.interval, world.effect),
         right.questions,
@@ -124,10 +102,9 @@ def one_world(family: str, seed: int, ending: Callable[..., Ending]) -> list[flo
     ]
     if ending is bayesian_ending:
         return [*found, np.nan]
-    return [
-        *found,
-        holds(ending(study, Stubborn(fallible, study, seed)).if_one_wrong, world.effect),
-    ]
+    # It never errs on whether X came before Y, which `if_one_wrong` holds fixed.
+    stubborn = replace(fallible, persistent=True, seed=seed, sure_of={pair(*study.query)})
+    return [*found, holds(ending(study, stubborn).if_one_wrong, world.effect)]
 
 
 def slips(seeds: range, ending: Callable[..., Ending], jobs: int = -1) -> Iterator[list[object]]:

@@ -1,7 +1,7 @@
 """Random graphs, and linear Gaussian tables whose truth is known."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -84,15 +84,27 @@ class LinearModel:
 
 @dataclass(frozen=True)
 class SimulatedExpert:
-    """Right with chance `accuracy`, and otherwise giving any of the wrong answers."""
+    """Right with chance `accuracy` on each judgement, and otherwise giving any wrong answer."""
 
     truth: Graph
     """Ancestral, over the measured variables."""
     accuracy: float
     rng: np.random.Generator
-    confounded: frozenset[Pair] = field(default=frozenset(), kw_only=True)
+    """For slips, which are drawn anew each time that a question is put."""
+    _: KW_ONLY
+    confidence: float | None = None
+    """What it says of its answers, if that is not their accuracy."""
+    dont_know: float = 0
+    """The share of the pairs that it can't speak for."""
+    persistent: bool = False
+    """Whether it errs on a pair every time or never, in place of slipping."""
+    seed: int = 0
+    """Decides which pairs it can't speak for, and on which its errors persist."""
+    sure_of: frozenset[Pair] = frozenset()
+    """The pairs that it always gets right."""
+    confounded: frozenset[Pair] = frozenset()
     """The pairs that share a hidden cause, which an ancestral graph hides behind an arrow."""
-    induced: frozenset[Pair] = field(default=frozenset(), kw_only=True)
+    induced: frozenset[Pair] = frozenset()
     """The pairs that it links only because nothing separates them, as an instrument and Y."""
 
     @classmethod
@@ -105,23 +117,43 @@ class SimulatedExpert:
         induced = frozenset(e.pair for e in truth.edges) - {e.pair for e in direct.edges}
         return cls(truth, accuracy, rng, confounded=confounded, induced=induced)
 
+    @property
+    def stated_confidence(self) -> float:
+        return self.confidence or self.accuracy
+
     def reply(self, question: Question) -> tuple[Answer, ...]:
         match question:
             case RepeatQuestion(first):
                 return self.reply(first)
-            case LinkQuestion(ends):
-                return (self.answer(*ends),)
-            case OrderQuestion(variable, anchor):
-                return (self.order(variable, anchor),)
-            case ConfoundingQuestion(cause, effect):
-                return (self.confounding(cause, effect),)
-            case ExclusionQuestion(pair=ends):
-                induced = ends in self.induced
-                return (self._saying(Relation.NONE, *ends) if induced else self.answer(*ends),)
+            case LinkQuestion(ends) | ExclusionQuestion(pair=ends):
+                said = self._judging(ends, lambda mind: [mind.answer(*ends)])
+            case OrderQuestion(pair=ends):
+                said = self._judging(ends, lambda mind: [mind.order(*ends)])
+            case ConfoundingQuestion(pair=ends):
+                said = self._judging(ends, lambda mind: [mind.confounding(*ends)])
             case CausesQuestion(effect, candidates):
-                return tuple(self.tick(name, effect) for name in candidates)
+                said = [self._line(cause, effect) for cause in candidates]
             case FormulaQuestion():
-                return self.computed(question)
+                a, b, *_ = question.names
+                said = self._judging((a, b), lambda mind: mind.computed(question))
+                said = question.answers(None) if said[0].claim is Claim.UNKNOWN else said
+        return tuple(replace(x, confidence=self.stated_confidence, expert=_SIMULATED) for x in said)
+
+    def _line(self, cause: str, effect: str) -> Answer:
+        return self._judging((cause, effect), lambda mind: [mind.tick(cause, effect)])[0]
+
+    def _judging(
+        self, ends: Pair, judge: Callable[["SimulatedExpert"], Sequence[Answer]]
+    ) -> Sequence[Answer]:
+        """What it does not know, and a persistent error, belong to the pair whatever is asked."""
+        if pair(*ends) in self.sure_of:
+            return judge(replace(self, accuracy=1))
+        if self.dont_know and self._rng_for(ends).spawn(1)[0].random() < self.dont_know:
+            return [Answer(ends[0], Claim.UNKNOWN, ends[1])]
+        return judge(replace(self, rng=self._rng_for(ends)) if self.persistent else self)
+
+    def _rng_for(self, ends: Pair) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *(self.truth.index[end] for end in pair(*ends))])
 
     def computed(self, question: FormulaQuestion) -> tuple[Answer, ...]:
         """The column that all the others cause, if there is one."""
@@ -129,8 +161,7 @@ class SimulatedExpert:
         result = next((r for r in question.results if real.issuperset(formula.arrows(r))), None)
         if self.rng.random() >= self.accuracy:
             result = str(self.rng.choice([r for r in question.results if r != result]))
-        said = question.answers(result)
-        return tuple(replace(x, confidence=self.accuracy, expert=_SIMULATED) for x in said)
+        return question.answers(result)
 
     def tick(self, cause: str, effect: str) -> Answer:
         """One line of a checklist."""
@@ -149,7 +180,8 @@ class SimulatedExpert:
         return Answer(a, claim, b, self.accuracy, _SIMULATED)
 
     def answer(self, a: str, b: str) -> Answer:
-        return self._saying(relation_in(self.truth, a, b), a, b)
+        induced = pair(a, b) in self.induced
+        return self._saying(Relation.NONE if induced else relation_in(self.truth, a, b), a, b)
 
     def order(self, a: str, b: str) -> Answer:
         """`a` counts as earlier unless `b` causes it."""

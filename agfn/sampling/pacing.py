@@ -51,6 +51,11 @@ class Round(NamedTuple):
     rate_scale: float = 1  # Multiplies the learning rate.
 
 
+def round_seconds(done: int) -> float:
+    growth = min(done * math.log(ROUND_GROWTH), math.log(LONGEST_ROUND / FIRST_ROUND))
+    return FIRST_ROUND * math.exp(growth)
+
+
 def next_round(
     done: int, chains: np.ndarray, widths: np.ndarray, training: float | None, rate_scale: float
 ) -> Round:
@@ -60,8 +65,7 @@ def next_round(
     the chains run, if that is given.
     """
     _, ladders, height, _, size = chains.shape
-    growth = min(done * math.log(ROUND_GROWTH), math.log(LONGEST_ROUND / FIRST_ROUND))
-    seconds = FIRST_ROUND * math.exp(growth)
+    seconds = round_seconds(done)
     moves = np.mean([_move_on_each_node(graph, widths) for graph in chains.reshape(-1, 3, size)])
     sweep = height * MOVES_A_VARIABLE * moves
     edges = edge_counts(chains[:, :, 0]).mean()

@@ -28,3 +28,5 @@ class Plan:
     recipe: Recipe = Recipe.GUIDED
     cores: int = 0
     """By default, all that the process may use."""
+    repeatable: bool = False
+    """Whether the seconds are estimated from the work done, so that no clock decides the result."""

@@ -122,8 +122,9 @@ class _Training:
         for job in jobs:
             job.result()
         sample = after_burn_in([run.kept for run in self._runs], self._pool)
+        planned, taken = pacing.round_seconds(self._rounds), time.monotonic() - began
         self._rounds += 1
-        self._last_round = time.monotonic() - began
+        self._last_round = planned if self._plan.repeatable else taken
         self._spent += self._last_round
 
         losses = [run.guide.loss if run.guide else math.nan for run in self._runs]

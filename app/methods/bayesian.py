@@ -184,10 +184,19 @@ def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Dra
 
 
 def with_belief(
-    study: Study, plan: Plan, progress: Progress = silent, *, resume: bool = False
+    study: Study,
+    plan: Plan,
+    progress: Progress = silent,
+    *,
+    resume: bool = False,
+    enough: float = np.inf,
 ) -> Study:
-    """The study with a sampler that serves its answers, trained only if need be or if asked."""
-    if resume or not study.draws_are_current or belief(study).stale:
+    """The study with a sampler that serves its answers, trained only if need be or if asked.
+
+    A sample that the answers have moved away from still serves if it is worth `enough` draws.
+    """
+    now = belief(study) if study.draws_are_current and not resume else None
+    if now is None or (now.stale and now.ess < enough):
         for sampler in train(study, plan, progress):
             study = study.deriving(draws=sampler, trained_on=study.sampler_inputs)
     return study
@@ -280,13 +289,13 @@ def conclusion(
 
 
 def simulate(
-    study: Study, expert: SimulatedExpert, refresh: Plan
+    study: Study, expert: SimulatedExpert, refresh: Plan, enough: float = np.inf
 ) -> Iterator[tuple[Study, Posterior]]:
     """The study before any question, and after each. The effect is fitted once none is left."""
     regression = quick_regression(study)
     while True:
-        study = with_belief(study, refresh)
-        now = posterior(study, expert.accuracy, regression)
+        study = with_belief(study, refresh, enough=enough)
+        now = posterior(study, expert.stated_confidence, regression)
         if now.by_graph and not now.assumptions.questions:
             summaries = bayesian_effect.fitted(study, now.by_graph, now.before_fits)
             now = replace(now, effect=deque(islice(summaries, 2), maxlen=1).pop())

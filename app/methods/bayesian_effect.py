@@ -74,7 +74,7 @@ def rough(study: Study, by_graph: GraphEffects) -> Summary | None:
         require_plain(study.require_table(), by_graph.query, list(adjusted))
     except WhichCode:  # The fits will say why.
         return None
-    return Summary.of(_weighted(by_graph), None, Scale.DIFFERENCE)
+    return Summary.of(weighted(by_graph), None, Scale.DIFFERENCE)
 
 
 def fitted(
@@ -85,13 +85,13 @@ def fitted(
     progress: Progress = silent,
 ) -> Iterator[Summary]:
     """Ever steadier summaries. `known` are earlier fits to the same table, query and options."""
-    estimands, options = _weighted(by_graph), replace(study.options, by=None, through=())
+    estimands, options = weighted(by_graph), replace(study.options, by=None, through=())
     request = Request(by_graph.query, options, worth_fitting(estimands), to_audit(assumptions))
     for fits in fit_whole(study.require_table(), request, known, progress):
         yield Summary.of(estimands, fits, options.outcome.scale)
 
 
-def _weighted(by_graph: GraphEffects) -> list[WeightedEstimand]:
+def weighted(by_graph: GraphEffects) -> list[WeightedEstimand]:
     """The weights are counts of graphs."""
     verdicts = by_graph.verdicts
     graphs = np.flatnonzero(verdicts == ADJUSTED)
