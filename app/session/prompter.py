@@ -176,23 +176,21 @@ class Prompter:
         lines = ["It hangs on these statements:"] if hinges else []
         lines += [f"•  {read_back(hinge, label)}" for hinge in hinges]
         offers: list[Offer] = []
-        for hinge in hinges:
-            first, second = hinge.timing.opposite.ordered(hinge.variable, hinge.anchor)
-            answer = Answer(first, Claim.BEFORE, second)
-            offers.append((f"No: {said(answer, label)}", partial(self._moves.tell, answer)))
         for each in finding.assumptions:
             if not isinstance(each.premise, RouteHolds):
                 continue
             if isinstance(each.question, ConfoundingQuestion):
                 lines.append(asking(each.question, label))
                 denial = Answer(each.question.cause, Claim.UNCONFOUNDED, each.question.effect)
-                offers.append(("Nothing unmeasured does", partial(self._moves.tell, denial)))
-                offers.append(
-                    ("Something unmeasured may…", partial(self._moves.ask, each.question))
-                )
+                offers.append(("No, nothing unmeasured does", partial(self._moves.tell, denial)))
+                offers.append(("Yes, something may…", partial(self._moves.ask, each.question)))
             else:
                 lines.append(statement(each, label))
                 offers.append(("Map the whole system…", self._moves.map_system))
+        for hinge in hinges:
+            first, second = hinge.timing.opposite.ordered(hinge.variable, hinge.anchor)
+            answer = Answer(first, Claim.BEFORE, second)
+            offers.append((f"Correction: {said(answer, label)}", partial(self._moves.tell, answer)))
         return Prompt(_DONE, title=status, text="\n".join(lines), offers=tuple(offers))
 
     def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:

@@ -79,7 +79,7 @@ def test_a_risk_difference_has_one_unit(trial):
     assert f" by {size} on average" in page
     assert (
         glance.by_unit(finding, study)
-        == f"That is about {100 * float(size):.0f} fewer in every 100."
+        == f"The estimate is about {100 * float(size):.0f} fewer in every 100."
     )
 
 

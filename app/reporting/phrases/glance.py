@@ -72,7 +72,7 @@ def _in_every(difference: float) -> str:
         return ""
     among = 10 ** max(2, -math.floor(math.log10(abs(difference))))
     way = "more" if difference > 0 else "fewer"
-    return f"That is about {abs(difference) * among:.0f} {way} in every {among:,}."
+    return f"The estimate is about {abs(difference) * among:.0f} {way} in every {among:,}."
 
 
 def by_unit(finding: Finding, study: Study) -> str:
@@ -82,7 +82,8 @@ def by_unit(finding: Finding, study: Study) -> str:
     x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
     if x.kind is not Kind.CONTINUOUS or high - low == 1:
         return _in_every(effect.estimate) if isinstance(effect.outcome, Risk) else ""
-    return f"That averages {figure(effect.estimate / (high - low))} for each unit of {x.title}."
+    slope = figure(effect.estimate / (high - low))
+    return f"The estimate averages {slope} for each unit of {x.title}."
 
 
 def in_brief(finding: Finding, study: Study) -> str:

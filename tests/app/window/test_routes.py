@@ -42,7 +42,7 @@ def test_a_settled_effect_leads_on_to_a_hidden_cause_and_an_instrument_of_ones_o
     window.session.open(study.answered(*answers(f"{earlier}, schooling before wage")))
     user.wait()
     assert not window.card.instruments.isVisible()
-    user.click(user.button("But something unmeasured may…"))
+    user.click(user.button("Yes, something may…"))
     user.press("2")
     user.pick(window.card.instruments, "Distance to college")
     user.wait()
