@@ -55,6 +55,7 @@ def discover(
 ) -> None:
     """Learn a CPDAG from a table."""
     study = options.apply(loader.open(table))
+    deterministic.refuse_loops(study)
     study = study.configured(method=method or study.settings.method)
     with progress_bar() as progress:
         study = deterministic.with_graph(replace(study, given=None), progress)

@@ -114,6 +114,11 @@ def resolve(study: Study, *further: Answer) -> Orientation:
     return orient(graph, study.knowledge, (*answers, *further), start.given)
 
 
+def refuse_loops(study: Study) -> None:
+    """Where no question can be put, the answers that close a loop are a `Conflict`."""
+    orient(Graph(study.variables), study.knowledge, study.agreed)
+
+
 def diagram(study: Study, state: Orientation) -> Diagram:
     return Diagram(state.graph, study.roles, study.require_start().ancestral)
 

@@ -77,7 +77,9 @@ def resolved(study: Study, workspace: Workspace) -> tuple[Document, list[str]]:
     )
     # In the user's own graph, the edges and the absences alike are their word.
     covered = coverage(graph, sources, study.link_constraints)
-    return document, [review.of_export(covered)] if learned or study.reviews_graph else []
+    notes = [review.of_export(covered)] if learned or study.reviews_graph else []
+    loops = study.loops if workspace is Workspace.DETERMINISTIC else ()
+    return document, notes + [review.loop_sentence(loop, study.label) for loop in loops]
 
 
 def as_dag(document: Document) -> tuple[Document, list[str]]:

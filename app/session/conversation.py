@@ -16,6 +16,7 @@ from core.graph import Edge, Graph, pair
 from core.identification import Query
 from core.interview.finding import Finding
 from core.interview.questions import (
+    CausesQuestion,
     ConfoundingQuestion,
     LinkQuestion,
     OrderQuestion,
@@ -102,7 +103,8 @@ class Conversation:
 
     def reply(self, reply: Reply) -> None:
         study, answers = self.results.study, [self._signed(answer) for answer in reply.answers]
-        if revised := [old for old in self._revising if old.pair == answers[0].pair]:
+        pairs = {answer.pair for answer in answers}
+        if revised := [old for old in self._revising if old.pair in pairs]:
             study = study.withdrawing(*revised)
             answers = [replace(answer, workspace=revised[0].workspace) for answer in answers]
         self.note = ""
@@ -117,6 +119,8 @@ class Conversation:
         answer, query = answers[0], self.results.study.query
         if answer.claim in PLACEMENTS:
             self.timeline.open(around=False, revising=answers)
+        elif answer.claim is Claim.CANNOT_CAUSE:
+            self.ask(CausesQuestion(answer.b, tuple(dict.fromkeys(each.a for each in answers))))
         elif answers[1:] or not answer.b:
             self.start_sorting()
         elif answer.claim in ORDERS:

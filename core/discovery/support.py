@@ -12,7 +12,7 @@ noise, that is about half its t statistic.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ from core.tables import Column, Table
 MOST_BENT, MOST_INTERACTING = 12, 6
 """So many causes, the strongest, get bends and products. A fit's time grows with the square."""
 TUNING_ROUNDS = 3
+MOST_TRIED = 40
+"""As further causes of one variable: those most correlated with what its causes leave."""
 
 Family = tuple[str, frozenset[str]]
 """A variable and its causes."""
@@ -93,12 +95,20 @@ class Judge:
     def rows(self) -> int:
         return max((len(terms.lines) for terms in self.terms.values()), default=0)
 
+    @cached_property
+    def _lines(self) -> np.ndarray:
+        """[variable, row]"""
+        return np.array([terms.lines[:, 0] for terms in self.terms.values()])
+
+    @cached_property
+    def _correlations(self) -> dict[str, dict[str, float]]:
+        sizes = np.abs(self._lines @ self._lines.T / self.rows).tolist()
+        rows = (dict(zip(self.terms, row, strict=True)) for row in sizes)
+        return dict(zip(self.terms, rows, strict=True))
+
     def likeness(self, a: str, b: str) -> float:
         """The size of their correlation."""
-        if not self.terms.keys() >= {a, b}:
-            return 0
-        first, second = self.terms[a].lines[:, 0], self.terms[b].lines[:, 0]
-        return abs(float(first @ second)) / len(first)
+        return self._correlations.get(a, {}).get(b, 0)
 
     def support(self, effect: str, causes: Iterable[str]) -> Support:
         """A cause that is not a column in use, or that is constant, is needed by 0."""
@@ -108,7 +118,7 @@ class Judge:
         return self._supports[family]
 
     def gains(self, effect: str, causes: Iterable[str]) -> dict[str, float]:
-        """For each other variable, how much the loss falls with it, in standard errors."""
+        """For the other variables that are tried, how much the loss falls with it, in standard errors."""
         family = effect, frozenset(causes)
         if family not in self._gains:
             self._gains[family] = self._find_gains(*family)
@@ -126,11 +136,15 @@ class Judge:
         return Support(max(1 - float(losses.mean()), 0), needs, bent)
 
     def _find_gains(self, effect: str, causes: frozenset[str]) -> dict[str, float]:
-        others = sorted(self.terms.keys() - {effect, *causes})
-        if effect not in self.terms or not others:
+        if effect not in self.terms or not self.terms.keys() - {effect, *causes}:
             return {}
         own = [self.terms[name] for name in sorted(causes & self.terms.keys())]
         fit = _fit(self.terms[effect], own)
+        errors = np.zeros((self.rows, fit.errors.shape[1]))
+        errors[self.terms[effect].seen] = fit.errors
+        ties = dict(zip(self.terms, np.abs(self._lines @ errors).max(axis=1), strict=True))
+        others = sorted(self.terms.keys() - {effect, *causes}, key=lambda x: (-ties[x], x))
+        others = others[:MOST_TRIED]
         trials = [self.terms[name].trial for name in others]
         new = _side_by_side(trials, self.terms[effect].seen)
         rest = new - ((new.T @ fit.terms) @ fit.reach.T).T

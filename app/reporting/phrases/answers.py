@@ -73,7 +73,7 @@ def circumstances(answer: Answer) -> str:
 
 @dataclass(frozen=True)
 class Line:
-    """One answer, or several on order that were given at one go."""
+    """One answer, or several of a kind that were given at one go."""
 
     answers: tuple[Answer, ...]
     sentence: str
@@ -107,7 +107,9 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         return ""
 
     def batch(answer: Answer) -> object:
-        """Answers given together share a line, if they give one stage or one side of the cause."""
+        """A line for one stage, one side of the cause, or all that a checklist left unticked."""
+        if answer.claim is Claim.CANNOT_CAUSE:
+            return answer.b, circumstances(answer), doubt(answer)
         if answer.claim in PLACEMENTS:
             return answer.claim, answer.stage, circumstances(answer), doubt(answer)
         if answer.claim is not Claim.BEFORE or not study.query or study.query.x not in answer.pair:
@@ -126,6 +128,8 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         edges = dict.fromkeys(edge for answer in answers for edge in forced[answer])
         fate = joined(f"Also settles {listed(edges)}." if edges else "", doubt(answers[0]))
         sentence = _sentence(a, answers[0].claim, b, answers[0].stage)
+        if answers[1:] and answers[0].claim is Claim.CANNOT_CAUSE:
+            sentence = f"{a} do not directly affect {b}"
         sentence = f"Agreed: {sentence}" if answers[0].resolves else sentence
         lines.append(Line(answers, sentence, fate, answers[0] in standing))
     return lines
