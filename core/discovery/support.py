@@ -118,7 +118,7 @@ class Judge:
         return self._supports[family]
 
     def gains(self, effect: str, causes: Iterable[str]) -> dict[str, float]:
-        """For the other variables that are tried, how much the loss falls with it, in standard errors."""
+        """How much the loss falls with each further cause that is tried, in standard errors."""
         family = effect, frozenset(causes)
         if family not in self._gains:
             self._gains[family] = self._find_gains(*family)

@@ -6,7 +6,7 @@ from core.interview.assumptions import ArrowsAgree, Assumptions, Candidate, Link
 from core.knowledge.loops import Loop
 from core.knowledge.provenance import Coverage
 
-DIRECTLY = "Not only by way of another variable here. No tick means no."
+DIRECTLY = "Leave unticked any that acts only through another variable."
 
 
 def progress(coverage: Coverage) -> str:
