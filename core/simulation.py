@@ -76,6 +76,11 @@ class LinearModel:
         """[x, y]: the change in y for one unit of x."""
         return np.linalg.inv(np.eye(len(self.weights)) - self.weights)
 
+    def deviations(self) -> np.ndarray:
+        """Each variable's standard deviation."""
+        total = self.total_effects()
+        return np.linalg.norm(np.vstack([total, self.loadings @ total]), axis=0)
+
     def sample(self, rows: int, rng: np.random.Generator) -> Table:
         hidden, size = self.loadings.shape
         noise = rng.normal(size=(rows, size)) + rng.normal(size=(rows, hidden)) @ self.loadings

@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from app.cli import bayesian, deterministic, graphs, model, review, sharing, studies, tables
+from app.cli import (
+    bayesian,
+    compare,
+    deterministic,
+    graphs,
+    model,
+    review,
+    sharing,
+    studies,
+    tables,
+)
 lazy from app.window.launch import launch
 
 cli = typer.Typer(
@@ -34,7 +44,7 @@ for command in (
     graphs.check,
     bayesian.score,
     bayesian.sample,
-    sharing.compare,
+    compare.compare,
     tables.simulate,
     tables.example,
     sharing.export,

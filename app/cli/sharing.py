@@ -1,7 +1,6 @@
-"""The commands that compare the methods, and that write graphs and reports."""
+"""The commands that write graphs and reports."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,109 +13,20 @@ from app.cli.options import (
     GraphOptions,
     GraphPath,
     Output,
-    Seconds,
     StudyOptions,
-    TablePath,
     with_groups,
 )
 from app.cli.output import progress_bar
-from app.cli.table_options import TableOptions
-from app.methods import bayesian, comparison, deterministic
-from app.methods.trial import Terms, run_trial
-from app.reporting import exports, facts, plots
-from app.reporting.phrases import belief, effect
-from app.reporting.phrases.comparison import account, verdict
+from app.methods import bayesian, deterministic
+from app.reporting import exports
 from app.reporting.report import AtHand, write_report
-from app.study import Study, Workspace
+from app.study import Workspace
 from app.study.opening import is_study, open_any
 from core.formats import Coding, write_graph
-from core.graph import Graph
-from core.interview.finding import Finding
-from core.knowledge.answers import LEAST_CONFIDENCE
 
 FilePath = Annotated[
     Path, Option("-o", "--output", metavar="FILE", help="Its extension sets the format.")
 ]
-
-
-@with_groups
-def compare(
-    table: TablePath,
-    options: StudyOptions,
-    loader: TableOptions,
-    graphs: GraphOptions,
-    out: Output,
-    truth: Annotated[
-        Path | None, Option(metavar="GRAPH", help="Let a simulated expert answer from this graph.")
-    ] = None,
-    accuracy: Annotated[
-        float | None,
-        Option(
-            min=LEAST_CONFIDENCE, max=1, help="Of the simulated expert. [default: the confidence]"
-        ),
-    ] = None,
-    runs: Annotated[int, Option(min=1, max=10_000)] = Terms.runs,
-    questions: Annotated[int, Option(min=1, max=1000)] = Terms.questions,
-    seconds: Seconds = None,
-    plot: Annotated[Path | None, Option(help="Draw the result as PNG, SVG or PDF.")] = None,
-    errors: Annotated[Path | None, Option(help="With --truth, write the errors as CSV.")] = None,
-) -> None:
-    """Set both methods side by side, on the logged answers or with a simulated expert."""
-    study = options.apply(loader.open(table))
-    if truth:
-        terms = Terms(accuracy or options.confidence, runs, questions, seconds or Terms.seconds)
-        return _compare_with_truth(study, graphs.read(truth).graph, terms, plot, errors, out)
-    with progress_bar() as progress:
-        study = deterministic.with_graph(study, progress)
-        study = bayesian.with_belief(study, Plan(seconds or DEFAULT_SECONDS), progress)
-        interview = deterministic.interview(study)
-        finding = Finding(interview)
-        if study.query:
-            finding = deterministic.finding(study, interview, progress)
-        posterior = bayesian.conclusion(study, options.confidence, progress)
-    both = comparison.compare(interview, finding.fits, posterior)
-    if plot and study.query:
-        exports.export_plot(partial(plots.both_effects, both), plot)
-
-    lines = []
-    if study.query:
-        lines += [
-            f"Deterministic: {effect.headline(finding, study)}",
-            f"Bayesian: {belief.headline(posterior, study)}",
-            verdict(both, study),
-        ]
-    lines.append(f"The graphs disagree on {len(both.disagreements)} pairs.")
-    lines += [
-        f"  {a or 'no link'}  against  {b or 'no link'}" for a, b in both.disagreements.values()
-    ]
-    lines += [account(both, workspace, study.label) for workspace in Workspace]
-    return out.finish(study, facts.of_comparison(both, finding, study), lines)
-
-
-def _compare_with_truth(
-    study: Study, truth: Graph, terms: Terms, plot: Path | None, errors: Path | None, out: Output
-) -> None:
-    with progress_bar() as progress:
-        trial = run_trial(study, truth, terms, progress)
-    if plot:
-        exports.export_plot(partial(plots.trial_errors, trial), plot)
-    if errors:
-        exports.export_trial(trial, errors)
-    header, *rows = trial.rows()
-    found = {
-        "true_effect": trial.true_effect,
-        **{
-            w: [dict(zip(header[1:], r[1:], strict=True)) for r in rows if r[0] == w]
-            for w in map(str, Workspace)
-        },
-    }
-    lines = [
-        f"A simulated expert, right {terms.accuracy:.0%} of the time, over {terms.runs} runs. "
-        f"The true graph gives an effect of {trial.true_effect:.4g}.",
-        "method         questions  wrong pairs  effect error",
-        *(f"{r[0]:14} {r[1]:9} {r[2]:12.2f} {r[5]:13.4g}" for r in rows),
-    ]
-    out.finish(study, found, lines)
 
 
 @with_groups

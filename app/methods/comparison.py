@@ -46,6 +46,8 @@ class Survival:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    graph: Graph
+    """The deterministic one."""
     posterior: Posterior
     disagreements: dict[Pair, tuple[Edge | None, Edge | None]]
     """What the deterministic graph has there, and what the Bayesian summary has."""
@@ -55,6 +57,12 @@ class Comparison:
     estimates: tuple[Effect, ...]
     survival: Survival | None
     """None until both methods have an effect, and the deterministic one has at most one sign."""
+
+    @property
+    def agreed(self) -> int:
+        """How many pairs both graphs link alike."""
+        ours, theirs = ({e.pair for e in g.edges} for g in (self.graph, self.posterior.summary))
+        return len((ours & theirs) - self.disagreements.keys())
 
     @property
     def decided(self) -> bool:
@@ -72,6 +80,7 @@ def compare(interview: Interview, fits: Fits | None, posterior: Posterior) -> Co
     }
     estimates, graph = fits.effects if fits else (), interview.state.graph
     return Comparison(
+        graph,
         posterior,
         disagreements(graph, posterior.summary),
         {w: tuple(x for x in posterior.answers if x.workspace == w) for w in Workspace},

@@ -229,20 +229,15 @@ def views(study: Study, now: Interview, progress: Progress = silent) -> dict[str
 
 
 def simulate(
-    study: Study,
-    expert: SimulatedExpert,
-    regression: QuickRegression | None = None,
-    *,
-    to_whole_graph: bool = False,
+    study: Study, expert: SimulatedExpert, regression: QuickRegression | None = None
 ) -> Iterator[tuple[Study, Finding]]:
-    """The study before any question, and after each. It may go on to whatever links are open."""
+    """The study before any question, and after each."""
     regression = regression or quick_regression(study)
     while True:
         study = with_graph(study)
         now = interview(study, _SIMULATED_SECONDS, regression)
         yield study, (found := certified(study, now))
-        questions = found.questions or (orienting(now.state).questions if to_whole_graph else ())
-        if not questions:
+        if not (questions := found.questions):
             return
         with suppress(Conflict):  # The question is spent, and the answer is refused.
             answered = study.answered(*expert.reply(questions[0]))

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from app.methods import bayesian, deterministic
 from app.methods.provenance import edge_sources
-from app.methods.trial import Trial
 from app.reporting.edges import edge_rows
 from app.reporting.graph_picture import readable
 from app.reporting.phrases import review
@@ -196,10 +195,6 @@ def export_samples(study: Study, path: Path, progress: Progress = silent) -> lis
     )
     provisional = not bayesian.posterior(study).converged
     return _write([("graph", "probability", "from", "mark", "to"), *rows], path, provisional)
-
-
-def export_trial(trial: Trial, path: Path, progress: Progress = silent) -> list[str]:
-    return _write(trial.rows(), path)
 
 
 def _write(rows: list, path: Path, provisional: bool = False) -> list[str]:

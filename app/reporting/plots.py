@@ -12,12 +12,11 @@ import numpy as np
 from agfn.sampling.draws import Draws
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
-from app.methods.trial import MEASURES, Trial
 from app.reporting.palette import LIGHT, Palette
 from app.reporting.phrases.effect import contrast_of, outcome, value_of
 from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import percent
-from app.study import Study, Workspace
+from app.study import Study
 from core.effects import Scale, Survival
 from core.effects.effect import Curve
 from core.effects.options import event_of
@@ -243,32 +242,6 @@ def training_curve(sampler: Draws, figure: Figure, colours: Palette) -> None:
         axes.plot(seconds, values, ".-", color=colour)
         axes.set_title(title, fontsize=9)
         axes.set(xlabel="Seconds", xlim=0, ylim=0)
-
-
-def trial_errors(trial: Trial, figure: Figure, colours: Palette) -> None:
-    mean, low, high = trial.summary()
-    asked = np.arange(mean.shape[1])
-    for m, axes in enumerate(figure.subplots(1, len(MEASURES))):
-        for k, (workspace, colour) in enumerate(
-            zip(Workspace, (colours.accent, colours.hidden), strict=True)
-        ):
-            axes.plot(
-                asked,
-                mean[k, :, m],
-                marker="oD"[k],
-                ms=4,
-                color=colour,
-                label=workspace.capitalize() * (m == 0),
-            )
-            axes.fill_between(asked, low[k, :, m], high[k, :, m], color=colour, alpha=0.16, lw=0)
-        axes.set(xlabel="Questions asked", ylabel=MEASURES[m].capitalize())
-        axes.set_ylim(0, 1.1 * high[..., m].max() or 1)
-        axes.locator_params("x", integer=True)
-    figure.legend(loc="outside lower center", ncols=2)
-    figure.suptitle(
-        f"Simulated expert, right {trial.terms.accuracy:.0%} of the time, {trial.terms.runs} runs",
-        fontsize=9,
-    )
 
 
 def draw_interval(

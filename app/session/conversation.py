@@ -35,6 +35,8 @@ class Conversation:
         """Who is answering, and why they will give the next answer."""
         self.revealed = False
         """Whether the expert has asked to see what the data suggests."""
+        self.invited = False
+        """Whether the user has chosen the question, which otherwise comes from the ranking."""
         self.preview: list[Edge] = []
         self.browsing: Graph | None = None
         self._prompter = Prompter(results, self)
@@ -90,6 +92,7 @@ class Conversation:
 
     def ask(self, question: Question) -> None:
         self._turn_to(question)
+        self.invited = True
         self.results.notify()
 
     def ask_for_the_belief(self, question: Question) -> None:
@@ -223,6 +226,7 @@ class Conversation:
     def _turn_to(self, question: Question | None) -> None:
         self._question, self.revealed, self.preview = question, False, []
         self.browsing, self._revising, self._rested = None, (), False
+        self.invited = False
 
     def _deterministic(self, finding: Finding) -> Prompt:
         study = self.results.study

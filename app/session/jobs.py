@@ -82,10 +82,9 @@ def problems(study: Study, progress: Progress) -> list[TableProblem]:
 
 
 def edge_strengths(
-    table: Table, spare: tuple[str, ...], graphs: list[Graph], progress: Progress
-) -> list[dict[Edge, Strength]]:
-    moments = Moments.of(table, spare)
-    return [strengths(moments, graph) for graph in graphs]
+    table: Table, spare: tuple[str, ...], graph: Graph, progress: Progress
+) -> dict[Edge, Strength]:
+    return strengths(Moments.of(table, spare), graph)
 
 
 def comparison(

@@ -10,7 +10,9 @@ from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
+from app.methods.retrospect import Step
 from app.methods.trial import Trial
+from app.methods.truth import Truth
 from app.methods.what_if import Scenario
 from app.reporting.phrases.learning import too_dense
 from app.reporting.report import AtHand
@@ -20,9 +22,10 @@ from app.session.pool import WorkerPool
 from app.session.session import Session
 from app.session.tasks import Task
 from app.study import Layout, Start, Study
+from app.study.examples import model_of
 from core.features import Moments
 from core.features.strength import Strength
-from core.graph import Edge, Point
+from core.graph import Edge, Graph, Point
 from core.identification import Query
 from core.identification.routes import Routes
 from core.independence import GraphCheck, IndependenceTest
@@ -60,6 +63,7 @@ class Results:
         self.view = View.DETERMINISTIC
         self.confidence = DEFAULT_CONFIDENCE
         self.device = "auto"
+        self.true_graph: Graph | None = None
         self.scenario: Scenario | None = None
         """The what-if on show. An `Exploration` keeps it up."""
         self._settling = self._closed = False
@@ -69,7 +73,7 @@ class Results:
         notify = self.notify
         self.problems = Task[list[TableProblem]](drawing, notify)
         self.layout = Task[Layout](drawing, notify, self._take_layout)
-        self.strengths = Task[list[dict[Edge, Strength]]](drawing, notify)
+        self.strengths = Task[dict[Edge, Strength]](drawing, notify)
         self.learning = Task[deterministic.Learning](heavy, notify, self._take_learning)
         self.quick_regression = Task[QuickRegression | None](quick, notify)
         self.interview = Task[Interview](quick, notify)
@@ -84,6 +88,7 @@ class Results:
         self.posterior = Task[Posterior](quick, notify)
         self.mixture = Task[Summary](heavy, notify)
         self.comparison = Task[Comparison](quick, notify)
+        self.retrospect = Task[tuple[Step, ...]](idle, notify)
         self.trial = Task[Trial](idle, notify)
         self.overview = Task[dict[Query, str]](heavy, notify)
         self.changes = Task[str](idle, notify, self.told.emit)
@@ -91,7 +96,7 @@ class Results:
             self.learning, self.training, self.trial, self.fits, self.mixture, self.views,
             self.refinement, self.stability, self.quick_regression, self.interview, self.posterior,
             self.checks, self.layout, self.problems, self.graph_check, self.routes,
-            self.strengths, self.changes, self.overview, self.comparison,
+            self.strengths, self.changes, self.overview, self.comparison, self.retrospect,
         ]  # fmt: skip
         """In the order in which their progress is worth showing."""
         session.replaced.connect(self._start_afresh)
@@ -130,6 +135,11 @@ class Results:
         """The posterior, with the estimators' own effect once that has followed."""
         posterior, effect = self.posterior.value, self.mixture.current
         return replace(posterior, effect=effect) if posterior and effect else posterior
+
+    @property
+    def truth(self) -> Truth | None:
+        graph, table = self.true_graph, self.study.table
+        return Truth.within(graph, table) if graph and table else None
 
     @property
     def moments(self) -> Moments | None:
@@ -176,6 +186,10 @@ class Results:
         studies = (study.deriving(draws=None) for study in (before, self.study))
         self.changes.run(jobs.what_changed, *studies)
 
+    def score_against(self, true_graph: Graph) -> None:
+        self.true_graph = true_graph
+        self.notify()
+
     def tidy(self) -> None:
         """Lay the graph out afresh."""
         self.layout.reset()
@@ -193,6 +207,8 @@ class Results:
     def _start_afresh(self) -> None:
         for task in self.tasks:
             task.reset()
+        model = model_of(self.study)
+        self.true_graph = model.graph if model else None
         # A saved study goes on where its last answer was given.
         last = self.study.answers[-1].workspace if self.study.answers else ""
         self.view = View.BAYESIAN if last == View.BAYESIAN else View.DETERMINISTIC

@@ -16,6 +16,7 @@ from app.study.parts import Origin, Start
 from core.graph import Graph, Mark, Role
 from core.identification import Query
 from core.progress import Progress, silent
+from core.simulation import LinearModel
 from core.tables import Column, Kind, Table
 
 
@@ -44,12 +45,16 @@ def open_example(key: str, progress: Progress = silent) -> Study:
     return study.asking(Query(*example["query"]))
 
 
-def truth_of(study: Study) -> Graph | None:
-    """The graph that generated a simulated example, with its hidden causes as nodes."""
-    for key, example in catalogue().items():
-        if study.source == f"Example: {key}" and "rows" in example:
-            return _true_graph(example)
-    return None
+def model_of(study: Study) -> LinearModel | None:
+    """What generated a simulated example, but for its units. Its hidden causes are nodes."""
+    example = catalogue().get(study.source.removeprefix("Example: "), {})
+    if "rows" not in example:
+        return None
+    graph = _true_graph(example)
+    weights = np.zeros((len(graph.nodes),) * 2)
+    for a, _, b in graph.edges:
+        weights[graph.index[a], graph.index[b]] = example["variables"][b]["causes"][a]
+    return LinearModel(graph, weights, weights[:0])
 
 
 def _true_graph(example: dict[str, Any]) -> Graph:

@@ -158,7 +158,7 @@ class Actions:
                         Action("Table of &edges…", exports.edges),
                         Action("Pair pro&babilities…", exports.probabilities),
                         Action("&Sampled graphs…", exports.samples),
-                        Action("&Errors against a known truth…", exports.trial),
+                        Action("&Errors against a known truth…", exports.errors),
                     ],
                 ),
             ],

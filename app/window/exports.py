@@ -5,7 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from app.reporting import exports
+from app.methods.trial import Trial
+from app.reporting import exports, trial_files
 from app.reporting.model import export_model
 from app.reporting.plots import Plot
 from app.reporting.report import write_report
@@ -65,9 +66,12 @@ class Exports:
     def samples(self) -> None:
         self._write("Export the sampled graphs", _CSV, exports.export_samples, self._results.study)
 
+    def errors(self) -> None:
+        self._write("Export the errors", _CSV, trial_files.export_errors, self._trial)
+
     def trial(self) -> None:
-        trial = _needed(self._results.trial.value, "Run the comparison with a known truth first.")
-        self._write("Export the errors", _CSV, exports.export_trial, trial)
+        title = "Export the figure, the CSV and the paragraph"
+        self._write(title, {".zip": "Zip file"}, trial_files.export_all, self._trial)
 
     def report(self) -> None:
         results, kinds = self._results, {".html": "Web page", ".pdf": "PDF"}
@@ -77,6 +81,10 @@ class Exports:
         self._write(
             title, kinds, exports.export_graph, self._results.study, self._workspace, *options
         )
+
+    @property
+    def _trial(self) -> Trial:
+        return _needed(self._results.trial.value, "Run the comparison with a known truth first.")
 
     @property
     def _workspace(self) -> Workspace:

@@ -25,7 +25,7 @@ from app.window.files import Files
 from app.window.loop import Loop
 from app.window.panels.belief import GraphsPanel, TrainingPanel
 from app.window.panels.card import Card
-from app.window.panels.compare import ComparisonPanel, TrialPanel
+from app.window.panels.compare import ComparisonPanel
 from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
@@ -35,6 +35,7 @@ from app.window.panels.routes import RoutesPanel
 from app.window.panels.start import StartPage
 from app.window.panels.tests import GraphTestsPanel
 from app.window.panels.timeline import TimelinePage
+from app.window.panels.trial import TrialPanel
 from app.window.panels.ways_in import WaysInPage
 from app.window.panels.what_if import WhatIfPanel
 from app.window.plot_view import PlotView
@@ -45,8 +46,6 @@ from core.errors import InputError
 _USUAL_SIZE = QSize(1440, 860)
 _FRAME = QSize(8, 40)
 """Room for the title bar and the borders, whose size is not known until the window shows."""
-_BESIDE_TWO_GRAPHS = 330
-"""The width of the panel on the right, on the smallest screen. It grows with the screen."""
 
 
 class MainWindow(QMainWindow):
@@ -79,7 +78,8 @@ class MainWindow(QMainWindow):
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
         self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
         self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
-        self.comparison, self.trial = ComparisonPanel(conversation), TrialPanel(results)
+        self.comparison = ComparisonPanel(conversation)
+        self.trial = TrialPanel(results, self.exports.trial)
         self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
         self.progress = ProgressPanel(conversation, self.exports.graph)
         self.exploration = Exploration(results)
@@ -105,12 +105,9 @@ class MainWindow(QMainWindow):
         theme.apply(self._dark)  # Last, or each widget would be styled again as it is placed.
 
         self._shown_view: View | None = None
-        self._panes: QByteArray | None = None
-        """While the graphs are compared: how the panes were before."""
         self._shows_failure = False
         self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
-        self.comparison.pair_chosen.connect(self.board.reveal)
         self.board.view.node_clicked.connect(self.dataset.select)
         self.tabs.currentChanged.connect(lambda: results.notify())
         self.session.replaced.connect(self.message.hide)
@@ -147,8 +144,7 @@ class MainWindow(QMainWindow):
         for title, page, _ in self._pages:
             self.tabs.addTab(page, title)
         side = panel(column(self.card, (self.tabs, 1), spacing=4))
-        side.setMinimumWidth(_BESIDE_TWO_GRAPHS)
-        self.card.setMinimumWidth(420)
+        side.setMinimumWidth(420)
         self._splitter = QSplitter(childrenCollapsible=False)
         for part, stretch in (self.dataset, 0), (self.board, 1), (side, 0):
             self._splitter.addWidget(part)
@@ -199,7 +195,6 @@ class MainWindow(QMainWindow):
             self.tabs.setCurrentWidget(
                 self.comparison if results.view == View.COMPARE else self._home
             )
-            self._make_room(comparing=results.view == View.COMPARE)
         self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
         notice = (
             "The data or the settings have changed, so these results are out of date. The "
@@ -213,21 +208,17 @@ class MainWindow(QMainWindow):
         for part in (self.query, self.ways_in, self.timeline, self.dataset, self.card, self.board):
             part.refresh()
         self._offer_graph_tabs()
+        self._make_room()
         if self.tabs.currentWidget() is not self.what_if:
             self.exploration.show(None)
         self._pages[self.tabs.currentIndex()][1].refresh()
 
-    def _make_room(self, *, comparing: bool) -> None:
-        """Two graphs need most of the width. The panes are as they were once the card is back."""
-        self.card.setVisible(not comparing)
-        if comparing:
-            self._panes = self._splitter.saveState()
-            side = max(_BESIDE_TWO_GRAPHS, self.width() // 5)
-            self.dataset.hide()
-            self._splitter.setSizes([0, self._splitter.width() - side, side])
-        elif self._panes:
-            self._splitter.restoreState(self._panes)
-            self._panes = None
+    def _make_room(self) -> None:
+        """In Compare, the card shows only on request, and a trial takes the canvas's room."""
+        comparing = self.results.view == View.COMPARE
+        on_trial = self.tabs.currentWidget() is self.trial
+        self.card.setVisible(not comparing or (self.conversation.invited and not on_trial))
+        self.board.setVisible(not on_trial)
 
     @property
     def _home(self) -> QWidget:
@@ -315,7 +306,7 @@ class MainWindow(QMainWindow):
         ) or not self.files.may_leave():
             return
         self._settings.setValue("geometry", self.saveGeometry())
-        self._settings.setValue("panes", self._panes or self._splitter.saveState())
+        self._settings.setValue("panes", self._splitter.saveState())
         self._settings.sync()
         self.results.close()
         self.session.close()

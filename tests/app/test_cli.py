@@ -201,7 +201,7 @@ def test_a_simulated_expert_brings_both_methods_to_the_truth(whichway):
         assert (
             first["wrong pairs"] > 1 and last["wrong pairs"] < 0.1 and last["effect error"] < 0.05
         )
-    assert len(Path("e.csv").read_text().splitlines()) == 21
+    assert len(Path("e.csv").read_text().splitlines()) == 1 + 4 * 10
 
 
 def test_one_consistent_dag_lists_its_arbitrary_choices(whichway):

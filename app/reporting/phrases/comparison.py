@@ -1,12 +1,13 @@
 """The two methods side by side."""
 
 from app.methods.comparison import Comparison, Fate
-from app.methods.trial import Trial
+from app.methods.truth import Truth
 from app.reporting.phrases import belief
 from app.reporting.phrases.answers import quoted
-from app.reporting.phrases.wording import Label, figure, joined, percent
+from app.reporting.phrases.wording import Label, joined, percent, spell
 from app.study import Study, Workspace
 from core.errors import counted, listed
+from core.graph import Graph, Pair
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
@@ -20,6 +21,34 @@ from core.interview.questions import (
 from core.knowledge.answers import Claim
 
 _MOST_NAMED = 8
+
+
+def agreement(both: Comparison) -> str:
+    links, pairs = counted(both.agreed, "link"), counted(len(both.disagreements), "pair")
+    if not both.disagreements:
+        return f"The two graphs agree throughout, on {links}."
+    return f"The two graphs agree on {links}, and differ on {pairs}."
+
+
+def difference(both: Comparison, ends: Pair, label: Label) -> str:
+    ours, theirs = (spell(edge, label) for edge in both.disagreements[ends])
+    return f"{' and '.join(map(label, ends))}\nDeterministic: {ours}\nBayesian: {theirs}"
+
+
+def scored(both: Comparison, truth: Truth) -> str:
+    """The user's own interview, against the true graph."""
+
+    def wrong(graph: Graph) -> str:
+        found = truth.mistakes(graph)
+        return (
+            f"{found.wrong:g} ({found.missing} missing, {found.extra} extra, "
+            f"{found.turned:g} turned)"
+        )
+
+    return (
+        f"Wrong pairs against the true graph: {wrong(both.graph)} in the deterministic graph, "
+        f"and {wrong(both.posterior.summary)} in the Bayesian one."
+    )
 
 
 def verdict(both: Comparison, study: Study) -> str:
@@ -94,13 +123,3 @@ def account(both: Comparison, workspace: Workspace, label: Label) -> str:
         past = f"has taken {counted(len(answers), 'answer')}"
     future = f"would next ask about {following}" if following else "has nothing more to ask"
     return f"The {name} method {past}, and {future}."
-
-
-def trial_outcome(trial: Trial) -> str:
-    (wrong, effect), (bayesian_wrong, bayesian_effect) = trial.summary()[0, :, -1]
-    return (
-        f"After {trial.terms.questions} questions, the deterministic method has {wrong:.1f} "
-        f"wrong pairs and misses the effect by {figure(effect, 2)}. "
-        f"The Bayesian one has {bayesian_wrong:.1f}, and misses by "
-        f"{figure(bayesian_effect, 2)}. The true effect is {figure(trial.true_effect)}."
-    )

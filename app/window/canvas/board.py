@@ -18,7 +18,7 @@ from app.window.canvas.presenter import Presenter
 from app.window.canvas.view import GraphView
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
-from app.window.widgets import button, column, label, panel, row
+from app.window.widgets import button, column, label, row
 from core.errors import InputError
 from core.graph import Edge, Point
 from core.interview.questions import Question
@@ -45,18 +45,15 @@ class Board(QFrame):
         # A change of view resizes the panels, which must finish before the zoom is judged.
         self._looking = QTimer(self, singleShot=True, interval=30)
         self._looking.timeout.connect(self._follow_question)
-        self.view, self.second = GraphView("The graph"), GraphView("The Bayesian graph")
-        for view, twin in (self.view, self.second), (self.second, self.view):
-            view.twin = twin
-            twin.graph.settled.connect(view.refit)
-            view.describe = self._describe
-            view.edge_clicked.connect(lambda edge: conversation.ask_about(*edge.pair))
-            view.arrow_drawn.connect(self._add_arrow)
-            view.space_chosen.connect(self._add_at)
-            view.node_moved.connect(self._move)
-            view.pointed.connect(self._advise)
-            view.graph.settled.connect(self._look_soon)
-            view.menu_wanted.connect(self.menu_wanted)
+        self.view = view = GraphView("The graph")
+        view.describe = self._describe
+        view.edge_clicked.connect(lambda edge: conversation.ask_about(*edge.pair))
+        view.arrow_drawn.connect(self._add_arrow)
+        view.space_chosen.connect(self._add_at)
+        view.node_moved.connect(self._move)
+        view.pointed.connect(self._advise)
+        view.graph.settled.connect(self._look_soon)
+        view.menu_wanted.connect(self.menu_wanted)
         self.view.resized.connect(self._results.notify)
         self._names = QStringListModel(self)
         completer = QCompleter(
@@ -90,8 +87,6 @@ class Board(QFrame):
         ]
         for control, name in zip(zooms, ("Zoom out", "Zoom in"), strict=True):
             control.setAccessibleName(name)
-        self._caption = label("Deterministic", "heading")
-        self._right = panel(column(label("Bayesian", "heading"), self.second))
         self.legend = Legend()
         tools = row(
             self.finder,
@@ -103,36 +98,29 @@ class Board(QFrame):
             button("Fit", self.fit),
             spacing=4,
         )
-        views = row((panel(column(self._caption, self.view)), 1), (self._right, 1))
         status = row((self._status, 1), self.extent)
-        self.setLayout(column(tools, status, (views, 1), self.legend, margin=8, spacing=3))
+        self.setLayout(column(tools, status, (view, 1), self.legend, margin=8, spacing=3))
         self._results.session.replaced.connect(self._start_afresh)
 
     def refresh(self) -> None:
-        results, study = self._results, self._results.study
+        study = self._results.study
         if self._conversation.sorting:  # The canvas is hidden, and every move would lay it out.
             return
-        comparing = results.view == View.COMPARE
-        if comparing != self._right.isVisibleTo(self):
-            for part in self._caption, self._right:
-                part.setVisible(comparing)
-            self._start_afresh()
         self.add.setVisible(study.table is None)
         self.strengths.setVisible(study.table is not None)
         self.strengths.setChecked(self._presenter.measuring)
         if (titles := [study.label(name) for name in study.variables]) != self._names.stringList():
             self._names.setStringList(titles)
 
-        pictures, places = self._presenter.pictures(self._question)
-        self.legend.explain(pictures, [_OMITTED] * bool(self.focus.on and self.focus.omitted))
+        picture, places = self._presenter.drawing(self._question)
+        self.legend.explain(picture, [_OMITTED] * bool(self.focus.on and self.focus.omitted))
         across, down = self._stretch()
         places = {name: (x * across, y * down) for name, (x, y) in places.items()}
         width, height = ROOM[0] * across, ROOM[1] * down
         frame = QRectF(-width / 2, -height / 2, width, height) if self.focus.on else QRectF()
-        for view, shown in zip((self.view, self.second), pictures, strict=False):
-            view.fitted |= frame != view.frame_area
-            view.frame_area = frame
-            view.graph.show(shown, places)
+        self.view.fitted |= frame != self.view.frame_area
+        self.view.frame_area = frame
+        self.view.graph.show(picture, places)
         self._say_extent()
         self._look_soon()
 
@@ -163,8 +151,7 @@ class Board(QFrame):
         self.reveal(self._presenter.neighbours(name))
 
     def fit(self) -> None:
-        for view in self.view, self.second:
-            view.fit()
+        self.view.fit()
 
     def zoom(self, factor: float) -> None:
         self.view.zoom(factor)
@@ -234,7 +221,8 @@ class Board(QFrame):
 
     @property
     def _question(self) -> Question | None:
-        return None if self._results.view == View.COMPARE else self._card.prompt.question
+        unasked = self._results.view == View.COMPARE and not self._conversation.invited
+        return None if unasked else self._card.prompt.question
 
     @property
     def _subject(self) -> tuple[str, ...] | None:
@@ -281,7 +269,7 @@ class Board(QFrame):
         conversation.tell(Answer(a, Claim.CAUSES, b))
 
     def _toggle_drawing(self) -> None:
-        self.view.drawing = self.second.drawing = self.draw.isChecked()
+        self.view.drawing = self.draw.isChecked()
 
     def _move(self, name: str, x: float, y: float) -> None:
         across, down = self._stretch()

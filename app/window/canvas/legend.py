@@ -32,15 +32,15 @@ class Legend(QWidget):
         self.notes: list[str] = []
         """Remarks in plain text, which have no sample edge."""
 
-    def explain(self, pictures: list[Picture], remarks: list[str]) -> None:
-        present = {look.stroke for picture in pictures for look in picture.edges.values()}
+    def explain(self, picture: Picture, remarks: list[str]) -> None:
+        present = {look.stroke for look in picture.edges.values()}
         self.strokes = [stroke for stroke in Stroke if stroke in present]
-        nodes = [look for picture in pictures for look in picture.nodes.values()]
+        nodes = picture.nodes.values()
         vouched, roles = {node.vouched for node in nodes}, {node.role for node in nodes}
         self.notes = [note for state, note in _TIMINGS.items() if state in vouched]
         self.notes += [note for role, note in _ROLES.items() if role in roles]
         self.notes += [_LIT] * any(node.lit for node in nodes)
-        looks = [look for picture in pictures for look in picture.edges.values()]
+        looks = picture.edges.values()
         if any(look.weight < 1 for look in looks):
             self.notes.append(_FAINTER)
         if any(look.text.endswith("%") for look in looks):

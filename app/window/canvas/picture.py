@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from app.methods.bayesian import Posterior
+from app.methods.comparison import Comparison
 from app.methods.layout.lanes import Lane
 from app.methods.provenance import edge_sources
 from app.study import Origin, Study
@@ -49,7 +50,10 @@ class Stroke(StrEnum):
     SOUGHT = "the effect in question"
     CONTESTED = "the experts disagree"
     CYCLE = "these arrows can't all hold"
-    DISPUTED = "the methods differ"
+    AGREED = "both methods"
+    DETERMINISTIC = "deterministic only"
+    BAYESIAN = "Bayesian only"
+    DISPUTED = "linked in different ways"
     ASKED = "this question"
     LISTED = "on the checklist"
     PREVIEW = "would follow"
@@ -151,13 +155,20 @@ class Picture:
         others = {edge: look for edge, look in self.edges.items() if edge.pair not in pairs}
         return replace(self, edges=others | dict.fromkeys(arrows, EdgeLook(Stroke.PREVIEW)))
 
-    def disputing(self, pairs: Collection[Pair]) -> Picture:
-        marked = {
-            edge: replace(look, stroke=Stroke.DISPUTED, text="≠")
-            for edge, look in self.edges.items()
-            if edge.pair in pairs
-        }
-        return replace(self, edges=self.edges | marked)
+    def comparing(self, both: Comparison) -> Picture:
+        """Both graphs as one. Where they link a pair differently, the deterministic shows."""
+        agreed = (edge for edge in both.graph.edges if edge.pair not in both.disagreements)
+        edges = dict.fromkeys(agreed, EdgeLook(Stroke.AGREED))
+        for ours, theirs in both.disagreements.values():
+            if ours:
+                edges[ours] = (
+                    EdgeLook(Stroke.DISPUTED, text="≠")
+                    if theirs
+                    else EdgeLook(Stroke.DETERMINISTIC)
+                )
+            elif theirs:
+                edges[theirs] = EdgeLook(Stroke.BAYESIAN)
+        return replace(self, edges={e: edges[e] for e in edges if self.nodes.keys() >= {*e.pair}})
 
     def measuring(self, strengths: Mapping[Edge, Strength]) -> Picture:
         """With the sign and the strength of each link, which may set its width too."""

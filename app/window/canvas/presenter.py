@@ -1,4 +1,4 @@
-"""What each view of the canvas shows, and where, given the study and its results."""
+"""What the canvas shows, and where, given the study and its results."""
 
 from dataclasses import replace
 
@@ -24,74 +24,65 @@ class Presenter:
         self.measuring = False
         """Whether each link shows its sign and strength."""
 
-    def pictures(self, asked: Question | None) -> tuple[list[Picture], dict[str, Point]]:
-        """One picture for each view, and the places. `asked` is the question on the card."""
-        whole, study = self._workspaces(), self._results.study
-        pictures, places = self._measured(whole), study.layout.positions
+    def drawing(self, asked: Question | None) -> tuple[Picture, dict[str, Point]]:
+        """The picture, and the variables' places. `asked` is the question on the card."""
+        whole, study = self._workspace(), self._results.study
+        both = self._results.comparison.value
+        shown = self._measured(whole.comparing(both) if both else whole, whole.graph)
+        places = study.layout.positions
         if self.focus.on:
-            self.focus.follow(whole[0].graph, asked.names if asked else ())
+            self.focus.follow(whole.graph, asked.names if asked else ())
             places = self.focus.layout.positions
-            pictures = [each.among(places, self.focus.omitted) for each in pictures]
+            shown = shown.among(places, self.focus.omitted)
         if scenario := self._results.scenario:
             notes = {
                 name: Note(text, "accent" if name in scenario.settings else "outcome")
                 for name, text in node_notes(scenario, study).items()
             }
-            pictures, asked = [each.noting(notes) for each in pictures], None
-        pictures, lanes = self._with_question(pictures, asked), lanes_of(study)
-        preview = self._conversation.preview
-        return [replace(each.previewing(preview), lanes=lanes) for each in pictures], places
+            shown, asked = shown.noting(notes), None
+        shown = self._with_question(shown, asked).previewing(self._conversation.preview)
+        return replace(shown, lanes=lanes_of(study)), places
 
     def neighbours(self, name: str) -> tuple[str, ...]:
         """A variable, and all that are linked to it."""
-        graph = self._workspaces()[0].graph
+        graph = self._workspace().graph
         return name, *graph.names(graph.adjacent[graph.index[name]])
 
-    def _workspaces(self) -> list[Picture]:
+    def _workspace(self) -> Picture:
         """Until a method has a graph, its picture has the variables alone."""
         results, study = self._results, self._results.study
-        interview, posterior = results.interview.value, results.posterior.value
-        ours = theirs = picture.plain(study, Graph(study.variables))
-        if results.view != View.BAYESIAN and interview:
+        if results.view == View.BAYESIAN:
+            if posterior := results.posterior.value:
+                return picture.bayesian(study, posterior, self._conversation.browsing)
+        elif interview := results.interview.value:
             effect = results.finding.effect if results.finding else None
-            ours = picture.deterministic(study, interview, effect.estimand if effect else None)
-        elif results.view != View.BAYESIAN and study.start and results.interview.error:
-            ours = picture.in_conflict(study)
-        if results.view != View.DETERMINISTIC and posterior:
-            comparing = results.view == View.COMPARE
-            graph = posterior.summary if comparing else self._conversation.browsing
-            theirs = picture.bayesian(study, posterior, graph)
-        if results.view == View.COMPARE:
-            return [ours, theirs]
-        return [theirs if results.view == View.BAYESIAN else ours]
+            return picture.deterministic(study, interview, effect.estimand if effect else None)
+        elif study.start and results.interview.error:
+            return picture.in_conflict(study)
+        return picture.plain(study, Graph(study.variables))
 
-    def _with_question(self, pictures: list[Picture], asked: Question | None) -> list[Picture]:
-        results, conversation, shown = self._results, self._conversation, pictures[0]
-        if results.view == View.COMPARE:
-            both = results.comparison.value
-            return [each.disputing(both.disagreements if both else ()) for each in pictures]
+    def _with_question(self, shown: Picture, asked: Question | None) -> Picture:
+        results, conversation = self._results, self._conversation
         if asked is None or isinstance(asked, FormulaQuestion) or conversation.browsing:
-            return pictures
+            return shown
         if isinstance(asked, CausesQuestion):
-            return [shown.listing(asked)]
+            return shown.listing(asked)
         if len(asked.names) != 2 or not set(asked.names) <= shown.nodes.keys():
-            return [shown.lighting(asked.names)]
-        neutral = results.view == View.BAYESIAN and not conversation.revealed
-        return [shown.asking(pair(*asked.names), neutral=neutral)]
+            return shown.lighting(asked.names)
+        neutral = results.view != View.DETERMINISTIC and not conversation.revealed
+        return shown.asking(pair(*asked.names), neutral=neutral)
 
-    def _measured(self, pictures: list[Picture]) -> list[Picture]:
+    def _measured(self, shown: Picture, graph: Graph) -> Picture:
         """With the strengths as figures on request, and as shades wherever links are many."""
         task, study = self._results.strengths, self._results.study
-        table, crowded = study.table, any(each.crowded for each in pictures)
+        table = study.table
         quick = table and table.rows * len(table.used) <= _MOST_CELLS
-        if not (table and (self.measuring or (crowded and quick))):
+        if not (table and (self.measuring or (shown.crowded and quick))):
             task.reset()
-            return pictures
+            return shown
         task.keep_to((table, self._results.view))
-        inputs = table, study.query or (), [each.graph for each in pictures]
+        inputs = table, study.query or (), graph
         task.want(inputs, jobs.edge_strengths, *inputs)
         if self.measuring and task.current:
-            return list(map(Picture.measuring, pictures, task.current, strict=True))
-        if task.value:
-            return list(map(Picture.shading, pictures, task.value, strict=True))
-        return pictures
+            return shown.measuring(task.current)
+        return shown.shading(task.value) if task.value else shown

@@ -65,8 +65,6 @@ class GraphView(QGraphicsView):
         self.setAcceptDrops(False)
         self.setInteractive(False)
         self.setMouseTracking(True)
-        self.twin: GraphView | None = None
-        """Another view of the same layout. While it shows, the two move as one."""
         self.drawing = False
         """Whether dragging from a node draws an arrow, as it does with Shift held."""
         self.describe: Callable[[str | Edge], str] = str
@@ -82,10 +80,8 @@ class GraphView(QGraphicsView):
 
     def fit(self) -> None:
         self.fitted, area = True, QRectF(self.frame_area)
-        scenes = [view.graph for view in (self, self.twin) if view and view.isVisible()]
-        for scene in scenes:
-            for item in *scene.nodes.values(), *scene.edges.values():
-                area |= item.path().boundingRect().translated(item.pos())
+        for item in *self.graph.nodes.values(), *self.graph.edges.values():
+            area |= item.path().boundingRect().translated(item.pos())
         if not area.isEmpty():
             room = self.viewport().rect()
             area.adjust(-_MARGIN, -_MARGIN - _LANE_TITLE, _MARGIN, _MARGIN)
@@ -96,7 +92,6 @@ class GraphView(QGraphicsView):
     def zoom(self, factor: float) -> None:
         self.fitted = False
         self._scale_to(self.transform().m11() * factor)
-        self._lead()
 
     def reveal(self, *names: str) -> None:
         """Bring nodes to the middle, at a size that can be read."""
@@ -110,18 +105,10 @@ class GraphView(QGraphicsView):
                 min(1, room.width() / (area.width() + 120), room.height() / (area.height() + 120))
             )
             self.centerOn(area.center())
-            self._lead()
 
     def refit(self) -> None:
         if self.fitted and not self._held:
             self.fit()
-
-    def _lead(self) -> None:
-        if self.twin and self.twin.isVisible():
-            self.twin.fitted = self.fitted
-            self.twin.setTransform(self.transform())
-            self.twin.horizontalScrollBar().setValue(self.horizontalScrollBar().value())
-            self.twin.verticalScrollBar().setValue(self.verticalScrollBar().value())
 
     def _scale_to(self, scale: float) -> None:
         factor = min(max(scale, _ZOOMS[0]), _ZOOMS[1]) / self.transform().m11()
@@ -203,7 +190,6 @@ class GraphView(QGraphicsView):
         target = self.pointer.target
         if target and not self.viewport().rect().contains(self.mapFromScene(self.pointer.place)):
             self.centerOn(self.pointer.place)
-            self._lead()
         self.setAccessibleDescription(f"{self.describe(target)}\n{_KEYS}" if target else _KEYS)
         self.pointed.emit(_KEYS if target else "")
         self.graph.spotlight(self.pointer.node)
@@ -220,7 +206,6 @@ class GraphView(QGraphicsView):
         self.centerOn(
             self.mapToScene(self.viewport().rect().center()) + before - self.mapToScene(place)
         )
-        self._lead()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.point_at(None)
@@ -250,7 +235,6 @@ class GraphView(QGraphicsView):
         elif event.buttons():
             super().mouseMoveEvent(event)
             self.fitted &= not self._has_moved(event)
-            self._lead()
         else:
             self.graph.spotlight(self.graph.node_at(point))
 

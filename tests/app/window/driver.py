@@ -39,7 +39,7 @@ def settle(window: MainWindow, *, training: bool = True, seconds: float = PATIEN
             *(view.task for view in window.findChildren(PlotView)),
         ]
         busy = any(task.busy for task in tasks if training or task is not results.training)
-        return not (busy or board.view.graph.busy or board.second.graph.busy)
+        return not (busy or board.view.graph.busy)
 
     def lastingly_idle() -> bool:
         return idle() and not pause(0.1) and idle()

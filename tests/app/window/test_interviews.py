@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QPoint
 
 from app.session.results import View
 from app.study import file
@@ -143,25 +142,27 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     assert len(user.log) == 2 and user.study.draws.seconds == trained.seconds
 
 
-def test_the_comparison_marks_the_hidden_cause_and_runs_a_trial(user):
+def test_the_comparison_marks_the_hidden_cause_asks_about_it_and_runs_a_trial(user):
     window = user.window
     user.menu("A hidden")
     user.press("3", CONTROL)
-    right = {str(edge): item.look.stroke for edge, item in window.board.second.graph.edges.items()}
-    assert (
-        right["harvest <-> leaves"] is Stroke.DISPUTED
-        and "Harvest ↔ Leaf area" in window.comparison.differences.item(0).text()
-    )
-    user.click(window.comparison.details.link)
+    marked = {e.pair: item.look.stroke for e, item in window.board.view.graph.edges.items()}
+    assert marked["harvest", "leaves"] is Stroke.DISPUTED and Stroke.AGREED in marked.values()
+    assert "Harvest ↔ Leaf area" in window.comparison.differences.item(0).text()
+    assert "against the true graph" in window.comparison.score.text()
+    assert not window.card.isVisible()
     user.line(window.comparison.differences, 0)
-    user.drag(QPoint(5, 5), QPoint(45, 25))
-    ours, theirs = (view.mapToScene(0, 0) for view in (window.board.view, window.board.second))
-    assert not window.board.second.fitted and (ours - theirs).manhattanLength() < 3
+    assert window.card.isVisible() and window.card.prompt.pair == ("harvest", "leaves")
+    user.press("1")
+    assert not window.card.isVisible()
+    assert [step.answers for step in window.results.retrospect.value] == [0, 1]
+
+    window.conversation.pose(None)
     user.tab(window.tabs, "Known truth")
     window.trial.runs.setValue(2)
-    window.trial.questions.setValue(2)
+    window.trial.judgements.setValue(2)
     user.click(window.trial.start)
-    assert window.results.trial.value.errors.shape == (2, 2, 3, 2) and window.trial.plot.isVisible()
+    assert window.results.trial.value.runs == 2 and window.trial.plot.isVisible()
 
 
 def test_training_pauses_resumes_and_can_be_cancelled(user):
