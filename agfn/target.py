@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,6 +18,15 @@ IMPOSSIBLE = -1e7
 """The log-likelihood under an answer given as certain. Being finite, chains can climb out of it."""
 
 
+class FlexibleFit(NamedTuple):
+    """A second opinion: one graph, learned from all the rows and pruned by a flexible fit."""
+
+    needs: np.ndarray
+    """[a, b]: whether it has `a -> b`, or a link that may run that way."""
+    explained: np.ndarray
+    """[b]: the share of its variance that its causes predict."""
+
+
 @dataclass(frozen=True, eq=False)
 class Target:
     """Proportional to exp(score / temperature), times the likelihood of each answer."""
@@ -30,6 +39,8 @@ class Target:
     """[a, b, relation]: the log-likelihood of the answers on that pair."""
     misfit: float | None = None
     """Of the model to the table. None takes the model at its word."""
+    fit: FlexibleFit | None = None
+    """What the sampled graphs are judged by, where there is a `misfit`."""
 
     @classmethod
     def of(

@@ -1,7 +1,8 @@
 """The belief: the sampler's graphs, weighted by the answers, and amended where the data may err."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, pairwise
 
@@ -9,14 +10,13 @@ import numpy as np
 
 from agfn.density import Density
 from agfn.posterior.misfit import grade, sway
-from agfn.posterior.results import FlexibleFit
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Witness
 from agfn.sampling.draws import Draws, disagreement, distinct, standard_error
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
-from core.knowledge.answers import Answer, Claim, Scope, relation_in
+from core.knowledge.answers import LEAST_CONFIDENCE, Answer, Claim, Scope, relation_in
 from core.knowledge.log import standing
 from core.knowledge.timeline import source_of
 
@@ -45,27 +45,26 @@ def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
     Misfit readily turns an arrow, or passes for a hidden cause. So an order counts `sway` times,
     and a hidden cause pays as many nats.
     """
-    order, links = _order_and_links(target.evidence.nodes, standing(log))
+    order, links = _order_and_links(target, standing(log))
     if target.misfit is None:
         return order + links
     return links + sway(target.misfit) * (order - (np.arange(RELATIONS) == HIDDEN))
 
 
 class Belief:
-    def __init__(self, draws: Draws, log: Iterable[Answer], fit: FlexibleFit | None = None) -> None:
-        """Without a `fit` to judge them by, the sampled graphs are taken for the truth."""
-        self.draws, self.fit, target = draws, fit, draws.target
+    def __init__(self, draws: Draws, log: Iterable[Answer]) -> None:
+        self.draws, target = draws, draws.target
         self.nodes = target.evidence.nodes
         self.log = standing(log)
         self.answers = tuple(x for x in self.log if {x.a, x.b} <= set(self.nodes))
         """Those on its own variables."""
         self.graphs = draws.pooled
-        """The data's accounts."""
+        """The data's accounts. Without a `witness`, they are taken for the truth."""
         self.answered = aimed_at(target, self.answers)
         self.doubt = 0.0 if target.misfit is None else min(0.5, _LEAST_DOUBT + grade(target.misfit))
         """The chance that an account is wrong about whether one variable leads to another."""
 
-        self._order, self._links = _order_and_links(self.nodes, self.answers)
+        self._order, self._links = _order_and_links(target, self.answers)
         against = self._against = self._order[..., FORWARD] - self._order[..., NONE]
         if self.doubt:
             against = np.log(self.doubt + (1 - self.doubt) * np.exp(against)) * (against < 0)
@@ -86,9 +85,8 @@ class Belief:
 
     @cached_property
     def witness(self) -> Witness | None:
-        if self.fit is None:
-            return None
-        return Witness(self.draws.target, self.fit, self.account, self._order, self._links)
+        target = self.draws.target
+        return target.fit and Witness(target, target.fit, self.account, self._order, self._links)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -143,6 +141,8 @@ class Belief:
     @property
     def stale(self) -> bool:
         """Whether the answers have moved so far from the sample that it should be drawn again."""
+        if self.draws.target.misfit is not None and not self.witness:  # As in an older study.
+            return True
         moved = np.abs(self._news).max() > _MOVED
         return bool(moved and (self.unseen > _MOST_UNSEEN or self.ess < AMPLE_SAMPLES))
 
@@ -246,11 +246,26 @@ def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
 
 
-def _order_and_links(
-    nodes: tuple[str, ...], answers: tuple[Answer, ...]
-) -> tuple[np.ndarray, np.ndarray]:
+def _order_and_links(target: Target, answers: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:
     """[a, b, relation]: the log-likelihood of the answers on order, and of all the others."""
+    nodes = target.evidence.nodes
+    if target.misfit is not None:
+        answers = _with_ticks(answers)
     return (
         log_likelihoods(nodes, (x for x in answers if x.claim is Claim.BEFORE)),
         log_likelihoods(nodes, (x for x in answers if x.claim is not Claim.BEFORE)),
     )
+
+
+def _with_ticks(answers: Sequence[Answer]) -> list[Answer]:
+    """A tick is a yes or no, so with confidence π its odds are π to 1 − π, and not to a third of it.
+
+    An arrow is taken for a tick where its expert has denied another into the same variable.
+    """
+    listed = {(x.expert, x.b) for x in answers if x.claim is Claim.CANNOT_CAUSE}
+    return [
+        replace(x, confidence=max(LEAST_CONFIDENCE, x.confidence / (3 - 2 * x.confidence)))
+        if x.claim is Claim.CAUSES and (x.expert, x.b) in listed
+        else x
+        for x in answers
+    ]

@@ -28,16 +28,26 @@ class Logit(NamedTuple):
     def fitted(self, spread: float, steps: int) -> np.ndarray:
         """The most probable weights under a normal prior about 0: EM, by one Newton step each."""
         weights = np.zeros(self.cues.shape[-1])
-        precision = np.eye(len(weights)) / spread**2
         for _ in range(steps):
-            chances, joint = self.chances(weights), self.joint(weights)
-            joint /= joint.sum(axis=(1, 2), keepdims=True).clip(min=1e-300)
-            centred = (self.cues - chances[:, :, None] @ self.cues).reshape(-1, len(weights))
-            expected = (joint.sum(axis=-1, keepdims=True) * chances).ravel()
-            curvature = centred.T * expected @ centred + precision
-            step = np.linalg.solve(curvature, joint.ravel() @ centred - precision @ weights)
+            slopes, curvature = self._derivatives(weights, spread)
+            step = np.linalg.solve(curvature, slopes.sum(axis=0) - weights / spread**2)
             weights += step / max(1, np.abs(step).max())  # A long step can overshoot.
         return weights
+
+    def left_out(self, weights: np.ndarray, spread: float) -> np.ndarray:
+        """[pair, cue]: the `fitted` weights had that pair been left out, to first order."""
+        slopes, curvature = self._derivatives(weights, spread)
+        return weights - np.linalg.solve(curvature, slopes.T).T
+
+    def _derivatives(self, weights: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient of each pair's log-likelihood, and the information in all, with the prior."""
+        chances, joint = self.chances(weights), self.joint(weights)
+        joint /= joint.sum(axis=(1, 2), keepdims=True).clip(min=1e-300)
+        centred = self.cues - chances[:, :, None] @ self.cues
+        expected = (joint.sum(axis=-1, keepdims=True) * chances).ravel()
+        flat = centred.reshape(-1, len(weights))
+        information = flat.T * expected @ flat + np.eye(len(weights)) / spread**2
+        return np.einsum("pgt,pgtc->pc", joint, centred), information
 
 
 def softmax(logs: np.ndarray) -> np.ndarray:

@@ -73,12 +73,3 @@ class GraphEffects:
     """The share whose effect rests on no such arrow."""
     confounded: tuple[Graph, ...]
     """Some equally likely graphs in which no set works, with the confounders that were named."""
-
-
-class FlexibleFit(NamedTuple):
-    """Of each variable on the causes that the sampled graphs give it."""
-
-    needs: np.ndarray
-    """[a, b]: how much better b is predicted with a than without, in standard errors."""
-    explained: np.ndarray
-    """[b]: the share of its variance that is predicted."""

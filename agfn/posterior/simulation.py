@@ -51,12 +51,12 @@ def simulate_interview(
     drawn = belief.ess
     yield belief
     while question := ask(belief):
-        belief = Belief(belief.draws, (*belief.log, *expert.reply(question)), belief.fit)
+        belief = Belief(belief.draws, (*belief.log, *expert.reply(question)))
         if belief.stale and belief.ess < min(ENOUGH_SAMPLES, drawn / 5):
             target = replace(belief.draws.target, answered=belief.answered)
             fresh = trained(target, refresh, belief.draws)
             if replaces(fresh, belief.draws, belief.log):
-                belief = Belief(fresh, belief.log, belief.fit)
+                belief = Belief(fresh, belief.log)
             drawn = belief.ess
         yield belief
 

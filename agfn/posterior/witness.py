@@ -13,28 +13,27 @@ import numpy as np
 
 from agfn.posterior.logit import Logit, softmax
 from agfn.posterior.misfit import grade
-from agfn.posterior.results import FlexibleFit, Trust
+from agfn.posterior.results import Trust
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS
-from agfn.target import Target
+from agfn.target import FlexibleFit, Target
 from core.features import correlation
 
 WEIGHTS: Mapping[str, float] = {
-    "shown": 5.5,
-    "shown: misfit": -4.0,
-    "shown: need": 0.5,
-    "right: strength": 2.2,
-    "right: misfit × explained": -3.0,
-    "right: misfit × neighbours": -1.8,
-    "turned": -6.2,
-    "hidden for an arrow": -4.1,
-    "arrow for a hidden cause": 1.8,
-    "arrow for a hidden cause: explained": -5.6,
-    "missed": -3.0,
-    "missed: misfit": 2.4,
-    "missed: need": 0.6,
-    "missed: share": 0.2,
-    "missed: explained": -2.9,
-    "missed: ordered": 1.0,
+    "shown": 4.9,
+    "shown: misfit": -4.7,
+    "shown: needed that way": 3.2,
+    "right: strength": 1.5,
+    "right: misfit × explained": -2.1,
+    "right: misfit × neighbours": -2.2,
+    "turned": -5.1,
+    "hidden for an arrow": -2.2,
+    "arrow for a hidden cause": -1.9,
+    "arrow for a hidden cause: explained": -3.2,
+    "missed": -4.2,
+    "missed: misfit": 2.1,
+    "missed: needed": 2.5,
+    "missed: explained": -1.6,
+    "missed: ordered": 0.9,
     "missed: hidden": -5.8,
 }
 """Fitted by `benchmarks/witness.py`, on simulated tables and three public ones."""
@@ -43,8 +42,6 @@ TABLE_SPREAD, VARIABLE_SPREAD = 0.6, 1.2
 _STEPS = 6
 _USUAL_SIZE = 16
 """Past so many variables, each is taken to have no more missed links."""
-_LEAST_SHARE = 0.002
-"""A relation that no sampled graph has counts as having this share."""
 
 # Each is [account, truth].
 _ACCOUNT, _TRUTH = np.indices((RELATIONS, RELATIONS))
@@ -74,8 +71,9 @@ class Witness:
         responses = slice(evidence.layout.responses)
         partial = correlation(np.linalg.inv(evidence.covariance[responses, responses]))
         strength = np.sqrt(evidence.layout.ties(partial)).clip(max=1)
-        one_way = np.log1p(self.fit.needs.clip(min=0))
-        need = np.stack([0 * one_way, one_way, one_way.T, (one_way + one_way.T) / 2], axis=-1)
+        needed = (self.fit.needs | self.fit.needs.T)[..., None, None]
+        that_way = np.stack([self.fit.needs, self.fit.needs.T], axis=-1)
+        that_way = np.pad(that_way, [(0, 0), (0, 0), (1, 1)])[:, :, None]
         explained = np.add.outer(self.fit.explained, self.fit.explained) / 2
         linked = self.account[..., NONE + 1 :].sum(axis=-1)
         neighbours = np.log1p(linked @ linked)
@@ -84,7 +82,7 @@ class Witness:
         return {
             "shown": _SHOWN,
             "shown: misfit": _SHOWN * misfit,
-            "shown: need": _SHOWN * need[..., :, None],
+            "shown: needed that way": _SHOWN * that_way,
             "right: strength": _RIGHT * strength[..., None, None],
             "right: misfit × explained": _RIGHT * misfit * explained[..., None, None],
             "right: misfit × neighbours": _RIGHT * misfit * neighbours[..., None, None],
@@ -94,8 +92,7 @@ class Witness:
             "arrow for a hidden cause: explained": _ARROW_FOR_HIDDEN * explained[..., None, None],
             "missed": _MISSED,
             "missed: misfit": _MISSED * misfit,
-            "missed: need": _MISSED * need[..., None, :],
-            "missed: share": _MISSED * np.log(linked + _LEAST_SHARE)[..., None, None],
+            "missed: needed": _MISSED * needed,
             "missed: explained": _MISSED * explained[..., None, None],
             "missed: ordered": _MISSED * ordered[..., None, None],
             "missed: hidden": _MISSED & (_TRUTH == HIDDEN),
@@ -148,5 +145,9 @@ class Witness:
         cues = np.einsum("gtk,pv->pgtvk", kinds, loadings[asked])
         cues = cues.reshape(*cues.shape[:3], 2 * (size + 1))
         logit = Logit(cues, self._log_odds[asked], self.account[asked], self._said[asked])
-        effects = logit.fitted(spread=1, steps=_STEPS).reshape(size + 1, 2)
-        return np.einsum("gtk,abk->abgt", kinds, loadings @ effects)
+        effects = logit.fitted(spread=1, steps=_STEPS)
+        shifts = loadings @ effects.reshape(size + 1, 2)
+        # A pair's own answers are weighed by Bayes' rule, so its shifts are from the others'.
+        others = logit.left_out(effects, spread=1).reshape(-1, size + 1, 2)
+        shifts[asked] = shifts.swapaxes(0, 1)[asked] = (loadings[asked, None] @ others)[:, 0]
+        return np.einsum("gtk,abk->abgt", kinds, shifts)

@@ -4,24 +4,26 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, compress, islice
+from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from agfn.posterior.misfit import counted_rows, measure_misfit
-from agfn.posterior.results import FlexibleFit, GraphEffects, RankedQuestion, Strategy, Trust
+from agfn.posterior.results import GraphEffects, RankedQuestion, Strategy, Trust
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather
-from agfn.target import DEFAULT_TEMPERATURE, Target
+from agfn.target import DEFAULT_TEMPERATURE, FlexibleFit, Target
 from app.methods import bayesian_effect
 from app.methods.deterministic import quick_regression
 from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
+from core.discovery.learning import discover
 from core.discovery.support import Judge
 from core.effects import EffectOptions
 from core.graph import Edge, Graph, Mark, Pair
+from core.graph.equivalence import extend
 from core.identification import Query
 from core.identification.estimand import BackDoor
 from core.interview.assumptions import (
@@ -154,14 +156,14 @@ class Posterior:
 def target(study: Study) -> Target:
     _require_compatible(study)
     if study.draws and study.draws_are_current:
-        return replace(study.draws.target, answered=_aim(study, study.draws.target))
+        return _aimed(study, study.draws.target)
     evidence, temperature, misfit = _evidence(study), study.settings.temperature, None
     if temperature is None:
         misfit = measure_misfit([study.require_table()[name] for name in evidence.nodes])
         evidence = replace(evidence, rows=round(counted_rows(evidence.rows, misfit)))
         temperature = DEFAULT_TEMPERATURE
     unaided = replace(Target.of(evidence, study.certainties, (), temperature), misfit=misfit)
-    return replace(unaided, answered=_aim(study, unaided))
+    return _aimed(study, unaided)
 
 
 def train(study: Study, plan: Plan, progress: Progress = silent) -> Iterator[Draws]:
@@ -206,8 +208,7 @@ def belief(study: Study) -> Belief:
     from agfn.posterior.belief import Belief
 
     draws = study.require_draws()
-    fit = None if draws.target.misfit is None else _flexible_fit(study.require_table(), draws)
-    return Belief(draws, testimony(study, draws.target.evidence.nodes), fit)
+    return Belief(draws, testimony(study, draws.target.evidence.nodes))
 
 
 def subject(study: Study, regression: QuickRegression | None) -> Subject | None:
@@ -331,25 +332,26 @@ def _raising(question: Question, now: Belief, summary: Graph) -> Assumption:
     return Assumption(premise, State.OPEN, question)
 
 
-def _aim(study: Study, target: Target) -> np.ndarray:
+def _aimed(study: Study, target: Target) -> Target:
+    """With the study's answers."""
     from agfn.posterior.belief import aimed_at
 
-    return aimed_at(target, testimony(study, target.evidence.nodes))
+    nodes = target.evidence.nodes
+    fit = None if target.misfit is None else _flexible_fit(study, nodes)
+    return replace(target, answered=aimed_at(target, testimony(study, nodes)), fit=fit)
 
 
-def _flexible_fit(table: Table, draws: Draws) -> FlexibleFit:
-    """A variable's partners in a hidden cause count among its causes."""
-    judge, nodes = Judge.of(table), draws.target.evidence.nodes
-    none, forward, backward, hidden = np.moveaxis(draws.shares, -1, 0)
-    into = (none < 0.5) & (forward + hidden >= backward)
-    fit = FlexibleFit(np.zeros(into.shape), np.zeros(len(nodes)))
-    for b, effect in enumerate(nodes):
-        causes = list(compress(nodes, into[:, b]))
-        support = judge.support(effect, causes)
-        needs = judge.gains(effect, causes) | support.needs
-        fit.needs[:, b] = [needs.get(name, 0) for name in nodes]
-        fit.explained[b] = support.explained
-    return fit
+def _flexible_fit(study: Study, nodes: tuple[str, ...]) -> FlexibleFit:
+    """Under the order alone, since an answer on a link must not come back as evidence for it."""
+    table = Table(tuple(column for column in study.require_table().used if column.name in nodes))
+    graph = discover(table, study.constraints.among(nodes), seed=study.settings.seed).graph
+    dag, judge = extend(graph)[0], Judge.of(table)
+    causes = (dag.names(dag.parents[dag.index[name]]) for name in nodes)
+    explained = [judge.support(*family).explained for family in zip(nodes, causes, strict=True)]
+    ways = {(a, b) for a, _, b in graph.edges}
+    ways |= {(b, a) for a, _, b in graph.marked(Mark.UNDIRECTED)}
+    needs = [[(a, b) in ways for b in nodes] for a in nodes]
+    return FlexibleFit(np.array(needs), np.array(explained, float))
 
 
 def _evidence(study: Study) -> Evidence:

@@ -6,7 +6,7 @@ import safetensors.numpy
 
 from agfn.sampling.draws import RUNS, Draws, PolicyReport
 from agfn.score.evidence import MOST_VARIABLES
-from agfn.target import Target
+from agfn.target import FlexibleFit, Target
 from app.study.evidence_file import EvidenceFacts, arrays_of, facts_of, to_evidence
 
 _POLICIES = tuple(f"policy-{run}." for run in range(RUNS))
@@ -37,6 +37,7 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
         "rungs": sampler.rungs,
         "curve": sampler.curve,
     }
+    arrays |= target.fit._asdict() if target.fit else {}
     for prefix, weights in zip(_POLICIES, sampler.weights, strict=False):
         arrays |= {prefix + name: values for name, values in weights.items()}
     return safetensors.numpy.save({name: np.asarray(a, order="C") for name, a in arrays.items()})
@@ -64,12 +65,15 @@ def decode(data: bytes) -> tuple[Draws, str]:
         take("allowed", bool, size, size, 4),
         take("answered", np.float64, size, size, 4),
     )
+    fit = None
+    if "needs" in arrays:
+        fit = FlexibleFit(take("needs", bool, size, size), take("explained", np.float64, size))
     weights = tuple(
         {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
         for prefix in _POLICIES
     )
     sampler = Draws(
-        Target(evidence, facts.temperature, allowed, answered, facts.misfit),
+        Target(evidence, facts.temperature, allowed, answered, facts.misfit, fit),
         take("graphs", np.int64, RUNS, -1, 3, size),
         facts.spacing,
         take("rungs", np.int64, RUNS, -1, 3, size),

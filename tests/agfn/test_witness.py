@@ -12,12 +12,12 @@ from agfn.posterior.estimands import Said, estimands
 from agfn.posterior.logit import Logit
 from agfn.posterior.misfit import counted_rows, measure_misfit
 from agfn.posterior.questions import rank_questions
-from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, FlexibleFit
+from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import train
 from agfn.score.evidence import gather
 from agfn.space import pack, unpack
-from agfn.target import Target
+from agfn.target import FlexibleFit, Target
 from core.effects import EffectOptions
 from core.graph import Diagram
 from core.identification import Query, flaw, identify
@@ -41,7 +41,7 @@ TABLE = LinearModel.random(
     graph("A -> B, A -> C, B -> C, C -> D", NODES), np.random.default_rng(0)
 ).sample(1000, np.random.default_rng(1))
 POOR = 0.2
-FIT = FlexibleFit(np.zeros((5, 5)), np.full(5, 0.3))
+FIT = FlexibleFit(np.zeros((5, 5), bool), np.full(5, 0.3))
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +52,9 @@ def shown():
     def belief(*texts, log=(), misfit=POOR, knowledge=None, fit=FIT):
         allowed = (knowledge or Knowledge()).table(NODES)
         graphs = np.array([[pack(graph(text, NODES)) for text in texts * 64]] * 2)
-        target = replace(first.target, misfit=misfit, allowed=allowed)
+        target = replace(first.target, misfit=misfit, allowed=allowed, fit=fit)
         target = replace(target, answered=aimed_at(target, ()))
-        return Belief(replace(first, graphs=graphs, target=target), log, fit)
+        return Belief(replace(first, graphs=graphs, target=target), log)
 
     return belief
 
@@ -100,11 +100,11 @@ def test_an_expert_outweighs_a_table_that_fits_poorly_but_not_one_that_fits(show
 
 def test_each_link_is_trusted_by_its_own_evidence(shown):
     def linked(need):
-        fit = FIT._replace(needs=np.zeros((5, 5)))
+        fit = FIT._replace(needs=np.zeros((5, 5), bool))
         fit.needs[[0, 2], [1, 4]] = need
         return shown("A -> B", fit=fit).probabilities[[0, 2], [1, 4], Relation.FORWARD]
 
-    assert (linked(10) > linked(0) + 0.02).all()
+    assert (linked(True) > linked(False) + 0.02).all()
 
 
 def test_answers_count_most_for_the_other_links_of_their_own_variables(shown):
