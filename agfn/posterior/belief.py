@@ -258,7 +258,7 @@ def _order_and_links(target: Target, answers: Sequence[Answer]) -> tuple[np.ndar
 
 
 def _with_ticks(answers: Sequence[Answer]) -> list[Answer]:
-    """A tick is a yes or no, so with confidence π its odds are π to 1 − π, and not to a third of it.
+    """A tick is a yes or no, so its odds are π to 1 − π, where a link's are three times those.
 
     An arrow is taken for a tick where its expert has denied another into the same variable.
     """

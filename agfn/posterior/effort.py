@@ -9,7 +9,7 @@ import numpy as np
 from agfn.posterior.belief import Belief
 from agfn.posterior.results import RankedQuestion
 from agfn.space import BACKWARD, FORWARD, HIDDEN, RELATIONS
-from core.graph import Pair, pair
+from core.graph import pair
 from core.interview.questions import CausesQuestion, LinkQuestion, OrderQuestion, Question
 from core.knowledge.answers import ORDERS, SIDE_CLAIMS, Answer, Claim
 
@@ -72,13 +72,11 @@ def about_the_graph(
         # An order settles a pair only if nothing but its direction is in doubt.
         elif ends not in ordered and chances[a, b, [FORWARD, BACKWARD]].sum() > confidence:
             order = _rated(OrderQuestion(*ends), arrow.bits[a, b], arrow.mends[a, b], YES_OR_NO)
-            ranked[-1:] = [order, ranked[-1]] if order.value > ranked[-1].value else ranked[-1:]
+            ranked[-1] = max(ranked[-1], order, key=lambda each: each.value)
     if checklists:
         lines = is_open & [[a != b and (a, b) not in denied for b in nodes] for a in nodes]
         ranked += _checklists(nodes, arrow, lines)
-    return _without_repeats(
-        sorted(ranked, key=lambda x: (x.question not in hidden, not x.worthwhile, -x.value))
-    )
+    return sorted(ranked, key=lambda x: (x.question not in hidden, not x.worthwhile, -x.value))
 
 
 def _rated(question: Question, bits: float, mends: float, effort: float) -> RankedQuestion:
@@ -97,15 +95,3 @@ def _checklists(
             effort = YES_OR_NO + FURTHER_LINE * (len(causes) - 1)
             bits, mends = (each[causes, b].sum() for each in arrow)
             yield _rated(question, bits, mends, effort)
-
-
-def _without_repeats(ranked: list[RankedQuestion]) -> list[RankedQuestion]:
-    """A question is not worthwhile while better ones cover all its pairs."""
-    covered: set[Pair] = set()
-    kept = []
-    for each in ranked:
-        first, *others = each.question.names
-        pairs = {pair(first, other) for other in others}
-        kept.append(each._replace(worthwhile=False) if pairs <= covered else each)
-        covered |= pairs
-    return kept

@@ -40,7 +40,7 @@ class Logit(NamedTuple):
         return weights - np.linalg.solve(curvature, slopes.T).T
 
     def _derivatives(self, weights: np.ndarray, spread: float) -> tuple[np.ndarray, np.ndarray]:
-        """The gradient of each pair's log-likelihood, and the information in all, with the prior."""
+        """The gradient of each pair's log-likelihood, and the whole posterior's curvature."""
         chances, joint = self.chances(weights), self.joint(weights)
         joint /= joint.sum(axis=(1, 2), keepdims=True).clip(min=1e-300)
         centred = self.cues - chances[:, :, None] @ self.cues

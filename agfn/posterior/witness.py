@@ -19,21 +19,21 @@ from agfn.target import FlexibleFit, Target
 from core.features import correlation
 
 WEIGHTS: Mapping[str, float] = {
-    "shown": 4.9,
-    "shown: misfit": -4.7,
-    "shown: needed that way": 3.2,
-    "right: strength": 1.5,
-    "right: misfit × explained": -2.1,
+    "shown": 4.6,
+    "shown: misfit": -4.5,
+    "shown: needed that way": 3.4,
+    "right: strength": 1.4,
+    "right: misfit × explained": -2.0,
     "right: misfit × neighbours": -2.2,
     "turned": -5.1,
-    "hidden for an arrow": -2.2,
-    "arrow for a hidden cause": -1.9,
-    "arrow for a hidden cause: explained": -3.2,
+    "hidden for an arrow": -2.1,
+    "arrow for a hidden cause": 1.1,
+    "arrow for a hidden cause: explained": -4.9,
     "missed": -4.2,
     "missed: misfit": 2.1,
     "missed: needed": 2.5,
     "missed: explained": -1.6,
-    "missed: ordered": 0.9,
+    "missed: ordered": 1.0,
     "missed: hidden": -5.8,
 }
 """Fitted by `benchmarks/witness.py`, on simulated tables and three public ones."""
@@ -71,9 +71,11 @@ class Witness:
         responses = slice(evidence.layout.responses)
         partial = correlation(np.linalg.inv(evidence.covariance[responses, responses]))
         strength = np.sqrt(evidence.layout.ties(partial)).clip(max=1)
-        needed = (self.fit.needs | self.fit.needs.T)[..., None, None]
-        that_way = np.stack([self.fit.needs, self.fit.needs.T], axis=-1)
-        that_way = np.pad(that_way, [(0, 0), (0, 0), (1, 1)])[:, :, None]
+        needs = self.fit.needs
+        needed = (needs | needs.T)[..., None, None]
+        that_way = np.stack([0 * needs, needs, needs.T, 0 * needs], axis=-1)[:, :, None]
+        # The second opinion knows no hidden causes, so it can't speak for an arrow against one.
+        that_way = np.where(_ACCOUNT == HIDDEN, needed, that_way)
         explained = np.add.outer(self.fit.explained, self.fit.explained) / 2
         linked = self.account[..., NONE + 1 :].sum(axis=-1)
         neighbours = np.log1p(linked @ linked)

@@ -226,6 +226,8 @@ def posterior(
     confidence: float = DEFAULT_CONFIDENCE,
     regression: QuickRegression | None = None,
     progress: Progress = silent,
+    *,
+    checklists: bool = True,
 ) -> Posterior:
     """Quickly, with the effect in the rough. `regression` is the `quick_regression`, if at hand."""
     from agfn.posterior.effects import graph_effects
@@ -238,9 +240,8 @@ def posterior(
     strategy = study.settings.strategy or Strategy.QUERY_AIMED
     if strategy is Strategy.QUERY_AIMED and not by_graph:
         strategy = Strategy.INFORMATION_GAIN
-    ranked = rank_questions(
-        now, strategy, by_graph, confidence, study.settings.seed, study.statements, checklists=True
-    )
+    seed, said = study.settings.seed, study.statements
+    ranked = rank_questions(now, strategy, by_graph, confidence, seed, said, checklists=checklists)
     summary = now.summary()
     assumptions = [_raising(each.question, now, summary) for each in ranked if each.worthwhile]
     arrows = LinksMayErr(len(summary.edges), now.expected_wrong(summary))
@@ -281,8 +282,8 @@ def posterior(
 def conclusion(
     study: Study, confidence: float = DEFAULT_CONFIDENCE, progress: Progress = silent
 ) -> Posterior:
-    """The posterior, with the effect's final fits."""
-    found = posterior(study, confidence)
+    """The posterior, with the effect's final fits, and questions on single pairs."""
+    found = posterior(study, confidence, checklists=False)
     if not found.by_graph:
         return found
     summaries = bayesian_effect.fitted(study, found.by_graph, found.before_fits, None, progress)

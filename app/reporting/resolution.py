@@ -85,11 +85,16 @@ def of_belief(study: Study, posterior: Posterior) -> Resolution:
         [SourcedEdge(edge, *each, chances[edge]) for edge, each in sources.items()],
         covered,
         posterior.assumptions,
-        joined(f"{review.progress(covered)}.", belief.convergence(posterior)),
+        joined(
+            "The graph is resolved: no question is worth the time." if posterior.resolved else "",
+            review.expected_wrong(posterior.doubt),
+            belief.trust(posterior, study),
+            belief.convergence(posterior),
+        ),
         [
             *table_notes(study),
             *evidence_notes(evidence, study.label),
             *(belief.objection(each, study) for each in posterior.objections),
         ],
-        sum(1 - chance for chance in chances.values()),
+        posterior.doubt.expected_wrong,
     )

@@ -207,7 +207,11 @@ class Prompter:
             count = len(worthwhile)
             more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
             progress = joined(more if count else "This may change little.", provisional)
-            return Prompt(progress, asked, text=text, offers=offers, waiting=waiting)
+            card = posterior.assumptions.behind(asked).first(CausesAreKnown) if asked else None
+            lines = card.candidates if card else ()
+            return Prompt(
+                progress, asked, text=text, offers=offers, waiting=waiting, candidates=lines
+            )
         if worthwhile:
             title, offers = (
                 "Another question is worth asking",
@@ -216,7 +220,8 @@ class Prompter:
             return Prompt(provisional, title=title, text=text, offers=offers)
         aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
         text = joined(f"No answer is likely to change {aim} much.", text)
-        title = "No further question is worth asking" if steady else "No question stands out so far"
+        done = "No further question is worth asking" if posterior.query else "The graph is resolved"
+        title = done if steady else "No question stands out so far"
         return Prompt(provisional, title=title, text=text, offers=offers)
 
     def _offer(self, verb: str, question: Question) -> Offer:

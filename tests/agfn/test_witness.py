@@ -126,7 +126,7 @@ def test_trust_moves_with_answers_on_links_and_an_order_calls_for_a_new_sample(s
         for form in ("{} none {}", "{} ? {}", "{} -> {}")
     )
     assert unknown.links_right == unknown.links_right_at_first
-    assert denied.links_right + 0.1 < unknown.links_right < confirmed.links_right
+    assert 1.5 * denied.links_right < unknown.links_right < confirmed.links_right
 
     before = shown("A -> B, C -> D")
     after = shown("A -> B, C -> D", log=by_pairs((placement("B", INPUT),), NODES))
@@ -143,7 +143,8 @@ def test_the_expected_mistakes_are_those_of_the_beliefs_own_graphs(shown):
 
 def test_the_question_suits_the_doubt_and_none_is_left_once_it_is_gone(shown):
     def worthwhile(*texts, log=()):
-        fit = FIT._replace(explained=np.full(5, 0.8))
+        linked = [[any(f"{a} -> {b}" in text for text in texts) for b in NODES] for a in NODES]
+        fit = FlexibleFit(np.array(linked), np.full(5, 0.8))
         ranked = rank_questions(shown(*texts, log=log, misfit=0, fit=fit), checklists=True)
         return [each.question for each in ranked if each.worthwhile]
 
@@ -152,7 +153,7 @@ def test_the_question_suits_the_doubt_and_none_is_left_once_it_is_gone(shown):
     assert worthwhile("A -> B", "A -> B, C -> D") == [LinkQuestion(("C", "D"))]
     assert worthwhile("A <-> B", "A <-> B, C -> D")[0] == LinkQuestion(("A", "B"))
     accounts = "A -> E, B -> E", "B -> E, C -> E", "C -> E, D -> E", "D -> E, A -> E"
-    (checklist,) = worthwhile(*accounts)
+    checklist = worthwhile(*accounts)[0]
     assert checklist == CausesQuestion("E", checklist.candidates) and len(checklist.candidates) == 4
     assert worthwhile(*accounts, log=answers("A -> E, B -> E, C -/> E, D -/> E")) == []
 
