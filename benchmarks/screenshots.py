@@ -9,7 +9,7 @@ from app.session.results import View
 from app.window import theme
 from app.window.main_window import MainWindow
 from benchmarks.harness import IMAGES
-from core.knowledge.timeline import INPUT
+from core.knowledge.timeline import INPUT, OUTPUT
 from tests.app.window.driver import close, settle
 
 
@@ -34,6 +34,9 @@ def main() -> None:
         for names, stage in moves:
             timeline.move(names, stage)
         shoot("timeline")
+        timeline.move(["mistakes"], OUTPUT)
+        window.timeline.done.click()
+        shoot("checklist")
         window.files.open_example("coffee")
         for key in 2, 2, 2, 1:
             settle(window)

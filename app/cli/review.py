@@ -46,6 +46,7 @@ def resolve(
             found = resolution.of_interview(study, deterministic.interview(study))
     notes = [*found.warnings]
     notes += exports.export_graph(study, workspace, False, True, None, path) if path else []
+    notes = list(dict.fromkeys(notes))
     lines = [found.summary, *(f"  {each}" for each in found.edges)]
     lines += map(_question_line, found.questions[:_MOST_QUESTIONS])
     if more := found.questions[_MOST_QUESTIONS:]:

@@ -71,7 +71,11 @@ def of_interview(study: Study, interview: Interview) -> Resolution:
         coverage(graph, sources, study.link_constraints),
         interview.assumptions,
         standing(Finding(interview)),
-        [*(table_notes(study) if study.table else ()), *graph_notes(study)],
+        [
+            *(table_notes(study) if study.table else ()),
+            *graph_notes(study),
+            *(review.loop_sentence(loop, study.label) for loop in study.loops),
+        ],
     )
 
 

@@ -47,9 +47,7 @@ def evidence(candidate: Candidate) -> str:
 
 def evidence_sentence(candidate: Candidate) -> str:
     where = "The learned graph has" if candidate.shown else "The learned graph lacks"
-    return (
-        f"{where} this arrow. Roughly {candidate.chance:.0%} of those with such evidence are real."
-    )
+    return f"{where} this arrow. Its chance is roughly {candidate.chance:.0%}."
 
 
 def confirming(ticked: int, unsure: int) -> str:
