@@ -30,6 +30,7 @@ from app.reporting.phrases import what_if as phrases
 from app.reporting.phrases.questions import asking
 from app.study import Workspace, file, mending, opening
 from core.effects import Estimator, Population, Scale
+from core.effects.design import Pattern
 from core.effects.options import parse_value
 from core.errors import InputError
 from core.formats import Document, dot
@@ -137,6 +138,10 @@ class Study:
         document = GraphOptions().read(Path(graph)) if is_file else from_network(graph)
         return Study(opening.with_graph(self._study, document))
 
+    def with_counts(self, column: str) -> Study:
+        """Each row stands for as many identical ones as that column says."""
+        return Study(mending.with_counts(self._study, column))
+
     def answer(
         self,
         *answers: str,
@@ -218,6 +223,11 @@ class Study:
         by: str | None = None,
         cluster: str | None = None,
         weights: str | None = None,
+        time: str | None = None,
+        horizon: float | None = None,
+        unit: str | None = None,
+        period: str | None = None,
+        rule_out: Names = (),
     ) -> Effect:
         """The effect of X on Y. The options are the command's, and `front_door` is `--mediator`."""
         choices = AnalysisOptions(
@@ -234,8 +244,13 @@ class Study:
             by=by,
             cluster=cluster,
             weights=weights,
+            time=time,
+            horizon=horizon,
+            unit=unit,
+            period=period,
+            rule_out=list(map(Pattern, _listed(rule_out))),
         )
-        study = choices.apply(self._ready(Query(x, y), space := Workspace(workspace)))
+        study = self._ready(Query(x, y), space := Workspace(workspace), choices)
         if adjust is not None:  # Here, unlike on the command line, the set can be empty.
             study = study.with_options(replace(study.options, adjust=tuple(_listed(adjust))))
         if space is Workspace.DETERMINISTIC:
@@ -279,9 +294,12 @@ class Study:
                 raise InputError(f"The window did not run. {ended.stderr.strip()}")
             return Study(file.load(path))
 
-    def _ready(self, query: Query | None, workspace: Workspace) -> model.Study:
+    def _ready(
+        self, query: Query | None, workspace: Workspace, choices: AnalysisOptions | None = None
+    ) -> model.Study:
         """Turned to the query, with the workspace's graph or belief, which are kept."""
         study = self._study.asking(query)
+        study = choices.apply(study) if choices else study
         if workspace is Workspace.BAYESIAN:
             study = bayesian.with_belief(study, Plan(DEFAULT_SECONDS))
         else:

@@ -12,6 +12,7 @@ from benchmarks.harness import ROOT
 NOT_BENCHMARKS = {
     "__main__",
     "close_tables",
+    "cox",
     "discrete_networks",
     "gcm",
     "harness",

@@ -12,6 +12,7 @@ from core.graph.projection import ancestral_graph, project
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -138,6 +139,8 @@ class SimulatedExpert:
                 said = self._judging(ends, lambda mind: [mind.confounding(*ends)])
             case CausesQuestion(effect, candidates):
                 said = [self._line(cause, effect) for cause in candidates]
+            case DesignQuestion():
+                said = []
             case FormulaQuestion():
                 a, b, *_ = question.names
                 said = self._judging((a, b), lambda mind: mind.computed(question))

@@ -69,3 +69,9 @@ def tallied(seed, rows=8000):
     cells, counts = np.unique(np.c_[device, region, x, y], axis=0, return_counts=True)
     columns = dict(zip(("device", "region", "x", "y"), cells.T, strict=True))
     return Case(columns | {"Freq": counts}, 0.04)
+
+
+def write(columns, path):
+    names = ",".join(columns)
+    np.savetxt(path, np.transpose([*columns.values()]), "%.6g", ",", header=names, comments="")
+    return path

@@ -8,6 +8,7 @@ from typer import Option
 from agfn.posterior.results import Strategy
 from agfn.sampling.plan import Plan, Recipe
 from agfn.score.evidence import plain_evidence
+from app.cli.effect_options import AnalysisOptions, design_lines
 from app.cli.options import (
     GraphOptions,
     GraphOutput,
@@ -29,6 +30,7 @@ from app.study import Workspace
 from core.errors import InputError
 from core.formats.matching import match_nodes
 from core.formats.registry import require_format
+from core.interview.questions import DesignQuestion
 from core.knowledge.answers import LEAST_CONFIDENCE, relation_in
 from core.tables.codes import require_plain
 lazy from agfn.score.bic import score_graph
@@ -57,6 +59,7 @@ def sample(
     options: StudyOptions,
     loader: TableOptions,
     graphs: GraphOptions,
+    analysis: AnalysisOptions,
     out: Output,
     seconds: Seconds = None,
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto",
@@ -87,6 +90,7 @@ def sample(
     """Sample ancestral graphs, and suggest the next questions."""
     study = loader.open(table)
     study = options.apply(graphs.open(graph, study) if graph else study, Workspace.BAYESIAN)
+    study = study if analysis == AnalysisOptions() else analysis.apply(study)
     require_plain(study.require_table(), study.query or ())
     chosen = {"strategy": strategy, "temperature": temperature, "around": around}
     chosen |= {"graph_confidence": graph_confidence}
@@ -128,7 +132,9 @@ def sample(
         *(
             f"Ask: {asking(question, str)} ({posterior.strategy}: {value:.3f})"
             for question, value, _ in worthwhile[:5]
+            if not isinstance(question, DesignQuestion)
         ),
+        *design_lines(posterior.assumptions),
         "" if worthwhile else "No further question is worth asking.",
         *found["warnings"],
     ]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from app.cli.effect_options import AnalysisOptions
+from app.cli.effect_options import AnalysisOptions, design_lines
 from app.cli.options import (
     GraphOptions,
     GraphOutput,
@@ -36,6 +36,7 @@ from core.errors import InputError, listed
 from core.identification.estimand import NoEffect
 from core.interview.assumptions import ChoiceIsValid
 from core.interview.finding import Finding
+from core.interview.questions import DesignQuestion
 from core.knowledge.orientation import Source
 
 _MOST_QUESTIONS = 12
@@ -171,8 +172,9 @@ def _backing_lines(found: Effect, study: Study) -> list[str]:
 
 def _question_lines(finding: Finding, study: Study) -> list[str]:
     """Each question, and what is at stake in it. They use the names that `--answer` takes."""
-    questions = finding.questions
+    questions = [each for each in finding.questions if not isinstance(each, DesignQuestion)]
     lines = [f"  {asking(q, str)} {worth(q, finding, str)}" for q in questions[:_MOST_QUESTIONS]]
     lines += [f"  And {len(questions) - len(lines)} more."] if questions[len(lines) :] else []
     checks = deterministic.doubtful_links(study) if study.offers_checks else []
+    lines[:0] = design_lines(finding.assumptions)
     return lines + [f"  {worth_checking(check)}: {check.rival}" for check in checks]

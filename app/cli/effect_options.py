@@ -1,17 +1,25 @@
 """The options that say which effect is wanted."""
 
+import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from typer import Option
 
+from app.reporting.phrases import designs
 from app.study import Study
 from app.study.follow_up import with_follow_up
 from app.study.routes import taking
-from core.effects import Design, Estimator, Population, Scale
+from core.effects import Estimator, Population, Scale
+from core.effects.design import Pattern
 from core.effects.options import parse_condition, parse_value
 from core.effects.outcome import time_in, with_event
 from core.errors import InputError
+from core.interview.assumptions import Assumptions, State
+from core.interview.questions import DesignQuestion
+
+_UNANSWERED = State.OPEN, State.UNKNOWABLE
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,12 @@ class AnalysisOptions:
     period: Annotated[
         str | None, Option(metavar="COLUMN", help="Take out what all units share in a period.")
     ] = None
+    rule_out: Annotated[
+        list[Pattern] | None, Option(metavar="DESIGN", help="The table only seems so. Repeats.")
+    ] = None
+    confirm: Annotated[
+        list[Pattern] | None, Option(metavar="DESIGN", help="The table is so. Repeats.")
+    ] = None
     label: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=VALUE:TEXT", help="What to call a value in sentences. Repeats."),
@@ -103,7 +117,8 @@ class AnalysisOptions:
             "outcome": replace(outcome, scale=self.scale or outcome.scale),
             "by": self.by,
             "where": tuple(parse_condition(table, t) for t in self.where) if self.where else None,
-            "design": Design(
+            "design": replace(
+                design.told(self.rule_out or (), self.confirm or ()),
                 weights=self.weights or design.weights,
                 cluster="" if self.independent else self.cluster or design.cluster,
                 unit=self.unit or design.unit,
@@ -121,3 +136,13 @@ class AnalysisOptions:
             raise InputError("A horizon needs the column that says when follow-up ended: --time.")
         unchanged = self.horizon is None and time == time_in(outcome)
         return study if unchanged else with_follow_up(study, time, self.horizon)
+
+
+def design_lines(assumptions: Assumptions) -> Iterator[str]:
+    """Each question on the table's design that has no reply yet, with the options that give one."""
+    for each in assumptions:
+        if isinstance(asked := each.question, DesignQuestion) and each.state in _UNANSWERED:
+            yield f"  {designs.asking(asked, str)} {designs.seen(asked, str)}"
+            for reply in asked.sign.replies:
+                arguments = shlex.join(designs.reply_arguments(reply))
+                yield f"    {designs.reply_text(reply, asked, str)}:  {arguments}"

@@ -9,6 +9,7 @@ from core.interview.batch import batch
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     FormulaQuestion,
     LinkQuestion,
     Question,
@@ -37,7 +38,7 @@ def questions_to_send(study: Study, progress: Progress = silent) -> list[Questio
 
 def _matter(question: Question) -> object:
     """A pair's link and its order are one matter. Whether it has a hidden cause is another."""
-    if isinstance(question, CausesQuestion | FormulaQuestion):
+    if isinstance(question, CausesQuestion | FormulaQuestion | DesignQuestion):
         return question
     return pair(*question.pair), isinstance(question, ConfoundingQuestion)
 
@@ -50,7 +51,8 @@ def _for_one(study: Study) -> list[Question]:
         links += [check.pair for check in deterministic.doubtful_links(study)[:_MOST_EXTRA]]
     if study.draws_are_current:
         ranking = bayesian.posterior(study, regression=regression).questions
-        believed = [each.question for each in ranking[:_MOST_EXTRA] if each.worthwhile]
+        worthwhile = (each.question for each in ranking if each.worthwhile)
+        believed = [q for q in worthwhile if not isinstance(q, DesignQuestion)][:_MOST_EXTRA]
     return [
         *batch(interview),
         *(LinkQuestion(ends) for ends in links),

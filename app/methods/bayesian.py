@@ -15,10 +15,11 @@ from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather
 from agfn.target import DEFAULT_TEMPERATURE, FlexibleFit, Target
-from app.methods import bayesian_effect
+from app.methods import bayesian_effect, designs
 from app.methods.deterministic import quick_regression
 from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
+from app.study.designs import taken_as_plain
 from core.discovery.learning import discover
 from core.discovery.support import Judge
 from core.effects import EffectOptions
@@ -34,6 +35,7 @@ from core.interview.assumptions import (
     Converged,
     LinkIsKnown,
     LinksMayErr,
+    PlainDesign,
     Premise,
     ResultIsKnown,
     RouteHolds,
@@ -44,6 +46,7 @@ from core.interview.finding import after_fits, hinges, spanning
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -118,7 +121,8 @@ class Posterior:
         values |= {question: 0.0 for question in raised if question not in values}
         every = [RankedQuestion(q, value, q in raised) for q, value in values.items()]
         aimed = self.strategy is Strategy.QUERY_AIMED
-        return sorted(every, key=lambda each: aimed and not each.worthwhile)
+        every.sort(key=lambda each: aimed and not each.worthwhile)
+        return sorted(every, key=lambda each: not isinstance(each.question, DesignQuestion))
 
     @property
     def if_one_wrong(self) -> Span | None:
@@ -265,7 +269,7 @@ def posterior(
         now.likeliest(20),
         strategy,
         ranked,
-        Assumptions(assumptions),
+        Assumptions([*designs.assumptions(study), *assumptions]),
         now.ess,
         now.disagreement,
         now.converged,
@@ -294,7 +298,7 @@ def simulate(
     study: Study, expert: SimulatedExpert, refresh: Plan, enough: float = np.inf
 ) -> Iterator[tuple[Study, Posterior]]:
     """The study before any question, and after each. The effect is fitted once none is left."""
-    regression = quick_regression(study)
+    study, regression = taken_as_plain(study), quick_regression(study)
     while True:
         study = with_belief(study, refresh, enough=enough)
         now = posterior(study, expert.stated_confidence, regression)
@@ -328,6 +332,8 @@ def _raising(question: Question, now: Belief, summary: Graph) -> Assumption:
             into = now.probabilities[:, now.nodes.index(effect), Relation.FORWARD].tolist()
             lines = (Candidate(name, name in shown, into[now.nodes.index(name)]) for name in names)
             premise = CausesAreKnown(effect, tuple(lines))
+        case DesignQuestion(sign, query):
+            premise = PlainDesign(sign, query)
         case FormulaQuestion(formula):
             premise = ResultIsKnown(formula)
     return Assumption(premise, State.OPEN, question)

@@ -8,8 +8,10 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from app.methods import designs
 from app.methods.review import reviewed
 from app.study import Origin, Start, Study
+from app.study.designs import taken_as_plain
 from core.discovery.learning import moments_of, refinements
 from core.discovery.stability import stability
 from core.errors import require_names
@@ -19,6 +21,7 @@ from core.graph import Diagram, Graph
 from core.identification.routes import Routes, list_routes
 from core.independence import GraphCheck, check_graph
 from core.interview import checks
+from core.interview.assumptions import Assumptions
 from core.interview.finding import Finding, request_for, to_audit
 from core.interview.fits import Fits, audited, fit_whole
 from core.interview.interview import Interview, for_effect, with_views
@@ -126,7 +129,7 @@ def diagram(study: Study, state: Orientation) -> Diagram:
 def quick_regression(study: Study, progress: Progress = silent) -> QuickRegression | None:
     """The quick regression, by which both workspaces rank their questions."""
     return (
-        approximate(study.table, study.query, study.options)
+        approximate(study.table, study.query, designs.options_for_interview(study))
         if study.table and study.query
         else None
     )
@@ -139,7 +142,7 @@ def testimony(study: Study) -> Testimony:
         state,
         diagram(study, state),
         study.require_query(),
-        study.options,
+        designs.options_for_interview(study),
         study.variables,
         study.constraints,
         study.agreed,
@@ -171,7 +174,8 @@ def interview(
 
     experts = dict.fromkeys(expert for dispute in study.disputes for expert in dispute.experts)
     views = {expert: of(study.as_seen_by(expert), 0) for expert in experts}
-    return with_views(of(study, seconds), study.disputes, views)
+    now = with_views(of(study, seconds), study.disputes, views)
+    return replace(now, assumptions=Assumptions([*designs.assumptions(study), *now.assumptions]))
 
 
 def timing(study: Study, name: str) -> dict[str, Timing]:
@@ -232,7 +236,7 @@ def simulate(
     study: Study, expert: SimulatedExpert, regression: QuickRegression | None = None
 ) -> Iterator[tuple[Study, Finding]]:
     """The study before any question, and after each."""
-    regression = regression or quick_regression(study)
+    study, regression = taken_as_plain(study), regression or quick_regression(study)
     while True:
         study = with_graph(study)
         now = interview(study, _SIMULATED_SECONDS, regression)

@@ -13,6 +13,7 @@ from app.reporting.phrases import (
     analyses,
     belief,
     contradictions,
+    designs,
     diagnostics,
     disputes,
     effect,
@@ -32,6 +33,7 @@ from core.interview.finding import Finding
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -106,6 +108,15 @@ def _of_question(question: Question) -> Facts:
             return {"kind": "link", "pair": ends, "exclusion": asdict(instrument)}
         case CausesQuestion(effect, candidates):
             return {"kind": "causes", "effect": effect, "candidates": candidates}
+        case DesignQuestion(sign):
+            return {
+                "kind": "design",
+                "design": sign.pattern,
+                "columns": sign.columns,
+                "text": designs.asking(question, str),
+                "seen": designs.seen(question, str),
+                "replies": list(map(designs.reply_arguments, sign.replies)),
+            }
         case FormulaQuestion(formula, results):
             said = (question.answers(result) for result in (None, *results))
             return {
@@ -147,6 +158,7 @@ def of_finding(finding: Finding, study: Study) -> Facts:
         "settled": finding.settled,
         "assumptions": of_assumptions(finding.assumptions),
         "questions": of_questions(finding.questions),
+        "optional_questions": of_questions(finding.assumptions.revisable_design),
         "method": found and _method(found.estimand),
         "routes": list(map(_of_route, finding.routes)),
         "contradictions": list(map(_of_test, finding.contradictions)),

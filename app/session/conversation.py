@@ -11,19 +11,24 @@ from app.session.prompter import Prompter, worth_asking
 from app.session.results import Results, View
 from app.session.roles import with_instrument
 from app.session.timeline import Timeline
+from app.study.designs import replying
 from app.study.parts import QUESTIONNAIRE
+from core.errors import InputError
 from core.graph import Edge, Graph, pair
 from core.identification import Query
 from core.interview.finding import Finding
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     LinkQuestion,
     OrderQuestion,
     Question,
 )
+from core.interview.signs.sign import DesignReply
 from core.knowledge.answers import ORDERS, PLACEMENTS, Answer, Claim
 from core.knowledge.disputes import Dispute
+from core.knowledge.log import Log
 
 _CERTIFYING = "Checking the answers against the table…"
 
@@ -47,6 +52,7 @@ class Conversation:
         self._left_open: set[Dispute] = set()
         self._rested = False
         self._occasion: object = None
+        self._posed_at: Log | None = None
         results.session.replaced.connect(self._start_afresh)
 
     @property
@@ -70,6 +76,7 @@ class Conversation:
         self.results.session.edit("Change the query", study)
         if fresh and not study.trusts_graph and self.results.view == View.DETERMINISTIC:
             self.start_sorting()
+            self._posed_at = study.log
         elif query:
             self.timeline.close()
         self._choosing &= query is None
@@ -84,10 +91,14 @@ class Conversation:
 
     @property
     def sorting(self) -> bool:
-        return self.timeline.is_open
+        """Whether the timeline is on show. A new query's waits for any question on the table."""
+        study, interview = self.results.study, self.results.interview.value
+        fresh = interview and interview.query == study.query and study.log == self._posed_at
+        asked = interview.questions[:1] if interview and fresh else ()
+        return self.timeline.is_open and not any(isinstance(q, DesignQuestion) for q in asked)
 
     def start_sorting(self) -> None:
-        self._choosing = False
+        self._choosing, self._posed_at = False, None
         self.timeline.open(around=self.results.study.query is not None)
 
     def ask(self, question: Question) -> None:
@@ -165,6 +176,15 @@ class Conversation:
             "Change the instrument", with_instrument(name, self.results.study)
         )
 
+    def read_table_as(self, reply: DesignReply) -> None:
+        try:
+            study = replying(self.results.study, reply)
+        except InputError as error:
+            self.results.told.emit(str(error))
+        else:
+            self._turn_to(None)
+            self.results.session.edit("Say how to read the table", study)
+
     def admits(self, reply: Reply) -> bool:
         """Whether the tiers and the rules on arrows allow it."""
         return all(map(self.results.study.knowledge.admits, reply.answers))
@@ -180,6 +200,8 @@ class Conversation:
             study.settings,
             study.given,
             study.options.route_variables,
+            study.options.design,
+            study.options.outcome,
         )
         if occasion != self._occasion:
             self._occasion = occasion

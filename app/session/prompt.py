@@ -11,6 +11,7 @@ from core.interview.assumptions import Candidate
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -41,12 +42,13 @@ class Prompt:
     def pair(self) -> Pair | None:
         """The link that is asked about, if it is one link."""
         asked = self.question
-        return None if isinstance(asked, CausesQuestion | FormulaQuestion | None) else asked.pair
+        others = CausesQuestion, FormulaQuestion, DesignQuestion
+        return None if asked is None or isinstance(asked, others) else asked.pair
 
     @property
     def has_buttons(self) -> bool:
         """Whether the question is answered by choosing one of its `replies`."""
-        return not isinstance(self.question, CausesQuestion | None)
+        return not isinstance(self.question, CausesQuestion | DesignQuestion | None)
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
             for tick in Tick
         )
         return [yes, no, None, None, unsure]
+    if isinstance(question, DesignQuestion):  # Its replies are no answers, and come as offers.
+        return [None] * KEYS
     if isinstance(question, FormulaQuestion):
         return _computing(question, label)
     unknown = saying(question.pair[0], Claim.UNKNOWN, question.pair[1], "Don't know")

@@ -8,7 +8,7 @@ from typing import Protocol
 from agfn.posterior.results import Strategy
 from app.methods.bayesian import Posterior
 from app.methods.testimony import Ground
-from app.reporting.phrases import belief, disputes, review
+from app.reporting.phrases import belief, designs, disputes, review
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.assumptions import depends_on, read_back, standing, statement
 from app.reporting.phrases.questions import asking, subject, why_it_matters
@@ -17,18 +17,21 @@ from app.session.prompt import Offer, Prompt
 from app.session.results import Results, View
 from app.session.roles import may_be_instrument
 from app.session.tasks import Task
+from core.effects.design import Pattern
 from core.graph import Mark, pair
 from core.identification import Query
 from core.identification.estimand import FrontDoor, Instrument
 from core.identification.obstacles import Confounding
-from core.interview.assumptions import CausesAreKnown, RouteHolds
+from core.interview.assumptions import Assumptions, CausesAreKnown, PlainDesign, RouteHolds
 from core.interview.finding import Finding
 from core.interview.interview import Interview
 from core.interview.questions import (
     ConfoundingQuestion,
+    DesignQuestion,
     LinkQuestion,
     Question,
 )
+from core.interview.signs.sign import DesignReply
 from core.interview.timing import Timing
 from core.knowledge.answers import Answer, Claim
 from core.knowledge.disputes import Dispute
@@ -50,6 +53,7 @@ class Moves(Protocol):
     def leave_open(self, dispute: Dispute) -> None: ...
     def take_up(self, dispute: Dispute) -> None: ...
     def use_instrument(self, name: str | None) -> None: ...
+    def read_table_as(self, reply: DesignReply) -> None: ...
     def start_sorting(self) -> None: ...
     def map_system(self) -> None: ...
 
@@ -75,7 +79,26 @@ class Prompter:
             "", title=disputes.parties(dispute), text="\n".join(lines), offers=(leave, *sides)
         )
 
+    def design(self, asked: DesignQuestion) -> Prompt:
+        label = self._results.study.label
+        offers = tuple(
+            (designs.reply_text(reply, asked, label), partial(self._moves.read_table_as, reply))
+            for reply in asked.sign.replies
+        )
+        return Prompt("About the table", asked, text=designs.seen(asked, label), offers=offers)
+
+    def _about_design(self, assumptions: Assumptions) -> Iterator[Offer]:
+        for asked in assumptions.revisable_design:
+            if asked.sign.pattern is Pattern.LASTING:
+                unit = self._results.study.label(asked.sign.columns[0])
+                text = f"Something lasting about each {unit} may drive both…"
+                yield text, partial(self._moves.ask, asked)
+            else:
+                yield self._offer("Ask again", asked)
+
     def asking(self, asked: Question, finding: Finding) -> Prompt:
+        if isinstance(asked, DesignQuestion):
+            return self.design(asked)
         label = self._results.study.label
         why, instruments = (
             why_it_matters(asked, finding, label),
@@ -100,6 +123,7 @@ class Prompter:
             for each in study.disputes[:_MOST_OFFERS]
         )
         offers: tuple[Offer, ...] = (*again, *ending.offers, *self._about_own_instrument(interview))
+        offers += tuple(self._about_design(finding.assumptions))
         return replace(ending, offers=offers, instruments=self._instruments(interview))
 
     def _instruments(self, interview: Interview) -> tuple[Offer, ...]:
@@ -151,7 +175,7 @@ class Prompter:
         )
         if not finding.settled:
             again = self._asking_again(finding)
-            if again and not interview.trusted:
+            if again and not interview.trusted and assumptions.unmet.first(PlainDesign) is None:
                 status = (
                     f"It depends on {depends_on(assumptions, study.require_query(), study.label)}."
                 )
@@ -203,6 +227,8 @@ class Prompter:
         steady = posterior.converged and not posterior.stale
         provisional = "" if steady else "The belief is provisional."
         text, offers = self._latest_doubt(posterior)
+        if isinstance(asked, DesignQuestion) and not waiting:
+            return self.design(asked)
         if asked or waiting:
             count = len(worthwhile)
             more = f"{count} question{'s look' if count > 1 else ' looks'} worth asking."
@@ -218,6 +244,7 @@ class Prompter:
                 (self._offer("Ask about", worthwhile[0]), *offers),
             )
             return Prompt(provisional, title=title, text=text, offers=offers)
+        offers += tuple(self._about_design(posterior.assumptions))
         aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
         text = joined(f"No answer is likely to change {aim} much.", text)
         done = "No further question is worth asking" if posterior.query else "The graph is resolved"

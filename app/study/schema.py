@@ -163,6 +163,8 @@ class Options(Struct):
     period: str | None = None
     time: str | None = None
     horizon: float | None = None
+    ruled_out: tuple[str, ...] = ()
+    confirmed: tuple[str, ...] = ()
     through: tuple[str, ...] = ()
 
 

@@ -1,6 +1,7 @@
 """Noticing groups whose rows are not independent: units with several, or those given a cause."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,12 +28,26 @@ class Grouping(NamedTuple):
 
 
 def usual_clusters(table: Table, query: Query, assigned: Iterable[str] = ()) -> str | None:
-    """The coarsest groups that share X or another `assigned` variable, or else the table's unit."""
-    found = (each for name in (query.x, *assigned) for each in groupings(table, name, query))
-    if plain := [each for each in found if not each.threshold]:
-        return min(plain, key=lambda each: each.groups).column
+    """The `assigned_groups`, or else the table's unit."""
+    if groups := assigned_groups(table, query, tuple(assigned)):
+        return groups
     panel = panel_of(table)
     return panel.unit if panel and panel.unit not in query else None
+
+
+def assigned_groups(table: Table, query: Query, assigned: tuple[str, ...]) -> str | None:
+    """The coarsest groups that share X or another `assigned` variable, such as an instrument."""
+    return _assigned_groups(table.columns, query, assigned)
+
+
+@lru_cache(maxsize=2)
+def _assigned_groups(
+    columns: tuple[Column, ...], query: Query, assigned: tuple[str, ...]
+) -> str | None:
+    table = Table(columns)
+    found = (each for name in (query.x, *assigned) for each in groupings(table, name, query))
+    plain = [each for each in found if not each.threshold]
+    return min(plain, key=lambda each: each.groups).column if plain else None
 
 
 def groupings(table: Table, name: str, query: Query) -> list[Grouping]:

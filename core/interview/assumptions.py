@@ -16,8 +16,9 @@ from core.identification import Query
 from core.identification.estimand import Estimand
 from core.identification.obstacles import Flaw, Obstacle
 from core.independence import IndependenceTest
-from core.interview.questions import Question
+from core.interview.questions import DesignQuestion, Question
 from core.interview.quick_regression import QuickFit
+from core.interview.signs.sign import Sign
 from core.interview.stakes import Stake
 from core.interview.timing import Placing, Timing
 from core.knowledge.disputes import Dispute
@@ -239,6 +240,14 @@ class Caveat:
     caution: Caution
 
 
+@dataclass(frozen=True)
+class PlainDesign:
+    """The rows are independent cases with a plain outcome. It is listed only against a sign."""
+
+    sign: Sign
+    query: Query
+
+
 type Premise = (
     GraphIsRight
     | CausesAreKnown
@@ -261,6 +270,7 @@ type Premise = (
     | Converged
     | Estimable
     | Caveat
+    | PlainDesign
 )
 
 
@@ -312,6 +322,12 @@ class Assumptions(tuple[Assumption, ...]):
     def unanswered(self) -> tuple[Question, ...]:
         """What still matters, but the experts could not say."""
         return self._questions(set_aside=True)
+
+    @property
+    def revisable_design(self) -> tuple[DesignQuestion, ...]:
+        """The questions on the table's design that need no answer, and may be given one."""
+        asked = (each.question for each in self if not each.unmet)
+        return tuple(each for each in asked if isinstance(each, DesignQuestion))
 
     @property
     def unaudited(self) -> tuple[Auditable, ...]:

@@ -1,7 +1,7 @@
 """The questions for an expert who answers them all at once, so that none can wait on another."""
 
 from core.graph import pair
-from core.interview.assumptions import Confirmed, LinkIsKnown, Negligible, Unsorted
+from core.interview.assumptions import Confirmed, LinkIsKnown, Negligible, PlainDesign, Unsorted
 from core.interview.interview import Interview
 from core.interview.questions import OrderQuestion, Question
 
@@ -28,6 +28,8 @@ def batch(interview: Interview) -> list[Question]:
                 by_order = interview.estimands and interview.estimands[0].quick_fit
                 questions += [each.question] if ends in blocking and not by_order else []
             case Confirmed():  # Its wording would tell the expert what the table suggests.
+                pass
+            case PlainDesign():  # It is for the analyst, who has the table.
                 pass
             case _:
                 questions.append(each.question)

@@ -7,6 +7,7 @@ from core.features.formulas import Formula
 from core.graph import Pair, pair
 from core.identification import Query
 from core.identification.estimand import Instrument
+from core.interview.signs.sign import Sign
 from core.knowledge.answers import Answer, Claim
 
 
@@ -108,8 +109,20 @@ class FormulaQuestion:
         return tuple(Answer(a, Claim.CAUSES, b) for a, b in self.formula.arrows(result))
 
 
+@dataclass(frozen=True)
+class DesignQuestion:
+    """Is the table what this sign suggests? A reply changes the options, and is not logged."""
+
+    sign: Sign
+    query: Query
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.query
+
+
 type PairQuestion = (
     LinkQuestion | OrderQuestion | ConfoundingQuestion | ExclusionQuestion | RepeatQuestion
 )
-type Question = PairQuestion | CausesQuestion | FormulaQuestion
+type Question = PairQuestion | CausesQuestion | FormulaQuestion | DesignQuestion
 """Each has the `names` of the variables concerned."""

@@ -1,6 +1,6 @@
 """Each assumption as a sentence, and the status that the list of them amounts to."""
 
-from app.reporting.phrases import contradictions, disputes, review
+from app.reporting.phrases import contradictions, designs, disputes, review
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.estimands import condition, obstruction
@@ -27,6 +27,7 @@ from core.interview.assumptions import (
     LinkIsKnown,
     LinksMayErr,
     Negligible,
+    PlainDesign,
     ResultIsKnown,
     RouteHolds,
     Sorted,
@@ -106,6 +107,8 @@ def statement(assumption: Assumption, label: Label = str) -> str:
             return f"Two independent runs of the sampler {'agree' if met else "don't agree yet"}."
         case Estimable(refusal):
             return refusal
+        case PlainDesign() as premise:
+            return designs.statement(premise, assumption.state, label)
         case Caveat(caution):
             return caution_sentence(caution, label)
 
@@ -147,6 +150,10 @@ def standing(finding: Finding, label: Label = str) -> str:
             return "The effect depends on which expert is right."
         case Estimable():
             return "The table can't answer this question."
+        case PlainDesign() if lead.set_aside:
+            return statement(lead, label)
+        case PlainDesign():
+            return "First, a question about the table."
         case _ if lead.set_aside:
             return f"With what was set aside, no question is left that could {goal}."
         case _ if lead.question:
@@ -160,6 +167,8 @@ def standing(finding: Finding, label: Label = str) -> str:
 def depends_on(assumptions: Assumptions, query: Query, label: Label) -> str:
     """What nobody has vouched for yet, as the end of a sentence."""
     unmet = assumptions.unmet
+    if design := unmet.first(PlainDesign):
+        return designs.doubt(design, label)
     if disputed := unmet.first(ExpertsAgree):
         return f"who is right about {disputes.subject(disputed.dispute, label)}"
     if open_ := sorted(unmet.premises(Unsorted), key=lambda each: each.variable == query.y):

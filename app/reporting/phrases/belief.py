@@ -6,6 +6,7 @@ from agfn.sampling.draws import PolicyReport
 from app.methods.bayesian import Posterior
 from app.methods.testimony import GRAPH, Ground, Objection
 from app.reporting.phrases.answers import quoted
+from app.reporting.phrases.assumptions import statement
 from app.reporting.phrases.effect import changing, if_one_wrong, who
 from app.reporting.phrases.estimands import basis
 from app.reporting.phrases.review import expected_wrong
@@ -14,9 +15,11 @@ from app.study import Study
 from core.effects import Scale
 from core.errors import listed
 from core.graph import Pair
+from core.interview.assumptions import PlainDesign
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -54,10 +57,12 @@ def headline(posterior: Posterior, study: Study) -> str:
             f"Not identified: in {percent(effect.unidentified)} of the belief, something "
             f"unmeasured drives both {x} and {y}, and no other route leads round it."
         )
+    unmet = posterior.assumptions.unmet
     if not effect.can_affect:
         return f"Most likely {x} can't affect {y}: the chance of that is {percent(effect.none)}."
     return joined(
         _size(effect, study),
+        *(statement(x, study.label) for x in unmet if isinstance(x.premise, PlainDesign)),
         if_one_wrong(effect.interval, posterior.if_one_wrong),
         _proviso(by_graph, study.label),
     )
@@ -146,6 +151,8 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
             return "Whether something unmeasured is at work, which the data can't rule out"
         case OrderQuestion():
             return f"Which came first. {value if ranked.value else 'The estimate may hang on it'}"
+        case DesignQuestion():
+            return "How the table is to be read, on which the estimate hangs"
         case LinkQuestion() | CausesQuestion() | FormulaQuestion():
             return value
 

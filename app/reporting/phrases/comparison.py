@@ -2,7 +2,7 @@
 
 from app.methods.comparison import Comparison, Fate
 from app.methods.truth import Truth
-from app.reporting.phrases import belief
+from app.reporting.phrases import belief, designs
 from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.wording import Label, joined, percent, spell
 from app.study import Study, Workspace
@@ -11,6 +11,7 @@ from core.graph import Graph, Pair
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -109,6 +110,8 @@ def _assumption(question: Question, label: Label) -> str:
             return f"how {a} and {b} are related"
         case CausesQuestion():
             return f"what directly affects {a}"
+        case DesignQuestion():
+            return designs.doubt(question, label)
         case FormulaQuestion():
             return f"which column was computed, in the formula that ties {a} to {b}"
 

@@ -2,8 +2,8 @@
 
 import math
 
-from app.reporting.phrases import contradictions
-from app.reporting.phrases.assumptions import depends_on
+from app.reporting.phrases import contradictions, designs
+from app.reporting.phrases.assumptions import depends_on, statement
 from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.disputes import name_of
 from app.reporting.phrases.estimands import (
@@ -21,8 +21,9 @@ from core.effects.effect import Effect, Estimate
 from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
 from core.identification.estimand import Instrument, NoEffect
-from core.interview.assumptions import Caveat, ChoiceIsValid, GraphFits, SplitHolds
+from core.interview.assumptions import Caveat, ChoiceIsValid, GraphFits, PlainDesign, SplitHolds
 from core.interview.finding import Finding
+from core.interview.questions import DesignQuestion
 from core.interview.summary import Span
 from core.tables import Column
 
@@ -75,8 +76,13 @@ def _claim(finding: Finding, study: Study) -> str:
     if interview.estimand == NoEffect():
         source = "By the graph" if interview.trusted else "By what was said"
         return f"{source}, {label(query.x)} can't cause {label(query.y)}, so the effect is zero."
+    if beyond := [
+        each for each in unmet if each.set_aside and isinstance(each.premise, PlainDesign)
+    ]:
+        return statement(beyond[0], label)
     if finding.fits and finding.fits.refusal:
-        return finding.fits.refusal
+        seen = (designs.seen(q, label) for q in unmet.questions if isinstance(q, DesignQuestion))
+        return joined(finding.fits.refusal, *seen)
     if not interview.estimands:
         return "The open links leave the effect without bounds for now. Answer some questions."
     if all(isinstance(each.premise, GraphFits | SplitHolds) for each in unmet):

@@ -9,6 +9,7 @@ from core.errors import counted, listed
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -64,6 +65,8 @@ def _gloss(question: Question) -> str:
                 "“A came before B” means that B cannot have affected A, even by way of something "
                 "else. Go by when each came about, and not by when it was recorded."
             )
+        case DesignQuestion():
+            raise TypeError("A question on the table's design is for the analyst.")
         case FormulaQuestion():
             return "“Computed” means worked out from other columns, and not measured."
         case LinkQuestion() | ConfoundingQuestion() | ExclusionQuestion() | CausesQuestion():

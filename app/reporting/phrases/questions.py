@@ -1,5 +1,6 @@
 """Each question as it is put, and why it is worth asking."""
 
+from app.reporting.phrases import designs
 from app.reporting.phrases.answers import said
 from app.reporting.phrases.assumptions import why_in_doubt
 from app.reporting.phrases.contradictions import failure_sentence
@@ -23,6 +24,7 @@ from core.interview.interview import Interview
 from core.interview.questions import (
     CausesQuestion,
     ConfoundingQuestion,
+    DesignQuestion,
     ExclusionQuestion,
     FormulaQuestion,
     LinkQuestion,
@@ -55,6 +57,8 @@ def asking(question: Question, label: Label) -> str:
             return f"Could {label(instrument.node)} affect {y} except through {x}?"
         case CausesQuestion():
             return f"Which of these directly affect {label(question.effect)}?"
+        case DesignQuestion():
+            return designs.asking(question, label)
         case FormulaQuestion():
             others = "others" if question.names[2:] else "other"
             return (
@@ -64,6 +68,8 @@ def asking(question: Question, label: Label) -> str:
 
 def subject(question: Question, label: Label) -> str:
     """What it is about, in a few words."""
+    if isinstance(question, DesignQuestion):
+        return designs.doubt(question, label)
     if isinstance(question, CausesQuestion):
         return f"the causes of {label(question.effect)}"
     return listed(map(label, question.names))
@@ -72,6 +78,8 @@ def subject(question: Question, label: Label) -> str:
 def why_it_matters(question: Question, finding: Finding, label: Label) -> str:
     """By the assumptions that raise it: a failed test, a stake, or a path that is left open."""
     behind, query = finding.assumptions.behind(question), finding.interview.query
+    if isinstance(question, DesignQuestion):
+        return designs.seen(question, label)
     if failed := behind.first(GraphFits):
         return failure_sentence(failed.test, label)
     if isinstance(question, ExclusionQuestion):
@@ -118,6 +126,8 @@ def _open_path(ends: Pair, interview: Interview, label: Label) -> str:
 
 def worth(question: Question, finding: Finding, label: Label) -> str:
     """For a list of the questions."""
+    if isinstance(question, DesignQuestion):
+        return designs.seen(question, label)
     if isinstance(question, CausesQuestion):
         return listed(map(label, question.candidates), len(question.candidates))
     if isinstance(question, FormulaQuestion):

@@ -11,7 +11,7 @@ from app.session.results import View
 from app.window.canvas import picture
 from app.window.canvas.picture import Note, Picture
 from core.graph import Graph, Point, pair
-from core.interview.questions import CausesQuestion, FormulaQuestion, Question
+from core.interview.questions import CausesQuestion, DesignQuestion, FormulaQuestion, Question
 
 _MOST_CELLS = 2_000_000
 """On a larger table, strengths take too long to find unasked."""
@@ -63,7 +63,7 @@ class Presenter:
 
     def _with_question(self, shown: Picture, asked: Question | None) -> Picture:
         results, conversation = self._results, self._conversation
-        if asked is None or isinstance(asked, FormulaQuestion) or conversation.browsing:
+        if isinstance(asked, FormulaQuestion | DesignQuestion | None) or conversation.browsing:
             return shown
         if isinstance(asked, CausesQuestion):
             return shown.listing(asked)

@@ -27,7 +27,7 @@ from app.window.widgets import (
     shorten,
     tip,
 )
-from core.interview.questions import CausesQuestion
+from core.interview.questions import CausesQuestion, DesignQuestion
 
 _WIDE_KEYS = 2
 """The first replies name the variables, so each has a line to itself."""
@@ -123,7 +123,7 @@ class Card(QFrame):
         self.prompt, ends = prompt, prompt.pair
         if ends != before.pair:
             self._foreseen = ""
-        self._form.setVisible(prompt.question is not None)
+        self._form.setVisible(not isinstance(prompt.question, DesignQuestion | None))
         self._buttons.setVisible(prompt.has_buttons)
         self.checklist.show_prompt(prompt)
         self.reveal.setVisible(ends is not None and not self._conversation.revealed)
