@@ -12,7 +12,8 @@ from app.study import Study, Workspace
 from core.effects import Design
 from core.effects.cautions import Clustered
 from core.effects.clusters import usual_clusters
-from core.errors import InputError, listed, require_names
+from core.effects.dataset import LEAST_PER_LEVEL
+from core.errors import InputError, require_names
 from core.graph import Diagram, Edge, Graph, Mark, Role
 from core.identification import Query
 from core.knowledge.answers import Claim
@@ -98,6 +99,19 @@ def one_scenario(
     return model, scenario(model, settings)
 
 
+def common_levels(column: Column) -> list[float]:
+    """The values of a category that enough rows have for it to be set to them."""
+    return [v for v in column.distinct.tolist() if (column.values == v).sum() >= LEAST_PER_LEVEL]
+
+
+def first_setting(column: Column) -> float:
+    """A number's upper quartile, or the later of a category's two commonest values."""
+    usual, other = column.typical_pair
+    value = other if column.kind is Kind.CONTINUOUS or other in common_levels(column) else usual
+    _require_seen(column, value)
+    return value
+
+
 def shown_graph(study: Study, workspace: Workspace) -> Diagram:
     if workspace is Workspace.DETERMINISTIC:
         return deterministic.diagram(study, deterministic.resolve(study))
@@ -143,14 +157,12 @@ def _require_seen(column: Column, value: float) -> None:
     if len(values) < 2:
         raise InputError(f"{column.name} never varies, so the data says nothing about changing it.")
     if column.kind is Kind.CONTINUOUS:
-        known, seen = (
-            values[0] <= value <= values[-1],
-            f"from {text(values[0])} to {text(values[-1])}",
-        )
+        seen = values[0] <= value <= values[-1]
+        reason = f"it was only seen from {text(values[0])} to {text(values[-1])}"
     else:
-        known, seen = value in values, f"at {listed(map(text, values))}"
-    if not known:
+        seen = value in common_levels(column)
+        reason = f"fewer than {LEAST_PER_LEVEL} rows have that value"
+    if not seen:
         raise InputError(
-            f"The data can't say what happens at {column.name} = {text(value) or value}: "
-            f"it was only seen {seen}."
+            f"The data can't say what happens at {column.name} = {text(value) or value}: {reason}."
         )

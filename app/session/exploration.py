@@ -48,10 +48,8 @@ class Exploration:
         self.results.notify()
 
     def add(self, name: str) -> None:
-        """At its upper quartile, or at the later of its two commonest values."""
-        self.set(
-            name, self.settings.get(name, self.results.study.require_table()[name].typical_pair[1])
-        )
+        if name not in self.settings:
+            self.set(name, what_if.first_setting(self.results.study.require_table()[name]))
 
     def choose_outcome(self, name: str | None) -> None:
         self.outcome = name

@@ -129,6 +129,8 @@ class Model:
         """
         terms = self.basis.terms(examples.inputs)
         slopes, curvatures = _derivatives(self, terms, examples)
+        if self.chance and clusters is None:  # A group with no events shows no spread of its own.
+            slopes = np.sqrt(examples.weights * curvatures)
         curvatures, penalties = curvatures.clip(min=1e-12), self.penalties.clip(max=DOUBT_PENALTY)
         root = np.linalg.inv(np.linalg.cholesky(gram(terms, curvatures) + np.diag(penalties))).T
         sampling = influence(terms, slopes / curvatures, curvatures, clusters, root).T @ multipliers

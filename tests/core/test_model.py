@@ -108,6 +108,13 @@ def test_gaps_that_depend_on_an_effect_bias_nothing():
     assert_finds(found, 1, 0.2)
 
 
+def test_a_small_group_with_no_events_proves_nothing():
+    rows = np.arange(800)
+    table = Table.of({"x": 1.0 * (rows < 40), "y": 1.0 * (rows >= 777)})
+    table = table.edited("x", kind=Kind.BINARY).edited("y", kind=Kind.BINARY)
+    assert_finds(responses(table, "x -> y", {"x": 1.0})["y"], 0, 0.3)
+
+
 def test_clusters_widen_the_interval_and_weights_choose_the_population():
     x, shared, y = noise(3)
     group = np.arange(ROWS) % 30

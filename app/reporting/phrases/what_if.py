@@ -12,6 +12,7 @@ from core.graph import Edge
 from core.model.what_if import Change, Response
 
 UNKNOWN = "a hidden cause leaves it unknown"
+_MOST_DIGITS = 4
 _NOTABLE = 0.05
 """A share of the rows, or of the graphs, that is worth a warning."""
 
@@ -31,7 +32,10 @@ def shift(change: Change) -> str:
     """The difference and its interval, in a few characters."""
     if change.after is None or change.interval is None:
         return "unknown: hidden cause"
-    size, low, high = figures(change.after - change.before, *change.interval, digits=2)
+    for digits in range(2, _MOST_DIGITS + 1):
+        size, low, high = figures(change.after - change.before, *change.interval, digits=digits)
+        if low != high:
+            break
     return f"{'+' * (change.after > change.before and size != '0')}{size} ({low} to {high})"
 
 

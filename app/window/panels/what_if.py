@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
+from app.methods.what_if import common_levels
 from app.reporting import model
 from app.reporting.phrases import what_if as phrases
 from app.reporting.phrases.effect import value_of
@@ -141,7 +142,7 @@ class _Control(QWidget):
             slider.valueChanged.connect(lambda k: set_to(stops[k]))
             shown.setText(value_of(own, value))
         else:
-            levels = [(own.wording(level), level) for level in own.distinct.tolist()]
+            levels = [(own.wording(level), level) for level in common_levels(own)]
             self.input = listing = choice(own.title, levels, set_to)
             listing.select(value)
         self.release = button("Release", lambda: set_to(None), "link", "Let it be as it was.")
