@@ -51,7 +51,8 @@ def drivers(
     analyse: Callable[[Study, Query], Analysed] = analysed,
 ) -> list[Analysed]:
     """The strongest first. Those without an estimate come last."""
-    names, column, found = causes(study, y), study.require_table()[y], list[Analysed]()
+    names = [name for name in causes(study, y) if name not in shared.reserved]
+    column, found = study.require_table()[y], list[Analysed]()
     require_measurable(column, outcome_for(column, shared.outcome))
     for query in (Query(name, y) for name in names):
         progress(f"Fitting each cause: {query.x}", len(found) / len(names))

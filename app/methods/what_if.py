@@ -58,6 +58,7 @@ def graph_model(
     """With all that is needed to set these variables. The design is else the current analysis's."""
     study.require_current(workspace)
     table, design = study.require_table(), design or study.options.design
+    design = replace(design, cluster=design.unit) if design.cluster is None else design
     diagrams, shown = _diagrams(study, workspace)
     _require_settable(study, shown, settable)
     reached = (shown.names(shown.descendants(name)) for name in settable)

@@ -44,7 +44,7 @@ def test_its_assumptions_are_asked_about(whichway):
         ["m", "y"],
         ["x", "m"],
     ]
-    vouched = ["--answer", "m unconfounded y", "--answer", "x unconfounded m"]
+    vouched = ["--answer", "m unconfounded y", "--answer", "x unconfounded m", "--confidence", "1"]
     assert whichway(*SPLIT, *LINEAR, *SORTED, *vouched)["settled"]
 
 

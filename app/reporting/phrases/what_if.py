@@ -7,6 +7,7 @@ from app.reporting.phrases.cautions import caution_sentence
 from app.reporting.phrases.wording import figure, figures, joined, percent, spell
 from app.study import Study, Workspace
 from core.effects.nuisance import MOST_TRAINING_ROWS
+from core.effects.outcome import time_in
 from core.errors import counted, listed
 from core.graph import Edge
 from core.model.what_if import Change, Response
@@ -93,6 +94,15 @@ def warnings(model: GraphModel, scenario: Scenario, study: Study) -> list[str]:
     found = [caution_sentence(each, study.label) for each in model.fitted.cautions]
     if model.fitted.rows == MOST_TRAINING_ROWS < study.require_table().rows:
         found.append(f"The model is fitted to {model.fitted.rows:,} rows drawn at random.")
+    if unit := study.options.design.unit:
+        found.append(
+            f"Unlike the effect, this does not compare each {study.label(unit)} with itself."
+        )
+    if study.query and time_in(study.options.outcome):
+        outcome = study.label(study.query.y)
+        found.append(
+            f"Unlike the effect, this takes {outcome} as it is, however long follow-up was."
+        )
     known = [each for each in scenario.reached if not each.unknown]
     if beyond := [study.label(each.name) for each in known if each.beyond > _NOTABLE]:
         found.append(
