@@ -73,7 +73,7 @@ class Conversation:
         """On a learned graph, a new query starts with what came before and after its cause."""
         study = self.results.session.asking(query)
         fresh = query and not any(query.x in ends for ends in study.constraints.order)
-        self.results.session.edit("Change the query", study)
+        self.results.session.edit("Change the cause or the outcome", study)
         if fresh and not study.trusts_graph and self.results.view == View.DETERMINISTIC:
             self.start_sorting()
             self._posed_at = study.log

@@ -25,7 +25,17 @@ _WRITERS = {
 }
 PICTURES = (".svg", ".png", ".pdf")
 SUFFIXES = (*_WRITERS, *PICTURES)
-PROVISIONAL = "The file is marked as provisional, since the sampler's runs don't agree yet."
+_LOST = {
+    "exposure": "the cause is {}",
+    "outcome": "the outcome is {}",
+    "latent": "nobody measured {}",
+    "selected": "the rows were selected by {}",
+    "adjusted": "the estimate is adjusted for {}",
+    "randomised": "the experiment randomised {}",
+    "ancestral": "an arrow may hide a common cause (the graph is ancestral)",
+    "learned": "the graph was learned from data",
+}
+PROVISIONAL = "The file is marked as provisional, since two searches of the data don't agree yet."
 
 
 def is_graph_file(path: Path) -> bool:
@@ -89,10 +99,11 @@ def write_graph(document: Document, path: Path, coding: Coding | None = None) ->
 
 def _lost_roles(document: Document) -> list[str]:
     """A note of what is lost in a format that holds only nodes and edges."""
-    roles = [f"{role} ({listed(names)})" for role, names in document.by_role.items()]
-    if not (lost := roles + [flag for flag in document.flags if flag != "provisional"]):
-        return []
-    return [f"This format has no room for these marks: {listed(lost)}. A .dagitty file keeps them."]
+    lost = [_LOST[role].format(listed(names)) for role, names in document.by_role.items()]
+    lost += [_LOST[flag] for flag in document.flags if flag != "provisional"]
+    return [f"This file can't say that {'; or that '.join(lost)}. A .dagitty file can."] * bool(
+        lost
+    )
 
 
 def require_format(path: Path) -> str:

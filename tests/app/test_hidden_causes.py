@@ -90,7 +90,7 @@ def test_a_chosen_instrument_is_saved_unless_a_given_graph_contradicts_it(effect
     text = whichway("effect", "a.whichway")
     assert "those whose X is moved by Z" in text and "Z (given W)" in text
     refusal = effect("--graph", write(f"{EDGES}  Z -> Y"), "--instrument", "Z", status=2)
-    assert "leaves the path Z → Y open" in refusal
+    assert "leaves the bias along Z → Y" in refusal
 
 
 @pytest.fixture

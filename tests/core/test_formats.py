@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.discovery.causal_learn import from_matrix
-from core.errors import InputError
+from core.errors import InputError, listed
 from core.formats import Coding, Document, read_graph, write_graph
 from core.formats.document import ROLES
 from core.formats.knowledge_file import parse_knowledge
@@ -87,7 +87,9 @@ def test_a_graph_survives_the_round_trip(folder, suffix, document):
         document.graph.edges,
     )
     if suffix == ".csv":
-        assert all(mark in " ".join(notes) for mark in [*document.by_role, *document.flags])
+        said = " ".join(notes)
+        assert all(flag in said for flag in document.flags)
+        assert all(listed(names) in said for names in document.by_role.values())
     else:
         assert (again.by_role, again.learned) == (document.by_role, document.learned)
         assert again.positions == ({} if suffix == ".txt" else document.positions)

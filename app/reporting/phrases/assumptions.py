@@ -91,7 +91,7 @@ def statement(assumption: Assumption, label: Label = str) -> str:
                 return f"{unplaced}, and it is yet to be checked whether that matters."
             return f"{unplaced}, but that moves the estimate by under {NEGLIGIBLE} standard errors."
         case Identified(obstacle, query):
-            return f"Not identified: {obstruction(obstacle, query, label)}."
+            return f"Not identified, even with more rows: {obstruction(obstacle, query, label)}."
         case ChoiceIsValid(flaw, query):
             return f"The route that was chosen is not valid: {obstruction(flaw, query, label)}."
         case RouteHolds(estimand, query):
@@ -104,7 +104,7 @@ def statement(assumption: Assumption, label: Label = str) -> str:
         case LinksMayErr() as doubt:
             return review.expected_wrong(doubt)
         case Converged():
-            return f"Two independent runs of the sampler {'agree' if met else "don't agree yet"}."
+            return f"Two independent searches of the data {'agree' if met else "don't agree yet"}."
         case Estimable(refusal):
             return refusal
         case PlainDesign() as premise:
@@ -140,7 +140,7 @@ def standing(finding: Finding, label: Label = str) -> str:
     if not unmet:
         return _finished(interview)
     lead = min(unmet, key=_remoteness)
-    goal = "settle the effect" if interview.query else "orient every link"
+    goal = "settle the effect" if interview.query else "give every link a direction"
     match lead.premise:
         case GraphFits():
             return "The table contradicts the graph where it bears on the effect."
@@ -159,7 +159,7 @@ def standing(finding: Finding, label: Label = str) -> str:
         case _ if lead.question:
             return _to_go(unmet, interview, goal)
         case RouteHolds():
-            return "The learned graph identifies the effect, but that is only the data's word."
+            return "The learned graph shows a way to the effect, but that is only the data's word."
         case _:
             return statement(lead, label)
 
@@ -181,7 +181,7 @@ def depends_on(assumptions: Assumptions, query: Query, label: Label) -> str:
     if (route := unmet.first(RouteHolds)) and isinstance(route.estimand, Instrument):
         return f"whether {label(route.estimand.node)} acts only through {label(query.x)}"
     if unmet.first(LinkIsKnown):
-        return "the open links"
+        return "which way some links point"
     return "some last checks" if unmet.unaudited else "the learned graph"
 
 
@@ -203,9 +203,9 @@ def _finished(interview: Interview) -> str:
     if not interview.trusted:
         return "The effect is settled: it is zero." if verdict.zero else "The effect is settled."
     if verdict.zero:
-        return "The effect is identified, and by the graph it is zero."
+        return "The effect is identified: by the graph it is zero."
     ways = {Instrument: ", by an instrument", FrontDoor: ", by the front door"}
-    return f"The effect is identified{ways.get(type(verdict.estimands[0]), '')}."
+    return f"The effect is identified{ways.get(type(verdict.estimands[0]), '')}: data can tell it."
 
 
 def _to_go(unmet: Assumptions, interview: Interview, goal: str) -> str:

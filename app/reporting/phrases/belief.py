@@ -159,9 +159,9 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
 
 def convergence(posterior: Posterior) -> str:
     return (
-        f"{'Converged' if posterior.converged else 'Provisional'}. On the chance of any link, two "
+        f"{'Steady' if posterior.converged else 'Provisional'}. On the chance of any link, two "
         f"independent runs differ by at most {100 * posterior.disagreement:.1f} percentage points. "
-        f"The sample is worth {posterior.ess:,.0f} draws."
+        f"The chances rest on the equivalent of {posterior.ess:,.0f} independent graphs."
     )
 
 

@@ -57,7 +57,7 @@ def verdict(both: Comparison, study: Study) -> str:
     if not (survival := both.survival):
         if effect is None or effect.refusal:
             return belief.headline(both.posterior, study) or "Working out the effect…"
-        return "The deterministic method has not settled the sign of the effect."
+        return "The deterministic method has not settled which way the effect goes."
     question = survival.assumption
     if survival.fate is Fate.SURVIVES:
         fate = _survives(both, study.label)
@@ -79,7 +79,7 @@ def verdict(both: Comparison, study: Study) -> str:
         if effect.known
         else f"The Bayesian method gives no estimate: in {percent(effect.unidentified)} of its "
         "belief, a hidden cause stands in the way.",
-        "" if both.posterior.converged else "This is provisional: the sampler has not converged.",
+        "" if both.posterior.converged else "This is provisional: the chances are still shifting.",
     )
 
 

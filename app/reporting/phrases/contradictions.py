@@ -36,7 +36,7 @@ def tally(check: GraphCheck) -> str:
                 "The table has too few complete rows, or too little variation, to test the graph."
             )
         return (
-            "The graph implies no independence among measured variables, so no table can test it."
+            "The graph allows any two measured variables to go together, so no table can test it."
         )
     rest = f" Another {check.untested:,} could not be tested." if check.untested else ""
     if not check.complete:

@@ -72,7 +72,8 @@ def _claim(finding: Finding, study: Study) -> str:
     if unmet.first(ChoiceIsValid):
         return verdict_on_route(finding.options, interview, label)
     if interview.verdict and interview.verdict.obstacle:
-        return f"Not identified: {obstruction(interview.verdict.obstacle, query, label)}."
+        why = obstruction(interview.verdict.obstacle, query, label)
+        return f"Not identified, even with more rows: {why}."
     if interview.estimand == NoEffect():
         source = "By the graph" if interview.trusted else "By what was said"
         return f"{source}, {label(query.x)} can't cause {label(query.y)}, so the effect is zero."
@@ -84,7 +85,9 @@ def _claim(finding: Finding, study: Study) -> str:
         seen = (designs.seen(q, label) for q in unmet.questions if isinstance(q, DesignQuestion))
         return joined(finding.fits.refusal, *seen)
     if not interview.estimands:
-        return "The open links leave the effect without bounds for now. Answer some questions."
+        return (
+            "Too many links lack a direction to put a range on the effect. Answer some questions."
+        )
     if all(isinstance(each.premise, GraphFits | SplitHolds) for each in unmet):
         if not (effect := finding.effect):
             return ""
@@ -143,7 +146,7 @@ def _open(finding: Finding, study: Study) -> str:
         f"{figure(span[1])}{over}, depending on {doubts}.",
         "The range includes the 95% intervals.",
         "Some possibilities leave no rows to compare." if lacking else "",
-        "Its sign is still open." if span[0] < scale.none < span[1] else "",
+        "It may still go either way." if span[0] < scale.none < span[1] else "",
     )
 
 

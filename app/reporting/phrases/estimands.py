@@ -42,7 +42,7 @@ from core.interview.timing import Timing
 _MOST_NAMED, _MOST_LISTED = 12, 200
 _BASES = {
     Rationale.PARENTS: "the direct causes of {x}",
-    Rationale.OPTIMAL: "the optimal set, which closes every back door with the tightest interval",
+    Rationale.OPTIMAL: "the optimal set, which removes the bias with the tightest interval",
     Rationale.RANDOMISED: "{x} was randomised, so this only narrows the interval",
     Rationale.EARLIER: "what came before {x}",
     Rationale.OWN: "your own set",
@@ -105,7 +105,7 @@ def verdict_on_route(options: EffectOptions, interview: Interview, label: Label)
     if verdict.zero:
         return f"{subject} is not needed: by the graph, the effect is zero."
     if not interview.estimand:
-        return f"{subject} can't be judged until the open links are settled."
+        return f"{subject} can't be judged until more links have a direction."
     return f"{subject} is valid, as far as the graph can tell."
 
 
@@ -154,7 +154,7 @@ def basis(estimand: Estimand, query: Query, label: Label) -> str:
         case BackDoor((), Rationale.EARLIER):
             return f"Nothing is adjusted for: nothing is taken to have come before {x}."
         case BackDoor((), Rationale.PARENTS | Rationale.OPTIMAL):
-            return "No adjustment is needed: no back-door path is open."
+            return "No adjustment is needed: in the graph, nothing biases the comparison."
         case BackDoor(_, why):
             return f"{estimand_name(estimand, label, _MOST_NAMED)}: {_BASES[why].format(x=x)}."
         case Instrument(_, given) | FrontDoor(_, given):
@@ -187,7 +187,7 @@ def not_adjusted_for(estimand: Estimand, finding: Finding, study: Study) -> list
         if when is None:
             slight = ", and they hardly move the estimate" if name in minor else ""
             return f"not sorted into before or after {x}{slight}"
-        return "tried as an instrument too" if instrumented else "they would open a biasing path"
+        return "tried as an instrument too" if instrumented else "adjusting for them would add bias"
 
     spoken_for = {*query, *estimand.uses, *options.reserved}
     groups = defaultdict(list)
@@ -222,7 +222,7 @@ def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:
         case Confounding(path, measure):
             cause = named(measure) or "the hidden common cause on it"
             return (
-                f"nothing measured can close the path {spell_path(path, label)}. "
+                f"nothing measured can remove the bias along {spell_path(path, label)}. "
                 f"That would take measuring {cause}"
             )
         case SelectionBias(selected):
@@ -234,13 +234,13 @@ def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:
         case Forbidden(names):
             return f"{named(names)} may follow from {label(query.x)}"
         case OpenPath(path):
-            return f"it leaves the path {spell_path(path, label)} open"
+            return f"it leaves the bias along {spell_path(path, label)}"
         case Unrelated(node):
             return f"in the graph, {label(node)} has no bearing on {label(query.x)}"
         case NoFrontDoor(mediators):
             return (
                 f"in the graph, the effect can go round {named(mediators)}, or something else "
-                "confounds a step of the way"
+                "distorts a step of the way"
             )
         case OpenEdges(pairs):
             links = listed(" — ".join(map(label, ends)) for ends in pairs)

@@ -28,7 +28,7 @@ def graph_notes(study: Study) -> list[str]:
     if remarks.repaired:
         edges = listed((f"{label(a)} {mark} {label(b)}" for a, mark, b in remarks.repaired), 99)
         method = study.settings.method.upper()
-        notes.append(f"{method} gave no valid equivalence class. Repaired: {edges}.")
+        notes.append(f"{method} gave arrows that can't all hold. Repaired: {edges}.")
     return notes
 
 

@@ -121,7 +121,7 @@ def _open_path(ends: Pair, interview: Interview, label: Label) -> str:
     if own := [path for path in paths if set(ends) <= set(path)]:
         route = spell_route(interview.state.graph, own[0], label)
         return f"It matters because this path is open: {route}"
-    return f"Its direction may force that of an open link at {label(paths[0][0])}." if paths else ""
+    return f"Its direction may decide that of a link at {label(paths[0][0])}." if paths else ""
 
 
 def worth(question: Question, finding: Finding, label: Label) -> str:

@@ -11,13 +11,13 @@ from core.knowledge.orientation import Orientation, Source
 from core.problems import doubts
 
 _RULES = {
-    1: "the other way would make two unlinked causes meet, which the data would have shown",
+    1: "the other way would make two unlinked variables share an effect, which the data would show",
     2: "the other way would make a loop",
-    3: "the other way would force a loop, or two unlinked causes to meet",
-    4: "the other way would force a loop, or two unlinked causes to meet",
+    3: "the other way would force a loop, or a shared effect that the data does not show",
+    4: "the other way would force a loop, or a shared effect that the data does not show",
 }
 _SOURCES = {
-    Source.DATA: "The data points this way: it is one of two unlinked causes that meet.",
+    Source.DATA: "The data points this way: two unlinked variables both lead here.",
     Source.GIVEN: "It was in the imported graph.",
     Source.KNOWLEDGE: "The tiers, or the required and forbidden arrows, leave no other way.",
     Source.ORDER: "The other way would let something later cause something earlier.",

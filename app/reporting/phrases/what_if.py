@@ -81,7 +81,7 @@ def grounds(model: GraphModel, scenario: Scenario, study: Study) -> str:
     if model.workspace is Workspace.BAYESIAN:
         allowed = "The 95% intervals span the belief's graphs."
     elif len(model.fitted.structures) > 1:
-        allowed = "The 95% intervals span the ways that the open links could point."
+        allowed = "The 95% intervals span the ways that links with no direction could point."
     else:
         allowed = "The 95% intervals take the graph to be right."
     edges = (edge for each in scenario.reached for edge in scenario.leans_on[each.name])

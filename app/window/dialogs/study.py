@@ -56,7 +56,9 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
     trust.select(settings.trust_graph)
     seed = QSpinBox(maximum=2**31 - 1, value=min(settings.seed, 2**31 - 1))
     temperature = QDoubleSpinBox(
-        maximum=1000, value=settings.temperature or 0, specialValueText="Trust the data as it earns"
+        maximum=1000,
+        value=settings.temperature or 0,
+        specialValueText="Set by how well the model fits",
     )
     sureness = QSpinBox(
         minimum=round(100 * LEAST_CONFIDENCE),
@@ -92,7 +94,7 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
         "Seed": seed,
         "Bayesian temperature": temperature,
         "Bayesian confidence in your own graph": sureness,
-        "Bayesian variables around the query": around,
+        "Bayesian variables near the effect": around,
         "Device": devices,
     }
     return form(parent, "Settings", fields, read)

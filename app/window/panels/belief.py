@@ -74,7 +74,9 @@ class TrainingPanel(QWidget):
     def refresh(self) -> None:
         results = self._results
         sampler, posterior = results.study.draws, results.posterior.value
-        self.state.setText(convergence(posterior) if posterior else "There is no belief yet.")
+        self.state.setText(
+            convergence(posterior) if posterior else "No graphs have been weighed yet."
+        )
         say(self.policy, policy_contribution(sampler.policy) if sampler else "")
         idle = "Train more" if sampler and sampler.finished else "Resume"
         self.toggle.setText("Pause" if results.training.busy else idle)

@@ -86,7 +86,7 @@ class EffectPanel(QWidget):
         elif error := task.error or (None if bayesian else results.interview.error):
             texts = _Texts(str(error.args[0]))
         elif task.stopped:
-            texts = _Texts("The fit was cancelled.")
+            texts = _Texts("The calculation was cancelled.")
         elif not texts.summary and (task.busy or results.interview.value):
             texts = texts._replace(summary="Working out the effect…")
         say(self.answer, texts.answer)
@@ -158,7 +158,7 @@ class EffectPanel(QWidget):
             return _Texts()
         if (posterior.query, posterior.options) != (study.query, study.options):
             return _Texts()
-        doubt = "This is provisional: two independent runs of the sampler don't agree yet."
+        doubt = "This is provisional: two independent searches of the data don't agree yet."
         trust, poor = belief.trust(posterior, study), belief.fits_poorly(posterior, study)
         rests_on = assumptions.grounds(posterior.assumptions, study.label)
         return _Texts(

@@ -117,7 +117,7 @@ class _Settings(QWidget):
                 lines += phrases.response_lines(each, study)
                 lines.append(phrases.leaning(scenario.leans_on[each.name], study))
         else:
-            summary = "The fit was cancelled." if task.stopped else "Fitting the model…"
+            summary = "The calculation was cancelled." if task.stopped else "Fitting the model…"
         say(self.summary, summary)
         say(self.warnings, joined(*warnings))
         say(self.note, note)
@@ -172,7 +172,7 @@ class _Drivers(QWidget):
             self.outcome.select(exploration.outcome)
         chart = task.current
         rows = chart.rows if chart else ()
-        waiting = "The fit was cancelled." if task.stopped else "Fitting each cause…"
+        waiting = "The calculation was cancelled." if task.stopped else "Fitting each cause…"
         if task.error or not chart:
             summary = str(task.error.args[0]) if task.error else waiting
         else:

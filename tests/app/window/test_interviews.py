@@ -28,7 +28,7 @@ def test_a_deterministic_interview_from_a_table_to_an_exported_graph(fresh, coff
         card.title.text() == "How are coffee and sleep related?"
         and "If sleep came first" in card.text.text()
     )
-    assert "sign is still open" in window.effect.summary.text()
+    assert "may still go either way" in window.effect.summary.text()
     places = user.study.layout.positions
 
     user.bot.keyClicks(window.query.expert, "The nutritionist")
