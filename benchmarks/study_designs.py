@@ -20,7 +20,7 @@ from app.study import Study
 from app.study.designs import replying
 from app.study.opening import open_table
 from benchmarks.harness import PUBLIC_DATA, ROOT, print_table
-from core.effects import Design, EffectOptions, Survival
+from core.effects import Design, EffectOptions, TimeToEvent
 from core.effects.effect import Effect
 from core.effects.estimate import estimate, final_estimate
 from core.identification import Query
@@ -34,7 +34,7 @@ from tests.experts import study_of
 from tests.study_designs import HORIZON, Case, followed, panel, tallied, write
 from tests.worlds import FAMILIES, World
 
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 """Nothing was tuned on these."""
 RESAMPLES = 100
 PEER_PYTHON = os.environ.get("WHICHWAY_PEER_PYTHON", sys.executable)
@@ -102,7 +102,7 @@ def public(folder: Path) -> Iterator[list[object]]:
     def opened(name: str) -> Study:
         return open_table(PUBLIC_DATA / "tables" / f"{name}.csv.gz")
 
-    trial = EffectOptions(outcome=Survival(1, "days", 730))
+    trial = EffectOptions(outcome=TimeToEvent(1, "days", 730))
     ours = final_estimate(opened("actg175").table, Query("treat", "cens"), BackDoor(), trial)
     yield ["ACTG 175", ours.estimate, ours.error, "Kaplan and Meier", -0.127, 0.022]
 
@@ -116,7 +116,7 @@ def public(folder: Path) -> Iterator[list[object]]:
     yield ["Wage panel", ours.estimate, ours.error, "Fixed effects", 0.080, 0.024]
 
     table, query = opened("rotterdam").table, Query("hormon", "death")
-    options = EffectOptions(outcome=Survival(1, "dtime", 1825))
+    options = EffectOptions(outcome=TimeToEvent(1, "dtime", 1825))
     ours = final_estimate(table, query, BackDoor(ROTTERDAM), options)
     frame = pd.DataFrame({c.name: c.values for c in table.columns})
     arguments = "hormon", "death", "dtime", 1825, SPLINES, RESAMPLES // 5
@@ -129,7 +129,7 @@ def public(folder: Path) -> Iterator[list[object]]:
 
 def speed(folder: Path) -> Iterator[list[object]]:
     """The peer's time is that of a few resamples, scaled to `RESAMPLES`."""
-    options = EffectOptions(outcome=Survival(1, "months", HORIZON))
+    options = EffectOptions(outcome=TimeToEvent(1, "months", HORIZON))
     for rows, timed_resamples in (300, 0), (3000, 20), (100_000, 2):
         columns = followed(FIRST_SEED, rows).columns
         others = np.random.default_rng(0).normal(size=(6, rows))

@@ -17,7 +17,7 @@ from app.reporting.phrases.effect import contrast_of, outcome, value_of
 from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import percent
 from app.study import Study
-from core.effects import Scale, Survival
+from core.effects import Scale, TimeToEvent
 from core.effects.effect import Curve
 from core.effects.options import event_of
 from core.interview.fits import Fits
@@ -87,7 +87,7 @@ def _survival_curves(fits: Fits, study: Study, figure: Figure, colours: Palette)
     effect, axes = fits.effects[0], figure.subplots()
     x, y = (study.require_table()[name] for name in study.require_query())
     curves, plain = effect.survival, fits.unadjusted and fits.unadjusted.survival
-    assert curves and effect.contrast and isinstance(effect.outcome, Survival)
+    assert curves and effect.contrast and isinstance(effect.outcome, TimeToEvent)
     for end, (colour, style) in enumerate([(colours.outcome, "-."), (colours.accent, "-")]):
         name = shortened(f"{x.title} = {value_of(x, effect.contrast[end])}", 28)
         axes.plot(curves.times, 100 * curves.shares[end], color=colour, ls=style, lw=2, label=name)

@@ -28,6 +28,7 @@ from app.reporting.phrases.wording import decimal, percent, spell
 from app.reporting.resolution import Resolution
 from app.study import Layout, Study, Workspace
 from core.effects.effect import Effect
+from core.effects.outcome import is_chance
 from core.errors import InputError, counted
 from core.features import Moments
 from core.files import write_bytes
@@ -52,6 +53,7 @@ _PHRASES = {
     "verdict": verdict,
     "not_adjusted_for": not_adjusted_for,
     "decimal": decimal,
+    "is_chance": is_chance,
     "percent": percent,
     "counted": counted,
     "review": review,

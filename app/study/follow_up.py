@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from app.study.model import Study
-from core.effects import Survival
+from core.effects import TimeToEvent
 from core.effects.options import event_of
 from core.effects.outcome import usual_horizon
 from core.errors import InputError
@@ -22,7 +22,7 @@ def with_follow_up(study: Study, time: str, horizon: float | None = None) -> Stu
     if (event := event_of(table[y], options)) is None:
         raise InputError(f"Choose which value of {y} is the event.")
     horizon = usual_horizon(table[time]) if horizon is None else horizon
-    outcome = Survival(event, time, horizon, options.outcome.scale)
+    outcome = TimeToEvent(event, time, horizon, options.outcome.scale)
     return _passed_on(study, time).with_options(replace(options, outcome=outcome))
 
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from app.study import model, parts
-from core.effects import Design, EffectOptions, Estimator, Mean, Population, Survival
+from core.effects import Design, EffectOptions, Estimator, Mean, Population, TimeToEvent
 from core.effects.options import Condition as RowCondition
 from core.effects.outcome import with_event
 from core.graph import Graph as MixedGraph
@@ -276,7 +276,7 @@ def _to_options(saved: Options) -> EffectOptions:
         population=Population(saved.population) if saved.population else None,
         estimator=Estimator(saved.estimator),
         adjust=saved.adjust,
-        outcome=recast(saved, Survival)
+        outcome=recast(saved, TimeToEvent)
         if saved.time
         else with_event(recast(saved, Mean), saved.event),
         where=tuple(recast(each, RowCondition) for each in saved.where),

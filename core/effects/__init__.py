@@ -2,9 +2,9 @@
 
 from core.effects.design import Design
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported, default_contrast
-from core.effects.outcome import Mean, Outcome, Risk, Scale, Survival
+from core.effects.outcome import Mean, Outcome, Risk, Scale, TimeToEvent
 
 __all__ = [
     "Design", "EffectOptions", "Estimator", "Mean", "Outcome", "Population", "Risk", "Scale",
-    "Survival", "Unsupported", "default_contrast",
+    "TimeToEvent", "Unsupported", "default_contrast",
 ]  # fmt: skip

@@ -36,7 +36,7 @@ from core.effects.options import (
 from core.effects.outcome import (
     Mean,
     Outcome,
-    Survival,
+    TimeToEvent,
     measured,
     outcome_for,
     require_measurable,
@@ -152,7 +152,7 @@ def select_cohort(
             studied(name).codes().astype(int) for name in (design.unit, design.period) if name
         ),
     )
-    if isinstance(outcome, Survival):
+    if isinstance(outcome, TimeToEvent):
         dataset = _followed(dataset, studied(outcome.time), outcome)
     rows = Rows(
         used=len(order),
@@ -186,7 +186,7 @@ def design_for(
     return replace(design, cluster=design.cluster or design.unit)
 
 
-def _followed(dataset: Dataset, time: Column, outcome: Survival) -> Dataset:
+def _followed(dataset: Dataset, time: Column, outcome: TimeToEvent) -> Dataset:
     """With Kaplan and Meier's allowance for censoring, which a fit refines by its covariates."""
     if time.levels or time.dates or time.distinct[0] < 0:
         raise InputError(f"A follow-up is a length of time, of 0 or more, and {time.name} is not.")

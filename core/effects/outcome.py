@@ -40,7 +40,7 @@ class Risk:
 
 
 @dataclass(frozen=True)
-class Survival:
+class TimeToEvent:
     """P(Y = event by the horizon), where Y is how follow-up ended, and `time` is when."""
 
     event: float
@@ -49,12 +49,12 @@ class Survival:
     scale: Scale = Scale.DIFFERENCE
 
 
-type Outcome = Mean | Risk | Survival
+type Outcome = Mean | Risk | TimeToEvent
 
 
 def time_in(outcome: Outcome) -> str | None:
     """The column that is part of the outcome, beside Y."""
-    return outcome.time if isinstance(outcome, Survival) else None
+    return outcome.time if isinstance(outcome, TimeToEvent) else None
 
 
 def usual_horizon(time: Column) -> float:
@@ -76,10 +76,14 @@ def event_in(outcome: Outcome) -> float | None:
     match outcome:
         case Mean():
             return None
-        case Risk(event) | Survival(event):
+        case Risk(event) | TimeToEvent(event):
             return event
         case _:
             assert_never(outcome)
+
+
+def is_chance(outcome: Outcome) -> bool:
+    return event_in(outcome) is not None
 
 
 def with_event(outcome: Outcome, event: float | None) -> Outcome:
@@ -96,7 +100,7 @@ def measured(y: Column, outcome: Outcome) -> np.ndarray:
     match outcome:
         case Mean():
             return y.values
-        case Risk(event) | Survival(event):
+        case Risk(event) | TimeToEvent(event):
             return np.where(np.isnan(y.values), np.nan, y.values == event)
         case _:
             assert_never(outcome)
@@ -105,7 +109,7 @@ def measured(y: Column, outcome: Outcome) -> np.ndarray:
 def require_measurable(y: Column, outcome: Outcome) -> None:
     """Refuses an outcome that the column lacks, or that does not suit the scale."""
     match outcome:
-        case Risk(event) | Survival(event):
+        case Risk(event) | TimeToEvent(event):
             if event not in y.distinct:
                 raise InputError(f"{y.name} is never {event:g}, so that can't be the event.")
         case Mean(scale):

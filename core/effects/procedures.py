@@ -11,7 +11,7 @@ from core.effects.cohort import Cohort
 from core.effects.dataset import Dataset, Fit
 from core.effects.nuisance import CrossFitter
 from core.effects.options import EffectOptions, Estimator, Population, Unsupported
-from core.effects.outcome import Scale, Survival, event_in
+from core.effects.outcome import Scale, TimeToEvent, is_chance
 from core.effects.pooling import PooledFits
 from core.errors import InputError
 from core.identification.estimand import BackDoor, Estimand, FrontDoor, Instrument, NoEffect
@@ -31,7 +31,7 @@ class Procedure(NamedTuple):
     """What the reader must know about the first fit."""
 
     def pooled(self, fits: Sequence[Fit], cohort: Cohort) -> PooledFits:
-        return self.pool(fits, cohort.y_unit, risk=event_in(cohort.outcome) is not None)
+        return self.pool(fits, cohort.y_unit, risk=is_chance(cohort.outcome))
 
 
 def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
@@ -49,7 +49,7 @@ def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
 
 
 def _within(estimand: Estimand, options: EffectOptions) -> Procedure:
-    if not isinstance(estimand, BackDoor) or isinstance(options.outcome, Survival):
+    if not isinstance(estimand, BackDoor) or isinstance(options.outcome, TimeToEvent):
         offer = replace(options, design=replace(options.design, unit=None, period=None))
         raise Unsupported(
             "Units can't be compared with themselves through an instrument or the front door, or "

@@ -11,7 +11,7 @@ from app.study import file
 from app.study.designs import replying
 from app.study.mending import with_counts, with_next_table
 from app.study.opening import open_table
-from core.effects import Survival
+from core.effects import TimeToEvent
 from core.effects.design import Pattern
 from core.identification import Query
 from core.interview.assumptions import Assumptions, State
@@ -109,7 +109,7 @@ def test_a_duration_is_asked_about_and_becomes_one_variable_with_its_status(whic
     assert found["settled"] and sorted(found["adjust"]) == ["age", "z"]
     assert found["estimate"] < 0 < found["restricted_mean"]["estimate"]
     study = file.load(tmp_path / "s.whichway")
-    assert study.options.outcome == Survival(0, "months", found["horizon"])
+    assert study.options.outcome == TimeToEvent(0, "months", found["horizon"])
     assert "months" not in study.variables
     assert "months" in study.without_analysis(study.query).variables
 
@@ -117,7 +117,7 @@ def test_a_duration_is_asked_about_and_becomes_one_variable_with_its_status(whic
 def test_a_third_way_to_end_may_compete(tmp_path):
     columns = followed(0).columns
     study = opened(columns | {"y": columns["y"] * (1 + (columns["z"] > 1))}, tmp_path)
-    study = study.with_options(replace(study.options, outcome=Survival(1, "months", 12)))
+    study = study.with_options(replace(study.options, outcome=TimeToEvent(1, "months", 12)))
     assert asked(study) == [Pattern.COMPETING]
 
 

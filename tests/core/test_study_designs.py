@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 from statsmodels.duration.survfunc import SurvfuncRight
 
-from core.effects import Design, EffectOptions, Survival, Unsupported
+from core.effects import Design, EffectOptions, TimeToEvent, Unsupported
 from core.effects.cautions import Clustered
 from core.effects.estimate import estimate
 from core.errors import InputError
@@ -23,7 +23,7 @@ from tests.study_designs import HORIZON, followed, panel
 
 QUERY = Query("x", "y")
 WITHIN = Design(unit="person", period="year")
-BY_HORIZON = Survival(1, "months", HORIZON)
+BY_HORIZON = TimeToEvent(1, "months", HORIZON)
 
 
 @pytest.fixture
@@ -130,7 +130,7 @@ def test_censoring_that_depends_on_the_covariates_is_allowed_for():
 def test_a_horizon_or_a_time_that_will_not_do_is_refused():
     columns = followed(0).columns
     with pytest.raises(Unsupported, match="earlier horizon"):
-        fit(columns, outcome=Survival(1, "months", 500))
+        fit(columns, outcome=TimeToEvent(1, "months", 500))
     with pytest.raises(InputError, match="no other part"):
         fit(columns, ("months",), outcome=BY_HORIZON)
     with pytest.raises(InputError, match="0 or more"):

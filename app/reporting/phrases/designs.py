@@ -32,9 +32,9 @@ class _Words(NamedTuple):
 
 _WORDS = {
     Pattern.FOLLOW_UP: _Words(
-        "Is {b} how long each was followed, and {a} how that ended?",
-        "{b} looks like a duration, and {a} like a status. To average either one would treat "
-        "those who left early as if all were known of them.",
+        "Does {b} say when follow-up ended, and {a} how?",
+        "{b} looks like a duration, and {a} like a status. To average either one would "
+        "ignore that some were followed for longer than others.",
         "{b} and {a} are the time to an event",
         "No: take {y} as it is",
     ),

@@ -8,7 +8,7 @@ from app.reporting.phrases.effect import stated, value_of
 from app.reporting.phrases.estimands import rival_name
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
-from core.effects import Mean, Risk, Scale, Survival
+from core.effects import Mean, Risk, Scale, TimeToEvent
 from core.effects.balance import Balance, Trait
 from core.effects.cautions import ThinOverlap
 from core.effects.effect import Effect, Estimate, Subgroups
@@ -27,7 +27,7 @@ def measure(effect: Effect) -> str:
     match effect.outcome:
         case Mean(scale):
             return "Ratio of means" if scale is Scale.RATIO else "Difference in means"
-        case Risk(scale=scale) | Survival(scale=scale):
+        case Risk(scale=scale) | TimeToEvent(scale=scale):
             return "Odds ratio" if scale is Scale.ODDS else f"Risk {scale}"
         case _:
             assert_never(effect.outcome)

@@ -16,7 +16,7 @@ from app.reporting.phrases.estimands import (
 from app.reporting.phrases.mediation import split_sentence, split_warnings
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Origin, Study
-from core.effects import Population, Scale, Survival
+from core.effects import Population, Scale, TimeToEvent
 from core.effects.effect import Effect, Estimate
 from core.effects.options import Contrast, contrast_for, event_of
 from core.errors import listed
@@ -54,7 +54,7 @@ def outcome(study: Study, odds: bool = False) -> str:
 
 
 def by_horizon(study: Study) -> str:
-    if not isinstance(measure := study.options.outcome, Survival):
+    if not isinstance(measure := study.options.outcome, TimeToEvent):
         return ""
     time = study.require_table()[measure.time]
     return f" by {time.title} = {time.text(measure.horizon)}"
@@ -210,7 +210,7 @@ def details(finding: Finding, study: Study) -> list[str]:
 
 
 def _over_time(effect: Effect, study: Study) -> list[str]:
-    if not (curves := effect.survival) or not isinstance(effect.outcome, Survival):
+    if not (curves := effect.survival) or not isinstance(effect.outcome, TimeToEvent):
         return []
     before, after = (f"{1 - share:.1%}" for share in curves.shares[:, -1])
     ratio = f", a ratio of {stated(curves.ratio)}" if curves.ratio else ""

@@ -11,7 +11,7 @@ from app.reporting.phrases.effect import cautions, contrast_of, details
 from app.reporting.phrases.estimands import basis, estimand_name, not_adjusted_for
 from app.reporting.phrases.wording import figure, figures, joined
 from app.study import Study
-from core.effects import Risk, Scale
+from core.effects import Scale
 from core.effects.cautions import (
     Caution,
     Censored,
@@ -21,6 +21,7 @@ from core.effects.cautions import (
     OutcomesWeighted,
 )
 from core.effects.effect import Effect
+from core.effects.outcome import is_chance
 from core.errors import counted, listed
 from core.identification.estimand import Estimand, FrontDoor, Instrument
 from core.interview.assumptions import Caveat
@@ -81,7 +82,7 @@ def by_unit(finding: Finding, study: Study) -> str:
         return ""
     x, (low, high) = study.require_table()[study.require_query().x], contrast_of(study)
     if x.kind is not Kind.CONTINUOUS or high - low == 1:
-        return _in_every(effect.estimate) if isinstance(effect.outcome, Risk) else ""
+        return _in_every(effect.estimate) if is_chance(effect.outcome) else ""
     slope = figure(effect.estimate / (high - low))
     return f"The estimate averages {slope} for each unit of {x.title}."
 

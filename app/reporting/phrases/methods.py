@@ -8,10 +8,10 @@ from importlib.resources import files
 from app.methods.deterministic import timing
 from app.reporting.phrases.effect import change, outcome, who
 from app.study import Study
-from core.effects import Estimator, Population, Scale, Survival
+from core.effects import Estimator, Population, Scale, TimeToEvent
 from core.effects.dataset import Form
 from core.effects.effect import Effect
-from core.effects.outcome import event_in
+from core.effects.outcome import is_chance
 from core.errors import counted, listed
 from core.identification.estimand import BackDoor, FrontDoor, Instrument, Rationale
 from core.interview.timing import Timing
@@ -163,7 +163,7 @@ class Methods:
         )
 
     def _censoring(self) -> Iterator[str]:
-        if not isinstance(self._effect.outcome, Survival):
+        if not isinstance(self._effect.outcome, TimeToEvent):
             return
         yield (
             "Censoring was taken to be independent given the exposure and the covariates, and "
@@ -209,7 +209,7 @@ class Methods:
         spread = ", and include the variation between repeats" if effect.repeats > 1 else ""
         yield f"Standard errors are {errors}{spread}."
         by_arm = self._x.kind is not Kind.CONTINUOUS and isinstance(effect.estimand, BackDoor)
-        if by_arm and event_in(effect.outcome) is not None and not effect.design.unit:
+        if by_arm and is_chance(effect.outcome) and not effect.design.unit:
             yield f"The two risks' score intervals were combined {self._cite('newcombe')}."
         elif effect.outcome.scale is not Scale.DIFFERENCE:
             yield "The interval was formed on the log scale."

@@ -11,7 +11,7 @@ from app.study import Study
 from app.study.follow_up import with_follow_up
 from app.window.dialogs.general import form
 from app.window.widgets import Choice, Fold, button, captioned, choice, column, panel, row
-from core.effects import EffectOptions, Estimator, Mean, Outcome, Population, Scale, Survival
+from core.effects import EffectOptions, Estimator, Mean, Outcome, Population, Scale, TimeToEvent
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
 from core.effects.outcome import time_in, usual_horizon, with_event
 from core.errors import listed
@@ -174,7 +174,7 @@ class _FollowUp(QWidget):
         times = [("None: all were followed alike", None), *((c.title, c.name) for c in numbers)]
         self.time = _choice(times, time_in(outcome), "Time of the event")
         self._horizon = QLineEdit(placeholderText="Horizon", accessibleName="Horizon")
-        self._offer(outcome.horizon if isinstance(outcome, Survival) else None)
+        self._offer(outcome.horizon if isinstance(outcome, TimeToEvent) else None)
         self.time.currentIndexChanged.connect(lambda: self._offer(None))
         self.setLayout(row((self.time, 2), (self._horizon, 1)))
 

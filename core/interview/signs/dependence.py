@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.effects import EffectOptions, Survival
+from core.effects import EffectOptions, TimeToEvent
 from core.effects.clusters import usual_clusters
 from core.effects.design import Pattern
 from core.identification import Query
@@ -61,7 +61,7 @@ def _within(
     table: Table, query: Query, options: EffectOptions, unit: str, period: str | None
 ) -> tuple[Within, ...]:
     """That reply, if the units can be compared with themselves."""
-    other = options.instrument or options.mediators or isinstance(options.outcome, Survival)
+    other = options.instrument or options.mediators or isinstance(options.outcome, TimeToEvent)
     fixed = np.isclose(intraclass_correlation(table[query.x].values, table[unit].values), 1)
     return () if other or fixed else (Within(unit, period),)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.effects import EffectOptions, Survival
+from core.effects import EffectOptions, TimeToEvent
 from core.effects.design import Pattern
 from core.effects.outcome import usual_horizon
 from core.identification import Query
@@ -17,6 +17,7 @@ _DURATION = re.compile(
     r"|surv\w*|follow\w*|spell|t)\b"
 )
 _FOLLOW_UP = re.compile(r"^(time|duration)$|\b(futime|tte|surv(iv|time)\w*|follow ?up|time to)\b")
+_UNIT_OF_TIME = re.compile("days|weeks|months|years|t")
 _STATUS = re.compile(
     r"\b(f?stat(us)?|events?|cens\w*|cnsr|death|dead|died|deceased|alive|relapsed?|recur\w*"
     r"|fail\w*|churn\w*|delta|observed|progress\w*)\b"
@@ -32,7 +33,7 @@ _CHANCE = 1e-6
 
 def signs(table: Table, query: Query, options: EffectOptions) -> Iterator[Sign]:
     y = table[query.y]
-    if isinstance(options.outcome, Survival):
+    if isinstance(options.outcome, TimeToEvent):
         if len(y.distinct) > 2:
             yield Sign.beyond_us(Pattern.COMPETING, y.name)
     elif pairs := _followed(table, query, options):
@@ -77,6 +78,8 @@ def _belong_together(status: Column, time: Column, y: Column, *, beside: bool) -
     if _OF_A_PERSON.search(f"{ending} {length}"):
         return False
     if _CENSORING.search(ending) and beside and time is y:
+        return True
+    if status is y and beside and _UNIT_OF_TIME.fullmatch(length):
         return True
     named = _STATUS.search(ending) and _DURATION.search(length)
     return bool(named or (status is y and _FOLLOW_UP.search(length)) or _cut_off(status, time))
