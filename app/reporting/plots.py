@@ -85,7 +85,7 @@ def effect_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) ->
 def _survival_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) -> None:
     """Adjusted, at both ends of the contrast, beside Kaplan and Meier's."""
     effect, axes = fits.effects[0], figure.subplots()
-    x, y = (study.require_table()[name] for name in study.require_query())
+    x = study.require_table()[study.require_query().x]
     curves, plain = effect.survival, fits.unadjusted and fits.unadjusted.survival
     assert curves and effect.contrast and isinstance(effect.outcome, TimeToEvent)
     for end, (colour, style) in enumerate([(colours.outcome, "-."), (colours.accent, "-")]):
@@ -96,8 +96,7 @@ def _survival_curves(fits: Fits, study: Study, figure: Figure, colours: Palette)
         if plain and effect.estimand.uses:
             name = "Unadjusted" * end
             axes.plot(plain.times, 100 * plain.shares[end], ":", color=colour, lw=1.2, label=name)
-    without = shortened(f"{y.title} = {y.wording(effect.outcome.event)}", 20)
-    axes.set(xlabel=shortened(study.label(effect.outcome.time), 34), ylabel=f"% without {without}")
+    axes.set(xlabel=shortened(study.label(effect.outcome.time), 34), ylabel="% event-free")
     axes.set_xlim(0, curves.times[-1])
     figure.legend(loc="outside lower center", ncols=3)
 

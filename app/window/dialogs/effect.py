@@ -10,7 +10,7 @@ from app.methods.deterministic import timing
 from app.study import Study
 from app.study.follow_up import with_follow_up
 from app.window.dialogs.general import form
-from app.window.widgets import Choice, Fold, button, captioned, choice, column, panel, row
+from app.window.widgets import Choice, Fold, button, captioned, choice, column, label, panel, row
 from core.effects import EffectOptions, Estimator, Mean, Outcome, Population, Scale, TimeToEvent
 from core.effects.options import contrast_for, event_of, parse_condition, parse_value
 from core.effects.outcome import time_in, usual_horizon, with_event
@@ -176,7 +176,7 @@ class _FollowUp(QWidget):
         self._horizon = QLineEdit(placeholderText="Horizon", accessibleName="Horizon")
         self._offer(outcome.horizon if isinstance(outcome, TimeToEvent) else None)
         self.time.currentIndexChanged.connect(lambda: self._offer(None))
-        self.setLayout(row((self.time, 2), (self._horizon, 1)))
+        self.setLayout(row((self.time, 2), label("by"), (self._horizon, 1)))
 
     def _offer(self, horizon: float | None) -> None:
         time = self.time.value and self._table[self.time.value]
