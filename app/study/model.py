@@ -145,7 +145,7 @@ class Study:
     def link_constraints(self) -> Knowledge:
         """The same with the answers on links, unless the paper's method is kept alone."""
         said = () if self.settings.trust_graph else self.loop_free
-        return self.constraints.with_links(x for x in said if x.b)
+        return self.constraints.with_links(said)
 
     @cached_property
     def roles(self) -> dict[str, Role]:
@@ -265,6 +265,8 @@ class Study:
             raise InputError(f"The {workspace.title()} workspace is out of date. Update it first.")
 
     def deriving(self, **results: Any) -> Study:
+        if all(getattr(self.derived, name) is value for name, value in results.items()):
+            return self  # A copy would have to work out all its cached properties again.
         return replace(self, derived=replace(self.derived, **results))
 
     def answered(self, *answers: Answer) -> Study:

@@ -76,7 +76,8 @@ class Knowledge:
         it would link others to make up for that.
         """
         required, forbidden = set(self.required), set(self.forbidden)
-        for answer in filter(self.admits, answers):
+        on_links = (x for x in answers if x.claim in (*ARROWS, Claim.CANNOT_CAUSE, Claim.NONE))
+        for answer in filter(self.admits, on_links):
             if answer.claim in ARROWS:
                 required.add((answer.a, answer.b))
             elif answer.claim is Claim.CANNOT_CAUSE:

@@ -4,21 +4,20 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QCompleter,
     QFrame,
     QLineEdit,
     QProgressBar,
-    QSizePolicy,
     QWidget,
 )
 
 from app.reporting.phrases import review
 from app.session.conversation import Conversation
 from app.session.prompt import Prompt, Tick, ticking
-from app.window.widgets import button, column, label, literal, refill, row, shorten, tip
+from app.window.widgets import button, column, label, refill, row, tip
 from core.interview.assumptions import Candidate
 from core.interview.questions import CausesQuestion
 
@@ -35,9 +34,10 @@ class Line(QFrame):
     ) -> None:
         super().__init__()
         self.setProperty("role", "line")
-        self.name, self.title, self._changed = candidate.name, title, changed
-        self.box = QCheckBox(accessibleName=title, toolTip=tip(f"{title}\n{meaning}".strip()))
-        self.box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.name, self._changed = candidate.name, changed
+        # A check box's own text can't wrap, and long names may differ only in their middles.
+        self.box, words = QCheckBox(accessibleName=title), label(title)
+        words.setToolTip(tip(meaning))
         self.unsure = button("?", partial(self._keep_one, sure=False), "unsure", "Not sure (?)")
         self.unsure.setAccessibleName(f"Not sure of {title}")
         self.unsure.setCheckable(True)
@@ -45,7 +45,7 @@ class Line(QFrame):
         self.box.clicked.connect(lambda: self._keep_one(sure=True))
         self.key = label(role="muted", wrap=False)
         self.key.setFixedWidth(12)
-        self.setLayout(row(self.key, (self.box, 1), *_evidence(candidate), self.unsure))
+        self.setLayout(row(self.key, self.box, (words, 1), *_evidence(candidate), self.unsure))
 
     @property
     def tick(self) -> Tick:
@@ -58,8 +58,9 @@ class Line(QFrame):
         self.box.setFocus()
         self._changed()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.box.setText(literal(shorten(self.box, self.title, self.box.width() - 26)))
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.box.click()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() == "?":

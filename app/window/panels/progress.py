@@ -19,6 +19,7 @@ class ProgressPanel(QWidget):
     def __init__(self, conversation: Conversation, export: Callable[[], object]) -> None:
         super().__init__()
         self._results = conversation.results
+        self._inputs: object = None
         self.count, self.note = label(role="answer"), label(role="muted")
         self.bar = QProgressBar(textVisible=False, accessibleName="Arrows confirmed")
         self.lines = Lines("Unconfirmed arrows", lambda edge: conversation.ask_about(*edge.pair))
@@ -28,7 +29,11 @@ class ProgressPanel(QWidget):
         self.setLayout(column(scrolling(column(*parts, margin=8, spacing=8))))
 
     def refresh(self) -> None:
-        study, (graph, sources) = self._results.study, self._shown()
+        results, study = self._results, self._results.study
+        inputs = study, results.view, results.interview.value, results.posterior.value
+        if inputs == self._inputs:
+            return
+        self._inputs, (graph, sources) = inputs, self._shown()
         covered = coverage(graph, sources, study.link_constraints)
         left = [edge for edge, each in sources.items() if not each.confirmed]
         say(self.count, review.progress(covered) if graph.nodes else "")
