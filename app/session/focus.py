@@ -59,6 +59,9 @@ class Focus:
         if study.query != self._query:
             self._query = study.query
             self.tidy()
+        between_cards = study.reviews_graph and self._unsettled and self.layout.positions
+        if between_cards and results.view == View.DETERMINISTIC:
+            return  # The next card brings other variables, and must not wait for this layout.
         interview = results.interview.value
         interview = interview if interview and interview.query == study.query else None
         inputs = graph, interview, asked, self._requests, study.table, study.log, results.view
