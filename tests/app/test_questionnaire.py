@@ -110,7 +110,7 @@ def test_one_batch_settles_the_effect_whatever_the_answers():
     assert {each.variable for each in batch[:3]} == {"a", "b", "y"} and len(batch) == 5
     for ways in product((1, -1), repeat=len(batch)):
         orders = (question.pair[::way] for question, way in zip(batch, ways, strict=True))
-        answered = study.answered(*(Answer(a, Claim.BEFORE, b) for a, b in orders))
+        answered = study.answered(*(Answer(a, Claim.BEFORE, b, 1) for a, b in orders))
         assert deterministic.finding(deterministic.with_graph(answered)).settled
 
 
