@@ -119,7 +119,7 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
             return [
                 saying(a, Claim.BEFORE, b), saying(b, Claim.BEFORE, a),
                 saying(a, Claim.NEITHER, b, "Neither affects the other"),
-                saying(a, Claim.MUTUAL, b, "Each may"), unknown,
+                saying(a, Claim.MUTUAL, b, "Each may affect the other"), unknown,
                 saying(b, Claim.RANDOMISED), saying(a, Claim.HIDDEN, b),
                 saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
             ]  # fmt: skip

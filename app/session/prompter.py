@@ -210,11 +210,11 @@ class Prompter:
                 offers.append(("Yes, something may…", partial(self._moves.ask, each.question)))
             else:
                 lines.append(statement(each, label))
-                offers.append(("Map the whole system…", self._moves.map_system))
         for hinge in hinges:
             first, second = hinge.timing.opposite.ordered(hinge.variable, hinge.anchor)
             answer = Answer(first, Claim.BEFORE, second)
             offers.append((f"Correction: {said(answer, label)}", partial(self._moves.tell, answer)))
+        offers.append(("Map the whole system…", self._moves.map_system))
         return Prompt(_DONE, title=status, text="\n".join(lines), offers=tuple(offers))
 
     def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:

@@ -105,7 +105,7 @@ def test_the_report_has_what_a_reviewer_asks_for(whichway, table):
     assert len(edges) == 5 and edges["drug", "pain"]["sign"] == "negative"
     plain = np.corrcoef(table["drug"], table["nausea"])[0, 1]
     assert float(edges["drug", "nausea"]["strength"]) == pytest.approx(plain, abs=0.01)
-    assert edges["age", "drug"]["source"] == "imported"
+    assert edges["age", "drug"]["source"] == "given"
 
 
 @pytest.mark.parametrize(

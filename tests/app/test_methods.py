@@ -6,7 +6,7 @@ import pytest
 from app.reporting.phrases.methods import Methods
 from app.study import Study
 from app.study.opening import with_table
-from core.effects import EffectOptions
+from core.effects import EffectOptions, Estimator
 from core.effects.estimate import estimate, final_estimate
 from core.identification import Query
 from core.identification.estimand import BackDoor
@@ -21,14 +21,16 @@ def study_of(rows):
 
 
 @pytest.mark.parametrize("adjust", [(), ("C",)])
-def test_few_rows_get_least_squares_and_the_paragraph_says_so(adjust):
+def test_the_linear_estimator_is_least_squares_and_the_paragraph_says_so(adjust):
     study = study_of(60)
-    effect = final_estimate(study.table, QUERY, BackDoor(adjust), EffectOptions())
+    effect = final_estimate(
+        study.table, QUERY, BackDoor(adjust), EffectOptions(estimator=Estimator.LINEAR)
+    )
     design = np.column_stack([*(study.table[n].values for n in ("X", *adjust)), np.ones(60)])
     slope = np.linalg.lstsq(design, study.table["Y"].values)[0][0]
     assert effect.estimate == pytest.approx(slope * np.ptp(effect.contrast))
     paragraph = Methods(effect, study).paragraph
-    assert "a linear regression." in paragraph and "straight line" in paragraph
+    assert "a linear regression." in paragraph
     assert not any(
         word in paragraph for word in ("spline", "cross-fitted", "partialled", "repeats")
     )

@@ -117,6 +117,10 @@ def if_one_wrong(interval: Span, span: Span | None) -> str:
     *usual, low, high = figures(*interval, *span)
     if usual == [low, high]:
         return ""
+    if interval[1] < 0:  # The headline gives a fall without its sign.
+        least, most = (end.lstrip("−") for end in (high, low))
+        other = f"a {'fall' if span[1] < 0 else 'rise'} of {least}"
+        return f"If any one answer is wrong, it lies between a fall of {most} and {other}."
     return f"If any one answer is wrong, it lies between {low} and {high}."
 
 

@@ -80,7 +80,8 @@ class Card(QFrame):
         self._buttons = panel(
             column(
                 *self.answers[:_WIDE_KEYS],
-                row(*((answer, 1) for answer in self.answers[_WIDE_KEYS:]), self.more),
+                row(*((answer, 1) for answer in self.answers[_WIDE_KEYS:-1])),
+                row((self.answers[-1], 1), self.more),
             )
         )
         self._form = panel(

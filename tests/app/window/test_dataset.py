@@ -28,7 +28,7 @@ def test_a_change_to_the_data_is_learned_from_unasked_and_keeps_the_answers(user
     dataset.select("mistakes")
     user.bot.keyClick(dataset.variables, Qt.Key.Key_Space)
     user.wait()
-    assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.GIVEN
+    assert user.log == ["sleep -> coffee"] and user.strokes["workload -> sleep"] is Stroke.TIMED
     assert "mistakes" not in window.board.view.graph.nodes and not window.outdated.isVisible()
     user.click(window.query.undo)
     assert "mistakes" in window.board.view.graph.nodes

@@ -25,7 +25,7 @@ def test_a_workbook_goes_out_and_comes_back_after_a_preview(user, tmp_path):
     first = preview()
     assert first.name.text() == "Simulated expert" and first.lines.count() == 5 and not user.log
     user.click(first.take)
-    assert len(user.log) == 6 and user.study.experts == ("Simulated expert",)
+    assert len(user.log) == 5 and user.study.experts == ("Simulated expert",)
     second = preview()
     assert not second.take.isEnabled() and "nothing new" in second.summary.text()
     second.reject()
