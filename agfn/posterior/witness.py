@@ -16,23 +16,19 @@ from agfn.posterior.misfit import grade
 from agfn.posterior.results import Trust
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS
 from agfn.target import FlexibleFit, Target
-from core.features import correlation
 
 WEIGHTS: Mapping[str, float] = {
-    "shown": 4.6,
-    "shown: misfit": -4.5,
-    "shown: needed that way": 3.4,
-    "right: strength": 1.4,
-    "right: misfit × explained": -2.0,
-    "right: misfit × neighbours": -2.2,
-    "turned": -5.1,
-    "hidden for an arrow": -2.1,
-    "arrow for a hidden cause": 1.1,
+    "shown": 5.1,
+    "shown: misfit": -5.5,
+    "shown: needed that way": 3.5,
+    "right: misfit × neighbours": -2.8,
+    "turned": -5.2,
+    "hidden for an arrow": -2.0,
+    "arrow for a hidden cause": 0.8,
     "arrow for a hidden cause: explained": -4.9,
-    "missed": -4.2,
-    "missed: misfit": 2.1,
-    "missed: needed": 2.5,
-    "missed: explained": -1.6,
+    "missed": -4.7,
+    "missed: misfit": 1.9,
+    "missed: needed": 2.7,
     "missed: ordered": 1.0,
     "missed: hidden": -5.8,
 }
@@ -67,10 +63,7 @@ class Witness:
     @cached_property
     def cues(self) -> dict[str, np.ndarray]:
         """Each broadcasts to [a, b, account, truth]."""
-        evidence, misfit = self.target.evidence, grade(self.target.misfit or 0)
-        responses = slice(evidence.layout.responses)
-        partial = correlation(np.linalg.inv(evidence.covariance[responses, responses]))
-        strength = np.sqrt(evidence.layout.ties(partial)).clip(max=1)
+        misfit = grade(self.target.misfit or 0)
         needs = self.fit.needs
         needed = (needs | needs.T)[..., None, None]
         that_way = np.stack([0 * needs, needs, needs.T, 0 * needs], axis=-1)[:, :, None]
@@ -85,8 +78,6 @@ class Witness:
             "shown": _SHOWN,
             "shown: misfit": _SHOWN * misfit,
             "shown: needed that way": _SHOWN * that_way,
-            "right: strength": _RIGHT * strength[..., None, None],
-            "right: misfit × explained": _RIGHT * misfit * explained[..., None, None],
             "right: misfit × neighbours": _RIGHT * misfit * neighbours[..., None, None],
             "turned": _TURNED,
             "hidden for an arrow": _HIDDEN_FOR_ARROW,
@@ -95,7 +86,6 @@ class Witness:
             "missed": _MISSED,
             "missed: misfit": _MISSED * misfit,
             "missed: needed": _MISSED * needed,
-            "missed: explained": _MISSED * explained[..., None, None],
             "missed: ordered": _MISSED * ordered[..., None, None],
             "missed: hidden": _MISSED & (_TRUTH == HIDDEN),
         }
