@@ -9,7 +9,6 @@ from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.assumptions import statement
 from app.reporting.phrases.effect import changing, if_one_wrong, who
 from app.reporting.phrases.estimands import basis
-from app.reporting.phrases.review import expected_wrong
 from app.reporting.phrases.wording import Label, figures, joined, percent
 from app.study import Study
 from core.effects import Scale
@@ -42,9 +41,9 @@ _WORTH = {
 
 
 def headline(posterior: Posterior, study: Study) -> str:
-    """The effect, or why there is none, or else how wrong the graph is. Empty until a fit is in."""
+    """The effect, or why there is none. Empty while there is nothing to say until a fit arrives."""
     if posterior.query is None:
-        return expected_wrong(posterior.doubt)
+        return "Choose a cause and an outcome to see the effect."
     x, y = map(study.label, posterior.query)
     if not (by_graph := posterior.by_graph):
         if absent := [name for name in posterior.query if name not in posterior.nodes]:

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from app.methods.provenance import edge_sources
 from app.reporting.phrases import review
-from app.reporting.phrases.wording import spell
+from app.reporting.phrases.belief import trust
+from app.reporting.phrases.wording import joined, spell
 from app.session.conversation import Conversation
 from app.session.results import View
 from app.window.lines import Lines
@@ -37,13 +38,20 @@ class ProgressPanel(QWidget):
         covered = coverage(graph, sources, study.link_constraints)
         left = [edge for edge, each in sources.items() if not each.confirmed]
         say(self.count, review.progress(covered) if graph.nodes else "")
-        say(self.note, review.absences(covered) if graph.edges else "")
+        say(self.note, self._doubt() or (review.absences(covered) if graph.edges else ""))
         self.bar.setRange(0, max(covered.edges, 1))
         self.bar.setValue(covered.confirmed)
         self.bar.setVisible(bool(graph.edges))
         self.lines.offer([(spell(edge, study.label), edge) for edge in left])
         self.fold.setVisible(bool(left))
         self.export.setVisible(bool(graph.edges) and not left)
+
+    def _doubt(self) -> str:
+        """How wrong the belief expects its graph to be, and how far it trusts the table."""
+        results, posterior = self._results, self._results.posterior.value
+        if not (posterior and results.view == View.BAYESIAN and results.study.table):
+            return ""
+        return joined(review.expected_wrong(posterior.doubt), trust(posterior, results.study))
 
     def _shown(self) -> tuple[Graph, dict[Edge, Provenance]]:
         results = self._results

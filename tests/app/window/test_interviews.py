@@ -9,6 +9,7 @@ from app.study import file
 from app.window.canvas.picture import Stroke
 from core.formats import read_graph
 from core.interview.assumptions import Assumptions
+from core.interview.questions import CausesQuestion
 from core.knowledge.answers import Answer, Claim
 from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL
@@ -98,7 +99,12 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     user.open(coffee_file)
     user.click(window.ways_in.look)
     user.click(window.query.views[View.BAYESIAN])
-    ends, before = card.prompt.pair, window.results.posterior.value
+    before = window.results.posterior.value
+    assert "expected to be wrong" in window.progress.note.text()
+    assert [line.name for line in card.checklist.lines] == list(card.prompt.question.candidates)
+    ends = next(q.pair for q in before.questions if not isinstance(q.question, CausesQuestion))
+    window.conversation.ask_about(*ends)
+    user.wait()
     assert (
         before.converged
         and not card.hint.isVisible()
@@ -110,6 +116,8 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     user.click(card.answers[0])
     assert window.results.posterior.value.chances(*ends)[1] > max(0.8, before.chances(*ends)[1])
     assert card.prompt.pair != ends
+    window.conversation.ask_about("daylight", "mistakes")
+    user.wait()
     user.press("0")
     assert user.log == ["{} -> {}".format(*ends), user.log[1]] and " ? " in user.log[1]
 
