@@ -31,8 +31,8 @@ from core.interview.questions import CausesQuestion
 from core.knowledge.timeline import INPUT, OUTPUT, placement
 
 SIZE = 90, 40
-ONE_GRAPH, ONE_OF_TWO = (616, 500), (490, 480)
-"""The canvas in a window that fills a screen of 1366 by 768 pixels."""
+CANVAS = 616, 460
+"""In a window that fills a screen of 1366 by 768 pixels, with a legend of four lines."""
 QUERY = Query("x", "y")
 
 
@@ -94,10 +94,9 @@ def test_labels_are_readable_and_links_short_on_a_small_screen(qtbot, count, den
         arrange(graph, box, Chronology(), Layout()).positions,
     )
     qtbot.waitUntil(lambda: not view.graph.busy)
-    for size in ONE_GRAPH, ONE_OF_TWO:
-        view.resize(*size)
-        view.fit()
-        assert TITLE_PIXELS * view.transform().m11() >= 11
+    view.resize(*CANVAS)
+    view.fit()
+    assert TITLE_PIXELS * view.transform().m11() >= 11
     assert len(view.graph.nodes) == count and len(view.graph.edges) == len(graph.edges)
     boxes = [node.box for node in view.graph.nodes.values()]
     assert not any(a.intersects(b) for a, b in combinations(boxes, 2))

@@ -42,16 +42,17 @@ def group_names(effect: Effect, study: Study) -> list[str]:
     return [f"{x.title} {sign} {figure(split, 4)}" for sign in "≤>"]
 
 
-def events_sentence(effect: Effect, study: Study) -> str:
+def events_sentence(effect: Effect, study: Study, settled: bool) -> str:
     """The counts and the risk ratio, for an outcome that is a chance."""
     if not (effect.diagnostics and isinstance(effect.outcome, Risk)):
         return ""
     y, ratio = study.require_table()[study.require_query().y], effect.diagnostics.risk_ratio
     groups = zip(effect.diagnostics.balance.outcomes, group_names(effect, study), strict=True)
     counts = (f"{events:,.0f} of the {rows:,} rows with {name}" for (events, rows), name in groups)
+    lead = "The" if settled else "By the likeliest answers, the"
     return joined(
         f"{y.title} is {y.wording(effect.outcome.event)} in {listed(counts)}.",
-        f"The adjusted risk ratio is {stated(ratio)}." if ratio else "",
+        f"{lead} adjusted risk ratio is {stated(ratio)}." if ratio else "",
     )
 
 

@@ -15,8 +15,10 @@ from core.interview.assumptions import (
     Caveat,
     GraphFits,
     GraphIsRight,
+    PlainDesign,
     RouteHolds,
     Sorted,
+    SplitHolds,
     State,
 )
 from core.knowledge.answers import Answer, Claim
@@ -63,6 +65,8 @@ def _who(assumption: Assumption, study: Study) -> str:
         return "Whoever made the graph" if study.has_own_graph else "The analyst"
     if assumption.state is not State.MET:
         return "Asked, but not known" if assumption.set_aside else "Nobody"
+    if isinstance(assumption.premise, PlainDesign):
+        return "The analyst"
     answers = _answers_behind(assumption, study)
     if answers is None:
         return "Checked by calculation"
@@ -84,7 +88,7 @@ def _answers_behind(assumption: Assumption, study: Study) -> list[Answer] | None
             return denials + [x for x in said if x.claim is Claim.RANDOMISED and x.a == query.x]
         case GraphFits(test):
             return [x for x in said if x.pair == test.pair]
-        case _ if assumption.question:
-            return [x for x in said if set(x.names) <= set(assumption.question.names)]
+        case SplitHolds(names=names):
+            return [x for x in said if x.claim is Claim.UNCONFOUNDED and {*x.names} == {*names}]
         case _:
             return None

@@ -95,7 +95,7 @@ def test_nothing_is_clipped_by_long_names_on_a_small_screen(user):
     for view in View:
         user.click(window.query.views[view])
         assert TITLE_PIXELS * window.board.view.transform().m11() >= 11
-        assert window.board.view.width() >= 490 and window.board.view.height() >= 460
+        assert window.board.view.width() >= 616 and window.board.view.height() >= 460
         for position in filter(window.tabs.isTabVisible, range(window.tabs.count())):
             user.tab(window.tabs, window.tabs.tabText(position))
             for text in filter(QLabel.isVisible, window.findChildren(QLabel)):
