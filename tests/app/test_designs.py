@@ -114,6 +114,19 @@ def test_a_duration_is_asked_about_and_becomes_one_variable_with_its_status(whic
     assert "months" in study.without_analysis(study.query).variables
 
 
+def test_the_status_takes_the_place_of_the_time_in_an_own_graph(whichway, tmp_path):
+    (tmp_path / "g.dot").write_text("digraph {age->x; z->x; age->months; z->months; x->months}")
+    command = "effect", write(followed(0, rows=600).columns, tmp_path / "t.csv"), *QUICKLY
+    found = whichway(*command, "--graph", "g.dot", "-x", "x", "-y", "y", "--time", "months")
+    assert found["settled"] and sorted(found["adjust"]) == ["age", "z"] and found["estimate"] < 0
+
+
+def test_a_star_does_not_put_the_time_among_the_covariates(whichway, tmp_path):
+    command = "effect", write(followed(0, rows=600).columns, tmp_path / "t.csv"), *QUICKLY
+    found = whichway(*command, "-x", "x", "-y", "y", "--time", "months", *SORTED)
+    assert found["settled"] and sorted(found["adjust"]) == ["age", "z"]
+
+
 def test_a_third_way_to_end_may_compete(tmp_path):
     columns = followed(0).columns
     study = opened(columns | {"y": columns["y"] * (1 + (columns["z"] > 1))}, tmp_path)
