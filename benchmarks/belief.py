@@ -184,4 +184,4 @@ def run(quick: bool) -> None:
     header = ["timeline", "no answers", "5", "10"]
     print_table("Real hidden causes", header, hidden_rows(seeds))
     header = ["family", "questions", "covers", "the deterministic covers", "ratio of the widths"]
-    print_table("The effect", header, (effects(family, seeds[:6]) for family in COMPLETE))
+    print_table("The effect", header, (effects(family, seeds[:6]) for family in COMPLETE[:2]))
