@@ -135,11 +135,13 @@ def weigh_answers(table: Table, query: Query, premise: Unopposed, options: Effec
 
 def _placing(name: str, when: Timing, x: str, history: Sequence[Answer]) -> Placing | None:
     """None where the timing only follows from answers on other pairs."""
-    said = [
-        (answer, vouched_timing([name], x, Knowledge(), [answer]).get(name))
-        for answer in history
-        if answer.pair == pair(name, x)
-    ]
+
+    def timing_by(answer: Answer) -> Timing | None:
+        if answer.claim is Claim.NEITHER:
+            return Timing.EARLIER
+        return vouched_timing([name], x, Knowledge(), [answer]).get(name)
+
+    said = [(answer, timing_by(answer)) for answer in history if answer.pair == pair(name, x)]
     agreeing = [answer for answer, timing in said if timing is when]
     if not agreeing:
         return None

@@ -57,7 +57,9 @@ def vouched_timing(
 
     earlier = causes | set(knowledge.randomised)
     earlier |= {a for a, b in knowledge.order if b in causes}
-    earlier |= {n for a in answers if a.claim is Claim.HIDDEN and x in a.pair for n in a.pair}
+    # A hidden cause denies an arrow between its two ends, but not a path that has been stated.
+    tied = {n for a in answers if a.claim is Claim.HIDDEN and x in a.pair for n in a.pair}
+    earlier |= tied - (effects - {x})
     later = effects | {b for a, b in knowledge.order if a in effects}
     # If X doesn't cause a variable, it causes none of its causes. The same goes the other way.
     earlier = set(graph.names(reach(graph.bits(earlier & set(graph.nodes)), graph.parents)))

@@ -14,6 +14,7 @@ from core.effects import Estimator
 from core.identification import Query
 from core.interview.assumptions import Usable
 from core.interview.questions import OrderQuestion, RepeatQuestion
+from core.interview.timing import Timing
 from core.knowledge.answers import parse_answers
 from core.tables.table import LeftOut
 from tests.designs import table_of
@@ -113,3 +114,15 @@ def test_variables_that_were_measured_together_leave_a_range():
     assert (
         not (finding.settled or finding.questions) and finding.range[0] < 1 < 2 < finding.range[1]
     )
+
+
+def test_neither_confirms_an_answer_that_was_asked_again():
+    assert found(told(with_collider(), "m neither x")).settled
+
+
+def test_a_hidden_cause_does_not_undo_a_path_of_stated_arrows():
+    hidden, *noise = np.random.default_rng(0).normal(size=(4, 300))
+    m = (x := hidden + noise[0]) + noise[1]
+    study = Study(table=table_of(x=x, m=m, y=m + hidden + noise[2])).asking(Query("x", "y"))
+    study = deterministic.with_graph(told(study, "x -> m", "m -> y", "x <-> y"))
+    assert deterministic.interview(study).timing == {"m": Timing.LATER, "y": Timing.LATER}
