@@ -93,7 +93,7 @@ def fit_whole(
             with suppress(Unsupported):
                 yield done[estimand] if at_hand else estimate(table, query, estimand, options)
 
-    steady = first in done and done[first].final
+    steady = first in done and _is_complete(done[first], options)
     refined = iter([done[first]]) if steady else estimates(table, query, first, options, progress)
     try:
         effect = next(refined)
@@ -149,6 +149,12 @@ def audited(
         if audits[premise].raised:
             break
     return audits
+
+
+def _is_complete(effect: Effect, options: EffectOptions) -> bool:
+    """A rival is fitted with no split or subgroups, and an answer can forbid or allow a split."""
+    parts = effect.mediation is not None, effect.subgroups is not None
+    return effect.final and parts == (bool(options.through), bool(options.by))
 
 
 def _refusing_later(request: Request) -> Fits:

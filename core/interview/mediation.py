@@ -150,15 +150,21 @@ class _Split:
 
     def _side_path(self, name: str, mediator: str, timing: Timing | None) -> Iterator[Assumption]:
         """For a variable that follows from X, with its `timing` beside the mediator."""
-        said = self._testimony.links.get(pair(name, self._y))
-        if timing is Timing.LATER or said in (Claim.NONE, Claim.CANNOT_CAUSE):
+        testimony, graph, y = self._testimony, self._graph, self._y
+        said = testimony.links.get(pair(name, y))
+        denied = said is Claim.NONE or any(
+            (x.a, x.claim, x.b) == (name, Claim.CANNOT_CAUSE, y) for x in testimony.answers
+        )
+        # With no arrow of its own into Y, it may still get there past the mediators.
+        onward = reach(graph.bits([name]), graph.children, ~graph.bits(self._mediators))
+        if timing is Timing.LATER or (denied and not onward & graph.bits([y])):
             return
-        names, state = (name, mediator), State.OPEN
-        question = LinkQuestion(pair(name, self._y)) if timing else OrderQuestion(*names)
-        if timing and said not in (None, Claim.UNKNOWN):
+        names = name, mediator
+        if timing and (denied or said not in (None, Claim.UNKNOWN)):
             yield self.resting(SplitCondition.NO_SIDE_PATH, names, State.DISPUTED)
         else:
-            yield self.resting(SplitCondition.NO_SIDE_PATH, names, state, question)
+            question = LinkQuestion(pair(name, y)) if timing else OrderQuestion(*names)
+            yield self.resting(SplitCondition.NO_SIDE_PATH, names, State.OPEN, question)
 
     def _no_side_path(self) -> Assumption:
         return self.resting(SplitCondition.NO_SIDE_PATH, (), State.UNKNOWABLE)

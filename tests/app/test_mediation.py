@@ -5,8 +5,15 @@ from pathlib import Path
 import pytest
 
 from app.cli.tables import write_table
-from app.study import file
+from app.methods import deterministic
+from app.study import Origin, Start, Study, file
+from core.effects import EffectOptions, Estimator
+from core.identification import Query
+from core.identification.estimand import BackDoor
+from core.interview.fits import Request, fit_whole
+from core.knowledge.answers import parse_answers
 from tests.mediated import DESIGNS, draw, truth
+from tests.notation import graph
 
 DESIGN = DESIGNS["interaction"]
 EFFECT = ["effect", "t.csv", "-x", "x", "-y", "y", "--json"]
@@ -66,3 +73,30 @@ def test_the_front_door_says_that_it_is_no_split(whichway):
     found = whichway(*EFFECT, "--mediator", "m", "--adjust", "z", *LINEAR)
     assert "indirect" not in found
     assert any("whole effect" in line and "--through" in line for line in found["warnings"])
+
+
+@pytest.mark.parametrize("denial", ["side none y", "side -/> y"])
+@pytest.mark.parametrize("onward", [False, True])
+def test_a_side_path_is_closed_by_a_denial_unless_it_goes_round(denial, onward):
+    arrows = graph("x -> m, m -> y, x -> side, side -> m, side -> k" + ", k -> y" * onward)
+    study = Study(given=Start(arrows, Origin.LEARNED)).asking(Query("x", "y"))
+    said = "x before *", "side before m", "m unconfounded y", "x unconfounded m", denial
+    answers = (each for text in said for each in parse_answers(text, study.variables))
+    now = deterministic.interview(
+        study.answered(*answers).with_options(EffectOptions(through=("m",)))
+    )
+    assert not now.questions and now.assumptions.settled == bool(now.through) == (not onward)
+
+
+def test_an_earlier_fit_serves_only_if_it_has_the_parts_that_are_asked_for():
+    table, sets = draw(DESIGN, 300, 0), (BackDoor(("z", "w")), BackDoor(("z",)))
+
+    def fitted(sets, known=None, **parts):
+        options = EffectOptions(estimator=Estimator.LINEAR, **parts)
+        return list(fit_whole(table, Request(Query("x", "y"), options, sets), known))[-1]
+
+    split = fitted(sets, through=("m",))
+    assert fitted(sets, split, through=("m",)).effects[0] is split.effects[0]
+    assert fitted(sets[::-1], split, through=("m",)).effects[0].mediation
+    assert not fitted(sets, split).effects[0].mediation
+    assert fitted(sets[::-1], fitted(sets, by="w"), by="w").effects[0].subgroups
