@@ -81,7 +81,7 @@ class Schedule:
         elif results.quick_regression.busy or relearning:
             results.interview.expire()
         else:
-            inputs = subject, replace(start, stability=()), study.knowledge, study.answers
+            inputs = subject, replace(start, stability=()), study.knowledge, study.log
             regression = results.quick_regression.current
             results.interview.want(
                 inputs, deterministic.interview, study, _FIRST_RANKING_SECONDS, regression
@@ -136,7 +136,7 @@ class Schedule:
                 results.mixture.expire()
             return
         subject = study.table, study.query, study.options
-        said = study.answers, study.given, study.knowledge, study.settings
+        said = study.log, study.given, study.knowledge, study.settings
         inputs = subject, said, results.confidence
         results.mixture.keep_to(subject)
         changed, self._believed_from = inputs != self._believed_from, inputs

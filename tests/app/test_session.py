@@ -18,9 +18,11 @@ from app.session.schedule import Schedule
 from app.session.session import Session
 from app.session.tasks import Task
 from app.session.workers import Worker
-from app.study import Study
+from app.study import Origin, Start, Study
 from core.interview.questions import LinkQuestion, OrderQuestion, RepeatQuestion
+from core.knowledge.timeline import placement
 from core.tables import Table
+from tests.notation import graph
 
 
 class Front:
@@ -79,6 +81,14 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
     assert zero.title == "The effect is settled: it is zero."
     zero.offers[0][1]()
     assert front.session.study.query == ("alertness", "coffee")
+
+
+def test_withdrawing_one_order_of_a_timeline_reopens_its_link(front):
+    study = Study(given=Start(graph("a -- b"), Origin.IMPORTED))
+    front.session.open(study.answered(placement("a", 1), placement("b", 2)))
+    assert not front.wait().question
+    front.conversation.withdraw(front.session.study.statements)
+    assert front.wait().question == LinkQuestion(("a", "b"))
 
 
 def test_a_bayesian_interview(front, coffee):
