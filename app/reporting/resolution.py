@@ -51,7 +51,7 @@ class Resolution:
         return {
             "graph": self.graph,
             "edges": [each._asdict() for each in self.edges],
-            "resolved": not self.questions,
+            "resolved": self.assumptions.settled,
             "unconfirmed": self.coverage.edges - self.coverage.confirmed,
             "unchecked": self.coverage.unchecked,
             "expected_wrong": self.expected_wrong,
@@ -84,13 +84,14 @@ def of_belief(study: Study, posterior: Posterior) -> Resolution:
     sources = edge_sources(study, graph)
     chances = {edge: posterior.chance(edge) for edge in graph.edges}
     covered = coverage(graph, sources, study.link_constraints)
+    settled = posterior.assumptions.settled
     return Resolution(
         graph,
         [SourcedEdge(edge, *each, chances[edge]) for edge, each in sources.items()],
         covered,
         posterior.assumptions,
         joined(
-            "The graph is resolved: no question is worth the time." if posterior.resolved else "",
+            "The graph is resolved: no question is worth the time." if settled else "",
             review.expected_wrong(posterior.doubt),
             belief.trust(posterior, study),
             belief.convergence(posterior),

@@ -218,8 +218,8 @@ class Prompter:
         return Prompt(_DONE, title=status, text="\n".join(lines), offers=tuple(offers))
 
     def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:
-        disputed = {ends for dispute in self._results.study.disputes for ends in dispute.pairs}
-        unknown = [q for q in finding.assumptions.unanswered if pair(*q.names) not in disputed]
+        disputed = [{*ends} for dispute in self._results.study.disputes for ends in dispute.pairs]
+        unknown = [q for q in finding.assumptions.unanswered if {*q.names} not in disputed]
         return tuple(self._offer("Ask again about", each) for each in unknown[:_MOST_OFFERS])
 
     def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:

@@ -1,8 +1,14 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
+from app.methods import deterministic
 from app.methods.simulated_review import simulated_review
+from app.reporting import resolution
+from app.session.prompter import Prompter
 from app.study.opening import open_table
+from core.interview.finding import Finding
 from core.interview.questions import FormulaQuestion
 from core.simulation import SimulatedExpert
 from tests.notation import graph
@@ -52,3 +58,13 @@ def test_a_formula_leaves_an_earlier_variable_in_the_adjustment_set(whichway, tm
     options = "-x", "x", "-y", "change", "--timeline", "order.csv", "--json"
     found = whichway("effect", "t.csv", *options, *trust)
     assert found["estimate"] / np.ptp(found["contrast"]) == pytest.approx(1, abs=0.15)
+
+
+def test_a_formula_that_nobody_knows_is_offered_again_and_leaves_the_graph_open(path):
+    study = deterministic.with_graph(open_table(path))
+    asked = deterministic.interview(study).questions[0]
+    study = study.answered(*asked.answers(None))
+    *_, (study, now) = simulated_review(study, SimulatedExpert(TRUTH, 1, np.random.default_rng(0)))
+    prompt = Prompter(Mock(study=study), Mock()).at_rest(Finding(now))
+    assert prompt.offers[0][1].args == (asked,)
+    assert not resolution.of_interview(study, now).facts["resolved"]

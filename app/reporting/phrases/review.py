@@ -20,7 +20,7 @@ def standing(coverage: Coverage, assumptions: Assumptions) -> str:
         return f"{progress(coverage)}. {to_go(len(questions))}"
     if assumptions.first(ArrowsAgree):
         return f"{progress(coverage)}, and one that would close a loop is left out."
-    if coverage.confirmed < coverage.edges:
+    if not assumptions.settled:
         return f"{progress(coverage)}. The experts were not sure of the rest."
     return "The graph is resolved: every arrow is confirmed." if coverage.edges else "No arrows."
 
