@@ -9,6 +9,7 @@ import pytest
 from app.methods import deterministic
 from app.reporting.phrases.questions import asking
 from app.study import Study
+from app.study.designs import taken_as_plain
 from app.study.opening import open_table
 from core.effects import Estimator
 from core.identification import Query
@@ -100,7 +101,8 @@ def test_what_nearly_fixes_the_outcome_is_asked_again_even_if_said_in_bulk():
     x, noise = np.random.default_rng(0).normal(size=(2, 600))
     days = np.minimum(30 * np.exp(0.3 + 0.3 * x + noise), 30).round()
     study = Study(table=table_of(x=x, days=days, y=days < 30)).asking(Query("x", "y"))
-    assert found(study := told(study, *SORTED)).questions[0].pair == ("days", "x")
+    study = told(taken_as_plain(study), *SORTED)  # The days also look like a time to an event.
+    assert found(study).questions[0].pair == ("days", "x")
     assert found(told(study, "x before days")).settled
 
 
