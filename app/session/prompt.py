@@ -1,7 +1,7 @@
 """What is put to the expert: a question with its answers, or a message with things to do."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from app.reporting.phrases.answers import said
@@ -19,7 +19,7 @@ from core.interview.questions import (
     Question,
     RepeatQuestion,
 )
-from core.knowledge.answers import Answer, Claim
+from core.knowledge.answers import Answer, Claim, Scope
 
 Offer = tuple[str, Callable[[], object]]
 
@@ -124,10 +124,12 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
                 saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
             ]  # fmt: skip
         case ConfoundingQuestion(a, b):
+            unsure = Answer(a, Claim.UNKNOWN, b, scope=Scope.HIDDEN_CAUSE)
             return [
                 saying(a, Claim.UNCONFOUNDED, b, "No, nothing does"),
                 saying(a, Claim.CAUSES_CONFOUNDED, b, "Yes, beside any effect"),
-                saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None, unknown,
+                saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None,
+                replace(unknown, answers=(unsure,)),
                 saying(a, Claim.RANDOMISED), saying(a, Claim.CAUSES, b), saying(b, Claim.CAUSES, a),
             ]  # fmt: skip
         case ExclusionQuestion(instrument, (x, y)):

@@ -92,7 +92,7 @@ class Claim(StrEnum):
 
 
 class Scope(StrEnum):
-    """Whether an order was said of its own pair, or of many at once."""
+    """What an answer was said of: its own pair, many at once, or a part of the pair's relation."""
 
     PAIR = "pair"
     FIRST = "first"
@@ -101,6 +101,8 @@ class Scope(StrEnum):
     """As in "* before B"."""
     STAGE = "stage"
     """It follows from two stages of the timeline."""
+    HIDDEN_CAUSE = "hidden cause"
+    """For a "don't know" that concerns only whether the two share one."""
 
 
 ARROWS = Claim.CAUSES, Claim.CAUSES_CONFOUNDED, Claim.MAY_CAUSE

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from core.graph import Pair
 from core.knowledge.answers import ARROWS, ORDERS, PLACEMENTS, SIDE_CLAIMS, Answer, Claim, Scope
 
+_OF_THE_LINK_ALONE = Claim.CAUSES, Claim.MAY_CAUSE, Claim.LINKED, Claim.NONE
+
 
 @dataclass(frozen=True)
 class Withdrawal:
@@ -65,6 +67,8 @@ def _replaces(new: Answer, old: Answer) -> bool:
     claims = {new.claim, old.claim}
     if not new.b:  # A variable has one place on the timeline, and may be randomised too.
         return len(claims) == 1 or claims <= {*PLACEMENTS}
+    if new.scope is Scope.HIDDEN_CAUSE and old.claim in _OF_THE_LINK_ALONE:
+        return False
     if Claim.UNKNOWN in claims:
         # One who can't speak of a link may still know what came first, or deny one arrow.
         return Claim.CANNOT_CAUSE not in claims and old.claim not in ORDERS

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.session.prompt import KEYS, replies
 from app.study import Origin, Start, Study
 from core.graph import Graph
+from core.interview.questions import ConfoundingQuestion
 from core.knowledge.answers import Claim, parse_answers
 from core.knowledge.timeline import INPUT, OUTPUT, placement
 
@@ -48,6 +50,13 @@ def on(study, ends):
 )
 def test_a_later_answer_replaces_only_what_it_contradicts(said, left):
     assert on(study_after(said), "mx") == left
+
+
+@pytest.mark.parametrize(("said", "left"), [("x -> m", {"x -> m"}), ("x unconfounded m", set())])
+def test_not_to_know_of_a_hidden_cause_leaves_the_arrow(said, left):
+    unsure = replies(ConfoundingQuestion("x", "m"), str)[KEYS - 1]
+    study = study_after(said).answered(*unsure.answers)
+    assert on(study, "mx") == {"x ? m", *left} and study.unknown_pairs == {("m", "x")}
 
 
 def test_an_expert_who_concedes_ends_the_dispute_on_the_shared_view():
