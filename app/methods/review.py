@@ -5,7 +5,7 @@ from collections import Counter
 from app.methods.provenance import edge_sources
 from app.study import Study
 from core.discovery.support import Judge
-from core.interview.evidence import Evidence
+from core.interview.evidence import ArrowEvidence
 from core.interview.interview import Interview
 from core.interview.whole_graph import review
 from core.knowledge.answers import ARROWS, Answer
@@ -16,7 +16,9 @@ def reviewed(study: Study, state: Orientation) -> Interview:
     times = Counter((x.a, x.b) for x in study.log if isinstance(x, Answer) and x.claim in ARROWS)
     knowledge, remarks, chances = study.link_constraints, study.require_start().remarks, None
     if study.table:
-        chances = Evidence(Judge.of(study.table), state.graph, knowledge, remarks.dropped).chances
+        chances = ArrowEvidence(
+            Judge.of(study.table), state.graph, knowledge, remarks.dropped
+        ).chances
     return review(
         state,
         edge_sources(study, state.graph, state.reasons),

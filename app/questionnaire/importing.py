@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from app.questionnaire.reading import Response, Returned
+from app.questionnaire.reading import Answered, Returned
 from app.questionnaire.sheet import Statement
 from app.study import Study
 from app.study.parts import QUESTIONNAIRE
@@ -26,7 +26,7 @@ class RowStatus(StrEnum):
 
 @dataclass(frozen=True)
 class Item:
-    response: Response
+    response: Answered
     answers: tuple[Answer, ...]
     status: RowStatus
 
@@ -104,11 +104,11 @@ def _require_own(study: Study, returned: Returned) -> None:
         )
 
 
-def _names(response: Response) -> set[str]:
+def _names(response: Answered) -> set[str]:
     return {name for each in response.statements for name in each.answer.names}
 
 
-def _item(study: Study, response: Response, expert: str) -> Item:
+def _item(study: Study, response: Answered, expert: str) -> Item:
     """The id is a hash of the row, so that a row is recognised when it is imported again."""
     confidence = response.confidence or DEFAULT_CONFIDENCE
     content = expert, response.statements, confidence, response.reason

@@ -24,7 +24,7 @@ type Grid = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Response:
+class Answered:
     """One question that was answered."""
 
     cell: str
@@ -39,7 +39,7 @@ class Returned:
     file: str
     expert: str
     questions: int
-    responses: tuple[Response, ...]
+    responses: tuple[Answered, ...]
     problems: tuple[str, ...]
     """The cells that can't be understood. Their rows are not among the responses."""
     remarks: tuple[str, ...]
@@ -139,9 +139,9 @@ def _name(above: Grid, headings: Sequence[str]) -> str:
     return ""
 
 
-def _require_one_each(responses: Sequence[Response], file: str) -> None:
+def _require_one_each(responses: Sequence[Answered], file: str) -> None:
     """Check that no question was copied and then answered in another way."""
-    firsts: dict[Key, Response] = {}
+    firsts: dict[Key, Answered] = {}
     for response in responses:
         if (first := firsts.setdefault(response.key, response)).statements != response.statements:
             raise InputError(
@@ -168,11 +168,11 @@ class _Row:
     def quoted(self, heading: Heading) -> str:
         return f'Cell {self.address(heading)} says "{self[heading]}"'
 
-    def response(self) -> Response:
+    def response(self) -> Answered:
         if not (key := decode_key(self[Heading.KEY])):
             raise InputError(f"{self.quoted(Heading.ANSWER)}, but there is no question in its row.")
         cell, statements = self.address(Heading.ANSWER), self._choice(key).statements
-        return Response(cell, statements, key, self._confidence(), self[Heading.REASON])
+        return Answered(cell, statements, key, self._confidence(), self[Heading.REASON])
 
     def _choice(self, key: Key) -> ResponseOption:
         """Match the answer by its full text, its number or its words. Nothing else is guessed."""

@@ -10,7 +10,7 @@ from app.session.prompt import Prompt, Reply
 from app.session.prompter import Prompter, worth_asking
 from app.session.results import Results, View
 from app.session.roles import with_instrument
-from app.session.timeline import Timeline
+from app.session.timeline import OpenTimeline
 from app.study.designs import replying
 from app.study.parts import QUESTIONNAIRE
 from core.errors import InputError
@@ -45,7 +45,7 @@ class Conversation:
         self.preview: list[Edge] = []
         self.browsing: Graph | None = None
         self._prompter = Prompter(results, self)
-        self.timeline = Timeline(results, self._signed)
+        self.timeline = OpenTimeline(results, self._signed)
         self._choosing = False
         self._question: Question | None = None
         self._revising: tuple[Answer, ...] = ()

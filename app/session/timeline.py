@@ -45,7 +45,7 @@ class Chart(NamedTuple):
     randomised: bool
 
 
-class Timeline:
+class OpenTimeline:
     def __init__(self, results: Results, signed: Callable[[Answer], Answer]) -> None:
         """`signed` gives an answer the name and the confidence of whoever is answering."""
         self._results, self._sign = results, signed

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, Signal
 
 
-class Loop(QObject):
+class EventLoop(QObject):
     _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:

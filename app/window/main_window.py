@@ -22,7 +22,7 @@ from app.window.canvas.nodes import node_size
 from app.window.dialogs import decide
 from app.window.exports import Exports
 from app.window.files import Files
-from app.window.loop import Loop
+from app.window.loop import EventLoop
 from app.window.panels.belief import GraphsPanel, TrainingPanel
 from app.window.panels.card import Card
 from app.window.panels.compare import ComparisonPanel
@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         self._dark = bool(self._settings.value("dark", theme.system_is_dark(), bool))
         self.setWindowIcon(theme.icon())
 
-        post = Loop(self).post
+        post = EventLoop(self).post
         self.session = Session(home / "recovery", post)
         self.results = results = Results(self.session, post, node_size)
         Schedule(results)

@@ -18,7 +18,7 @@ _UNTRIED_GAIN = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class ArrowEvidence:
     judge: Judge
     graph: Graph
     knowledge: Knowledge

@@ -6,7 +6,7 @@ import pytest
 
 from core.discovery import discover
 from core.discovery.support import Judge
-from core.interview.evidence import Evidence
+from core.interview.evidence import ArrowEvidence
 from core.knowledge.constraints import Knowledge, Tier
 from core.tables import Column, Kind, Table
 from tests.notation import graph
@@ -31,7 +31,7 @@ def test_a_faint_cause_is_likelier_than_a_correlated_bystander(numbers):
     numbers = numbers | {"echo": numbers["a"] + numbers["idle"][::-1]}
     judge, learned = Judge.of(Table.of(numbers)), graph("a -> y, b -> y", numbers)
     names = ["idle", "echo", "c", "a"]
-    chances = Evidence(judge, learned, Knowledge(), ()).chances("y", names)
+    chances = ArrowEvidence(judge, learned, Knowledge(), ()).chances("y", names)
     assert sorted(names, key=chances.get) == names
 
 

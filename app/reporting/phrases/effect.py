@@ -27,7 +27,6 @@ from core.interview.questions import DesignQuestion
 from core.interview.summary import Span
 from core.tables import Column
 
-_MOST_DOUBTS = 3
 _COMPARISONS = {"!=": "≠", "<=": "≤", ">=": "≥"}
 
 
