@@ -124,12 +124,12 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
                 saying(a, Claim.CAUSES_CONFOUNDED, b), saying(b, Claim.CAUSES_CONFOUNDED, a),
             ]  # fmt: skip
         case ConfoundingQuestion(a, b):
-            unsure = Answer(a, Claim.UNKNOWN, b, scope=Scope.HIDDEN_CAUSE)
+            not_known = Answer(a, Claim.UNKNOWN, b, scope=Scope.HIDDEN_CAUSE)
             return [
                 saying(a, Claim.UNCONFOUNDED, b, "No, nothing does"),
                 saying(a, Claim.CAUSES_CONFOUNDED, b, "Yes, beside any effect"),
                 saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None,
-                replace(unknown, answers=(unsure,)),
+                replace(unknown, answers=(not_known,)),
                 saying(a, Claim.RANDOMISED), saying(a, Claim.CAUSES, b), saying(b, Claim.CAUSES, a),
             ]  # fmt: skip
         case ExclusionQuestion(instrument, (x, y)):
