@@ -122,7 +122,9 @@ def public(folder: Path) -> Iterator[list[object]]:
     arguments = "hormon", "death", "dtime", 1825, SPLINES, RESAMPLES // 5
     name = f"Rotterdam, {ours.population}"
     yield [name, ours.estimate, ours.error, "Cox, everyone", *cox(frame, folder, *arguments)[:2]]
-    chances = logit(SPLINES.replace("hormon +", "hormon ~"), frame).fit(disp=0).predict()
+    # Nobody was treated in the first years, so some coefficients have no end, and that is harmless.
+    treated = logit(SPLINES.replace("hormon +", "hormon ~"), frame)
+    chances = treated.fit(disp=0, warn_convergence=False).predict()
     frame = frame.assign(share=chances * (1 - chances))
     yield [name, ours.estimate, ours.error, "Cox, overlap", *cox(frame, folder, *arguments)[:2]]
 

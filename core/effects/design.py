@@ -39,6 +39,12 @@ class Design:
     confirmed: tuple[Pattern, ...] = ()
     """What it is, by their word, though there is no estimator for that."""
 
+    @property
+    def pooled(self) -> Self:
+        """With the units compared across as well as within, and still as clusters."""
+        cluster = (self.cluster or self.unit) if self.unit else self.cluster
+        return replace(self, cluster=cluster, unit=None, period=None)
+
     def told(
         self, ruled_out: Collection[Pattern] = (), confirmed: Collection[Pattern] = ()
     ) -> Self:

@@ -50,7 +50,7 @@ def procedure_for(estimand: Estimand, options: EffectOptions) -> Procedure:
 
 def _within(estimand: Estimand, options: EffectOptions) -> Procedure:
     if not isinstance(estimand, BackDoor) or isinstance(options.outcome, TimeToEvent):
-        offer = replace(options, design=replace(options.design, unit=None, period=None))
+        offer = replace(options, design=options.design.pooled)
         raise Unsupported(
             "Units can't be compared with themselves through an instrument or the front door, or "
             "on a time to an event.",

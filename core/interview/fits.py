@@ -111,7 +111,9 @@ def fit_whole(
     overall = replace(options, by=None, through=())
     alike = replace(overall, population=effect.population) if effect.curve else overall
     rivals = tuple(answerable(others, alike))
-    plain = replace(overall, estimator=Estimator.DEBIASED, population=None)
+    plain = replace(
+        overall, estimator=Estimator.DEBIASED, population=None, design=options.design.pooled
+    )
     fitted = any(each.curve for each in (effect, *rivals))
     fits = Fits(
         (effect, *rivals),

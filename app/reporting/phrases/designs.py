@@ -55,7 +55,7 @@ _WORDS = {
     Pattern.LASTING: _Words(
         "Does something lasting about each {a} drive both {x} and {y}?",
         "Each {a} has several rows, so it can be compared with itself. That removes all that "
-        "never changes in it, measured or not, and widens the interval.",
+        "never changes in it, measured or not. It speaks for those whose {x} changes.",
         "something lasting about each {a} drives both {x} and {y}",
         "No, nothing does",
     ),

@@ -202,7 +202,12 @@ def details(finding: Finding, study: Study) -> list[str]:
         return []
     reason = basis(effect.estimand, study.require_query(), study.label)
     tested = contradictions.aside(finding, study.label)
-    lines = [*_over_time(effect, study), split_sentence(finding, study.label), reason]
+    lines = [
+        *_over_time(effect, study),
+        _within(effect, study),
+        split_sentence(finding, study.label),
+        reason,
+    ]
     lines += [*_other_routes(finding, study), tested]
     if not (finding.settled or finding.contradictions or finding.interview.divided):
         lines.insert(0, f"The likeliest answers would give {stated(effect)}.")
@@ -210,6 +215,13 @@ def details(finding: Finding, study: Study) -> list[str]:
         seen = f"{effect.rows.used:,} rows drawn at random"
         lines.insert(0, f"So far this is from {seen}. The rest will narrow the interval.")
     return list(filter(None, lines))
+
+
+def _within(effect: Effect, study: Study) -> str:
+    if not (unit := effect.design.unit):
+        return ""
+    net = f", net of {study.label(effect.design.period)}" if effect.design.period else ""
+    return f"Each {study.label(unit)} is compared with itself{net}, so nothing lasting confounds."
 
 
 def _over_time(effect: Effect, study: Study) -> list[str]:
