@@ -88,6 +88,14 @@ def with_graph(study: Study, progress: Progress = silent) -> Study:
     return study.deriving(learned=learn(study, progress), learned_from=study.graph_inputs)
 
 
+def relearned(study: Study, moments: Moments | None) -> tuple[Study, Moments | None]:
+    """As `with_graph`, for one graph after another: pass the `Learning.moments` back in."""
+    if study.graph_is_current:
+        return study, moments
+    start, _, moments = deque(learning(study, moments), maxlen=1).pop()
+    return study.deriving(learned=start, learned_from=study.graph_inputs), moments
+
+
 def resampled(study: Study, progress: Progress = silent, moments: Moments | None = None) -> Start:
     """The learned graph, with how often each edge survives resampling."""
     table, seed = _learnable(study), study.settings.seed

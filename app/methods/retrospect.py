@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from app.methods.truth import Truth
 from app.study import Study, Workspace
 from core.graph.distance import Mistakes
 from core.knowledge.answers import PLACEMENTS, Answer
+from core.knowledge.log import Log
 from core.knowledge.orientation import Conflict
 from core.progress import Progress, silent
 
@@ -44,13 +46,15 @@ def retrospect(
     study: Study, truth: Truth | None, progress: Progress = silent
 ) -> Iterator[tuple[Step, ...]]:
     """Oldest first, and growing backwards, since the graph and the sample suit the last answer."""
-    log, regression = study.answers, deterministic.quick_regression(study)
-    counts, steps = _pauses(log), list[Step]()
-    for done, count in enumerate(reversed(counts)):
-        progress("Going over the interview", done / len(counts))
-        earlier = replace(study, log=log[:count])
+    regression, moments = deterministic.quick_regression(study), None
+    pauses, steps = _pauses(study.log), list[Step]()
+    for done, entries in enumerate(reversed(pauses)):
+        progress("Going over the interview", done / len(pauses))
+        earlier = replace(study, log=study.log[:entries])
+        if earlier.constraints.randomised != study.constraints.randomised:
+            moments = None
         try:
-            earlier = deterministic.with_graph(earlier)
+            earlier, moments = deterministic.relearned(earlier, moments)
             earlier = bayesian.with_belief(earlier, REFRESH, enough=ENOUGH_DRAWS if done else 0)
             ours = held_by_deterministic(
                 earlier, deterministic.interview(earlier, 0, regression), regression
@@ -58,7 +62,7 @@ def retrospect(
             theirs = held_by_bayesian(
                 earlier, bayesian.posterior(earlier, regression=regression), regression
             )
-        except Conflict:  # These answers held together only with a later one.
+        except Conflict:  # The answers could not all hold until one was revised.
             continue
         methods = {
             workspace: Standpoint(
@@ -66,15 +70,17 @@ def retrospect(
             )
             for workspace, (_, graph, effect) in zip(Workspace, (ours, theirs), strict=True)
         }
+        count = sum(isinstance(entry, Answer) for entry in earlier.log)
         steps.insert(0, Step(count, len(disagreements(ours.graph, theirs.graph)), methods))
         yield tuple(steps)
         # A search that resumed from this graph would carry the later answers back with it.
         study = earlier.deriving(learned=None)
 
 
-def _pauses(answers: tuple[Answer, ...]) -> list[int]:
-    """The numbers of answers to look after. Placements in a row are one timeline."""
-    placed = [*(answer.claim in PLACEMENTS for answer in answers), False]
-    counts = [0, *(k + 1 for k in range(len(answers)) if not (placed[k] and placed[k + 1]))]
+def _pauses(log: Log) -> list[int]:
+    """The lengths of the log to look at: after each answer, with placements in a row as one."""
+    answers = [(k, x.claim in PLACEMENTS) for k, x in enumerate(log, 1) if isinstance(x, Answer)]
+    between = (k for (k, placed), (_, more) in pairwise(answers) if not (placed and more))
+    counts = sorted({0, *between, len(log)})
     chosen = np.linspace(0, len(counts) - 1, min(len(counts), _MOST_STEPS + 1)).round()
     return [counts[int(k)] for k in chosen]

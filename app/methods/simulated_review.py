@@ -1,6 +1,5 @@
 """The review of a whole graph, answered by a simulated expert."""
 
-from collections import deque
 from collections.abc import Iterator
 
 from app.methods import deterministic
@@ -13,9 +12,7 @@ def simulated_review(study: Study, expert: SimulatedExpert) -> Iterator[tuple[St
     """The study before any card, and after each. Its log holds the answers, in their order."""
     study, moments = study.asking(None), None
     while True:
-        if not study.graph_is_current:
-            start, _, moments = deque(deterministic.learning(study, moments), maxlen=1).pop()
-            study = study.deriving(learned=start, learned_from=study.graph_inputs)
+        study, moments = deterministic.relearned(study, moments)
         yield study, (now := deterministic.interview(study))
         if not now.questions:
             return

@@ -36,7 +36,11 @@ def trial_curves(trial: Trial, figure: Figure, colours: Palette) -> None:
             )
     for measure, axes in grid.items():
         axes.set_title(measure.capitalize(), loc="left", fontsize=9)
-        axes.set(xlim=(0, judgements[-1]), ylim=0)
+        # The intervals of the first few runs are so wide that they would flatten the curves.
+        means = np.nan_to_num(
+            [each[measure][0] for each in trial.curves.values() if measure in each]
+        )
+        axes.set(xlim=(0, judgements[-1]), ylim=(0, 1.3 * means.max() or 1))
         axes.locator_params("x", integer=True)
         axes.set_xlabel("Judgements" if measure in layout[-1] else "")
     if trial.setting.query:

@@ -5,7 +5,6 @@ from functools import partial
 
 from app.methods import bayesian, bayesian_effect, deterministic
 from app.methods.layout.arranging import is_outgrown, largest
-from app.methods.retrospect import retrospect
 from app.session import jobs
 from app.session.results import Results, View
 from app.study import Study
@@ -41,7 +40,6 @@ class Schedule:
         self._follow_training(study)
         self._follow_belief(study)
         self._follow_comparison()
-        self._follow_retrospect(study)
         self._follow_layout(light)
         if light.table and light.layout.positions and results.interview.value:
             results.pool.prepare_for_effects()
@@ -171,18 +169,6 @@ class Schedule:
             results.comparison.want(inputs, jobs.comparison, interview, fits, belief)
         else:
             results.comparison.reset()
-
-    def _follow_retrospect(self, study: Study) -> None:
-        """Once with the first sample, and again when the sampler has come to rest."""
-        results = self._results
-        current = study.graph_is_current and study.draws_are_current
-        if not (results.comparison.value and study.answers and current):
-            results.retrospect.reset()
-            return
-        subject = study.query, study.options, study.given, study.sampler_inputs, results.truth
-        results.retrospect.keep_to(subject)
-        inputs = study.answers, results.training.busy
-        results.retrospect.want(inputs, retrospect, study, results.truth)
 
     def _follow_layout(self, study: Study) -> None:
         results, earlier = self._results, study.layout

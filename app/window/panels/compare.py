@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from app.methods.retrospect import retrospect
 from app.reporting import comparison_plots, plots
 from app.reporting.phrases.comparison import account, agreement, difference, scored, verdict
 from app.session.conversation import Conversation
@@ -27,9 +28,9 @@ class ComparisonPanel(QWidget):
         self.questions = label()
         self.course = PlotView(results.pool.drawing, "What each method held after each answer", 280)
         self.course.setMaximumHeight(340)
-        self.details = Fold(
-            "The course of the interview", panel(column(self.course, self.questions, spacing=8))
-        )
+        self._past = panel(column(self.course, self.questions, spacing=8))
+        self.details = Fold("The course of the interview", self._past)
+        self.details.link.clicked.connect(lambda: results.notify())
         content = column(
             self.agreement,
             self.score,
@@ -51,6 +52,7 @@ class ComparisonPanel(QWidget):
         self.details.setVisible(both is not None)
         self.ask.setVisible(self._assumption is not None)
         self.plot.show_plot(plots.both_effects, both if study.query else None)
+        self._look_back()
         self.course.show_plot(comparison_plots.own_course, results.retrospect.value)
         for part in self._hint, self.differences:
             part.setVisible(bool(both and both.disagreements))
@@ -63,6 +65,17 @@ class ComparisonPanel(QWidget):
         # Those that touch the cause or the outcome come first.
         pairs = sorted(both.disagreements, key=lambda ends: -len({*ends} & {*(study.query or ())}))
         self.differences.offer([(difference(both, ends, study.label), ends) for ends in pairs])
+
+    def _look_back(self) -> None:
+        """Only on request, since each answer takes a graph and a belief of its own."""
+        results = self._results
+        task, study, truth = results.retrospect, results.study, results.truth
+        task.keep_to((study.query, study.options, study.given, study.sampler_inputs, truth))
+        if self._past.isHidden() or not study.log:
+            task.reset()
+        elif study.graph_is_current and study.draws_are_current:
+            # Once with the first sample, and again when the sampler has come to rest.
+            task.want((study.log, results.training.busy), retrospect, study, truth)
 
     @property
     def _assumption(self) -> Question | None:

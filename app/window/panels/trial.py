@@ -112,6 +112,7 @@ class TrialPanel(QWidget):
             terms = self._terms()
             self.refresh()  # A new truth resets the task, which must come before the run.
             results.training.cancel()  # It would take the cores, and can be resumed.
+            results.retrospect.reset()  # The trial would wait behind it.
             results.trial.reset()
             results.trial.run(trials, results.study.deriving(draws=None), truth, terms)
 

@@ -163,6 +163,7 @@ def test_the_comparison_marks_the_hidden_cause_asks_about_it_and_runs_a_trial(us
     assert window.card.isVisible() and window.card.prompt.pair == ("harvest", "leaves")
     user.press("1")
     assert not window.card.isVisible()
+    user.click(window.comparison.details.link)
     assert [step.answers for step in window.results.retrospect.value] == [0, 1]
 
     window.conversation.pose(None)
