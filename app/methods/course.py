@@ -111,8 +111,10 @@ def _interview(method: Method, study: Study, expert: SimulatedExpert) -> Iterato
     """Before any card, and after each. Once any effect is settled, it goes on to the graph."""
     for held in _workspace(method, study, expert):
         yield held
-    if study.query:
-        yield from islice(_workspace(method, held.study.asking(None), expert), 1, None)
+    whole = held.study.asking(None)
+    # The belief of a wide table holds only what is near the query, and so can't go on without it.
+    if study.query and whole.sampler_inputs == held.study.sampler_inputs:
+        yield from islice(_workspace(method, whole, expert), 1, None)
 
 
 def _workspace(method: Method, study: Study, expert: SimulatedExpert) -> Iterator[Held]:

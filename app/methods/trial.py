@@ -17,6 +17,7 @@ from core.errors import InputError, require_names
 from core.identification import Query
 from core.intervals import mean_interval, share_interval
 from core.knowledge.answers import DEFAULT_CONFIDENCE, PLACEMENTS, Claim
+from core.knowledge.constraints import Knowledge
 from core.knowledge.timeline import placement
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
@@ -88,6 +89,7 @@ class Setting:
     query: Query | None
     """By the variables' labels."""
     own_graph: bool
+    own_rules: bool
     own_timeline: bool
     seed: int
 
@@ -135,6 +137,7 @@ def trials(
         tuple(c.title for c in study.require_table().used if c.name not in truth.measured),
         study.query and Query(*map(study.label, study.query)),
         study.has_own_graph,
+        study.knowledge != Knowledge(),
         bool(study.timeline),
         study.settings.seed,
     )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PARTS = Measure.MISSING, Measure.EXTRA, Measure.TURNED
+_BAND: dict[str, Any] = {"alpha": 0.14, "lw": 0}
 
 
 def trial_curves(trial: Trial, figure: Figure, colours: Palette) -> None:
@@ -31,9 +32,8 @@ def trial_curves(trial: Trial, figure: Figure, colours: Palette) -> None:
         for measure, (mean, low, high) in curves.items():
             name = ARMS[arm] if measure is Measure.WRONG else None
             grid[measure].plot(judgements, mean, label=name, **style)
-            grid[measure].fill_between(
-                judgements, low, high, color=style["color"], alpha=0.14, lw=0
-            )
+            if isinstance(arm, Workspace):  # More bands than two can't be told apart.
+                grid[measure].fill_between(judgements, low, high, color=style["color"], **_BAND)
     for measure, axes in grid.items():
         axes.set_title(measure.capitalize(), loc="left", fontsize=9)
         # The intervals of the first few runs are so wide that they would flatten the curves.
@@ -43,6 +43,8 @@ def trial_curves(trial: Trial, figure: Figure, colours: Palette) -> None:
         axes.set(xlim=(0, judgements[-1]), ylim=(0, 1.3 * means.max() or 1))
         axes.locator_params("x", integer=True)
         axes.set_xlabel("Judgements" if measure in layout[-1] else "")
+    grid[Measure.WRONG].tick_params(labelbottom=True)
+    grid[Measure.TURNED].tick_params(labelbottom=True)
     if trial.setting.query:
         grid[Measure.COVERAGE].axhline(0.95, color=colours.muted, lw=0.8, zorder=0)
         grid[Measure.COVERAGE].set_ylim(0, 1.05)
@@ -69,7 +71,7 @@ def own_course(steps: tuple[Step, ...], figure: Figure, colours: Palette) -> Non
             rows = [(e.value, *e.interval) if (e := x.effect) else (np.nan,) * 3 for x in course]
             value, low, high = np.transpose(rows)
             axes.plot(answers, value, **style)
-            axes.fill_between(answers, low, high, color=style["color"], alpha=0.14, lw=0)
+            axes.fill_between(answers, low, high, color=style["color"], **_BAND)
             axes.set_title("The effect, by a quick regression", loc="left", fontsize=9)
     differences = [step.differences for step in steps]
     graphs.plot(answers, differences, ".:", color=colours.warning, label="They differ")

@@ -9,6 +9,7 @@ from app.methods.trial import Arm, Baseline, Measure, Trial
 from app.reporting.phrases.wording import figure, joined
 from app.study import Workspace
 from core.errors import counted, listed
+from core.graph import Mark
 
 ARMS: dict[Arm, str] = {
     Workspace.DETERMINISTIC: "Deterministic",
@@ -51,10 +52,12 @@ def _lead(trial: Trial) -> str:
 def _setting(trial: Trial) -> str:
     terms, setting = trial.terms, trial.setting
     truth, unnamed = setting.truth, setting.unnamed
+    arrows, hidden = (len(truth.shown.marked(mark)) for mark in (Mark.DIRECTED, Mark.BIDIRECTED))
+    links = counted(arrows, "true arrow") + f", {counted(hidden, 'hidden cause')}" * bool(hidden)
     return joined(
         f"Deterministic and Bayesian elicitation were compared on {setting.title} "
         f"({setting.rows:,} rows, {counted(len(truth.measured), 'variable')}, "
-        f"{counted(len(truth.shown.edges), 'true link')}), in {counted(trial.runs, 'run')} of "
+        f"{links}), in {counted(trial.runs, 'run')} of "
         f"{counted(terms.judgements, 'judgement')} (Whichway {version('whichway')}, seed "
         f"{setting.seed}, a sampling budget of {terms.sampling:g} s a table).",
         f"The true graph lacks {listed(unnamed)}, which went unused." if unnamed else "",
@@ -62,6 +65,7 @@ def _setting(trial: Trial) -> str:
         if terms.fresh
         else "All runs shared the one table, so the intervals leave out its sampling error.",
         "Both methods started from the study's own graph." * setting.own_graph,
+        "The study's tiers and rules on arrows held throughout." * setting.own_rules,
     )
 
 
