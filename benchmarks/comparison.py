@@ -4,12 +4,15 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from app.methods.trial import Measure, Terms, Trial, trials
 from app.methods.truth import Truth
+from app.reporting.comparison_plots import trial_curves
+from app.reporting.exports import export_plot
 from app.study import Study, Workspace
 from app.study.opening import open_table, with_table
-from benchmarks.harness import PUBLIC_DATA, print_table
+from benchmarks.harness import IMAGES, PUBLIC_DATA, print_table
 from benchmarks.known import Known
 from benchmarks.sampler import simulated
 from core.formats import read_graph
@@ -18,7 +21,8 @@ from core.identification import Query
 
 SEED = 500
 """No constant was chosen on it."""
-RUNS = 8
+RUNS = 6
+PICTURED = "Light tunnel"
 
 type Case = tuple[str, Study, Graph, Terms]
 
@@ -40,7 +44,7 @@ def graph_cases() -> Iterator[Case]:
         yield "Sachs, flawless expert", sachs, truth, replace(terms, accuracy=1, runs=3)
         tunnel = Known("light_tunnel")
         study = open_table(tunnel.path)
-        yield "Light tunnel", study, tunnel.truth, terms
+        yield PICTURED, study, tunnel.truth, terms
         yield "Light tunnel, timeline", study, tunnel.truth, replace(terms, timeline=True)
 
 
@@ -63,6 +67,8 @@ def finished(case: Case, quick: bool) -> tuple[Trial, float]:
 
 def graph_row(case: Case, quick: bool) -> list[object]:
     trial, seconds = finished(case, quick)
+    if case[0] == PICTURED and not quick:
+        export_plot(partial(trial_curves, trial), IMAGES / "trial.png")
     wrong = (curves[Measure.WRONG][0] for curves in trial.curves.values())
     lead = "{:.1f} ({:.1f} to {:.1f})".format(*trial.lead[:, -1])
     courses = (f"{mean[0]:.1f} to {mean[-1]:.1f}" for mean in wrong)
