@@ -4,7 +4,6 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import count, islice
 from math import comb
 from pathlib import Path
@@ -57,7 +56,8 @@ class Step(NamedTuple):
 
 def course(study: Study, truth: Graph, accuracy: float = 1, seed: int = 0) -> Iterator[Step]:
     """Before any question on a single pair, and after each. The expert says "fairly sure"."""
-    expert = SimulatedExpert(truth, accuracy, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    expert = SimulatedExpert(truth, accuracy, rng, confidence=DEFAULT_CONFIDENCE)
     drawn = bayesian.belief(study).ess
     for asked in count():
         belief = bayesian.belief(study)
@@ -71,8 +71,7 @@ def course(study: Study, truth: Graph, accuracy: float = 1, seed: int = 0) -> It
         yield Step(shown, found.wrong, false, belief.expected_wrong(shown), resolved)
         if not questions:
             return
-        replies = expert.reply(questions[0].question)
-        study = study.answered(*(replace(x, confidence=DEFAULT_CONFIDENCE) for x in replies))
+        study = study.answered(*expert.reply(questions[0].question))
 
 
 def interviewed(case: Case) -> tuple[Step, list[Step]]:
