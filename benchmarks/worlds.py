@@ -74,13 +74,9 @@ def one_world(family: str, seed: int, size: int = 14, full: bool = True) -> dict
     if not full:
         return found
     swapped = interviewed(study.asking(Query(*study.query[::-1])), expert_on(world))[-1][1]
-    fallible = interviewed(study, expert_on(world, 0.9, seed))
     return found | {
         "first range": holds(first_finding(*course[0]).range, world.effect),
         "swapped": swapped.interview.estimand == NoEffect(),
-        "covers, fallible": holds(first_finding(*fallible[-1]).range, world.effect),
-        "zero, fallible": fallible[-1][1].interview.estimand == NoEffect() and world.effect != 0,
-        "questions, fallible": len(fallible) - 1,
     }
 
 
@@ -96,9 +92,7 @@ def families(seeds: range, size: int = 14, jobs: int = -1) -> Iterator[list[obje
             sum(run["false zeros"] for run in runs),
         ]
         if "swapped" in mean:
-            shares = "first range", "swapped", "covers, fallible", "zero, fallible"
-            row += [f"{mean[key]:.0%}" for key in shares]
-            row.append(f"{mean['questions, fallible']:.1f}")
+            row += [f"{mean[key]:.0%}" for key in ("first range", "swapped")]
         yield row
 
 
@@ -169,13 +163,7 @@ def acic() -> Iterator[list[object]]:
 def run(quick: bool) -> None:
     header = ["family", "settled", "covers", "all earlier covers", "width against all earlier"]
     header += ["questions", "false zeros"]
-    more = [
-        "first range holds",
-        "swapped ends at zero",
-        "covers, 90% expert",
-        "false zeros, 90% expert",
-        "questions, 90% expert",
-    ]
+    more = ["first range holds", "swapped ends at zero"]
     print_table(
         "14 variables",
         header + more,

@@ -80,6 +80,7 @@ class Posterior:
     """What is believed, given the data and the answers, and what to ask next."""
 
     answers: tuple[Answer, ...]
+    statements: tuple[Answer, ...]
     query: Query | None
     settings: Settings
     options: EffectOptions
@@ -137,8 +138,8 @@ class Posterior:
         return not self.assumptions.questions
 
     def is_for(self, study: Study) -> bool:
-        inputs = study.answers, study.query, study.settings, study.options, study.given
-        return (self.answers, self.query, self.settings, self.options, self.given) == inputs
+        inputs = study.statements, study.query, study.settings, study.options, study.given
+        return (self.statements, self.query, self.settings, self.options, self.given) == inputs
 
     def chances(self, a: str, b: str) -> np.ndarray:
         return self.probabilities[self.nodes.index(a), self.nodes.index(b)]
@@ -258,6 +259,7 @@ def posterior(
     unlinked = {x: now.account[index(x.a), index(x.b), Relation.NONE] for x in credences}
     return Posterior(
         study.answers,
+        study.statements,
         study.query,
         study.settings,
         study.options,
