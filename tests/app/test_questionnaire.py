@@ -111,7 +111,7 @@ def test_one_batch_settles_the_effect_whatever_the_answers():
     for ways in islice(product((1, -1), repeat=len(batch)), 0, None, 3):
         orders = (question.pair[::way] for question, way in zip(batch, ways, strict=True))
         answered = study.answered(*(Answer(a, Claim.BEFORE, b, 1) for a, b in orders))
-        assert deterministic.finding(deterministic.with_graph(answered)).settled
+        assert deterministic.certified(answered, deterministic.interview(answered)).settled
 
 
 def test_a_workbook_that_libreoffice_saved_comes_back_whole_and_only_once(whichway, coffee):
