@@ -65,7 +65,7 @@ def test_a_result_for_a_study_that_has_since_changed_is_dropped(user):
     user.wait()
     assert (
         not window.results.interview.value.verdict.identified
-        and "still open" in window.effect.summary.text()
+        and "depending on" in window.effect.summary.text()
     )
 
 
