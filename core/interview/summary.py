@@ -66,6 +66,8 @@ class Summary:
     """None while it is by the quick regression alone."""
     anchors: tuple[tuple[QuickFit, Effect], ...] = ()
     """The estimands that have both kinds of fit."""
+    cause_first: bool = False
+    """Whether somebody has said that X came before Y."""
 
     @classmethod
     def of(cls, estimands: Sequence[WeightedEstimand], fits: Fits | None, scale: Scale) -> Self:
@@ -137,8 +139,11 @@ class Summary:
 
     @property
     def can_affect(self) -> bool:
-        """Whether X more likely than not can affect Y. The mean and the interval then assume it."""
-        return self.none < 0.5 and len(self.sizes) > 0
+        """Whether the mean and the interval assume that X can affect Y.
+
+        They do if that is likely, or if X is said to come first, which the table can only doubt.
+        """
+        return (self.cause_first or self.none < 0.5) and len(self.sizes) > 0
 
     @property
     def mean(self) -> float:

@@ -17,9 +17,10 @@ from core.effects import Mean, Scale
 from core.formats import Document
 from core.identification import Query
 from core.identification.estimand import Instrument
-from core.interview.questions import ConfoundingQuestion
+from core.interview.questions import ConfoundingQuestion, OrderQuestion
 from core.tables import Table
 from core.tables.codes import WhichCode
+from tests.designs import design
 from tests.notation import answers, graph
 
 QUERY, ROWS = Query("X", "Y"), 2000
@@ -163,3 +164,16 @@ def test_the_users_own_graph_enters_as_answers_that_their_later_ones_replace():
     assert backwards(study) == pytest.approx(0.93, abs=0.03)
     assert backwards(study.configured(graph_confidence=0.25)) == pytest.approx(0.43, abs=0.06)
     assert backwards(study.answered(*answers("X -> Y"))) < 0.1
+
+
+@pytest.mark.parametrize("seed", [3001, 3002])
+def test_graphs_that_are_sure_of_the_wrong_order_settle_no_zero(seed):
+    table, options, truth = design("rough confounding", seed)
+    study = believed(with_table(Study(), table).asking(Query("x", "y")).with_options(options))
+    unaided = bayesian.posterior(study)
+    assert unaided.effect.none > 0.5
+    assert OrderQuestion("y", "x") in unaided.assumptions.questions
+
+    told = believed(study, "x before y, z0 before x, z1 before x, z2 before x")
+    low, high = bayesian.conclusion(told).effect.interval
+    assert 0.5 < low < truth < high < 2
