@@ -170,7 +170,7 @@ def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     policy = first["policy"]
     assert policy["balance_steps"] > 0 and policy["accepted"] > 0.1 and policy["error"] < 0.3
     monkeypatch.setattr("agfn.sampling.training.train", None)
-    assert whichway("sample", "g.whichway", "--json") == first
+    assert whichway("sample", "g.whichway", "-o", "again.json", "--json") == first
     both = whichway("compare", "g.whichway", "--json")
     assert both["survives"] is False
     assert ["harvest", "leaves"] in [each["pair"] for each in both["disagreements"]]
