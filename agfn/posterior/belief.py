@@ -23,8 +23,8 @@ from core.knowledge.timeline import source_of
 AGREEMENT = 0.05
 """Independent runs agree when no pair's probability differs by more."""
 ENOUGH_SAMPLES = 400
-AMPLE_SAMPLES = 4000
-"""With so many, a probability is within 0.02 nearly always."""
+AMPLE_SAMPLES = 1000
+"""With so many, a probability is within 0.03 nearly always."""
 WHOLE_GRAPHS = 2000
 """So many are drawn from the belief, for what depends on more than one pair."""
 _LEAST_DOUBT = 0.01

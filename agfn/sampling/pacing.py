@@ -15,9 +15,10 @@ from agfn.mcmc.scouts import SWEEPS
 from agfn.space import PARENTS, SPOUSES, edge_counts
 from core.compiled import kernel
 
-FIRST_ROUND, LONGEST_ROUND = 0.1, 1.2
+SHORTEST_ROUND_A_VARIABLE, SHORTEST_ROUND, LONGEST_ROUND = 0.004, 0.1, 1.2
 """Seconds. Short at first for a prompt belief, and never so long that a pause has to wait."""
-ROUND_GROWTH = 1.25
+ROUND_SHARE = 0.25
+"""Of the time so far."""
 
 MOVE = 6e-7
 """Seconds for a move that needs no fit."""
@@ -51,21 +52,24 @@ class Round(NamedTuple):
     rate_scale: float = 1  # Multiplies the learning rate.
 
 
-def round_seconds(done: int) -> float:
-    growth = min(done * math.log(ROUND_GROWTH), math.log(LONGEST_ROUND / FIRST_ROUND))
-    return FIRST_ROUND * math.exp(growth)
+def round_seconds(so_far: float, size: int) -> float:
+    shortest = min(SHORTEST_ROUND, SHORTEST_ROUND_A_VARIABLE * size)
+    return min(max(shortest, ROUND_SHARE * so_far), LONGEST_ROUND)
 
 
 def next_round(
-    done: int, chains: np.ndarray, widths: np.ndarray, training: float | None, rate_scale: float
+    seconds: float,
+    chains: np.ndarray,
+    widths: np.ndarray,
+    training: float | None,
+    rate_scale: float,
 ) -> Round:
-    """After `done` rounds, for chains whose graphs are `chains[run, ladder, rung]`.
+    """About `seconds` of work, for chains whose graphs are `chains[run, ladder, rung]`.
 
     `widths` has each node's number of features. The policy trains for `training` times as long as
     the chains run, if that is given.
     """
     _, ladders, height, _, size = chains.shape
-    seconds = round_seconds(done)
     moves = np.mean([_move_on_each_node(graph, widths) for graph in chains.reshape(-1, 3, size)])
     sweep = height * MOVES_A_VARIABLE * moves
     edges = edge_counts(chains[:, :, 0]).mean()

@@ -76,7 +76,7 @@ class Run:
         """One round. The policy trains while the chains run with the last round's copy of it."""
         policy = self.guide.policy if self.guide else None
         jobs = [pool.submit(each.advance, work.sweeps, policy, work.turns) for each in self.ladders]
-        if self._buffer and work.scouts:
+        if self._buffer and self.guide and work.scouts:
             found = [scout(self._target, self._fitter, self._rng, each) for each in work.scouts]
             self._buffer.add_candidates(*_in_order_of_time(found))
         if self.guide:

@@ -19,12 +19,13 @@ from agfn.sampling.run import Run
 from agfn.space import shares_by_relation
 from agfn.target import Target
 
-ROUNDS_WITHOUT_POLICY = 3
-"""They give a belief before torch loads, and fill the replay buffer."""
-TOLERANCE, TOLERANCE_A_VARIABLE = 0.015, 0.0005
-"""For the runs' disagreement. The largest of many noisy differences grows with their number."""
-AGREEING_ROUNDS = 2
-LEAST_SAMPLE = 6000
+HEAD_START = 1.0
+"""Seconds for the chains alone. They fill the replay buffer, and may finish before torch loads."""
+TOLERANCE, TOLERANCE_A_VARIABLE = 0.03, 0.0001
+"""For twice the largest standard error, which grows with the number of pairs."""
+LARGEST_GAP = 0.045
+"""Between the runs."""
+LEAST_SAMPLE = 2500
 """Of each run, so that enough graphs are left when answers reweight them."""
 
 RAW_DRAWS = 50_000
@@ -82,20 +83,17 @@ class _Training:
             return run
 
         self._runs = list(pool.map(begin, range(RUNS)))
-        self._rounds, self._spent, self._last_round = 0, 0.0, 0.0
+        self._planned = self._spent = self._last_round = 0.0
 
     def until_agreed(self) -> Iterator[Draws]:
         tolerance = TOLERANCE + TOLERANCE_A_VARIABLE * len(self._target.evidence.nodes)
-        agreed = 0
         while True:
             sample = self._advance()
-            has_trained = self._runs[0].guide or not self._guided
             ample = sample.graphs.shape[1] >= LEAST_SAMPLE
             # Slow runs can agree by chance, so twice the standard error must be small too.
-            close = max(sample.disagreement, 2 * sample.error) <= tolerance
-            agreed = agreed + 1 if close and ample and has_trained else 0
-            yield self._draws(sample, finished=agreed >= AGREEING_ROUNDS)
-            if agreed >= AGREEING_ROUNDS or self._out_of_time():
+            close = sample.disagreement <= LARGEST_GAP and 2 * sample.error <= tolerance
+            yield self._draws(sample, finished=close and ample)
+            if (close and ample) or self._out_of_time():
                 return
 
     def policy_alone(self) -> Draws:
@@ -111,19 +109,20 @@ class _Training:
 
     def _advance(self, training: float | None = None, rate_scale: float = 1) -> Retained:
         """One round."""
-        if self._rounds == ROUNDS_WITHOUT_POLICY:
+        if self._planned >= HEAD_START and not self._runs[0].guide:
             for run, weights in zip_longest(self._runs, self._earlier_weights):
                 run.start_policy(self._plan.device, weights or {})
         began = time.monotonic()
         chains = np.array([[ladder.rungs for ladder in run.ladders] for run in self._runs])
         widths = self._target.evidence.layout.widths
-        work = pacing.next_round(self._rounds, chains, widths, training, rate_scale)
+        planned = pacing.round_seconds(self._planned, len(widths))
+        work = pacing.next_round(planned, chains, widths, training, rate_scale)
         jobs = [self._pool.submit(run.advance, work, self._pool) for run in self._runs]
         for job in jobs:
             job.result()
         sample = after_burn_in([run.kept for run in self._runs], self._pool)
-        planned, taken = pacing.round_seconds(self._rounds), time.monotonic() - began
-        self._rounds += 1
+        taken = time.monotonic() - began
+        self._planned += planned
         self._last_round = planned if self._plan.repeatable else taken
         self._spent += self._last_round
 

@@ -9,7 +9,7 @@ from agfn.sampling.burn_in import after_burn_in
 from agfn.sampling.guide import GPU_STEPS, Guide
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.run import Run
-from agfn.sampling.training import ROUNDS_WITHOUT_POLICY, train, trained
+from agfn.sampling.training import HEAD_START, train, trained
 from agfn.space import pack, shares_by_relation
 from core.errors import InputError
 from tests.notation import cases, graph
@@ -18,6 +18,16 @@ from tests.posteriors import case_target, pair_error
 GUIDED = Plan(device="cpu", cores=2)
 CHAINS = replace(GUIDED, recipe=Recipe.CHAINS)
 FIVE = cases("posterior")[1]
+ROUNDS = 4
+
+
+@pytest.fixture(scope="module", autouse=True)
+def prompt_policy():
+    """These cases are so small that the chains would finish before the policy had started."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("agfn.sampling.training.HEAD_START", 0.01)
+        patch.setattr("agfn.sampling.training.LEAST_SAMPLE", 6000)
+        yield
 
 
 def after(rounds, *args):
@@ -26,7 +36,7 @@ def after(rounds, *args):
 
 @pytest.fixture(scope="module")
 def guided():
-    return after(ROUNDS_WITHOUT_POLICY + 1, case_target(FIVE), GUIDED)
+    return after(ROUNDS, case_target(FIVE), GUIDED)
 
 
 @pytest.mark.parametrize("case", cases("posterior"), ids=lambda case: len(case["nodes"]))
@@ -37,7 +47,7 @@ def test_the_sample_is_the_posterior_and_the_policy_has_a_hand_in_it(case):
 
 
 def test_more_cores_draw_more_from_the_same_posterior(guided):
-    wide = after(ROUNDS_WITHOUT_POLICY + 1, guided.target, replace(GUIDED, cores=4))
+    wide = after(ROUNDS, guided.target, replace(GUIDED, cores=4))
     assert pair_error(FIVE, wide.pooled) < 0.03
     assert len(wide.pooled) * wide.spacing > 1.5 * len(guided.pooled) * guided.spacing
 
@@ -47,13 +57,19 @@ def test_the_first_belief_does_not_wait_for_the_policy(guided):
     assert first.policy is None and not first.weights and not first.finished
 
 
+def test_a_small_table_is_finished_without_a_policy(guided, monkeypatch):
+    monkeypatch.setattr("agfn.sampling.training.HEAD_START", HEAD_START)
+    draws = trained(guided.target, GUIDED)
+    assert draws.finished and draws.policy is None and pair_error(FIVE, draws.pooled) < 0.03
+
+
 def test_a_seed_fixes_the_result(guided):
-    again = after(ROUNDS_WITHOUT_POLICY + 1, guided.target, GUIDED)
+    again = after(ROUNDS, guided.target, GUIDED)
     np.testing.assert_equal((again.graphs, again.weights), (guided.graphs, guided.weights))
 
 
 def test_resuming_keeps_the_graphs_and_the_policy(guided):
-    first, *_, later = islice(train(guided.target, GUIDED, guided), ROUNDS_WITHOUT_POLICY + 1)
+    first, *_, later = islice(train(guided.target, GUIDED, guided), ROUNDS)
     assert first.seconds > guided.seconds and first.policy == guided.policy
     assert len(first.pooled) * first.spacing > len(next(train(guided.target, CHAINS)).pooled)
     assert later.policy.balance_steps > guided.policy.balance_steps
@@ -64,7 +80,7 @@ def test_weights_of_another_network_are_passed_over(guided):
     stray_order = {**guided.weights[0], "order": guided.weights[0]["order"] + 7}
     narrower = {**guided.weights[1], "middle": np.zeros((3, 3), np.float32)}
     earlier = replace(guided, weights=(stray_order, narrower))
-    assert after(ROUNDS_WITHOUT_POLICY + 1, guided.target, GUIDED, earlier).policy.accepted > 0
+    assert after(ROUNDS, guided.target, GUIDED, earlier).policy.accepted > 0
 
 
 @pytest.mark.parametrize("recipe", [Recipe.POLICY, Recipe.ON_POLICY])
@@ -91,7 +107,7 @@ def test_a_gpu_stops_with_the_chains_whatever_the_cpu_would_have_been_given(guid
 
 def test_auto_trains_on_the_cpu_while_cuda_loads(guided, monkeypatch):
     monkeypatch.setattr("agfn.gflownet.devices.load_cuda", lambda spare: Future())
-    auto = after(ROUNDS_WITHOUT_POLICY + 1, guided.target, replace(GUIDED, device="auto"))
+    auto = after(ROUNDS, guided.target, replace(GUIDED, device="auto"))
     np.testing.assert_equal((auto.graphs, auto.weights), (guided.graphs, guided.weights))
 
 

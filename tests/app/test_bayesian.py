@@ -161,7 +161,7 @@ def test_the_users_own_graph_enters_as_answers_that_their_later_ones_replace():
     def backwards(study):
         return bayesian.posterior(believed(study)).chances("Y", "X")[1]
 
-    assert backwards(study) == pytest.approx(0.93, abs=0.03)
+    assert backwards(study) == pytest.approx(0.95, abs=0.03)
     assert backwards(study.configured(graph_confidence=0.25)) == pytest.approx(0.43, abs=0.06)
     assert backwards(study.answered(*answers("X -> Y"))) < 0.1
 

@@ -90,7 +90,7 @@ def _proviso(by_graph: GraphEffects, label: Label) -> str:
 
 def policy_contribution(policy: PolicyReport | None) -> str:
     if policy is None:
-        return "The GFlowNet has not trained yet."
+        return "The chains have not needed the GFlowNet so far."
     return (
         f"The GFlowNet has taken {policy.balance_steps:,} steps of trajectory balance on the "
         f"{'CPU' if policy.device == 'cpu' else 'GPU'}. Its own graphs are within "
