@@ -43,8 +43,8 @@ def score(
     table: TablePath, graph: GraphPath, loader: TableOptions, graphs: GraphOptions, out: Output
 ) -> None:
     """Score an ancestral graph on a table's columns as they are."""
-    study, document = loader.open(table), graphs.read(graph)
-    data = study.require_table()
+    study = loader.open(table)
+    data, document = study.require_table(), graphs.read(graph, study)
     found = document.renamed(match_nodes(document.graph.nodes, data.names, graphs.near)).graph
     evidence = plain_evidence(data, found.nodes)
     notes = evidence_notes(evidence, study.label)

@@ -109,7 +109,7 @@ def compare(
         if simulated.errors or simulated.path:
             raise InputError("There are errors to write only against a true graph: add --truth.")
         return _on_own_answers(study, options.confidence, seconds, plot, out)
-    truth = Truth.of(graphs.read(simulated.truth).graph, study, graphs.near)
+    truth = Truth.of(graphs.read(simulated.truth, study).graph, study, graphs.near)
     terms = simulated.terms(study, options.confidence, seconds)
     with progress_bar() as progress:
         trial = deque(trials(study, truth, terms, progress), maxlen=1).pop()

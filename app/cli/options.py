@@ -68,13 +68,13 @@ class GraphOptions:
 
     near: Near = None
 
-    def read(self, path: Path) -> Document:
+    def read(self, path: Path, study: Study | None = None) -> Document:
         if is_study(path):
             document, _ = resolved(
                 deterministic.with_graph(file.load(path)), Workspace.DETERMINISTIC
             )
         else:
-            document = read_graph(path, self.matrix)
+            document = read_graph(path, self.matrix, study.names if study else ())
         return document.renamed(dict(entry.partition("=")[::2] for entry in self.rename or ()))
 
     def open(self, path: Path, study: Study | None = None) -> Study:
@@ -85,7 +85,7 @@ class GraphOptions:
                 return replace(study, given=as_class(study.given))
             return study
         return with_graph(
-            study or Study(path.stem), self.read(path), self.near, as_cpdag=self.as_cpdag
+            study or Study(path.stem), self.read(path, study), self.near, as_cpdag=self.as_cpdag
         )
 
 

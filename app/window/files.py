@@ -104,7 +104,7 @@ class Files(QObject):
         if not (path := dialogs.file_to_open(self._window, "Import a graph", dialogs.GRAPH_FILES)):
             return
         try:
-            document = read_graph(path)
+            document = read_graph(path, columns=self._session.study.names)
         except WhichCoding:
             if not (coding := dialogs.choose_coding(self._window)):
                 return

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from core.errors import InputError, listed
 from core.formats.document import Document, edge_from_sign
@@ -30,7 +30,8 @@ def recognises(text: str) -> bool:
     return not any((parse_number(cell, ".") or 0) % 1 for cell in ends)
 
 
-def read(text: str) -> Document:
+def read(text: str, known: Collection[str] = ()) -> Document:
+    """The `known` names are of different variables, however alike they are."""
     rows = rows_of(text)
     if not (header := _header(rows)):
         raise InputError("An edge list needs the columns from and to.")
@@ -41,7 +42,7 @@ def read(text: str) -> Document:
             "of the arcs that you want, and the columns from and to. In bnlearn, write out "
             "arcs(averaged.network(strengths))."
         )
-    nodes, edges, declared = [], [], set()
+    nodes, edges, declared = [], [], set(known)
     for row in rows[start + 1 :]:
         a, mark, b = (row[k] if 0 <= k < len(row) else "" for k in columns)
         if not a or (mark and not b):

@@ -1,6 +1,7 @@
 """Which format reads a file, by its content, and which writes one, by its extension."""
 
 import unicodedata
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,15 +46,16 @@ def is_graph_file(path: Path) -> bool:
     return False
 
 
-def read_graph(path: Path, coding: Coding | None = None) -> Document:
+def read_graph(path: Path, coding: Coding | None = None, columns: Collection[str] = ()) -> Document:
+    """`columns` are those of the table that it is for, if there is one."""
     text = read_text(path, MOST_BYTES)
     try:
-        return parse_graph(text, coding)
+        return parse_graph(text, coding, columns)
     except InputError as error:
         raise type(error)(f"{path.name}: {error}") from error
 
 
-def parse_graph(text: str, coding: Coding | None = None) -> Document:
+def parse_graph(text: str, coding: Coding | None = None, columns: Collection[str] = ()) -> Document:
     # An accent can be coded in two ways that look the same, and macOS uses the rarer one.
     text = unicodedata.normalize("NFC", text)
     if text.lstrip().lower().startswith("/knowledge"):
@@ -66,7 +68,12 @@ def parse_graph(text: str, coding: Coding | None = None) -> Document:
             "This is not a graph in a known format: Tetrad text, dagitty, DOT, GraphML, GML, JSON, "
             "BIF, an edge list with the columns from and to, or an adjacency matrix."
         )
-    document = matrix.read(text, coding) if reader is matrix else reader.read(text)
+    if reader is matrix:
+        document = matrix.read(text, coding)
+    elif reader is edge_list:
+        document = edge_list.read(text, columns)
+    else:
+        document = reader.read(text)
     nodes = document.graph.nodes
     if not 0 < len(nodes) <= MOST_NODES:
         raise InputError(f"The graph has {len(nodes):,} nodes. It must have 1 to {MOST_NODES:,}.")

@@ -147,6 +147,15 @@ def test_a_slip_in_a_name_makes_no_extra_node(slip):
         parse_graph(f"from,to\nsleep,mood\nage,{slip}\nage,mood\n")
 
 
+def test_names_that_differ_only_in_case_are_two_if_the_table_has_both():
+    text = "from,to\nsite,load\nload,Site\n"
+    assert parse_graph(text, columns=("Site", "load", "site")).graph == graph(
+        "site -> load, load -> Site"
+    )
+    with pytest.raises(InputError, match="Spell them alike"):
+        parse_graph(text, columns=("load", "site"))
+
+
 @pytest.mark.parametrize("text", ["from,to\na,b", "dag { a -> b }", "digraph { a -> b }"])
 def test_a_graph_inside_a_markdown_fence_is_the_same_graph(tmp_path, text):
     pasted = f"Here it is:\n\n```text\n{text}\n```\n\nIt is small.\n"

@@ -98,7 +98,9 @@ class TrialPanel(QWidget):
 
     def _choose(self) -> None:
         if path := file_to_open(self, "The true graph", GRAPH_FILES):
-            self._results.score_against(Truth.of(read_graph(path).graph, self._results.study).graph)
+            study = self._results.study
+            graph = read_graph(path, columns=study.names).graph
+            self._results.score_against(Truth.of(graph, study).graph)
             self._source.setText(path.name)
 
     def _run_or_stop(self) -> None:
