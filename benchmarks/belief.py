@@ -4,7 +4,7 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import count, islice
+from itertools import islice
 from math import comb
 from pathlib import Path
 from typing import NamedTuple
@@ -12,27 +12,25 @@ from unittest.mock import patch
 
 import numpy as np
 
-from agfn.posterior.belief import ENOUGH_SAMPLES
-from agfn.posterior.questions import rank_questions
+from agfn.posterior.results import Strategy
 from agfn.sampling.plan import Plan, Recipe
 from app.methods import bayesian, deterministic
-from app.methods.simulated_review import simulated_review
-from app.study import Study
-from app.study.opening import open_table
+from app.methods.course import by_cards, course
+from app.methods.truth import Truth
+from app.study import Study, Workspace
 from benchmarks.harness import PUBLIC_DATA, print_table
 from benchmarks.known import KNOWN
-from benchmarks.witness import FIRST_SEED, SET_ON, Case, public, realistic, sampled
+from benchmarks.witness import FIRST_SEED, SET_ON, Case, public, realistic, sachs, sampled
 from benchmarks.worlds import first_finding
-from core.formats import read_graph
 from core.graph import Graph, Mark
-from core.graph.distance import mistakes
+from core.interview.assumptions import LinksMayErr
 from core.knowledge.answers import DEFAULT_CONFIDENCE
 from core.simulation import SimulatedExpert
 from tests.experts import expert_on, study_of
 from tests.worlds import COMPLETE, World
 
-ROUNDS, AGAIN = 5, 3
-"""Of the chains, at first and when the answers have worn the sample thin."""
+SECONDS = 1.5
+"""Of sampling, before the first question."""
 MOST_QUESTIONS = 40
 FIRST, REFRESH = Plan(1, recipe=Recipe.CHAINS), Plan(0.15, recipe=Recipe.CHAINS)
 ABLATIONS = {
@@ -54,32 +52,24 @@ class Step(NamedTuple):
     resolved: bool
 
 
-def course(study: Study, truth: Graph, accuracy: float = 1, seed: int = 0) -> Iterator[Step]:
+def steps_of(
+    study: Study, truth: Truth, questions: int = 0, accuracy: float = 1, seconds: float = SECONDS
+) -> list[Step]:
     """Before any question on a single pair, and after each. The expert says "fairly sure"."""
-    rng = np.random.default_rng(seed)
-    expert = SimulatedExpert(truth, accuracy, rng, confidence=DEFAULT_CONFIDENCE)
-    drawn = bayesian.belief(study).ess
-    for asked in count():
-        belief = bayesian.belief(study)
-        if asked and belief.stale and belief.ess < min(ENOUGH_SAMPLES, drawn / 5):
-            study = sampled(study, AGAIN)
-            belief = bayesian.belief(study)
-            drawn = belief.ess
-        shown, questions = belief.summary(), rank_questions(belief)
-        found, resolved = mistakes(shown, truth), not any(each.worthwhile for each in questions)
-        false = found.extra + found.turned
-        yield Step(shown, found.wrong, false, belief.expected_wrong(shown), resolved)
-        if not questions:
-            return
-        study = study.answered(*expert.reply(questions[0].question))
+    rng = np.random.default_rng(study.settings.seed)
+    expert = SimulatedExpert(truth.shown, accuracy, rng, confidence=DEFAULT_CONFIDENCE)
+    steps = []
+    for held in course(Strategy.INFORMATION_GAIN, sampled(study, seconds), expert, questions):
+        found, (doubt,) = truth.mistakes(held.graph), held.assumptions.premises(LinksMayErr)
+        false, resolved = found.extra + found.turned, not held.assumptions.questions
+        steps.append(Step(held.graph, found.wrong, false, doubt.expected_wrong, resolved))
+    return steps
 
 
 def interviewed(case: Case) -> tuple[Step, list[Step]]:
     """Unaided, and from the timeline on."""
-    unaided = sampled(case.study, ROUNDS)
-    timed = sampled(unaided.answered(*case.timeline), ROUNDS)
-    steps = islice(course(timed, case.truth), MOST_QUESTIONS + 1)
-    return next(course(unaided, case.truth)), list(steps)
+    unaided, timed = (each.configured(seed=FIRST_SEED) for each in (case.study, case.timed))
+    return steps_of(unaided, case.truth)[0], steps_of(timed, case.truth, MOST_QUESTIONS)
 
 
 def public_rows(cases: Sequence[Case]) -> Iterator[list[object]]:
@@ -91,7 +81,7 @@ def public_rows(cases: Sequence[Case]) -> Iterator[list[object]]:
             *(step.wrong for step in (unaided, *steps[::20])),
             np.diff([step.wrong for step in steps]).max(),
             *(f"{step.expected:.1f}; {step.false:g}" for step in (unaided, steps[0], steps[-1])),
-            f"{stop} of {comb(len(case.truth.nodes), 2)}",
+            f"{stop} of {comb(len(case.truth.measured), 2)}",
         ]
 
 
@@ -108,21 +98,18 @@ def ablation_rows(cases: Sequence[Case]) -> Iterator[list[object]]:
 def forgiveness_rows(cases: Sequence[Case]) -> Iterator[list[object]]:
     """Both methods on the very answers of one whole review."""
     for case in cases:
-        arrows = Graph.of(case.truth.marked(Mark.DIRECTED), case.truth.nodes)
+        truth = case.truth
+        arrows = Graph.of(truth.shown.marked(Mark.DIRECTED), truth.measured)
         expert = SimulatedExpert(arrows, 0.9, np.random.default_rng(FIRST_SEED))
-        study, last = deque(simulated_review(case.study.answered(*case.timeline), expert), 1).pop()
-        step = next(course(sampled(study, ROUNDS), case.truth))
-        yield [case.name, mistakes(last.state.graph, case.truth).wrong, step.wrong]
+        last = deque(by_cards(Workspace.DETERMINISTIC, case.timed, expert), 1).pop()
+        yield [case.name, truth.mistakes(last.graph).wrong, steps_of(last.study, truth)[0].wrong]
 
 
-def sachs(experts: int) -> list[object]:
-    study = open_table(PUBLIC_DATA / "tables" / "sachs.2005.continuous.txt")
-    truth = read_graph(PUBLIC_DATA / "graphs" / "sachs.2005.ground.truth.graph.txt").graph
-    wrong = []
-    for seed in range(FIRST_SEED, FIRST_SEED + experts):
-        steps = course(sampled(study.configured(seed=seed), AGAIN), truth, 0.9, seed)
-        wrong.append([step.wrong for step in islice(steps, 0, MOST_QUESTIONS + 1, 10)])
-    return ["Sachs", *np.mean(wrong, axis=0)]
+def by_answers(case: Case, experts: int) -> list[object]:
+    """With no timeline, over experts who are right nine times in ten."""
+    studies = (case.study.configured(seed=FIRST_SEED + k) for k in range(experts))
+    runs = (steps_of(study, case.truth, MOST_QUESTIONS, 0.9, SECONDS / 3) for study in studies)
+    return [case.name, *np.mean([[step.wrong for step in run[::10]] for run in runs], axis=0)]
 
 
 def hidden_rows(seeds: range) -> Iterator[list[object]]:
@@ -131,9 +118,9 @@ def hidden_rows(seeds: range) -> Iterator[list[object]]:
     for timed in False, True:
         counts = np.zeros((3, 2), int)
         for case in cases:
-            study = sampled(case.study.answered(*case.timeline * timed), 2)
-            real = {edge.pair for edge in case.truth.marked(Mark.BIDIRECTED)}
-            for k, step in enumerate(islice(course(study, case.truth), 0, 11, 5)):
+            steps = steps_of(case.timed if timed else case.study, case.truth, 10, 1, SECONDS / 3)
+            real = {edge.pair for edge in case.truth.shown.marked(Mark.BIDIRECTED)}
+            for k, step in enumerate(steps[::5]):
                 shown = {edge.pair for edge in step.shown.marked(Mark.BIDIRECTED)}
                 counts[k] += len(shown & real), len(shown)
         yield ["with" if timed else "without", *(f"{right} of {shown}" for right, shown in counts)]
@@ -177,7 +164,9 @@ def run(quick: bool) -> None:
         unseen = [case for case in cases if case.name not in SET_ON]
         print_table("Ablation", ["left out", *stages], ablation_rows(unseen))
         print_table(
-            "By answers", ["table", "0", "10", "20", "30", "40"], [sachs(1 if quick else 8)]
+            "By answers",
+            ["table", "0", "10", "20", "30", "40"],
+            [by_answers(sachs(), 1 if quick else 8)],
         )
     seeds = range(FIRST_SEED, FIRST_SEED + (1 if quick else 24))
     header = ["timeline", "no answers", "5", "10"]

@@ -16,7 +16,6 @@ from benchmarks.known import KNOWN, Known
 from core.discovery import Algorithm, Discovery, discover
 from core.discovery.learning import moments_of, refinements
 from core.features.encoding import discretised
-from core.formats.timeline_file import read_timeline
 from core.graph import Graph
 from core.graph.distance import Mistakes, mistakes
 from core.graph.equivalence import cpdag
@@ -121,7 +120,7 @@ def before_and_after(found: Discovery, knowledge: Knowledge, truth: Graph) -> li
 
 def timeline_of(known: Known) -> Knowledge:
     """The inputs and the outputs lie at infinity, and none of them causes another."""
-    stages = read_timeline(known.timeline_path, known.table.names)
+    stages = known.timeline
     groups = {at: [n for n in stages if stages[n] == at] for at in sorted(set(stages.values()))}
     return Knowledge(tuple(Tier(tuple(names), bool(np.isinf(at))) for at, names in groups.items()))
 

@@ -6,7 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from benchmarks.harness import PUBLIC_DATA
+from core.formats.timeline_file import read_timeline
 from core.graph import Graph, Mark, Pair, pair
+from core.knowledge.timeline import Timeline
 from core.tables import Table
 from core.tables.reading import read_table
 
@@ -25,10 +27,10 @@ class Known:
     def truth_path(self) -> Path:
         return FOLDER / f"{self.name}.truth.csv"
 
-    @property
-    def timeline_path(self) -> Path:
+    @cached_property
+    def timeline(self) -> Timeline:
         """Its stages were read off the truth, so they are kinder than an expert's."""
-        return FOLDER / f"{self.name}.timeline.csv"
+        return read_timeline(FOLDER / f"{self.name}.timeline.csv", self.table.names)
 
     @cached_property
     def table(self) -> Table:

@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.methods.simulated_review import simulated_review
-from app.study import Study
+from app.methods.course import by_cards
+from app.methods.truth import Truth
+from app.study import Study, Workspace
 from app.study.opening import open_table
 from benchmarks.harness import PUBLIC_DATA, print_table
 from benchmarks.known import KNOWN, Known
-from core.formats.timeline_file import read_timeline
-from core.graph import Graph
-from core.graph.distance import mistakes
 from core.interview.questions import CausesQuestion
 from core.knowledge.timeline import Timeline, placement
 from core.simulation import SimulatedExpert
@@ -43,14 +41,14 @@ def rough(timeline: Timeline, rng: np.random.Generator) -> Timeline:
     return {name: merged.get(timeline[name], timeline[name]) for name in placed}
 
 
-def review(study: Study, truth: Graph, timeline: Timeline, accuracy: float) -> Course:
+def review(study: Study, truth: Truth, timeline: Timeline, accuracy: float) -> Course:
     study = study.answered(*(placement(name, stage) for name, stage in timeline.items()))
-    expert = SimulatedExpert(truth, accuracy, np.random.default_rng(0))
+    expert = SimulatedExpert(truth.graph, accuracy, np.random.default_rng(0))
     errors, lines, clock = [], [], []
-    for _, now in simulated_review(study, expert):
+    for held in by_cards(Workspace.DETERMINISTIC, study, expert):
         clock.append(time.process_time())
-        errors.append(mistakes(now.state.graph, truth))
-        for asked in now.questions[:1]:
+        errors.append(truth.mistakes(held.graph))
+        for asked in held.assumptions.questions[:1]:
             lines.append(len(asked.candidates) if isinstance(asked, CausesQuestion) else 1)
     missing, extra, turned = errors[-1]
     seconds = np.diff(clock).tolist()
@@ -58,11 +56,10 @@ def review(study: Study, truth: Graph, timeline: Timeline, accuracy: float) -> C
 
 
 def review_known(known: Known, kind: str, accuracy: float) -> Course:
-    study = open_table(known.path)
-    full = read_timeline(known.timeline_path, study.names)
+    study, full = open_table(known.path), known.timeline
     timelines = {"full": full, "rough": rough(full, np.random.default_rng(0)), "none": {}}
     timeline = {name: at for name, at in timelines[kind].items() if name in study.variables}
-    return review(study, known.truth, timeline, accuracy)
+    return review(study, Truth.of(known.truth, study), timeline, accuracy)
 
 
 def rows(tables: tuple[Known, ...], kind: str, accuracy: float) -> Iterator[list[object]]:

@@ -297,18 +297,29 @@ def conclusion(
 
 
 def simulate(
-    study: Study, expert: SimulatedExpert, refresh: Plan, enough: float = np.inf
+    study: Study,
+    expert: SimulatedExpert,
+    refresh: Plan,
+    enough: float = np.inf,
+    *,
+    pair_by_pair: bool = False,
 ) -> Iterator[tuple[Study, Posterior]]:
-    """The study before any question, and after each. The effect is fitted once none is left."""
+    """The study before any question, and after each. The effect is fitted once none is left.
+
+    `pair_by_pair` puts no checklist, and with no query it goes on past what is worth asking.
+    """
     study, regression = taken_as_plain(study), quick_regression(study)
     while True:
         study = with_belief(study, refresh, enough=enough)
-        now = posterior(study, expert.stated_confidence, regression)
+        now = posterior(study, expert.stated_confidence, regression, checklists=not pair_by_pair)
         if now.by_graph and not now.assumptions.questions:
             summaries = bayesian_effect.fitted(study, now.by_graph, now.before_fits)
             now = replace(now, effect=deque(islice(summaries, 2), maxlen=1).pop())
         yield study, now
-        if not (questions := now.assumptions.questions):
+        questions = now.assumptions.questions
+        if pair_by_pair and not study.query:
+            questions = tuple(each.question for each in now.ranked)
+        if not questions:
             return
         study = study.answered(*expert.reply(questions[0]))
 

@@ -19,13 +19,14 @@ from core.effects.estimate import estimate
 from core.errors import InputError
 from core.graph import Graph
 from core.identification.estimand import BackDoor, Estimand, NoEffect
+from core.interview.assumptions import Assumptions
 from core.interview.interview import Interview
 from core.interview.quick_regression import QuickFit, QuickRegression
 from core.interview.summary import Span, Summary, WeightedEstimand
 from core.simulation import SimulatedExpert
 
 type Method = Workspace | Strategy
-"""A strategy stands for the Bayesian workspace, asking by it."""
+"""A strategy stands for the Bayesian workspace, asking by it about one pair at a time."""
 
 REFRESH = Plan(0.1, recipe=Recipe.CHAINS, cores=2, repeatable=True)
 """One round of the chains. It is the same work on any machine, so a seed fixes the result."""
@@ -44,6 +45,7 @@ class Held(NamedTuple):
     study: Study
     graph: Graph
     effect: Estimate | None = None
+    assumptions: Assumptions = Assumptions()
 
 
 def course(method: Method, study: Study, expert: SimulatedExpert, budget: int) -> Iterator[Held]:
@@ -52,18 +54,28 @@ def course(method: Method, study: Study, expert: SimulatedExpert, budget: int) -
     A checklist tells once it is handed in, and the last is cut short. An answer that is refused
     still costs a judgement. A method that has nothing more to ask stays where it is.
     """
-    cards = _interview(method, study, expert)
+    cards = by_cards(method, study, expert)
     yield (held := next(cards))
     while budget and (after := next(cards, None)):
         logged = len(held.study.log)
         cost = max(1, len(after.study.log) - logged)
         if cost > budget:
             cut = replace(held.study, log=after.study.log[: logged + budget])
-            after, cost = next(_interview(method, cut.asking(after.study.query), expert)), budget
+            after, cost = next(by_cards(method, cut.asking(after.study.query), expert)), budget
         yield from [held] * (cost - 1)
         budget -= cost
         yield (held := after if after.study.query else after._replace(effect=held.effect))
     yield from [held] * budget
+
+
+def by_cards(method: Method, study: Study, expert: SimulatedExpert) -> Iterator[Held]:
+    """Before any card, and after each. Once any effect is settled, it goes on to the graph."""
+    for held in _workspace(method, study, expert):
+        yield held
+    whole = held.study.asking(None)
+    # The belief of a wide table holds only what is near the query, and so can't go on without it.
+    if study.query and whole.sampler_inputs == held.study.sampler_inputs:
+        yield from islice(_workspace(method, whole, expert), 1, None)
 
 
 def without_data(study: Study) -> Held:
@@ -75,18 +87,19 @@ def without_data(study: Study) -> Held:
 def held_by_deterministic(study: Study, now: Interview, regression: QuickRegression | None) -> Held:
     """Until the effect is settled, its interval spans all that further answers could lead to."""
     summary = _quick_summary(study, now.estimands, regression)
-    if not (span := summary.range):
-        return Held(study, now.state.graph)
-    values = summary.values[: 1 if now.estimand else None, 0]
-    known = values[~np.isnan(values)]
-    return Held(study, now.state.graph, Estimate(float(known.mean()), span) if len(known) else None)
+    effect = None
+    if span := summary.range:
+        values = summary.values[: 1 if now.estimand else None, 0]
+        known = values[~np.isnan(values)]
+        effect = Estimate(float(known.mean()), span) if len(known) else None
+    return Held(study, now.state.graph, effect, now.assumptions)
 
 
 def held_by_bayesian(study: Study, now: Posterior, regression: QuickRegression | None) -> Held:
     estimands = bayesian_effect.weighted(now.by_graph) if now.by_graph else ()
     summary = _quick_summary(study, estimands, regression)
     effect = Estimate(summary.mean, summary.interval) if summary.known else None
-    return Held(study, now.summary, effect)
+    return Held(study, now.summary, effect, now.assumptions)
 
 
 def quick_fit(study: Study, estimand: Estimand, regression: QuickRegression) -> QuickFit | None:
@@ -107,25 +120,17 @@ def quick_fit(study: Study, estimand: Estimand, regression: QuickRegression) -> 
 _estimate = lru_cache(maxsize=16)(estimate)
 
 
-def _interview(method: Method, study: Study, expert: SimulatedExpert) -> Iterator[Held]:
-    """Before any card, and after each. Once any effect is settled, it goes on to the graph."""
-    for held in _workspace(method, study, expert):
-        yield held
-    whole = held.study.asking(None)
-    # The belief of a wide table holds only what is near the query, and so can't go on without it.
-    if study.query and whole.sampler_inputs == held.study.sampler_inputs:
-        yield from islice(_workspace(method, whole, expert), 1, None)
-
-
 def _workspace(method: Method, study: Study, expert: SimulatedExpert) -> Iterator[Held]:
     regression = deterministic.quick_regression(study)
     if method is not Workspace.DETERMINISTIC:
-        study = study.configured(strategy=method) if isinstance(method, Strategy) else study
-        for each, posterior in bayesian.simulate(study, expert, REFRESH, ENOUGH_DRAWS):
+        alone = isinstance(method, Strategy)
+        study = study.configured(strategy=method) if alone else study
+        steps = bayesian.simulate(study, expert, REFRESH, ENOUGH_DRAWS, pair_by_pair=alone)
+        for each, posterior in steps:
             yield held_by_bayesian(each, posterior, regression)
     elif study.reviews_graph:
         for each, review in simulated_review(study, expert):
-            yield Held(each, review.state.graph)
+            yield Held(each, review.state.graph, None, review.assumptions)
     else:
         for each, finding in deterministic.simulate(study, expert, regression):
             yield held_by_deterministic(each, finding.interview, regression)

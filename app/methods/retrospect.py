@@ -66,9 +66,9 @@ def retrospect(
             continue
         methods = {
             workspace: Standpoint(
-                len(graph.edges), effect, truth.mistakes(graph) if truth else None
+                len(held.graph.edges), held.effect, truth.mistakes(held.graph) if truth else None
             )
-            for workspace, (_, graph, effect) in zip(Workspace, (ours, theirs), strict=True)
+            for workspace, held in zip(Workspace, (ours, theirs), strict=True)
         }
         count = sum(isinstance(entry, Answer) for entry in earlier.log)
         steps.insert(0, Step(count, len(disagreements(ours.graph, theirs.graph)), methods))

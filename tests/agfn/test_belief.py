@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -7,8 +7,6 @@ import pytest
 from agfn.posterior.belief import Belief
 from agfn.posterior.estimands import is_visible
 from agfn.posterior.questions import rank_questions
-from agfn.posterior.results import Strategy
-from agfn.posterior.simulation import following, simulate_interview, wrong_pairs
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import trained
 from agfn.score.bic import scores
@@ -142,15 +140,6 @@ def test_each_questions_value_is_what_its_answers_would_bring(sampler):
             chance * entropy(weights) for chance, weights in after_each_answer(*question.pair)
         )
         assert value == pytest.approx(entropy(belief.weights) - left, abs=0.002)
-
-
-@pytest.mark.parametrize("strategy", sorted(set(Strategy) - {Strategy.QUERY_AIMED}))
-def test_a_flawless_expert_leads_any_strategy_to_the_truth(sampler, strategy):
-    truth = Graph.of(FIVE["truth"], FIVE["nodes"])
-    expert = SimulatedExpert(truth, 1.0, np.random.default_rng(0))
-    ask = following(strategy, None, expert)
-    *_, last = islice(simulate_interview(Belief(sampler, ()), expert, ask), 20)
-    assert len(last.answers) == 10 and wrong_pairs(last, truth) < 0.01
 
 
 def test_a_belief_made_certain_by_its_answers_has_converged(sampler):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from agfn.posterior.results import Strategy
 from app.methods import bayesian, deterministic
 from app.methods.course import REFRESH, course
 from app.methods.retrospect import retrospect
@@ -83,6 +84,16 @@ def test_a_checklist_costs_a_judgement_a_line_and_the_last_is_cut_short(chain):
     assert len(counts) == 13 and all(count <= spent for spent, count in enumerate(counts))
     within = next(spent for spent, count in enumerate(counts) if count < spent)
     assert max(counts) > within and answers(within) == [*counts[:within], within]
+
+
+@pytest.mark.parametrize("strategy", sorted(set(Strategy) - {Strategy.QUERY_AIMED}))
+def test_any_strategy_puts_each_pair_once_and_a_flawless_expert_leads_it_to_the_truth(
+    chain, strategy
+):
+    expert = SimulatedExpert(CHAIN, 1, np.random.default_rng(0))
+    *_, held = course(strategy, chain.configured(temperature=2), expert, 8)
+    assert len({x.pair for x in held.study.log}) == len(held.study.log) == 6
+    assert held.graph == CHAIN
 
 
 def test_a_fresh_table_has_the_true_effect_in_the_old_ones_units(study):
