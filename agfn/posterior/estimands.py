@@ -2,6 +2,9 @@
 
 The set is that of all the ancestors of X and Y which X does not cause. It is valid if any set is,
 and stays so if the data has missed one of a confounder's two links.
+
+Each graph is read on the footing of the order that has been stated, since a bent link can make the
+data sure of the wrong one. An order that the table speaks against is asked for again.
 """
 
 from typing import NamedTuple
@@ -36,6 +39,8 @@ class Estimands(NamedTuple):
     adjusted: np.ndarray
     linked: np.ndarray
     """Whether it has a path from X to Y."""
+    barred: np.ndarray
+    """Whether X can't affect Y in it, whatever has been said of their order."""
     unvouched: np.ndarray
     """The heads of the arrows out of X that the effect rests on, and could hide a confounder."""
 
@@ -55,7 +60,8 @@ def _read_all(
         graph = graphs[k]
         causal = reach(graph[CHILDREN, said.x], graph[CHILDREN]) & reach(y, graph[PARENTS])
         found.linked[k] = causal != 0
-        if not causal and not _may_be_faint(graph, said, rng):
+        found.barred[k] = not causal and not _may_be_faint(graph, said, rng)
+        if found.barred[k] and not (said.doubt and said.later & y):
             found.verdicts[k] = NO_EFFECT
             continue
         for node in range(len(spouses)):
@@ -95,7 +101,8 @@ def _earlier(graph: np.ndarray, said: Said, rng: np.random.Generator) -> int:
             upset |= nodes & -nodes
         nodes &= nodes - 1
     later = reach((said.later | upset & ancestors) & ~sure, graph[CHILDREN]) & ~sure
-    return (ancestors | sure | upset) & ~later & ~reach(ends, graph[CHILDREN])
+    guessed = (ancestors | upset) & ~later & ~reach(ends, graph[CHILDREN])
+    return (guessed & ~said.later | said.earlier) & ~ends
 
 
 @kernel

@@ -65,6 +65,8 @@ class GraphEffects:
     errors: np.ndarray
     causes: float
     """The chance that X causes Y: by a path, or without one, as far as the estimate suggests."""
+    no_effect: float
+    """The chance that X can't affect Y. If X is said to come first, the verdicts leave it aside."""
     timing: Mapping[str, Timing]
     """The variables that somebody has placed before or after X."""
     unvouched: dict[str, float]

@@ -28,7 +28,6 @@ from core.interview.quick_regression import QuickFit, QuickRegression
 from core.interview.slips import doubted_confounders, doubts
 from core.interview.stakes import Stakes, weigh
 from core.interview.summary import Summary, WeightedEstimand, worth_fitting
-from core.interview.timing import Timing
 from core.knowledge.answers import unknown_pairs
 from core.knowledge.timeline import ever_said
 from core.progress import Progress, silent
@@ -75,7 +74,7 @@ def rough(study: Study, by_graph: GraphEffects) -> Summary | None:
         require_plain(study.require_table(), by_graph.query, list(adjusted))
     except WhichCode:  # The fits will say why.
         return None
-    return _summary(by_graph, weighted(by_graph), None, Scale.DIFFERENCE)
+    return Summary.of(weighted(by_graph), None, Scale.DIFFERENCE)
 
 
 def fitted(
@@ -89,7 +88,7 @@ def fitted(
     estimands, options = weighted(by_graph), replace(study.options, by=None, through=())
     request = Request(by_graph.query, options, worth_fitting(estimands), to_audit(assumptions))
     for fits in fit_whole(study.require_table(), request, known, progress):
-        yield _summary(by_graph, estimands, fits, options.outcome.scale)
+        yield Summary.of(estimands, fits, options.outcome.scale)
 
 
 def weighted(by_graph: GraphEffects) -> list[WeightedEstimand]:
@@ -109,13 +108,6 @@ def weighted(by_graph: GraphEffects) -> list[WeightedEstimand]:
             else:  # It leaves nothing to compare. If most graphs say so, the estimator explains it.
                 found.append(WeightedEstimand(estimand if 2 * count > len(graphs) else None, count))
     return [each for each in found if each.weight]
-
-
-def _summary(
-    by_graph: GraphEffects, estimands: list[WeightedEstimand], fits: Fits | None, scale: Scale
-) -> Summary:
-    cause_first = by_graph.timing.get(by_graph.query.y) is Timing.LATER
-    return replace(Summary.of(estimands, fits, scale), cause_first=cause_first)
 
 
 def _round_hidden_causes(by_graph: GraphEffects, graphs: int) -> list[WeightedEstimand]:

@@ -351,7 +351,7 @@ def _of_mixture(posterior: Posterior, study: Study) -> Facts | None:
         "estimate": found.mean if found.known else None,
         "interval": found.interval if found.known else None,
         "if_one_wrong": posterior.if_one_wrong,
-        "no_effect": found.none,
+        "no_effect": posterior.by_graph.no_effect,
         "causes": posterior.by_graph.causes,
         "identified": posterior.by_graph.identified,
         "unidentified": found.unidentified,

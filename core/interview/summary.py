@@ -66,8 +66,6 @@ class Summary:
     """None while it is by the quick regression alone."""
     anchors: tuple[tuple[QuickFit, Effect], ...] = ()
     """The estimands that have both kinds of fit."""
-    cause_first: bool = False
-    """Whether somebody has said that X came before Y."""
 
     @classmethod
     def of(cls, estimands: Sequence[WeightedEstimand], fits: Fits | None, scale: Scale) -> Self:
@@ -139,11 +137,8 @@ class Summary:
 
     @property
     def can_affect(self) -> bool:
-        """Whether the mean and the interval assume that X can affect Y.
-
-        They do if that is likely, or if X is said to come first, which the table can only doubt.
-        """
-        return (self.cause_first or self.none < 0.5) and len(self.sizes) > 0
+        """Whether that is likely, so that the mean and the interval assume it."""
+        return self.none < 0.5 and len(self.sizes) > 0
 
     @property
     def mean(self) -> float:
@@ -152,11 +147,6 @@ class Summary:
     @property
     def interval(self) -> Span:
         return self._described(self.sizes if self.can_affect else self.draws)[1:]
-
-    @property
-    def if_any(self) -> tuple[float, float, float]:
-        """The mean and the 95% interval of the `sizes`. There must be some."""
-        return self._described(self.sizes)
 
     def _span(self, values: np.ndarray) -> Span | None:
         """None while only the chance of no effect has a value."""

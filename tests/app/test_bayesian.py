@@ -93,7 +93,7 @@ def test_a_named_confounder_calls_for_another_route():
     assert not unknown.effect.known and "Not identified" in belief.headline(unknown, study)
 
     found = bayesian.conclusion(believed(study, "I none Y"))
-    _, low, high = found.effect.if_any
+    low, high = found.effect.interval
     slope = 0.5 * np.ptp(found.effect.fits.effects[0].contrast)
     assert (
         found.effect.fits.effects[0].estimand == Instrument("I")

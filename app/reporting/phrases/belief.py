@@ -60,21 +60,22 @@ def headline(posterior: Posterior, study: Study) -> str:
     if not effect.can_affect:
         return f"Most likely {x} can't affect {y}: the chance of that is {percent(effect.none)}."
     return joined(
-        _size(effect, study),
+        _size(effect, by_graph.no_effect, study),
         *(statement(x, study.label) for x in unmet if isinstance(x.premise, PlainDesign)),
         if_one_wrong(effect.interval, posterior.if_one_wrong),
         _proviso(by_graph, study.label),
     )
 
 
-def _size(effect: Summary, study: Study) -> str:
+def _size(effect: Summary, no_effect: float, study: Study) -> str:
     """On the footing that X can come first, with the doubt about that beside it."""
-    (x, y), (mean, low, high) = map(study.label, study.require_query()), figures(*effect.if_any)
+    x, y = map(study.label, study.require_query())
+    mean, low, high = figures(effect.mean, *effect.interval)
     change = changing(study, "changes" if effect.scale is Scale.DIFFERENCE else "multiplies")
-    doubt = f"That is if {x} can affect {y}. The chance that it can't is {percent(effect.none)}."
+    doubt = f"That is if {x} can affect {y}. The chance that it can't is {percent(no_effect)}."
     return joined(
         f"{change} by {mean} (95% interval: {low} to {high}).",
-        doubt if effect.none >= _NEGLIGIBLE else "",
+        doubt if no_effect >= _NEGLIGIBLE else "",
     )
 
 

@@ -47,11 +47,11 @@ def _final(finding: Finding) -> Effect | None:
 
 
 def believed_answer(posterior: Posterior, study: Study) -> str:
-    effect = posterior.effect
-    if not (effect and effect.known and len(effect.sizes) and posterior.assumptions.settled):
+    effect, by_graph = posterior.effect, posterior.by_graph
+    if not (effect and by_graph and effect.known and posterior.assumptions.settled):
         return ""
-    doubted = effect.none + effect.unidentified > _RARELY_NONE
-    return "" if doubted else _large(effect.if_any[0], effect.if_any[1:], study)
+    doubted = by_graph.no_effect + effect.unidentified > _RARELY_NONE
+    return "" if doubted else _large(effect.mean, effect.interval, study)
 
 
 def _large(value: float, interval: tuple[float, ...], study: Study) -> str:
