@@ -20,7 +20,7 @@ import numpy as np
 
 from core.regression.basis import FREE, LINES, MOST_INTERACTING, STEPS, Basis
 from core.regression.least_squares import MOST_LEVERAGE, gram, influence
-from core.regression.steps import StepFinder
+from core.regression.steps import LEAST_ROWS, StepFinder
 
 FIRST_PENALTY = 10.0
 """A penalty weighs as much as so many rows. Splines and steps have small terms, and start at 1."""
@@ -36,8 +36,6 @@ TUNING_ROUNDS, MOST_NEWTON_STEPS, MOST_SEARCHES = 5, 12, 4
 """Bounds on the time of a fit. Predictions are flat in λ near its best, so a rough one will do."""
 CONVERGED = 0.5
 """A Newton step that gains less deviance than this, half what an idle term does, is the last."""
-LEAST_SEARCH_ROWS = 200
-"""In fewer, only a step so large that the splines already follow it could stand out."""
 LEAST_NOISE = 1e-6
 """Less than this share of the variance is not worth explaining."""
 
@@ -153,7 +151,7 @@ def learn(examples: Examples, arms: int = 0) -> Model:
     ranked = np.argsort(-importance, kind="stable").tolist()
     if (basis := basis.interacting(ranked)).pairs:
         model, terms = _tuned(model, basis, examples)
-    if len(terms) < LEAST_SEARCH_ROWS or not basis.inputs:
+    if len(terms) < 2 * LEAST_ROWS or not basis.inputs:
         return model
     leading = [*ranked[:MOST_INTERACTING], *range(len(ranked), basis.inputs)]
     finder, floor = StepFinder(examples.inputs, leading), LEAST_NOISE * examples.target.var()

@@ -6,10 +6,6 @@ import numpy as np
 
 LEAST_ROWS = 10
 """On either side of a cut."""
-EVIDENCE = 14.0
-"""The squared z-score that a cut must reach. The best of many cuts of noise seldom does."""
-PAIR_EVIDENCE = 24.0
-"""The same for two cuts that cross, of which there are many more."""
 STEPS_AT_ONCE = 4
 """Before all the terms are fitted again, which may explain the rest."""
 REFINEMENTS = 2
@@ -44,14 +40,19 @@ class StepFinder:
         self._starts = [self._middle(k) for k in leading if self._cuttable[k].any()]
 
     def find(self, residuals: np.ndarray, noise: float) -> list[Step]:
-        """The steps that stand out from residuals whose variance by chance is `noise`."""
+        """The steps that stand out from residuals whose variance by chance is `noise`.
+
+        As in the BIC, a step's squared z-score must reach log(rows) for its height, and as much
+        again for the place of each cut.
+        """
         steps: list[Step] = []
+        price = np.log(len(residuals))
         for _ in range(STEPS_AT_ONCE):
             gain, cut = self._best_cut(residuals, None, list(range(len(self._order))))
-            candidates: list[tuple[float, Step]] = [(gain / noise - EVIDENCE, (cut,))]
+            candidates: list[tuple[float, Step]] = [(gain / noise - 2 * price, (cut,))]
             if self._starts:
                 gain, pair = self._best_pair(residuals)
-                candidates.append((gain / noise - PAIR_EVIDENCE, pair))
+                candidates.append((gain / noise - 3 * price, pair))
             surplus, cuts = max(candidates)
             if surplus <= 0:
                 break
