@@ -100,8 +100,6 @@ def one_world(family: str, seed: int, ending: Callable[..., Ending]) -> list[flo
         slipping.questions,
         *(np.ptp(each.interval or 0) for each in (right, slipping)),
     ]
-    if ending is bayesian_ending:
-        return [*found, np.nan]
     # It never errs on whether X came before Y, which `if_one_wrong` holds fixed.
     stubborn = replace(fallible, persistent=True, seed=seed, sure_of={pair(*study.query)})
     return [*found, holds(ending(study, stubborn).if_one_wrong, world.effect)]
@@ -116,8 +114,7 @@ def slips(seeds: range, ending: Callable[..., Ending], jobs: int = -1) -> Iterat
             every += runs
         covers, asked, slipped, zeros, more, width, wider, stubborn = np.mean(runs, axis=0)
         shares = (f"{share:.1%}" for share in (slipped, zeros))
-        persistent = "" if np.isnan(stubborn) else f"{stubborn:.1%}"
-        yield [family, f"{covers:.1%}", asked, *shares, more, wider / width, persistent]
+        yield [family, f"{covers:.1%}", asked, *shares, more, wider / width, f"{stubborn:.1%}"]
 
 
 def run(quick: bool) -> None:

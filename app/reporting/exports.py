@@ -8,7 +8,7 @@ from app.methods import bayesian, deterministic
 from app.methods.provenance import edge_sources
 from app.reporting.edges import edge_rows
 from app.reporting.graph_picture import readable
-from app.reporting.phrases import review
+from app.reporting.phrases import belief, review
 from app.reporting.plots import KINDS, Paper, Plot, render
 from app.study import Origin, Start, Study, Workspace
 from core.errors import InputError, listed
@@ -37,11 +37,12 @@ def resolved(study: Study, workspace: Workspace) -> tuple[Document, list[str]]:
         ancestral = learned = True
         sources, chance = edge_sources(study, graph), posterior.chance
         facts = {edge: {"probability": round(chance(edge), 3)} for edge in graph.edges}
+        unmet = [belief.objection(each, study) for each in posterior.objections]
     else:
         state, start = deterministic.resolve(study), study.require_start()
         graph, sources, facts = state.graph, edge_sources(study, state.graph, state.reasons), {}
         marks, ancestral, learned = start.roles, start.ancestral, start.origin is Origin.LEARNED
-        provisional = False
+        provisional, unmet = False, [review.loop_sentence(x, study.label) for x in study.loops]
     roles = dict.fromkeys(study.constraints.randomised, Role.RANDOMISED)
     if study.table:
         roles |= dict.fromkeys(set(graph.nodes) - set(study.table.names), Role.UNMEASURED)
@@ -77,8 +78,7 @@ def resolved(study: Study, workspace: Workspace) -> tuple[Document, list[str]]:
     # In the user's own graph, the edges and the absences alike are their word.
     covered = coverage(graph, sources, study.link_constraints)
     notes = [review.of_export(covered)] if learned or study.reviews_graph else []
-    loops = study.loops if workspace is Workspace.DETERMINISTIC else ()
-    return document, notes + [review.loop_sentence(loop, study.label) for loop in loops]
+    return document, notes + unmet
 
 
 def as_dag(document: Document) -> tuple[Document, list[str]]:

@@ -121,7 +121,7 @@ class Results:
         if not (interview := self.interview.current):
             return None
         # A failed test must come before the estimate.
-        fits = None if self.graph_check.busy else self.fits.current
+        fits = None if self.graph_check.busy or self.graph_check.stopped else self.fits.current
         check, views = self.graph_check.current, self.views.current or {}
         return Finding(interview, self.study.options, fits, check, self.study.agreed, views)
 

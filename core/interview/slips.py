@@ -2,6 +2,9 @@
 
 Such an answer is asked for again in other words, until it has been given twice more than its
 opposite. The table never overrules the expert.
+
+"Y came first" ends the interview at zero, so it must lead by two, even where the table is silent.
+It needs one less if the table bears it out, and one more if the table speaks against it.
 """
 
 import math
@@ -63,14 +66,13 @@ def doubts(
         if not (name == query.y or matters or fixes):
             continue
         placing = _placing(name, when, query.x, history)
-        if not placing or placing.lead >= _CONFIRMED or placing.answer.confidence == 1:
+        ends = name == query.y and when is Timing.EARLIER
+        if not placing or placing.lead >= _CONFIRMED + ends or placing.answer.confidence == 1:
             continue
         if fixes:
             yield _asked_again(Confirmed(placing, query.x, Doubt.FIXES_OUTCOME, otherwise))
         # A wide table has many false links, so it is no match for an order given in bulk.
-        elif placing.answer.scope is Scope.PAIR and (
-            name != query.y or when is Timing.EARLIER or placing.lead < 1
-        ):
+        elif placing.answer.scope is Scope.PAIR and (name != query.y or ends or placing.lead < 1):
             to_weigh.append((placing, otherwise))
     if to_weigh:
         yield Assumption(Unopposed(tuple(to_weigh), tuple(timing.items())), State.OPEN)
@@ -120,17 +122,23 @@ def weigh_answers(table: Table, query: Query, premise: Unopposed, options: Effec
             as_said - bic(timing | {name: when.opposite}),
             2 * math.log(sure / (1 - sure)),
         )
-        if name == query.y:  # "Y came first" ends the interview, so it is doubted unless borne out.
-            doubted = against > (-bar if when is Timing.EARLIER else bar)
-            opposite_doubted = when is Timing.LATER and against < bar
-        else:
-            doubted, opposite_doubted = against > bar, -against > bar
-        # If its opposite was in doubt, this answer came of asking again, and the two are level.
-        if doubted or (opposite_doubted and placing.lead < 1):
-            doubt = Doubt.ENDS_INTERVIEW if name == query.y else Doubt.TABLE
+        verdict = (against > bar) - (against < -bar)
+        if placing.lead < _lead_needed(verdict, when, outcome=name == query.y):
+            ends = name == query.y and placing.lead < _CONFIRMED
+            doubt = Doubt.ENDS_INTERVIEW if ends else Doubt.TABLE
             raised.append((against, _asked_again(Confirmed(placing, query.x, doubt, otherwise))))
     # One slip can make right answers fit badly too, so only the worst is asked for.
     return Audit((max(raised, key=itemgetter(0))[1],) if raised else ())
+
+
+def _lead_needed(verdict: int, when: Timing, *, outcome: bool) -> int:
+    """The `verdict` is 1 if the table speaks against the answer, −1 if for it, and otherwise 0."""
+    if outcome and when is Timing.EARLIER:
+        return _CONFIRMED + verdict
+    if verdict > 0:
+        return _CONFIRMED
+    # If its opposite was in doubt, this answer came of asking again, and must do more than tie.
+    return int(outcome or verdict < 0)
 
 
 def _placing(name: str, when: Timing, x: str, history: Sequence[Answer]) -> Placing | None:

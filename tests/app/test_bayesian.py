@@ -9,9 +9,10 @@ from agfn.sampling.plan import Plan, Recipe
 from app.methods import bayesian, deterministic
 from app.methods.comparison import Fate, compare
 from app.methods.testimony import Ground
+from app.reporting.exports import resolved
 from app.reporting.phrases import belief
 from app.reporting.phrases.comparison import verdict
-from app.study import Study
+from app.study import Study, Workspace
 from app.study.opening import with_graph, with_table
 from core.effects import Mean, Scale
 from core.formats import Document
@@ -154,6 +155,12 @@ def test_each_objection_names_its_real_ground(plain):
     assert (Ground.DATA, 1) not in grounds("I -> C")
 
 
+def test_an_export_names_an_answer_that_the_data_outweighs(plain):
+    document, notes = resolved(believed(plain, "X none Y"), Workspace.BAYESIAN)
+    assert document.graph.leads_to("X", "Y")
+    assert any(note.startswith("The data strongly contradicts") for note in notes)
+
+
 def test_the_users_own_graph_enters_as_answers_that_their_later_ones_replace():
     x, y = noise(2)
     study = believed(with_graph(study_of(X=x, Y=x + y), Document(graph("Y -> X"))))
@@ -175,5 +182,6 @@ def test_graphs_that_are_sure_of_the_wrong_order_settle_no_zero(seed):
     assert OrderQuestion("y", "x") in unaided.assumptions.questions
 
     told = believed(study, "x before y, z0 before x, z1 before x, z2 before x")
-    low, high = bayesian.conclusion(told).effect.interval
-    assert 0.5 < low < truth < high < 2
+    effect = bayesian.conclusion(told).effect
+    assert effect.interval[0] < truth < effect.interval[1] and effect.none == 0
+    assert [each.estimand.adjust for each in effect.fits.effects] == [("z0", "z1", "z2")]

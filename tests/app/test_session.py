@@ -77,6 +77,7 @@ def test_a_deterministic_interview_asks_what_the_command_line_asks(front, coffee
     assert front.results.at_hand.finding is None
     assert isinstance(front.wait().question, OrderQuestion)
     assert isinstance(front.press(1).question, RepeatQuestion)
+    assert "table" in front.press(2).text
     zero = front.press(2)
     assert zero.title == "The effect is settled: it is zero."
     zero.offers[0][1]()

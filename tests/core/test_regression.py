@@ -40,3 +40,10 @@ def test_only_an_input_that_is_needed_lowers_the_loss(chance):
         return gains.mean() / gains.std() * np.sqrt(1000)
 
     assert z_score([0, 1]) < 2 < 5 < z_score([0, 2]) and z_score([]) > 5
+
+
+def test_two_cuts_that_cross_are_found_in_sixty_rows():
+    rng = np.random.default_rng(0)
+    inputs, fresh = rng.normal(size=(2, 60, 2))
+    model = learn(Examples(inputs, 2.0 * (inputs.prod(axis=1) > 0) + rng.normal(0, 0.5, 60)))
+    assert np.abs(model.predict(fresh) - 2.0 * (fresh.prod(axis=1) > 0)).mean() < 0.4

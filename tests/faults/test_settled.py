@@ -111,6 +111,14 @@ def test_a_zero_waits_for_a_second_answer_that_the_outcome_came_first():
     assert not found(once).settled and found(told(once, "y before x")).settled
 
 
+def test_a_zero_that_the_table_speaks_against_waits_for_a_third():
+    x, z, noise = np.random.default_rng(0).normal(size=(3, 500))
+    study = Study(table=table_of(x=x, z=z, y=x + z + noise)).asking(Query("x", "y"))
+    twice = told(study, "y before x", "y before x")
+    assert found(twice).questions == (RepeatQuestion(OrderQuestion("y", "x")),)
+    assert found(told(twice, "y before x")).settled
+
+
 def test_variables_that_were_measured_together_leave_a_range():
     finding = found(opened("mediator", "z before x", "x before y", "m mutual x", contrast=(0, 1)))
     assert (

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from app.methods import deterministic
 from app.study.examples import open_example
 from app.window.canvas.picture import Stroke
 from tests.notation import answers
@@ -33,6 +34,10 @@ def test_the_interview_leads_to_an_instrument_and_a_failed_test_comes_first(user
     assert window.tests.plot.isVisible()
     user.tab(window.tabs, "Effect")
     assert window.effect.summary.text().startswith("The table contradicts the graph")
+
+    window.results.graph_check.run(deterministic.graph_check, user.study)
+    window.results.graph_check.cancel()
+    assert window.results.finding.effect is None
 
 
 def test_a_settled_effect_leads_on_to_a_hidden_cause_and_an_instrument_of_ones_own(user):
