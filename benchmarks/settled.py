@@ -27,7 +27,7 @@ from tests.designs import CONFOUNDERS, QUERY
 from tests.experts import Chronicler, expert_on, study_of
 from tests.worlds import COMPLETE, World
 
-FIRST_SEED = 3000
+FIRST_SEED = 4000
 """The thresholds were set on seeds under 100."""
 SLIPS = 0.1
 SAMPLING = Plan(0.3, recipe=Recipe.CHAINS, cores=1)

@@ -25,7 +25,10 @@ def single_threaded() -> AbstractContextManager[object]:
 
 def side_by_side[T, R](work: Callable[[T], R], parts: Iterable[T]) -> Iterator[R]:
     """Like `map`, for use within `single_threaded`."""
-    threads = min(_MOST_THREADS, os.cpu_count() or 1)
+    parts = list(parts)
+    if (threads := min(_MOST_THREADS, os.cpu_count() or 1, len(parts))) < 2:
+        yield from map(work, parts)
+        return
     # Unlike BLAS, OpenMP keeps a limit for each thread.
     alone = partial(_libraries().limit, limits=1, user_api="openmp")
     with ThreadPoolExecutor(threads, initializer=alone) as pool:
