@@ -1,6 +1,7 @@
 """The terms from which models are built: lines, splines, products and steps."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Self
 
@@ -37,23 +38,35 @@ class Spline:
         return len(self.knots) + self.degree - 1 if len(self.knots) > 1 else 0
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        """[row, term], by de Boor's recursion on the few that are not 0 at each value."""
-        terms = np.zeros((self.width, len(values)))
+        """[row, term]. As sums of ramps they take one matrix product, and no search for pieces."""
         if not self.width:
-            return terms.T
-        values = values.clip(self.knots[0], self.knots[-1])
-        piece = np.searchsorted(self.knots[1:-1], values, "right")
-        places = np.arange(1, 2 * self.degree + 1)[:, None] + piece
-        around = np.pad(self.knots, self.degree, "edge").take(places)
-        local = np.zeros((self.degree + 1, len(values)))
-        local[0] = 1
+            return np.zeros((len(values), 0))
+        return (self._from_ramps @ self._ramps(values)).T
+
+    def _ramps(self, values: np.ndarray) -> np.ndarray:
+        """[ramp, row]: 1, and the powers of how far each value has come through each piece."""
+        ramps = np.ones((1 + self.degree * (len(self.knots) - 1), len(values)))
+        powers = ramps[1:].reshape(self.degree, len(self.knots) - 1, len(values))
+        np.subtract(values, self.knots[:-1, None], out=powers[0])
+        powers[0] /= np.diff(self.knots)[:, None]
+        powers[0].clip(0, 1, out=powers[0])
+        for d in range(1, self.degree):
+            np.multiply(powers[d - 1], powers[0], out=powers[d])
+        return ramps
+
+    @cached_property
+    def _from_ramps(self) -> np.ndarray:
+        """[term, ramp], by Cox and de Boor's recursion on each piece's polynomial."""
+        knots, pieces = np.pad(self.knots, self.degree, "edge"), len(self.knots) - 1
+        starts, lengths = self.knots[:-1], np.diff(self.knots)
+        terms = np.zeros((len(knots) - 1, self.degree + 1, pieces))  # [term, power, piece]
+        terms[self.degree + np.arange(pieces), 0, np.arange(pieces)] = 1
         for d in range(1, self.degree + 1):
-            left, right = np.split(around[self.degree - d : self.degree + d], 2)
-            rise = local[:d] * (values - left) / (right - left)
-            local[:d] -= rise
-            local[1 : d + 1] += rise
-        np.put_along_axis(terms, places[: self.degree + 1] - 1, local, axis=0)
-        return terms.T
+            left, spans = knots[:-d, None, None], (knots[d:] - knots[:-d])[:, None, None]
+            times_x = (starts - left) * terms + lengths * np.roll(terms, 1, axis=1)
+            rise = times_x / np.where(spans > 0, spans, 1)
+            terms = rise[:-1] + (terms - rise)[1:]
+        return np.c_[terms[:, 0, 0], terms[:, 1:].reshape(self.width, -1)]
 
 
 def broken_line(values: np.ndarray, pieces: int) -> np.ndarray:
