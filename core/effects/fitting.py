@@ -11,7 +11,7 @@ from scipy.special import chdtri
 from core.effects import survival
 from core.effects.cautions import Caution, PopulationNarrowed, ThinOverlap
 from core.effects.cohort import Cohort, select_cohort
-from core.effects.dataset import LONG, MOST_UNMATCHED, Dataset, Fit
+from core.effects.dataset import MOST_UNMATCHED, Dataset, Fit
 from core.effects.diagnostics import diagnose, with_e_value
 from core.effects.effect import Effect, Estimate
 from core.effects.nuisance import CrossFitter
@@ -29,7 +29,9 @@ LEAST_IMPUTATIONS = 4
 MOST_REPEATS = 200
 """Enough for `STEADY` where single splits differ by a third of a standard error."""
 ROWS_IN_ALL = 1_000_000
-"""Summed over the repeats on a long table, so that they take seconds and not many minutes."""
+"""Summed over the repeats, so that they take seconds and not many minutes."""
+IMPUTED_ROWS_IN_ALL = 150_000
+"""Imputations cost more, and Rubin's rules are valid for any number of them."""
 STEADY = 0.025
 """The Monte Carlo error, in standard errors, at which two seeds all but never differ by a tenth."""
 LUCK = 0.01
@@ -148,10 +150,10 @@ def _repeats(
     """Without end, each completed dataset and its fit, and at first those of any side outcomes.
 
     The first settles the population and the form of the models, which no repeat averages away.
-    So it is the same for every seed. On a long table all are, since they may be too few to average
-    the seed away. What they leave to chance is in the interval.
+    So it is the same for every seed. All are, where the table allows too few to average the seed
+    away. What they leave to chance is in the interval.
     """
-    seed = seed if cohort.rows.used < LONG else 0
+    seed = seed if _most_repeats(cohort) == MOST_REPEATS else 0
     dataset, fitter = cohort.dataset, CrossFitter(cohort.dataset)
     imputer = cohort.imputer() if cohort.rows.imputed else None
     for repeat in count():
@@ -177,12 +179,16 @@ def _repeats_needed(
     cross_fitted = split or cohort.rows.without_outcome
     if not cohort.rows.imputed and (not cross_fitted or _plentiful(cohort.dataset)):
         return 1
-    rows = cohort.rows.used
-    most = MOST_REPEATS if rows < LONG else max(ROWS_IN_ALL // rows, LEAST_IMPUTATIONS)
+    most = _most_repeats(cohort)
     if done < LEAST_IMPUTATIONS:
         return most
     upper_bound = noise**2 * (done - 1) / chdtri(done - 1, 1 - LUCK)
     return min(done * upper_bound / STEADY**2, most)
+
+
+def _most_repeats(cohort: Cohort) -> int:
+    rows = IMPUTED_ROWS_IN_ALL if cohort.rows.imputed else ROWS_IN_ALL
+    return min(max(rows // cohort.rows.used, LEAST_IMPUTATIONS), MOST_REPEATS)
 
 
 def _plentiful(dataset: Dataset) -> bool:

@@ -67,8 +67,8 @@ def debiased(dataset: Dataset, fitter: CrossFitter) -> Fit:
             _least_squares(dataset, weights, shapes, _covariates_alone(dataset)), form=form
         )
 
-    expected = fitter.predict("cause", covariates, x)
-    outcomes = fitter.predict("outcome", covariates, dataset.y)
+    targets = {"cause": x, "outcome": dataset.y}
+    expected, outcomes = side_by_side(lambda k: fitter.predict(k, covariates, targets[k]), targets)
     summaries = standardised(np.array([expected, outcomes])).T
     roomy = rows >= ROWS_A_TERM * (covariates.shape[1] + FLEXIBLE_TERMS)
     knots = FEW_KNOTS if rows < MANY_ROWS else MANY_KNOTS

@@ -573,3 +573,13 @@ def test_sensitivity_matches_the_published_examples():
     found = e_value(3.9, (1.8, 8.7))
     assert (found.estimate, found.interval) == pytest.approx((7.26, 3.0), abs=0.01)
     assert e_value(0.5, (0.2, 1.1)).interval == 1
+
+
+def test_where_imputations_are_too_few_to_average_the_seed_away_it_plays_no_part(monkeypatch):
+    monkeypatch.setattr("core.effects.fitting.IMPUTED_ROWS_IN_ALL", 3000)
+    table, options, truth = with_gaps("linear", 0, "z0", rows=500)
+    one, other = (
+        final_estimate(table, QUERY, CONFOUNDERS, replace(options, seed=seed)) for seed in (1, 2)
+    )
+    assert one.repeats == 6 and one.interval == other.interval
+    assert one.interval[0] < truth < one.interval[1]
