@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 
-from agfn.sampling.plan import Plan, Recipe
 from app.methods import bayesian, deterministic
+from app.methods.course import ENOUGH_DRAWS, REFRESH
 from app.study import Study
 from app.study.opening import open_table
 from benchmarks.effects import SIMULATIONS
@@ -30,7 +30,6 @@ from tests.worlds import COMPLETE, World
 FIRST_SEED = 4000
 """The thresholds were set on seeds under 100."""
 SLIPS = 0.1
-SAMPLING = Plan(0.3, recipe=Recipe.CHAINS, cores=1)
 
 
 class Ending(NamedTuple):
@@ -49,7 +48,7 @@ def deterministic_ending(study: Study, expert: Chronicler) -> Ending:
 
 
 def bayesian_ending(study: Study, expert: Chronicler) -> Ending:
-    course = islice(bayesian.simulate(study, expert, SAMPLING), MOST_QUESTIONS + 1)
+    course = islice(bayesian.simulate(study, expert, REFRESH, ENOUGH_DRAWS), MOST_QUESTIONS + 1)
     asked, (_, last) = deque(enumerate(course), maxlen=1).pop()
     effect = last.effect if last.effect and last.effect.known else None
     zero = bool(effect and not effect.can_affect)
