@@ -12,12 +12,13 @@ from app.methods import bayesian, deterministic
 from app.study import file, parts, schema
 from core.effects import Design, EffectOptions, Risk
 from core.knowledge.answers import Answer
+from core.knowledge.timeline import INPUT, OUTPUT
 from core.tables import Column
 from core.tables.layout import Dialect
 from tests.notation import ROOT
 
 STUDIES = sorted((ROOT / "tests" / "studies").glob("format-1*.whichway"))
-FORMAT_2 = ROOT / "tests" / "studies" / "format-2.whichway"
+FORMAT_2, FORMAT_3 = (ROOT / "tests" / "studies" / f"format-{k}.whichway" for k in (2, 3))
 
 
 def within(old, new):
@@ -135,6 +136,22 @@ def test_a_format_2_study_means_what_it_meant():
     assert study.layout.positions.keys() == set(study.variables)
     assert study.graph_is_current and study.draws_are_current
     assert bayesian.belief(study).summary().edges
+
+
+def test_a_format_3_study_means_what_it_meant():
+    study = file.load(FORMAT_3)
+    assert study.timeline == {"age": INPUT, "drug": 1, "pressure": 2, "died": OUTPUT}
+    assert [(str(x), x.scope) for x in study.answers if x.b] == [
+        ("diet mutual died", "pair"),
+        ("drug ? died", "hidden cause"),
+        ("drug before diet", "last"),
+        ("pressure before diet", "last"),
+    ]
+    survival, split = (analysis.options for analysis in study.analyses)
+    assert (survival.outcome.time, survival.outcome.horizon) == ("years", 1)
+    assert split.through == ("pressure",) and study.table.rows == 200
+    assert study.graph_is_current and study.draws_are_current
+    assert bayesian.belief(study).summary().leads_to("age", "drug")
 
 
 @pytest.mark.parametrize(
