@@ -9,7 +9,7 @@ from core.errors import counted
 from core.tables.numbers import is_number, spelling, split_amount
 
 _MOST_EXTRA_ROWS = 3
-_FEWEST_ROWS = 20
+_FEWEST_ROWS, _FEWEST_NUMBERED = 20, 4
 _RARELY = 0.05
 """A new word is out of place in a column if under this share of its cells occur only once."""
 
@@ -37,13 +37,16 @@ def split_headings(
     headings = []
     for name, *cells in zip(_full_names(names, rows[0]), *rows, strict=False):
         own = (c for c in cells if uses[c] == 1 and not name.endswith(c) and c[0] not in "{[")
-        headings.append(Heading(name, tuple(filter(None, cells)), next(own, "")))
+        worded = (c for c in own if not c.strip("()").isdigit())
+        headings.append(Heading(name, tuple(filter(None, cells)), next(worded, "")))
     return headings, frame
 
 
 def _starts_with_headings(names: list[str], frame: pd.DataFrame) -> bool:
-    """Whether the first row has no numbers, and its words are unlike the cells below them."""
+    """Whether the first row holds no measurement, and its words are unlike the cells below them."""
     top = {k: spelling(cell) for k, cell in enumerate(frame.iloc[0]) if not pd.isna(cell)}
+    if _numbers_its_columns(top, frame):
+        return True
     if any(is_number(split_amount(cell).number) for cell in top.values()):
         return False
     unlike = alike = 0
@@ -59,6 +62,15 @@ def _starts_with_headings(names: list[str], frame: pd.DataFrame) -> bool:
         elif len(below) >= _FEWEST_ROWS:
             unlike += int((counts == 1).sum() < _RARELY * len(below))  # Good and Turing's estimate.
     return unlike >= 2 and unlike > 2 * alike
+
+
+def _numbers_its_columns(top: dict[int, str], frame: pd.DataFrame) -> bool:
+    """As 1, 2, 3 or (1), (2), (3). An identifier may start at 1 too, so two must be odd there."""
+    counted_off = [str(k + 1) for k in range(max(frame.shape[1], _FEWEST_NUMBERED))]
+    if [cell.strip("()[]") for cell in top.values()] != counted_off:
+        return False
+    below = (frame.iloc[1:, k].dropna().unique() for k in top)
+    return sum(top[k] not in map(spelling, cells) for k, cells in enumerate(below)) >= 2
 
 
 def _full_names(names: list[str], under: list[str]) -> list[str]:

@@ -66,6 +66,20 @@ def test_negative_codes_that_adjoin_incomes_are_in_doubt(read, rng):
     assert read(incomes, missing=("-4",))["v"].suspects == (-2, -1)
 
 
+@pytest.mark.parametrize("numbered", ["1,2,3,4", "(1),(2),(3),(4)"])
+def test_a_row_that_numbers_the_columns_is_no_data(tmp_path, numbered):
+    rows = [f"{'ab'[k % 2]},{40 + k},{k / 7:.2f},{k % 5}" for k in range(30)]
+    (path := tmp_path / "t.csv").write_text("\n".join(["arm,age,dose,grade", numbered, *rows]))
+    table = read_table(path)[0]
+    assert (table.rows, table["arm"].levels, table["age"].description) == (30, ("a", "b"), "")
+
+
+def test_a_first_respondent_who_happens_to_count_up_is_kept(tmp_path):
+    rows = [f"{k + 1},{(k + 1) % 5 + 1},{(k + 2) % 5 + 1},{(k + 3) % 5 + 1}" for k in range(30)]
+    (path := tmp_path / "t.csv").write_text("\n".join(["id,q1,q2,q3", *rows]))
+    assert rows[0] == "1,2,3,4" and read_table(path)[0].rows == 30
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_further_header_rows_are_descriptions(tmp_path, suffix):
     path = HERE / "survey_export.csv"
