@@ -23,6 +23,11 @@ class FlexibleFit(NamedTuple):
 
     needs: np.ndarray
     """[a, b]: whether it has `a -> b`, or a link that may run that way."""
+    found: np.ndarray
+    """[a, b]: whether the search linked them, before the pruning."""
+    support: np.ndarray
+    """[a, b]: what `a` adds to the fit of `b` on its other causes, in standard errors, had the
+    table as many rows as it counts for."""
     explained: np.ndarray
     """[b]: the share of its variance that its causes predict."""
 

@@ -18,6 +18,7 @@ NOT_BENCHMARKS = {
     "harness",
     "inputs",
     "known",
+    "logit",
     "screenshots",
 }
 

@@ -35,11 +35,9 @@ MOST_QUESTIONS = 40
 FIRST, REFRESH = Plan(1, recipe=Recipe.CHAINS), Plan(0.15, recipe=Recipe.CHAINS)
 ABLATIONS = {
     "nothing": {},
-    "the sway": {"agfn.posterior.misfit._SWAY": 0},
     "counting fewer rows": {"agfn.posterior.misfit.TOLERATED": 1e9},
-    "the random effects": {
-        f"agfn.posterior.witness.{name}_SPREAD": 0 for name in ("TABLE", "VARIABLE")
-    },
+    "the sway of an order": {"agfn.posterior.belief.sway": lambda rows, misfit: 1},
+    "misfit's price on a hidden cause": {"agfn.posterior.misfit._PRICE_OF_MISFIT": 0},
 }
 
 

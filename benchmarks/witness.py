@@ -3,12 +3,12 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from agfn.posterior.logit import Logit
 from agfn.posterior.witness import WEIGHTS
 from agfn.space import HIDDEN, NONE, RELATIONS
 from app.methods import bayesian
@@ -19,6 +19,7 @@ from app.study.opening import open_table, with_table
 from benchmarks.close_tables import KINDS, close_table
 from benchmarks.harness import PUBLIC_DATA, print_table
 from benchmarks.known import KNOWN, Known
+from benchmarks.logit import Logit
 from core.formats import read_graph
 from core.graph import Graph, Mark
 from core.knowledge.answers import relation_in
@@ -27,9 +28,11 @@ from core.simulation import LinearModel, random_dag, with_hidden_causes
 from tests.experts import expert_on
 from tests.worlds import FAMILIES, World
 
-SET_ON = "assembly_station2", "causalman_micro", "alarms_18v"
+SET_ON = "sachs", "assembly_station2", "causalman_micro", "alarms_18v"
 """The only public tables that the weights may see, beside simulations on seeds below 100."""
 FIRST_SEED = 100
+PUBLIC_COUNTS = 3
+"""Each of those counts so many times in the fit, since the simulations are many and kinder."""
 
 
 class Case(NamedTuple):
@@ -65,8 +68,8 @@ def sachs() -> Case:
     return Case.of("sachs", study, truth)
 
 
-def realistic(family: str, seed: int) -> Case:
-    world = World(family, seed)
+def realistic(family: str, seed: int, *shape: int) -> Case:
+    world = World(family, seed, *shape)
     with tempfile.TemporaryDirectory() as folder:
         world.write(Path(folder))
         return Case.of(family, open_table(Path(folder) / "table.csv"), expert_on(world).truth)
@@ -75,10 +78,13 @@ def realistic(family: str, seed: int) -> Case:
 def simulated(seeds: Iterable[int]) -> Iterator[Case]:
     for seed in seeds:
         yield from (realistic(family, seed) for family in FAMILIES)
-        for kind in KINDS:
-            table, truth = close_table(kind, seed, 1000)
+        yield from (realistic(family, seed, 7, 300) for family in FAMILIES[:4])
+        yield from (realistic(family, seed, 28, 500) for family in FAMILIES[seed % 2 : 4 : 2])
+        yield from (realistic("hidden", seed + k) for k in (10, 20))
+        for kind, rows in product(KINDS, (400, 1000)):
+            table, truth = close_table(kind, seed + rows // 1000 * 10, rows)
             yield Case.of(kind, with_table(Study(), table), truth)
-        for size in 10, 20:
+        for size in 6, 10, 14, 20:
             rng = np.random.default_rng([size, seed])
             truth = with_hidden_causes(random_dag(size, size, rng), size // 3, rng)
             table = LinearModel.random(truth, rng).sample(1000, rng)
@@ -94,7 +100,7 @@ def pairs_of(case: Case, seconds: float) -> Iterator[Logit]:
         pairs = np.triu_indices(len(nodes), 1)
         cues = (np.broadcast_to(cue, witness.offsets.shape)[pairs] for cue in witness.cues.values())
         truth = [relation_in(shown, nodes[a], nodes[b]) for a, b in zip(*pairs, strict=True)]
-        said, account = np.eye(RELATIONS)[truth], witness.account[pairs]
+        said, account = np.eye(RELATIONS)[truth], belief.account[pairs]
         # A hidden cause that leaves no link in the data need not be shown.
         said[:, NONE] += said[:, HIDDEN] * (account[:, NONE] > 0.5)
         yield Logit(np.stack([*cues], axis=-1), witness.offsets[pairs], account, said)
@@ -110,21 +116,22 @@ def loss(logit: Logit, weights: np.ndarray) -> float:
 
 def ablation(seen: Logit, unseen: Sequence[Logit]) -> Iterator[list[object]]:
     """Each weight, and the nats that are lost on unseen tables by fitting without its cue."""
-    weights = seen.fitted(spread=3, steps=40)
+    weights = seen.fitted(spread=3)
     for k, name in enumerate(WEIGHTS):
-        others = seen._replace(cues=seen.cues * (np.arange(len(weights)) != k)).fitted(3, 25)
+        kept = np.arange(len(weights)) != k
+        others = seen._replace(cues=seen.cues * kept).fitted(3, weights * kept)
         yield [name, weights[k], *(loss(each, others) - loss(each, weights) for each in unseen)]
 
 
 def run(quick: bool) -> None:
-    count = 1 if quick else 2
-    tables = {k.name: public(k) for k in KNOWN} if PUBLIC_DATA.is_dir() and not quick else {}
-    real = {name: pooled(pairs_of(case, 1)) for name, case in tables.items()}
+    count = 1 if quick else 3
+    tables = [sachs(), *map(public, KNOWN)] if PUBLIC_DATA.is_dir() and not quick else []
+    real = {case.name: pooled(pairs_of(case, 1.5)) for case in tables}
     seen, unseen = (
-        [each for case in simulated(range(first, first + count)) for each in pairs_of(case, 0.1)]
-        for first in (0, FIRST_SEED)
+        [each for case in simulated(seeds) for each in pairs_of(case, 0.3)]
+        for seeds in (range(count), [FIRST_SEED])
     )
-    seen += [each for name, each in real.items() if name in SET_ON]
+    seen += [each for name, each in real.items() if name in SET_ON] * PUBLIC_COUNTS
     other = [each for name, each in real.items() if name not in SET_ON]
     header = ["cue", "weight", "worth on other simulations", "on the other public tables"]
     tests = [pooled(each) for each in (unseen, other) if each]

@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from agfn.density import Density
-from agfn.posterior.misfit import grade, sway
+from agfn.posterior.misfit import grade, hidden_price, sway
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Witness
 from agfn.sampling.draws import Draws, disagreement, distinct, standard_error
@@ -40,15 +40,8 @@ _SETTLED = 1e-9
 
 
 def aimed_at(target: Target, log: Iterable[Answer]) -> np.ndarray:
-    """What the sampler should take as `Target.answered`.
-
-    Misfit readily turns an arrow, or passes for a hidden cause. So an order counts `sway` times,
-    and a hidden cause pays as many nats.
-    """
-    order, links = _order_and_links(target, standing(log))
-    if target.misfit is None:
-        return order + links
-    return links + sway(target.misfit) * (order - (np.arange(RELATIONS) == HIDDEN))
+    """What the sampler should take as `Target.answered`."""
+    return _aim(target, *_order_and_links(target, standing(log)))[0]
 
 
 class Belief:
@@ -60,12 +53,12 @@ class Belief:
         """Those on its own variables."""
         self.graphs = draws.pooled
         """The data's accounts. Without a `witness`, they are taken for the truth."""
-        self.answered = aimed_at(target, self.answers)
+        order, self._links = _order_and_links(target, self.answers)
+        self.answered, self.witness = _aim(target, order, self._links)
         self.doubt = 0.0 if target.misfit is None else min(0.5, _LEAST_DOUBT + grade(target.misfit))
         """The chance that an account is wrong about whether one variable leads to another."""
 
-        self._order, self._links = _order_and_links(target, self.answers)
-        against = self._against = self._order[..., FORWARD] - self._order[..., NONE]
+        against = self._against = order[..., FORWARD] - order[..., NONE]
         if self.doubt:
             against = np.log(self.doubt + (1 - self.doubt) * np.exp(against)) * (against < 0)
 
@@ -80,13 +73,9 @@ class Belief:
     @cached_property
     def account(self) -> np.ndarray:
         """[a, b, relation]: what the data says of each pair, leaving aside its link's answers."""
-        shares = self._batches.sum(axis=0) * np.exp(-self._links.clip(min=-20))
+        said = self.witness.log_likelihoods if self.witness else self._links
+        shares = self._batches.sum(axis=0) * np.exp(-said.clip(min=-20))
         return shares / shares.sum(axis=-1, keepdims=True)
-
-    @cached_property
-    def witness(self) -> Witness | None:
-        target = self.draws.target
-        return target.fit and Witness(target, target.fit, self.account, self._order, self._links)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -244,6 +233,15 @@ def replaces(new: Draws, old: Draws, log: Iterable[Answer]) -> bool:
     """A fresh run starts small. Until it has caught up, the old sample reweighted is the better."""
     log = tuple(log)
     return new.finished or Belief(new, log).ess >= Belief(old, log).ess
+
+
+def _aim(target: Target, order: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, Witness | None]:
+    """[a, b, relation]: what an account gains in log weight, beyond its score."""
+    if target.misfit is None or target.fit is None:
+        return order + links, None
+    witness, is_hidden = Witness(target, target.fit, order, links), np.arange(RELATIONS) == HIDDEN
+    swayed = sway(target.evidence.rows, target.misfit) * order
+    return witness.log_likelihoods + swayed - hidden_price(target.misfit) * is_hidden, witness
 
 
 def _order_and_links(target: Target, answers: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:

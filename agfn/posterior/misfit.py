@@ -21,7 +21,7 @@ TOLERATED = 8.5
 CATEGORY = 0.02
 """The misfit of a table of categories alone, whose noise is never quite apart from its causes."""
 _HALF_WAY = 0.05
-_SWAY = 100
+_LEAST_PRICE, _PRICE_OF_MISFIT = 2.5, 100
 _MOST_ROWS = 5000
 _FEW_VALUES = 10
 """A column with no more has too few to show a bend, or a spread of its own."""
@@ -79,9 +79,17 @@ def grade(misfit: float) -> float:
     return misfit / (misfit + _HALF_WAY)
 
 
-def sway(misfit: float) -> float:
-    """About how many nats the misfit alone can give to one reading of a link over another."""
-    return 1 + _SWAY * misfit
+def sway(rows: float, misfit: float) -> float:
+    """About how many nats the misfit alone can give to one order over another.
+
+    To explain a share m of a variable's noise is worth rows · m / 2, and an order has two ends.
+    """
+    return 1 + rows * misfit
+
+
+def hidden_price(misfit: float) -> float:
+    """What a hidden cause pays beyond an arrow, in nats. Misfit readily passes for one."""
+    return _LEAST_PRICE + _PRICE_OF_MISFIT * misfit
 
 
 def _is_smooth(column: Column) -> bool:

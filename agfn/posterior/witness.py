@@ -1,8 +1,8 @@
 """The data as a witness that can be wrong, as the expert can.
 
 A sampled graph is the data's account. On each pair the truth may differ from it, with log odds
-against "no link" that are a weighted sum of cues. The answers on links then shift those odds for
-the table as a whole, and for each variable.
+against "no link" that are a weighted sum of cues. An answer on a link speaks of the truth, so its
+likelihood under an account is a sum over what the truth may be.
 """
 
 from collections.abc import Mapping
@@ -11,135 +11,149 @@ from functools import cached_property
 
 import numpy as np
 
-from agfn.posterior.logit import Logit, softmax
 from agfn.posterior.misfit import grade
 from agfn.posterior.results import Trust
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS
 from agfn.target import FlexibleFit, Target
+from core.features import correlation
 
 WEIGHTS: Mapping[str, float] = {
-    "shown": 5.1,
-    "shown: misfit": -5.5,
-    "shown: needed that way": 3.5,
-    "right: misfit × neighbours": -2.8,
-    "turned": -5.2,
-    "hidden for an arrow": -2.0,
-    "arrow for a hidden cause": 0.8,
-    "arrow for a hidden cause: explained": -4.9,
-    "missed": -4.7,
-    "missed: misfit": 1.9,
-    "missed: needed": 2.7,
-    "missed: ordered": 1.0,
-    "missed: hidden": -5.8,
+    "shown": 1.8,
+    "shown: support": 0.6,
+    "shown: needed": 2.4,
+    "shown: needed that way": 0.7,
+    "shown: misfit × explained": -6.4,
+    "shown: misfit × neighbours": -2.5,
+    "missed": -2.9,
+    "missed: support": 0.4,
+    "missed: found": 1.5,
+    "missed: closeness": 1.2,
+    "missed: ordered": 0.9,
+    "missed: explained": -4.4,
+    "missed: rows": -0.8,
+    "turned": -2.2,
+    "mistaken: fit × explained": -5.1,
+    "arrow for a hidden cause": -0.9,
+    "hidden cause for an arrow": -1.7,
+    "hidden cause: missed": -5.6,
+    "hidden cause: misfit": -5.3,
+    "hidden cause: no arrow is open": 3.1,
 }
-"""Fitted by `benchmarks/witness.py`, on simulated tables and three public ones."""
-TABLE_SPREAD, VARIABLE_SPREAD = 0.6, 1.2
-"""The standard deviations of the shifts, before any answer."""
-_STEPS = 6
-_USUAL_SIZE = 16
-"""Past so many variables, each is taken to have no more missed links."""
+"""Fitted by `benchmarks/witness.py`, on simulated tables and four public ones."""
+_USUAL_ROWS = 500
+_LEAST_CLOSEST = 0.1
+"""A variable's closest correlation counts as at least this, since less may be chance."""
+_MOST_SEEN = 35
+"""No table that the weights saw has more variables. Past that, each has no more missed links."""
 
 # Each is [account, truth].
 _ACCOUNT, _TRUTH = np.indices((RELATIONS, RELATIONS))
 _SHOWN = (_ACCOUNT != NONE) & (_TRUTH != NONE)
 _MISSED = (_ACCOUNT == NONE) & (_TRUTH != NONE)
-_RIGHT = _SHOWN & (_ACCOUNT == _TRUTH)
-_HIDDEN_FOR_ARROW = _SHOWN & ~_RIGHT & (_TRUTH == HIDDEN)
-_ARROW_FOR_HIDDEN = _SHOWN & ~_RIGHT & (_ACCOUNT == HIDDEN)
-_TURNED = _SHOWN & ~_RIGHT & ~_HIDDEN_FOR_ARROW & ~_ARROW_FOR_HIDDEN
+_MISTAKEN = _SHOWN & (_ACCOUNT != _TRUTH)
+_HIDDEN = _TRUTH == HIDDEN
 
 
 @dataclass(frozen=True, eq=False)
 class Witness:
     target: Target
     fit: FlexibleFit
-    account: np.ndarray
-    """[a, b, relation]: its share of the graphs, leaving aside the answers on that link."""
     order: np.ndarray
     """[a, b, relation]: the log-likelihood of the answers on order."""
     links: np.ndarray
     """The same, of the other answers."""
 
-    @cached_property
+    @property
     def cues(self) -> dict[str, np.ndarray]:
-        """Each broadcasts to [a, b, account, truth]."""
-        misfit = grade(self.target.misfit or 0)
-        needs = self.fit.needs
-        needed = (needs | needs.T)[..., None, None]
-        that_way = np.stack([0 * needs, needs, needs.T, 0 * needs], axis=-1)[:, :, None]
-        # The second opinion knows no hidden causes, so it can't speak for an arrow against one.
-        that_way = np.where(_ACCOUNT == HIDDEN, needed, that_way)
-        explained = np.add.outer(self.fit.explained, self.fit.explained) / 2
-        linked = self.account[..., NONE + 1 :].sum(axis=-1)
-        neighbours = np.log1p(linked @ linked)
-        ordered = self.order[..., FORWARD] != self.order[..., BACKWARD]
-        ordered |= self.target.allowed[..., FORWARD] != self.target.allowed[..., BACKWARD]
+        """Each broadcasts to [a, b, account, truth]. None depends on the sample, or on `links`."""
+        fit, misfit = self.fit, grade(self.target.misfit or 0)
+        explained, needed = fit.explained.mean(), fit.needs | fit.needs.T
+        at_ends = np.add.outer(fit.explained, fit.explained) / 2
+        support = np.arcsinh(fit.support)
+        support = _by_truth(support, (support + support.T) / 2)
+        # The flexible fit knows no hidden causes, so it can't speak for an arrow against one.
+        that_way = np.where(_ACCOUNT == HIDDEN, _each(needed), _by_truth(fit.needs, 0 * needed))
+        barred = (self.order < 0) | ~self.target.allowed
+        forward, backward = barred[..., FORWARD], barred[..., BACKWARD]
         return {
             "shown": _SHOWN,
-            "shown: misfit": _SHOWN * misfit,
+            "shown: support": _SHOWN * support,
+            "shown: needed": _SHOWN * _each(needed),
             "shown: needed that way": _SHOWN * that_way,
-            "right: misfit × neighbours": _RIGHT * misfit * neighbours[..., None, None],
-            "turned": _TURNED,
-            "hidden for an arrow": _HIDDEN_FOR_ARROW,
-            "arrow for a hidden cause": _ARROW_FOR_HIDDEN,
-            "arrow for a hidden cause: explained": _ARROW_FOR_HIDDEN * explained[..., None, None],
+            "shown: misfit × explained": _SHOWN * misfit * explained,
+            "shown: misfit × neighbours": _SHOWN * misfit * _each(np.log1p(1.0 * needed @ needed)),
             "missed": _MISSED,
-            "missed: misfit": _MISSED * misfit,
-            "missed: needed": _MISSED * needed,
-            "missed: ordered": _MISSED * ordered[..., None, None],
-            "missed: hidden": _MISSED & (_TRUTH == HIDDEN),
+            "missed: support": _MISSED * support,
+            "missed: found": _MISSED * _each(fit.found),
+            "missed: closeness": _MISSED * _each(self._closeness),
+            "missed: ordered": _MISSED * _each(forward != backward),
+            "missed: explained": _MISSED * explained,
+            "missed: rows": _MISSED * np.log(self.target.evidence.rows / _USUAL_ROWS),
+            "mistaken: fit × explained": _MISTAKEN * (1 - misfit) * _each(at_ends),
+            "turned": _MISTAKEN & ~_HIDDEN & (_ACCOUNT != HIDDEN),
+            "arrow for a hidden cause": _MISTAKEN & (_ACCOUNT == HIDDEN),
+            "hidden cause for an arrow": _MISTAKEN & _HIDDEN,
+            "hidden cause: missed": _MISSED & _HIDDEN,
+            "hidden cause: misfit": _HIDDEN * misfit,
+            "hidden cause: no arrow is open": _SHOWN * _HIDDEN * _each(forward & backward),
         }
 
-    @cached_property
+    @property
     def offsets(self) -> np.ndarray:
         """[a, b, account, truth]: the log odds that have no weight to fit."""
         order = np.where(self.target.allowed, self.order, -np.inf)
-        return order[:, :, None] - _MISSED * np.log(max(1, len(order) / _USUAL_SIZE))
+        return order[:, :, None] - _MISSED * np.log(max(1, len(order) / _MOST_SEEN))
 
     @cached_property
     def truths(self) -> np.ndarray:
         """[a, b, account, truth]: the chance of the truth, given the account and the answers."""
-        chances = softmax(self._log_odds + self._shifts)
-        # The graphs are already weighted by a link's own answers, which must not count twice.
-        pooled = (self.account[:, :, None] @ chances) * self._said[:, :, None]
-        pooled /= pooled.sum(axis=-1, keepdims=True).clip(min=1e-300)
-        return np.where(self.links.any(axis=-1)[..., None, None], pooled, chances)
+        return np.exp(_normalised(self._log_joint))
 
-    @property
-    def trust(self) -> Trust:
-        def right(log_odds: np.ndarray) -> float:
-            chances = softmax(log_odds).diagonal(axis1=2, axis2=3)[..., NONE + 1 :]
-            return float(np.average(chances, weights=self.account[..., NONE + 1 :] + 1e-12))
+    @cached_property
+    def log_likelihoods(self) -> np.ndarray:
+        """[a, b, account]: of the answers on that link."""
+        logs = np.logaddexp.reduce(self._log_joint, axis=-1)
+        return np.round(logs - logs.max(axis=-1, keepdims=True), 12)
 
-        now, at_first = right(self._log_odds + self._shifts), right(self._log_odds)
+    def trust(self, account: np.ndarray) -> Trust:
+        """`account` is [a, b, relation]: its share of the graphs."""
+
+        def right(chances: np.ndarray) -> float:
+            same = chances.diagonal(axis1=2, axis2=3)[..., NONE + 1 :]
+            return float(np.average(same, weights=account[..., NONE + 1 :] + 1e-12))
+
+        now, at_first = right(self.truths), right(np.exp(self._log_chances))
         return Trust(self.target.evidence.rows, self.target.misfit or 0, now, at_first)
 
-    @cached_property
-    def _log_odds(self) -> np.ndarray:
-        return sum((WEIGHTS[name] * cue for name, cue in self.cues.items()), self.offsets)
+    @property
+    def _closeness(self) -> np.ndarray:
+        """[a, b]: their correlation, as a share of the closest that the lonelier of them has."""
+        evidence = self.target.evidence
+        sizes = np.sqrt(evidence.layout.ties(correlation(evidence.covariance)).clip(max=1))
+        closest = sizes.max(axis=1).clip(min=_LEAST_CLOSEST)
+        return sizes / np.minimum.outer(closest, closest)
 
     @cached_property
-    def _said(self) -> np.ndarray:
-        """[a, b, truth]. The knowledge wins over an answer that it rules out, however certain."""
-        return softmax(np.where(self.target.allowed, self.links, -np.inf))
+    def _log_chances(self) -> np.ndarray:
+        """[a, b, account, truth]: before the answers on links."""
+        weighted = (WEIGHTS[name] * cue for name, cue in self.cues.items())
+        return _normalised(sum(weighted, self.offsets))
 
     @cached_property
-    def _shifts(self) -> np.ndarray:
-        """[a, b, account, truth]: random effects of the table and of each end, at their mode.
+    def _log_joint(self) -> np.ndarray:
+        return self._log_chances + self.links[:, :, None]
 
-        So a denial counts most against the other links of its own variables, and a variable with
-        one missed link is suspected of more.
-        """
-        size, kinds = len(self.links), np.stack([_RIGHT, _MISSED], axis=-1)
-        ends = VARIABLE_SPREAD * (np.eye(size)[:, None] + np.eye(size))
-        loadings = np.dstack([ends, np.full((size, size), TABLE_SPREAD)])
-        asked = np.triu(self.links.any(axis=-1), 1)
-        cues = np.einsum("gtk,pv->pgtvk", kinds, loadings[asked])
-        cues = cues.reshape(*cues.shape[:3], 2 * (size + 1))
-        logit = Logit(cues, self._log_odds[asked], self.account[asked], self._said[asked])
-        effects = logit.fitted(spread=1, steps=_STEPS)
-        shifts = loadings @ effects.reshape(size + 1, 2)
-        # A pair's own answers are weighed by Bayes' rule, so its shifts are from the others'.
-        others = logit.left_out(effects, spread=1).reshape(-1, size + 1, 2)
-        shifts[asked] = shifts.swapaxes(0, 1)[asked] = (loadings[asked, None] @ others)[:, 0]
-        return np.einsum("gtk,abk->abgt", kinds, shifts)
+
+def _each(pairs: np.ndarray) -> np.ndarray:
+    """From [a, b], for any account and truth."""
+    return pairs[..., None, None]
+
+
+def _by_truth(arrows: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """From [cause, effect] for an arrow and [a, b] for a hidden cause, for any account."""
+    return np.stack([0 * hidden, arrows, arrows.T, hidden], axis=-1)[:, :, None]
+
+
+def _normalised(logs: np.ndarray) -> np.ndarray:
+    logs = logs - logs.max(axis=-1, keepdims=True)
+    return logs - np.log(np.exp(logs).sum(axis=-1, keepdims=True))

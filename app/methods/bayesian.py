@@ -14,17 +14,15 @@ from agfn.posterior.results import GraphEffects, RankedQuestion, Strategy, Trust
 from agfn.sampling.draws import Draws
 from agfn.sampling.plan import Plan
 from agfn.score.evidence import MOST_VARIABLES, Evidence, around, gather
-from agfn.target import DEFAULT_TEMPERATURE, FlexibleFit, Target
+from agfn.target import DEFAULT_TEMPERATURE, Target
 from app.methods import bayesian_effect, designs
 from app.methods.deterministic import quick_regression
+from app.methods.flexible_fit import flexible_fit
 from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
 from app.study.designs import taken_as_plain
-from core.discovery.learning import discover
-from core.discovery.support import Judge
 from core.effects import EffectOptions
 from core.graph import Edge, Graph, Mark, Pair
-from core.graph.equivalence import extend
 from core.identification import Query
 from core.identification.estimand import BackDoor
 from core.interview.assumptions import (
@@ -65,7 +63,6 @@ from core.knowledge.answers import (
 from core.knowledge.orientation import orient
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
-from core.tables import Table
 
 if TYPE_CHECKING:
     from agfn.posterior.belief import Belief
@@ -278,7 +275,7 @@ def posterior(
         now.stale,
         credences,
         objections(study, credences, unlinked),
-        now.witness.trust if now.witness else None,
+        now.witness.trust(now.account) if now.witness else None,
         now.draws.target.evidence.notes,
         by_graph,
         bayesian_effect.rough(study, by_graph) if by_graph else None,
@@ -356,22 +353,13 @@ def _aimed(study: Study, target: Target) -> Target:
     """With the study's answers."""
     from agfn.posterior.belief import aimed_at
 
-    nodes = target.evidence.nodes
-    fit = None if target.misfit is None else _flexible_fit(study, nodes)
-    return replace(target, answered=aimed_at(target, testimony(study, nodes)), fit=fit)
-
-
-def _flexible_fit(study: Study, nodes: tuple[str, ...]) -> FlexibleFit:
-    """Under the order alone, since an answer on a link must not come back as evidence for it."""
-    table = Table(tuple(column for column in study.require_table().used if column.name in nodes))
-    graph = discover(table, study.constraints.among(nodes), seed=study.settings.seed).graph
-    dag, judge = extend(graph)[0], Judge.of(table)
-    causes = (dag.names(dag.parents[dag.index[name]]) for name in nodes)
-    explained = [judge.support(*family).explained for family in zip(nodes, causes, strict=True)]
-    ways = {(a, b) for a, _, b in graph.edges}
-    ways |= {(b, a) for a, _, b in graph.marked(Mark.UNDIRECTED)}
-    needs = [[(a, b) in ways for b in nodes] for a in nodes]
-    return FlexibleFit(np.array(needs), np.array(explained, float))
+    evidence = target.evidence
+    if target.misfit is not None:
+        # Under the order alone, since an answer on a link must not come back as evidence for it.
+        order = study.constraints.among(evidence.nodes)
+        fit = flexible_fit(study.require_table(), evidence, order, study.settings.seed)
+        target = replace(target, fit=fit)
+    return replace(target, answered=aimed_at(target, testimony(study, evidence.nodes)))
 
 
 def _evidence(study: Study) -> Evidence:

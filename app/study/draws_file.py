@@ -66,8 +66,13 @@ def decode(data: bytes) -> tuple[Draws, str]:
         take("answered", np.float64, size, size, 4),
     )
     fit = None
-    if "needs" in arrays:
-        fit = FlexibleFit(take("needs", bool, size, size), take("explained", np.float64, size))
+    if "support" in arrays:
+        fit = FlexibleFit(
+            take("needs", bool, size, size),
+            take("found", bool, size, size),
+            take("support", np.float64, size, size),
+            take("explained", np.float64, size),
+        )
     weights = tuple(
         {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
         for prefix in _POLICIES

@@ -13,7 +13,7 @@ from core.discovery.support import Judge
 from core.graph import Graph, Pair
 from core.knowledge.constraints import Knowledge
 
-_UNTRIED_GAIN = -1
+UNTRIED_GAIN = -1
 """About the least that an idle variable shows."""
 
 
@@ -41,7 +41,7 @@ class ArrowEvidence:
                 return 0.8 + 0.35 * math.asinh(need) + 0.45 * one_way - 0.7 * denials - 1.6 * copy
             return (
                 -3.9
-                + 0.6 * math.asinh(judge.gains(effect, causes).get(name, _UNTRIED_GAIN))
+                + 0.6 * math.asinh(judge.gains(effect, causes).get(name, UNTRIED_GAIN))
                 + 0.85 * judge.likeness(name, effect)  # One much like a present cause gains little.
                 + 0.7 * ((name, effect) in self.dropped)
                 + 1.1 * (not graph.adjacent[node])  # Few columns are unrelated to all the rest.

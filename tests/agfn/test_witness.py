@@ -9,7 +9,6 @@ import pytest
 from agfn.posterior.belief import Belief, aimed_at
 from agfn.posterior.effects import Subject, graph_effects, quick_fits
 from agfn.posterior.estimands import Said, estimands
-from agfn.posterior.logit import Logit
 from agfn.posterior.misfit import counted_rows, measure_misfit
 from agfn.posterior.questions import rank_questions
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT
@@ -18,6 +17,7 @@ from agfn.sampling.training import train
 from agfn.score.evidence import gather
 from agfn.space import pack, unpack
 from agfn.target import FlexibleFit, Target
+from benchmarks.logit import Logit
 from core.effects import EffectOptions
 from core.graph import Diagram
 from core.identification import Query, flaw, identify
@@ -41,7 +41,12 @@ TABLE = LinearModel.random(
     graph("A -> B, A -> C, B -> C, C -> D", NODES), np.random.default_rng(0)
 ).sample(1000, np.random.default_rng(1))
 POOR = 0.2
-FIT = FlexibleFit(np.zeros((5, 5), bool), np.full(5, 0.3))
+
+
+def fit_of(*texts, support=5.0, explained=0.4):
+    """It needs the arrows of these graphs."""
+    needs = np.array([[any(f"{a} -> {b}" in text for text in texts) for b in NODES] for a in NODES])
+    return FlexibleFit(needs, needs | needs.T, support * needs, np.full(5, explained))
 
 
 @pytest.fixture(scope="module")
@@ -49,10 +54,10 @@ def shown():
     """Gives the belief about a table that shows these graphs, and has this misfit."""
     first = next(train(Target.of(gather(TABLE), Knowledge()), Plan(recipe=Recipe.CHAINS)))
 
-    def belief(*texts, log=(), misfit=POOR, knowledge=None, fit=FIT):
+    def belief(*texts, log=(), misfit=POOR, knowledge=None, fit=None):
         allowed = (knowledge or Knowledge()).table(NODES)
         graphs = np.array([[pack(graph(text, NODES)) for text in texts * 64]] * 2)
-        target = replace(first.target, misfit=misfit, allowed=allowed, fit=fit)
+        target = replace(first.target, misfit=misfit, allowed=allowed, fit=fit or fit_of(*texts))
         target = replace(target, answered=aimed_at(target, ()))
         return Belief(replace(first, graphs=graphs, target=target), log)
 
@@ -77,55 +82,52 @@ def test_the_logit_recovers_its_weights_though_no_account_is_seen():
     odds = np.exp(cues @ weights)[np.arange(count), rng.multinomial(1, account).argmax(axis=1)]
     said = rng.multinomial(1, odds / odds.sum(axis=1, keepdims=True))
     logit = Logit(cues, np.zeros((count, 4, 4)), account, said)
-    assert logit.fitted(spread=10, steps=30) == pytest.approx(weights, abs=0.12)
+    assert logit.fitted(spread=10) == pytest.approx(weights, abs=0.12)
 
 
-def test_answers_on_a_pair_add_up_by_bayes_rule_and_count_once(shown, monkeypatch):
-    monkeypatch.setattr("agfn.posterior.witness.VARIABLE_SPREAD", 0)
-    monkeypatch.setattr("agfn.posterior.witness.TABLE_SPREAD", 0)
+def test_answers_on_a_pair_add_up_by_bayes_rule_and_count_once(shown):
     accounts = "A -> B", "B -> A", "C -> D"
     log = answers("A none B", confidence=0.8) + answers("A -> B", confidence=0.7, expert="second")
     before, after = (shown(*accounts, log=each).probabilities for each in ((), log))
     joint = before[0, 1] * [0.8, 0.2 / 3, 0.2 / 3, 0.2 / 3] * [0.1, 0.7, 0.1, 0.1]
-    assert after[0, 1] == pytest.approx(joint / joint.sum(), abs=0.02)
+    assert after[0, 1] == pytest.approx(joint / joint.sum(), abs=1e-6)
     np.testing.assert_allclose(after[1, 0], after[0, 1, [0, 2, 1, 3]])
 
 
 def test_an_expert_outweighs_a_table_that_fits_poorly_but_not_one_that_fits(shown):
     def credence(misfit):
-        return shown("A -> B", log=answers("A none B"), misfit=misfit).probabilities[0, 1, 0]
+        fit = fit_of("A -> B", support=2.0, explained=0.8)
+        return shown("A -> B", log=answers("A none B"), misfit=misfit, fit=fit).probabilities[
+            0, 1, 0
+        ]
 
     assert credence(POOR) > 0.8 and credence(0) < 0.2
 
 
 def test_each_link_is_trusted_by_its_own_evidence(shown):
-    def linked(need):
-        fit = FIT._replace(needs=np.zeros((5, 5), bool))
-        fit.needs[[0, 2], [1, 4]] = need
+    def linked(fit):
         return shown("A -> B", fit=fit).probabilities[[0, 2], [1, 4], Relation.FORWARD]
 
-    assert (linked(True) > linked(False) + 0.02).all()
+    idle, needed = linked(fit_of()), linked(fit_of("A -> B, C -> E", support=1.0))
+    assert (idle < needed).all() and (needed < linked(fit_of("A -> B, C -> E"))).all()
 
 
-def test_answers_count_most_for_the_other_links_of_their_own_variables(shown):
-    def linked(said, a, b):
-        belief = shown("A -> B, A -> C, A -> D, D -> E, B -> C", log=answers(said) if said else ())
-        return 1 - belief.probabilities[NODES.index(a), NODES.index(b), Relation.NONE]
-
-    near, far = (linked("A none B, A none C", *ab) / linked("", *ab) for ab in ("AD", "DE"))
-    assert near < far < 1 and far > 0.7
-    near, far = (linked("B -> E", *ab) / linked("", *ab) for ab in ("BD", "CD"))
-    assert near > far > 1
+def test_denials_leave_the_other_links_of_a_sure_account_as_they_were(shown):
+    account = "A -> B, A -> C, A -> D, D -> E, B -> C"
+    before, after = (shown(account, log=log) for log in ((), answers("A none B, A none C")))
+    assert after.probabilities[0, 1, 0] > 0.5 > before.probabilities[0, 1, 0]
+    assert after.probabilities[3] == pytest.approx(before.probabilities[3], abs=0.03)
 
 
 def test_trust_moves_with_answers_on_links_and_an_order_calls_for_a_new_sample(shown):
     arrows = list(combinations(NODES, 2))
     whole = ", ".join(f"{a} -> {b}" for a, b in arrows)
-    denied, unknown, confirmed = (
-        shown(whole, log=answers(", ".join(form.format(*ab) for ab in arrows))).witness.trust
+    beliefs = (
+        shown(whole, log=answers(", ".join(form.format(*ab) for ab in arrows)))
         for form in ("{} none {}", "{} ? {}", "{} -> {}")
     )
-    assert unknown.links_right == unknown.links_right_at_first
+    denied, unknown, confirmed = (each.witness.trust(each.account) for each in beliefs)
+    assert unknown.links_right == pytest.approx(unknown.links_right_at_first)
     assert 1.5 * denied.links_right < unknown.links_right < confirmed.links_right
 
     before = shown("A -> B, C -> D")
@@ -143,8 +145,7 @@ def test_the_expected_mistakes_are_those_of_the_beliefs_own_graphs(shown):
 
 def test_the_question_suits_the_doubt_and_none_is_left_once_it_is_gone(shown):
     def worthwhile(*texts, log=()):
-        linked = [[any(f"{a} -> {b}" in text for text in texts) for b in NODES] for a in NODES]
-        fit = FlexibleFit(np.array(linked), np.full(5, 0.8))
+        fit = fit_of(*texts, explained=0.8)
         ranked = rank_questions(shown(*texts, log=log, misfit=0, fit=fit), checklists=True)
         return [each.question for each in ranked if each.worthwhile]
 

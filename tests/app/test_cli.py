@@ -164,7 +164,8 @@ def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     whichway("example", "greenhouse", "-o", "g.csv", "--save", "g.whichway")
     first = whichway("sample", "g.whichway", "--save", "g.whichway", "-o", "summary.json", "--json")
     assert ["harvest", "<->", "leaves"] in first["graph"]["edges"] and first["converged"]
-    assert first["effect"]["causes"] < 0.5 < first["effect"]["no_effect"] and first["ess"] > 1000
+    assert first["effect"]["causes"] < 0.3 and first["effect"]["no_effect"] > 0.7
+    assert first["ess"] > 1000
     assert all(
         sum(p[k] for k in ("->", "<-", "<->", "none")) == pytest.approx(1) for p in first["pairs"]
     )
