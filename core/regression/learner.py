@@ -2,7 +2,6 @@
 
     model = learn(Examples(inputs, target))
     model.predict(new_inputs)
-    model.left_out_losses(examples)
 
 It minimises deviance + Σ λ_g |b_g|² over the terms of a `Basis`, with the identity or the logit
 link. Each group's λ maximises the marginal likelihood, by the Fellner–Schall update (Wood and
@@ -19,7 +18,7 @@ from typing import Self
 import numpy as np
 
 from core.regression.basis import FREE, LINES, MOST_INTERACTING, STEPS, Basis
-from core.regression.least_squares import MOST_LEVERAGE, gram, influence
+from core.regression.least_squares import gram, influence
 from core.regression.steps import LEAST_ROWS, StepFinder
 
 FIRST_PENALTY = 10.0
@@ -90,19 +89,6 @@ class Model:
         gradients = scores.sum(axis=0) - scores - model.penalties * model.coefficients
         steps = np.linalg.solve(hessians, gradients[..., None])[..., 0]
         return replace(self, coefficients=(model.coefficients + steps).T)
-
-    def left_out_losses(self, examples: Examples) -> np.ndarray:
-        """For each example that it learned from, its deviance had it been left out.
-
-        For a mean that is the squared error (e / (1 − h))², with h the leverage. To see whether
-        some inputs are needed, learn with and without them, and compare the losses row by row.
-        """
-        terms = self.basis.terms(examples.inputs)
-        slopes, curvatures = _derivatives(self, terms, examples)
-        inverse = np.linalg.inv(gram(terms, curvatures) + np.diag(self.penalties))
-        reach = ((terms @ inverse) * terms).sum(axis=1)
-        shift = reach * slopes / (1 - (reach * curvatures).clip(max=MOST_LEVERAGE))
-        return _deviances(self.centre + terms @ self.coefficients - shift, examples)
 
     def with_free_lines(self, examples: Examples) -> Self:
         """Fitted again with each input's line all but unshrunk, so that a faint cause counts."""

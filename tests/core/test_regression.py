@@ -7,7 +7,7 @@ from core.regression.basis import Spline
 from core.regression.learner import Examples, learn
 
 
-@pytest.mark.parametrize("degree", [1, 3])
+@pytest.mark.parametrize("degree", [1, 2, 3])
 def test_splines_are_those_of_scipy_and_flat_beyond_their_knots(degree):
     knots, values = np.array([-1, 0, 0.3, 2]), np.r_[np.linspace(-2, 3, 41), 0.3]
     expected = BSpline.design_matrix(values.clip(-1, 2), np.pad(knots, degree, "edge"), degree)
@@ -22,24 +22,20 @@ def examples(chance, rows):
     return Examples(inputs, target)
 
 
-def test_left_out_losses_are_those_of_fits_without_each_row():
-    data = examples(False, 60)
+def test_a_cross_fitted_mean_is_the_ridge_fit_without_that_fold():
+    data, folds = examples(False, 60), np.arange(60) % 3
     model = learn(data)
-    left_out = model.cross_fitted(data, np.arange(60), 60).predict(data.inputs).diagonal()
-    np.testing.assert_allclose(model.left_out_losses(data), (data.target - left_out) ** 2, 1e-6)
+    terms, target = model.basis.terms(data.inputs)[folds > 0], data.target[folds > 0] - model.centre
+    ridge = np.linalg.solve(terms.T @ terms + np.diag(model.penalties), terms.T @ target)
+    np.testing.assert_allclose(model.cross_fitted(data, folds, 3).coefficients[:, 0], ridge, 1e-5)
 
 
 @pytest.mark.parametrize("chance", [False, True])
-def test_only_an_input_that_is_needed_lowers_the_loss(chance):
-    data = examples(chance, 1000)
-    whole = learn(data).left_out_losses(data)
-
-    def z_score(kept):
-        fewer = Examples(data.inputs[:, kept], data.target)
-        gains = learn(fewer).left_out_losses(fewer) - whole
-        return gains.mean() / gains.std() * np.sqrt(1000)
-
-    assert z_score([0, 1]) < 2 < 5 < z_score([0, 2]) and z_score([]) > 5
+def test_a_bend_and_a_product_are_learned(chance):
+    fresh = np.random.default_rng(1).normal(size=(500, 3))
+    mean = np.abs(fresh[:, 0]) + fresh[:, 0] * fresh[:, 1] - 1
+    truth = expit(2 * mean) if chance else mean
+    assert np.std(learn(examples(chance, 1000)).predict(fresh) - truth) < 0.2 * truth.std()
 
 
 def test_two_cuts_that_cross_are_found_in_sixty_rows():
