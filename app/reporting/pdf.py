@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from app.system import require_qt
 
 if TYPE_CHECKING:
-    from PySide6.QtGui import QPdfWriter, QTextDocument
+    from PySide6.QtGui import QPdfWriter, QTextDocument, QTextTable
 
 _ROOM = 80
 """In pixels: enough for the first lines of a paragraph, or the first rows of a table."""
@@ -53,7 +53,7 @@ def to_pdf(html: str) -> bytes:
     document.documentLayout().setPaintDevice(writer)
     document.setPageSize(writer.pageLayout().paintRectPixels(96).adjusted(0, 0, 0, -_FOOT).size())
     document.setHtml(html)
-    _mend_page_breaks(document)
+    mend_page_breaks(document)
     _print(document, writer)
     return bytes(buffer.data().data())
 
@@ -79,8 +79,8 @@ def _print(document: QTextDocument, writer: QPdfWriter) -> None:
             painter.drawText(foot, corner, f"Page {page + 1} of {count}")
 
 
-def _mend_page_breaks(document: QTextDocument) -> None:
-    """Qt would end a page on a heading, or leave most of one blank before a chapter."""
+def mend_page_breaks(document: QTextDocument) -> None:
+    """Qt would end a page on a heading or inside a row, or leave most of one blank."""
     from PySide6.QtGui import QTextCursor, QTextFormat
 
     layout, page = document.documentLayout(), document.pageSize().height()
@@ -91,7 +91,9 @@ def _mend_page_breaks(document: QTextDocument) -> None:
     document.pageCount()  # Qt lays out lazily.
     block = document.begin()
     while (block := block.next()).isValid():
-        style = block.blockFormat()
+        style, cursor = block.blockFormat(), QTextCursor(block)
+        if (table := cursor.currentTable()) and not (cell := table.cellAt(cursor)).column():
+            _keep_whole(document, table, cell.row())
         if not style.headingLevel():
             continue
         before, heading, after = map(
@@ -106,5 +108,23 @@ def _mend_page_breaks(document: QTextDocument) -> None:
             breaks = end // page > heading.top() // page
         if breaks != (style.pageBreakPolicy() == always):
             style.setPageBreakPolicy(always if breaks else auto)
-            QTextCursor(block).setBlockFormat(style)
+            cursor.setBlockFormat(style)
             document.markContentsDirty(0, document.characterCount())
+
+
+def _keep_whole(document: QTextDocument, table: QTextTable, row: int) -> None:
+    """Qt moves a row only if none of it fits, so the row above takes up the room that is left."""
+    layout, page = document.documentLayout(), document.pageSize().height()
+    for column in range(table.columns() if row else 0):
+        block = table.cellAt(row, column).firstCursorPosition().block()
+        top, text = layout.blockBoundingRect(block).top(), block.layout()
+        lines = [text.lineAt(number) for number in range(text.lineCount())]
+        fitting = [line for line in lines if (top + line.y()) // page == top // page]
+        if len(fitting) < len(lines):
+            room = sum(line.height() for line in fitting)
+            for above in (table.cellAt(row - 1, each) for each in range(table.columns())):
+                style = above.format().toTableCellFormat()
+                style.setBottomPadding(style.bottomPadding() + room)
+                above.setFormat(style)
+            document.markContentsDirty(0, document.characterCount())
+            return

@@ -42,7 +42,7 @@ from core.progress import Progress, silent
 _LIBRARIES = ("whichway", "numpy", "scipy", "numba", "scikit-learn", "torch", "causal-learn")
 _PAGE_WIDTH = 570
 _MOST_EDGES = 40
-"""In the report of an effect. The table of edges, as CSV, has them all."""
+"""In the report of an effect. The table of links, as CSV, has them all."""
 _PHRASES = {
     "analyses": analyses,
     "effect": effect,

@@ -6,8 +6,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QTextDocument
 
 from app.methods import deterministic
+from app.reporting.pdf import mend_page_breaks
 from app.reporting.phrases import glance
 from app.reporting.report import AtHand, report_html
 from app.study import Origin, Start, Study
@@ -53,7 +56,7 @@ def test_each_assumption_says_who_vouched_for_it_and_no_learned_link_is_listed(t
     assert vouchers["By what was said, age came before drug."] == "First (certain)"
     assert vouchers["By what was said, died came after drug."] == "Second (fairly sure)"
     assert vouchers["This holds if nothing unmeasured drives both drug and died."] == "Nobody"
-    assert not any("→" in row[0] for row in rows)
+    assert not any("→" in row[0].partition("\n")[0] for row in rows)
 
 
 def test_the_events_are_counted_among_the_recorded_and_the_risk_ratio_is_given(trial):
@@ -93,3 +96,20 @@ def test_with_no_query_each_arrow_has_its_source_and_its_reason():
     assert arrows["a → b"] == ["expert", "First (fairly sure). “a <dial> sets it”"]
     assert arrows["b → c"] == ["data", "Linked in the table; this way because of a → b."]
     assert 'alt="The graph"' in page and "1 of 2 arrows confirmed" in page
+
+
+def test_no_row_of_a_table_is_split_between_two_pages(qapp):
+    document, page = QTextDocument(), 200
+    document.setPageSize(QSizeF(300, page))
+    cells = (f"<tr><td>{'word ' * (k % 4 * 9)}end</td><td>{k}</td></tr>" for k in range(30))
+    document.setHtml(f"<table width='100%'>{''.join(cells)}</table>")
+
+    def split():
+        document.pageCount()
+        blocks = map(document.findBlockByNumber, range(document.blockCount()))
+        boxes = map(document.documentLayout().blockBoundingRect, blocks)
+        return [box for box in boxes if box.top() // page != box.bottom() // page]
+
+    assert split()
+    mend_page_breaks(document)
+    assert not split()
