@@ -369,7 +369,7 @@ def _evidence(study: Study) -> Evidence:
         return gather(table, (), study.query or (), randomised)
     names = around(table, study.query, count or WIDE_TABLE_VARIABLES)
     evidence = gather(table, names, study.query, randomised)
-    note = f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the query."
+    note = f"The Bayesian method takes the {len(evidence.nodes)} variables nearest to the effect."
     return replace(evidence, notes=(*evidence.notes, note))
 
 

@@ -39,7 +39,7 @@ def readable(
         "the effect."
     ]
     if unseen := len(set(adjusted) - set(names)):
-        notes.append(f"{unseen} more are adjusted for.")
+        notes.append(f"{unseen} more {'are' if unseen > 1 else 'is'} adjusted for.")
     if part != graph.among(names):
         notes.append("Arrows between the variables adjusted for are left out.")
     return replace(document, graph=part, positions=positions), notes

@@ -1,7 +1,6 @@
 """Every figure. A plot is a function that draws on a blank figure, and `render` makes it a file."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -145,16 +144,14 @@ def _dose_curves(fits: Fits, study: Study, figure: Figure, colours: Palette) -> 
             )
         else:
             level = np.nanmean(y.values if event is None else indicator(y, event))
-            axes.axhline(level, color=colour, lw=2, ls=":", label="No causal path")
+            axes.axhline(level, color=colour, lw=2, ls=":", label="No effect, by the graph")
     if plain:
         draw(plain, -0.1, False, "x", color=colours.muted, ls="--", lw=1.3, label="Unadjusted")
     for end in () if discrete else contrast_of(study):
         axes.axvline(end, color=colours.border, lw=1, zorder=0)
-    letters = int(7 * figure.get_figheight())
-    axes.set(
-        xlabel=f"{shortened(x.title, 34)}, if it were set",
-        ylabel=textwrap.fill(shortened(outcome(study), 2 * letters), letters),
-    )
+    # Upright, the outcome's name would not fit beside a low plot.
+    axes.set_title(shortened(outcome(study), 60), loc="left", fontsize=9)
+    axes.set_xlabel(f"{shortened(x.title, 34)}, if it were set")
     if fits.effects:
         short = all(len(text) < 28 for text in axes.get_legend_handles_labels()[1])
         figure.legend(
@@ -179,7 +176,7 @@ def effect_distribution(effect: Summary, figure: Figure, colours: Palette) -> No
         axes.plot([null, null], [0, height], color=colours.outcome, lw=3, label=text)
         axes.plot(null, height, "^" if height < none else "", color=colours.outcome, ms=8)
     axes.axvline(effect.mean, color=colours.text, ls="--", lw=1, label="Mean")
-    axes.set(xlabel=_EFFECT_AXIS[effect.scale], ylabel="Belief, %")
+    axes.set(xlabel=_EFFECT_AXIS[effect.scale], ylabel="Chance, %")
     axes.set_ylim(bottom=0)
     figure.legend(loc="outside lower center", ncols=2)
 

@@ -91,7 +91,7 @@ def test_a_named_confounder_calls_for_another_route():
     x = i + u + x
     study = believed(study_of(I=i, X=x, Y=0.5 * x + 2 * u + y), "X ->+ Y, I -> X")
     unknown = bayesian.conclusion(study)
-    assert not unknown.effect.known and "Not identified" in belief.headline(unknown, study)
+    assert not unknown.effect.known and "No estimate" in belief.headline(unknown, study)
 
     found = bayesian.conclusion(believed(study, "I none Y"))
     low, high = found.effect.interval

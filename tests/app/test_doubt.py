@@ -117,5 +117,8 @@ def test_a_question_gives_as_its_reason_only_a_path_that_it_lies_on():
     now = deterministic.interview(study.asking(Query("x", "y")))
     finding = Finding(now)
     reasons = {each.pair: why_it_matters(each, finding, str) for each in now.questions}
-    assert reasons["x", "y"] == "It matters because this path is open: x — y"
+    assert (
+        reasons["x", "y"]
+        == "It matters because this chain of links could distort the effect: x — y"
+    )
     assert reasons["a", "b"] == "Its direction may decide that of a link at x."

@@ -122,7 +122,7 @@ def test_resolve_from_a_timeline_to_an_export_that_says_what_it_is(whichway, cof
     tick, edges = ["--answer", "sleep -> coffee"], len(found["edges"])
     for suffix in "csv", "json", "graphml", "dot", "dagitty":
         told = whichway("export", "s.whichway", *tick, "-o", f"g.{suffix}")
-        assert f"Of its {edges} edges, {edges - 1} are unconfirmed. Nobody has checked" in told
+        assert f"Of its {edges} links, {edges - 1} are unconfirmed. Nobody has ruled out" in told
         assert len(read_graph(Path(f"g.{suffix}")).graph.edges) == edges
         assert Path(f"g.{suffix}").read_text().count("expert") == 1
     rows = csv.DictReader(Path("g.csv").read_text("utf-8-sig").splitlines())

@@ -103,7 +103,7 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
         if not set(answer.names) <= set(study.variables):
             return "Not in use: a variable is left out."
         if posterior and (chance := posterior.credences.get(answer, 1)) < 0.5:
-            return f"The Bayesian belief outweighs it, and gives it {percent(chance)}."
+            return f"The data outweighs it: its Bayesian chance is {percent(chance)}."
         return ""
 
     def batch(answer: Answer) -> object:

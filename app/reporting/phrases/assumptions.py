@@ -91,7 +91,7 @@ def statement(assumption: Assumption, label: Label = str) -> str:
                 return f"{unplaced}, and it is yet to be checked whether that matters."
             return f"{unplaced}, but that moves the estimate by under {NEGLIGIBLE} standard errors."
         case Identified(obstacle, query):
-            return f"Not identified, even with more rows: {obstruction(obstacle, query, label)}."
+            return f"No amount of data can tell this effect: {obstruction(obstacle, query, label)}."
         case ChoiceIsValid(flaw, query):
             return f"The route that was chosen is not valid: {obstruction(flaw, query, label)}."
         case RouteHolds(estimand, query):

@@ -34,7 +34,7 @@ _TEMPERED, _POOR = 0.8, 0.5
 _MOVED = 0.05
 _WORTH = {
     Strategy.QUERY_AIMED: "Removes {:.0%} of the doubt about the effect",
-    Strategy.INFORMATION_GAIN: "Tells {:.2f} bits about the graph",
+    Strategy.INFORMATION_GAIN: "Tells as much about the graph as {:.2f} yes-or-no answers",
     Strategy.CROSS_ENTROPY: "Scores {:.2f}",
     Strategy.RANDOM: "Picked at random",
 }
@@ -47,13 +47,13 @@ def headline(posterior: Posterior, study: Study) -> str:
     x, y = map(study.label, posterior.query)
     if not (by_graph := posterior.by_graph):
         if absent := [name for name in posterior.query if name not in posterior.nodes]:
-            return f"The belief was made without {listed(map(study.label, absent))}."
+            return f"The chances were worked out without {listed(map(study.label, absent))}."
         return f"The rows allow no comparison of {y} across {x}."
     if not (effect := posterior.effect):
         return ""
     if not effect.known:
         return effect.refusal or (
-            f"Not identified: in {percent(effect.unidentified)} of the belief, something "
+            f"No estimate: in {percent(effect.unidentified)} of the likely graphs, something "
             f"unmeasured drives both {x} and {y}, and no other route leads round it."
         )
     unmet = posterior.assumptions.unmet
@@ -110,7 +110,7 @@ def details(posterior: Posterior, study: Study) -> str:
     return joined(
         f"The effect is the average over {who(likeliest, study)}. Most likely:",
         basis(likeliest.estimand, posterior.query, study.label),
-        f"This leaves out {percent(effect.unidentified)} of the belief, in which the effect "
+        f"This leaves out {percent(effect.unidentified)} of the likely graphs, in which the effect "
         "can't be estimated."
         if effect.unidentified >= _NEGLIGIBLE
         else "",
@@ -171,7 +171,7 @@ def objection(found: Objection, study: Study) -> str:
         answers += ", which the study's graph says"
     return {
         Ground.ANSWERS: f"These answers contradict each other: {answers}.",
-        Ground.KNOWLEDGE: f"The knowledge rules out {answers}.",
+        Ground.KNOWLEDGE: f"The required and forbidden arrows, or the tiers, rule out {answers}.",
         Ground.DATA: f"The data strongly contradicts {answers}.",
         Ground.UNSEEN: f"The data shows no sign of {answers}. If the link is there, it is faint.",
     }[found.ground]

@@ -75,10 +75,10 @@ def verdict(both: Comparison, study: Study) -> str:
     assert effect is not None
     return joined(
         fate,
-        f"Of the Bayesian belief, {percent(survival.agreeing)} agrees with the estimate."
+        f"Of the Bayesian graphs, {percent(survival.agreeing)} agree with the estimate."
         if effect.known
         else f"The Bayesian method gives no estimate: in {percent(effect.unidentified)} of its "
-        "belief, a hidden cause stands in the way.",
+        "graphs, a hidden cause stands in the way.",
         "" if both.posterior.converged else "This is provisional: the chances are still shifting.",
     )
 

@@ -32,10 +32,10 @@ class _Words(NamedTuple):
 
 _WORDS = {
     Pattern.FOLLOW_UP: _Words(
-        "Does {b} say when follow-up ended, and {a} how?",
-        "{b} looks like a duration, and {a} like a status. To average either one would "
-        "ignore that some were followed for longer than others.",
-        "{b} and {a} are the time to an event",
+        "Is {b} the length of follow-up, and {a} how it ended?",
+        "If so, some cases were followed for longer than others, and the estimate must allow "
+        "for that. A plain average of {a} or {b} would not.",
+        "{b} is the length of follow-up for {a}",
         "No: take {y} as it is",
     ),
     Pattern.COMPETING: _Words(

@@ -111,7 +111,7 @@ def sensitivity_sentence(effect: Effect, study: Study) -> str:
     assert effect.diagnostics
     found, e_value = effect.diagnostics.sensitivity, effect.diagnostics.e_value
     sentences = [
-        f"To explain this away, a hidden confounder would have to account for "
+        f"To explain this away, a hidden common cause would have to account for "
         f"{share(found.robustness)} of the unexplained variation in both variables."
     ]
     for strongest in found.benchmarks[:1]:
@@ -126,7 +126,7 @@ def sensitivity_sentence(effect: Effect, study: Study) -> str:
         rough = " about" if isinstance(effect.outcome, Mean) else ""
         sentences.append(
             f"The E-value is{rough} {figure(e_value.estimate)}, and {figure(e_value.interval)} for "
-            "the interval: the risk ratio that a confounder would need with both."
+            "the interval: the risk ratio that such a cause would need with both."
         )
     return joined(*sentences)
 

@@ -56,7 +56,7 @@ def by_horizon(study: Study) -> str:
     if not isinstance(measure := study.options.outcome, TimeToEvent):
         return ""
     time = study.require_table()[measure.time]
-    return f" by {time.title} = {time.text(measure.horizon)}"
+    return f" (up to {time.title} = {time.text(measure.horizon)})"
 
 
 def headline(finding: Finding, study: Study) -> str:
@@ -72,7 +72,7 @@ def _claim(finding: Finding, study: Study) -> str:
         return verdict_on_route(finding.options, interview, label)
     if interview.verdict and interview.verdict.obstacle:
         why = obstruction(interview.verdict.obstacle, query, label)
-        return f"Not identified, even with more rows: {why}."
+        return f"No amount of data can tell this effect: {why}."
     if interview.estimand == NoEffect():
         source = "By the graph" if interview.trusted else "By what was said"
         return f"{source}, {label(query.x)} can't cause {label(query.y)}, so the effect is zero."
@@ -221,7 +221,7 @@ def _within(effect: Effect, study: Study) -> str:
     if not (unit := effect.design.unit):
         return ""
     net = f", net of {study.label(effect.design.period)}" if effect.design.period else ""
-    return f"Each {study.label(unit)} is compared with itself{net}, so nothing lasting confounds."
+    return f"Each {study.label(unit)} is compared with itself{net}, so nothing lasting distorts it."
 
 
 def _over_time(effect: Effect, study: Study) -> list[str]:

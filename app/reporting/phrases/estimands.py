@@ -39,7 +39,7 @@ from core.interview.interview import Interview
 from core.interview.route import chosen_route
 from core.interview.timing import Timing
 
-_MOST_NAMED, _MOST_LISTED = 12, 200
+_MOST_IN_A_LEGEND, _MOST_NAMED, _MOST_LISTED = 3, 12, 200
 _BASES = {
     Rationale.PARENTS: "the direct causes of {x}",
     Rationale.OPTIMAL: "the optimal set, which removes the bias with the tightest interval",
@@ -53,7 +53,7 @@ def estimand_name(estimand: Estimand, label: Label = str, most: int = 3) -> str:
     """A few words, as for a plot's legend."""
     match estimand:
         case NoEffect():
-            return "No causal path"
+            return "No effect, by the graph"
         case BackDoor(adjust):
             return f"Adjusted for {listed(map(label, adjust), most) or 'nothing'}"
         case Instrument(node, given):
@@ -140,6 +140,8 @@ def rival_name(estimand: Estimand, first: Estimand, label: Label) -> str:
     if isinstance(estimand, Instrument | FrontDoor) and estimand.given:
         route = estimand_name(replace(estimand, given=()), label)
         return f"{route}, given {counted(len(estimand.given), 'other')}"
+    if isinstance(estimand, BackDoor) and len(estimand.adjust) > _MOST_IN_A_LEGEND:
+        return f"Adjusted for {len(estimand.adjust)} variables"
     return estimand_name(estimand, label)
 
 
@@ -228,7 +230,7 @@ def obstruction(obstacle: Obstacle | Flaw, query: Query, label: Label) -> str:
         case SelectionBias(selected):
             return f"the rows were selected by {named(selected)}, which distorts this effect"
         case InvisibleArrow(arrow):
-            return f"in an ancestral graph, {spell(arrow, label)} may hide a common cause"
+            return f"in this kind of graph, {spell(arrow, label)} may hide a common cause"
         case NotMeasured(names):
             return f"the table lacks {named(names)}, or leaves it out"
         case Forbidden(names):

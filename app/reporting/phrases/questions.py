@@ -111,8 +111,8 @@ def _gets_round(question: ExclusionQuestion, label: Label) -> str:
     given = listed(map(label, instrument.given), 4)
     allowed = f" Ways through {given} don't count, being adjusted for." if given else ""
     return (
-        f"If {label(instrument.node)} reaches {label(y)} only through {label(x)}, it is an "
-        f"instrument, which gets round the hidden cause.{allowed}"
+        f"If {label(instrument.node)} reaches {label(y)} only through {label(x)}, it works like "
+        f"a lottery for {label(x)} (an instrument), which gets round the hidden cause.{allowed}"
     )
 
 
@@ -120,7 +120,7 @@ def _open_path(ends: Pair, interview: Interview, label: Label) -> str:
     paths = interview.verdict.blocking_paths if interview.verdict else ()
     if own := [path for path in paths if set(ends) <= set(path)]:
         route = spell_route(interview.state.graph, own[0], label)
-        return f"It matters because this path is open: {route}"
+        return f"It matters because this chain of links could distort the effect: {route}"
     return f"Its direction may decide that of a link at {label(paths[0][0])}." if paths else ""
 
 
@@ -149,6 +149,8 @@ def _worst_case(link: RankedLink) -> str:
 
 def worth_checking(check: Check) -> str:
     doubt = (
-        "is only a guess" if check.share is None else f"differs in {check.share:.0%} of resamples"
+        "is only a guess"
+        if check.share is None
+        else f"changes in {check.share:.0%} of random draws of the rows"
     )
     return f"Worth checking: it {doubt}, and bears on the effect"

@@ -47,7 +47,7 @@ def why_open(interview: Interview, edge: Edge, label: Label = str) -> str:
         return "Either direction gives the same effect, so it needs no question."
     if not reach(graph.bits([query.x]), graph.neighbours) & graph.bits([edge.a]):
         return (
-            f"No chain of open links joins it to {label(query.x)}, "
+            f"No chain of links without a direction joins it to {label(query.x)}, "
             "so its direction can't change the effect."
         )
     return "The data can't tell which way it points, and the effect may depend on it."
@@ -67,7 +67,8 @@ def about_pair(study: Study, interview: Interview, ends: Pair) -> str:
     shares = sorted(((share, edge) for edge, share in stability if edge.pair == ends), reverse=True)
     resampled = ", ".join(f"{spell(edge, label)} {share:.0%}" for share, edge in shares)
     return joined(
-        *(reasons or ["The graph has no link here."]), resampled and f"On resampling: {resampled}."
+        *(reasons or ["The graph has no link here."]),
+        resampled and f"In random draws of the rows: {resampled}.",
     )
 
 

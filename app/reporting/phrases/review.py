@@ -42,11 +42,11 @@ def expected_wrong(doubt: LinksMayErr) -> str:
 
 def evidence(candidate: Candidate) -> str:
     """In a word or two, beside a line of a checklist."""
-    return "in the graph" if candidate.shown else ""
+    return "suggested" if candidate.shown else ""
 
 
 def evidence_sentence(candidate: Candidate) -> str:
-    where = "The learned graph has" if candidate.shown else "The learned graph lacks"
+    where = "The data suggests" if candidate.shown else "The data does not suggest"
     return f"{where} this arrow. Its chance is roughly {candidate.chance:.0%}."
 
 
@@ -60,12 +60,12 @@ def confirming(ticked: int, unsure: int) -> str:
 def absences(coverage: Coverage) -> str:
     """Other tools read an absent link as a claim."""
     if not coverage.unchecked:
-        return "Every absent link has been ruled out."
-    return f"Nobody has checked {counted(coverage.unchecked, 'absent link')}."
+        return "Every other link has been ruled out."
+    return f"Nobody has ruled out a link in {counted(coverage.unchecked, 'other pair')}."
 
 
 def of_export(coverage: Coverage) -> str:
-    left, edges = coverage.edges - coverage.confirmed, counted(coverage.edges, "edge")
+    left, edges = coverage.edges - coverage.confirmed, counted(coverage.edges, "link")
     verb = "are" if left > 1 else "is"
     return f"Of its {edges}, {left or 'none'} {verb} unconfirmed. {absences(coverage)}"
 

@@ -26,18 +26,25 @@ def headline(scenario: Scenario, study: Study) -> str:
     )
     if not (reached := scenario.reached):
         return f"By the graph, setting {settings} changes nothing else."
-    return f"Setting {settings} for everyone reaches {counted(len(reached), 'other variable')}."
+    return (
+        f"Setting {settings} in every row would change {counted(len(reached), 'other variable')}."
+    )
 
 
 def shift(change: Change) -> str:
     """The difference and its interval, in a few characters."""
     if change.after is None or change.interval is None:
         return "unknown: hidden cause"
+    return "{} ({} to {})".format(*_shift_figures(change))
+
+
+def _shift_figures(change: Change) -> tuple[str, str, str]:
+    assert change.after is not None and change.interval is not None
     for digits in range(2, _MOST_DIGITS + 1):
         size, low, high = figures(change.after - change.before, *change.interval, digits=digits)
         if low != high:
             break
-    return f"{'+' * (change.after > change.before and size != '0')}{size} ({low} to {high})"
+    return "+" * (change.after > change.before and size != "0") + size, low, high
 
 
 def measure(name: str, change: Change, study: Study) -> str:
@@ -62,9 +69,12 @@ def node_notes(scenario: Scenario, study: Study) -> dict[str, str]:
 
     def note(response: Response) -> str:
         change = response.changes[0]
-        if change.level is None or response.unknown:
-            return shift(change)
-        return f"{table[response.name].wording(change.level)}: {shift(change)}"
+        if response.unknown:
+            return "unknown"
+        size = _shift_figures(change)[0]
+        return (
+            size if change.level is None else f"{table[response.name].wording(change.level)} {size}"
+        )
 
     settings = scenario.settings.items()
     notes = {name: f"set to {effect.value_of(table[name], value)}" for name, value in settings}
@@ -79,14 +89,14 @@ def leaning(edges: tuple[Edge, ...], study: Study) -> str:
 def grounds(model: GraphModel, scenario: Scenario, study: Study) -> str:
     """What the intervals allow for, and what they don't."""
     if model.workspace is Workspace.BAYESIAN:
-        allowed = "The 95% intervals span the belief's graphs."
+        allowed = "The 95% intervals, in brackets, span all the likely graphs."
     elif len(model.fitted.structures) > 1:
         allowed = "The 95% intervals span the ways that links with no direction could point."
     else:
-        allowed = "The 95% intervals take the graph to be right."
+        allowed = "The 95% intervals, in brackets, take the graph to be right."
     edges = (edge for each in scenario.reached for edge in scenario.leans_on[each.name])
     learned = model.workspace is Workspace.DETERMINISTIC and not study.has_own_graph
-    faint = "A learned graph lacks faint links, so check any effect that matters by itself."
+    faint = "The graph may lack faint links, so settle any effect that matters by itself."
     return joined(allowed, leaning(tuple(dict.fromkeys(edges)), study), faint if learned else "")
 
 

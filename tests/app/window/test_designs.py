@@ -12,7 +12,7 @@ def test_the_design_comes_before_the_timeline_and_its_reply_can_be_undone(user, 
     window.session.open(open_table(path))
     window.conversation.pose(Query("x", "y"))
     user.wait()
-    assert "follow-up ended" in window.card.title.text() and not window.conversation.sorting
+    assert "length of follow-up" in window.card.title.text() and not window.conversation.sorting
     user.click(user.button("Yes: the event is y = 1"))
     assert isinstance(user.study.options.outcome, TimeToEvent) and window.conversation.sorting
     user.click(window.query.undo)
