@@ -1,5 +1,6 @@
 """A graph on the report's page, laid out and marked as it is in the window."""
 
+import textwrap
 from collections.abc import Collection, Mapping
 from functools import cache
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from app.methods.excerpt import chronology
 from app.methods.layout.arranging import arrange, largest
 from app.methods.layout.curves import curve, is_doubled
 from app.methods.layout.labels import TITLE_PIXELS, box_of, wrapped
-from app.methods.layout.lanes import bands, lanes_of
+from app.methods.layout.lanes import GUTTER, bands, lanes_of
 from app.reporting.palette import Palette
 from app.study import Layout, Study
 from core.formats import Document
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MARGIN, _LANE_TITLE = 8, 16
+_MARGIN, _TITLE_LETTERS = 8, 9
 _HEADS = {Mark.DIRECTED: "-|>", Mark.BIDIRECTED: "<|-|>"}
 
 
@@ -62,7 +63,9 @@ def graph_drawing(
     corners = np.vstack([boxes[:, :2] - boxes[:, 2:], boxes[:, :2] + boxes[:, 2:]])
     middles = [(way[0] + 3 * way[1] + 3 * way[2] + way[3]) / 8 for way in ways.values()]
     points = np.vstack([corners, *middles])
-    low, high = points.min(axis=0) - (_MARGIN, _MARGIN + _LANE_TITLE), points.max(axis=0) + _MARGIN
+    lanes = bands(lanes_of(study), {name: places[name] for name in graph.nodes})
+    low, high = points.min(axis=0) - _MARGIN, points.max(axis=0) + _MARGIN
+    low[0] -= GUTTER * bool(lanes)
     # Points on the page for each unit of the layout. Labels are never larger than the text.
     width, height = 72 * figure.get_size_inches()
     scale = min(width / (high - low)[0], height / (high - low)[1], 10 / TITLE_PIXELS)
@@ -73,8 +76,8 @@ def graph_drawing(
     axes.set_axis_off()
 
     tallest = boxes[:, 3].max() + 4
-    for title, top, bottom in bands(lanes_of(study), {name: places[name] for name in graph.nodes}):
-        upper = top - tallest - _LANE_TITLE
+    for title, top, bottom in lanes:
+        upper, title = top - tallest, textwrap.fill(title, _TITLE_LETTERS, max_lines=3)
         axes.axhspan(upper, bottom + tallest, color=colours.window, lw=0, zorder=0)
         axes.text(middle - half + 5, upper + 3, title, va="top", size=12 * scale, c=colours.muted)
     for edge, way in ways.items():

@@ -6,7 +6,7 @@ from app.methods import excerpt
 from app.methods.layout.arranging import arrange, largest
 from app.session.results import Results, View
 from app.study import Layout
-from core.graph import Edge, Graph, Point
+from core.graph import Edge, Graph, Pair, Point
 from core.interview.interview import Interview
 
 _NEXT_QUESTIONS = 3
@@ -64,7 +64,8 @@ class Focus:
             return  # The next card brings other variables, and must not wait for this layout.
         interview = results.interview.value
         interview = interview if interview and interview.query == study.query else None
-        inputs = graph, interview, asked, self._requests, study.table, study.log, results.view
+        wanted = asked, self._requests, self._differing
+        inputs = graph, interview, wanted, study.table, study.log, results.view
         if (inputs, self._unsettled) != self._inputs:
             self._inputs = inputs, self._unsettled
             self._place(graph, None if results.view == View.BAYESIAN else interview, asked)
@@ -73,6 +74,12 @@ class Focus:
     def _unsettled(self) -> bool:
         results = self._results
         return results.learning.busy or results.quick_regression.busy or results.interview.busy
+
+    @property
+    def _differing(self) -> list[Pair]:
+        """In Compare, the first pairs on which the two graphs differ."""
+        both = self._results.comparison.value if self._results.view == View.COMPARE else None
+        return list(both.disagreements)[:_NEXT_QUESTIONS] if both else []
 
     def _place(self, graph: Graph, interview: Interview | None, asked: Sequence[str]) -> None:
         study, names = self._results.study, self._names(graph, interview, asked)
@@ -88,6 +95,7 @@ class Focus:
         posterior = results.posterior.value
         query = study.query if graph.index.keys() >= {*(study.query or ())} else None
         wanted: list[Sequence[str]] = [(name,) for name in (*asked, *self._requests[-1])]
+        wanted += self._differing
         if query and results.view == View.BAYESIAN and posterior:
             upcoming = posterior.questions[:_NEXT_QUESTIONS]
             wanted += [each.question.names for each in upcoming if each.worthwhile]

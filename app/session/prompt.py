@@ -31,6 +31,8 @@ class Prompt:
     title: str = ""
     text: str = ""
     offers: tuple[Offer, ...] = ()
+    extras: tuple[Offer, ...] = ()
+    """Offers that few will need, which are shown on request."""
     waiting: bool = False
     """Whether the last answer is still being worked through, so that another must wait."""
     instruments: tuple[Offer, ...] = ()
@@ -127,8 +129,8 @@ def replies(question: Question, label: Label) -> list[Reply | None]:
             not_known = Answer(a, Claim.UNKNOWN, b, scope=Scope.HIDDEN_CAUSE)
             return [
                 saying(a, Claim.UNCONFOUNDED, b, "No, nothing does"),
-                saying(a, Claim.CAUSES_CONFOUNDED, b, "Yes, beside any effect"),
-                saying(a, Claim.HIDDEN, b, "Yes, and that is all"), None,
+                saying(a, Claim.CAUSES_CONFOUNDED, b, f"Yes, and {label(a)} acts too"),
+                saying(a, Claim.HIDDEN, b, "Yes, and neither affects the other"), None,
                 replace(unknown, answers=(not_known,)),
                 saying(a, Claim.RANDOMISED), saying(a, Claim.CAUSES, b), saying(b, Claim.CAUSES, a),
             ]  # fmt: skip

@@ -123,7 +123,11 @@ class Prompter:
             for each in study.disputes[:_MOST_OFFERS]
         )
         offers: tuple[Offer, ...] = (*again, *ending.offers, *self._about_own_instrument(interview))
-        offers += tuple(self._about_design(finding.assumptions))
+        design = tuple(self._about_design(finding.assumptions))
+        if ending.extras:
+            ending = replace(ending, extras=(*design, *ending.extras))
+        else:
+            offers += design
         return replace(ending, offers=offers, instruments=self._instruments(interview))
 
     def _instruments(self, interview: Interview) -> tuple[Offer, ...]:
@@ -210,12 +214,15 @@ class Prompter:
                 offers.append(("Yes, something may…", partial(self._moves.ask, each.question)))
             else:
                 lines.append(statement(each, label))
+        extras: list[Offer] = []
         for hinge in hinges:
             first, second = hinge.timing.opposite.ordered(hinge.variable, hinge.anchor)
             answer = Answer(first, Claim.BEFORE, second)
-            offers.append((f"Correction: {said(answer, label)}", partial(self._moves.tell, answer)))
-        offers.append(("Map the whole system…", self._moves.map_system))
-        return Prompt(_DONE, title=status, text="\n".join(lines), offers=tuple(offers))
+            extras.append((f"Correction: {said(answer, label)}", partial(self._moves.tell, answer)))
+        extras.append(("Map the whole system…", self._moves.map_system))
+        return Prompt(
+            _DONE, title=status, text="\n".join(lines), offers=tuple(offers), extras=tuple(extras)
+        )
 
     def _asking_again(self, finding: Finding) -> tuple[Offer, ...]:
         disputed = [{*ends} for dispute in self._results.study.disputes for ends in dispute.pairs]
@@ -225,7 +232,7 @@ class Prompter:
     def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:
         waiting, worthwhile = not posterior.is_for(self._results.study), worth_asking(posterior)
         steady = posterior.converged and not posterior.stale
-        provisional = "" if steady else "The belief is provisional."
+        provisional = "" if steady else "The chances are provisional."
         text, offers = self._latest_doubt(posterior)
         if isinstance(asked, DesignQuestion) and not waiting:
             return self.design(asked)

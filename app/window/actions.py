@@ -99,7 +99,10 @@ class Actions:
                     [
                         Action("A code&book…", files.import_codebook),
                         Action("A &graph…", partial(files.import_graph, False)),
-                        Action("A DAG as its &CPDAG…", partial(files.import_graph, True)),
+                        Action(
+                            "A graph as data would show it (&CPDAG)…",
+                            partial(files.import_graph, True),
+                        ),
                         Action("&Knowledge…", files.import_knowledge),
                     ],
                 ),
@@ -140,7 +143,7 @@ class Actions:
                 Action("&Whole graph, or what bears on the effect", board.toggle_focus, "Ctrl+G"),
                 Action("Show or hide the st&rengths", board.toggle_strengths, "Ctrl+I"),
                 None,
-                Action("Show or hide the data&set", self.toggle_dataset, "Ctrl+D"),
+                Action("&Show or hide the table", self.toggle_dataset, "Ctrl+D"),
                 Action("Light or dar&k", self.toggle_theme, "Ctrl+T", False),
             ],
             "E&xport": [
@@ -150,12 +153,15 @@ class Actions:
                 Submenu(
                     "&More",
                     [
-                        Action("Graph as one &DAG, for DoWhy…", partial(exports.graph, True)),
+                        Action(
+                            "Graph with every link &directed, for DoWhy…",
+                            partial(exports.graph, True),
+                        ),
                         Action("Graph as a &matrix…", exports.matrix),
                         Action("&Fitted model, as BIF…", exports.model),
                         None,
                         Action("Effect &curve…", exports.curve),
-                        Action("Table of &edges…", exports.edges),
+                        Action("Table of &links…", exports.edges),
                         Action("Pair pro&babilities…", exports.probabilities),
                         Action("&Sampled graphs…", exports.samples),
                         Action("&Errors against a known truth…", exports.errors),

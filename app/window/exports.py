@@ -51,7 +51,7 @@ class Exports:
 
     def edges(self) -> None:
         self._write(
-            "Export the edges", _CSV, exports.export_edges, self._results.study, self._workspace
+            "Export the links", _CSV, exports.export_edges, self._results.study, self._workspace
         )
 
     def model(self) -> None:

@@ -23,13 +23,12 @@ from app.window.dialogs import decide
 from app.window.exports import Exports
 from app.window.files import Files
 from app.window.loop import EventLoop
-from app.window.panels.belief import GraphsPanel, TrainingPanel
+from app.window.panels.belief import BeliefPanel
 from app.window.panels.card import Card
 from app.window.panels.compare import ComparisonPanel
 from app.window.panels.dataset import DatasetPanel
 from app.window.panels.effect import EffectPanel
 from app.window.panels.lists import HistoryPanel, QuestionsPanel
-from app.window.panels.matrix import MatrixPanel
 from app.window.panels.progress import ProgressPanel
 from app.window.panels.routes import RoutesPanel
 from app.window.panels.start import StartPage
@@ -72,12 +71,12 @@ class MainWindow(QMainWindow):
         self.message, self.outdated = Banner("Dismiss"), Banner("Update", results.update_all)
         self.dataset = DatasetPanel(results, files.reread, files.attach)
         self.doubt = Banner("Missing or real?…", self.dataset.settle_codes)
-        self.ways_in, self.timeline = WaysInPage(conversation), TimelinePage(conversation)
+        self.ways_in = WaysInPage(conversation, self._look_at_table)
+        self.timeline = TimelinePage(conversation)
         self.card = Card(conversation)
-        self.board = Board(conversation, self.card)
+        self.board = Board(conversation, self.card, self.toggle_dataset)
         self.effect, self.questions = EffectPanel(results), QuestionsPanel(conversation)
-        self.history, self.graphs = HistoryPanel(conversation), GraphsPanel(conversation)
-        self.matrix, self.training = MatrixPanel(conversation), TrainingPanel(results)
+        self.history, self.belief = HistoryPanel(conversation), BeliefPanel(conversation)
         self.comparison = ComparisonPanel(conversation)
         self.trial = TrialPanel(results, self.exports.trial)
         self.routes, self.tests = RoutesPanel(results), GraphTestsPanel(conversation, self.card)
@@ -85,7 +84,7 @@ class MainWindow(QMainWindow):
         self.exploration = Exploration(results)
         self.what_if = WhatIfPanel(self.exploration)
         self.what_if.analysis_opened.connect(lambda: self.tabs.setCurrentWidget(self.effect))
-        asking, bayesian = (View.DETERMINISTIC, View.BAYESIAN), (View.BAYESIAN,)
+        asking = View.DETERMINISTIC, View.BAYESIAN
         self._pages: list[tuple[str, Any, tuple[View, ...]]] = [
             ("Effect", self.effect, asking),
             ("Progress", self.progress, asking),
@@ -96,9 +95,7 @@ class MainWindow(QMainWindow):
             ("This study", self.comparison, (View.COMPARE,)),
             ("Known truth", self.trial, (View.COMPARE,)),
             ("History", self.history, tuple(View)),
-            ("Matrix", self.matrix, bayesian),
-            ("Graphs", self.graphs, bayesian),
-            ("Training", self.training, bayesian),
+            ("Chances", self.belief, (View.BAYESIAN,)),
         ]
         self._arrange()
         self._study_actions = self._install_actions()
@@ -106,11 +103,10 @@ class MainWindow(QMainWindow):
 
         self._shown_view: View | None = None
         self._shows_failure = False
-        self._dataset_wanted = bool(self._settings.value("dataset", True, bool))
         self._reported: set[Fault] = set()
         self.board.view.node_clicked.connect(self.dataset.select)
         self.tabs.currentChanged.connect(lambda: results.notify())
-        self.session.replaced.connect(self.message.hide)
+        self.session.replaced.connect(self._start_afresh)
         self.session.trouble.connect(self.message.tell)
         results.told.connect(self.message.tell)
         files.table_opened.connect(conversation.start_choosing)
@@ -149,6 +145,7 @@ class MainWindow(QMainWindow):
         for part, stretch in (self.dataset, 0), (self.board, 1), (side, 0):
             self._splitter.addWidget(part)
             self._splitter.setStretchFactor(self._splitter.count() - 1, stretch)
+        self.dataset.hide()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self._splitter)
@@ -162,7 +159,7 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.resize((self.screen().availableSize() - _FRAME).boundedTo(_USUAL_SIZE))
         self.restoreGeometry(self._remembered("geometry"))
-        self._splitter.setSizes([260, 640, max(440, self.screen().size().width() // 4)])
+        self._splitter.setSizes([260, 640, max(490, self.screen().size().width() // 4)])
         self._splitter.restoreState(self._remembered("panes"))
 
     def refresh(self) -> None:
@@ -195,7 +192,6 @@ class MainWindow(QMainWindow):
             self.tabs.setCurrentWidget(
                 self.comparison if results.view == View.COMPARE else self._home
             )
-        self.dataset.setVisible(self._dataset_wanted and results.view != View.COMPARE)
         notice = (
             "The data or the settings have changed, so these results are out of date. The "
             "answers are kept."
@@ -207,11 +203,16 @@ class MainWindow(QMainWindow):
         self.doubt.tell(self.dataset.doubt)
         for part in (self.query, self.ways_in, self.timeline, self.dataset, self.card, self.board):
             part.refresh()
+        self.board.offer_table(self.dataset.problems, shown=not self.dataset.isHidden())
         self._offer_graph_tabs()
         self._make_room()
         if self.tabs.currentWidget() is not self.what_if:
             self.exploration.show(None)
         self._pages[self.tabs.currentIndex()][1].refresh()
+
+    def _start_afresh(self) -> None:
+        self.message.hide()
+        self._shown_view = None  # So that a new study opens on its first tab.
 
     def _make_room(self) -> None:
         """In Compare, the card shows only on request, and a trial takes the canvas's room."""
@@ -269,8 +270,8 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentWidget(self.what_if)
 
     def visible_plot(self) -> Plot | None:
-        if self.matrix.isVisible():
-            return self.matrix.plot
+        if self.belief.matrix.isVisible():
+            return self.belief.matrix.plot
         return next((view.plot for view in self.findChildren(PlotView) if view.isVisible()), None)
 
     def toggle_theme(self) -> None:
@@ -280,9 +281,12 @@ class MainWindow(QMainWindow):
         self.refresh()
 
     def toggle_dataset(self) -> None:
-        self._dataset_wanted = not self._dataset_wanted
-        self._settings.setValue("dataset", self._dataset_wanted)
+        self.dataset.setVisible(self.dataset.isHidden())
         self.refresh()
+
+    def _look_at_table(self) -> None:
+        self.dataset.show()
+        self.conversation.stop_choosing()
 
     def _remembered(self, key: str) -> QByteArray:
         value = self._settings.value(key)

@@ -31,8 +31,8 @@ from core.interview.questions import CausesQuestion
 from core.knowledge.timeline import INPUT, OUTPUT, placement
 
 SIZE = 90, 40
-CANVAS = 616, 460
-"""In a window that fills a screen of 1366 by 768 pixels, with a legend of four lines."""
+CANVAS = 770, 460
+"""In a window that fills a screen of 1366 by 768 pixels, beside lanes and a long legend."""
 QUERY = Query("x", "y")
 
 
@@ -154,6 +154,14 @@ def test_a_layout_moves_only_what_an_answer_contradicts():
     assert [name for name, at in first.positions.items() if places[name] != at] == [low]
     assert places[low][1] < places[middle][1] and places.keys() == set(graph.nodes)
     assert not any(box(a).intersects(box(b)) for a, b in combinations(places.values(), 2))
+
+
+def test_a_variable_moves_up_to_its_first_link():
+    chain = arrows("a>b b>c c>d d>e")
+    first = arrange(Graph.of(chain.edges, [*chain.nodes, "z"]), SIZE, Chronology(), Layout())
+    far = first.placing("z", (2000.0, 0.0))
+    places = arrange(arrows("a>b b>c c>d d>e z>e"), SIZE, Chronology(), far).positions
+    assert [name for name in places if places[name] != far.positions[name]] == ["z"]
 
 
 def test_places_that_a_person_chose_are_only_added_to():

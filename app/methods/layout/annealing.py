@@ -12,8 +12,8 @@ import numpy as np
 
 from core.graph import Graph, Mark, Pair, Point
 
-ROOM = 590, 510
-"""The canvas on a screen of 1366 by 768 pixels, which is also about the width of a page."""
+ROOM = 740, 510
+"""A little less than the canvas on a screen of 1366 by 768 pixels."""
 MOST_READABLE = 20
 """So many variables can be read at once in that room."""
 _FULL_ROOM, _LEAST_ROOM = 12, 0.7
@@ -30,7 +30,7 @@ _MOST_POINTS = 150
 
 # What each fault costs, in the length of link that it is worth adding to avoid it.
 _THROUGH_NODE, _UPWARDS, _CRAMPED, _CROSSING, _LEVEL = 500, 300, 300, 110, 70
-_UNLIKELY_ORDER, _CROWDED = 500, 1.2
+_UNLIKELY_ORDER, _CROWDED, _ASTRAY = 500, 0.7, 12
 # These two are for each degree of cooling, so that they hinder little at first and hold at the end.
 _OVERLAP, _WRONG_ORDER = 700, 200
 _OUTSIDE, _FORBIDDEN = 1e6, 1e9
@@ -131,6 +131,7 @@ class _Energy:
         # Links draw their ends together, so a node with many pushes the others away harder.
         self._bulk = np.sqrt(1 + self._linked.sum(0))
         self._overlaps, self._crowd = self._overlap[at].sum(0), self._bulk @ self._crowding[at]
+        self._astray = _ASTRAY * _beyond_own_rows(self._known, points[:, 1])
         self._clutter = _Clutter(points, box) if len(points) <= _MOST_POINTS else None
 
     def move(self, node: int, point: np.intp) -> None:
@@ -146,7 +147,7 @@ class _Energy:
         partners = at[self._linked[node]]
         cost = overlap * (self._overlaps - self._overlap[at[node]])
         cost += self._bulk[node] * (self._crowd - self._bulk[node] * self._crowding[at[node]])
-        cost += self._link[partners].sum(0)
+        cost += self._link[partners].sum(0) + self._astray[node]
         for backwards, known, leaning in (
             (self._backwards, self._known[:, node], self._leaning[:, node]),
             (self._backwards.T, self._known[node], self._leaning[node]),
@@ -158,6 +159,16 @@ class _Energy:
             rest = at[self._links[(self._links != node).all(axis=1)]]
             cost += self._clutter.cost(partners, np.delete(at, node), rest)
         return cost
+
+
+def _beyond_own_rows(known: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """[node, point]: how far it intrudes on the share of the height that others need.
+
+    No one node can move the border between two stages, so it would freeze wherever it began.
+    """
+    top, span = heights.min(), min(np.ptp(heights), ROOM[1])
+    above, below = (span * known.mean(axis)[:, None] for axis in (0, 1))
+    return np.maximum(top + above - heights, heights - (top + span - below)).clip(0)
 
 
 class _Clutter:

@@ -18,12 +18,20 @@ def arrange(graph: Graph, box: Point, order: Chronology, earlier: Layout) -> Lay
     if kept and not earlier.automatic:
         return Layout(earlier.positions | anneal(graph, box, order, kept))
     sound = {} if is_outgrown(earlier, graph) or _overlap(kept, box) else _in_order(kept, order)
+    # A variable that had no link was put wherever there was room, so its first link moves it.
+    links = [edge.pair for edge in graph.edges]
+    drawn_in = set().union(*(ends for ends in links if kept.keys() >= {*ends}))
+    for name in drawn_in.difference(*earlier.links):
+        sound.pop(name, None)
     sound = sound if len(graph.nodes) - len(sound) <= _MOST_MOVED else {}
     places = anneal(graph, box, order, sound)
     if sound and (broken := len(_broken(places, order))):
         afresh = anneal(graph, box, order, {})
-        places = afresh if len(_broken(afresh, order)) < broken else places
-    return Layout(places, True, tuple(edge.pair for edge in graph.edges))
+        if len(_broken(afresh, order)) < broken:
+            places, sound = afresh, {}
+    # It keeps the links that the places were chosen for, so that small changes add up.
+    served = [ends for ends in earlier.links if sound.keys() >= {*ends}]
+    return Layout(places, True, (*served, *(e for e in links if not sound.keys() >= {*e})))
 
 
 def is_outgrown(layout: Layout, graph: Graph) -> bool:

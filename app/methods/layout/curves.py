@@ -18,6 +18,8 @@ _CURVES = np.array(
 _T = np.linspace(0, 1, 40)[:, None]
 _BERNSTEIN = np.hstack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 _CLEARANCE, _STANDOFF = 5, 3
+_SPREAD = 220
+"""A link that runs this far sideways ends near the corner of its box."""
 
 
 def curve(start: np.ndarray, end: np.ndarray, others: np.ndarray, apart: bool) -> np.ndarray:
@@ -51,8 +53,8 @@ def _controls(start: np.ndarray, end: np.ndarray, bends: np.ndarray) -> np.ndarr
     step = end[:2] - start[:2]
     sideways = step[::-1] * (-1, 1) / (np.hypot(*step) or 1)
     first, second = (bends[:, k, None] * sideways for k in (0, 1))
-    leaving = _border(start, step / 3 + first)
-    arriving = _border(end, -step / 3 + second)
+    leaving = _border(start, step / 3 + first, step)
+    arriving = _border(end, -step / 3 + second, -step)
     # From the borders, or the control points of close neighbours would lie inside their boxes.
     third = (arriving - leaving) / 3
     shorter = np.linalg.norm(3 * third, axis=1, keepdims=True) / (np.hypot(*step) or 1)
@@ -60,10 +62,15 @@ def _controls(start: np.ndarray, end: np.ndarray, bends: np.ndarray) -> np.ndarr
     return np.stack([leaving, *inner, arriving], axis=1)
 
 
-def _border(box: np.ndarray, ways: np.ndarray) -> np.ndarray:
-    """Where lines that run from the box's centre in these directions leave it."""
-    reach = (np.abs(ways) / (box[2:] + _STANDOFF)).max(axis=1, keepdims=True)
-    return box[:2] + ways / np.maximum(reach, 1e-9)
+def _border(box: np.ndarray, ways: np.ndarray, towards: np.ndarray) -> np.ndarray:
+    """Where lines in these directions leave the box.
+
+    They start off its centre, on the side of the link's other end, so that heads don't pile up.
+    """
+    offset = np.array([0.7 * box[2] * np.tanh(towards[0] / _SPREAD), 0])
+    room = box[2:] + _STANDOFF - np.sign(ways) * offset
+    reach = (np.abs(ways) / room).max(axis=1, keepdims=True)
+    return box[:2] + offset + ways / np.maximum(reach, 1e-9)
 
 
 def _corners(boxes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,9 @@ from app.study import Study
 from core.graph import Point
 from core.knowledge.timeline import INPUT, OUTPUT
 
+GUTTER = 62
+"""The room at the left for the bands' titles, where no link can cross them."""
+
 
 class Lane(NamedTuple):
     title: str

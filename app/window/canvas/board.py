@@ -1,5 +1,6 @@
 """The canvas with its tools and its legend, and what gestures on it do to the study."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +20,7 @@ from app.window.canvas.view import GraphView
 from app.window.dialogs import name_variable
 from app.window.panels.card import Card
 from app.window.widgets import button, column, label, row
-from core.errors import InputError
+from core.errors import InputError, counted
 from core.graph import Edge, Point
 from core.interview.questions import Question
 from core.knowledge.answers import Answer, Claim
@@ -28,13 +29,16 @@ _READABLE = 0.75
 """The least zoom for answering a question."""
 _MOST_STRETCH = 1.8
 _OMITTED = "not drawn: arrows between the variables adjusted for"
+_CHANGES = "under a name: how much its average would change"
 
 
 class Board(QFrame):
     menu_wanted = Signal(object, object)
     """The variable, edge or None that was clicked, and the position on the screen."""
 
-    def __init__(self, conversation: Conversation, card: Card) -> None:
+    def __init__(
+        self, conversation: Conversation, card: Card, toggle_table: Callable[[], None]
+    ) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._conversation, self._results, self._card = conversation, conversation.results, card
@@ -68,6 +72,7 @@ class Board(QFrame):
         self.finder.setCompleter(completer)
         self.finder.returnPressed.connect(self._find)
         completer.activated.connect(self._find)
+        self.table = button("Table", toggle_table, hint="Its variables, its rows and its problems.")
         self.add = button("Add a variable", self.name_variable)
         self.draw = button(
             "Draw",
@@ -80,7 +85,7 @@ class Board(QFrame):
         self.extent = button("", self.toggle_focus, "link")
         self._status = label(role="muted", wrap=False)
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        for toggle in self.draw, self.strengths:
+        for toggle in self.table, self.draw, self.strengths:
             toggle.setCheckable(True)
         zooms = [
             button(sign, partial(self.zoom, factor)) for sign, factor in (("−", 0.8), ("+", 1.25))
@@ -89,6 +94,7 @@ class Board(QFrame):
             control.setAccessibleName(name)
         self.legend = Legend()
         tools = row(
+            self.table,
             self.finder,
             None,
             self.add,
@@ -113,7 +119,8 @@ class Board(QFrame):
             self._names.setStringList(titles)
 
         picture, places = self._presenter.drawing(self._question)
-        self.legend.explain(picture, [_OMITTED] * bool(self.focus.on and self.focus.omitted))
+        remarks = {_OMITTED: self.focus.on and self.focus.omitted, _CHANGES: self._results.scenario}
+        self.legend.explain(picture, [remark for remark, applies in remarks.items() if applies])
         across, down = self._stretch()
         places = {name: (x * across, y * down) for name, (x, y) in places.items()}
         width, height = ROOM[0] * across, ROOM[1] * down
@@ -123,6 +130,11 @@ class Board(QFrame):
         self.view.graph.show(picture, places)
         self._say_extent()
         self._look_soon()
+
+    def offer_table(self, problems: int, *, shown: bool) -> None:
+        count = f" ({counted(problems, 'problem')})" if problems and not shown else ""
+        self.table.setText(f"Table{count}")
+        self.table.setChecked(shown)
 
     def toggle_focus(self) -> None:
         """Switch between the whole graph and the part in hand."""
@@ -190,7 +202,7 @@ class Board(QFrame):
 
     def _stretch(self) -> Point:
         """The factors that spread the layout to the view's shape, in steps so that it rests."""
-        room = self.view.viewport()
+        room = self.view.room
         shape = round(max(room.width(), 1) / max(room.height(), 1) * ROOM[1] / ROOM[0], 1)
         shape = min(max(shape, 1 / _MOST_STRETCH), _MOST_STRETCH)
         return max(shape, 1), max(1 / shape, 1)
@@ -205,7 +217,7 @@ class Board(QFrame):
         if self.focus.on and study.query:
             status = f"The {shown} variables that matter most to the effect."
             if self.focus.unseen:
-                status += f" {self.focus.unseen} more are adjusted for."
+                status += f" The estimate allows for {self.focus.unseen} more."
         elif self.focus.on:
             status = f"{shown} of the {count} variables. Find one to bring it in."
         self._status.setText(self._advice or status)

@@ -25,7 +25,7 @@ class _Style(NamedTuple):
 
 # What a person has vouched for is bold, and what only the data says is thin and faint.
 _STYLES = {
-    Stroke.EXPERT: _Style("expert", 2.6),
+    Stroke.EXPERT: _Style("expert", 2.1),
     Stroke.GIVEN: _Style("text", 1.8),
     Stroke.PROPAGATED: _Style("expert", 1.6, hollow_head=True),
     Stroke.TIMED: _Style("edge", 1.2, opacity=_FAINT),
@@ -42,8 +42,8 @@ _STYLES = {
     Stroke.CONTESTED: _Style("outcome", 3, (2, 2)),
     Stroke.CYCLE: _Style("warning", 3.5),
     Stroke.AGREED: _Style("edge", 1.2, opacity=_FAINT),
-    Stroke.DETERMINISTIC: _Style("accent", 2),
-    Stroke.BAYESIAN: _Style("hidden", 2, (4, 2)),
+    Stroke.DETERMINISTIC: _Style("accent", 1.5),
+    Stroke.BAYESIAN: _Style("hidden", 1.7, (4, 2)),
     Stroke.DISPUTED: _Style("warning", 2),
     Stroke.ASKED: _Style("accent", 4),
     Stroke.LISTED: _Style("accent", 2, (3, 2.5)),
@@ -79,7 +79,8 @@ class EdgeItem(QGraphicsPathItem):
             pen.setDashPattern(style.dashes)
         self.setPath(path)
         self.setPen(pen)
-        self.setZValue((look.stroke in _PROMINENT) + self._opacity * width / 10)
+        # A tag lies with its edge, so that edge goes above those that would strike the tag out.
+        self.setZValue((look.stroke in _PROMINENT) + bool(text) / 2 + self._opacity * width / 10)
         self.setOpacity(self._opacity)
         self._tag = None
         if text:

@@ -16,10 +16,11 @@ _MARKS = {Stroke.HIDDEN: Mark.BIDIRECTED} | dict.fromkeys(
     Mark.UNDIRECTED,
 )
 _TAGS = {Stroke.DISPUTED: "≠", Stroke.CONTESTED: "≠", Stroke.GUESS: "!", Stroke.ASKED: "?"}
-_TIMINGS = {True: "✓: its timing was given", False: "dashed box: timing not given"}
-_ROLES = {"adjust": "adjust: allowed for in the estimate", "when": "when?: its timing matters"}
-_LIT = "glow: being asked about"
+_TIMINGS = {True: "✓ an expert said when it came", False: "dashed box: nobody has said when"}
+_ROLES = {"adjust": "adjust: the estimate allows for it", "when": "when?: its timing matters"}
+_LIT = "blue glow: being asked about"
 _FAINTER = "fainter: weaker or less likely"
+_IDLE = "fainter: does not carry the change"
 _CHANCES = "%: the chance of a link"
 _POINTING = "point at a variable for more"
 _STRENGTH = "±0.00: how closely they go together, other causes aside"
@@ -42,7 +43,8 @@ class Legend(QWidget):
         self.notes += [_LIT] * any(node.lit for node in nodes)
         looks = picture.edges.values()
         if any(look.weight < 1 for look in looks):
-            self.notes.append(_FAINTER)
+            what_if = any(node.note and not node.lit for node in nodes)
+            self.notes.append(_IDLE if what_if else _FAINTER)
         if any(look.text.endswith("%") for look in looks):
             self.notes.append(_CHANCES)
         if any(look.strength for look in looks):

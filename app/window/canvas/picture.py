@@ -37,15 +37,15 @@ class Stroke(StrEnum):
     EXPERT = "confirmed"
     GIVEN = "from your graph or rules"
     PROPAGATED = "follows from the answers"
-    TIMED = "from the data, in your order"
-    DATA = "from the data"
+    TIMED = "suggested, in your order"
+    DATA = "suggested by the data"
     GUESS = "direction guessed: please check"
     INFORMATIVE = "worth asking about"
     OPEN = "direction unknown"
     LIKELY = "likely"
     UNLIKELY = "possible link"
     HIDDEN = "hidden common cause"
-    BIASING = "path that biases the effect"
+    BIASING = "path that distorts the effect"
     ASSUMED = "assumed"
     SOUGHT = "the effect in question"
     CONTESTED = "the experts disagree"
@@ -141,6 +141,15 @@ class Picture:
         listed = dict.fromkeys(arrows, EdgeLook(Stroke.LISTED))
         lit = self.lighting(question.names).noting({question.effect: Note("its causes?", "accent")})
         return replace(lit, edges=listed | others)
+
+    def following(self, notes: Mapping[str, Note]) -> Picture:
+        """With a what-if's notes. The links that don't carry its change recede."""
+        idle = {
+            edge: replace(look, weight=0, text="")
+            for edge, look in self.edges.items()
+            if not notes.keys() >= {*edge.pair}
+        }
+        return replace(self.noting(notes), edges=self.edges | idle)
 
     def noting(self, notes: Mapping[str, Note]) -> Picture:
         nodes = {n: replace(look, note=notes.get(n, look.note)) for n, look in self.nodes.items()}

@@ -39,7 +39,7 @@ class Presenter:
                 name: Note(text, "accent" if name in scenario.settings else "outcome")
                 for name, text in node_notes(scenario, study).items()
             }
-            shown, asked = shown.noting(notes), None
+            shown, asked = shown.following(notes), None
         shown = self._with_question(shown, asked).previewing(self._conversation.preview)
         return replace(shown, lanes=lanes_of(study)), places
 

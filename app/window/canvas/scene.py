@@ -64,6 +64,11 @@ class Scene(QGraphicsScene):
         return self._timer.isActive() or bool(self._origins)
 
     @property
+    def has_lanes(self) -> bool:
+        """Even empty ones, so that nothing shifts when the first is filled."""
+        return bool(self._picture.lanes)
+
+    @property
     def bands(self) -> list[Band]:
         return bands(self._picture.lanes, {n: (i.x(), i.y()) for n, i in self.nodes.items()})
 
@@ -109,7 +114,7 @@ class Scene(QGraphicsScene):
         lit = {name for name, look in self._picture.nodes.items() if look.lit}
         few_tags = sum(bool(look.text) for look in looks) <= MOST_TAGS
         for edge, item in self.edges.items():
-            in_hand = spotlit in edge.pair if spotlit else lit.issuperset(edge.pair)
+            in_hand = spotlit in edge.pair if spotlit else lit == {*edge.pair}
             faded = bool(spotlit) and not in_hand and self._picture.crowded
             item.emphasise(in_hand=in_hand, tagged=few_tags, faded=faded)
 

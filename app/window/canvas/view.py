@@ -17,17 +17,17 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsLineItem, QGraphicsView, QToolTip
 
+from app.methods.layout.lanes import GUTTER
 from app.window import theme
 from app.window.canvas.cursor import Cursor
 from app.window.canvas.scene import Scene
-from app.window.widgets import tip
+from app.window.widgets import shorten, tip
 from core.graph import Edge
 
 _ZOOMS = 0.02, 4.0
 _LARGEST_FIT = 1.5
 _MARGIN = 6
-_LANE_TITLE = 16
-"""The room above a band's first row."""
+_WRAPPED = Qt.TextFlag.TextWordWrap
 _SLACK = 7
 _PLACEHOLDER = "The graph appears here.\nThe panel on the right says what comes next."
 _WAYS = {
@@ -78,16 +78,21 @@ class GraphView(QGraphicsView):
         self._sketch: QGraphicsLineItem | None = None
         self.graph.settled.connect(self.refit)
 
+    @property
+    def room(self) -> QRect:
+        """The part of the view that is for the graph."""
+        return self.viewport().rect().adjusted(GUTTER * self.graph.has_lanes, 0, 0, 0)
+
     def fit(self) -> None:
         self.fitted, area = True, QRectF(self.frame_area)
         for item in *self.graph.nodes.values(), *self.graph.edges.values():
             area |= item.path().boundingRect().translated(item.pos())
         if not area.isEmpty():
-            room = self.viewport().rect()
-            area.adjust(-_MARGIN, -_MARGIN - _LANE_TITLE, _MARGIN, _MARGIN)
+            room = self.room
+            area.adjust(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
             scale = min(room.width() / area.width(), room.height() / area.height())
             self._scale_to(min(scale, _LARGEST_FIT))
-            self.centerOn(area.center())
+            self.centerOn(area.center() - QPointF(room.left() / 2 / self.transform().m11(), 0))
 
     def zoom(self, factor: float) -> None:
         self.fitted = False
@@ -123,17 +128,16 @@ class GraphView(QGraphicsView):
     def drawBackground(self, painter: QPainter, area: QRectF | QRect) -> None:
         """Draw the lanes of the timeline."""
         colours, boxes = theme.colours(), (node.box for node in self.graph.nodes.values())
-        half = max((box.height() for box in boxes), default=0) / 2 + 4
+        half = max((box.height() for box in boxes), default=0) / 2 + _MARGIN
         painter.save()
         painter.resetTransform()
         painter.setPen(colours.muted)
         for title, top, bottom in self.graph.bands:
             upper, lower = (self.mapFromScene(0, y).y() for y in (top - half, bottom + half))
-            band = QRect(
-                0, upper - _LANE_TITLE, self.viewport().width(), lower - upper + _LANE_TITLE
-            )
+            band = QRect(0, upper, self.viewport().width(), lower - upper)
             painter.fillRect(band, QColor(colours.window))
-            painter.drawText(band.adjusted(5, 1, 0, 0), title)
+            words = " ".join(shorten(self, word, GUTTER - 4) for word in title.split())
+            painter.drawText(QRect(5, upper + 3, GUTTER, band.height()), _WRAPPED, words)
         painter.restore()
 
     def drawForeground(self, painter: QPainter, area: QRectF | QRect) -> None:

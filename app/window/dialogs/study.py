@@ -89,7 +89,7 @@ def edit_settings(parent: QWidget, settings: Settings, device: str) -> tuple[Set
         return changed, devices.value
 
     fields = {
-        "Discovery method": method,
+        "How the graph is learned": method,
         "A learned graph": trust,
         "Seed": seed,
         "Bayesian temperature": temperature,

@@ -1,6 +1,8 @@
-"""The Bayesian belief in detail: the likeliest graphs, and how far to trust it."""
+"""The Bayesian belief in detail: each pair, the likeliest graphs, and how far to trust it."""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.reporting import plots
 from app.reporting.phrases.belief import convergence, policy_contribution
@@ -9,10 +11,37 @@ from app.reporting.phrases.wording import spell
 from app.session.conversation import Conversation
 from app.session.results import Results
 from app.window.lines import Lines
+from app.window.panels.matrix import MatrixPanel
 from app.window.plot_view import PlotView
 from app.window.widgets import button, column, label, row, say, scrolling
 from core.errors import listed
 from core.graph import Graph
+
+
+class BeliefPanel(QWidget):
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__()
+        self.matrix, self.graphs = MatrixPanel(conversation), GraphsPanel(conversation)
+        self.training = TrainingPanel(conversation.results)
+        self._pages = self.matrix, self.graphs, self.training
+        self._stack = QStackedWidget()
+        self._links = []
+        for number, title in enumerate(("Matrix", "Graphs", "Training")):
+            self._stack.addWidget(self._pages[number])
+            self._links.append(button(title, partial(self._turn_to, number), "link"))
+            self._links[number].setCheckable(True)
+        links = row(*self._links, None, spacing=14)
+        links.setContentsMargins(8, 8, 8, 0)
+        self.setLayout(column(links, (self._stack, 1), spacing=0))
+
+    def refresh(self) -> None:
+        for number, link in enumerate(self._links):
+            link.setChecked(number == self._stack.currentIndex())
+        self._pages[self._stack.currentIndex()].refresh()
+
+    def _turn_to(self, number: int) -> None:
+        self._stack.setCurrentIndex(number)
+        self.refresh()
 
 
 class GraphsPanel(QWidget):
@@ -22,7 +51,7 @@ class GraphsPanel(QWidget):
         self.lines = Lines("The most probable graphs", self._browse)
         self.setLayout(
             column(
-                label("Each lists how it differs from the summary. Pick one to see it.", "muted"),
+                label("The likeliest graphs, and how each differs. Pick one to see it.", "muted"),
                 (self.lines, 1),
                 margin=6,
             )

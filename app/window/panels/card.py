@@ -15,6 +15,7 @@ from app.session.results import Results, View
 from app.window.panels.checklist import Checklist
 from app.window.widgets import (
     Choice,
+    Fold,
     button,
     choice,
     column,
@@ -92,7 +93,8 @@ class Card(QFrame):
                 row(self.reveal, None, self.sort),
             )
         )
-        self._offers = column()
+        self._offers, self._extras = column(), column(spacing=0)
+        self.extras = Fold("Corrections and next steps", panel(self._extras))
         self.instruments = choice("An instrument of your own", (), self._take_instrument)
         # What changes under the pointer comes last, so that the buttons never move away from it.
         self.setLayout(
@@ -105,6 +107,7 @@ class Card(QFrame):
                 self.text,
                 self._offers,
                 self.instruments,
+                self.extras,
                 margin=12,
                 spacing=5,
             )
@@ -147,15 +150,20 @@ class Card(QFrame):
         numbered = ((text, k) for k, (text, _) in enumerate(prompt.instruments))
         self.instruments.offer([("Or choose an instrument of your own…", None), *numbered])
         self.instruments.setVisible(bool(prompt.instruments))
-        if [text for text, _ in prompt.offers] != [text for text, _ in before.offers]:
-            offers = (
-                button(shorten(self, text, self.width() - 60), partial(self._accept, k), hint=text)
-                for k, (text, _) in enumerate(prompt.offers)
-            )
-            refill(self._offers, offers)
+        self.extras.setVisible(bool(prompt.extras))
+        texts = [text for text, _ in prompt.offers + prompt.extras]
+        if texts != [text for text, _ in before.offers + before.extras]:
+            first = len(prompt.offers)
+            numbered_texts = list(enumerate(texts))
+            refill(self._offers, (self._offer(*each, "") for each in numbered_texts[:first]))
+            refill(self._extras, (self._offer(*each, "link") for each in numbered_texts[first:]))
+
+    def _offer(self, number: int, text: str, role: str) -> QPushButton:
+        shown = shorten(self, text, self.width() - 60)
+        return button(shown, partial(self._accept, number), role, hint=text)
 
     def _accept(self, offer: int) -> None:
-        self.prompt.offers[offer][1]()
+        (self.prompt.offers + self.prompt.extras)[offer][1]()
 
     def _take_instrument(self, offer: int | None) -> None:
         self.instruments.select(None)

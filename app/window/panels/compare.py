@@ -32,13 +32,13 @@ class ComparisonPanel(QWidget):
         self.details = Fold("The course of the interview", self._past)
         self.details.link.clicked.connect(lambda: results.notify())
         content = column(
+            self.verdict,
+            row(self.ask, None),
+            self.plot,
             self.agreement,
             self.score,
             self._hint,
             (self.differences, 100),
-            self.verdict,
-            row(self.ask, None),
-            self.plot,
             self.details,
             None,
             margin=10,

@@ -74,6 +74,7 @@ class DatasetPanel(QWidget):
         self._results, self._session = results, results.session
         self._fingerprint = ""
         self._listed: object = None
+        self.problems = 0
         self._title, self._shape = label(role="heading"), label(role="muted")
         self.variables = VariableList(self._session)
         self.variables.chosen.connect(results.notify)
@@ -112,6 +113,7 @@ class DatasetPanel(QWidget):
             shorten(self._title, study.source, self.width() - 12) if table else "No table"
         )
         if table is None:
+            self.problems = 0
             self._shape.setText("A graph is enough to rank questions. An effect needs data.")
             return
         self._shape.setText(
@@ -154,7 +156,7 @@ class DatasetPanel(QWidget):
     def _show_problems(self, problems: list[TableProblem], remarks: list[str]) -> None:
         # What was dropped or changed on reading may be a loss, so it counts as a problem.
         losses = self._session.study.dialect.notes
-        count = len(problems) + len(losses)
+        self.problems = count = len(problems) + len(losses)
         self.tabs.setTabText(2, f"Problems ({count})" if count else "Problems")
         if (problems, losses, remarks) == self._listed:
             return

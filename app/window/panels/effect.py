@@ -41,7 +41,7 @@ class EffectPanel(QWidget):
         self.details = label(role="muted")
         self.fold = Fold("Details", self.details)
         self.event_choice = choice("Which value of the outcome counts", chosen=self._count)
-        self.plot = PlotView(results.pool.drawing, "Plot of the effect", 200)
+        self.plot = PlotView(results.pool.drawing, "Plot of the effect", 180)
         self.plot.setMaximumHeight(420)
         self.offer = button("Show what the data can answer", self._take_offer)
         self.clusters = button("The rows are independent", self._deny_clusters)
@@ -57,13 +57,13 @@ class EffectPanel(QWidget):
         content = column(
             self.answer,
             self.summary,
-            self.event_choice,
             self.offer,
             self.resume,
             self.warnings,
             row(*self.views.values(), None, self.options, spacing=10),
             (self.plot, 100),
             self.note,
+            self.event_choice,
             self.clusters,
             self.fold,
             None,
@@ -158,7 +158,7 @@ class EffectPanel(QWidget):
             return _Texts()
         if (posterior.query, posterior.options) != (study.query, study.options):
             return _Texts()
-        doubt = "This is provisional: two independent searches of the data don't agree yet."
+        doubt = "This is provisional: the chances are still shifting."
         trust, poor = belief.trust(posterior, study), belief.fits_poorly(posterior, study)
         rests_on = assumptions.grounds(posterior.assumptions, study.label)
         return _Texts(

@@ -1,5 +1,7 @@
 """The choice that follows opening a table: map the whole system, or settle one effect."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from app.session.conversation import Conversation
@@ -11,14 +13,14 @@ _LOOK = "Look at the table first"
 
 
 class WaysInPage(QWidget):
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, conversation: Conversation, look: Callable[[], None]) -> None:
         super().__init__()
         self._conversation = conversation
         self._facts = label(role="muted")
         self.map = button("Map the system", conversation.map_system, "primary")
         self.settle = button("Settle this effect", self._settle, "primary")
         self.ends = [choice(name, chosen=self._enable) for name in ("Cause", "Outcome")]
-        self.look = button(_LOOK, conversation.stop_choosing, "link")
+        self.look = button(_LOOK, look, "link")
         whole = column(
             label("Map the whole system", "question"),
             label(

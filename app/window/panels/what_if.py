@@ -17,7 +17,6 @@ from app.session.exploration import Exploration, Topic
 from app.session.results import View
 from app.window.plot_view import PlotView
 from app.window.widgets import (
-    Fold,
     button,
     choice,
     column,
@@ -80,9 +79,8 @@ class _Settings(QWidget):
         self._rows = column()
         self.adder = choice("A variable to set", chosen=self._add)
         self.summary, self.warnings, self.note = label(), label(role="warning"), label(role="muted")
-        self.details = label(role="muted")
-        self.fold = Fold("The figures", self.details)
-        parts = self._rows, self.adder, self.summary, self.warnings, self.note, self.fold
+        self.figures = label()
+        parts = self._rows, self.adder, self.summary, self.warnings, self.figures, self.note
         self.setLayout(column(*parts, spacing=8))
 
     def _add(self, name: str | None) -> None:
@@ -106,7 +104,7 @@ class _Settings(QWidget):
         self.adder.offer([("And also set…" if settings else "Choose a variable…", None), *others])
         summary, warnings, note, lines = "", list[str](), "", list[str]()
         if not settings:
-            summary = "Set a variable for everyone, and the graph shows what would change."
+            summary = "Give a variable one value in every row, and see what would change."
         elif task.error:
             summary = str(task.error.args[0])
         elif (scenario := self._results.scenario) and task.value:
@@ -115,14 +113,12 @@ class _Settings(QWidget):
             note = phrases.grounds(task.value, scenario, study)
             for each in scenario.reached:
                 lines += phrases.response_lines(each, study)
-                lines.append(phrases.leaning(scenario.leans_on[each.name], study))
         else:
             summary = "The calculation was cancelled." if task.stopped else "Fitting the model…"
         say(self.summary, summary)
         say(self.warnings, joined(*warnings))
         say(self.note, note)
-        self.details.setText("\n".join(filter(None, lines)))
-        self.fold.setVisible(bool(lines))
+        say(self.figures, "\n".join(lines))
 
 
 class _Control(QWidget):
@@ -145,7 +141,7 @@ class _Control(QWidget):
             levels = [(own.wording(level), level) for level in common_levels(own)]
             self.input = listing = choice(own.title, levels, set_to)
             listing.select(value)
-        self.release = button("Release", lambda: set_to(None), "link", "Let it be as it was.")
+        self.release = button("Remove", lambda: set_to(None), "link", "Let it be as it was.")
         self.setLayout(
             column(row((title, 1), shown, self.release, spacing=10), self.input, spacing=2)
         )

@@ -41,6 +41,7 @@ def user(shared_window, qtbot, monkeypatch, trusted_coffee):
     shared_window.results.show(View.DETERMINISTIC)
     shared_window.results.confidence = DEFAULT_CONFIDENCE
     shared_window.tabs.setCurrentWidget(shared_window.effect)
+    shared_window.dataset.hide()
     shared_window.session.open(trusted_coffee)
     settle(shared_window)
     return User(shared_window, qtbot, monkeypatch)

@@ -54,7 +54,9 @@ def test_the_layout_and_the_recent_files_are_remembered(fresh, coffee_file, tmp_
     user.click(window.ways_in.look)
     handle = window.findChild(QSplitter).handle(2)
     user.drag(QPoint(3, 50), QPoint(-77, 50), on=handle)
+    assert window.dataset.isVisible()
     user.press("d", CONTROL)
+    assert not window.dataset.isVisible()
     width = window.card.width()
     window.resize(1366, 650)
     user.wait()
@@ -69,7 +71,7 @@ def test_the_layout_and_the_recent_files_are_remembered(fresh, coffee_file, tmp_
     user.choose(recent, "coffee.csv")
     user.click(again.ways_in.look)
     assert width > 500 and (height, again.card.width()) == (650, pytest.approx(width, abs=10))
-    assert again.card.prompt.pair and not again.dataset.isVisible()
+    assert again.card.prompt.pair
     close(again)
 
 
@@ -84,18 +86,18 @@ def test_plots_are_drawn_at_the_density_of_the_screen(user, monkeypatch):
 
 def test_nothing_is_clipped_by_long_names_on_a_small_screen(user):
     window, study = user.window, user.study
-    user.tab(window.dataset.tabs, "Variables")
+    user.tab(user.show_table().tabs, "Variables")
     for name in study.variables:
         window.dataset.select(name)
         user.wait()
         user.bot.keyClicks(window.dataset.editor.label, f"_as_measured_{'OnTheFirstDay' * 3}\r")
-    user.wait()
+    user.click(window.board.table)
     boxes = [node.box for node in window.board.view.graph.nodes.values()]
     assert len(boxes) == 6 and not any(a.intersects(b) for a, b in combinations(boxes, 2))
     for view in View:
         user.click(window.query.views[view])
         assert TITLE_PIXELS * window.board.view.transform().m11() >= 11
-        assert window.board.view.width() >= 616 and window.board.view.height() >= 460
+        assert window.board.view.width() >= 800 and window.board.view.height() >= 460
         for position in filter(window.tabs.isTabVisible, range(window.tabs.count())):
             user.tab(window.tabs, window.tabs.tabText(position))
             for text in filter(QLabel.isVisible, window.findChildren(QLabel)):

@@ -12,7 +12,7 @@ from tests.app.window.user import CONTROL, LEFT, named
 
 
 def test_a_change_to_the_data_is_learned_from_unasked_and_keeps_the_answers(user):
-    window, dataset = user.window, user.window.dataset
+    window, dataset = user.window, user.show_table()
     user.press("2")
     user.tab(dataset.tabs, "Variables")
     user.click(window.board.view.viewport(), user.node("sleep"))
@@ -85,7 +85,7 @@ def test_knowledge_an_imported_graph_and_the_effects_options(user, tmp_path):
 
 
 def test_many_variables_are_chosen_and_described_at_once(user, whichway, tmp_path):
-    window, dataset = user.window, user.window.dataset
+    window, dataset = user.window, user.show_table()
     whichway("simulate", "-o", "wide.csv", "--variables", 14)
     user.open(tmp_path / "wide.csv")
     user.click(window.ways_in.look)
@@ -129,7 +129,7 @@ def test_a_rule_holds_without_add_and_disables_the_answers_against_it(user):
 def test_a_doubtful_code_is_asked_about_and_levels_are_put_in_order(user, tmp_path):
     rows = "".join(f"{k % 5 + 1 if k % 9 else 9},{k * k % 17},{'abc'[k % 3]}\n" for k in range(90))
     (path := tmp_path / "survey.csv").write_text("mood,y,ward\n" + rows)
-    window, dataset = user.window, user.window.dataset
+    window, dataset = user.window, user.show_table()
     window.session.open(open_table(path).asking(Query("mood", "y")).configured(trust_graph=True))
     user.wait()
     assert "mood has 9 in 10 rows" in window.doubt.text.text()

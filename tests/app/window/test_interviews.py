@@ -121,11 +121,12 @@ def test_a_bayesian_interview_from_a_table_to_an_exported_graph(user, coffee_fil
     user.press("0")
     assert user.log == ["{} -> {}".format(*ends), user.log[1]] and " ? " in user.log[1]
 
-    user.tab(window.tabs, "Graphs")
-    user.line(window.graphs.lines, 2)
+    user.tab(window.tabs, "Chances")
+    user.click(user.button("Graphs"))
+    user.line(window.belief.graphs.lines, 2)
     assert set(user.strokes) == set(map(str, window.results.posterior.value.likeliest[1][1].edges))
-    user.tab(window.tabs, "Matrix")
-    posterior, grid = window.results.posterior.value, window.matrix.grid
+    user.click(user.button("Matrix"))
+    posterior, grid = window.results.posterior.value, window.belief.matrix.grid
     cell = grid.model().index(*map(posterior.nodes.index, ends))
     assert int(cell.data()) == pytest.approx(100 * posterior.chances(*ends)[1], abs=1)
     user.click(grid.viewport(), grid.visualRect(cell).center())
@@ -178,13 +179,18 @@ def test_training_pauses_resumes_and_can_be_cancelled(user):
     window, training = user.window, user.window.results.training
     user.menu("Diabetes")
     window.query.views[View.BAYESIAN].click()
-    window.tabs.setCurrentWidget(window.training)
+    window.tabs.setCurrentWidget(window.belief)
     wait_until(lambda: window.results.posterior.value)
-    window.tabs.setCurrentWidget(window.training)
-    user.click(window.training.toggle)
+    window.tabs.setCurrentWidget(window.belief)
+    user.button("Training").click()
+    user.click(window.belief.training.toggle)
     paused = user.study.draws
-    assert not training.busy and not paused.finished and window.training.toggle.text() == "Resume"
-    window.training.toggle.click()
+    assert (
+        not training.busy
+        and not paused.finished
+        and window.belief.training.toggle.text() == "Resume"
+    )
+    window.belief.training.toggle.click()
     wait_until(lambda: user.study.draws.seconds > paused.seconds and window.work.cancel.isVisible())
     user.click(window.work.cancel)
     assert not training.busy and window.card.prompt.pair
@@ -246,6 +252,7 @@ def test_an_order_is_drawn_as_no_more_than_was_said_and_history_keeps_each_sitti
     study = user.study.answered(*(Answer(a, Claim.BEFORE, b) for a, b in said))
     later = replace(study.log[0], a="daylight", id="later", time=study.log[0].time + " ")
     user.window.session.open(replace(study, log=(*study.log, later)))
+    user.wait()
     user.tab(user.window.tabs, "History")
     assert user.strokes["sleep -> coffee"] is Stroke.TIMED
     assert [line.sentence for line in user.window.history.lines.values] == [

@@ -116,7 +116,7 @@ def test_every_answer_is_recovered_after_a_kill_and_closing_asks_first(fresh, tm
 
 def test_saving_takes_text_still_being_typed_and_spares_a_files_answers(user, coffee, tmp_path):
     file.save(coffee.answered(Answer("sleep", Claim.BEFORE, "coffee")), tmp_path / "s.whichway")
-    editor = user.window.dataset.editor
+    editor = user.show_table().editor
     user.tab(user.window.dataset.tabs, "Variables")
     editor.description.setFocus()
     editor.description.selectAll()

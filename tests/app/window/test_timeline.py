@@ -32,6 +32,7 @@ def test_one_effect_starts_with_before_and_after_and_the_map_can_follow(user, co
     user.click(page.done)
     assert window.card.title.text() == "The effect is settled."
 
+    user.click(window.card.extras.link)
     user.click(user.button("Map the whole system"))
     assert user.study.query is None and len(user.study.analyses) == 1
     assert any("before coffee" in page.tray.names.item(k).text() for k in range(6))

@@ -75,6 +75,11 @@ class User:
         self.bot.keyClick(box.view(), Qt.Key.Key_Return)
         self.wait()
 
+    def show_table(self):
+        if self.window.dataset.isHidden():
+            self.click(self.window.board.table)
+        return self.window.dataset
+
     def tab(self, tabs, title):
         position = next(k for k in range(tabs.count()) if tabs.tabText(k).startswith(title))
         self.click(tabs.tabBar(), tabs.tabBar().tabRect(position).center())
