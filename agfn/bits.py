@@ -29,3 +29,10 @@ def reach(start: int, steps: np.ndarray) -> int:
         seen |= new
         frontier = frontier & (frontier - 1) | new
     return seen
+
+
+@kernel
+def mix(code: int) -> int:
+    """A step of a hash."""
+    code *= 0x2545F4914F6CDD1D
+    return code ^ code >> 29 & (1 << 35) - 1

@@ -5,9 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from agfn.score.bic import edge_penalties
-from agfn.space import NONE, edge_sums, sum_over_edges
+from agfn.space import NONE, edge_sums
 from agfn.target import Target
-from core.compiled import kernel
 
 
 class Density(NamedTuple):
@@ -27,10 +26,20 @@ class Density(NamedTuple):
         prior[..., NONE + 1 :] -= penalties[..., None] / target.temperature
         return cls(likelihood * rows / target.temperature, np.where(target.allowed, prior, -np.inf))
 
+    def sharpened(self, power: float) -> "Density":
+        return Density(power * self.scale, power * self.prior)
+
     def logs(self, graphs: np.ndarray, costs: np.ndarray) -> np.ndarray:
         return edge_sums(graphs, self.prior) - self.scale * costs
 
 
-@kernel
-def log_density(density: Density, graph: np.ndarray, cost: float) -> float:
-    return sum_over_edges(graph, density.prior) - density.scale * cost
+class ScoredGraphs(NamedTuple):
+    graphs: np.ndarray
+    log_densities: np.ndarray
+
+    @classmethod
+    def joined(cls, *parts: "ScoredGraphs") -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def at(self, index: np.ndarray | slice) -> "ScoredGraphs":
+        return ScoredGraphs(self.graphs[index], self.log_densities[index])

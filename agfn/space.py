@@ -78,6 +78,12 @@ def adjacent(graph: np.ndarray, node: int) -> int:
 
 
 @kernel
+def changed_heads(graph: np.ndarray, other: np.ndarray, node: int) -> int:
+    """The nodes from which it has an arrowhead in one graph, and not the same edge in the other."""
+    return graph[PARENTS, node] ^ other[PARENTS, node] | graph[SPOUSES, node] ^ other[SPOUSES, node]
+
+
+@kernel
 def is_ancestral_at(graph: np.ndarray, nodes: int) -> bool:
     """Whether no cycle, and no `<->` from an ancestor to a descendant, passes through `nodes`."""
     while nodes:
@@ -138,21 +144,8 @@ def sum_over_pairs(graphs: np.ndarray, table: np.ndarray) -> np.ndarray:
     return total
 
 
-@kernel
-def sum_over_edges(graph: np.ndarray, table: np.ndarray) -> float:
-    """The sum of `table[a, b, its relation]` over the linked pairs."""
-    total = 0.0
-    for a in range(graph.shape[1]):
-        earlier = adjacent(graph, a) & (1 << a) - 1
-        while earlier:
-            b = lowest(earlier)
-            earlier &= earlier - 1
-            total += table[a, b, relation(graph, a, b)]
-    return total
-
-
 def edge_sums(graphs: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """`sum_over_edges` for each graph."""
+    """For each graph, the sum of `table[a, b, its relation]` over the linked pairs."""
     sums = np.zeros(len(graphs))
     _fill_edge_sums(np.ascontiguousarray(graphs), table, sums)
     return sums
@@ -161,4 +154,9 @@ def edge_sums(graphs: np.ndarray, table: np.ndarray) -> np.ndarray:
 @kernel
 def _fill_edge_sums(graphs: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
     for k in range(len(graphs)):
-        sums[k] = sum_over_edges(graphs[k], table)
+        for a in range(graphs.shape[2]):
+            earlier = adjacent(graphs[k], a) & (1 << a) - 1
+            while earlier:
+                b = lowest(earlier)
+                earlier &= earlier - 1
+                sums[k] += table[a, b, relation(graphs[k], a, b)]

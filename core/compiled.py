@@ -21,6 +21,11 @@ def kernel[F: Callable[..., Any]](function: F) -> F:
     return cast(F, _Entry(cast(FunctionType, function)))
 
 
+def inlined[F: Callable[..., Any]](function: F) -> F:
+    """A kernel that is copied into its callers, since passing its many arrays would take longer."""
+    return cast(F, _Entry(cast(FunctionType, function), forceinline=True))
+
+
 class _Cached(CPUDispatcher):
     def __init__(self, function: FunctionType, **options: bool) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options)
@@ -37,12 +42,12 @@ class _Cached(CPUDispatcher):
 class _Callee(_Cached):
     """A kernel as other kernels call it, without the slow-to-compile wrapper for Python objects."""
 
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, **options: bool) -> None:
         twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
         twin.__defaults__ = function.__defaults__
         # The cache and the lock go by the name.
         twin.__name__ = twin.__qualname__ = f"{function.__name__}.callee"
-        super().__init__(twin, no_cpython_wrapper=True)
+        super().__init__(twin, no_cpython_wrapper=True, **options)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Drop literal types, or numba would compile a version for each constant argument."""
@@ -52,9 +57,9 @@ class _Callee(_Cached):
 class _Entry(_Cached):
     """A kernel as Python calls it."""
 
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, **options: bool) -> None:
         super().__init__(function, nogil=True)
-        self._callee = _Callee(function)
+        self._callee = _Callee(function, **options)
 
     @property
     def _numba_type_(self) -> types.Dispatcher:

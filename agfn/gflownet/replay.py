@@ -1,14 +1,13 @@
 """The replay buffer: the graphs that the policy learns from.
 
-On dense tables the chains may visit a mode briefly and lose it. So beside the coldest chain's
-history, the best graphs that any chain has seen are kept, and replayed by their exact density.
+On dense tables the chains may visit a mode briefly and lose it. So beside their
+history, the best graphs that any chain or scout has seen are kept, and replayed by their exact
+density.
 """
-
-from typing import NamedTuple, Self
 
 import numpy as np
 
-from agfn.density import Density
+from agfn.density import ScoredGraphs
 
 MOST_BEST = 8192
 MOST_VISITED = 32_768
@@ -16,45 +15,23 @@ LEAST_OF_THE_BEST, MOST_OF_THE_BEST = 0.25, 0.8
 """Bounds on the best graphs' share of a replay, so that new modes and the tail both appear."""
 
 
-class ScoredGraphs(NamedTuple):
-    graphs: np.ndarray
-    log_densities: np.ndarray
-
-    @classmethod
-    def joined(cls, *parts: "ScoredGraphs") -> Self:
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def at(self, index: np.ndarray | slice) -> "ScoredGraphs":
-        return ScoredGraphs(self.graphs[index], self.log_densities[index])
-
-
 class ReplayBuffer:
-    def __init__(self, density: Density, rng: np.random.Generator) -> None:
-        self._density, self._rng = density, rng
-        size = len(density.prior)
+    def __init__(self, size: int, rng: np.random.Generator) -> None:
+        self._rng = rng
         self._best = self._visited = ScoredGraphs(np.zeros((0, 3, size), np.int64), np.zeros(0))
         self._multipliers = rng.integers(2**63, size=3 * size) | 1
         self._coverage = 0.0
-        """The share of the coldest chain's latest visits that were to graphs among the best.
+        """The share of the chains' latest visits that were to graphs among the best.
         It estimates the posterior mass of the best graphs (Good-Turing)."""
 
-    def add(self, graphs: np.ndarray, costs: np.ndarray) -> None:
-        """Take in the visits of a stretch of sweeps, indexed [rung, visit]."""
-        seen = self._scored(graphs, costs)
-        visited = seen.at(slice(costs.shape[1]))
+    def add(self, visited: ScoredGraphs) -> None:
+        """Take in a stretch of a chain's visits."""
         self._coverage = float(np.isin(self._keys(visited), self._keys(self._best)).mean())
         self._visited = ScoredGraphs.joined(self._visited, visited).at(slice(-MOST_VISITED, None))
-        self._keep_best(seen)
+        self.add_candidates(visited)
 
-    def add_candidates(self, graphs: np.ndarray, costs: np.ndarray) -> None:
-        """Take in visits that are not posterior draws. They can only join the best graphs."""
-        self._keep_best(self._scored(graphs, costs))
-
-    def _scored(self, graphs: np.ndarray, costs: np.ndarray) -> ScoredGraphs:
-        graphs = np.concatenate(graphs)
-        return ScoredGraphs(graphs, self._density.logs(graphs, costs.ravel()))
-
-    def _keep_best(self, seen: ScoredGraphs) -> None:
+    def add_candidates(self, seen: ScoredGraphs) -> None:
+        """Take in graphs that need not be posterior draws. They can only join the best."""
         if len(self._best.graphs) == MOST_BEST:
             seen = seen.at(seen.log_densities > self._best.log_densities[-1])
         known = ScoredGraphs.joined(self._best, seen)

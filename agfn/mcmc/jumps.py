@@ -14,7 +14,7 @@ from agfn.gflownet.environment import EVERY_NODE
 from agfn.gflownet.policy import Policy, Scratch, roll_out
 from agfn.mcmc.moves import Chain, accept_or_reject, pick
 from agfn.score.bic import Fitter
-from agfn.space import copy_graph
+from agfn.space import all_nodes, copy_graph, relation
 from core.compiled import kernel
 
 TRIES = 3
@@ -34,6 +34,8 @@ class Jumps(NamedTuple):
     proposals: np.ndarray  # [turn, try]: the whole graphs that were proposed.
     accepted: np.ndarray
     """[turn]: the share of its proposals that were accepted, whole graphs and blocks alike."""
+    changes: np.ndarray  # [a, b]: how many turns changed that pair's relation.
+    before: np.ndarray  # Scratch space for a graph.
 
     @classmethod
     def of(cls, policy: Policy, presence: np.ndarray, turns: int) -> Self:
@@ -41,22 +43,30 @@ class Jumps(NamedTuple):
         size, pairs = len(presence), policy.environment.pairs
         links = pairs[np.argsort(-presence[*pairs.T], kind="stable")[: LINKS_A_VARIABLE * size]]
         proposals = np.zeros((turns, TRIES, 3, size), np.int64)
-        return cls(policy, policy.scratch(size), links, proposals, np.zeros(turns))
+        records = proposals, np.zeros(turns), np.zeros((size, size))
+        return cls(policy, policy.scratch(size), links, *records, np.zeros((3, size), np.int64))
 
 
 @kernel
 def jump(jumps: Jumps, turn: int, chain: Chain, fitter: Fitter, rng: np.random.Generator) -> None:
     """Offer the chain some whole graphs, and then some ways to redraw one block."""
-    choices = EVERY_NODE, _block(jumps.links, chain.graph.shape[1], rng)
+    size = chain.graph.shape[1]
+    copy_graph(chain.graph, jumps.before)
+    choices = EVERY_NODE, _block(jumps.links, size, rng)
     for nodes in choices:
         present = roll_out(jumps.policy, chain.trial, nodes, False, jumps.scratch, rng)
         for attempt in range(TRIES):
             proposed = roll_out(jumps.policy, chain.trial, nodes, True, jumps.scratch, rng)
             if nodes == EVERY_NODE:
                 copy_graph(chain.trial, jumps.proposals[turn, attempt])
-            if accept_or_reject(chain, present - proposed, fitter, rng):
+            if accept_or_reject(
+                chain, nodes & all_nodes(chain.graph), present - proposed, fitter, rng
+            ):
                 present = proposed
                 jumps.accepted[turn] += 1 / (len(choices) * TRIES)
+    for a in range(size):
+        for b in range(size):
+            jumps.changes[a, b] += relation(chain.graph, a, b) != relation(jumps.before, a, b)
 
 
 @kernel

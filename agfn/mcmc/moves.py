@@ -7,19 +7,19 @@ import numpy as np
 
 from agfn.bits import count, lowest, reach
 from agfn.density import Density
-from agfn.score.bic import Fitter, district_cost
+from agfn.score.bic import Fitter, district_cost, family_cost
 from agfn.space import (
     CHILDREN,
     NONE,
     PARENTS,
-    RELATIONS,
     SPOUSES,
     adjacent,
+    changed_heads,
     is_ancestral_at,
     relation,
     set_relation,
 )
-from core.compiled import kernel
+from core.compiled import inlined, kernel
 
 REWIRE_SHARE = 0.25
 """Of moves: turn an edge, and redraw how a neighbour is linked to its ends."""
@@ -40,73 +40,90 @@ class Chain(NamedTuple):
     density: Density
 
 
-@kernel
-def propose(graph: np.ndarray, a: int, b: int, rng: np.random.Generator) -> None:
-    """Change the graph around one pair."""
-    kind = rng.random()
-    current = relation(graph, a, b)
-    if kind > REWIRE_SHARE + EXCHANGE_SHARE:
-        set_relation(graph, a, b, (current + 1 + pick(RELATIONS - 1, rng)) % RELATIONS)
-        return
+@inlined
+def propose(graph: np.ndarray, a: int, b: int, kinds: int, rng: np.random.Generator) -> int:
+    """Change the graph around one pair, and return the nodes that it touched, if any.
+
+    Only the first `kinds` of relation are redrawn. Hidden causes, the last, are slow to fit.
+    """
+    move, current, ends = rng.random(), relation(graph, a, b), 1 << a | 1 << b
+    if current >= kinds:
+        return 0
+    if move > REWIRE_SHARE + EXCHANGE_SHARE:
+        set_relation(graph, a, b, (current + 1 + pick(kinds - 1, rng)) % kinds)
+        return ends
     # Turning an edge often pays only if the edges around it move too. Neither of these moves
     # changes which nodes are around, so each can be undone by a move just as likely.
-    around = (adjacent(graph, a) | adjacent(graph, b)) & ~(1 << a | 1 << b)
+    around = (adjacent(graph, a) | adjacent(graph, b)) & ~ends
     if current == NONE or not around:
-        return
-    set_relation(graph, a, b, 1 + pick(RELATIONS - 1, rng))
-    if kind < REWIRE_SHARE:
+        return 0
+    if move < REWIRE_SHARE:
         for _ in range(pick(count(around), rng)):
             around &= around - 1
-        with_b, with_a = divmod(1 + pick(RELATIONS**2 - 1, rng), RELATIONS)  # Not both NONE.
-        set_relation(graph, lowest(around), a, with_a)
-        set_relation(graph, lowest(around), b, with_b)
-        return
-    chance = MOST_EXCHANGE_CHANCE * rng.random()
-    while around:
         other = lowest(around)
-        around &= around - 1
-        if rng.random() < chance:
-            with_a = relation(graph, other, a)
-            set_relation(graph, other, a, relation(graph, other, b))
-            set_relation(graph, other, b, with_a)
+        if max(relation(graph, other, a), relation(graph, other, b)) >= kinds:
+            return 0
+        with_b, with_a = divmod(1 + pick(kinds * kinds - 1, rng), kinds)  # Not both NONE.
+        set_relation(graph, other, a, with_a)
+        set_relation(graph, other, b, with_b)
+        touched = ends | 1 << other
+    else:
+        touched, chance = ends | around, MOST_EXCHANGE_CHANCE * rng.random()
+        while around:
+            other = lowest(around)
+            around &= around - 1
+            if rng.random() < chance:
+                with_a = relation(graph, other, a)
+                set_relation(graph, other, a, relation(graph, other, b))
+                set_relation(graph, other, b, with_a)
+    set_relation(graph, a, b, 1 + pick(kinds - 1, rng))
+    return touched
 
 
-@kernel
+@inlined
 def accept_or_reject(
-    chain: Chain, log_hastings: float, fitter: Fitter, rng: np.random.Generator
+    chain: Chain, touched: int, log_hastings: float, fitter: Fitter, rng: np.random.Generator
 ) -> bool:
     """Accept the trial G' if log u ≤ log p(G') − log p(G) + `log_hastings`, for a uniform u.
 
-    `log_hastings` is log q(G | G') − log q(G' | G). Afterwards the graph and the trial are equal.
+    The two differ only among the `touched` nodes, and afterwards are equal. `log_hastings` is
+    log q(G | G') − log q(G' | G).
     """
     graph, trial, costs, new_costs, (scale, prior) = chain
-    # The nodes whose edges changed, whose arrowheads changed, and which gained an arrowhead.
-    touched = refit = grown = 0
-    gain = 0.0
-    for a in range(graph.shape[1]):
-        heads = graph[PARENTS, a] ^ trial[PARENTS, a] | graph[SPOUSES, a] ^ trial[SPOUSES, a]
-        others = heads | graph[CHILDREN, a] ^ trial[CHILDREN, a]
-        if others:
-            touched |= 1 << a
-            refit |= (heads != 0) << a
+    # The nodes whose arrowheads changed, those that gained one, and their spouses.
+    refit = grown = spouses = 0
+    gain, nodes = 0.0, touched
+    while nodes:
+        a = lowest(nodes)
+        nodes &= nodes - 1
+        heads = changed_heads(graph, trial, a)
+        if heads:
+            refit |= 1 << a
             grown |= (heads & (trial[PARENTS, a] | trial[SPOUSES, a]) != 0) << a
-            others &= (1 << a) - 1
-            while others:
-                b = lowest(others)
-                others &= others - 1
-                gain += prior[a, b, relation(trial, a, b)] - prior[a, b, relation(graph, a, b)]
-    if not touched:
+            spouses |= graph[SPOUSES, a] | trial[SPOUSES, a]
+        others = (heads | graph[CHILDREN, a] ^ trial[CHILDREN, a]) & (1 << a) - 1
+        while others:
+            b = lowest(others)
+            others &= others - 1
+            gain += prior[a, b, relation(trial, a, b)] - prior[a, b, relation(graph, a, b)]
+    if not refit:
         return True
 
-    accepted = False
-    refit = reach(refit, graph[SPOUSES])
-    if gain > -math.inf and is_ancestral_at(trial, grown):
-        # u is drawn first, so the test becomes a limit on the cost of the refitted districts.
-        budget, nodes = (gain + log_hastings - math.log(1 - rng.random())) / scale, refit
-        while nodes:
-            budget += costs[lowest(nodes)]
-            nodes &= nodes - 1
+    # u is drawn first, so the test becomes a limit on the cost of the refitted districts.
+    budget = (gain + log_hastings - math.log(1 - rng.random())) / scale
+    nodes = refit = reach(refit, graph[SPOUSES]) if spouses else refit
+    while nodes:
+        a = lowest(nodes)
+        nodes &= nodes - 1
+        budget += costs[a]
+        if not spouses:
+            new_costs[a] = family_cost(trial, a, fitter)
+            budget -= new_costs[a]
+    # The check of ancestry is slower than looking up a family, and quicker than fitting a district.
+    accepted = (gain > -math.inf if spouses else budget >= 0) and is_ancestral_at(trial, grown)
+    if accepted and spouses:
         accepted = fill_costs(trial, refit, budget, new_costs, fitter) <= budget
+
     source, target = (trial, graph) if accepted else (graph, trial)
     while touched:
         for row in range(3):

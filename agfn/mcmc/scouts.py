@@ -1,38 +1,65 @@
-"""Scouts: short chains from random restarts, which find modes that tempering misses.
+"""Scouts: short searches for the modes that no chain would walk to.
 
-A narrow mode has no weight on the hot rungs, however heavy it is on the coldest. A search over
-causal orders finds it in milliseconds. A scout's visits are not posterior draws. They only train
-the policy, whose jumps then give each mode its true weight.
+What they find is no posterior draw. Darts are cut from it, and those give each mode its weight.
 """
+
+import math
 
 import numpy as np
 
-from agfn.density import Density
-from agfn.mcmc.parallel_tempering import ParallelTempering, Visits
-from agfn.mcmc.temperatures import Temperatures, sparsity
-from agfn.score.bic import Fitter, starting_graph
-from agfn.space import NONE, shares_by_relation
+from agfn.density import Density, ScoredGraphs
+from agfn.mcmc.atlas import Atlas
+from agfn.mcmc.walker import Moves, Walker
+from agfn.score.bic import fit_all, starting_graph
+from agfn.space import HIDDEN, edge_counts
 from agfn.target import Target
 
-SWEEPS = 150
-"""Enough to turn a DAG's arrows into hidden causes where those fit better."""
-ANNEALING = {1: 0.55, 0.6: 0.3, 0.25: 0.15}
-"""For each stage: the power of the lowest penalty factor that it uses, and its share of sweeps."""
+SEARCH_AN_EDGE = 2.2e-4
+"""Seconds for a search over causal orders."""
+SETTLING_SWEEPS = 30
+STAGES = 8
+FEWEST_SWEEPS, MOST_SWEEPS = 2, 50
+"""In each stage of annealing. Short scouts suit many easy parts, and long ones a hard one."""
+LEAST_WORK = 400
+"""Sweeps times variables, in a stage. Short scouts go in a party, to be worth the call."""
+HEAT = 1, 4
+CHEAPER_EDGES = 0, 1.5
+"""A scout begins with the log of the likelihood's weight lowered by a number in the first range,
+so that edges can leave. That of the penalty is lower by one in the second, so that others enter."""
+CHEAP_HIDDEN_CAUSES = 0.3
+"""The share of scouts for which hidden causes get cheaper too. Their fits are slow."""
+QUENCHING_SWEEPS, QUENCHING_POWER = 2, 4
 
 
-def scout(target: Target, fitter: Fitter, rng: np.random.Generator, annealing: int = 0) -> Visits:
-    """Run one scout, after `annealing` sweeps under a lower edge penalty.
+def searched(target: Target, moves: Moves, walker: Walker) -> np.ndarray:
+    """From a fresh search over causal orders, which knows nothing of hidden causes or answers."""
+    graph = starting_graph(target.evidence, target.allowed, walker.rng, target.evidence.rows)
+    walker.fitter.spent[0] += SEARCH_AN_EDGE * max(edge_counts(graph), graph.shape[-1])
+    return walker.relax(graph[None], Density.of(target), moves, SETTLING_SWEEPS)[0]
 
-    A mode with many hidden causes is far from any good DAG. A chain reaches it through graphs with
-    extra edges, and drops those as the penalty returns to its full size.
-    """
-    graphs = starting_graph(target.evidence, target.allowed, rng, target.evidence.rows)[None]
-    presence, cheapest = 1 - shares_by_relation(graphs)[..., NONE], sparsity(graphs[0]) ** 2
-    stages = [(cheapest**power, int(share * annealing)) for power, share in ANNEALING.items()]
-    for factor, sweeps in (*stages, (1, SWEEPS)):
-        if sweeps:
-            rung = Temperatures.at([Density.of(target, penalty=factor)])
-            chain = ParallelTempering(rung, graphs, fitter, rng)
-            chain.presence = presence
-            visits, graphs, presence = chain.advance(sweeps), chain.rungs, chain.presence
-    return visits
+
+def annealed(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
+    """From heating some known peaks, and cooling them slowly."""
+    rng, plain = walker.rng, Density.of(target)
+    heat = rng.uniform(*HEAT)
+    discount, dear = heat + rng.uniform(*CHEAPER_EDGES), rng.random() > CHEAP_HIDDEN_CAUSES
+    sweeps = round(FEWEST_SWEEPS * (MOST_SWEEPS / FEWEST_SWEEPS) ** rng.random())
+    graphs = atlas.bases(math.ceil(LEAST_WORK / (sweeps * len(target.allowed))), rng)
+    for left in np.linspace(1, 0, STAGES):
+        density = Density.of(target, math.exp(-left * heat), math.exp(-left * discount))
+        if dear:
+            density.prior[..., HIDDEN] = plain.prior[..., HIDDEN]
+        graphs = walker.relax(graphs, density, moves, sweeps)
+    return graphs
+
+
+def quenched(graphs: np.ndarray, density: Density, moves: Moves, walker: Walker) -> ScoredGraphs:
+    """Each near the top of its mode, so that two differ in their modes and not in stray edges."""
+    peaks = walker.relax(graphs, density.sharpened(QUENCHING_POWER), moves, QUENCHING_SWEEPS)
+    return scored(peaks, density, walker)
+
+
+def scored(graphs: np.ndarray, density: Density, walker: Walker) -> ScoredGraphs:
+    graphs, costs = np.ascontiguousarray(graphs), np.zeros(len(graphs))
+    fit_all(graphs, walker.fitter, costs)
+    return ScoredGraphs(graphs, density.logs(graphs, costs))

@@ -12,7 +12,7 @@ from agfn.density import Density
 from agfn.posterior.misfit import grade, hidden_price, sway
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Witness
-from agfn.sampling.draws import Draws, disagreement, distinct, standard_error
+from agfn.sampling.draws import BATCHES, Draws, disagreement, distinct, standard_errors
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
@@ -28,7 +28,6 @@ AMPLE_SAMPLES = 1000
 WHOLE_GRAPHS = 2000
 """So many are drawn from the belief, for what depends on more than one pair."""
 _LEAST_DOUBT = 0.01
-_BATCHES_A_RUN = 8
 _REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
 _MOVED = 0.25
 """A smaller change in a log-likelihood costs the sample next to nothing."""
@@ -109,7 +108,7 @@ class Belief:
     @cached_property
     def disagreement(self) -> float:
         """The largest difference between the independent runs in any pair's probability."""
-        runs = self._batches.reshape(2, _BATCHES_A_RUN, *self._batches.shape[1:]).sum(axis=1)
+        runs = self._batches.reshape(2, BATCHES, *self._batches.shape[1:]).sum(axis=1)
         return max(disagreement(*runs), self.draws.disagreement)
 
     @cached_property
@@ -124,7 +123,7 @@ class Belief:
 
     @property
     def converged(self) -> bool:
-        gap = max(self.disagreement, 2 * standard_error(self._batches))
+        gap = max(self.disagreement, 2 * standard_errors(self._batches).max())
         return gap <= AGREEMENT and self.ess >= ENOUGH_SAMPLES
 
     @property
@@ -187,7 +186,7 @@ class Belief:
     @cached_property
     def _batches(self) -> np.ndarray:
         """[batch, a, b, relation]: the weight in consecutive stretches of each run."""
-        edges = np.linspace(0, len(self.graphs), 2 * _BATCHES_A_RUN + 1).astype(int)
+        edges = np.linspace(0, len(self.graphs), 2 * BATCHES + 1).astype(int)
         return np.array(
             [totals_by_relation(self.graphs[i:j], self.weights[i:j]) for i, j in pairwise(edges)]
         ).clip(min=0)

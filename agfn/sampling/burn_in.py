@@ -1,44 +1,35 @@
-"""Burn-in: the first quarter of each run is dropped.
+"""Burn-in: the first third of each run is dropped.
 
-More is dropped if that makes the runs agree far better, as when one found a heavy mode late.
+The share is fixed. Were it chosen to make the runs agree, slow ones would often agree by chance.
 """
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from agfn.sampling.draws import disagreement, standard_error
+from agfn.sampling.draws import BATCHES, disagreement, evenly, standard_errors
 from agfn.space import totals_by_relation
-
-BATCHES = 12
-STARTS = 3, 6, 9
-"""The batches of a run from which it may be kept."""
-MARKED_GAIN = 1.5
-"""A later start must divide the disagreement by this, or noise alone would pick the start."""
 
 
 class Retained(NamedTuple):
     graphs: np.ndarray  # [run, draw]
     shares: np.ndarray  # [a, b, relation]: its share of the graphs.
     disagreement: float
-    error: float
-    """The largest standard error of a share."""
+    errors: np.ndarray  # [a, b]: the largest standard error of a share.
 
 
 def after_burn_in(runs: Sequence[np.ndarray], pool: Executor) -> Retained:
-    """`runs` are equally long."""
-    edges = np.linspace(0, len(runs[0]), BATCHES + 1).astype(int)
+    """The longer of the `runs` is thinned to the length of the shorter."""
+    tails = [run[len(run) // 3 :] for run in runs]
+    length = math.ceil(min(map(len, tails)) / BATCHES)
+    graphs = np.array([evenly(tail, BATCHES * length) for tail in tails])
 
-    def totals_by_batch(graphs: np.ndarray) -> list[np.ndarray]:
-        return [totals_by_relation(graphs[i:j], np.ones(j - i)) for i, j in pairwise(edges)]
+    def totals_by_batch(run: np.ndarray) -> list[np.ndarray]:
+        return [totals_by_relation(batch, np.ones(length)) for batch in np.split(run, BATCHES)]
 
-    totals = np.array(list(pool.map(totals_by_batch, runs)))
-    gaps = [disagreement(*totals[:, start:].sum(axis=1)) for start in STARTS]
-    best = int(np.argmin(gaps * MARKED_GAIN ** np.arange(len(gaps))))
-    graphs = np.stack([each[edges[STARTS[best]] :] for each in runs])
-    batches = np.concatenate(totals[:, STARTS[best] :])
-    shares = batches.sum(axis=0) / (len(runs) * graphs.shape[1])
-    return Retained(graphs, shares, gaps[best], standard_error(batches))
+    totals = np.array(list(pool.map(totals_by_batch, graphs)))
+    shares, errors = totals.mean(axis=(0, 1)) / length, standard_errors(np.concatenate(totals))
+    return Retained(graphs, shares, disagreement(*totals.sum(axis=1)), errors)

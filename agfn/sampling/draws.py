@@ -8,7 +8,9 @@ import numpy as np
 from agfn.target import Target
 
 RUNS = 2
-"""Independent runs. They share nothing, not even a policy, so their agreement is a check."""
+"""Independent runs. They share no graph, dart or policy, so their agreement is a check."""
+BATCHES = 12
+"""Consecutive stretches of each run, whose spread gives the standard errors."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Draws:
     graphs: np.ndarray  # [run, draw]: packed graphs from independent runs, each in the order drawn.
     spacing: int
     """The thinning: one state of the chains in this many is kept."""
-    rungs: np.ndarray  # [run, rung]: the chains' last graphs, to resume from.
+    peaks: np.ndarray  # [run, peak]: a chain's last graph and other good ones, to resume from.
     curve: np.ndarray
     """A row for each round: seconds so far, the policy's loss, and the runs' disagreement."""
     finished: bool
@@ -73,15 +75,20 @@ def distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
 
 
+def evenly(graphs: np.ndarray, count: int) -> np.ndarray:
+    """So many, evenly spaced. They repeat if there are too few."""
+    return graphs[np.arange(count) * len(graphs) // count]
+
+
 def disagreement(first: np.ndarray, second: np.ndarray) -> float:
     """The largest difference in any pair's probability, given two runs' weights by relation."""
     a, b = (run / run.sum(axis=-1, keepdims=True).clip(min=1e-300) for run in (first, second))
     return float(np.abs(a - b).max())
 
 
-def standard_error(batches: np.ndarray) -> float:
-    """The largest in any pair's probability, by batch means of [batch, a, b, relation]."""
+def standard_errors(batches: np.ndarray) -> np.ndarray:
+    """[a, b]: the largest of its relations', by batch means of [batch, a, b, relation]."""
     weights = batches.sum(axis=-1, keepdims=True)
     misses = batches - weights * batches.sum(axis=0) / weights.sum(axis=0)
     variances = (misses**2).sum(axis=0) / weights.sum(axis=0) ** 2
-    return float(np.sqrt(variances.max() * len(batches) / (len(batches) - 1)))
+    return np.sqrt(variances.max(axis=-1) * len(batches) / (len(batches) - 1))

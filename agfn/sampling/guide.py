@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import torch
 
+from agfn.density import ScoredGraphs
 from agfn.gflownet import devices
 from agfn.gflownet.environment import Environment
 from agfn.gflownet.learner import REPLAY_SIZE, Learner
 from agfn.gflownet.network import Network
 from agfn.gflownet.replay import ReplayBuffer
 from agfn.mcmc.jumps import Jumps
+from agfn.space import relations
 from agfn.target import Target
 
 RECENT_PROPOSALS = 2048
@@ -19,6 +21,8 @@ RECENT_PROPOSALS = 2048
 GRAPHS_FOR_MARGINALS = 2048
 GPU_STEPS = 16
 """A GPU is given this many at a time, so that it stops soon after the chains do."""
+SLOW = 0.8
+"""A pair is among the slowest if its error is this share of the largest."""
 _ORDER = "order"
 
 
@@ -35,7 +39,7 @@ class Guide:
         """Resume from `weights` if they fit this network, or else from the buffer's marginals."""
         # The matrices are small, and the chains need the other cores.
         torch.set_num_threads(1)
-        self._buffer = buffer
+        self.buffer = buffer
         pairs = np.argwhere(np.tri(len(presence), k=-1))
         self._order = weights.get(_ORDER, np.zeros(0)).astype(np.int64)
         if not np.array_equal(np.sort(self._order), np.arange(len(pairs))):
@@ -52,6 +56,8 @@ class Guide:
         first = devices.named(device)
         self.learner = devices.call(first, Learner, network, first)
         self.steps, self.loss, self.acceptance = 0, np.nan, 0.0
+        self.contribution = 0.0
+        """Its jumps' share of the last round's changes to the slowest pairs."""
         self.proposals = np.zeros((0, 3, len(presence)), np.int64)
 
     @property
@@ -65,7 +71,7 @@ class Guide:
         """The CPU takes `steps` steps. A GPU trains for just as long as the chains run."""
         if self._cuda and self._cuda.done() and (to := self._cuda.result()) != self.learner.device:
             self.learner = devices.call(to, Learner, self.learner.network, to)
-        graphs, log_densities = self._buffer.sample(REPLAY_SIZE)
+        graphs, log_densities = self.buffer.sample(REPLAY_SIZE)
         trajectories = self._environment.trajectories(graphs)
         self._call(self.learner.load, trajectories, log_densities, rate_scale)
         self._descend(GPU_STEPS if self.on_gpu else steps)
@@ -73,8 +79,13 @@ class Guide:
             self._descend(GPU_STEPS)
         self.policy = self._call(self.learner.network.policy)
 
-    def observe(self, records: Sequence[Jumps]) -> None:
-        """Record the proposals and the acceptance rate of each ladder's jumps."""
+    def observe(self, visited: ScoredGraphs, records: Sequence[Jumps], errors: np.ndarray) -> None:
+        """Take in a round's visits and jumps. `errors[a, b]` is each pair's standard error."""
+        self.buffer.add(visited)
+        slowest = np.argwhere(np.triu(errors >= SLOW * errors.max(), 1))
+        made = sum(record.changes[*slowest.T] for record in records)
+        every = [np.count_nonzero(np.diff(relations(visited.graphs, a, b))) for a, b in slowest]
+        self.contribution = float(np.mean(made / np.maximum(every, np.maximum(made, 1))))
         self.acceptance = float(np.mean([record.accepted for record in records]))
         newer = [np.concatenate(record.proposals) for record in records]
         self.proposals = np.concatenate([self.proposals, *newer])[-RECENT_PROPOSALS:]

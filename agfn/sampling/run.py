@@ -1,110 +1,149 @@
-"""One of the independent runs: a ladder of chains for each of its cores, and their policy."""
+"""One of the independent runs: a chain for each of its cores, with scouts, darts and a policy."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from agfn.density import Density
+from agfn.density import Density, ScoredGraphs
 from agfn.gflownet.replay import ReplayBuffer
-from agfn.mcmc.parallel_tempering import ParallelTempering, Visits
-from agfn.mcmc.scouts import scout
-from agfn.mcmc.temperatures import Temperatures
-from agfn.sampling import pacing
-from agfn.sampling.draws import Draws
-from agfn.score.bic import Fitter, fit_all, starting_graph
+from agfn.mcmc import scouts
+from agfn.mcmc.atlas import Atlas
+from agfn.mcmc.jumps import Jumps
+from agfn.mcmc.quiver import Quiver
+from agfn.mcmc.walker import Moves, Walker
+from agfn.sampling.draws import evenly
+from agfn.sampling.pacing import Round
+from agfn.score.bic import starting_graph
+from agfn.space import HIDDEN, NONE, shares_by_relation
 from agfn.target import Target
 
 if TYPE_CHECKING:
     from agfn.sampling.guide import Guide
 
 MOST_KEPT = 24_000
-RECALLED = 1000
-"""About this many graphs of an earlier sample seed the replay buffer."""
+PEAKS_SAVED = 200
+FIRST_REPLAY = 2000
+PRESENCE_DRAWS = 200
+"""So many draws of a round are read to tell how often each pair is linked."""
+SEARCH_SHARE = 0.25
+"""Of the scouts' time, for fresh searches. The rest goes to annealing."""
+SCOUTS_HIDDEN, LEAST_HIDDEN = 0.15, 0.05
+"""Shares of moves that involve hidden causes. The chains add their own share of such edges."""
+LEAST_NEED = 0.01
+"""Of a pair that looks settled, against the least settled. It may hide a mode."""
+FOCUS = 3
+"""Moves are up to 1 + this times as likely at a variable whose pairs have not settled."""
 
 
 class Run:
     def __init__(
-        self,
-        target: Target,
-        ladders: int,
-        rng: np.random.Generator,
-        rungs: np.ndarray | None = None,
-        *,
-        guided: bool,
+        self, target: Target, chains: int, rng: np.random.Generator, peaks: np.ndarray | None = None
     ) -> None:
-        """Continue from the graphs of earlier `rungs`, or else start at a well-fitting DAG."""
-        self._target, self._rng = target, rng
-        if rungs is None:
-            evidence = target.evidence
-            rungs = starting_graph(evidence, target.allowed, rng, evidence.rows)[None]
-        temperatures = Temperatures.of(target, rungs[0])
-        rungs = rungs[np.linspace(0, len(rungs) - 1, len(temperatures.scales)).round().astype(int)]
-        self.ladders = [
-            ParallelTempering(temperatures, rungs, Fitter.of(target.evidence), own)
-            for own in rng.spawn(ladders)
-        ]
-        self._buffer = ReplayBuffer(Density.of(target), rng.spawn(1)[0]) if guided else None
-        self._fitter = Fitter.of(target.evidence)
+        """Continue from the first of some earlier `peaks`, or else start at a well-fitting DAG."""
+        self._target, self._density, self._rng = target, Density.of(target), rng
+        if peaks is None:
+            peaks = starting_graph(target.evidence, target.allowed, rng, target.evidence.rows)[None]
+        self._walkers = [Walker(target.evidence, own) for own in rng.spawn(chains)]
+        self._allowances = np.zeros((chains, 2))
+        """[chain]: seconds that its searches and its annealing have left. One may overdraw."""
+        self._atlas, self._quiver = Atlas(self._scored(peaks)), Quiver()
+        self._latest = [peaks[:1]] * chains
+        """Each chain's graphs in the last round."""
+        self._shares = shares_by_relation(peaks)
         self.guide: Guide | None = None
-        self.kept = rungs[:0]
-        """The coldest chains' graphs in order of time, one in every `spacing`."""
+        self.kept = peaks[:0]
+        """The chains' graphs in order of time, one in every `spacing`."""
         self.spacing = 1
 
-    def recall(self, earlier: Draws, index: int) -> None:
-        """Seed the buffer from that earlier run, and keep its draws if the answers are the same."""
-        graphs, target = earlier.graphs[index], self._target
-        if np.array_equal(earlier.target.answered, target.answered):
-            self.kept, self.spacing = graphs, earlier.spacing
-        if self._buffer:
-            some = graphs[:: 1 + len(graphs) // RECALLED].copy()
-            costs = np.zeros(len(some))
-            fit_all(some, self._fitter, costs)
-            self._buffer.add(some[None], costs[None])
+    @property
+    def peaks(self) -> np.ndarray:
+        """What a later run needs: a chain's last graph, and some that the scouts found."""
+        return np.concatenate(
+            [self._latest[0][-1:], evenly(self._atlas.scouted.graphs, PEAKS_SAVED)]
+        )
+
+    def keep(self, graphs: np.ndarray, spacing: int) -> None:
+        """Take over the draws of the earlier run, if that had the same target."""
+        self.kept, self.spacing = graphs, spacing
+        self._atlas.count_as_visited()
 
     def start_policy(self, device: str, weights: dict[str, np.ndarray]) -> None:
-        """Load torch and build the policy, if the run is guided."""
-        if self._buffer:
-            from agfn.sampling.guide import Guide
+        """Load torch and build the policy."""
+        from agfn.sampling.guide import Guide
 
-            presence, rng = self.ladders[0].presence, self._rng.spawn(1)[0]
-            self.guide = Guide(self._target, self._buffer, presence, weights, device, rng)
-            self.ladders[0].advance(1, self.guide.policy, turns=1)  # To compile the jumps.
+        buffer = ReplayBuffer(len(self._shares), self._rng.spawn(1)[0])
+        buffer.add(self._scored(evenly(self.kept, FIRST_REPLAY)))
+        buffer.add_candidates(self._atlas.scouted)
+        rng = self._rng.spawn(1)[0]
+        self.guide = Guide(self._target, buffer, self._presence, weights, device, rng)
 
-    def advance(self, work: pacing.Round, pool: Executor) -> None:
-        """One round. The policy trains while the chains run with the last round's copy of it."""
-        policy = self.guide.policy if self.guide else None
-        jobs = [pool.submit(each.advance, work.sweeps, policy, work.turns) for each in self.ladders]
-        if self._buffer and self.guide and work.scouts:
-            found = [scout(self._target, self._fitter, self._rng, each) for each in work.scouts]
-            self._buffer.add_candidates(*_in_order_of_time(found))
-        if self.guide:
-            self.guide.train(
-                work.steps, work.rate_scale, lambda: not all(job.done() for job in jobs)
+    def advance(self, work: Round, errors: np.ndarray, pool: Executor) -> None:
+        """One round. `errors[a, b]` is each pair's standard error so far, and draws the effort."""
+        need = LEAST_NEED + (errors / max(errors.max(), 1e-9)) ** 2
+        self._explore(work, pool)
+        starts = [latest[-1] for latest in self._latest]
+        if (better := self._atlas.claim_far_better()) is not None:
+            starts, self.kept, self.spacing = [better] * len(starts), self.kept[:0], 1
+        self._quiver.restock(self._atlas.darts(work.differences, self._rng), need, self._rng)
+
+        unsettled = np.sqrt(need.max(axis=0))
+        hidden = LEAST_HIDDEN + self._shares[..., HIDDEN].sum() / max(1, self._presence.sum())
+        moves = Moves.of(self._presence, hidden, 1 + FOCUS * np.maximum.outer(unsettled, unsettled))
+        guide = self.guide if work.turns else None
+        volleys = [self._quiver.volley(self._rng) for _ in starts]
+        jumps = [
+            Jumps.of(guide.policy, self._presence, work.turns) if guide else None for _ in starts
+        ]
+        jobs = [
+            pool.submit(walker.walk, start, self._density, moves, work.walking, volley, turns)
+            for walker, start, volley, turns in zip(
+                self._walkers, starts, volleys, jumps, strict=True
             )
+        ]
+        if guide:  # It trains while the chains run with the last round's copy of it.
+            guide.train(work.steps, work.rate_scale, lambda: not all(job.done() for job in jobs))
         visits = [job.result() for job in jobs]
-        if self.guide:
-            self.guide.observe([each.jumps for each in visits if each.jumps])
-        graphs, costs = _in_order_of_time(visits)
-        if self._buffer:
-            self._buffer.add(graphs, costs)
-        self._keep(graphs[0])
 
-    def _keep(self, graphs: np.ndarray) -> None:
-        self.kept = np.concatenate([self.kept, self._thinned(graphs, self.spacing)])
+        self._quiver.note(volleys)
+        self._latest, visited = [each.graphs for each in visits], ScoredGraphs.joined(*visits)
+        if guide:
+            guide.observe(visited, [each for each in jumps if each], errors)
+        self._shares = (
+            self._shares + shares_by_relation(evenly(visited.graphs, PRESENCE_DRAWS))
+        ) / 2
+        self.kept = np.concatenate([self.kept, visited.graphs[:: self.spacing]])
         while len(self.kept) > MOST_KEPT:
-            self.kept, self.spacing = self._thinned(self.kept, 2), 2 * self.spacing
+            self.kept, self.spacing = self.kept[::2], 2 * self.spacing
 
-    def _thinned(self, graphs: np.ndarray, spacing: int) -> np.ndarray:
-        """One out of each stretch of `spacing`. It is picked at random, to favour no ladder."""
-        starts = np.arange(0, len(graphs), spacing)
-        picks = starts + self._rng.integers(spacing, size=len(starts))
-        return graphs[picks.clip(max=len(graphs) - 1)]
+    @property
+    def _presence(self) -> np.ndarray:
+        """[a, b]: how often the pair has been linked lately."""
+        return self._shares[..., NONE + 1 :].sum(axis=-1)
 
+    def _explore(self, work: Round, pool: Executor) -> None:
+        moves = Moves.of(self._presence, SCOUTS_HIDDEN)
+        self._allowances += work.scouting * np.array([SEARCH_SHARE, 1 - SEARCH_SHARE])
+        found = pool.map(self._scout, range(len(self._walkers)), repeat(moves), repeat(work.peaks))
+        visited, scouted = (ScoredGraphs.joined(*each) for each in zip(*found, strict=True))
+        self._atlas.add(visited, scouted)
+        if self.guide:
+            self.guide.buffer.add_candidates(scouted)
 
-def _in_order_of_time(visits: Sequence[Visits]) -> tuple[np.ndarray, np.ndarray]:
-    """The graphs and costs of all ladders, indexed [rung, visit]."""
-    graphs = np.stack([each.graphs for each in visits], axis=2)
-    costs = np.stack([each.costs for each in visits], axis=2)
-    return graphs.reshape(len(graphs), -1, *graphs.shape[3:]), costs.reshape(len(costs), -1)
+    def _scout(self, chain: int, moves: Moves, count: int) -> tuple[ScoredGraphs, ScoredGraphs]:
+        """`count` peaks under the chain's latest graphs, and those that its scouts find."""
+        walker, target, allowance = self._walkers[chain], self._target, self._allowances[chain]
+        graphs = list(evenly(self._latest[chain], count))
+        while allowance.max() > 0:
+            kind, before = allowance.argmax(), walker.spent
+            if kind == 0:
+                graphs.append(scouts.searched(target, moves, walker))
+            else:
+                graphs.extend(scouts.annealed(self._atlas, target, moves, walker))
+            allowance[kind] -= walker.spent - before
+        peaks = scouts.quenched(np.array(graphs), self._density, moves, walker)
+        return peaks.at(slice(count)), peaks.at(slice(count, None))
+
+    def _scored(self, graphs: np.ndarray) -> ScoredGraphs:
+        return scouts.scored(graphs, self._density, self._walkers[0])

@@ -12,6 +12,7 @@ import numba
 import numpy as np
 
 from agfn.sampling import pacing
+from agfn.sampling.allowance import Allowance
 from agfn.sampling.burn_in import Retained, after_burn_in
 from agfn.sampling.draws import RUNS, Draws, PolicyReport, disagreement
 from agfn.sampling.plan import Plan, Recipe
@@ -19,20 +20,18 @@ from agfn.sampling.run import Run
 from agfn.space import shares_by_relation
 from agfn.target import Target
 
-HEAD_START = 1.0
-"""Seconds for the chains alone. They fill the replay buffer, and may finish before torch loads."""
-TOLERANCE, TOLERANCE_A_VARIABLE = 0.03, 0.0001
-"""For twice the largest standard error, which grows with the number of pairs."""
+LARGEST_ERROR = 0.012
+"""The standard error of any pair's probability at which sampling may stop."""
 LARGEST_GAP = 0.045
 """Between the runs."""
-LEAST_SAMPLE = 2500
+LEAST_SAMPLE = 1000
 """Of each run, so that enough graphs are left when answers reweight them."""
 
 RAW_DRAWS = 50_000
-RAW_TRAINING = 2
-"""A policy that is to stand alone trains for this many times as long as the chains run."""
+RAW_JUMPING, RAW_TRAINING = 0.1, 2
+"""For a policy that is to stand alone, as multiples of the chains' time."""
 REFERENCE_SHARE = 1 / 8
-"""Of the time, for the chains that the published recipe is checked against."""
+"""Of the time, for the chains, before a policy that is to stand alone."""
 MOST_CURVE_POINTS = 200
 
 
@@ -50,12 +49,12 @@ def train(target: Target, plan: Plan, earlier: Draws | None = None) -> Iterator[
         yield _train_as_published(target, plan)
         return
     cores = plan.cores or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    ladders = max(1, cores // RUNS)
-    with ThreadPoolExecutor(RUNS * (ladders + 1)) as pool:
+    chains = max(1, cores // RUNS)
+    with ThreadPoolExecutor(RUNS * (chains + 1)) as pool:
         if plan.recipe is Recipe.POLICY:
-            yield _Training(target, plan, None, ladders, pool).policy_alone()
+            yield _Training(target, plan, None, chains, pool).policy_alone()
         else:
-            yield from _Training(target, plan, earlier, ladders, pool).until_agreed()
+            yield from _Training(target, plan, earlier, chains, pool).until_agreed()
 
 
 def trained(target: Target, plan: Plan, earlier: Draws | None = None) -> Draws:
@@ -64,69 +63,73 @@ def trained(target: Target, plan: Plan, earlier: Draws | None = None) -> Draws:
 
 class _Training:
     def __init__(
-        self, target: Target, plan: Plan, earlier: Draws | None, ladders: int, pool: Executor
+        self, target: Target, plan: Plan, earlier: Draws | None, chains: int, pool: Executor
     ) -> None:
         self._target, self._plan, self._earlier, self._pool = target, plan, earlier, pool
         self._curve: list[list[float]] = earlier.curve.tolist() if earlier else []
         self._earlier_weights = earlier.weights if earlier else ()
-        self._guided = plan.recipe is not Recipe.CHAINS
         self._rng = np.random.default_rng([plan.seed, len(self._curve)])
-        rngs = self._rng.spawn(RUNS)
+        self._size, rngs = len(target.allowed), self._rng.spawn(RUNS)
+        self._errors = np.zeros((self._size, self._size))
 
         def begin(index: int) -> Run:
-            rungs = earlier.rungs[index] if earlier else None
-            run = Run(target, ladders, rngs[index], rungs, guided=self._guided)
-            if earlier:
-                run.recall(earlier, index)
+            run = Run(target, chains, rngs[index], earlier.peaks[index] if earlier else None)
+            if earlier and np.array_equal(earlier.target.answered, target.answered):
+                run.keep(earlier.graphs[index], earlier.spacing)
             # Compiling, like loading torch, does not count as time spent.
-            run.advance(pacing.Round(sweeps=1, turns=0, steps=0), pool)
+            run.advance(pacing.Round(1e-9, 0, 1, 1, 0, 0, 1), self._errors, pool)
             return run
 
         self._runs = list(pool.map(begin, range(RUNS)))
         self._planned = self._spent = self._last_round = 0.0
 
     def until_agreed(self) -> Iterator[Draws]:
-        tolerance = TOLERANCE + TOLERANCE_A_VARIABLE * len(self._target.evidence.nodes)
+        allowance = Allowance() if self._plan.recipe is Recipe.GUIDED else None
+        share = 0.0
         while True:
-            sample = self._advance()
-            ample = sample.graphs.shape[1] >= LEAST_SAMPLE
-            # Slow runs can agree by chance, so twice the standard error must be small too.
-            close = sample.disagreement <= LARGEST_GAP and 2 * sample.error <= tolerance
-            yield self._draws(sample, finished=close and ample)
-            if (close and ample) or self._out_of_time():
+            sample = self._advance(share, share)
+            # Slow runs can agree by chance, so the standard error must be small too.
+            close = sample.disagreement <= LARGEST_GAP and sample.errors.max() <= LARGEST_ERROR
+            finished = bool(close and sample.graphs.shape[1] >= LEAST_SAMPLE)
+            yield self._draws(sample, finished=finished)
+            if finished or self._out_of_time():
                 return
+            if allowance:
+                earned = [run.guide.contribution for run in self._runs if run.guide]
+                to_come = self._planned * ((sample.errors.max() / LARGEST_ERROR) ** 2 - 1)
+                share = allowance.next(self._planned, to_come, max(earned, default=0))
 
     def policy_alone(self) -> Draws:
         """Train for the whole time. The chains then serve as the check on the policy's graphs."""
         sample = self._advance()
+        while self._spent < REFERENCE_SHARE * self._plan.seconds:
+            sample = self._advance()
         while not (self._runs[0].guide and self._out_of_time()):
-            sample = self._advance(
-                RAW_TRAINING, rate_scale=max(0, 1 - self._spent / self._plan.seconds)
-            )
+            rate_scale = max(0, 1 - self._spent / self._plan.seconds)
+            sample = self._advance(RAW_JUMPING, RAW_TRAINING, rate_scale)
         like = np.repeat(sample.graphs[0, :1], RAW_DRAWS // RUNS, axis=0)
         graphs = [run.guide.policy.sample(like, self._rng) for run in self._runs if run.guide]
         return _uncorrected(self._draws(sample, finished=False), np.array(graphs))
 
-    def _advance(self, training: float | None = None, rate_scale: float = 1) -> Retained:
+    def _advance(self, jumping: float = 0, training: float = 0, rate_scale: float = 1) -> Retained:
         """One round."""
-        if self._planned >= HEAD_START and not self._runs[0].guide:
+        if training and not self._runs[0].guide:
             for run, weights in zip_longest(self._runs, self._earlier_weights):
                 run.start_policy(self._plan.device, weights or {})
-        began = time.monotonic()
-        chains = np.array([[ladder.rungs for ladder in run.ladders] for run in self._runs])
-        widths = self._target.evidence.layout.widths
-        planned = pacing.round_seconds(self._planned, len(widths))
-        work = pacing.next_round(planned, chains, widths, training, rate_scale)
-        jobs = [self._pool.submit(run.advance, work, self._pool) for run in self._runs]
+        began, planned = time.monotonic(), pacing.round_seconds(self._planned, self._size)
+        work = pacing.next_round(planned, self._size, jumping, training, rate_scale)
+        jobs = [
+            self._pool.submit(run.advance, work, self._errors, self._pool) for run in self._runs
+        ]
         for job in jobs:
             job.result()
         sample = after_burn_in([run.kept for run in self._runs], self._pool)
-        taken = time.monotonic() - began
+        self._errors = sample.errors
         self._planned += planned
-        self._last_round = planned if self._plan.repeatable else taken
+        self._last_round = planned if self._plan.repeatable else time.monotonic() - began
         self._spent += self._last_round
 
-        losses = [run.guide.loss if run.guide else math.nan for run in self._runs]
+        losses = [run.guide.loss if run.guide and training else math.nan for run in self._runs]
         before = self._earlier.seconds if self._earlier else 0
         self._curve.append([before + self._spent, float(np.mean(losses)), sample.disagreement])
         return sample
@@ -136,10 +139,10 @@ class _Training:
 
     def _draws(self, sample: Retained, *, finished: bool) -> Draws:
         runs = self._runs
-        rungs = np.stack([run.ladders[0].rungs for run in runs])
+        peaks = np.stack([run.peaks for run in runs])
         weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights
         return Draws(
-            self._target, sample.graphs, runs[0].spacing, rungs, np.array(self._curve), finished,
+            self._target, sample.graphs, runs[0].spacing, peaks, np.array(self._curve), finished,
             self._report(sample), weights,
         )  # fmt: skip
 

@@ -11,12 +11,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from agfn.bits import lowest, reach
+from agfn.bits import lowest, mix, reach
 from agfn.score.evidence import MOST_VARIABLES, SEARCH_EFFORT, Evidence
-from agfn.score.likelihood import fit_district, scratch
+from agfn.score.likelihood import fit_district, fit_variable, scratch
 from agfn.score.regressors import Regressors, term_coefficients
 from agfn.space import PARENTS, RELATIONS, SPOUSES, all_nodes, edge_sums, pack
-from core.compiled import kernel
+from core.compiled import inlined, kernel
 from core.discovery.search import best_dag, constraints_from
 from core.errors import InputError, listed
 from core.features import Moments, correlation
@@ -25,6 +25,11 @@ from core.graph.equivalence import require_consistent
 
 SCORE_TOLERANCE = 1e-3
 """Each fit runs until about this many points of score remain to be gained."""
+FAMILY_SLOTS = 4096
+"""For each variable. So few stay in the processor's cache."""
+OPERATION, LOOK_UP = 7e-10, 1.5e-7
+"""Rough seconds for one operation of a fit, and for finding a district in the cache."""
+_FAMILY = np.dtype([("parents", np.int64), ("cost", np.float64)], align=True)
 
 
 class Fitter(NamedTuple):
@@ -44,6 +49,10 @@ class Fitter(NamedTuple):
     spouses. `keys[0]` says where the last one ends."""
     values: np.ndarray
     """`keys`, read as floats."""
+    families: np.ndarray
+    """[variable, slot]: a set of its parents, and its cost with those and no spouse."""
+    spent: np.ndarray
+    """One number: the seconds of work done with it, as estimated without a clock."""
 
     @classmethod
     def of(cls, evidence: Evidence, slots: int = 1 << 19) -> Self:
@@ -51,6 +60,8 @@ class Fitter(NamedTuple):
         keys[0] = 2
         table = np.zeros(slots, np.int32)
         covariance = np.array(evidence.covariance, np.float64, order="C")
+        families = np.zeros((len(evidence.nodes), min(slots, FAMILY_SLOTS)), _FAMILY)
+        families["parents"] = -1
         return cls(
             covariance,
             Regressors.of(evidence.layout, evidence.terms),
@@ -60,6 +71,8 @@ class Fitter(NamedTuple):
             table,
             keys,
             keys.view(np.float64),
+            families,
+            np.zeros(1),
         )
 
 
@@ -164,24 +177,36 @@ def fit_all(graphs: np.ndarray, fitter: Fitter, costs: np.ndarray) -> None:
 @kernel
 def district_cost(graph: np.ndarray, district: int, limit: float, fitter: Fitter) -> float:
     """Its fit's cost plus its nonlinear terms' penalty, or else some number over `limit`."""
+    if not district & (district - 1):
+        return family_cost(graph, lowest(district), fitter)
     price = fitter.term_price * term_coefficients(fitter.regressors, graph, district)
     return price + _cached_fit(graph, district, limit - price, fitter)
 
 
+@inlined
+def family_cost(graph: np.ndarray, node: int, fitter: Fitter) -> float:
+    """`district_cost` of a variable that has no spouse."""
+    parents = graph[PARENTS, node]
+    entry = fitter.families[node, mix(mix(parents)) & fitter.families.shape[1] - 1]
+    if entry["parents"] != parents:
+        price = fitter.term_price * term_coefficients(fitter.regressors, graph, 1 << node)
+        cost, operations = fit_variable(
+            fitter.covariance, fitter.regressors, graph, node, fitter.work, fitter.positions
+        )
+        entry["parents"], entry["cost"] = parents, price + cost
+        fitter.spent[0] += OPERATION * operations
+    return entry["cost"]
+
+
 @kernel
 def _cached_fit(graph: np.ndarray, district: int, limit: float, fitter: Fitter) -> float:
-    covariance, regressors, _, tolerance, work, positions, slots, keys, values = fitter
-    if not district & (district - 1):
-        # One regression takes less time than a look-up.
-        return fit_district(
-            covariance, regressors, graph, district, tolerance, limit, work, positions
-        )[0]
-
+    covariance, regressors, _, tolerance, work, positions, slots, keys, values, _, spent = fitter
+    spent[0] += LOOK_UP
     code, nodes = district, district
     while nodes:
         node = lowest(nodes)
         nodes &= nodes - 1
-        code = _mix(_mix(code ^ graph[PARENTS, node]) + graph[SPOUSES, node])
+        code = mix(mix(code ^ graph[PARENTS, node]) + graph[SPOUSES, node])
     slot = code & (len(slots) - 1)
 
     start = slots[slot]
@@ -198,9 +223,10 @@ def _cached_fit(graph: np.ndarray, district: int, limit: float, fitter: Fitter) 
         slots[:] = 0
         keys[0] = 2
     start = slots[slot] = keys[0]
-    values[start], converged = fit_district(
+    values[start], converged, operations = fit_district(
         covariance, regressors, graph, district, tolerance, limit, work, positions
     )
+    spent[0] += OPERATION * operations
     keys[start + 1], keys[start + 2], at, nodes = district, converged, start + 3, district
     while nodes:
         node = lowest(nodes)
@@ -209,9 +235,3 @@ def _cached_fit(graph: np.ndarray, district: int, limit: float, fitter: Fitter) 
         at += 2
     keys[0] = at
     return values[start]
-
-
-@kernel
-def _mix(code: int) -> int:
-    code *= 0x2545F4914F6CDD1D
-    return code ^ code >> 29 & (1 << 35) - 1

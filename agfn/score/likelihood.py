@@ -49,11 +49,11 @@ def fit_district(
     limit: float,
     work: np.ndarray,
     index: np.ndarray,
-) -> tuple[float, bool]:
-    """The cost, and whether the fit converged. If it can't get under `limit`, a lower bound."""
-    if not district & (district - 1):
-        return _fit_variable(covariance, regressors, graph, lowest(district), work, index), True
+) -> tuple[float, bool, int]:
+    """The cost, whether the fit converged, and about how many operations it took.
 
+    If the cost can't get under `limit`, it is a lower bound.
+    """
     size = _list_members(regressors, graph, district, index)
     work[PRECISION, :size, :size] = 0
     log_determinant = 0.0
@@ -65,7 +65,9 @@ def fit_district(
         _update_scatter(i, size, work, index)
 
     cost, gain = log_determinant, math.inf
+    an_iteration = operations = size * (8 * size**2 + 4 * len(covariance) + 100)
     for _ in range(MOST_ITERATIONS):
+        operations += an_iteration
         for i in range(size):
             log_determinant += _refit(covariance, graph, i, size, work, index)
         trace = 0.0
@@ -83,20 +85,23 @@ def fit_district(
             if to_come < tolerance:
                 break
             if cost - CAUTION * to_come > limit:
-                return cost - CAUTION * to_come, False
-    return cost, True
+                return cost - CAUTION * to_come, False, operations
+    return cost, True, operations
 
 
 @kernel
-def _fit_variable(
+def fit_variable(
     covariance: np.ndarray,
     regressors: Regressors,
     graph: np.ndarray,
     node: int,
     work: np.ndarray,
     index: np.ndarray,
-) -> float:
-    """A district of one variable: each response is regressed on the parents and those before it."""
+) -> tuple[float, int]:
+    """The cost of a district of one variable, and about how many operations it took.
+
+    Each response is regressed on the parents and on those before it.
+    """
     inputs, system = index[INPUTS], work[SYSTEM]
     first = last = list_regressors(regressors, graph, node, inputs)
     for response in range(regressors.starts[node], regressors.starts[node + 1]):
@@ -106,7 +111,7 @@ def _fit_variable(
     cost = math.log(_factorise(system, last - 1))
     for r in range(first, last - 1):
         cost -= 2 * math.log(system[r, r])
-    return cost
+    return cost, 200 + 12 * last**2
 
 
 @kernel

@@ -34,7 +34,7 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
         "allowed": target.allowed,
         "answered": target.answered,
         "graphs": sampler.graphs,
-        "rungs": sampler.rungs,
+        "rungs": sampler.peaks,
         "curve": sampler.curve,
     }
     arrays |= target.fit._asdict() if target.fit else {}

@@ -9,17 +9,16 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from agfn.density import Density
+from agfn.density import Density, ScoredGraphs
 from agfn.gflownet import devices
 from agfn.gflownet.environment import EVERY_NODE, Environment
 from agfn.gflownet.learner import REPLAY_SIZE, Learner
 from agfn.gflownet.network import Network
 from agfn.gflownet.policy import roll_out
 from agfn.gflownet.published.environment import EdgeEnvironment
-from agfn.gflownet.replay import LEAST_OF_THE_BEST, ReplayBuffer
+from agfn.gflownet.replay import LEAST_OF_THE_BEST, MOST_OF_THE_BEST, ReplayBuffer
 from agfn.mcmc.jumps import Jumps, jump
 from agfn.mcmc.moves import Chain, fill_costs
-from agfn.mcmc.scouts import scout
 from agfn.score.bic import Fitter, scores
 from agfn.space import from_matrices, pack, shares_by_relation, totals_by_relation, unpack
 from agfn.target import log_likelihoods
@@ -129,27 +128,13 @@ def test_trajectory_balance_corrects_the_weights_of_a_skewed_replay():
     assert pair_error(FOUR, drawn) < 0.6 * pair_error(FOUR, graphs[replay])
 
 
-def test_a_good_graph_seen_once_on_a_hot_rung_is_replayed_ever_after():
+def test_a_good_graph_seen_once_is_replayed_ever_after_by_its_density():
     poor, good = (pack(graph(text, FOUR["nodes"])) for text in ("V1 -> V2", "V2 -> V3"))
-    buffer = ReplayBuffer(Density.of(case_target(FOUR)), np.random.default_rng(0))
-    buffer.add(np.array([[poor], [good]]), np.array([[1.0], [0.0]]))
-    for _ in range(3):
-        buffer.add(np.array([[poor] * 500] * 2), np.ones((2, 500)))
-    assert (buffer.sample(100).graphs == good).all(axis=(1, 2)).mean() > 0.5
-
-
-@pytest.mark.parametrize("annealing", [0, 200])
-def test_a_mode_that_only_scouts_have_seen_is_replayed_by_its_density_alone(annealing):
-    target, rng = case_target(FIVE), np.random.default_rng(0)
-    graphs = every_graph(5)
-    best = scores(graphs, target.evidence).max()
-    buffer = ReplayBuffer(Density.of(target), rng)
-    buffer.add(empty(100, 5)[None], np.zeros((1, 100)))
-    for _ in range(3):
-        buffer.add_candidates(*scout(target, Fitter.of(target.evidence), rng, annealing)[:2])
-    replayed = buffer.sample(1000).graphs
-    assert scores(replayed, target.evidence).max() == pytest.approx(best)
-    assert replayed.any(axis=(1, 2)).mean() == LEAST_OF_THE_BEST
+    buffer = ReplayBuffer(4, np.random.default_rng(0))
+    buffer.add_candidates(ScoredGraphs(good[None], np.array([50.0])))
+    for share in LEAST_OF_THE_BEST, MOST_OF_THE_BEST:
+        buffer.add(ScoredGraphs(np.array([poor] * 500), np.zeros(500)))
+        assert (buffer.sample(100).graphs == good).all(axis=(1, 2)).mean() == share
 
 
 class Operations(TorchDispatchMode):

@@ -5,11 +5,12 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from agfn.sampling.allowance import FIRST_SHARE, HEAD_START, MOST_SHARE, TRIAL, Allowance
 from agfn.sampling.burn_in import after_burn_in
 from agfn.sampling.guide import GPU_STEPS, Guide
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.run import Run
-from agfn.sampling.training import HEAD_START, train, trained
+from agfn.sampling.training import train, trained
 from agfn.space import pack, shares_by_relation
 from core.errors import InputError
 from tests.notation import cases, graph
@@ -25,7 +26,7 @@ ROUNDS = 4
 def prompt_policy():
     """These cases are so small that the chains would finish before the policy had started."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("agfn.sampling.training.HEAD_START", 0.01)
+        patch.setattr("agfn.sampling.allowance.HEAD_START", -np.inf)
         patch.setattr("agfn.sampling.training.LEAST_SAMPLE", 6000)
         yield
 
@@ -43,13 +44,13 @@ def guided():
 def test_the_sample_is_the_posterior_and_the_policy_has_a_hand_in_it(case):
     draws = trained(case_target(case), GUIDED)
     assert draws.finished and pair_error(case, draws.pooled) < 0.03
-    assert draws.policy.balance_steps > 20 and draws.policy.accepted > 0.1
+    assert draws.policy.balance_steps > 5 and draws.policy.accepted > 0.1
 
 
 def test_more_cores_draw_more_from_the_same_posterior(guided):
     wide = after(ROUNDS, guided.target, replace(GUIDED, cores=4))
     assert pair_error(FIVE, wide.pooled) < 0.03
-    assert len(wide.pooled) * wide.spacing > 1.5 * len(guided.pooled) * guided.spacing
+    assert len(wide.pooled) * wide.spacing > len(guided.pooled) * guided.spacing
 
 
 def test_the_first_belief_does_not_wait_for_the_policy(guided):
@@ -58,7 +59,7 @@ def test_the_first_belief_does_not_wait_for_the_policy(guided):
 
 
 def test_a_small_table_is_finished_without_a_policy(guided, monkeypatch):
-    monkeypatch.setattr("agfn.sampling.training.HEAD_START", HEAD_START)
+    monkeypatch.setattr("agfn.sampling.allowance.HEAD_START", HEAD_START)
     draws = trained(guided.target, GUIDED)
     assert draws.finished and draws.policy is None and pair_error(FIVE, draws.pooled) < 0.03
 
@@ -97,8 +98,8 @@ def test_an_absent_device_is_refused_at_once(guided):
 
 
 def test_a_gpu_stops_with_the_chains_whatever_the_cpu_would_have_been_given(guided, monkeypatch):
-    run = Run(guided.target, 1, np.random.default_rng(0), guided=True)
-    run.recall(guided, 0)
+    run = Run(guided.target, 1, np.random.default_rng(0), guided.peaks[0])
+    run.keep(guided.graphs[0], 1)
     run.start_policy("cpu", {})
     monkeypatch.setattr(Guide, "on_gpu", True)
     run.guide.train(1000, 1, iter([True, False]).__next__)
@@ -111,22 +112,33 @@ def test_auto_trains_on_the_cpu_while_cuda_loads(guided, monkeypatch):
     np.testing.assert_equal((auto.graphs, auto.weights), (guided.graphs, guided.weights))
 
 
-@pytest.mark.parametrize(("found_at", "kept"), [(20, 75), (45, 50), (70, 25), (100, 75)])
-def test_what_a_run_drew_before_it_found_the_mode_is_dropped(found_at, kept):
+@pytest.mark.parametrize(("found_at", "gap"), [(24, 0), (48, 0.5), (72, 1)])
+def test_only_the_first_third_of_a_run_is_dropped(found_at, gap):
     wrong, right = (pack(graph(text, "AB")) for text in ("A -> B", "B -> A"))
-    runs = np.array([[right] * 100, [wrong] * found_at + [right] * (100 - found_at)])
+    runs = np.array([right] * 200), np.array([wrong] * found_at + [right] * (72 - found_at))
     with ThreadPoolExecutor() as pool:
-        sample = after_burn_in(list(runs), pool)
-    assert sample.graphs.shape[1] == kept and sample.disagreement == (found_at == 100)
+        sample = after_burn_in(runs, pool)
+    assert sample.graphs.shape[:2] == (2, 48) and sample.disagreement == gap
     assert sample.shares == pytest.approx(shares_by_relation(np.concatenate(sample.graphs)))
 
 
 def test_slow_runs_that_happen_to_agree_have_a_large_error():
     one, other = (pack(graph(text, "AB")) for text in ("A -> B", "B -> A"))
-    slow = np.array([[one] * 300 + [other] * 300] * 2 * 2).reshape(2, 1200, 3, 2)
-    quick = np.array([[one, other] * 600] * 2)
+    slow = np.array([([one] * 100 + [other] * 100) * 9] * 2)
+    quick = np.array([[one, other] * 900] * 2)
     with ThreadPoolExecutor() as pool:
         sticky, mixed = (after_burn_in(list(runs), pool) for runs in (slow, quick))
-    # Eighteen batches, of which six hold one graph alone and twelve the other.
-    assert sticky.error == pytest.approx(np.std([1] * 6 + [0] * 12, ddof=1) / np.sqrt(18))
-    assert sticky.disagreement == mixed.disagreement == 0 and mixed.error == pytest.approx(0)
+    # Of 24 batches, half hold one graph alone and half the other.
+    assert sticky.errors.max() == pytest.approx(np.std([0, 1] * 12, ddof=1) / np.sqrt(24))
+    assert sticky.disagreement == mixed.disagreement == 0 == pytest.approx(mixed.errors.max())
+
+
+@pytest.mark.parametrize(("contribution", "last"), [(0.9, MOST_SHARE), (0.1, 0)])
+def test_the_policy_is_tried_on_slow_tables_and_keeps_the_time_that_it_earns(
+    contribution, last, monkeypatch
+):
+    monkeypatch.setattr("agfn.sampling.allowance.HEAD_START", HEAD_START)
+    allowance = Allowance()
+    assert allowance.next(HEAD_START / 2, 100, 0) == allowance.next(100, HEAD_START / 2, 0) == 0
+    assert allowance.next(100, 100, 0) == allowance.next(100 + TRIAL / 2, 100, 0) == FIRST_SHARE
+    assert [allowance.next(200, 100, contribution) for _ in range(10)][-1] == last

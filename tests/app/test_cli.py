@@ -160,7 +160,7 @@ def test_score_matches_ggm(whichway):
 def test_sampling_finds_the_hidden_cause_and_a_saved_study_needs_no_retraining(
     whichway, monkeypatch
 ):
-    monkeypatch.setattr("agfn.sampling.training.HEAD_START", 0.05)
+    monkeypatch.setattr("agfn.sampling.allowance.HEAD_START", -float("inf"))
     whichway("example", "greenhouse", "-o", "g.csv", "--save", "g.whichway")
     first = whichway("sample", "g.whichway", "--save", "g.whichway", "-o", "summary.json", "--json")
     assert ["harvest", "<->", "leaves"] in first["graph"]["edges"] and first["converged"]
