@@ -93,17 +93,20 @@ def simulated(seeds: Iterable[int]) -> Iterator[Case]:
 
 def pairs_of(case: Case, seconds: float) -> Iterator[Logit]:
     """Unaided and under the timeline, with the truth for what was said."""
+    is_public = Known(case.name) in KNOWN
     for study in case.study, case.timed:
         belief, shown = bayesian.belief(sampled(study, seconds)), case.truth.shown
         witness, nodes = belief.witness, belief.nodes
         assert witness is not None
         pairs = np.triu_indices(len(nodes), 1)
-        cues = (np.broadcast_to(cue, witness.offsets.shape)[pairs] for cue in witness.cues.values())
+        by_name, offsets = witness.cues, witness.offsets
+        cues = (np.broadcast_to(by_name[name], offsets.shape)[pairs] for name in WEIGHTS)
         truth = [relation_in(shown, nodes[a], nodes[b]) for a, b in zip(*pairs, strict=True)]
         said, account = np.eye(RELATIONS)[truth], belief.account[pairs]
-        # A hidden cause that leaves no link in the data need not be shown.
-        said[:, NONE] += said[:, HIDDEN] * (account[:, NONE] > 0.5)
-        yield Logit(np.stack([*cues], axis=-1), witness.offsets[pairs], account, said)
+        # A hidden cause that leaves no link in the data need not be shown. Nor need a public
+        # table's, since its makers list every pair that shares one, however far back.
+        said[:, NONE] += said[:, HIDDEN] * (is_public or account[:, NONE] > 0.5)
+        yield Logit(np.stack([*cues], axis=-1), offsets[pairs], account, said)
 
 
 def pooled(logits: Iterable[Logit]) -> Logit:

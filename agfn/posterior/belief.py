@@ -238,9 +238,20 @@ def _aim(target: Target, order: np.ndarray, links: np.ndarray) -> tuple[np.ndarr
     """[a, b, relation]: what an account gains in log weight, beyond its score."""
     if target.misfit is None or target.fit is None:
         return order + links, None
-    witness, is_hidden = Witness(target, target.fit, order, links), np.arange(RELATIONS) == HIDDEN
-    swayed = sway(target.evidence.rows, target.misfit) * order
-    return witness.log_likelihoods + swayed - hidden_price(target.misfit) * is_hidden, witness
+    witness = Witness(target, target.fit, order, links)
+    times = sway(target.evidence.rows, target.misfit)
+    # An arrow states an order too. The witness has counted it once.
+    swayed = times * order + (times - 1) * _against_the_reverse(links)
+    price = hidden_price(target.misfit) * (np.arange(RELATIONS) == HIDDEN)
+    return witness.log_likelihoods + swayed - price, witness
+
+
+def _against_the_reverse(links: np.ndarray) -> np.ndarray:
+    """[a, b, relation]: where the answers favour an arrow, their lead is taken off its reverse."""
+    lead = (links[..., FORWARD] - links[..., [NONE, BACKWARD, HIDDEN]].max(axis=-1)).clip(min=0)
+    against = np.zeros_like(links)
+    against[..., FORWARD], against[..., BACKWARD] = -lead.T, -lead
+    return against
 
 
 def _order_and_links(target: Target, answers: Sequence[Answer]) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ from core.graph import pair
 from core.interview.questions import CausesQuestion, LinkQuestion, OrderQuestion, Question
 from core.knowledge.answers import ORDERS, SIDE_CLAIMS, Answer, Claim
 
-YES_OR_NO, FURTHER_LINE = 0.7, 0.3
+YES_OR_NO, FURTHER_LINE = 0.7, 0.5
 """The effort of an order or a checklist's first line, and of each further one. A link's is 1."""
 MOST_LINES = 8
 WORTH_MENDING = 0.1

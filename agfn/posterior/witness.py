@@ -18,26 +18,23 @@ from agfn.target import FlexibleFit, Target
 from core.features import correlation
 
 WEIGHTS: Mapping[str, float] = {
-    "shown": 1.8,
-    "shown: support": 0.6,
-    "shown: needed": 2.4,
+    "shown": 1.9,
+    "shown: support": 0.8,
+    "shown: needed": 2.0,
     "shown: needed that way": 0.7,
-    "shown: misfit × explained": -6.4,
-    "shown: misfit × neighbours": -2.5,
-    "missed": -2.9,
+    "shown: misfit × explained": -6.6,
+    "shown: misfit × neighbours": -2.4,
+    "missed": -2.8,
     "missed: support": 0.4,
     "missed: found": 1.5,
     "missed: closeness": 1.2,
     "missed: ordered": 0.9,
     "missed: explained": -4.4,
     "missed: rows": -0.8,
-    "turned": -2.2,
-    "mistaken: fit × explained": -5.1,
-    "arrow for a hidden cause": -0.9,
-    "hidden cause for an arrow": -1.7,
+    "mistaken": -2.0,
+    "mistaken: fit × explained": -4.8,
     "hidden cause: missed": -5.6,
     "hidden cause: misfit": -5.3,
-    "hidden cause: no arrow is open": 3.1,
 }
 """Fitted by `benchmarks/witness.py`, on simulated tables and four public ones."""
 _USUAL_ROWS = 500
@@ -74,7 +71,6 @@ class Witness:
         # The flexible fit knows no hidden causes, so it can't speak for an arrow against one.
         that_way = np.where(_ACCOUNT == HIDDEN, _each(needed), _by_truth(fit.needs, 0 * needed))
         barred = (self.order < 0) | ~self.target.allowed
-        forward, backward = barred[..., FORWARD], barred[..., BACKWARD]
         return {
             "shown": _SHOWN,
             "shown: support": _SHOWN * support,
@@ -86,16 +82,13 @@ class Witness:
             "missed: support": _MISSED * support,
             "missed: found": _MISSED * _each(fit.found),
             "missed: closeness": _MISSED * _each(self._closeness),
-            "missed: ordered": _MISSED * _each(forward != backward),
+            "missed: ordered": _MISSED * _each(barred[..., FORWARD] != barred[..., BACKWARD]),
             "missed: explained": _MISSED * explained,
             "missed: rows": _MISSED * np.log(self.target.evidence.rows / _USUAL_ROWS),
+            "mistaken": _MISTAKEN,
             "mistaken: fit × explained": _MISTAKEN * (1 - misfit) * _each(at_ends),
-            "turned": _MISTAKEN & ~_HIDDEN & (_ACCOUNT != HIDDEN),
-            "arrow for a hidden cause": _MISTAKEN & (_ACCOUNT == HIDDEN),
-            "hidden cause for an arrow": _MISTAKEN & _HIDDEN,
             "hidden cause: missed": _MISSED & _HIDDEN,
             "hidden cause: misfit": _HIDDEN * misfit,
-            "hidden cause: no arrow is open": _SHOWN * _HIDDEN * _each(forward & backward),
         }
 
     @property

@@ -22,7 +22,7 @@ from core.knowledge.timeline import placement
 from core.progress import Progress, silent
 from core.simulation import SimulatedExpert
 
-ONE_TABLE_SECONDS, FRESH_TABLE_SECONDS = 5.0, 0.4
+ONE_TABLE_SECONDS, FRESH_TABLE_SECONDS = 5.0, 0.25
 """Of sampling before the first question, unless the terms say otherwise."""
 
 

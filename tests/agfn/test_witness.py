@@ -86,7 +86,7 @@ def test_the_logit_recovers_its_weights_though_no_account_is_seen():
 
 
 def test_answers_on_a_pair_add_up_by_bayes_rule_and_count_once(shown):
-    accounts = "A -> B", "B -> A", "C -> D"
+    accounts = "A -> B", "A <-> B", "C -> D"
     log = answers("A none B", confidence=0.8) + answers("A -> B", confidence=0.7, expert="second")
     before, after = (shown(*accounts, log=each).probabilities for each in ((), log))
     joint = before[0, 1] * [0.8, 0.2 / 3, 0.2 / 3, 0.2 / 3] * [0.1, 0.7, 0.1, 0.1]

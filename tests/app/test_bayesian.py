@@ -181,7 +181,8 @@ def test_graphs_that_are_sure_of_the_wrong_order_settle_no_zero(seed):
     assert unaided.effect.none > 0.5
     assert OrderQuestion("y", "x") in unaided.assumptions.questions
 
-    assert bayesian.posterior(believed(study, "x before y")).chances("x", "y")[1] > 0.8
+    for said in "x before y", "x -> y":
+        assert bayesian.posterior(believed(study, said)).chances("x", "y")[1] > 0.9
 
     told = believed(study, "x before y, z0 before x, z1 before x, z2 before x")
     effect = bayesian.conclusion(told).effect
