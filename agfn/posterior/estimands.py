@@ -3,8 +3,8 @@
 The set is that of all the ancestors of X and Y which X does not cause. It is valid if any set is,
 and stays so if the data has missed one of a confounder's two links.
 
-Each graph is read on the footing of the order that has been stated, since a bent link can make the
-data sure of the wrong one. An order that the table speaks against is asked for again.
+Each graph is read on the footing of what was said of X: what came before it, and what shares no
+hidden cause with it. A bent link can make the data sure of the opposite of either.
 """
 
 from typing import NamedTuple
@@ -66,6 +66,8 @@ def _read_all(
             continue
         for node in range(len(spouses)):
             spouses[node] = graph[SPOUSES, node] | said.confounders[node]
+        if said.doubt:
+            spouses[said.x] &= ~said.vouched | said.confounders[said.x]
         adjusted = _earlier(graph, said, rng)
         if _joined(x, causal | y, adjusted, spouses):
             adjusted &= reach(x | y, graph[PARENTS]) | ~reach(x, spouses)
