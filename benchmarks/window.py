@@ -145,6 +145,7 @@ class User:
         def choose() -> None:
             for role, name in enumerate(self.truth.query):
                 self.window.query.choose(role, name)
+            self.window.conversation.timeline.close()
 
         self.step("query, to the effect", choose, lambda: self.results.fits.fresh)
 

@@ -16,17 +16,16 @@ class WorkerPool:
         self.drawing = Worker(post, grace=5)
         self.heavy = Worker(post, grace=1.5)
         self.filing = Worker(post, grace=1.5, linger=LINGER)
-        self.idle = Worker(post, grace=1.5, linger=LINGER, niceness=19)
+        self.idle = Worker(post, grace=1.5, linger=LINGER, niceness=13)
         self.sampling = Worker(post, grace=30, linger=LINGER, niceness=13)
-        self._compiling = Worker(post, grace=0, linger=0, niceness=13)
 
     def prepare_to_open(self) -> None:
         """Called while the user chooses a file."""
         self.prepare_to_read()
         self.heavy.prepare(jobs.preload, "core.discovery.search")
         self.quick.prepare(jobs.preload)
-        self.drawing.prepare(jobs.preload, "pygraphviz")
-        self._compiling.do(jobs.compile_kernels)
+        self.drawing.prepare(jobs.preload)
+        self.idle.do(jobs.compile_kernels)
 
     def prepare_to_read(self) -> None:
         self.filing.prepare(jobs.preload, "core.tables.reading")

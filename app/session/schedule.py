@@ -54,10 +54,11 @@ class Schedule:
             results.learning.want(inputs, deterministic.learning, study, results.moments)
         else:
             results.learning.expire()
-        # Resampling is slow, so it waits until the graph has come to rest.
+        # Resampling is slow, so it waits until the graph is on show and has come to rest.
         now, learned = results.interview.current, None if study.given else study.derived.learned
         at_rest = now and (now.trusted or not now.questions) and not results.fits.busy
-        if not (learned and study.graph_is_current and not learned.stability):
+        on_show = results.view == View.DETERMINISTIC
+        if not (on_show and learned and study.graph_is_current and not learned.stability):
             results.stability.reset()
         elif at_rest:
             resampled = partial(deterministic.resampled, moments=results.moments)
