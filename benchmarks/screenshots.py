@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from app.session.exploration import Topic
 from app.session.results import View
 from app.window import theme
 from app.window.main_window import MainWindow
@@ -34,9 +35,20 @@ def main() -> None:
         for names, stage in moves:
             timeline.move(names, stage)
         shoot("timeline")
+        timeline.move(["alertness"], 3)
         timeline.move(["mistakes"], OUTPUT)
         window.timeline.done.click()
         shoot("checklist")
+        arrows = {(a, b) for a, _, b in window.results.true_graph.edges}
+        while question := window.card.prompt.question:
+            for line in window.card.checklist.lines:
+                if (line.name, question.effect) in arrows:
+                    line.box.click()
+            window.card.checklist.confirm.click()
+            settle(window)
+        shoot("resolved")
+        window.explore(Topic.WHAT_IF, "sleep")
+        shoot("what-if")
         window.files.open_example("coffee")
         for key in 2, 2, 2, 1:
             settle(window)
