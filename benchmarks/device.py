@@ -1,6 +1,6 @@
 """On a GPU: how fast it trains, whether its results are right, and whether they come sooner.
 
-Only the public tables need more than numpy, numba and torch. For a laptop, use `taskset -c 0,1`.
+It needs only numpy, numba and torch. For a laptop, use `taskset -c 0,1`.
 """
 
 from collections.abc import Sequence
@@ -20,8 +20,8 @@ from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import trained
 from agfn.score.bic import scores
 from agfn.target import Target
-from benchmarks.harness import PUBLIC_DATA, print_table, timed
-from benchmarks.sampler import SEEDS, real_target, simulated_target
+from benchmarks.harness import print_table, timed
+from benchmarks.sampler import SEEDS, simulated_target
 from tests.notation import cases
 from tests.posteriors import case_target, pair_error
 
@@ -47,10 +47,9 @@ def speeds(size: int, cores: int) -> list[object]:
 
 
 def errors(device: str, seconds: float) -> list[object]:
-    plans = Plan(device=device, seed=SEEDS[0]), Plan(seconds, device, SEEDS[0], Recipe.POLICY)
-    solved = [(case, case_target(case)) for case in cases("posterior")]
-    worst = (max(pair_error(c, trained(t, plan).pooled) for c, t in solved) for plan in plans)
-    return [device, *worst]
+    plan = Plan(seconds, device, SEEDS[0], Recipe.POLICY)
+    solved = cases("posterior")
+    return [device, max(pair_error(c, trained(case_target(c), plan).pooled) for c in solved)]
 
 
 def wait(target: Target, plan: Plan) -> tuple[float, np.ndarray]:
@@ -61,7 +60,7 @@ def wait(target: Target, plan: Plan) -> tuple[float, np.ndarray]:
 
 def waits(name: str, target: Target, seconds: float, seeds: Sequence[int]) -> list[object]:
     """Each run has a new process, so the time to load CUDA counts. The devices take turns."""
-    trained(target, Plan(1, "cpu"))  # To compile.
+    trained(target, Plan(1e-3, "cpu", recipe=Recipe.POLICY))  # To compile.
     plans = [Plan(seconds, device, seed) for seed in seeds for device in ("cpu", "auto")]
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         results = [pool.submit(wait, target, plan).result() for plan in plans]
@@ -79,12 +78,10 @@ def run(quick: bool) -> None:
     header = ["variables", "one core", "all cores", "GPU", "ratio to the better"]
     rows = (speeds(size, numba.config.NUMBA_NUM_THREADS) for size in (12, 30, 50))
     print_table("Trajectories trained a second", header, rows)
-    header = ["device", "the belief", "the policy alone"]
+    header = ["device", "the policy alone"]
     rows = (errors(device, 2 if quick else 4) for device in ("cpu", "cuda"))
     print_table("Largest pair error on the solved cases", header, rows)
     header = ["table", "cpu, s", "range", "gap of seeds", "auto, s", "range", "gap of seeds"]
-    targets = {"20 simulated": simulated_target(20)}
-    if PUBLIC_DATA.is_dir() and not quick:
-        targets |= {"Sachs": real_target("Sachs", 2), "Red wine": real_target("Red wine")}
+    targets = {f"{size} simulated": simulated_target(size) for size in (30, 50)[: 2 - quick]}
     rows = (waits(*each, 30, SEEDS[:2] if quick else SEEDS) for each in targets.items())
     print_table("Time until the runs agree", header, rows)

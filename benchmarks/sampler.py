@@ -1,8 +1,15 @@
 """The sampler: accuracy against enumeration, convergence, and what the policy adds."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
-from typing import NamedTuple
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from graphlib import TopologicalSorter
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,25 +19,24 @@ from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.training import train, trained
 from agfn.score.bic import scores
 from agfn.score.evidence import gather
+from agfn.space import FORWARD
 from agfn.target import Target
 from benchmarks.harness import PUBLIC_DATA, print_table
+from core.knowledge.answers import Answer, Claim
 from core.knowledge.constraints import Knowledge
 from core.simulation import LinearModel, random_dag, with_hidden_causes
 from core.tables import Table
 from tests.notation import cases
 from tests.posteriors import case_target, every_graph, pair_error
 
-NHEFS = "qsmk wt82_71 sex race age education smokeintensity smokeyrs exercise active wt71"
-REAL_TABLES = {
-    "Sachs": ("sachs.2005.continuous.txt", ""),
-    "Red wine": ("winequality-red.csv", ""),
-    "NHEFS": ("nhefs.csv", NHEFS),
-    "Pima": ("pima-diabetes.txt", ""),
-}
-"""Each one's file, and its columns if not all."""
+if TYPE_CHECKING:
+    from app.study import Study
+
 SEEDS = range(100, 105)
-LEVELS = 0.25, 0.1, 0.05
-"""Of the gap between two seeds."""
+PLAN = Plan(20, "cpu", cores=2, repeatable=True)
+SURPRISED = "assembly_station4", "causalman_micro"
+"""The tables of about 25 variables."""
+TORCH = "import time; start = time.process_time(); import torch; print(time.process_time() - start)"
 
 
 def simulated(size: int, seed: int, hidden: bool = True) -> tuple[LinearModel, Table]:
@@ -45,29 +51,27 @@ def simulated_target(size: int, seed: int = SEEDS[0]) -> Target:
     return Target.of(gather(simulated(size, seed)[1]), Knowledge())
 
 
-def real_target(name: str, temperature: float | None = None) -> Target:
-    """As the application makes it. Only this needs more than numpy, numba and torch."""
-    from app.methods import bayesian
+def ecoli() -> Table:
+    """1,000 rows from the published Gaussian network."""
+    network = json.loads((PUBLIC_DATA / "networks" / "ecoli70.json").read_text())
+    laws, rng, values = network["cpds"], np.random.default_rng(0), dict[str, np.ndarray]()
+    for name in TopologicalSorter({n: law["parents"] for n, law in laws.items()}).static_order():
+        law = laws[name]
+        mean = sum(law["coefficients"][cause][0] * values[cause] for cause in law["parents"])
+        values[name] = mean + rng.normal(0, law["variance"][0] ** 0.5, 1000)
+    return Table.of({name: values[name] for name in network["nodes"]})
+
+
+def real_studies() -> Iterator[tuple[str, "Study"]]:
+    """As a user opens them. Only these need more than numpy, numba and torch."""
     from app.study import Study
-    from core.tables.reading import read_table
+    from app.study.opening import open_table, with_table
+    from benchmarks.known import KNOWN
 
-    file, columns = REAL_TABLES[name]
-    table = read_table(PUBLIC_DATA / "tables" / file)[0]
-    if columns:
-        table = Table(tuple(table[column] for column in columns.split()))
-    return bayesian.target(Study(table=table).configured(temperature=temperature))
-
-
-def convergence(name: str, target: Target, seconds: float, seeds: Sequence[int]) -> list[object]:
-    runs = [trained(target, Plan(seconds, "cpu", seed)) for seed in seeds]
-    # The first round from which the runs stay within the agreement that "converged" asks for.
-    apart = [np.flatnonzero(np.r_[1, draws.curve[:, -1]] > AGREEMENT)[-1] for draws in runs]
-    times = [np.r_[draws.curve[:, 0], np.inf][k] for draws, k in zip(runs, apart, strict=True)]
-    converged = sum(Belief(draws, ()).converged for draws in runs)
-    gap = max(disagreement(a.shares, b.shares) for a, b in combinations(runs, 2))
-    accepted = np.mean([draws.policy.accepted for draws in runs])
-    figures = np.median(times), np.median([draws.seconds for draws in runs]), gap, accepted
-    return [name, target.evidence.rows, f"{converged} of {len(runs)}", *figures]
+    yield from ((known.name, open_table(known.path)) for known in KNOWN)
+    yield "ecoli70", with_table(Study(), ecoli())
+    for name in "nhefs", "winequality-red":
+        yield name, open_table(PUBLIC_DATA / "tables" / f"{name}.csv")
 
 
 def total_variation(draws: Draws) -> float:
@@ -97,60 +101,117 @@ def policy_alone(size: int, seconds: float, seeds: Sequence[int]) -> list[object
     return [size, seconds, np.median(errors), max(errors)]
 
 
-class History(NamedTuple):
-    """A sampler's pair probabilities after each round."""
+class Moment(NamedTuple):
+    """A sampler after one of its rounds."""
 
-    seconds: np.ndarray
+    seconds: float
+    """Of the processor, over all threads."""
     shares: np.ndarray
-    mean_log_density: float
-    """Of its last sample. It is lower where a heavy mode was missed."""
-
-    def at(self, seconds: float) -> np.ndarray:
-        return self.shares[max(0, np.searchsorted(self.seconds, seconds, "right") - 1)]
+    converged: bool
+    has_policy: bool
 
 
-def history(target: Target, plan: Plan) -> History:
-    seconds, shares = [], []
-    for draws in train(target, plan):
-        seconds.append(draws.seconds)
-        shares.append(draws.shares)
-    mean_log_density = (
-        scores(draws.pooled[::20].copy(), target.evidence).mean() / target.temperature
-    )
-    return History(np.array(seconds), np.array(shares), mean_log_density)
+@cache
+def loading_torch() -> float:
+    return float(subprocess.check_output([sys.executable, "-c", TORCH]))
 
 
-def gaps_at(histories: Sequence[History], seconds: float) -> list[float]:
-    """Of each pair of seeds."""
-    return [disagreement(*pair) for pair in combinations((c.at(seconds) for c in histories), 2)]
+def history(
+    target: Target, plan: Plan, earlier: Draws | None = None, log: Sequence[Answer] = ()
+) -> list[Moment]:
+    """A run that trains a policy is charged for loading torch, as a user's is."""
+    moments, seconds, start = [], 0.0, time.process_time()
+    for draws in train(target, plan, earlier):
+        seconds += time.process_time() - start
+        has_policy, converged = draws.policy is not None, Belief(draws, log).converged
+        moments.append(
+            Moment(seconds + has_policy * loading_torch(), draws.shares, converged, has_policy)
+        )
+        start = time.process_time()
+    return moments
 
 
-def time_to_agree(histories: Sequence[History], level: float, summary: Callable) -> float:
-    """The time after which that summary of the seeds' gaps stays within the level."""
-    since = np.inf
-    for moment in np.sort(np.concatenate([each.seconds for each in histories]))[::-1]:
-        if summary(gaps_at(histories, moment)) > level:
+def largest_gap(moments: Iterable[Moment]) -> float:
+    shares = [each.shares for each in moments]
+    return float(np.ptp(shares, axis=0).max()) if shares else 0
+
+
+def time_until(histories: Sequence[list[Moment]], holds: Callable[[list[Moment]], bool]) -> float:
+    """The time from which that holds for good, of the seeds' latest moments."""
+    since, first = np.inf, max(each[0].seconds for each in histories)
+    times = {moment.seconds for each in histories for moment in each if moment.seconds >= first}
+    for now in sorted(times, reverse=True):
+        if not holds([[m for m in each if m.seconds <= now][-1] for each in histories]):
             break
-        since = moment
+        since = now
     return since
 
 
-def race(name: str, target: Target, seconds: float, seeds: Sequence[int]) -> Iterator[list[object]]:
-    for recipe in Recipe.GUIDED, Recipe.CHAINS:
-        histories = [history(target, Plan(seconds, "cpu", seed, recipe)) for seed in seeds]
-        row: list[object] = [name, seconds, recipe]
-        for summary in np.median, max:
-            row += [time_to_agree(histories, level, summary) for level in LEVELS]
-            row.append(summary(gaps_at(histories, seconds)))
-        yield [*row, f"{np.mean([each.mean_log_density for each in histories]):.1f}"]
+def agree(moments: list[Moment]) -> bool:
+    return largest_gap(moments) <= AGREEMENT
 
 
-def races(quick: bool) -> Iterator[list[object]]:
-    seeds = SEEDS[:2] if quick else SEEDS
-    for size, seconds in ((10, 4),) if quick else ((10, 6), (20, 12), (30, 16)):
-        yield from race(f"{size} simulated", simulated_target(size), seconds, seeds)
-    for name, seconds in (("Sachs", 8), ("Red wine", 20)) * (PUBLIC_DATA.is_dir() and not quick):
-        yield from race(name, real_target(name, temperature=2), seconds, seeds)
+def say_so(moments: list[Moment]) -> bool:
+    return agree(moments) and all(each.converged for each in moments)
+
+
+def convergence(name: str, target: Target, seeds: Sequence[int]) -> list[object]:
+    plans = [replace(PLAN, seed=seed) for seed in seeds]
+    default = [history(target, plan) for plan in plans]
+    # Until a policy starts, the two recipes do the very same work.
+    alone = [
+        history(target, replace(plan, recipe=Recipe.CHAINS)) if own[-1].has_policy else own
+        for plan, own in zip(plans, default, strict=True)
+    ]
+    return [
+        name,
+        len(target.allowed),
+        time_until(default, agree),
+        time_until(default, say_so),
+        time_until(alone, say_so),
+        np.median([each[-1].seconds for each in default]),
+        largest_gap(each[-1] for each in default),
+        largest_gap(moment for each in default for moment in each if moment.converged),
+        sum(each[-1].has_policy for each in default),
+    ]
+
+
+def recovery(name: str, study: "Study", seeds: Sequence[int]) -> list[object]:
+    """The expert says that the surest arrow's effect came before its cause."""
+    from app.methods import bayesian
+
+    before = bayesian.target(study)
+    earlier = [trained(before, replace(PLAN, seed=seed)) for seed in seeds]
+    arrows = np.mean([each.shares[..., FORWARD] for each in earlier], axis=0)
+    cause, effect = (before.evidence.nodes[k] for k in divmod(arrows.argmax(), len(arrows)))
+    surprise = Answer(effect, Claim.BEFORE, cause)
+    target = bayesian.target(study.answered(surprise))
+    long_runs = [trained(target, replace(PLAN, seed=seed)).shares for seed in range(3)]
+    truth = np.mean(long_runs, axis=0)
+
+    def back(seed: int, start: Draws | None) -> float:
+        course = history(target, replace(PLAN, seed=seed), start, [surprise])
+        return time_until([course], lambda now: disagreement(now[0].shares, truth) <= AGREEMENT)
+
+    resumed = [back(seed, start) for seed, start in zip(seeds, earlier, strict=True)]
+    afresh = [back(seed, None) for seed in seeds]
+    moved = disagreement(earlier[0].shares, truth)
+    return [name, len(arrows), moved, np.median(resumed), max(resumed), np.median(afresh)]
+
+
+def real_tables(quick: bool) -> None:
+    from app.methods import bayesian
+
+    trained(simulated_target(4), Plan(1e-3, "cpu", recipe=Recipe.POLICY))  # To compile.
+    studies, seeds = dict(islice(real_studies(), 1 if quick else None)), SEEDS[: 2 if quick else 5]
+    header = ["table", "variables", "seeds agree", "and say so", "the chains alone", "median stop"]
+    header += ["last gap", "largest gap while converged", "seeds with a policy"]
+    rows = (convergence(name, bayesian.target(study), seeds) for name, study in studies.items())
+    print_table("Processor seconds until the seeds agree", header, rows)
+    header = ["table", "variables", "it moves by", "resumed", "slowest seed", "from scratch"]
+    names = [*studies] if quick else SURPRISED
+    rows = (recovery(name, studies[name], seeds) for name in names)
+    print_table("Processor seconds to get over a surprising answer", header, rows)
 
 
 def run(quick: bool) -> None:
@@ -160,12 +221,4 @@ def run(quick: bool) -> None:
     header = ["variables", "seconds", "median gap", "largest"]
     print_table("The policy alone", header, (policy_alone(*each) for each in settings))
     if PUBLIC_DATA.is_dir():
-        names, seeds = (["Sachs"], SEEDS[:2]) if quick else (REAL_TABLES, SEEDS)
-        rows = (convergence(name, real_target(name), 10 if quick else 30, seeds) for name in names)
-        header = ["table", "rows counted", "converged", "after, s", "stopped, s"]
-        print_table("The default", [*header, "largest gap of two seeds", "accepted"], rows)
-    header = ["table", "limit, s", "recipe"]
-    for pair in "median pair", "worst pair":
-        header += [*(f"{pair} within {level}, s" for level in LEVELS), "its last gap"]
-    header.append("mean log density")
-    print_table("Time until two seeds agree", header, races(quick))
+        real_tables(quick)

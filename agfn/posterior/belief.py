@@ -12,7 +12,7 @@ from agfn.density import Density
 from agfn.posterior.misfit import grade, hidden_price, sway
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Witness
-from agfn.sampling.draws import BATCHES, Draws, disagreement, distinct, standard_errors
+from agfn.sampling.draws import BATCHES, Draws, disagreement, distinct, gaps, standard_errors
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph
@@ -27,6 +27,8 @@ AMPLE_SAMPLES = 1000
 """With so many, a probability is within 0.03 nearly always."""
 WHOLE_GRAPHS = 2000
 """So many are drawn from the belief, for what depends on more than one pair."""
+_STANDARD_ERRORS = 3
+"""Must fit within the agreement. Two seeds are then over four of theirs from twice that."""
 _LEAST_DOUBT = 0.01
 _REVERSE = [NONE, BACKWARD, FORWARD, HIDDEN]
 _MOVED = 0.25
@@ -108,23 +110,28 @@ class Belief:
     @cached_property
     def disagreement(self) -> float:
         """The largest difference between the independent runs in any pair's probability."""
-        runs = self._batches.reshape(2, BATCHES, *self._batches.shape[1:]).sum(axis=1)
-        return max(disagreement(*runs), self.draws.disagreement)
+        return max(disagreement(*self._runs), self.draws.disagreement)
 
     @cached_property
     def ess(self) -> float:
         """How many independent draws the sample is worth, given its weights and its stickiness."""
         shares = self._batches.sum(axis=0)
         misses = self._batches - shares * self._batches.sum(axis=-1, keepdims=True)
-        worth = 1 / max(self.weights @ self.weights, self.unseen)
+        worth = self._worth_by_weight
         if (variance := (shares * (1 - shares)).sum()) > _SETTLED:
             worth = min(worth, variance / max((misses**2).sum(), 1e-300))
         return float(max(1, worth))
 
+    @cached_property
+    def unsteady(self) -> np.ndarray:
+        """[a, b]: whether more sampling may yet move the pair's probabilities."""
+        noise = np.maximum(gaps(*self._runs), _STANDARD_ERRORS * standard_errors(self._batches))
+        return (noise > AGREEMENT) | (self._worth_by_weight < ENOUGH_SAMPLES)
+
     @property
     def converged(self) -> bool:
-        gap = max(self.disagreement, 2 * standard_errors(self._batches).max())
-        return gap <= AGREEMENT and self.ess >= ENOUGH_SAMPLES
+        steady = self.disagreement <= AGREEMENT and not self.unsteady.any()
+        return steady and self.ess >= ENOUGH_SAMPLES
 
     @property
     def stale(self) -> bool:
@@ -190,6 +197,14 @@ class Belief:
         return np.array(
             [totals_by_relation(self.graphs[i:j], self.weights[i:j]) for i, j in pairwise(edges)]
         ).clip(min=0)
+
+    @property
+    def _runs(self) -> np.ndarray:
+        return self._batches.reshape(-1, BATCHES, *self._batches.shape[1:]).sum(axis=1)
+
+    @property
+    def _worth_by_weight(self) -> float:
+        return 1 / max(self.weights @ self.weights, self.unseen)
 
     def _resampled(self) -> np.ndarray:
         marks = (np.arange(WHOLE_GRAPHS) + 0.5) / WHOLE_GRAPHS

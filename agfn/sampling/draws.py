@@ -82,8 +82,13 @@ def evenly(graphs: np.ndarray, count: int) -> np.ndarray:
 
 def disagreement(first: np.ndarray, second: np.ndarray) -> float:
     """The largest difference in any pair's probability, given two runs' weights by relation."""
+    return float(gaps(first, second).max())
+
+
+def gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """[a, b]: the `disagreement` on each pair."""
     a, b = (run / run.sum(axis=-1, keepdims=True).clip(min=1e-300) for run in (first, second))
-    return float(np.abs(a - b).max())
+    return np.abs(a - b).max(axis=-1)
 
 
 def standard_errors(batches: np.ndarray) -> np.ndarray:

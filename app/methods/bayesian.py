@@ -22,7 +22,7 @@ from app.methods.testimony import Objection, objections, testimony
 from app.study import Settings, Start, Study
 from app.study.designs import taken_as_plain
 from core.effects import EffectOptions
-from core.graph import Edge, Graph, Mark, Pair
+from core.graph import Edge, Graph, Mark, Pair, pair
 from core.identification import Query
 from core.identification.estimand import BackDoor
 from core.interview.assumptions import (
@@ -95,6 +95,8 @@ class Posterior:
     before_fits: Assumptions
     ess: float
     disagreement: float
+    unsteady: frozenset[Pair]
+    """The pairs whose chances more sampling may yet move."""
     converged: bool
     stale: bool
     credences: dict[Answer, float]
@@ -271,6 +273,9 @@ def posterior(
         Assumptions([*designs.assumptions(study), *assumptions]),
         now.ess,
         now.disagreement,
+        frozenset(
+            pair(now.nodes[a], now.nodes[b]) for a, b in np.argwhere(np.tril(now.unsteady, -1))
+        ),
         now.converged,
         now.stale,
         credences,

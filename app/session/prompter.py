@@ -231,8 +231,7 @@ class Prompter:
 
     def bayesian(self, posterior: Posterior, asked: Question | None) -> Prompt:
         waiting, worthwhile = not posterior.is_for(self._results.study), worth_asking(posterior)
-        steady = posterior.converged and not posterior.stale
-        provisional = "" if steady else "The chances are provisional."
+        provisional = belief.provisional(posterior)
         text, offers = self._latest_doubt(posterior)
         if isinstance(asked, DesignQuestion) and not waiting:
             return self.design(asked)
@@ -255,7 +254,7 @@ class Prompter:
         aim = "the effect" if posterior.strategy is Strategy.QUERY_AIMED else "the graph"
         text = joined(f"No answer is likely to change {aim} much.", text)
         done = "No further question is worth asking" if posterior.query else "The graph is resolved"
-        title = done if steady else "No question stands out so far"
+        title = done if not provisional else "No question stands out so far"
         return Prompt(provisional, title=title, text=text, offers=offers)
 
     def _offer(self, verb: str, question: Question) -> Offer:

@@ -55,6 +55,16 @@ def test_runs_that_disagree_are_not_called_converged(sampler):
     assert not Belief(replace(sampler, graphs=stuck), ()).converged
 
 
+def test_only_the_pairs_that_the_runs_differ_on_are_unsteady(sampler):
+    texts = "V1 -> V2, V3 -> V4", "V2 -> V1, V3 -> V4"
+    runs = np.array([[pack(graph(text, FIVE["nodes"]))] * 600 for text in texts])
+    assert np.argwhere(Belief(replace(sampler, graphs=runs), ()).unsteady).tolist() == [
+        [0, 1],
+        [1, 0],
+    ]
+    assert not Belief(sampler, ()).unsteady.any()
+
+
 def test_answers_follow_bayes_rule_in_any_order(sampler, enumerated):
     log = answers("V1 <-> V3") + answers("V1 -> V3", expert="second", confidence=0.7)
     belief = Belief(sampler, log)

@@ -9,7 +9,7 @@ from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.assumptions import statement
 from app.reporting.phrases.effect import changing, if_one_wrong, who
 from app.reporting.phrases.estimands import basis
-from app.reporting.phrases.wording import Label, figures, joined, percent
+from app.reporting.phrases.wording import Label, counted, figures, joined, percent
 from app.study import Study
 from core.effects import Scale
 from core.errors import listed
@@ -27,6 +27,8 @@ from core.interview.questions import (
 )
 from core.interview.summary import Summary
 
+UNSTEADY = "≈"
+"""Marks a link whose chances are still shifting."""
 _NEGLIGIBLE = 0.005
 """A chance that rounds to nothing."""
 _TEMPERED, _POOR = 0.8, 0.5
@@ -157,9 +159,19 @@ def worth(ranked: RankedQuestion, strategy: Strategy) -> str:
             return value
 
 
+def provisional(posterior: Posterior) -> str:
+    """Beside the drawn graph. It is empty once all the chances stand."""
+    if posterior.stale or not (posterior.converged or posterior.unsteady):
+        return "The chances are provisional."
+    return "" if posterior.converged else f"The chances marked {UNSTEADY} are provisional."
+
+
 def convergence(posterior: Posterior) -> str:
+    state = "Steady" if posterior.converged else "Provisional"
+    if posterior.unsteady:
+        state += f" on {counted(len(posterior.unsteady), 'pair')} of variables"
     return (
-        f"{'Steady' if posterior.converged else 'Provisional'}. On the chance of any link, two "
+        f"{state}. On the chance of any link, two "
         f"independent runs differ by at most {100 * posterior.disagreement:.1f} percentage points. "
         f"The chances rest on the equivalent of {posterior.ess:,.0f} independent graphs."
     )

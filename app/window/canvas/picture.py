@@ -9,6 +9,7 @@ from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
 from app.methods.layout.lanes import Lane
 from app.methods.provenance import edge_sources
+from app.reporting.phrases.belief import UNSTEADY
 from app.study import Origin, Study
 from app.study.drawing import asserted_arrows
 from core.features.strength import Strength
@@ -320,7 +321,8 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
         source, confirmed = sources[edge]
         stroke = _BY_SOURCE[source] if confirmed else Stroke.LIKELY
         stroke = Stroke.HIDDEN if edge.mark is Mark.BIDIRECTED else stroke
-        edges[edge] = EdgeLook(stroke, chance, f"{chance:.0%}" * (chance < 0.95))
+        mark = UNSTEADY * (edge.pair in posterior.unsteady)
+        edges[edge] = EdgeLook(stroke, chance, mark + f"{chance:.0%}" * (chance < 0.95))
     linked = {edge.pair for edge in shown.edges}
     if graph is None:
         for a, b in zip(
@@ -328,7 +330,8 @@ def bayesian(study: Study, posterior: Posterior, graph: Graph | None = None) -> 
         ):
             edge = Edge(posterior.nodes[a], Mark.UNDIRECTED, posterior.nodes[b])
             if edge.a < edge.b and edge.pair not in linked:
-                edges[edge] = EdgeLook(Stroke.UNLIKELY)
+                mark = UNSTEADY * (edge.pair in posterior.unsteady)
+                edges[edge] = EdgeLook(Stroke.UNLIKELY, text=mark)
     absent = {name: NodeLook(study.label(name), "left out") for name in study.variables}
     return Picture(absent | _nodes(study, shown, {}), edges)
 
