@@ -8,6 +8,8 @@ from agfn.mcmc.darts import Darts
 MOST_VISITED, MOST_SCOUTED = 3000, 500
 FAR_BETTER = 4
 """Nats by which a scout must beat every peak that the chains have stood on, to fetch them over."""
+NEAR_TOP, ARRIVALS = 2, 6
+"""A landscape is easy once so many fresh scouts have come within so many nats of its top."""
 BASE_TEMPERATURE = 5
 """Scouts set out from a peak with a chance proportional to its density to the power 1 / this."""
 
@@ -17,9 +19,17 @@ class Atlas:
         self.scouted = known
         self._visited = self._here = self._news = known.at(slice(1))
         self._highest_visited = known.log_densities[0]
+        self._fresh = np.zeros(0)
 
-    def add(self, visited: ScoredGraphs, scouted: ScoredGraphs) -> None:
-        self._here, self._news = visited, ScoredGraphs.joined(scouted, visited.at(slice(1)))
+    @property
+    def is_easy(self) -> bool:
+        """Whether fresh scouts keep finding the top, so that a higher one could hardly hide."""
+        return bool(np.sum(self._fresh > self.scouted.log_densities.max() - NEAR_TOP) >= ARRIVALS)
+
+    def add(self, visited: ScoredGraphs, fresh: ScoredGraphs, others: ScoredGraphs) -> None:
+        """`fresh` are from scouts that knew nothing of the atlas."""
+        self._here, self._news = visited, ScoredGraphs.joined(fresh, others, visited.at(slice(1)))
+        self._fresh = np.r_[self._fresh, fresh.log_densities]
         self._highest_visited = max(self._highest_visited, visited.log_densities.max())
         self._visited = ScoredGraphs.joined(visited, self._visited).at(slice(MOST_VISITED))
         known = ScoredGraphs.joined(self._news, self.scouted)

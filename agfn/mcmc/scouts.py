@@ -9,20 +9,26 @@ import numpy as np
 
 from agfn.density import Density, ScoredGraphs
 from agfn.mcmc.atlas import Atlas
+from agfn.mcmc.reordering import reordered
 from agfn.mcmc.walker import Moves, Walker
-from agfn.score.bic import fit_all, starting_graph
-from agfn.space import HIDDEN, edge_counts
+from agfn.score.bic import fit_all
+from agfn.space import HIDDEN
 from agfn.target import Target
 
-SEARCH_AN_EDGE = 2.2e-4
-"""Seconds for a search over causal orders."""
-SETTLING_SWEEPS = 30
+SLIDES, FRESH_SLIDES = (1, 16), 8
+"""For each variable."""
+LEAST_SLIDES = 100
+"""In a call. Short scouts go in a party, to be worth it."""
+HOTTEST_ORDER = 12
+"""Nats."""
+SETTLING_SWEEPS = 8
+
 STAGES = 8
-FEWEST_SWEEPS, MOST_SWEEPS = 2, 50
+SWEEPS = 2, 30
 """In each stage of annealing. Short scouts suit many easy parts, and long ones a hard one."""
 LEAST_WORK = 400
-"""Sweeps times variables, in a stage. Short scouts go in a party, to be worth the call."""
-HEAT = 1, 4
+"""Sweeps times variables, in a call."""
+HEAT = 0, 3.5
 CHEAPER_EDGES = 0, 1.5
 """A scout begins with the log of the likelihood's weight lowered by a number in the first range,
 so that edges can leave. That of the penalty is lower by one in the second, so that others enter."""
@@ -31,19 +37,26 @@ CHEAP_HIDDEN_CAUSES = 0.3
 QUENCHING_SWEEPS, QUENCHING_POWER = 2, 4
 
 
-def searched(target: Target, moves: Moves, walker: Walker) -> np.ndarray:
-    """From a fresh search over causal orders, which knows nothing of hidden causes or answers."""
-    graph = starting_graph(target.evidence, target.allowed, walker.rng, target.evidence.rows)
-    walker.fitter.spent[0] += SEARCH_AN_EDGE * max(edge_counts(graph), graph.shape[-1])
-    return walker.relax(graph[None], Density.of(target), moves, SETTLING_SWEEPS)[0]
+def afresh(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
+    """By order, from no graph at all."""
+    size = len(target.allowed)
+    party = np.zeros((math.ceil(LEAST_SLIDES / (size * FRESH_SLIDES)), 3, size), np.int64)
+    return _slid(party, size * FRESH_SLIDES, target, moves, walker)
 
 
-def annealed(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
+def by_order(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
+    """From known peaks."""
+    slides = round(len(target.allowed) * _log_uniform(SLIDES, walker.rng))
+    party = atlas.bases(math.ceil(LEAST_SLIDES / slides), walker.rng)
+    return _slid(party, slides, target, moves, walker)
+
+
+def by_edges(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
     """From heating some known peaks, and cooling them slowly."""
     rng, plain = walker.rng, Density.of(target)
     heat = rng.uniform(*HEAT)
     discount, dear = heat + rng.uniform(*CHEAPER_EDGES), rng.random() > CHEAP_HIDDEN_CAUSES
-    sweeps = round(FEWEST_SWEEPS * (MOST_SWEEPS / FEWEST_SWEEPS) ** rng.random())
+    sweeps = round(_log_uniform(SWEEPS, rng))
     graphs = atlas.bases(math.ceil(LEAST_WORK / (sweeps * len(target.allowed))), rng)
     for left in np.linspace(1, 0, STAGES):
         density = Density.of(target, math.exp(-left * heat), math.exp(-left * discount))
@@ -51,6 +64,10 @@ def annealed(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.n
             density.prior[..., HIDDEN] = plain.prior[..., HIDDEN]
         graphs = walker.relax(graphs, density, moves, sweeps)
     return graphs
+
+
+SHARES = {afresh: 0.2, by_order: 0.45, by_edges: 0.35}
+"""Of the scouts' time."""
 
 
 def quenched(graphs: np.ndarray, density: Density, moves: Moves, walker: Walker) -> ScoredGraphs:
@@ -63,3 +80,17 @@ def scored(graphs: np.ndarray, density: Density, walker: Walker) -> ScoredGraphs
     graphs, costs = np.ascontiguousarray(graphs), np.zeros(len(graphs))
     fit_all(graphs, walker.fitter, costs)
     return ScoredGraphs(graphs, density.logs(graphs, costs))
+
+
+def _slid(
+    graphs: np.ndarray, slides: int, target: Target, moves: Moves, walker: Walker
+) -> np.ndarray:
+    """Annealed over causal orders. Hidden causes then enter while the graphs settle."""
+    rng, density = walker.rng, Density.of(target)
+    temperatures = np.linspace(rng.uniform(0, HOTTEST_ORDER), 0, slides)
+    graphs = reordered(graphs, density, temperatures, walker.fitter, rng)
+    return walker.relax(graphs, density, moves, SETTLING_SWEEPS)
+
+
+def _log_uniform(bounds: tuple[float, float], rng: np.random.Generator) -> float:
+    return math.exp(rng.uniform(*np.log(bounds)))

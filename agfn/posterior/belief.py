@@ -131,7 +131,7 @@ class Belief:
     @property
     def converged(self) -> bool:
         steady = self.disagreement <= AGREEMENT and not self.unsteady.any()
-        return steady and self.ess >= ENOUGH_SAMPLES
+        return steady and self.draws.searched and self.ess >= ENOUGH_SAMPLES
 
     @property
     def stale(self) -> bool:

@@ -40,6 +40,8 @@ class Draws:
     policy: PolicyReport | None = None
     weights: tuple[dict[str, np.ndarray], ...] = ()
     """Of each run's policy, if it has had one."""
+    searched: bool = True
+    """Whether the scouts have looked long enough for modes that both runs may have missed."""
 
     @property
     def seconds(self) -> float:

@@ -1,7 +1,7 @@
 """One of the independent runs: a chain for each of its cores, with scouts, darts and a policy."""
 
 from concurrent.futures import Executor
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,8 +27,6 @@ PEAKS_SAVED = 200
 FIRST_REPLAY = 2000
 PRESENCE_DRAWS = 200
 """So many draws of a round are read to tell how often each pair is linked."""
-SEARCH_SHARE = 0.25
-"""Of the scouts' time, for fresh searches. The rest goes to annealing."""
 SCOUTS_HIDDEN, LEAST_HIDDEN = 0.15, 0.05
 """Shares of moves that involve hidden causes. The chains add their own share of such edges."""
 LEAST_NEED = 0.01
@@ -46,9 +44,9 @@ class Run:
         if peaks is None:
             peaks = starting_graph(target.evidence, target.allowed, rng, target.evidence.rows)[None]
         self._walkers = [Walker(target.evidence, own) for own in rng.spawn(chains)]
-        self._allowances = np.zeros((chains, 2))
-        """[chain]: seconds that its searches and its annealing have left. One may overdraw."""
-        self._atlas, self._quiver = Atlas(self._scored(peaks)), Quiver()
+        self._allowances = np.zeros((chains, len(scouts.SHARES)))
+        """[chain]: seconds that each kind of scout has left. One may overdraw."""
+        self.atlas, self._quiver = Atlas(self._scored(peaks)), Quiver()
         self._latest = [peaks[:1]] * chains
         """Each chain's graphs in the last round."""
         self._shares = shares_by_relation(peaks)
@@ -61,13 +59,13 @@ class Run:
     def peaks(self) -> np.ndarray:
         """What a later run needs: a chain's last graph, and some that the scouts found."""
         return np.concatenate(
-            [self._latest[0][-1:], evenly(self._atlas.scouted.graphs, PEAKS_SAVED)]
+            [self._latest[0][-1:], evenly(self.atlas.scouted.graphs, PEAKS_SAVED)]
         )
 
     def keep(self, graphs: np.ndarray, spacing: int) -> None:
         """Take over the draws of the earlier run, if that had the same target."""
         self.kept, self.spacing = graphs, spacing
-        self._atlas.count_as_visited()
+        self.atlas.count_as_visited()
 
     def start_policy(self, device: str, weights: dict[str, np.ndarray]) -> None:
         """Load torch and build the policy."""
@@ -75,7 +73,7 @@ class Run:
 
         buffer = ReplayBuffer(len(self._shares), self._rng.spawn(1)[0])
         buffer.add(self._scored(evenly(self.kept, FIRST_REPLAY)))
-        buffer.add_candidates(self._atlas.scouted)
+        buffer.add_candidates(self.atlas.scouted)
         rng = self._rng.spawn(1)[0]
         self.guide = Guide(self._target, buffer, self._presence, weights, device, rng)
 
@@ -84,9 +82,9 @@ class Run:
         need = LEAST_NEED + (errors / max(errors.max(), 1e-9)) ** 2
         self._explore(work, pool)
         starts = [latest[-1] for latest in self._latest]
-        if (better := self._atlas.claim_far_better()) is not None:
+        if (better := self.atlas.claim_far_better()) is not None:
             starts, self.kept, self.spacing = [better] * len(starts), self.kept[:0], 1
-        self._quiver.restock(self._atlas.darts(work.differences, self._rng), need, self._rng)
+        self._quiver.restock(self.atlas.darts(work.differences, self._rng), need, self._rng)
 
         unsettled = np.sqrt(need.max(axis=0))
         hidden = LEAST_HIDDEN + self._shares[..., HIDDEN].sum() / max(1, self._presence.sum())
@@ -124,26 +122,25 @@ class Run:
 
     def _explore(self, work: Round, pool: Executor) -> None:
         moves = Moves.of(self._presence, SCOUTS_HIDDEN)
-        self._allowances += work.scouting * np.array([SEARCH_SHARE, 1 - SEARCH_SHARE])
+        self._allowances += work.scouting * np.array([*scouts.SHARES.values()])
         found = pool.map(self._scout, range(len(self._walkers)), repeat(moves), repeat(work.peaks))
-        visited, scouted = (ScoredGraphs.joined(*each) for each in zip(*found, strict=True))
-        self._atlas.add(visited, scouted)
+        visited, fresh, others = (ScoredGraphs.joined(*each) for each in zip(*found, strict=True))
+        self.atlas.add(visited, fresh, others)
         if self.guide:
-            self.guide.buffer.add_candidates(scouted)
+            self.guide.buffer.add_candidates(ScoredGraphs.joined(fresh, others))
 
-    def _scout(self, chain: int, moves: Moves, count: int) -> tuple[ScoredGraphs, ScoredGraphs]:
-        """`count` peaks under the chain's latest graphs, and those that its scouts find."""
-        walker, target, allowance = self._walkers[chain], self._target, self._allowances[chain]
-        graphs = list(evenly(self._latest[chain], count))
-        while allowance.max() > 0:
-            kind, before = allowance.argmax(), walker.spent
-            if kind == 0:
-                graphs.append(scouts.searched(target, moves, walker))
-            else:
-                graphs.extend(scouts.annealed(self._atlas, target, moves, walker))
-            allowance[kind] -= walker.spent - before
+    def _scout(self, chain: int, moves: Moves, count: int) -> list[ScoredGraphs]:
+        """`count` peaks under the chain's latest graphs, those found afresh, and the others."""
+        walker, allowance = self._walkers[chain], self._allowances[chain]
+        graphs, ends = list(evenly(self._latest[chain], count)), []
+        for kind, search in enumerate(scouts.SHARES):
+            while allowance[kind] > 0:
+                before = walker.spent
+                graphs.extend(search(self.atlas, self._target, moves, walker))
+                allowance[kind] -= walker.spent - before
+            ends.append(len(graphs))
         peaks = scouts.quenched(np.array(graphs), self._density, moves, walker)
-        return peaks.at(slice(count)), peaks.at(slice(count, None))
+        return [peaks.at(slice(*span)) for span in pairwise([0, count, ends[0], None])]
 
     def _scored(self, graphs: np.ndarray) -> ScoredGraphs:
         return scouts.scored(graphs, self._density, self._walkers[0])

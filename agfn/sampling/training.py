@@ -24,6 +24,8 @@ LARGEST_ERROR = 0.012
 """The standard error of any pair's probability at which sampling may stop."""
 LARGEST_GAP = 0.045
 """Between the runs."""
+SEARCH_A_PAIR, LONGEST_SEARCH = 0.01, 3
+"""Seconds before the runs' agreement counts, on a rugged landscape. Both may sit in one mode."""
 LEAST_SAMPLE = 1000
 """Of each run, so that enough graphs are left when answers reweight them."""
 
@@ -72,9 +74,12 @@ class _Training:
         self._size, rngs = len(target.allowed), self._rng.spawn(RUNS)
         self._errors = np.zeros((self._size, self._size))
 
+        same = earlier and np.array_equal(earlier.target.answered, target.answered)
+        self._searched = bool(earlier and same and earlier.searched)
+
         def begin(index: int) -> Run:
             run = Run(target, chains, rngs[index], earlier.peaks[index] if earlier else None)
-            if earlier and np.array_equal(earlier.target.answered, target.answered):
+            if earlier and same:
                 run.keep(earlier.graphs[index], earlier.spacing)
             # Compiling, like loading torch, does not count as time spent.
             run.advance(pacing.Round(1e-9, 0, 1, 1, 0, 0, 1), self._errors, pool)
@@ -90,7 +95,7 @@ class _Training:
             sample = self._advance(share, share)
             # Slow runs can agree by chance, so the standard error must be small too.
             close = sample.disagreement <= LARGEST_GAP and sample.errors.max() <= LARGEST_ERROR
-            finished = bool(close and sample.graphs.shape[1] >= LEAST_SAMPLE)
+            finished = bool(close and self._searched and sample.graphs.shape[1] >= LEAST_SAMPLE)
             yield self._draws(sample, finished=finished)
             if finished or self._out_of_time():
                 return
@@ -126,6 +131,8 @@ class _Training:
         sample = after_burn_in([run.kept for run in self._runs], self._pool)
         self._errors = sample.errors
         self._planned += planned
+        longest = min(LONGEST_SEARCH, SEARCH_A_PAIR * math.comb(self._size, 2))
+        self._searched |= self._planned >= longest or all(run.atlas.is_easy for run in self._runs)
         self._last_round = planned if self._plan.repeatable else time.monotonic() - began
         self._spent += self._last_round
 
@@ -143,7 +150,7 @@ class _Training:
         weights = tuple(run.guide.weights() for run in runs if run.guide) or self._earlier_weights
         return Draws(
             self._target, sample.graphs, runs[0].spacing, peaks, np.array(self._curve), finished,
-            self._report(sample), weights,
+            self._report(sample), weights, self._searched,
         )  # fmt: skip
 
     def _report(self, sample: Retained) -> PolicyReport | None:

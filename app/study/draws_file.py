@@ -20,13 +20,14 @@ class _Facts(EvidenceFacts):
     finished: bool
     misfit: float | None = None
     policy: PolicyReport | None = None
+    searched: bool = True
 
 
 def encode(sampler: Draws, trained_on: str) -> bytes:
     target, evidence = sampler.target, sampler.target.evidence
     facts = _Facts(
         trained_on, target.temperature, sampler.spacing, sampler.finished, target.misfit,
-        sampler.policy, **facts_of(evidence),
+        sampler.policy, sampler.searched, **facts_of(evidence),
     )  # fmt: skip
     arrays = {
         "facts": np.frombuffer(msgspec.json.encode(facts), np.uint8),
@@ -86,5 +87,6 @@ def decode(data: bytes) -> tuple[Draws, str]:
         facts.finished,
         facts.policy,
         weights if all(weights) else (),
+        facts.searched,
     )
     return sampler, facts.trained_on

@@ -9,10 +9,10 @@ from app.reporting.phrases.answers import quoted
 from app.reporting.phrases.assumptions import statement
 from app.reporting.phrases.effect import changing, if_one_wrong, who
 from app.reporting.phrases.estimands import basis
-from app.reporting.phrases.wording import Label, counted, figures, joined, percent
+from app.reporting.phrases.wording import Label, figures, joined, percent
 from app.study import Study
 from core.effects import Scale
-from core.errors import listed
+from core.errors import counted, listed
 from core.graph import Pair
 from core.interview.assumptions import PlainDesign
 from core.interview.questions import (

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from agfn.density import Density, ScoredGraphs
-from agfn.mcmc.atlas import FAR_BETTER, Atlas
+from agfn.mcmc.atlas import ARRIVALS, FAR_BETTER, NEAR_TOP, Atlas
 from agfn.mcmc.darts import Darts, throw
 from agfn.mcmc.quiver import ACCEPTED, MATCHED, THROWN, Quiver
+from agfn.mcmc.reordering import reordered
+from agfn.mcmc.scouts import scored
 from agfn.mcmc.walker import Moves, Walker
 from agfn.score.bic import scores
-from agfn.space import pack, shares_by_relation, totals_by_relation
+from agfn.space import FORWARD, SPOUSES, pack, relations, shares_by_relation, totals_by_relation
+from core.knowledge.constraints import Knowledge
 from tests.notation import cases, graph
 from tests.posteriors import case_target, every_graph
 
@@ -89,6 +92,29 @@ def test_the_chains_are_fetched_once_and_only_to_a_far_better_peak():
     peaks = ScoredGraphs(packed("A -> B", "B -> C", "C -> D"), FAR_BETTER * np.array([0, 0.5, 2]))
     atlas = Atlas(peaks.at(slice(2)))
     assert atlas.claim_far_better() is None
-    atlas.add(peaks.at(slice(1)), peaks.at(slice(2, 3)))
+    atlas.add(peaks.at(slice(1)), peaks.at(slice(0)), peaks.at(slice(2, 3)))
     assert np.array_equal(atlas.claim_far_better(), peaks.graphs[2])
     assert atlas.claim_far_better() is None
+
+
+def test_a_landscape_is_easy_only_while_fresh_scouts_keep_reaching_its_top():
+    peaks = ScoredGraphs(packed("A -> B", "B -> C"), np.array([0, 2 * NEAR_TOP]))
+    low, high, nothing = peaks.at([0]), peaks.at([1]), peaks.at(slice(0))
+    atlas, verdicts = Atlas(low), []
+    for fresh, others in (nothing, low), (peaks.at([0] * ARRIVALS), nothing), (nothing, high):
+        atlas.add(low, fresh, others)
+        verdicts.append(atlas.is_easy)
+    assert verdicts == [False, True, False]
+
+
+def test_annealing_over_orders_finds_the_best_dag_that_the_knowledge_allows():
+    target, graphs = case_target(cases("posterior")[0]), every_graph(4)
+    knowledge = Knowledge((), (("V4", "V1"),), (("V2", "V3"),))
+    density = Density.of(replace(target, allowed=knowledge.table(target.evidence.nodes)))
+    walker = Walker(target.evidence, np.random.default_rng(0))
+    dags = graphs[~graphs[:, SPOUSES].any(axis=1) & (relations(graphs, 3, 0) == FORWARD)]
+    empty, temperatures = np.zeros((10, 3, 4), np.int64), np.linspace(5, 0, 30)
+    found = reordered(empty, density, temperatures, walker.fitter, walker.rng)
+    assert {each.tobytes() for each in found} <= {each.tobytes() for each in dags}
+    best, reached = (scored(each, density, walker).log_densities for each in (dags, found))
+    assert reached.min() > -np.inf and np.median(reached) == pytest.approx(best.max())
