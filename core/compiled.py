@@ -6,6 +6,8 @@ from typing import Any, cast
 
 from filelock import FileLock
 from numba import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
@@ -26,10 +28,51 @@ def inlined[F: Callable[..., Any]](function: F) -> F:
     return cast(F, _Entry(cast(FunctionType, function), forceinline=True))
 
 
-class _Cached(CPUDispatcher):
+class _Source(JITCodeLibrary):
+    """A callee's LLVM code. Each entry optimises and assembles it, so doing that here is wasted."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _SourceCompiler(Compiler):
+    def compile_extra(self, func: FunctionType) -> CompileResult:
+        self.state.library = _Source(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(func)
+        # numba finds a callee by its entry point, for which any object will do.
+        result = result._replace(entry_point=object())
+        result.target_context.insert_user_function(
+            result.entry_point, result.fndesc, [result.library]
+        )
+        return result
+
+
+class _Callee(CPUDispatcher):
+    """A kernel as other kernels call it. It is never run or cached on its own."""
+
     def __init__(self, function: FunctionType, **options: bool) -> None:
-        super().__init__(function, targetoptions=_OPTIONS | options)
+        settings = _OPTIONS | options | {"no_cpython_wrapper": True}
+        super().__init__(function, targetoptions=settings, pipeline_class=_SourceCompiler)
+
+    def add_overload(self, cres: Any) -> None:
+        self.overloads[tuple(cres.signature.args)] = cres
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Drop literal types, or numba would compile a version for each constant argument."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Entry(CPUDispatcher):
+    """A kernel as Python calls it, which is cached with all that it calls."""
+
+    def __init__(self, function: FunctionType, **options: bool) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | {"nogil": True})
         self.enable_caching()
+        self._callee = _Callee(function, **options)
 
     def compile(self, sig: Any) -> Any:
         """A process that finds another one compiling this kernel waits for its result."""
@@ -37,29 +80,6 @@ class _Cached(CPUDispatcher):
         # In this order, since a kernel's callees are compiled under numba's lock.
         with global_compiler_lock, FileLock(f"{self.stats.cache_path}/{name}"):
             return super().compile(sig)
-
-
-class _Callee(_Cached):
-    """A kernel as other kernels call it, without the slow-to-compile wrapper for Python objects."""
-
-    def __init__(self, function: FunctionType, **options: bool) -> None:
-        twin = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-        twin.__defaults__ = function.__defaults__
-        # The cache and the lock go by the name.
-        twin.__name__ = twin.__qualname__ = f"{function.__name__}.callee"
-        super().__init__(twin, no_cpython_wrapper=True, **options)
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        """Drop literal types, or numba would compile a version for each constant argument."""
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
-
-
-class _Entry(_Cached):
-    """A kernel as Python calls it."""
-
-    def __init__(self, function: FunctionType, **options: bool) -> None:
-        super().__init__(function, nogil=True)
-        self._callee = _Callee(function, **options)
 
     @property
     def _numba_type_(self) -> types.Dispatcher:

@@ -76,6 +76,8 @@ class Run:
         buffer.add_candidates(self.atlas.scouted)
         rng = self._rng.spawn(1)[0]
         self.guide = Guide(self._target, buffer, self._presence, weights, device, rng)
+        jumps, moves = Jumps.of(self.guide.policy, self._presence, 1), Moves.of(self._presence, 0.0)
+        self._walkers[0].walk(self.kept[-1], self._density, moves, 1e-9, jumps=jumps)  # To compile.
 
     def advance(self, work: Round, errors: np.ndarray, pool: Executor) -> None:
         """One round. `errors[a, b]` is each pair's standard error so far, and draws the effort."""

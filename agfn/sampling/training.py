@@ -82,7 +82,7 @@ class _Training:
             if earlier and same:
                 run.keep(earlier.graphs[index], earlier.spacing)
             # Compiling, like loading torch, does not count as time spent.
-            run.advance(pacing.Round(1e-9, 0, 1, 1, 0, 0, 1), self._errors, pool)
+            run.advance(pacing.next_round(1e-9, self._size), self._errors, pool)
             return run
 
         self._runs = list(pool.map(begin, range(RUNS)))
