@@ -4,8 +4,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from agfn.rows import distinct
 from agfn.score.bic import edge_penalties
-from agfn.space import NONE, edge_sums
+from agfn.space import NONE, RELATIONS, edge_sums
 from agfn.target import Target
 
 
@@ -18,12 +19,15 @@ class Density(NamedTuple):
     """[a, b, relation]: from the edge penalty and the answers. Minus infinity if forbidden."""
 
     @classmethod
-    def of(cls, target: Target, likelihood: float = 1, penalty: float = 1) -> Self:
-        """The target's density, with its log-likelihood and edge penalty times these factors."""
+    def of(cls, target: Target, likelihood: float = 1, penalty: np.ndarray | float = 1) -> Self:
+        """The target's density, with its log-likelihood and edge penalty times these factors.
+
+        `penalty` may have one for each relation.
+        """
         rows = target.evidence.rows
-        penalties = penalty * edge_penalties(target.evidence, rows)
+        penalties = penalty * edge_penalties(target.evidence, rows)[..., None]
         prior = target.answered - target.answered[..., [NONE]]
-        prior[..., NONE + 1 :] -= penalties[..., None] / target.temperature
+        prior -= (np.arange(RELATIONS) != NONE) * penalties / target.temperature
         return cls(likelihood * rows / target.temperature, np.where(target.allowed, prior, -np.inf))
 
     def sharpened(self, power: float) -> "Density":
@@ -43,3 +47,8 @@ class ScoredGraphs(NamedTuple):
 
     def at(self, index: np.ndarray | slice) -> "ScoredGraphs":
         return ScoredGraphs(self.graphs[index], self.log_densities[index])
+
+    def best(self, most: int) -> "ScoredGraphs":
+        """The distinct graphs of greatest density, in that order."""
+        first = distinct(self.graphs)[0]
+        return self.at(first[np.argsort(-self.log_densities[first], kind="stable")[:most]])

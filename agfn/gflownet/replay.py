@@ -34,10 +34,7 @@ class ReplayBuffer:
         """Take in graphs that need not be posterior draws. They can only join the best."""
         if len(self._best.graphs) == MOST_BEST:
             seen = seen.at(seen.log_densities > self._best.log_densities[-1])
-        known = ScoredGraphs.joined(self._best, seen)
-        distinct = np.unique(self._keys(known), return_index=True)[1]
-        ranked = distinct[np.argsort(-known.log_densities[distinct], kind="stable")]
-        self._best = known.at(ranked[:MOST_BEST])
+        self._best = ScoredGraphs.joined(self._best, seen).best(MOST_BEST)
 
     def sample(self, count: int) -> ScoredGraphs:
         """Graphs about as the posterior would draw them, in random order."""
@@ -51,5 +48,5 @@ class ReplayBuffer:
         return both.at(self._rng.permutation(count))
 
     def _keys(self, scored: ScoredGraphs) -> np.ndarray:
-        """A hash of each graph. A collision would only keep a graph out of the buffer."""
+        """A hash of each graph."""
         return scored.graphs.reshape(-1, len(self._multipliers)) @ self._multipliers

@@ -32,8 +32,7 @@ class Atlas:
         self._fresh = np.r_[self._fresh, fresh.log_densities]
         self._highest_visited = max(self._highest_visited, visited.log_densities.max())
         self._visited = ScoredGraphs.joined(visited, self._visited).at(slice(MOST_VISITED))
-        known = ScoredGraphs.joined(self._news, self.scouted)
-        self.scouted = known.at(np.argsort(-known.log_densities, kind="stable")[:MOST_SCOUTED])
+        self.scouted = ScoredGraphs.joined(self._news, self.scouted).best(MOST_SCOUTED)
 
     def bases(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Peaks for scouts to set out from."""

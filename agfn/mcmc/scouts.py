@@ -12,7 +12,7 @@ from agfn.mcmc.atlas import Atlas
 from agfn.mcmc.reordering import reordered
 from agfn.mcmc.walker import Moves, Walker
 from agfn.score.bic import fit_all
-from agfn.space import HIDDEN
+from agfn.space import HIDDEN, RELATIONS, edge_counts
 from agfn.target import Target
 
 SLIDES, FRESH_SLIDES = (1, 16), 8
@@ -28,12 +28,9 @@ SWEEPS = 2, 30
 """In each stage of annealing. Short scouts suit many easy parts, and long ones a hard one."""
 LEAST_WORK = 400
 """Sweeps times variables, in a call."""
-HEAT = 0, 3.5
-CHEAPER_EDGES = 0, 1.5
-"""A scout begins with the log of the likelihood's weight lowered by a number in the first range,
-so that edges can leave. That of the penalty is lower by one in the second, so that others enter."""
-CHEAP_HIDDEN_CAUSES = 0.3
-"""The share of scouts for which hidden causes get cheaper too. Their fits are slow."""
+HEAT, DISCOUNT, SPARSITY_POWER = (0, 3.5), (0, 1.5), (2, 4)
+"""Each scout draws its own from these ranges, since no one setting suits all tables."""
+
 QUENCHING_SWEEPS, QUENCHING_POWER = 2, 4
 
 
@@ -52,21 +49,24 @@ def by_order(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.n
 
 
 def by_edges(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
-    """From heating some known peaks, and cooling them slowly."""
-    rng, plain = walker.rng, Density.of(target)
-    heat = rng.uniform(*HEAT)
-    discount, dear = heat + rng.uniform(*CHEAPER_EDGES), rng.random() > CHEAP_HIDDEN_CAUSES
-    sweeps = round(_log_uniform(SWEEPS, rng))
-    graphs = atlas.bases(math.ceil(LEAST_WORK / (sweeps * len(target.allowed))), rng)
-    for left in np.linspace(1, 0, STAGES):
-        density = Density.of(target, math.exp(-left * heat), math.exp(-left * discount))
-        if dear:
-            density.prior[..., HIDDEN] = plain.prior[..., HIDDEN]
-        graphs = walker.relax(graphs, density, moves, sweeps)
-    return graphs
+    """From known peaks, heated so that arrows can leave, and with arrows cheap so others enter."""
+    heat = walker.rng.uniform(*HEAT)
+    discounts = (heat + walker.rng.uniform(*DISCOUNT)) * (np.arange(RELATIONS) != HIDDEN)
+    return _cooled(atlas, heat, discounts, target, moves, walker)
 
 
-SHARES = {afresh: 0.2, by_order: 0.45, by_edges: 0.35}
+def by_hidden_causes(atlas: Atlas, target: Target, moves: Moves, walker: Walker) -> np.ndarray:
+    """From known peaks, through graphs with extra edges, which lead to many hidden causes.
+
+    The sparser the peaks, the less edges are cheapened, or stray ones would make the fits slow.
+    """
+    pairs = math.comb(len(target.allowed), 2)
+    sparsity = 1 - edge_counts(atlas.scouted.graphs[0]) / (pairs + 1)
+    heat = -walker.rng.uniform(*SPARSITY_POWER) * math.log(sparsity)
+    return _cooled(atlas, heat, heat, target, moves._replace(hidden=1.0), walker)
+
+
+SHARES = {afresh: 0.15, by_order: 0.4, by_edges: 0.2, by_hidden_causes: 0.25}
 """Of the scouts' time."""
 
 
@@ -90,6 +90,23 @@ def _slid(
     temperatures = np.linspace(rng.uniform(0, HOTTEST_ORDER), 0, slides)
     graphs = reordered(graphs, density, temperatures, walker.fitter, rng)
     return walker.relax(graphs, density, moves, SETTLING_SWEEPS)
+
+
+def _cooled(
+    atlas: Atlas,
+    heat: float,
+    discounts: np.ndarray | float,
+    target: Target,
+    moves: Moves,
+    walker: Walker,
+) -> np.ndarray:
+    """At first the likelihood weighs exp(−heat), and each relation's penalty exp(−its discount)."""
+    sweeps = round(_log_uniform(SWEEPS, walker.rng))
+    graphs = atlas.bases(math.ceil(LEAST_WORK / (sweeps * len(target.allowed))), walker.rng)
+    for left in np.linspace(1, 0, STAGES):
+        density = Density.of(target, math.exp(-left * heat), np.exp(-left * discounts))
+        graphs = walker.relax(graphs, density, moves, sweeps)
+    return graphs
 
 
 def _log_uniform(bounds: tuple[float, float], rng: np.random.Generator) -> float:

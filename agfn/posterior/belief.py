@@ -12,7 +12,8 @@ from agfn.density import Density
 from agfn.posterior.misfit import grade, hidden_price, sway
 from agfn.posterior.truths import Amendment, amended, denied_by, has_path, place, weigh_paths
 from agfn.posterior.witness import Witness
-from agfn.sampling.draws import BATCHES, Draws, disagreement, distinct, gaps, standard_errors
+from agfn.rows import distinct
+from agfn.sampling.draws import BATCHES, Draws, disagreement, gaps, standard_errors
 from agfn.space import BACKWARD, FORWARD, HIDDEN, NONE, RELATIONS, totals_by_relation, unpack
 from agfn.target import Target, log_likelihoods
 from core.graph import Graph

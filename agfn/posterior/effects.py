@@ -9,7 +9,7 @@ import numpy as np
 from agfn.posterior.belief import Belief
 from agfn.posterior.estimands import Said, estimands
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, GraphEffects
-from agfn.sampling.draws import distinct
+from agfn.rows import distinct
 from agfn.space import unpack
 from core.compiled import kernel
 from core.effects.dataset import FIXED

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agfn.sampling.draws import BATCHES, disagreement, evenly, standard_errors
+from agfn.rows import evenly
+from agfn.sampling.draws import BATCHES, disagreement, standard_errors
 from agfn.space import totals_by_relation
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from agfn.rows import distinct
 from agfn.target import Target
 
 RUNS = 2
@@ -68,18 +69,6 @@ class Draws:
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """Over all runs: where each distinct graph first occurs, and which of them each draw is."""
         return distinct(self.pooled)
-
-
-def distinct(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct row first occurs, and which of them each row is."""
-    rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
-    whole_rows = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
-    return np.unique(whole_rows, return_index=True, return_inverse=True)[1:]
-
-
-def evenly(graphs: np.ndarray, count: int) -> np.ndarray:
-    """So many, evenly spaced. They repeat if there are too few."""
-    return graphs[np.arange(count) * len(graphs) // count]
 
 
 def disagreement(first: np.ndarray, second: np.ndarray) -> float:

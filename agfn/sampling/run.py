@@ -13,7 +13,7 @@ from agfn.mcmc.atlas import Atlas
 from agfn.mcmc.jumps import Jumps
 from agfn.mcmc.quiver import Quiver
 from agfn.mcmc.walker import Moves, Walker
-from agfn.sampling.draws import evenly
+from agfn.rows import evenly
 from agfn.sampling.pacing import Round
 from agfn.score.bic import starting_graph
 from agfn.space import HIDDEN, NONE, shares_by_relation

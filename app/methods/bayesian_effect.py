@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from agfn.posterior.results import ADJUSTED, CONFOUNDED, NO_EFFECT, RESTS_ON, GraphEffects
-from agfn.sampling.draws import distinct
+from agfn.rows import distinct
 from app.study import Study
 from core.effects import Scale
 from core.graph import Diagram

@@ -74,7 +74,11 @@ def test_answers_follow_bayes_rule_in_any_order(sampler, enumerated):
 
 
 @pytest.mark.parametrize("confidence", [0.9, 0.999])
-def test_ten_answers_against_the_data_are_followed_after_a_refresh(sampler, enumerated, confidence):
+def test_ten_answers_against_the_data_are_followed_after_a_refresh(
+    sampler, enumerated, confidence, monkeypatch
+):
+    # A narrow mode with three hidden causes holds 5%, and the shortest run may miss it.
+    monkeypatch.setattr("agfn.sampling.training.LEAST_SAMPLE", 10_000)
     spellings = "{0} none {1}", "{0} -> {1}", "{1} -> {0}", "{0} <-> {1}"
     least_likely = zip(combinations(FIVE["nodes"], 2), enumerated(()).argmin(axis=1), strict=True)
     log = answers(
