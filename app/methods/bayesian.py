@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, islice
 from typing import TYPE_CHECKING
 
@@ -209,10 +209,16 @@ def with_belief(
 
 
 def belief(study: Study) -> Belief:
+    draws = study.require_draws()
+    return _belief(draws, testimony(study, draws.target.evidence.nodes))
+
+
+@lru_cache(maxsize=1)
+def _belief(draws: Draws, said: tuple[Answer, ...]) -> Belief:
+    """It is asked for twice in a row: whether the sample still serves, and then what it says."""
     from agfn.posterior.belief import Belief
 
-    draws = study.require_draws()
-    return Belief(draws, testimony(study, draws.target.evidence.nodes))
+    return Belief(draws, said)
 
 
 def subject(study: Study, regression: QuickRegression | None) -> Subject | None:
@@ -362,8 +368,7 @@ def _aimed(study: Study, target: Target) -> Target:
     if target.misfit is not None:
         # Under the order alone, since an answer on a link must not come back as evidence for it.
         order = study.constraints.among(evidence.nodes)
-        fit = flexible_fit(study.require_table(), evidence, order, study.settings.seed)
-        target = replace(target, fit=fit)
+        target = replace(target, fit=flexible_fit(study.require_table(), evidence, order))
     return replace(target, answered=aimed_at(target, testimony(study, evidence.nodes)))
 
 

@@ -15,18 +15,18 @@ from core.knowledge.constraints import Knowledge
 from core.tables import Column, Table
 
 
-def flexible_fit(table: Table, evidence: Evidence, order: Knowledge, seed: int) -> FlexibleFit:
+def flexible_fit(table: Table, evidence: Evidence, order: Knowledge) -> FlexibleFit:
     """By the other workspace's search, on the evidence's variables."""
     columns = tuple(column for column in table.used if column.name in evidence.nodes)
-    return _fit(columns, evidence.nodes, evidence.rows, order, seed)
+    return _fit(columns, evidence.nodes, evidence.rows, order)
 
 
 @lru_cache(maxsize=2)
 def _fit(
-    columns: tuple[Column, ...], nodes: tuple[str, ...], rows: int, order: Knowledge, seed: int
+    columns: tuple[Column, ...], nodes: tuple[str, ...], rows: int, order: Knowledge
 ) -> FlexibleFit:
     table = Table(columns)
-    learned, judge = discover(table, order, seed=seed), Judge.of(table)
+    learned, judge = discover(table, order), Judge.of(table)
     graph, dag = learned.graph, extend(learned.graph)[0]
     support, explained = [], []
     for effect in nodes:
