@@ -93,14 +93,17 @@ def ablation_rows(cases: Sequence[Case]) -> Iterator[list[object]]:
         yield [name, *np.sum(wrong, axis=0)]
 
 
-def forgiveness_rows(cases: Sequence[Case]) -> Iterator[list[object]]:
-    """Both methods on the very answers of one whole review."""
+def forgiveness_rows(cases: Sequence[Case], experts: int) -> Iterator[list[object]]:
+    """Both methods on the very answers of a whole review. Each table has experts of its own."""
+    rng = np.random.default_rng(FIRST_SEED)
     for case in cases:
-        truth = case.truth
+        truth, wrong = case.truth, []
         arrows = Graph.of(truth.shown.marked(Mark.DIRECTED), truth.measured)
-        expert = SimulatedExpert(arrows, 0.9, np.random.default_rng(FIRST_SEED))
-        last = deque(by_cards(Workspace.DETERMINISTIC, case.timed, expert), 1).pop()
-        yield [case.name, truth.mistakes(last.graph).wrong, steps_of(last.study, truth)[0].wrong]
+        for own in rng.spawn(experts):
+            cards = by_cards(Workspace.DETERMINISTIC, case.timed, SimulatedExpert(arrows, 0.9, own))
+            last = deque(cards, 1).pop()
+            wrong.append([truth.mistakes(last.graph).wrong, steps_of(last.study, truth)[0].wrong])
+        yield [case.name, *np.mean(wrong, axis=0)]
 
 
 def by_answers(case: Case, experts: int) -> list[object]:
@@ -158,7 +161,8 @@ def run(quick: bool) -> None:
         counts = [f"false links {when}: expected; real" for when in ("unaided", "then", "at last")]
         header = ["table", *stages, "most added by an answer", *counts, "resolved after"]
         print_table("Wrong pairs", header, public_rows(cases))
-        print_table("A fallible expert", ["table", "review", "belief"], forgiveness_rows(cases))
+        forgiven = forgiveness_rows(cases, 1 if quick else 3)
+        print_table("A fallible expert", ["table", "review", "belief"], forgiven)
         unseen = [case for case in cases if case.name not in SET_ON]
         print_table("Ablation", ["left out", *stages], ablation_rows(unseen))
         print_table(

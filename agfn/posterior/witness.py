@@ -18,30 +18,30 @@ from agfn.target import FlexibleFit, Target
 from core.features import correlation
 
 WEIGHTS: Mapping[str, float] = {
-    "shown": 1.9,
-    "shown: support": 0.8,
-    "shown: needed": 2.0,
-    "shown: needed that way": 0.7,
-    "shown: misfit × explained": -6.6,
-    "shown: misfit × neighbours": -2.4,
-    "missed": -2.8,
+    "shown": 4.3,
+    "shown: support": 1.3,
+    "shown: needed that way": 1.1,
+    "shown: misfit × explained": -8.4,
+    "shown: misfit × neighbours": -2.7,
+    "shown: variables": -4.6,
+    "missed": -2.9,
     "missed: support": 0.4,
-    "missed: found": 1.5,
-    "missed: closeness": 1.2,
+    "missed: found": 1.6,
+    "missed: closeness": 1.3,
     "missed: ordered": 0.9,
     "missed: explained": -4.4,
     "missed: rows": -0.8,
     "mistaken": -2.0,
-    "mistaken: fit × explained": -4.8,
-    "hidden cause: missed": -5.6,
-    "hidden cause: misfit": -5.3,
+    "mistaken: fit × explained": -4.1,
+    "hidden cause: missed": -5.7,
+    "hidden cause: misfit": -4.8,
 }
 """Fitted by `benchmarks/witness.py`, on simulated tables and four public ones."""
-_USUAL_ROWS = 500
+_USUAL_ROWS, _USUAL_SIZE = 500, 16
 _LEAST_CLOSEST = 0.1
 """A variable's closest correlation counts as at least this, since less may be chance."""
 _MOST_SEEN = 35
-"""No table that the weights saw has more variables. Past that, each has no more missed links."""
+"""Variables. The weights saw no larger table, so past this each is given no more missed links."""
 
 # Each is [account, truth].
 _ACCOUNT, _TRUTH = np.indices((RELATIONS, RELATIONS))
@@ -65,6 +65,7 @@ class Witness:
         """Each broadcasts to [a, b, account, truth]. None depends on the sample, or on `links`."""
         fit, misfit = self.fit, grade(self.target.misfit or 0)
         explained, needed = fit.explained.mean(), fit.needs | fit.needs.T
+        size = np.clip(len(needed), _USUAL_SIZE, _MOST_SEEN)
         at_ends = np.add.outer(fit.explained, fit.explained) / 2
         support = np.arcsinh(fit.support)
         support = _by_truth(support, (support + support.T) / 2)
@@ -74,10 +75,10 @@ class Witness:
         return {
             "shown": _SHOWN,
             "shown: support": _SHOWN * support,
-            "shown: needed": _SHOWN * _each(needed),
             "shown: needed that way": _SHOWN * that_way,
             "shown: misfit × explained": _SHOWN * misfit * explained,
             "shown: misfit × neighbours": _SHOWN * misfit * _each(np.log1p(1.0 * needed @ needed)),
+            "shown: variables": _SHOWN * np.log(size / _USUAL_SIZE),
             "missed": _MISSED,
             "missed: support": _MISSED * support,
             "missed: found": _MISSED * _each(fit.found),

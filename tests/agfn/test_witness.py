@@ -114,7 +114,8 @@ def test_each_link_is_trusted_by_its_own_evidence(shown):
 
 def test_denials_leave_the_other_links_of_a_sure_account_as_they_were(shown):
     account = "A -> B, A -> C, A -> D, D -> E, B -> C"
-    before, after = (shown(account, log=log) for log in ((), answers("A none B, A none C")))
+    fit, denials = fit_of(account, support=2.0, explained=0.6), answers("A none B, A none C")
+    before, after = (shown(account, log=log, fit=fit) for log in ((), denials))
     assert after.probabilities[0, 1, 0] > 0.5 > before.probabilities[0, 1, 0]
     assert after.probabilities[3] == pytest.approx(before.probabilities[3], abs=0.03)
 
