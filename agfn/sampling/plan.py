@@ -6,7 +6,7 @@ from enum import StrEnum
 
 class Recipe(StrEnum):
     GUIDED = "guided"
-    """Chains that the policy proposes graphs to, under the Metropolis-Hastings correction."""
+    """The chains, with the policy's proposals where they are slow."""
     CHAINS = "chains"
     """The chains alone, which need no torch."""
     POLICY = "policy"

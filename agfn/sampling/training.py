@@ -76,6 +76,8 @@ class _Training:
 
         same = earlier and np.array_equal(earlier.target.answered, target.answered)
         self._searched = bool(earlier and same and earlier.searched)
+        # To resume a finished sample is to ask for a finer one.
+        self._tolerance = LARGEST_ERROR / (2 if earlier and same and earlier.finished else 1)
 
         def begin(index: int) -> Run:
             run = Run(target, chains, rngs[index], earlier.peaks[index] if earlier else None)
@@ -94,14 +96,14 @@ class _Training:
         while True:
             sample = self._advance(share, share)
             # Slow runs can agree by chance, so the standard error must be small too.
-            close = sample.disagreement <= LARGEST_GAP and sample.errors.max() <= LARGEST_ERROR
+            close = sample.disagreement <= LARGEST_GAP and sample.errors.max() <= self._tolerance
             finished = bool(close and self._searched and sample.graphs.shape[1] >= LEAST_SAMPLE)
             yield self._draws(sample, finished=finished)
             if finished or self._out_of_time():
                 return
             if allowance:
                 earned = [run.guide.contribution for run in self._runs if run.guide]
-                to_come = self._planned * ((sample.errors.max() / LARGEST_ERROR) ** 2 - 1)
+                to_come = self._planned * ((sample.errors.max() / self._tolerance) ** 2 - 1)
                 share = allowance.next(self._planned, to_come, max(earned, default=0))
 
     def policy_alone(self) -> Draws:

@@ -35,7 +35,7 @@ def encode(sampler: Draws, trained_on: str) -> bytes:
         "allowed": target.allowed,
         "answered": target.answered,
         "graphs": sampler.graphs,
-        "rungs": sampler.peaks,
+        "rungs": sampler.peaks,  # The name that every format has.
         "curve": sampler.curve,
     }
     arrays |= target.fit._asdict() if target.fit else {}

@@ -5,15 +5,21 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from agfn.posterior.belief import Belief
 from agfn.sampling.allowance import FIRST_SHARE, HEAD_START, MOST_SHARE, TRIAL, Allowance
 from agfn.sampling.burn_in import after_burn_in
 from agfn.sampling.guide import GPU_STEPS, Guide
 from agfn.sampling.plan import Plan, Recipe
 from agfn.sampling.run import Run
 from agfn.sampling.training import train, trained
-from agfn.space import pack, shares_by_relation
+from agfn.score.evidence import gather
+from agfn.space import FORWARD, pack, shares_by_relation, unpack
+from agfn.target import Target
 from core.errors import InputError
+from core.knowledge.constraints import Knowledge
+from core.tables import Table
 from tests.notation import cases, graph
+from tests.oracles import is_ancestral
 from tests.posteriors import case_target, pair_error
 
 GUIDED = Plan(device="cpu", cores=2)
@@ -75,6 +81,26 @@ def test_resuming_keeps_the_graphs_and_the_policy(guided):
     assert len(first.pooled) * first.spacing > len(next(train(guided.target, CHAINS)).pooled)
     assert later.policy.balance_steps > guided.policy.balance_steps
     np.testing.assert_equal(later.weights[0]["marginals"], guided.weights[0]["marginals"])
+
+
+@pytest.mark.parametrize("size", [2, 64])
+def test_the_narrowest_and_widest_tables_are_sampled_under_a_required_arrow(size):
+    values = np.random.default_rng(0).normal(size=(size, 200))
+    values[-1] += values[0]
+    table = Table.of({f"V{k}": column for k, column in enumerate(values)})
+    target = Target.of(gather(table), Knowledge((), ((f"V{size - 1}", "V0"),)))
+    draws = next(train(target, CHAINS))
+    assert draws.shares[-1, 0, FORWARD] == pytest.approx(1)
+    assert all(is_ancestral(unpack(each, table.names)) for each in draws.peaks[0, ::50])
+
+
+def test_runs_that_agree_have_not_converged_until_the_scouts_have_searched(guided, monkeypatch):
+    monkeypatch.setattr("agfn.sampling.training.LEAST_SAMPLE", 0)
+    monkeypatch.setattr("agfn.sampling.training.SEARCH_A_PAIR", 1)
+    monkeypatch.setattr("agfn.mcmc.atlas.ARRIVALS", np.inf)
+    hasty = trained(guided.target, replace(CHAINS, seconds=0.2, repeatable=True))
+    assert not hasty.finished and not Belief(hasty, ()).converged
+    assert Belief(replace(hasty, searched=True), ()).converged
 
 
 def test_weights_of_another_network_are_passed_over(guided):
