@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from agfn.sampling.plan import Plan, Recipe
+from agfn.space import pack
 from app.methods import bayesian, deterministic
 from app.methods.comparison import Fate, compare
 from app.methods.testimony import Ground
@@ -14,6 +15,7 @@ from app.reporting.phrases import belief
 from app.reporting.phrases.comparison import verdict
 from app.study import Study, Workspace
 from app.study.opening import with_graph, with_table
+from app.window.canvas import picture
 from core.effects import Mean, Scale
 from core.formats import Document
 from core.identification import Query
@@ -159,6 +161,18 @@ def test_an_export_names_an_answer_that_the_data_outweighs(plain):
     document, notes = resolved(believed(plain, "X none Y"), Workspace.BAYESIAN)
     assert document.graph.leads_to("X", "Y")
     assert any(note.startswith("The data strongly contradicts") for note in notes)
+
+
+def test_only_the_links_that_the_runs_differ_on_are_marked_as_provisional():
+    x, y, a, b = noise(4)
+    study = believed(study_of(X=x, Y=x + y, A=a, B=a + b))
+    texts = "X -> Y, A -> B", "X -> Y, B -> A"
+    runs = np.array([[pack(graph(text, "XYAB"))] * 600 for text in texts])
+    found = bayesian.posterior(study.deriving(draws=replace(study.draws, graphs=runs)))
+    looks = picture.bayesian(study, found).edges
+    assert [edge.pair for edge, look in looks.items() if look.unsteady] == [("A", "B")]
+    assert belief.provisional(found) == "The chances marked ≈ are provisional."
+    assert belief.convergence(found).startswith("Provisional on 1 pair of variables.")
 
 
 def test_the_users_own_graph_enters_as_answers_that_their_later_ones_replace():

@@ -21,6 +21,7 @@ _ROLES = {"adjust": "adjust: the estimate allows for it", "when": "when?: its ti
 _LIT = "blue glow: being asked about"
 _FAINTER = "fainter: weaker or less likely"
 _IDLE = "fainter: does not carry the change"
+_SHIFTING = "≈: its chance is still shifting"
 _CHANCES = "%: the chance of a link"
 _POINTING = "point at a variable for more"
 _STRENGTH = "±0.00: how closely they go together, other causes aside"
@@ -47,6 +48,8 @@ class Legend(QWidget):
             self.notes.append(_IDLE if what_if else _FAINTER)
         if any(look.text.endswith("%") for look in looks):
             self.notes.append(_CHANCES)
+        if any(look.unsteady for look in looks):
+            self.notes.append(_SHIFTING)
         if any(look.strength for look in looks):
             self.notes.append(_STRENGTH)
         if Stroke.UNLIKELY in present or sum(bool(look.text) for look in looks) > MOST_TAGS:

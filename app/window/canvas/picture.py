@@ -103,6 +103,10 @@ class EdgeLook:
     width: float | None = None
     """Overrides the stroke's width, to show the link's strength."""
 
+    @property
+    def unsteady(self) -> bool:
+        return self.text.startswith(UNSTEADY)
+
 
 @dataclass(frozen=True)
 class Picture:

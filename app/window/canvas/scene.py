@@ -113,10 +113,12 @@ class Scene(QGraphicsScene):
         spotlit = self._spotlit if self._spotlit in self.nodes else None
         lit = {name for name, look in self._picture.nodes.items() if look.lit}
         few_tags = sum(bool(look.text) for look in looks) <= MOST_TAGS
+        few_unsteady = sum(look.unsteady for look in looks) <= MOST_TAGS
         for edge, item in self.edges.items():
             in_hand = spotlit in edge.pair if spotlit else lit == {*edge.pair}
             faded = bool(spotlit) and not in_hand and self._picture.crowded
-            item.emphasise(in_hand=in_hand, tagged=few_tags, faded=faded)
+            tagged = few_tags or (few_unsteady and item.look.unsteady)
+            item.emphasise(in_hand=in_hand, tagged=tagged, faded=faded)
 
     def node_at(self, point: QPointF) -> str | None:
         return next((name for name, item in self.nodes.items() if item.box.contains(point)), None)

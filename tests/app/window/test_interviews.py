@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from app.cli.tables import write_table
 from app.session.results import View
 from app.study import file
 from app.window.canvas.picture import Stroke
@@ -11,6 +13,7 @@ from core.formats import read_graph
 from core.interview.assumptions import Assumptions
 from core.interview.questions import CausesQuestion
 from core.knowledge.answers import Answer, Claim
+from core.simulation import LinearModel, random_dag
 from tests.app.window.driver import wait_until
 from tests.app.window.user import CONTROL
 
@@ -175,9 +178,14 @@ def test_the_comparison_marks_the_hidden_cause_asks_about_it_and_runs_a_trial(us
     assert window.results.trial.value.runs == 2 and window.trial.plot.isVisible()
 
 
-def test_training_pauses_resumes_and_can_be_cancelled(user):
+def test_training_pauses_resumes_and_can_be_cancelled(user, tmp_path):
     window, training = user.window, user.window.results.training
-    user.menu("Diabetes")
+    # A small table would be finished before anyone could pause it.
+    rng = np.random.default_rng(0)
+    table = LinearModel.random(random_dag(25, 75, rng), rng).sample(300, rng)
+    write_table(table, tmp_path / "dense.csv")
+    user.open(tmp_path / "dense.csv")
+    user.click(window.ways_in.look)
     window.query.views[View.BAYESIAN].click()
     window.tabs.setCurrentWidget(window.belief)
     wait_until(lambda: window.results.posterior.value)
