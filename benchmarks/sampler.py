@@ -9,7 +9,9 @@ from dataclasses import replace
 from functools import cache
 from graphlib import TopologicalSorter
 from itertools import islice
+from statistics import geometric_mean
 from typing import TYPE_CHECKING, NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 SEEDS = range(100, 105)
 PLAN = Plan(20, "cpu", cores=2, repeatable=True)
+BRIEF = replace(PLAN, seconds=2)
 SURPRISED = "assembly_station4", "causalman_micro"
 """The tables of about 25 variables."""
 TORCH = "import time; start = time.process_time(); import torch; print(time.process_time() - start)"
@@ -86,7 +89,9 @@ def accuracy(seconds: float) -> Iterator[list[object]]:
     for number, case in enumerate(cases("posterior")[1:4], 2):
         size = len(case["nodes"])
         for recipe in Recipe:
-            draws = trained(case_target(case), Plan(seconds, "cpu", SEEDS[0], recipe))
+            draws = trained(
+                case_target(case), replace(PLAN, seconds=seconds, seed=SEEDS[0], recipe=recipe)
+            )
             distance = total_variation(draws) if size <= 5 else ""
             yield [number, size, recipe, draws.seconds, pair_error(case, draws.pooled), distance]
 
@@ -95,8 +100,8 @@ def policy_alone(size: int, seconds: float, seeds: Sequence[int]) -> list[object
     errors = []
     for seed in seeds:
         target = simulated_target(size, seed)
-        belief = trained(target, Plan(seconds, "cpu", seed + 1))
-        own = trained(target, Plan(seconds, "cpu", seed, Recipe.POLICY))
+        belief = trained(target, replace(PLAN, seed=seed + 1))
+        own = trained(target, replace(PLAN, seconds=seconds, seed=seed, recipe=Recipe.POLICY))
         errors.append(disagreement(own.shares, belief.shares))
     return [size, seconds, np.median(errors), max(errors)]
 
@@ -181,22 +186,40 @@ def recovery(name: str, study: "Study", seeds: Sequence[int]) -> list[object]:
     from app.methods import bayesian
 
     before = bayesian.target(study)
-    earlier = [trained(before, replace(PLAN, seed=seed)) for seed in seeds]
+    earlier = [trained(before, replace(BRIEF, seed=seed)) for seed in seeds]
     arrows = np.mean([each.shares[..., FORWARD] for each in earlier], axis=0)
     cause, effect = (before.evidence.nodes[k] for k in divmod(arrows.argmax(), len(arrows)))
     surprise = Answer(effect, Claim.BEFORE, cause)
     target = bayesian.target(study.answered(surprise))
-    long_runs = [trained(target, replace(PLAN, seed=seed)).shares for seed in range(3)]
+    long_runs = [trained(target, replace(PLAN, seed=seed)).shares for seed in range(2)]
     truth = np.mean(long_runs, axis=0)
 
     def back(seed: int, start: Draws | None) -> float:
-        course = history(target, replace(PLAN, seed=seed), start, [surprise])
+        course = history(target, replace(BRIEF, seed=seed), start, [surprise])
         return time_until([course], lambda now: disagreement(now[0].shares, truth) <= AGREEMENT)
 
     resumed = [back(seed, start) for seed, start in zip(seeds, earlier, strict=True)]
     afresh = [back(seed, None) for seed in seeds]
     moved = disagreement(earlier[0].shares, truth)
     return [name, len(arrows), moved, np.median(resumed), max(resumed), np.median(afresh)]
+
+
+def with_policy_at_once(name: str, target: Target, seeds: Sequence[int]) -> list[object]:
+    """The time until each seed's own runs first agree, leaving out the loading of torch."""
+
+    def seconds(plan: Plan) -> float:
+        start = time.process_time()
+        for draws in train(target, plan):
+            if Belief(replace(draws, searched=True), ()).converged:
+                break
+        return time.process_time() - start
+
+    with patch("agfn.sampling.allowance.HEAD_START", -np.inf):
+        guided, alone = (
+            geometric_mean(seconds(replace(PLAN, seed=seed, recipe=recipe)) for seed in seeds)
+            for recipe in (Recipe.GUIDED, Recipe.CHAINS)
+        )
+    return [name, guided, alone, guided / alone]
 
 
 def real_tables(quick: bool) -> None:
@@ -208,9 +231,14 @@ def real_tables(quick: bool) -> None:
     header += ["last gap", "largest gap while converged", "seeds with a policy"]
     rows = (convergence(name, bayesian.target(study), seeds) for name, study in studies.items())
     print_table("Processor seconds until the seeds agree", header, rows)
+    rows = (
+        with_policy_at_once(name, bayesian.target(study), seeds[:1])
+        for name, study in studies.items()
+    )
+    print_table("The policy from the start", ["table", "with it", "without", "ratio"], rows)
     header = ["table", "variables", "it moves by", "resumed", "slowest seed", "from scratch"]
     names = [*studies] if quick else SURPRISED
-    rows = (recovery(name, studies[name], seeds) for name in names)
+    rows = (recovery(name, studies[name], seeds[:3]) for name in names)
     print_table("Processor seconds to get over a surprising answer", header, rows)
 
 

@@ -1,5 +1,6 @@
 """Uncached scoring, on one core, beside `fitAncestralGraph` of R's ggm."""
 
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from agfn.score.bic import Fitter, fit_all
 from agfn.score.evidence import gather
 from agfn.space import is_ancestral_at, set_relation, to_matrices
-from benchmarks.harness import has_r_package, print_table, run_r, timed
+from benchmarks.harness import has_r_package, print_table, run_r
 from benchmarks.sampler import simulated
 
 
@@ -23,7 +24,7 @@ def random_ancestral(size: int, edges: int, rng: np.random.Generator) -> np.ndar
 
 
 def ggm(graphs: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, float]:
-    """Deviances, and the seconds that the fits alone took."""
+    """Deviances, and the processor seconds that the fits alone took."""
     arrows, hidden = to_matrices(graphs)
     size = len(covariance)
 
@@ -37,7 +38,7 @@ def ggm(graphs: np.ndarray, covariance: np.ndarray) -> tuple[np.ndarray, float]:
         all <- array(codes, c({size}, {size}, {len(graphs)}), list(names, names, NULL))
         fit <- function(k) fitAncestralGraph(all[,,k], S, 500)$dev
         took <- system.time(d <- sapply(1:{len(graphs)}, fit))
-        cat(d, took[["elapsed"]])""").split()
+        cat(d, took[["user.self"]])""").split()
     return np.array(found, float), float(seconds)
 
 
@@ -49,8 +50,10 @@ def rates(count: int) -> Iterator[list[object]]:
         graphs = np.array([random_ancestral(size, size, rng) for _ in range(count)])
         costs = np.zeros(count)
         fit_all(graphs[:1], Fitter.of(evidence, slots=1), np.zeros(1))
-        # With one slot, the cache holds only the district just fitted.
-        took = timed(fit_all, graphs, Fitter.of(evidence, slots=1), costs)[1]
+        # With one slot, the caches hold only what was just fitted.
+        start = time.process_time()
+        fit_all(graphs, Fitter.of(evidence, slots=1), costs)
+        took = time.process_time() - start
         theirs, their_time = ggm(graphs[: count // 20], covariance)
         ours = 500 * (costs[: len(theirs)] - np.linalg.slogdet(covariance)[1])
         rate, their_rate = count / took, len(theirs) / their_time

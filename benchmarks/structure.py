@@ -21,6 +21,7 @@ from core.simulation import LinearModel
 from core.tables import Table
 
 SIZE = 10
+SAMPLING = Plan(0.3, recipe=Recipe.CHAINS, cores=2, repeatable=True)
 
 
 def fci(table: Table) -> Graph:
@@ -47,9 +48,7 @@ def run(quick: bool) -> None:
             LinearModel.random(graph, rng).sample(500, rng),
             ancestral_graph(graph, nodes),
         )
-        belief = Belief(
-            trained(Target.of(gather(table), Knowledge()), Plan(0.6, recipe=Recipe.CHAINS)), ()
-        )
+        belief = Belief(trained(Target.of(gather(table), Knowledge()), SAMPLING), ())
         errors.append([skeleton_errors(found, truth) for found in (belief.summary(), fci(table))])
         chances += belief.probabilities[pairs].ravel().tolist()
         facts += totals_by_relation(pack(truth)[None], np.ones(1))[pairs].ravel().tolist()

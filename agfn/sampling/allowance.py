@@ -1,7 +1,8 @@
 """How much time the policy gets: a trial once the chains prove slow, and then what it earns."""
 
-HEAD_START = 4.0
-"""Seconds that the chains must have run, and must still need, before torch is loaded."""
+HEAD_START = 10.0
+"""Seconds that the chains must have run, and must still need, before torch is loaded. A trial that
+comes to nothing then adds under a fifth to the time."""
 TRIAL = 1.0
 """Seconds of the chains' time in which the policy may learn, before it is judged."""
 FIRST_SHARE, LEAST_SHARE, MOST_SHARE = 0.25, 0.05, 0.5
