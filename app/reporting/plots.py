@@ -197,6 +197,7 @@ def both_effects(both: Comparison, figure: Figure, colours: Palette) -> None:
     scale = both.posterior.options.outcome.scale
     axes.axvline(scale.none, color=colours.muted, lw=1, zorder=0)
     axes.set_yticks([1, 0], ["Deterministic", "Bayesian"])
+    axes.locator_params("x", nbins=5)
     axes.set(ylim=(-0.6, 1.6), xlabel=f"{_EFFECT_AXIS[scale]}, with 95% intervals")
 
 
