@@ -10,6 +10,8 @@ from app.window.plot_view import PlotView
 
 PATIENCE = 900
 """In seconds. It only ends a hang, so a busy machine with nothing compiled must never reach it."""
+_MOMENT = 100
+"""In milliseconds."""
 
 
 def wait_until(
@@ -39,10 +41,13 @@ def settle(window: MainWindow, *, training: bool = True, seconds: float = PATIEN
             *(view.task for view in window.findChildren(PlotView)),
         ]
         busy = any(task.busy for task in tasks if training or task is not results.training)
-        return not (busy or board.view.graph.busy)
+        # A plot is redrawn, and the view moved, a moment after the change that calls for it.
+        timers = (timer for timer in window.findChildren(QTimer) if timer.interval() < _MOMENT)
+        pending = any(timer.isSingleShot() and timer.isActive() for timer in timers)
+        return not (busy or pending or board.view.graph.busy)
 
     def lastingly_idle() -> bool:
-        return idle() and not pause(0.1) and idle()
+        return idle() and not pause(0.02) and idle()
 
     wait_until(lastingly_idle, seconds, step=0.03)  # Looking often would slow the workers.
 
