@@ -39,7 +39,7 @@ def overlap(effect: Effect, study: Study, figure: Figure, colours: Palette) -> N
     axes.yaxis.set_major_formatter(lambda share, _: f"{abs(share):g}")
     cause = study.label(study.require_query().x)
     expected = f"Chance of {names[1]}" if balance.split is None else f"Expected {cause}"
-    axes.set(xlabel=f"{shortened(expected, 36)}, given the covariates", ylabel="% of the group")
+    axes.set(xlabel=f"{shortened(expected, 36)}, by what is adjusted for", ylabel="% of the group")
     figure.legend(loc="outside lower center", ncols=2)
 
 
@@ -85,7 +85,7 @@ def sensitivity(effect: Effect, study: Study, figure: Figure, colours: Palette) 
         label = f"As strong as {shortened(study.label(each.column), 18)}"
         label += f" and {len(each.along_with)} more" if each.along_with else ""
         axes.plot(*mark, marker, color=colours.accent, label=label, clip_on=False)
-    axes.set(xlim=(0, right), xlabel="% of the cause that a confounder explains")
+    axes.set(xlim=(0, right), xlabel="% of the cause that a hidden cause explains")
     axes.set(ylim=(0, top), ylabel="% of the outcome")
     figure.legend(loc="outside lower center", ncols=3 if figure.get_figwidth() > 6 else 2)
 

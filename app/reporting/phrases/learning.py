@@ -1,5 +1,6 @@
 """What was done to a table to learn from it, and what to know about the graph that came of it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from agfn.score.evidence import Evidence
@@ -70,10 +71,13 @@ def _preparation_notes(
     preparation: Preparation, redundant: Sequence[Redundancy], label: Label
 ) -> list[str]:
     notes = []
+    following = defaultdict(list)
+    for each in redundant:
+        following[listed(map(label, each.sources))].append(label(each.name))
     aside = [
-        f"{label(each.name)} follows from {listed(map(label, each.sources))}"
-        for each in redundant
-        if each.sources
+        f"{listed(names, len(names))} follow{'s' * (len(names) == 1)} from {sources}"
+        for sources, names in following.items()
+        if sources
     ]
     if aside:
         notes.append(

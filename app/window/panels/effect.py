@@ -70,6 +70,10 @@ class EffectPanel(QWidget):
             margin=8,
         )
         self.setLayout(column(scrolling(content)))
+        results.session.replaced.connect(self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self._chosen = None
 
     def refresh(self) -> None:
         results, study = self._results, self._results.study
