@@ -137,8 +137,6 @@ class Belief:
     @property
     def stale(self) -> bool:
         """Whether the answers have moved so far from the sample that it should be drawn again."""
-        if self.draws.target.misfit is not None and not self.witness:  # As in an older study.
-            return True
         moved = np.abs(self._news).max() > _MOVED
         return bool(moved and (self.unseen > _MOST_UNSEEN or self.ess < AMPLE_SAMPLES))
 

@@ -210,6 +210,9 @@ def with_belief(
 
 def belief(study: Study) -> Belief:
     draws = study.require_draws()
+    drawn = draws.target
+    if drawn.misfit is not None and drawn.fit is None and study.draws_are_current:
+        draws = replace(draws, target=_judged(study, drawn))  # An older study has no such fit.
     return _belief(draws, testimony(study, draws.target.evidence.nodes))
 
 
@@ -364,12 +367,14 @@ def _aimed(study: Study, target: Target) -> Target:
     """With the study's answers."""
     from agfn.posterior.belief import aimed_at
 
-    evidence = target.evidence
-    if target.misfit is not None:
-        # Under the order alone, since an answer on a link must not come back as evidence for it.
-        order = study.constraints.among(evidence.nodes)
-        target = replace(target, fit=flexible_fit(study.require_table(), evidence, order))
-    return replace(target, answered=aimed_at(target, testimony(study, evidence.nodes)))
+    target = target if target.misfit is None else _judged(study, target)
+    return replace(target, answered=aimed_at(target, testimony(study, target.evidence.nodes)))
+
+
+def _judged(study: Study, target: Target) -> Target:
+    """Under the order alone, since an answer on a link must not come back as evidence for it."""
+    order = study.constraints.among(target.evidence.nodes)
+    return replace(target, fit=flexible_fit(study.require_table(), target.evidence, order))
 
 
 def _evidence(study: Study) -> Evidence:

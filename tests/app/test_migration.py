@@ -151,7 +151,8 @@ def test_a_format_3_study_means_what_it_meant():
     assert (survival.outcome.time, survival.outcome.horizon) == ("years", 1)
     assert split.through == ("pressure",) and study.table.rows == 200
     assert study.graph_is_current and study.draws_are_current
-    assert bayesian.belief(study).summary().leads_to("age", "drug")
+    belief = bayesian.belief(study)
+    assert belief.witness and belief.summary().leads_to("age", "drug")
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def history(study: Study, state: Orientation | None, posterior: Posterior | None
             return "Disputed."
         if answer not in standing:
             return "Replaced by a later or a more specific answer."
-        if not set(answer.names) <= set(study.variables):
+        if not set(answer.names) <= set(study.answerable):
             return "Not in use: a variable is left out."
         if posterior and (chance := posterior.credences.get(answer, 1)) < 0.5:
             return f"The data outweighs it: its Bayesian chance is {percent(chance)}."
