@@ -61,7 +61,7 @@ def _read_all(
         causal = reach(graph[CHILDREN, said.x], graph[CHILDREN]) & reach(y, graph[PARENTS])
         found.linked[k] = causal != 0
         found.barred[k] = not causal and not _may_be_faint(graph, said, rng)
-        if found.barred[k] and not (said.doubt and said.later & y):
+        if found.barred[k] and not _is_gainsaid(graph, said):
             found.verdicts[k] = NO_EFFECT
             continue
         for node in range(len(spouses)):
@@ -89,6 +89,13 @@ def _may_be_faint(graph: np.ndarray, said: Said, rng: np.random.Generator) -> bo
     if said.doubt == 0 or ruled_out >> said.y & 1:
         return False
     return said.later >> said.y & 1 == 1 or rng.random() < 0.5
+
+
+@kernel
+def _is_gainsaid(graph: np.ndarray, said: Said) -> bool:
+    """Whether the expert has denied the graph's reason for which X can't affect Y."""
+    allowed = said.later & (said.vouched | ~graph[SPOUSES, said.x])
+    return said.doubt > 0 and allowed >> said.y & 1 == 1
 
 
 @kernel

@@ -116,15 +116,16 @@ def _about_order(
 def _about_confounding(
     setting: _Setting, by_graph: GraphEffects, done: set[Pair]
 ) -> Iterator[RankedQuestion]:
-    """The data can't speak to a confounder behind an arrow, so it is asked whatever its value."""
+    """Whatever its value: the data can't see one behind an arrow, and a bend can pass for one."""
     belief, (x, y) = setting.belief, by_graph.query
     heads = {name for name, share in by_graph.unvouched.items() if share >= RESTS_ON}
     for name in sorted(heads | {y}):
         ends = belief.nodes.index(x), belief.nodes.index(name)
         if pair(x, name) not in done and belief.draws.target.allowed[*ends, HIDDEN]:
-            value = setting.value_of(relations(belief.whole_graphs, *ends) == HIDDEN)
+            hidden = relations(belief.whole_graphs, *ends) == HIDDEN
+            rested_on, value = name in heads or hidden.mean() >= RESTS_ON, setting.value_of(hidden)
             question = ConfoundingQuestion(x, name)
-            yield RankedQuestion(question, value, name in heads or value >= WORTH_A_SHARE)
+            yield RankedQuestion(question, value, bool(rested_on or value >= WORTH_A_SHARE))
 
 
 def _information_gain(setting: _Setting) -> np.ndarray:

@@ -66,7 +66,7 @@ class GraphEffects:
     causes: float
     """The chance that X causes Y: by a path, or without one, as far as the estimate suggests."""
     no_effect: float
-    """The chance that X can't affect Y. If X is said to come first, the verdicts leave it aside."""
+    """The chance that X can't affect Y. The verdicts leave aside what the expert has denied."""
     timing: Mapping[str, Timing]
     """The variables that somebody has placed before or after X."""
     unvouched: dict[str, float]

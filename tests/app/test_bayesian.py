@@ -200,13 +200,15 @@ def test_graphs_that_are_sure_of_the_wrong_order_settle_no_zero(seed):
 
     told = believed(study, "x before y, z0 before x, z1 before x, z2 before x")
     effect = bayesian.conclusion(told).effect
-    assert effect.interval[0] < truth < effect.interval[1] and effect.none == 0
+    assert effect.interval[0] < truth < effect.interval[1] and effect.none < 0.05
     assert [each.estimand.adjust for each in effect.fits.effects] == [("z0", "z1", "z2")]
 
 
 def test_a_hidden_cause_that_the_expert_denies_is_a_doubt_beside_the_estimate():
     a, b, u, x, y = noise(5)
     study = believed(study_of(A=a, B=b, X=a + u + x, Y=b + u + y), "X before Y")
-    assert not bayesian.posterior(study).effect.known
+    ordered = bayesian.posterior(study)
+    assert not ordered.effect.can_affect
+    assert ConfoundingQuestion("X", "Y") in ordered.assumptions.questions
     denied = bayesian.posterior(believed(study, "X unconfounded Y"))
     assert denied.effect.unidentified == 0 and denied.by_graph.no_effect > 0.25
