@@ -58,7 +58,7 @@ def latency(seconds: float) -> Iterator[list[object]]:
 
 
 def run(quick: bool) -> None:
-    tables = 1 if quick else 15
+    tables = 1 if quick else 10
     header = ["variables", "π", "before", *STRATEGIES]
     print_table(f"Wrong pairs after ten answers, {tables} tables", header, structure(tables))
     header = ["variables", "first view, ms", "median answer, ms", "slowest answer, ms"]
