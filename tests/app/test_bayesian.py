@@ -19,7 +19,7 @@ from app.window.canvas import picture
 from core.effects import Mean, Scale
 from core.formats import Document
 from core.identification import Query
-from core.identification.estimand import Instrument
+from core.identification.estimand import Instrument, NoEffect
 from core.interview.questions import ConfoundingQuestion, OrderQuestion
 from core.tables import Table
 from core.tables.codes import WhichCode
@@ -201,7 +201,8 @@ def test_graphs_that_are_sure_of_the_wrong_order_settle_no_zero(seed):
     told = believed(study, "x before y, z0 before x, z1 before x, z2 before x")
     effect = bayesian.conclusion(told).effect
     assert effect.interval[0] < truth < effect.interval[1] and effect.none < 0.05
-    assert [each.estimand.adjust for each in effect.fits.effects] == [("z0", "z1", "z2")]
+    estimands = {each.estimand for each in effect.fits.effects} - {NoEffect()}
+    assert [each.adjust for each in estimands] == [("z0", "z1", "z2")]
 
 
 def test_a_hidden_cause_that_the_expert_denies_is_a_doubt_beside_the_estimate():
