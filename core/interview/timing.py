@@ -61,10 +61,15 @@ def vouched_timing(
     tied = {n for a in answers if a.claim is Claim.HIDDEN and x in a.pair for n in a.pair}
     earlier |= tied - (effects - {x})
     later = effects | {b for a, b in knowledge.order if a in effects}
+    # What was said of a variable and X outweighs what follows from other answers, which may slip.
+    placed_later = {b for a, b in knowledge.order if a == x and (b, x) not in knowledge.order}
+    placed_later -= {*knowledge.randomised, *tied, *(a for a, b in arrows if b == x)}
     # If X doesn't cause a variable, it causes none of its causes. The same goes the other way.
     earlier = set(graph.names(reach(graph.bits(earlier & set(graph.nodes)), graph.parents)))
     later = set(graph.names(reach(graph.bits(later), graph.children)))
-    timing = dict.fromkeys(later, Timing.LATER) | dict.fromkeys(earlier, Timing.EARLIER)
+    timing = dict.fromkeys(later, Timing.LATER) | dict.fromkeys(
+        earlier - placed_later, Timing.EARLIER
+    )
     return {name: timing[name] for name in graph.nodes if name in timing and name != x}
 
 

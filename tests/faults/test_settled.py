@@ -15,10 +15,12 @@ from core.effects import Estimator
 from core.identification import Query
 from core.interview.assumptions import Usable
 from core.interview.questions import OrderQuestion, RepeatQuestion
-from core.interview.timing import Timing
+from core.interview.timing import Timing, vouched_timing
 from core.knowledge.answers import parse_answers
+from core.knowledge.constraints import Knowledge
 from core.tables.table import LeftOut
 from tests.designs import table_of
+from tests.notation import answers
 
 FOLDER = Path(__file__).parent
 SORTED = "* before x", "x before y"
@@ -117,6 +119,12 @@ def test_a_zero_that_the_table_speaks_against_waits_for_a_third():
     twice = told(study, "y before x", "y before x")
     assert found(twice).questions == (RepeatQuestion(OrderQuestion("y", "x")),)
     assert found(told(twice, "y before x")).settled
+
+
+def test_a_slip_on_another_link_does_not_put_the_outcome_first():
+    said = answers("x before y, y -> z, z -> x")
+    timing = vouched_timing("xyz", "x", Knowledge(), said)
+    assert timing == {"y": Timing.LATER, "z": Timing.EARLIER}
 
 
 def test_variables_that_were_measured_together_leave_a_range():
