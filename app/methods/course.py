@@ -34,7 +34,7 @@ ENOUGH_DRAWS = 30
 """A share of so many has a standard error under 0.1, enough to pick a pair's likeliest relation."""
 
 
-class Estimate(NamedTuple):
+class Reported(NamedTuple):
     value: float
     interval: Span
 
@@ -44,7 +44,7 @@ class Held(NamedTuple):
 
     study: Study
     graph: Graph
-    effect: Estimate | None = None
+    effect: Reported | None = None
     assumptions: Assumptions = Assumptions()
 
 
@@ -91,14 +91,14 @@ def held_by_deterministic(study: Study, now: Interview, regression: QuickRegress
     if span := summary.range:
         values = summary.values[: 1 if now.estimand else None, 0]
         known = values[~np.isnan(values)]
-        effect = Estimate(float(known.mean()), span) if len(known) else None
+        effect = Reported(float(known.mean()), span) if len(known) else None
     return Held(study, now.state.graph, effect, now.assumptions)
 
 
 def held_by_bayesian(study: Study, now: Posterior, regression: QuickRegression | None) -> Held:
     estimands = bayesian_effect.weighted(now.by_graph) if now.by_graph else ()
     summary = _quick_summary(study, estimands, regression)
-    effect = Estimate(summary.mean, summary.interval) if summary.known else None
+    effect = Reported(summary.mean, summary.interval) if summary.known else None
     return Held(study, now.summary, effect, now.assumptions)
 
 

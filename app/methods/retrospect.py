@@ -12,7 +12,7 @@ from app.methods.comparison import disagreements
 from app.methods.course import (
     ENOUGH_DRAWS,
     REFRESH,
-    Estimate,
+    Reported,
     held_by_bayesian,
     held_by_deterministic,
 )
@@ -30,12 +30,12 @@ _MOST_STEPS = 40
 
 class Standpoint(NamedTuple):
     links: int
-    effect: Estimate | None
+    effect: Reported | None
     mistakes: Mistakes | None
     """Against the true graph, if there is one."""
 
 
-class Step(NamedTuple):
+class Snapshot(NamedTuple):
     answers: int
     differences: int
     """The pairs on which the two graphs differ."""
@@ -44,10 +44,10 @@ class Step(NamedTuple):
 
 def retrospect(
     study: Study, truth: Truth | None, progress: Progress = silent
-) -> Iterator[tuple[Step, ...]]:
+) -> Iterator[tuple[Snapshot, ...]]:
     """Oldest first, and growing backwards, since the graph and the sample suit the last answer."""
     regression, moments = deterministic.quick_regression(study), None
-    pauses, steps = _pauses(study.log), list[Step]()
+    pauses, steps = _pauses(study.log), list[Snapshot]()
     for done, entries in enumerate(reversed(pauses)):
         progress("Going over the interview", done / len(pauses))
         earlier = replace(study, log=study.log[:entries])
@@ -71,7 +71,7 @@ def retrospect(
             for workspace, held in zip(Workspace, (ours, theirs), strict=True)
         }
         count = sum(isinstance(entry, Answer) for entry in earlier.log)
-        steps.insert(0, Step(count, len(disagreements(ours.graph, theirs.graph)), methods))
+        steps.insert(0, Snapshot(count, len(disagreements(ours.graph, theirs.graph)), methods))
         yield tuple(steps)
         # A search that resumed from this graph would carry the later answers back with it.
         study = earlier.deriving(learned=None)

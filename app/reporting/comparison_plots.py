@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agfn.posterior.results import Strategy
-from app.methods.retrospect import Step
+from app.methods.retrospect import Snapshot
 from app.methods.trial import OF_THE_EFFECT, Arm, Baseline, Measure, Trial
 from app.reporting.palette import Palette
 from app.reporting.phrases.trial import ARMS
@@ -57,7 +57,7 @@ def trial_curves(trial: Trial, figure: Figure, colours: Palette) -> None:
     )
 
 
-def own_course(steps: tuple[Step, ...], figure: Figure, colours: Palette) -> None:
+def own_course(steps: tuple[Snapshot, ...], figure: Figure, colours: Palette) -> None:
     answers = [step.answers for step in steps]
     held = {workspace: [step.methods[workspace] for step in steps] for workspace in Workspace}
     scored = held[Workspace.BAYESIAN][0].mistakes is not None

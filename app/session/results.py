@@ -10,7 +10,7 @@ from agfn.sampling.plan import Plan
 from app.methods import bayesian, deterministic
 from app.methods.bayesian import Posterior
 from app.methods.comparison import Comparison
-from app.methods.retrospect import Step
+from app.methods.retrospect import Snapshot
 from app.methods.trial import Trial
 from app.methods.truth import Truth
 from app.methods.what_if import Scenario
@@ -88,7 +88,7 @@ class Results:
         self.posterior = Task[Posterior](quick, notify)
         self.mixture = Task[Summary](heavy, notify)
         self.comparison = Task[Comparison](quick, notify)
-        self.retrospect = Task[tuple[Step, ...]](idle, notify)
+        self.retrospect = Task[tuple[Snapshot, ...]](idle, notify)
         self.trial = Task[Trial](idle, notify)
         self.overview = Task[dict[Query, str]](heavy, notify)
         self.changes = Task[str](idle, notify, self.told.emit)

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.features.terms import Terms, terms_of
+from core.features.terms import ColumnTerms, terms_of
 from core.regression.basis import products
 from core.regression.encoding import standardised
 from core.regression.learner import LEAST_PENALTY, best_penalties
@@ -82,7 +82,7 @@ class _Fit(NamedTuple):
 class Judge:
     """It depends on no knowledge, and remembers what it has found."""
 
-    terms: dict[str, Terms]
+    terms: dict[str, ColumnTerms]
     _supports: dict[Family, Support] = field(default_factory=dict)
     _gains: dict[Family, dict[str, float]] = field(default_factory=dict)
 
@@ -158,7 +158,7 @@ def _judge_of(columns: tuple[Column, ...]) -> Judge:
     return Judge(terms_of(columns))
 
 
-def _fit(effect: Terms, causes: Sequence[Terms]) -> _Fit:
+def _fit(effect: ColumnTerms, causes: Sequence[ColumnTerms]) -> _Fit:
     """Each cause's bends, and each pair's products, share a penalty. The lines have none."""
     target = standardised(effect.lines[effect.seen].T).T / np.sqrt(effect.lines.shape[1])
     ties = [np.abs(target.T @ cause.trial[effect.seen]).max() for cause in causes]

@@ -21,7 +21,7 @@ MOST_LEVELS = 12
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Terms(NamedTuple):
+class ColumnTerms(NamedTuple):
     """Each is [row, term], and standardised."""
 
     lines: np.ndarray
@@ -36,7 +36,7 @@ class Terms(NamedTuple):
     """The rows that have no gap."""
 
 
-def terms_of(columns: Sequence[Column]) -> dict[str, Terms]:
+def terms_of(columns: Sequence[Column]) -> dict[str, ColumnTerms]:
     """For each column that varies. A gap is filled by a draw, given the rest of its row."""
     columns = sorted((column for column in columns if column.varies), key=lambda c: c.name)
     if not columns:
@@ -70,14 +70,14 @@ def _features(column: Column, rows: np.ndarray, transform: Transform) -> list[np
     return [indicator(column, level)[rows] for level in commonest]
 
 
-def _terms(column: Column, lines: np.ndarray, seen: np.ndarray) -> Terms:
+def _terms(column: Column, lines: np.ndarray, seen: np.ndarray) -> ColumnTerms:
     rows = seen if column.missing else slice(None)
     if not (column.kind is Kind.CONTINUOUS or column.ordered):
-        return Terms(lines, lines[:, :0], lines[:, :2], lines, rows)
+        return ColumnTerms(lines, lines[:, :0], lines[:, :2], lines, rows)
     line, count = lines[:, 0], len(lines)
     curves = Spline.at_quantiles(line, KNOTS, 2)(line)
     curves -= curves.mean(axis=0) + lines * (line @ curves) / count
     level = np.tanh(normal_scores(line) / 2)
     factors = standardised(np.array([level, level**2])).T
     bends = orthonormal(curves, count) * np.sqrt(count)
-    return Terms(lines, bends, factors, np.vstack([line, factors.T]).T, rows)
+    return ColumnTerms(lines, bends, factors, np.vstack([line, factors.T]).T, rows)

@@ -20,7 +20,7 @@ from core.threads import single_threaded
 
 
 @dataclass(frozen=True, eq=False)
-class Baseline:
+class NaturalCourse:
     """A variable while nothing is set."""
 
     variable: Variable
@@ -38,7 +38,7 @@ class Baseline:
 class FittedModel:
     """It holds only a few thousand rows, and needs no library but numpy."""
 
-    baselines: dict[str, Baseline]
+    baselines: dict[str, NaturalCourse]
     structures: dict[Structure, float]
     """With weights that add up to 1."""
     mechanisms: dict[Family, Mechanism]
@@ -104,13 +104,13 @@ def _structures(
     return {structure: weight / total for structure, weight in weights.items()}
 
 
-def _baseline(sample: Sample, name: str) -> Baseline:
+def _baseline(sample: Sample, name: str) -> NaturalCourse:
     variable = sample.variables[name]
     values = np.concatenate([each[name] for each in sample.imputations])
     shares = np.resize(sample.weights, len(values)) / len(values)
     measures = variable.measures(values)
     means, unit = shares @ measures, unit_of(measures)
-    return Baseline(
+    return NaturalCourse(
         variable,
         variable.features(sample.subjects[name]),
         shares @ variable.features(values),

@@ -14,7 +14,7 @@ _RARELY = 0.05
 """A new word is out of place in a column if under this share of its cells occur only once."""
 
 
-class Heading(NamedTuple):
+class Header(NamedTuple):
     name: str
     details: tuple[str, ...]
     """The cells between the name and the data."""
@@ -23,14 +23,14 @@ class Heading(NamedTuple):
 
 def split_headings(
     names: list[str], frame: pd.DataFrame, notes: list[str]
-) -> tuple[list[Heading], pd.DataFrame]:
+) -> tuple[list[Header], pd.DataFrame]:
     """Each column's heading, and the rows below the headings."""
     rows: list[list[str]] = []
     while len(rows) < _MOST_EXTRA_ROWS and len(frame) > 3 and _starts_with_headings(names, frame):
         rows.append(["" if pd.isna(cell) else spelling(cell) for cell in frame.iloc[0]])
         frame = frame[1:]
     if not rows:
-        return [Heading(name, (), "") for name in names], frame
+        return [Header(name, (), "") for name in names], frame
     notes.append(f"Read {counted(len(rows), 'more row')} under the names as headings, not as data.")
     # A word over many columns, such as "Response", describes none. Nor does JSON for a program.
     uses = Counter(cell for row in rows for cell in row)
@@ -38,7 +38,7 @@ def split_headings(
     for name, *cells in zip(_full_names(names, rows[0]), *rows, strict=False):
         own = (c for c in cells if uses[c] == 1 and not name.endswith(c) and c[0] not in "{[")
         worded = (c for c in own if not c.strip("()").isdigit())
-        headings.append(Heading(name, tuple(filter(None, cells)), next(worded, "")))
+        headings.append(Header(name, tuple(filter(None, cells)), next(worded, "")))
     return headings, frame
 
 

@@ -17,7 +17,7 @@ from core.tables.codes import codes_by_column, for_columns, without
 from core.tables.columns import to_column
 from core.tables.dates import with_dates
 from core.tables.delimited import delimited
-from core.tables.headers import Heading, split_headings
+from core.tables.headers import Header, split_headings
 from core.tables.kinds import classified
 from core.tables.layout import Dialect
 from core.tables.numbers import MISSING
@@ -141,7 +141,7 @@ def _values(
 
 def _typed(
     columns: list[Column],
-    headings: Mapping[str, Heading],
+    headings: Mapping[str, Header],
     cells: sources.Cells,
     dialect: Dialect,
     notes: list[str],

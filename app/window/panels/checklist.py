@@ -26,7 +26,7 @@ _BAR_WIDTH, _WORDS_WIDTH = 44, 84
 _CONFIRMING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter
 
 
-class Line(QFrame):
+class CandidateRow(QFrame):
     """One possible cause: its tick, what the table says of it, and "not sure"."""
 
     def __init__(
@@ -83,7 +83,7 @@ def _evidence(candidate: Candidate) -> list[QWidget]:
     return [words, bar]
 
 
-class Search(QLineEdit):
+class CauseFinder(QLineEdit):
     """Finds a variable by any part of its name. Enter takes the first match, or the one marked."""
 
     def __init__(self, found: Callable[[str], None]) -> None:
@@ -118,9 +118,9 @@ class Checklist(QWidget):
         self._conversation, self._answered = conversation, answered
         self._question: CausesQuestion | None = None
         self._others: dict[str, str] = {}
-        self.lines: list[Line] = []
+        self.lines: list[CandidateRow] = []
         self._rows = column(spacing=0)
-        self.search = Search(self._add_cause)
+        self.search = CauseFinder(self._add_cause)
         self.confirm = button("Confirm", self._confirm, "primary")
         self.setLayout(
             column(label(review.DIRECTLY, "muted"), self._rows, row((self.search, 1), self.confirm))
@@ -159,9 +159,9 @@ class Checklist(QWidget):
         else:
             self.confirm.click()
 
-    def _add_line(self, candidate: Candidate) -> Line:
+    def _add_line(self, candidate: Candidate) -> CandidateRow:
         study, name = self._conversation.results.study, candidate.name
-        line = Line(candidate, study.label(name), study.describe(name), self._update)
+        line = CandidateRow(candidate, study.label(name), study.describe(name), self._update)
         line.key.setText(_DIGITS[len(self.lines) : len(self.lines) + 1])
         self._rows.addWidget(line)
         line.show()

@@ -19,7 +19,7 @@ _BESIDE_TEXT = 30
 """A list's margins and its scroll bar."""
 
 
-class Target(QFrame):
+class DropZone(QFrame):
     """Somewhere that the selected variables can go."""
 
     def __init__(self, chosen: Callable[[], object]) -> None:
@@ -46,7 +46,7 @@ class Target(QFrame):
         self.update()
 
 
-class Gap(Target):
+class Gap(DropZone):
     """The place for a new stage."""
 
     def __init__(self, chosen: Callable[[], object]) -> None:
@@ -96,7 +96,7 @@ class Names(Lines):
         super().mousePressEvent(event)
 
 
-class Pile(Target):
+class Pile(DropZone):
     """The variables of one place, under a heading that moves the selected ones here."""
 
     def __init__(self, place: Place, key: str, chosen: Callable[[], object]) -> None:
