@@ -53,7 +53,8 @@ def assumptions(
     timing = {name: by_graph.timing[name] for name in by_graph.variables if name in by_graph.timing}
     estimand = adjusted_by_order(BackDoor(), timing, query)
     stakes = Stakes({}, ())
-    if query.x not in study.constraints.randomised and (by_graph.verdicts == ADJUSTED).any():
+    adjusts = np.mean(by_graph.verdicts == ADJUSTED) > RESTS_ON
+    if adjusts and query.x not in study.constraints.randomised:
         unsorted = [name for name in by_graph.variables if name not in timing]
         stakes = weigh(regression, estimand.covariates, unsorted, unsorted)
     said, found = by_graph.timing, regression.associations

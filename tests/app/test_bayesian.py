@@ -213,3 +213,9 @@ def test_a_hidden_cause_that_the_expert_denies_is_a_doubt_beside_the_estimate():
     assert ConfoundingQuestion("X", "Y") in ordered.assumptions.questions
     denied = bayesian.posterior(believed(study, "X unconfounded Y"))
     assert denied.effect.unidentified == 0 and denied.by_graph.no_effect > 0.25
+
+
+def test_once_the_outcome_is_known_to_come_first_no_other_order_is_asked(plain):
+    turned = believed(plain.asking(Query("Y", "X")), "X before Y, X before Y")
+    posterior = bayesian.conclusion(turned)
+    assert not posterior.effect.can_affect and not posterior.assumptions.questions
