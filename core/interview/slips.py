@@ -40,6 +40,7 @@ from core.interview.stakes import Stakes, shift
 from core.interview.timing import Placing, Timing, vouched_timing
 from core.knowledge.answers import ORDERS, Answer, Claim, Scope
 from core.knowledge.constraints import Knowledge
+from core.knowledge.log import contradict
 from core.tables import Table
 
 _MATTERS = 1.0
@@ -159,6 +160,7 @@ def _placing(name: str, when: Timing, x: str, history: Sequence[Answer]) -> Plac
         answer
         for answer, timing in said
         if timing is when.opposite and answer.scope is Scope.PAIR and answer.expert == last.expert
+        if contradict(answer, last)  # X may come first, and only share a hidden cause with it.
     ]
     lead = len(specific) + (len(specific) < len(agreeing)) - len(opposed)
     return Placing(name, when, last, opposed[-1] if opposed else None, lead)

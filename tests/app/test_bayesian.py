@@ -20,6 +20,7 @@ from core.effects import Mean, Scale
 from core.formats import Document
 from core.identification import Query
 from core.identification.estimand import Instrument, NoEffect
+from core.interview.assumptions import Unopposed
 from core.interview.questions import ConfoundingQuestion, OrderQuestion
 from core.tables import Table
 from core.tables.codes import WhichCode
@@ -219,3 +220,11 @@ def test_once_the_outcome_is_known_to_come_first_no_other_order_is_asked(plain):
     turned = believed(plain.asking(Query("Y", "X")), "X before Y, X before Y")
     posterior = bayesian.conclusion(turned)
     assert not posterior.effect.can_affect and not posterior.assumptions.questions
+
+
+def test_an_order_and_a_hidden_cause_are_not_set_against_each_other():
+    a, b, u, x, y = noise(5)
+    study = believed(study_of(A=a, B=b, X=a + u + x, Y=b + u + y), "X before Y, X <-> Y")
+    posterior = bayesian.conclusion(study)
+    (premise,) = posterior.before_fits.premises(Unopposed)
+    assert [placing.opposed for placing, _ in premise.placings] == [None]
